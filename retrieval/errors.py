@@ -1,0 +1,32 @@
+"""Failures that a user can act on. Each message names the cause and the remedy."""
+
+from pydantic import ValidationError
+
+
+class HoplightError(Exception):
+    """Base of every expected failure; interfaces show its message and no traceback."""
+
+
+class InputError(HoplightError):
+    """A file, query or option cannot be used as given."""
+
+
+class PasswordRequiredError(InputError):
+    """A file opens only with a password that was not given, or was wrong."""
+
+
+class StoreError(HoplightError):
+    """The catalog, Milvus or FalkorDB cannot be reached or written."""
+
+
+class ProviderError(HoplightError):
+    """A model or a remote service failed, or gave an unusable reply."""
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """One line for a pydantic error, with field names and without the values, which may be keys."""
+    problems = []
+    for problem in error.errors():
+        field = ".".join(str(part) for part in problem["loc"])
+        problems.append(f"{field}: {problem['msg']}" if field else problem["msg"])
+    return "; ".join(problems)

@@ -1,0 +1,1 @@
+"""Seeds, sub-graph, heat, paths and facts."""

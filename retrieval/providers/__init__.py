@@ -1,0 +1,1 @@
+"""Embedders, the tokeniser, the cross-encoder and LLM clients."""

@@ -1,0 +1,23 @@
+"""What every record shares."""
+
+import hashlib
+from collections.abc import Callable
+
+from pydantic import BaseModel, ConfigDict
+
+# Called with the name of a stage, the steps done and the steps in all.
+Progress = Callable[[str, int, int], None]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def stable_id(*parts: str) -> str:
+    """An id that depends on its parts alone, and is safe in any query language."""
+    joined = "\x1f".join(parts).encode("utf-8", "surrogatepass")
+    return hashlib.blake2b(joined, digest_size=8).hexdigest()
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """The `Progress` of a caller that does not watch."""

@@ -1,0 +1,134 @@
+"""Documents and passages, from the reader's output to what a library holds."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import Field
+
+from retrieval.records.base import Record
+
+BLOCK_SEPARATOR = "\n\n"
+
+
+class Metadata(Record):
+    """What a document says, or a user says, about it."""
+
+    title: str
+    authors: tuple[str, ...] = ()
+    type: str = ""
+    domain: str = ""
+    tags: tuple[str, ...] = ()
+    created: date | None = None
+    confidence: float = Field(default=1.0, ge=0, le=1)
+    authority: float = Field(default=0.0, ge=0, le=1)
+
+    @property
+    def author(self) -> str:
+        return ", ".join(self.authors)
+
+
+class Block(Record):
+    """A paragraph, list item or table row, as plain text, with where it stands."""
+
+    text: str
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+
+
+class ParsedDocument(Record):
+    """What a reader makes of a file, or of one line of a JSONL file."""
+
+    metadata: Metadata
+    blocks: tuple[Block, ...]
+    external_id: str | None = None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """The text that passages' offsets refer to."""
+        return BLOCK_SEPARATOR.join(block.text for block in self.blocks)
+
+
+class Chunk(Record):
+    """A passage before it has an id: `content` is the document's `text[start:end]`."""
+
+    content: str
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+    start: int
+    end: int
+
+
+class Document(Metadata):
+    """A document in a library. `label` is its title, with more where titles repeat."""
+
+    id: str
+    label: str
+    external_id: str | None = None
+    origin: str
+    file_name: str
+    added: datetime
+    passages: int
+    entities: int
+    relations: int
+    warnings: tuple[str, ...] = ()
+
+
+class Citation(Record):
+    """Where a passage stands. `source` is the display form of `headings` and `page`."""
+
+    passage_id: str
+    document_id: str
+    source: str
+    original_document: str
+    author: str
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+
+    @property
+    def text(self) -> str:
+        return " — ".join(part for part in (self.original_document, self.source, self.author) if part)
+
+
+class Passage(Record):
+    id: str
+    document_id: str
+    external_id: str | None = None
+    content: str
+    source: str
+    original_document: str
+    author: str
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+    position: int
+    start: int
+    end: int
+
+    @property
+    def citation(self) -> Citation:
+        return Citation(
+            passage_id=self.id,
+            document_id=self.document_id,
+            source=self.source,
+            original_document=self.original_document,
+            author=self.author,
+            headings=self.headings,
+            page=self.page,
+        )
+
+
+class AddOutcome(Record):
+    """What became of one document, or of a file or line that could not be read."""
+
+    name: str
+    status: Literal["added", "updated", "unchanged", "removed", "skipped", "failed"]
+    document_id: str | None = None
+    passages: int = 0
+    embedded_passages: int = 0
+    reason: str = ""
+    needs_password: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+def display_source(headings: tuple[str, ...], page: int | None) -> str:
+    return " > ".join([*headings, *([] if page is None else [f"page {page}"])])

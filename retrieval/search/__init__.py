@@ -1,0 +1,1 @@
+"""Hybrid look-up, fusion, reranking and highlighting."""

@@ -1,0 +1,1 @@
+"""The catalog, Milvus and FalkorDB: the only code that knows their query languages."""

@@ -1,0 +1,1 @@
+"""Ways to rank passages, behind one contract."""
