@@ -1,0 +1,1 @@
+"""Entities and relations from passages. Every search imports `keys`, so this file imports nothing."""
