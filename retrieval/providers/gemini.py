@@ -1,0 +1,86 @@
+"""Gemini, through google-genai."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from retrieval.errors import ProviderError
+from retrieval.providers.remote import HttpFailure, Service, retry_after
+from retrieval.settings import Settings
+
+if TYPE_CHECKING:
+    import httpx2
+    from google.genai import Client
+
+_BASE_URL = "https://generativelanguage.googleapis.com/"
+_RETRY_DELAY = re.compile(r"retryDelay\W+([\d.]+)s")
+# Later models take their task from the start of the text.
+_MODELS_WITH_TASK_TYPE = ("embedding-001", "embedding-exp", "text-embedding")
+
+
+class GeminiService(Service["Client"]):
+    provider = "gemini"
+    label = "Gemini"
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, settings.gemini_base_url or _BASE_URL, settings.gemini_api_key)
+
+    def generate(self, model: str, instructions: str, message: str, schema: type[BaseModel]) -> str:
+        from google.genai import types
+
+        config = types.GenerateContentConfig(
+            system_instruction=instructions,
+            response_mime_type="application/json",
+            response_schema=schema,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        )
+        reply = self._request(
+            lambda client: client.models.generate_content(model=model, contents=message, config=config)
+        )
+        # The SDK raises for none of these.
+        if reply.prompt_feedback and reply.prompt_feedback.block_reason:
+            raise self.unusable(f"blocked the request ({reply.prompt_feedback.block_reason.name})")
+        finish = reply.candidates[0].finish_reason if reply.candidates else None
+        if finish == types.FinishReason.MAX_TOKENS:
+            raise self.unusable("gave a truncated reply: it reached the model's output limit")
+        if finish not in (None, types.FinishReason.STOP, types.FinishReason.FINISH_REASON_UNSPECIFIED):
+            raise self.unusable(f"blocked its reply ({finish.name})")
+        return reply.text or ""
+
+    def embed(self, model: str, texts: Sequence[str], dimension: int | None, *, queries: bool) -> list[list[float]]:
+        from google.genai import types
+
+        config = types.EmbedContentConfig(output_dimensionality=dimension)
+        prefix = ""
+        if any(name in model for name in _MODELS_WITH_TASK_TYPE):
+            config.task_type = "RETRIEVAL_QUERY" if queries else "RETRIEVAL_DOCUMENT"
+        else:
+            prefix = "task: search result | query: " if queries else "title: none | text: "
+        # One Content a text: some models merge a list of strings into one input.
+        contents: list[types.ContentUnion] = [types.Content(parts=[types.Part(text=prefix + text)]) for text in texts]
+        reply = self._request(lambda client: client.models.embed_content(model=model, contents=contents, config=config))
+        return [embedding.values or [] for embedding in reply.embeddings or []]
+
+    def _connect(self, http: "httpx2.Client") -> "Client":
+        from google.genai import Client, client, types
+
+        if not self._key:
+            raise ProviderError("Gemini is chosen but has no API key. Set GEMINI_API_KEY.")
+        # Everything is spelled out, because the SDK fills each gap from the environment.
+        options = types.HttpOptions(base_url=self._base_url, timeout=round(self._timeout * 1000), httpx_client=http)
+        return Client(
+            vertexai=False, api_key=self._key, http_options=options, debug_config=client.DebugConfig(client_mode=None)
+        )
+
+    def _http_failure(self, error: Exception) -> HttpFailure | None:
+        from google.genai.errors import APIError
+
+        if not isinstance(error, APIError):
+            return None
+        wait = retry_after(getattr(error.response, "headers", {}).get("retry-after"))
+        # Gemini itself puts the wait in the body.
+        if wait is None and (delay := _RETRY_DELAY.search(str(error.details))):
+            wait = retry_after(delay[1])
+        return HttpFailure(error.code, str(error.message or ""), wait)

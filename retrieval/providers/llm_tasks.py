@@ -1,0 +1,115 @@
+"""The steps of searching and judging that an LLM can take. Each raises ProviderError on an unusable reply."""
+
+from collections.abc import Iterable, Sequence
+from itertools import batched
+
+from pydantic import BaseModel
+
+from retrieval.providers.llm import Llm
+from retrieval.providers.prompts import prompt
+from retrieval.providers.remote import UnusableReplyError
+from retrieval.records.graph import SubQueries
+
+_MAX_QUERIES = 5
+_MAX_QUERY_CHARACTERS = 500
+# Models lose their place in longer lists.
+_PASSAGES_A_CALL = 25
+_TOP_RELEVANCE = 10
+_TOP_GRADE = 3
+
+
+class Split(BaseModel):
+    entities: list[str]
+    themes: list[str]
+
+
+class Picks(BaseModel):
+    picks: list[int]
+
+
+class Rating(BaseModel):
+    id: int
+    relevance: float
+
+
+class Ratings(BaseModel):
+    ratings: list[Rating]
+
+
+class Queries(BaseModel):
+    queries: list[str]
+
+
+class Grade(BaseModel):
+    # The reason comes first, so that the grade follows from it.
+    reason: str
+    grade: int
+
+
+def split_question(llm: Llm, question: str) -> SubQueries:
+    """The things that a question names (local), and the themes that it is about (global)."""
+    reply = llm.ask(prompt("split_question"), {"question": question}, Split)
+    entities, themes = _distinct(reply.entities), _distinct(reply.themes)
+    if not entities and not themes:
+        raise UnusableReplyError(f"{llm.name} found no entity and no theme in the question.")
+    return SubQueries(entities=tuple(entities), themes=tuple(themes))
+
+
+def pick_facts(llm: Llm, question: str, facts: Sequence[str], count: int) -> list[int]:
+    """Positions of at most `count` relevant and diverse facts, best first."""
+    if not facts or count < 1:
+        return []
+    reply = llm.ask(prompt("pick_facts"), {"question": question, "count": count, "facts": _numbered(facts)}, Picks)
+    picks = [pick for pick in dict.fromkeys(reply.picks) if 0 <= pick < len(facts)]
+    if not picks:
+        raise UnusableReplyError(f"{llm.name} picked none of the facts that it was offered.")
+    return picks[:count]
+
+
+def rank_passages(llm: Llm, query: str, passages: Sequence[str]) -> list[float]:
+    """The relevance of each passage, from 0 to 1."""
+    return [score for batch in batched(passages, _PASSAGES_A_CALL) for score in _rate(llm, query, batch)]
+
+
+def expand_query(llm: Llm, query: str) -> list[str]:
+    """Other words for what the query asks. There may be none."""
+    reply = llm.ask(prompt("expand_query"), {"query": query}, Queries)
+    original = " ".join(query.split()).casefold()
+    return [text for text in _distinct(reply.queries) if text.casefold() != original]
+
+
+def decompose(llm: Llm, question: str) -> list[str]:
+    """Sub-questions, in the order in which they must be answered."""
+    if steps := _distinct(llm.ask(prompt("decompose"), {"question": question}, Queries).queries):
+        return steps
+    raise UnusableReplyError(f"{llm.name} gave no sub-question.")
+
+
+def suggest_grade(llm: Llm, question: str, need: str, text: str) -> tuple[int, str]:
+    """A grade from 0 to 3, and the reason for it."""
+    reply = llm.ask(prompt("suggest_grade"), {"question": question, "need": need, "text": text}, Grade)
+    if not 0 <= reply.grade <= _TOP_GRADE:
+        raise UnusableReplyError(f"{llm.name} gave the grade {reply.grade}, which is not from 0 to {_TOP_GRADE}.")
+    return reply.grade, reply.reason.strip()
+
+
+def _rate(llm: Llm, query: str, passages: Sequence[str]) -> list[float]:
+    reply = llm.ask(prompt("rank_passages"), {"query": query, "passages": _numbered(passages)}, Ratings)
+    rated = {rating.id: rating.relevance for rating in reply.ratings if 0 <= rating.relevance <= _TOP_RELEVANCE}
+    if missing := sum(position not in rated for position in range(len(passages))):
+        raise UnusableReplyError(f"{llm.name} gave no usable rating for {missing} of {len(passages)} passages.")
+    return [rated[position] / _TOP_RELEVANCE for position in range(len(passages))]
+
+
+def _numbered(texts: Sequence[str]) -> list[dict[str, object]]:
+    return [{"id": position, "text": text} for position, text in enumerate(texts)]
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    """The first few texts that say something, each once, on one line."""
+    kept: dict[str, str] = {}
+    for text in texts:
+        line = " ".join(text.replace("\0", " ").split())[:_MAX_QUERY_CHARACTERS]
+        if any(character.isalnum() for character in line):
+            kept.setdefault(line.casefold(), line)
+    return list(kept.values())[:_MAX_QUERIES]

@@ -1,0 +1,161 @@
+"""What every remote service shares: its address, its key, retries, and failures in plain words."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from email.utils import parsedate_to_datetime
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, SecretStr
+
+from retrieval.errors import ProviderError
+from retrieval.settings import Settings
+
+if TYPE_CHECKING:
+    import httpx2
+
+_FIRST_WAIT_SECONDS = 0.5
+_PASSING_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
+_THIS_MACHINE = frozenset({"localhost", "127.0.0.1", "::1"})
+_MAX_DETAIL_CHARACTERS = 200
+
+
+class UnusableReplyError(ProviderError):
+    """The service works, but its reply to this one request was blocked, empty, cut short or malformed."""
+
+
+class HttpFailure(NamedTuple):
+    """An error status, with the service's own words and the seconds that it asked us to wait."""
+
+    status: int
+    detail: str
+    wait: float | None
+
+
+class Service[Client](ABC):
+    """One provider at one address. The SDK is imported by the first request; any thread may make one."""
+
+    provider: str
+    label: str
+
+    def __init__(self, settings: Settings, base_url: str, key: SecretStr | None) -> None:
+        self._base_url = base_url.strip()
+        self._key = key.get_secret_value().strip() if key else ""
+        self._timeout = settings.llm_timeout
+        self._retries = settings.llm_retries
+        self._client: Client | None = None
+        self._lock = threading.Lock()
+        self.destination = _host(self._base_url)
+
+    @abstractmethod
+    def generate(self, model: str, instructions: str, message: str, schema: type[BaseModel]) -> str:
+        """The text of a complete reply."""
+
+    @abstractmethod
+    def embed(self, model: str, texts: Sequence[str], dimension: int | None, *, queries: bool) -> list[list[float]]:
+        """The vectors of one request, unchecked."""
+
+    @abstractmethod
+    def _connect(self, http: "httpx2.Client") -> Client: ...
+
+    @abstractmethod
+    def _http_failure(self, error: Exception) -> HttpFailure | None:
+        """The status behind an SDK's error, if the service answered at all."""
+
+    def setting(self, name: str) -> str:
+        return f"HOPLIGHT_{self.provider}_{name}".upper()
+
+    def unusable(self, problem: str) -> UnusableReplyError:
+        return UnusableReplyError(f"{self.label} {problem}.")
+
+    def _request[T](self, send: Callable[[Client], T]) -> T:
+        """Send, and retry what may pass. A timeout is not retried, since someone has waited for it already."""
+        attempt = 0
+        while True:
+            try:
+                return send(self._connected())
+            except ProviderError:
+                raise
+            except Exception as error:  # noqa: BLE001 - the SDKs raise anything at all on a body that they do not expect.
+                failure, wait = self._explain(error, min(_FIRST_WAIT_SECONDS * 2**attempt, self._timeout))
+            # Raised out here, so that no traceback carries the SDK's error, which may quote the key.
+            if wait is None or wait > self._timeout or attempt == self._retries:
+                raise failure
+            time.sleep(wait)
+            attempt += 1
+
+    def _connected(self) -> Client:
+        import httpx2
+
+        if not self.destination:
+            raise ProviderError(f"{self.setting('base_url')} must be an address that starts with http:// or https://.")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ProviderError(f"{self.setting('api_key')} holds characters that no key has. Copy the key again.")
+        with self._lock:
+            if self._client is None:
+                # A redirect, or a proxy in front of a local server, would send text past `destination`.
+                is_local = urlsplit(self._base_url).hostname in _THIS_MACHINE
+                http = httpx2.Client(timeout=self._timeout, follow_redirects=False, trust_env=not is_local)
+                self._client = self._connect(http)
+            return self._client
+
+    def _explain(self, error: Exception, backoff: float) -> tuple[ProviderError, float | None]:
+        """The error for the user, and the seconds to wait if another try may help."""
+        import httpx2
+
+        if failure := self._http_failure(error):
+            wait = backoff if failure.wait is None else failure.wait
+            return self._explain_status(failure), wait if failure.status in _PASSING_STATUSES else None
+        cause = error if isinstance(error, httpx2.TransportError) else error.__cause__
+        if isinstance(cause, httpx2.TimeoutException):
+            message = f"{self.label} timed out after {self._timeout:g} s. Try again, or raise HOPLIGHT_LLM_TIMEOUT."
+            return ProviderError(message), None
+        if isinstance(cause, httpx2.TransportError):
+            remedy = f"Check the connection and {self.setting('base_url')}."
+            return ProviderError(f"{self.label} could not be reached at {self.destination}. {remedy}"), backoff
+        cause_text = f"{self.label} gave a malformed reply that its SDK cannot read ({type(error).__name__})."
+        return ProviderError(f"{cause_text} Check {self.setting('base_url')}."), None
+
+    def _explain_status(self, failure: HttpFailure) -> ProviderError:
+        status = failure.status
+        # Gemini answers a wrong key with 400. Services quote part of a wrong key, so their words are left out.
+        if status == 401 or (status in (400, 403) and "api key" in failure.detail.lower()):
+            return ProviderError(f"{self.label} refused the API key ({status}). Check {self.setting('api_key')}.")
+        if status == 429:
+            when = f"in {failure.wait:.0f} s" if failure.wait else "later"
+            return ProviderError(f"{self.label} is over its rate limit or quota (429). Try again {when}.")
+        detail = failure.detail.replace(self._key, "[key]") if self._key else failure.detail
+        detail = " ".join(detail.split())[:_MAX_DETAIL_CHARACTERS].rstrip(".")
+        remedy = "Try again later" if status >= 500 else f"Check the model's name and {self.setting('base_url')}"
+        return ProviderError(f"{self.label} answered with error {status}{': ' if detail else ''}{detail}. {remedy}.")
+
+
+def retry_after(header: str | None) -> float | None:
+    """The seconds in a Retry-After header, which holds a number or a date."""
+    if not header:
+        return None
+    try:
+        seconds = float(header)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(header).timestamp() - time.time()
+        except ValueError:
+            return None
+    return max(0.0, seconds)
+
+
+def sendable(text: str) -> str:
+    """Text without lone surrogates, which have no UTF-8 form."""
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
+def _host(url: str) -> str:
+    """Host and port, without any password. Empty when the address is not usable."""
+    try:
+        parts = urlsplit(url)
+        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return ""
+    return parts.netloc.rpartition("@")[2] if is_usable else ""
