@@ -1,0 +1,87 @@
+"""Plain text: hard-wrapped lines are rejoined, and headings are told by their words or their underlining."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from retrieval.ingest.readers.decoding import clean_line, line_joint
+from retrieval.ingest.readers.file import File
+from retrieval.ingest.readers.labels import CHAPTER_LEVEL, Label, looks_like_title, section_label
+from retrieval.ingest.readers.markdown import split_front_matter
+from retrieval.ingest.readers.outline import Outline
+from retrieval.ingest.readers.unstyled import Paragraph, add_unstyled
+from retrieval.records.documents import ParsedDocument
+
+_HEADER_FIELD = re.compile(r"^(Title|Authors?|Date):[ \t]+(.+)$", re.MULTILINE | re.IGNORECASE)
+_HEADER_CHARACTERS = 1500
+_RULE = re.compile(r"(?:[-=_*~#] ?){3,}")
+_HASHED = re.compile(r"(#{1,6}) (\S.*)")
+_LIST_ITEM = re.compile(r"(?:[-*•–]|\(?\d{1,3}[.)]|\(?[^\W\d][)])\s")
+_SENTENCE_END = tuple(".!?:。！？\"”’'")
+_WIDEST_WRAP = 135
+
+
+def read(file: File) -> Iterator[ParsedDocument]:
+    fields, body = split_front_matter(file.text())
+    header = {key.lower(): value for key, value in reversed(_HEADER_FIELD.findall(body[:_HEADER_CHARACTERS]))}
+    lines = [clean_line(line) for line in body.split("\n")]
+    outline = Outline()
+    add_unstyled(list(_paragraphs(lines, _wrap_width(lines))), outline)
+    yield outline.document(file, fields or header)
+
+
+def _wrap_width(lines: list[str]) -> int | None:
+    """The width at which lines were broken in mid-sentence, if they were."""
+    pairs = [(line, following) for line, following in pairwise(lines) if line and following]
+    broken = sorted(
+        len(line)
+        for line, following in pairs
+        if not line.endswith(_SENTENCE_END) and (following[0].islower() or not line_joint(line, following))
+    )
+    if len(broken) <= len(pairs) / 5:
+        return None
+    width = broken[len(broken) // 2]
+    return width if 20 <= width <= _WIDEST_WRAP else None
+
+
+def _paragraphs(lines: list[str], width: int | None) -> Iterator[Paragraph]:
+    pieces: list[str] = []
+    for previous, line, following in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        if pieces and line and not _RULE.fullmatch(line) and _continues(previous, line, width):
+            pieces += [line_joint(previous, line), line]
+            continue
+        if pieces:
+            yield _labelled("".join(pieces))
+            pieces = []
+        if heading := _marked_heading(previous, line, following):
+            yield heading
+        elif line and not _RULE.fullmatch(line):
+            pieces = [line]
+    if pieces:
+        yield _labelled("".join(pieces))
+
+
+def _continues(previous: str, line: str, width: int | None) -> bool:
+    ended = previous.endswith(_SENTENCE_END)
+    if _LIST_ITEM.match(line) or (section_label(line) and (ended or section_label(previous))):
+        return False
+    if line[0].islower() and not ended:
+        return True
+    if width is None or section_label(previous):
+        return False
+    next_word = line.split(" ", 1)[0] if line_joint(previous, line) else line[0]
+    return len(previous) + len(next_word) >= 0.85 * width
+
+
+def _labelled(text: str) -> Paragraph:
+    return Paragraph(text, section_label(text))
+
+
+def _marked_heading(previous: str, line: str, following: str) -> Paragraph | None:
+    if match := _HASHED.fullmatch(line):
+        return None if previous else Paragraph(match[2], Label(CHAPTER_LEVEL - 1 + len(match[1]), line, False))
+    is_underlined = _RULE.fullmatch(following) and abs(len(following) - len(line)) <= max(1, len(line) // 10)
+    if is_underlined and looks_like_title(line) and (not previous or _RULE.fullmatch(previous)):
+        level = CHAPTER_LEVEL if following[0] == "=" else CHAPTER_LEVEL + 1
+        return Paragraph(line, section_label(line) or Label(level, line, False)) if not line.isupper() else None
+    return None
