@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.errors import ProviderError
-from retrieval.providers.bert_files import bert_classifier_file, bert_config
+from retrieval.providers.bert_onnx import bert_classifier_file, bert_config
 from retrieval.providers.model_files import model_file
 from retrieval.providers.remote import sendable
 

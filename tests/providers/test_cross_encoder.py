@@ -7,7 +7,7 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from retrieval.errors import ProviderError
-from retrieval.providers.bert_files import bert_encoder_file
+from retrieval.providers.bert_onnx import bert_encoder_file
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.model_files import model_file
 
