@@ -3,9 +3,11 @@
 A stemmer would go too far: "market", "marketer" and "marketing" are three things.
 """
 
+from retrieval.ingest.extraction.stopwords import word_set
+
 _IRREGULAR = dict(
     pair.split(":")
-    for pair in """
+    for pair in word_set("""
     children:child men:man women:woman feet:foot teeth:tooth mice:mouse geese:goose oxen:ox criteria:criterion
     phenomena:phenomenon bacteria:bacterium mitochondria:mitochondrion curricula:curriculum stimuli:stimulus
     nuclei:nucleus fungi:fungus loci:locus alumni:alumnus indices:index matrices:matrix vertices:vertex
@@ -14,26 +16,24 @@ _IRREGULAR = dict(
     selves:self crises:crisis diagnoses:diagnosis prognoses:prognosis metastases:metastasis emphases:emphasis
     oases:oasis axes:axis quizzes:quiz ads:ad cds:cd pcs:pc tvs:tv ids:id mps:mp menus:menu gurus:guru skus:sku
     cpus:cpu gpus:gpu sbus:sbu bureaus:bureau plateaus:plateau salespeople:salesperson
-    """.split()
+    """)
 )
-_UNCHANGED = frozenset(
+_UNCHANGED = word_set(
     """
     news series species means goods economics politics physics ethics logistics mathematics statistics analytics
     mechanics genetics electronics diabetes herpes rabies bias alias atlas canvas lens chaos axis this does always
     perhaps whereas sometimes towards besides wales mars athens james charles thomas texas paris lewis louis tennis
     williams roberts edwards adams richards phillips matthews andrews peters stevens daniels jones hughes
-    """.split()
+    """
 )
-_ENDS_IN_IE = frozenset(
-    "movie cookie calorie selfie zombie rookie prairie brownie smoothie hoodie goalie indie".split()
-)
-_ENDS_IN_E = frozenset(
+_ENDS_IN_IE = word_set("movie cookie calorie selfie zombie rookie prairie brownie smoothie hoodie goalie indie")
+_ENDS_IN_E = word_set(
     """
     niche cache headache ache cliche avalanche tranche shoe toe foe canoe oboe use abuse misuse excuse fuse muse
     reuse recluse
-    """.split()
+    """
 )
-_TAKES_ES = frozenset("gas bias alias atlas canvas lens".split())
+_TAKES_ES = word_set("gas bias alias atlas canvas lens")
 
 
 def singular(word: str) -> str:

@@ -1,0 +1,57 @@
+"""Entities and relations by rule: no model, no network, and the same result every time."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from retrieval.ingest.extraction.reading import ReadPassage, read
+from retrieval.ingest.extraction.relations import find_relations, is_informative
+from retrieval.ingest.extraction.spans import Sentence, Span
+from retrieval.ingest.extraction.vocabulary import Entry, build_vocabulary
+from retrieval.records.documents import Chunk
+from retrieval.records.extraction import Extraction, Mention
+
+EXTRACTOR_VERSION = "1"
+
+Use = tuple[Sentence, Span]
+
+
+def extract(title: str, chunks: Sequence[Chunk]) -> list[Extraction]:
+    """One extraction for each chunk of one document."""
+    reading = read(title, chunks)
+    vocabulary = build_vocabulary(reading)
+    return [
+        Extraction(mentions=_mentions(passage, vocabulary), relations=tuple(find_relations(passage, vocabulary)))
+        for passage in reading.passages
+    ]
+
+
+def _mentions(passage: ReadPassage, vocabulary: Mapping[str, Entry]) -> tuple[Mention, ...]:
+    uses: defaultdict[str, list[Use]] = defaultdict(list, {topic.key: [] for topic in passage.topics})
+    for sentence in passage.sentences:
+        for span in sentence.spans:
+            uses[span.key].append((sentence, span))
+            for inner in span.inner:
+                # The "share" of "market share" is not a mention of shares.
+                if inner.key != span.key and (inner.is_name or " " in inner.key or span.key not in vocabulary):
+                    uses[inner.key].append((sentence, inner))
+    informative = {id(sentence) for sentence in passage.sentences if is_informative(sentence)}
+    return tuple(_mention(key, vocabulary[key], uses[key], passage, informative) for key in uses if key in vocabulary)
+
+
+def _mention(key: str, entry: Entry, uses: list[Use], passage: ReadPassage, informative: set[int]) -> Mention:
+    definition = next((s for s, _ in uses if id(s) in informative and any(t.key == key for t in s.defined)), None)
+    ranked = sorted(uses, key=lambda use: (id(use[0]) not in informative, use[1].refers, use[1].start > 3))
+    described_by = definition or (ranked[0][0] if ranked else next(iter(passage.sentences), None))
+    acronyms = [acronym for acronym in passage.acronyms if acronym.long.key == key and acronym.key != key]
+    forms = [*(span.text for _, span in uses if not span.refers), *(acronym.short for acronym in acronyms)]
+    return Mention(
+        key=key,
+        name=entry.name,
+        type=entry.type,
+        description=described_by.text if described_by else "",
+        defines=definition is not None,
+        about=definition is not None or any(topic.key == key for topic in passage.topics),
+        count=max(1, len(uses)),
+        aliases=tuple(form for form in dict.fromkeys(forms) if form != entry.name),
+        short_keys=tuple(dict.fromkeys(acronym.key for acronym in acronyms)),
+    )
