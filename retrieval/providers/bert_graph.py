@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 Weights = Mapping[str, NDArray[Any]]
 
@@ -53,18 +53,21 @@ class _Bert:
         self._heads = config["num_attention_heads"]
         self._epsilon = config.get("layer_norm_eps", 1e-12)
         self._linear = self._quantised_linear if quantised else self.exact_linear
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
+        # The onnx package's newest format is often ahead of what ONNX Runtime reads.
+        self._model = helper.make_model(helper.make_graph([], "bert", [], []), opset_imports=opsets, ir_version=9)
+        # Filled in place, since each of those helpers copies every weight that it is given.
+        self._graph = self._model.graph
 
     def add(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        output = f"{operator}_{len(self._nodes)}"
+        output = f"{operator}_{len(self._graph.node)}"
         domain = _RUNTIME if operator in _FUSED else ""
-        self._nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
+        self._graph.node.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
         return output
 
     def constant(self, array: NDArray[Any]) -> str:
-        name = f"constant_{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
+        name = f"constant_{len(self._graph.initializer)}"
+        self._graph.initializer.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
         return name
 
     def embeddings(self) -> str:
@@ -96,12 +99,10 @@ class _Bert:
         return self.add("Add", product, self._weight(f"{name}.bias"))
 
     def model(self, inputs: list[ValueInfoProto], result: str, name: str, shape: list[str | int]) -> ModelProto:
-        nodes = [*self._nodes, helper.make_node("Identity", [result], [name])]
-        output = helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
-        graph = helper.make_graph(nodes, "bert", inputs, [output], self._constants)
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
-        # The onnx package's newest format is often ahead of what ONNX Runtime reads.
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        self._graph.node.append(helper.make_node("Identity", [result], [name]))
+        self._graph.input.extend(inputs)
+        self._graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
+        return self._model
 
     def _quantised_linear(self, tensor: str, name: str) -> str:
         matrix = self._weights[f"{name}.weight"].T

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,8 +31,8 @@ class CrossEncoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        # Without this, 8-bit sums overflow on processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # Without VNNI, 8-bit sums can overflow. The runtime's remedy is a quarter slower, so it is not always on.
+        options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
         graph, vocabulary = bert_classifier_file(model), model_file(model, "tokenizer.json")
         try:
             self._session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
@@ -62,3 +63,8 @@ class CrossEncoder:
 def load_cross_encoder(model: str) -> CrossEncoder:
     """The reranker of a hub name or a folder, loaded once for the process."""
     return CrossEncoder(model)
+
+
+def _has_vnni() -> bool:
+    processor = Path("/proc/cpuinfo")
+    return processor.is_file() and b"_vnni" in processor.read_bytes()
