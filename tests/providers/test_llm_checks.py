@@ -97,3 +97,10 @@ def test_names_are_found_inside_chinese_sentences():
     claim = relation("华为", "深圳", "华为的总部位于深圳市", "总部位于")
     [found] = check(relations=[claim], content="这是一家公司。华为的总部位于深圳市。").extraction.relations
     assert (found.source, found.target, found.evidence) == ("华为", "深圳", "华为的总部位于深圳市。")
+
+
+def test_a_full_name_counts_where_the_document_ties_it_to_an_acronym():
+    claim = entity("customer relationship management", aliases=["CRM"])
+    known = Mention(key=claim.name, name=claim.name, type="concept", aliases=("CRM",))
+    assert check([claim], content=PRONOUN).dropped_entities == 1
+    assert check([claim], content=PRONOUN, local=(known,)).extraction.mentions[0].description == PRONOUN

@@ -107,12 +107,13 @@ class _Entities:
     def add(self, claim: ClaimedEntity) -> Mention | None:
         """The entity's mention, or None when the passage does not name it."""
         name = _label(claim.name)
-        if not self._is_named(name):
-            return None
         known = self._known(name) or Mention(key=entity_key(name), name=name, type=_CONCEPT)
+        # The document may have spelled out an acronym elsewhere. The reply's own aliases prove nothing.
+        if not any(map(self._is_named, [name, *known.aliases])):
+            return None
         if known.key in self.mentions:
             return known
-        aliases = [alias for alias in map(_label, [name, *claim.aliases]) if self._is_named(alias)]
+        aliases = [alias for alias in map(_label, [name, *known.aliases, *claim.aliases]) if self._is_named(alias)]
         forms = [_words(alias) for alias in aliases]
         quoted = [sentence for sentence in self._passage.quoted(claim.evidence) if sentence.names(forms)]
         # A name may run over a line break, and so stand in no one sentence.
@@ -120,7 +121,7 @@ class _Entities:
         defines = claim.defined and bool(quoted)
         keeps_description = known.defines and not defines
         kind = _label(claim.type).lower()
-        acronyms = [entity_key(alias) for alias in aliases if alias.isupper() and len(alias) < len(known.name)]
+        acronyms = [entity_key(alias) for alias in claim.aliases if alias in aliases and _is_acronym(alias, name)]
         self.mentions[known.key] = Mention(
             key=known.key,
             name=known.name,
@@ -178,6 +179,10 @@ def _words(text: str) -> str:
     """Each word in brackets, without case, accents or number, so that `in` matches whole words only."""
     keys = (entity_key(text[token.start : token.end]).lower() for token in tokens(text))
     return "".join(f"[{key}]" for key in keys if key)
+
+
+def _is_acronym(alias: str, name: str) -> bool:
+    return alias.isupper() and len(alias) < len(name)
 
 
 def _label(text: str) -> str:
