@@ -12,6 +12,12 @@ _FORMATS = {
     "markdown": (".md", ".markdown"),
     "text": (".txt", ".text"),
     "jsonl": (".jsonl", ".ndjson"),
+    "pdf": (".pdf",),
+    "docx": (".docx",),
+    "epub": (".epub",),
+    "html": (".html", ".htm", ".xhtml"),
+    "csv": (".csv", ".tsv"),
+    "xlsx": (".xlsx", ".xlsm"),
 }
 _FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in _FORMATS.items() for suffix in suffixes}
 _SAVE_AS = {

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text, decode_lines
@@ -23,7 +23,7 @@ def read(file: File) -> Iterator[ParsedDocument | AddOutcome]:
     for number, line in lines:
         place = f"{file.name}, line {number}"
         try:
-            yield _document(_fields(line), fallback_title=f"{file.stem}, line {number}")
+            yield record_document(_fields(line), file, number)
         except InputError as error:
             yield AddOutcome(name=place, status="failed", reason=f"{place} {error}. {_SHAPE}")
 
@@ -40,22 +40,23 @@ def _fields(line: str) -> dict[str, object]:
     return {**nested, **fields} if isinstance(nested, dict) else fields
 
 
-def _document(fields: dict[str, object], fallback_title: str) -> ParsedDocument:
+def record_document(fields: Mapping[str, object], file: File, line: int) -> ParsedDocument:
+    """The document of one record, whose keys are in lower case. An error's message continues "Line 3 ..."."""
     identifier = fields.get("_id", fields.get("id"))
     if isinstance(identifier, dict | list):
         raise InputError('has an "_id" that is neither a string nor a number')
     external_id = None if identifier is None else clean_line(str(identifier)) or None
-    metadata, warnings = read_metadata(fields, title="", type="jsonl")
+    metadata, warnings = read_metadata(fields, title="", type=file.format)
     texts = _paragraphs(fields) or [metadata.title]
     if not texts[0]:
         raise InputError('has no "text" and no "title"')
     if not metadata.title:
-        metadata = metadata.model_copy(update={"title": external_id or fallback_title})
+        metadata = metadata.model_copy(update={"title": external_id or f"{file.stem}, line {line}"})
     blocks = tuple(Block(text=text) for text in texts)
     return ParsedDocument(metadata=metadata, blocks=blocks, external_id=external_id, warnings=tuple(warnings))
 
 
-def _paragraphs(fields: dict[str, object]) -> list[str]:
+def _paragraphs(fields: Mapping[str, object]) -> list[str]:
     key = next((key for key in _TEXT_KEYS if key in fields), None)
     if key is None:
         raise InputError(f'has no "text" (its fields: {clean_line(", ".join(fields)) or "none"})')

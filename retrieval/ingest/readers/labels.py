@@ -3,6 +3,10 @@
 import re
 from typing import NamedTuple
 
+CHAPTER_LEVEL = 3
+LIST_ITEM = re.compile(r"(?:[-*•–◦▪●\uf0b7]|\(?\d{1,3}[.)]|\(?[^\W\d][)]|\([ivx]+\))\s")
+SENTENCE_END = tuple(".!?:。！？\"”’'")
+
 _WORDS_BY_LEVEL = {
     1: "volume book livre buch libro",
     2: "part partie teil parte phần act title",
@@ -13,7 +17,6 @@ _WORDS_BY_LEVEL = {
 }
 _LEVELS = {word: level for level, words in _WORDS_BY_LEVEL.items() for word in words.split()}
 _LEVELS |= {"卷": 1, "部": 2, "篇": 2, "编": 2, "編": 2, "章": 3, "回": 3, "节": 4, "節": 4, "条": 5, "條": 5}
-CHAPTER_LEVEL = 3
 _SPELLED = (
     "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen(?:th)?"
     "|first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|last|premier"

@@ -12,13 +12,14 @@ from markdown_it.tree import SyntaxTreeNode
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.labels import section_label
+from retrieval.ingest.readers.markup import add_items, drop_unseen, items, parse_markup
 from retrieval.ingest.readers.outline import Outline
 from retrieval.ingest.readers.tables import table_texts
 from retrieval.records.documents import ParsedDocument
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _FIELD = re.compile(r"^([\w-]+)[ \t]*[:=][ \t]*(.*?)[ \t]*$", re.MULTILINE)
-_KNOWN_FIELDS = frozenset("title author authors date created type domain tags confidence authority".split())
+_KNOWN_FIELDS = frozenset(["title", "author", "authors", "date", "created", "type", "domain", "tags", "confidence", "authority"])
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _FORMATTING_TAG = re.compile(r"</?(a|b|i|u|s|em|strong|span|sub|sup|code|kbd|mark|small|font)\b", re.IGNORECASE)
 _LAYOUT_TAG = re.compile(r"\s*</?(?:table|t[rdh]|div|p|details|summary|center|figure|ul|ol|h[1-6]|br|hr)\b", re.I)
@@ -86,7 +87,12 @@ def _add(node: SyntaxTreeNode, outline: Outline, marker: str = "") -> None:
 
 
 def _add_html(markup: str, outline: Outline) -> None:
-    outline.paragraph(re.sub(r"<[^<>]+>", " ", markup) if _LAYOUT_TAG.match(markup) else markup)
+    if _LAYOUT_TAG.match(markup):
+        root = parse_markup(markup)
+        drop_unseen(root)
+        add_items(list(items(root)), outline)
+    else:
+        outline.paragraph(markup)
 
 
 def _plain(node: SyntaxTreeNode) -> str:

@@ -20,6 +20,12 @@ _ORGANISATION = re.compile(
     r"|school|association|organi[sz]ation|administration|company|foundation|society)\b",
     re.IGNORECASE,
 )
+_PLACEHOLDER = re.compile(
+    r"\(?(?:untitled.*|anonymous|unknown|unspecified|none|user|admin(?:istrator)?|owner|author|title|document ?\d*"
+    r"|(?:word document|powerpoint presentation)|(?:microsoft office|windows) user|python-docx|openpyxl"
+    r"|microsoft \w+ - .*|.*\.(?:docx?|pdf|dvi|tex|indd|qxd|rtf|txt|pptx?|xlsx?|odt))\)?",
+    re.IGNORECASE,
+)
 _DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d{2,4}\b")
 
 
@@ -45,6 +51,11 @@ def read_metadata(fields: Mapping[str, object], *, title: str, type: str) -> tup
             except ValueError as error:
                 warnings.append(f'The {key} "{_text(stated[key])}" was left out: {error}.')
     return Metadata(**values), warnings
+
+
+def without_placeholders(fields: Mapping[str, str | None]) -> dict[str, object]:
+    """Document properties without what programs fill in by themselves, such as "Untitled" or "Administrator"."""
+    return {key: value for key, value in fields.items() if value and not _PLACEHOLDER.fullmatch(value.strip())}
 
 
 def split_authors(value: object) -> tuple[str, ...]:
@@ -101,9 +112,9 @@ def _fraction(text: str) -> float:
 def _date(text: str) -> date:
     from dateutil import parser
 
-    if (match := _DAY_OR_MONTH_FIRST.match(text)) and int(match[1]) != int(match[2]):
-        if max(int(match[1]), int(match[2])) <= 12:
-            raise ValueError("day and month cannot be told apart, so write it as YYYY-MM-DD")
+    match = _DAY_OR_MONTH_FIRST.match(text)
+    if match and int(match[1]) != int(match[2]) and max(int(match[1]), int(match[2])) <= 12:
+        raise ValueError("day and month cannot be told apart, so write it as YYYY-MM-DD")
     day_first = bool(re.match(r"\d\d?\.", text))
     try:
         parsed = parser.parse(re.sub("[年月]", "-", text).rstrip("日-"), default=datetime.min, dayfirst=day_first)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
+from typing import NamedTuple
 
 from retrieval import limits
 from retrieval.errors import InputError
@@ -18,7 +19,17 @@ _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _SAMPLE_ROWS = 200
 _MAX_TITLE_ROWS = 10
 
+_FIGURE = re.compile(r"[-+$€£]?\d[\d.,/ -]*%?")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d?){0,2}")
+
 csv.field_size_limit(limits.MAX_FILE_BYTES)
+
+
+class Cell(NamedTuple):
+    text: str
+    is_header: bool = False
+    columns: int = 1
+    rows: int = 1
 
 
 def read_rows(text: str) -> list[Row]:
@@ -49,6 +60,48 @@ def table_texts(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[st
     """The text of each row; or of the header, where nothing else holds it."""
     texts = [text for cells in rows if (text := row_text(header, cells))]
     return texts or [row_text((), header)]
+
+
+def could_be_header(cells: Sequence[str]) -> bool:
+    """Years and months may head columns; other figures, and sentences, are data."""
+    return not any((_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell)) or len(cell) > 200 for cell in cells)
+
+
+def grid_texts(grid: Sequence[Sequence[Cell]]) -> list[str]:
+    """The rows of a table in a page or a Word document, where cells may span and a header is optional."""
+    rows = [row for row in _spread(grid) if any(cell.text for cell in row)]
+    captions = []
+    while len(rows) > 1 and len(rows[0]) > 1 and len(set(rows[0])) == 1:
+        captions.append(rows.pop(0)[0].text)
+    if not rows:
+        return captions
+    texts = [[cell.text for cell in row] for row in rows]
+    depth = next((index for index, row in enumerate(rows) if not all(c.is_header or not c.text for c in row)), 1)
+    heads_figures = len(texts) > 1 and not any(map(could_be_header, texts[1:]))
+    if not depth and could_be_header(texts[0]) and (len(texts[0]) > 2 or heads_figures):
+        depth = 1
+    header = [" ".join(dict.fromkeys(labels)) for labels in zip_longest(*texts[:depth], fillvalue="")]
+    body = [["" if i and cell is row[i - 1] else cell.text for i, cell in enumerate(row)] for row in rows[depth:]]
+    if not header:
+        return captions + [
+            row_text(row[:1], row[1:]) if len(row) == 2 and row[1] else row_text((), row) for row in body
+        ]
+    return captions + table_texts(header, body)
+
+
+def _spread(grid: Sequence[Sequence[Cell]]) -> Iterator[list[Cell]]:
+    """Each row with a spanning cell in every place that it covers."""
+    hanging: dict[int, tuple[Cell, int]] = {}
+    for number, cells in enumerate(grid):
+        row = {column: cell for column, (cell, until) in hanging.items() if number < until}
+        column = 0
+        for cell in cells:
+            for _ in range(cell.columns):
+                while column in row:
+                    column += 1
+                row[column] = cell
+                hanging[column] = cell, number + cell.rows
+        yield [row.get(column, Cell("")) for column in range(max(row, default=-1) + 1)]
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:

@@ -6,7 +6,14 @@ from itertools import pairwise
 
 from retrieval.ingest.readers.decoding import clean_line, line_joint
 from retrieval.ingest.readers.file import File
-from retrieval.ingest.readers.labels import CHAPTER_LEVEL, Label, looks_like_title, section_label
+from retrieval.ingest.readers.labels import (
+    CHAPTER_LEVEL,
+    LIST_ITEM,
+    SENTENCE_END,
+    Label,
+    looks_like_title,
+    section_label,
+)
 from retrieval.ingest.readers.markdown import split_front_matter
 from retrieval.ingest.readers.outline import Outline
 from retrieval.ingest.readers.unstyled import Paragraph, add_unstyled
@@ -16,8 +23,6 @@ _HEADER_FIELD = re.compile(r"^(Title|Authors?|Date):[ \t]+(.+)$", re.MULTILINE |
 _HEADER_CHARACTERS = 1500
 _RULE = re.compile(r"(?:[-=_*~#] ?){3,}")
 _HASHED = re.compile(r"(#{1,6}) (\S.*)")
-_LIST_ITEM = re.compile(r"(?:[-*•–]|\(?\d{1,3}[.)]|\(?[^\W\d][)])\s")
-_SENTENCE_END = tuple(".!?:。！？\"”’'")
 _WIDEST_WRAP = 135
 
 
@@ -26,8 +31,16 @@ def read(file: File) -> Iterator[ParsedDocument]:
     header = {key.lower(): value for key, value in reversed(_HEADER_FIELD.findall(body[:_HEADER_CHARACTERS]))}
     lines = [clean_line(line) for line in body.split("\n")]
     outline = Outline()
-    add_unstyled(list(_paragraphs(lines, _wrap_width(lines))), outline)
-    yield outline.document(file, fields or header)
+    paragraphs = list(_paragraphs(lines, _wrap_width(lines)))
+    add_unstyled(paragraphs, outline)
+    yield outline.document(file, fields or header, title=_opening_title(paragraphs))
+
+
+def _opening_title(paragraphs: list[Paragraph]) -> str:
+    """A lone line above the first chapter, unless it heads a table of contents."""
+    if len(paragraphs) < 3 or paragraphs[0].label or not paragraphs[1].label or paragraphs[2].label:
+        return ""
+    return paragraphs[0].text if looks_like_title(paragraphs[0].text) else ""
 
 
 def _wrap_width(lines: list[str]) -> int | None:
@@ -36,7 +49,7 @@ def _wrap_width(lines: list[str]) -> int | None:
     broken = sorted(
         len(line)
         for line, following in pairs
-        if not line.endswith(_SENTENCE_END) and (following[0].islower() or not line_joint(line, following))
+        if not line.endswith(SENTENCE_END) and (following[0].islower() or not line_joint(line, following))
     )
     if len(broken) <= len(pairs) / 5:
         return None
@@ -62,8 +75,8 @@ def _paragraphs(lines: list[str], width: int | None) -> Iterator[Paragraph]:
 
 
 def _continues(previous: str, line: str, width: int | None) -> bool:
-    ended = previous.endswith(_SENTENCE_END)
-    if _LIST_ITEM.match(line) or (section_label(line) and (ended or section_label(previous))):
+    ended = previous.endswith(SENTENCE_END)
+    if LIST_ITEM.match(line) or (section_label(line) and (ended or section_label(previous))):
         return False
     if line[0].islower() and not ended:
         return True
@@ -83,5 +96,5 @@ def _marked_heading(previous: str, line: str, following: str) -> Paragraph | Non
     is_underlined = _RULE.fullmatch(following) and abs(len(following) - len(line)) <= max(1, len(line) // 10)
     if is_underlined and looks_like_title(line) and (not previous or _RULE.fullmatch(previous)):
         level = CHAPTER_LEVEL if following[0] == "=" else CHAPTER_LEVEL + 1
-        return Paragraph(line, section_label(line) or Label(level, line, False)) if not line.isupper() else None
+        return Paragraph(line, section_label(line) or Label(level, line, False))
     return None

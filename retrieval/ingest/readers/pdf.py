@@ -1,0 +1,141 @@
+"""PDF. Pages are numbered as a viewer counts them, blank ones included."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import pypdfium2 as pdfium
+
+from retrieval.errors import InputError
+from retrieval.ingest.readers import ocr
+from retrieval.ingest.readers.file import File
+from retrieval.ingest.readers.labels import section_label
+from retrieval.ingest.readers.metadata import without_placeholders
+from retrieval.ingest.readers.outline import Outline
+from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK, locked_page, open_pdf
+from retrieval.ingest.readers.pdf_headings import (
+    Bookmark,
+    Piece,
+    read_bookmarks,
+    split_at_bookmarks,
+    with_styled_headings,
+)
+from retrieval.ingest.readers.pdf_lines import Line, page_lines
+from retrieval.ingest.readers.pdf_margins import without_running_text
+from retrieval.ingest.readers.pdf_order import in_reading_order
+from retrieval.ingest.readers.pdf_paragraphs import Vocabulary, group_paragraphs
+from retrieval.ingest.readers.unstyled import Paragraph, add_unstyled
+from retrieval.records.documents import ParsedDocument
+
+
+@dataclass
+class _Pages:
+    lines: list[list[Line]] = field(default_factory=list)
+    scanned: list[int] = field(default_factory=list)
+    damaged: list[int] = field(default_factory=list)
+
+
+def read(file: File) -> Iterator[ParsedDocument]:
+    with open_pdf(file.data, file.name, file.password) as document:
+        fields, bookmarks, pages = _properties(document), read_bookmarks(document), _read_pages(document)
+    _require_text(pages, file.name)
+    body_size = _body_size(pages.lines)
+    pieces = list(_pieces(without_running_text(pages.lines, body_size), bookmarks))
+    title = _printed_title(pieces, body_size)
+    if not bookmarks:
+        styled = with_styled_headings(pieces, body_size)
+        pieces = [piece._replace(level=None) if piece.text == title else piece for piece in styled]
+    yield _outline(pieces).document(file, fields, title=title, warnings=_warnings(pages))
+
+
+def _properties(document: pdfium.PdfDocument) -> dict[str, object]:
+    with PDFIUM_LOCK:
+        stated = document.get_metadata_dict()
+    created = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", stated["CreationDate"])
+    fields = without_placeholders({"title": stated["Title"], "author": stated["Author"]})
+    return {**fields, "tags": stated["Keywords"], "created": "-".join(created.groups()) if created else None}
+
+
+def _read_pages(document: pdfium.PdfDocument) -> _Pages:
+    with PDFIUM_LOCK:
+        count = len(document)
+    pages = _Pages()
+    for number in range(1, count + 1):
+        try:
+            with locked_page(document, number) as page:
+                lines = page_lines(page)
+                is_scan = ocr.is_scan(page, sum(len(line.text) for line in lines))
+        except pdfium.PdfiumError:
+            lines, is_scan = [], False
+            pages.damaged.append(number)
+        if is_scan:
+            pages.scanned.append(number)
+            lines = (ocr.recognise(document, number) if ocr.ocr_is_installed() else []) or lines
+        pages.lines.append(lines)
+    return pages
+
+
+def _require_text(pages: _Pages, name: str) -> None:
+    scanned = set(pages.scanned)
+    has_own_text = any(lines for number, lines in enumerate(pages.lines, 1) if number not in scanned)
+    if scanned and not has_own_text and not ocr.ocr_is_installed():
+        raise InputError(f"{name} has only scanned images and no text, so it needs OCR. {ocr.OCR_REMEDY}")
+    if scanned and not any(pages.lines):
+        raise InputError(f"{name} has only images, and OCR found no text in them. Add a sharper, upright scan.")
+
+
+def _warnings(pages: _Pages) -> Iterator[str]:
+    if pages.damaged:
+        yield f"Damaged and left out: {_listed(pages.damaged)}. Download or export the file again."
+    if pages.scanned and ocr.ocr_is_installed():
+        yield f"Read by OCR, which can misread names and figures: {_listed(pages.scanned)}."
+    elif pages.scanned:
+        yield f"Scanned images that were not read: {_listed(pages.scanned)}. {ocr.OCR_REMEDY}"
+
+
+def _listed(numbers: list[int]) -> str:
+    more = f" and {len(numbers) - 10} more" if len(numbers) > 10 else ""
+    return f"page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:10]))}{more}"
+
+
+def _body_size(pages: list[list[Line]]) -> float:
+    sizes: Counter[float] = Counter()
+    for line in (line for lines in pages for line in lines):
+        sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=0)
+
+
+def _pieces(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Iterator[Piece]:
+    pages = [in_reading_order(lines) for lines in pages]
+    vocabulary = Vocabulary(line for lines in pages for line in lines)
+    for number, lines in enumerate(pages, 1):
+        for part in split_at_bookmarks(lines, [bookmark for bookmark in bookmarks if bookmark.page == number]):
+            if isinstance(part, Bookmark):
+                yield Piece(part.title, number, level=part.level)
+                continue
+            for paragraph in group_paragraphs(part):
+                bold = all(line.bold and not line.has_cells for line in paragraph)
+                yield Piece(vocabulary.join(line.text for line in paragraph), number, paragraph[0].size, bold)
+
+
+def _printed_title(pieces: list[Piece], body_size: float) -> str:
+    """The text in the largest type, if it is on the first page and no later heading is as large."""
+    largest = max(pieces, key=lambda piece: piece.size, default=None)
+    if largest is None or largest.page != pieces[0].page or largest.size < 1.2 * body_size:
+        return ""
+    is_unique = sum(piece.size > 0.97 * largest.size for piece in pieces) == 1
+    return largest.text if is_unique and 3 < len(largest.text) < 200 and not section_label(largest.text) else ""
+
+
+def _outline(pieces: list[Piece]) -> Outline:
+    outline = Outline()
+    if not any(piece.level for piece in pieces):
+        add_unstyled([Paragraph(piece.text, section_label(piece.text), piece.page) for piece in pieces], outline)
+        return outline
+    for piece in pieces:
+        if piece.level:
+            outline.heading(piece.level, piece.text, piece.page)
+        else:
+            outline.paragraph(piece.text, piece.page)
+    return outline

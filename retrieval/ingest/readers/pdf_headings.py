@@ -1,0 +1,114 @@
+"""A PDF's headings: from its outline where it has one, otherwise from the size and weight of its type."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+
+from retrieval.ingest.readers.decoding import clean_line
+from retrieval.ingest.readers.labels import looks_like_title, section_label
+from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK
+from retrieval.ingest.readers.pdf_lines import Line
+from retrieval.providers.tokeniser import fold
+
+_NUMBERING = re.compile(r"((?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*)\.? +[^\W\d]")
+_CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|exhibit|chart) ?\d", re.IGNORECASE)
+_MAX_HEADING_LINES = 3
+_MAX_NUMBERING_CHARACTERS = 12
+
+
+class Bookmark(NamedTuple):
+    level: int
+    title: str
+    page: int
+    top: float | None
+
+
+class Piece(NamedTuple):
+    """A paragraph, or a heading if it has a level."""
+
+    text: str
+    page: int
+    size: float = 0
+    bold: bool = False
+    level: int | None = None
+
+
+def read_bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:
+    bookmarks = []
+    with PDFIUM_LOCK:
+        for entry in document.get_toc():
+            destination = entry.get_dest()
+            index = destination.get_index() if destination else None
+            if index is not None and (title := clean_line(entry.get_title())):
+                mode, view = destination.get_view()
+                top = -view[1] if mode == pdfium.raw.PDFDEST_VIEW_XYZ and len(view) > 1 and view[1] else None
+                bookmarks.append(Bookmark(entry.level + 1, title, index + 1, top))
+    # Scanners and mergers write a bookmark for each page or file, which says nothing.
+    return [mark for mark in bookmarks if not re.fullmatch(r"(?:page|slide|scan)? ?\d+|.*\.pdf", mark.title, re.I)]
+
+
+def split_at_bookmarks(lines: list[Line], bookmarks: list[Bookmark]) -> Iterator[Bookmark | list[Line]]:
+    """A page's lines, with each of its bookmarks in place of the lines that print it."""
+    places = [(*_place(lines, bookmark), bookmark) for bookmark in bookmarks]
+    done = 0
+    for start, end, bookmark in sorted(places, key=lambda place: place[0]):
+        yield lines[done:start]
+        printed = " ".join(line.text for line in lines[start:end])
+        yield bookmark._replace(title=printed) if len(squeezed(printed)) > len(squeezed(bookmark.title)) else bookmark
+        done = max(done, end)
+    yield lines[done:]
+
+
+def squeezed(text: str) -> str:
+    """Letters and digits alone, which survive any difference of spacing, case and hyphenation."""
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+def _place(lines: list[Line], bookmark: Bookmark) -> tuple[int, int]:
+    title, texts = squeezed(bookmark.title), [squeezed(line.text) for line in lines]
+    found = []
+    for start, line in enumerate(lines):
+        for end in range(start + 1, min(start + _MAX_HEADING_LINES, len(lines)) + 1):
+            text = "".join(texts[start:end])
+            extra = len(text) - len(title)
+            is_numbered = _NUMBERING.match(line.text) or section_label(line.text)
+            if title and text.endswith(title) and (not extra or (is_numbered and extra <= _MAX_NUMBERING_CHARACTERS)):
+                distance = abs(line.top - bookmark.top) // 60 if bookmark.top is not None else 0
+                found.append((distance, -line.size, start, end))
+    if found:
+        return min(found)[2:]
+    beneath = (index for index, line in enumerate(lines) if bookmark.top is None or line.bottom > bookmark.top)
+    start = next(beneath, len(lines))
+    return start, start
+
+
+def with_styled_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
+    """Larger type outranks smaller; within one size, "2.1" lies under "2", and both above what has no number."""
+    styles = {index: style for index, piece in enumerate(pieces) if (style := _heading_style(piece, body_size))}
+    ranks = {style: rank for rank, style in enumerate(sorted(set(styles.values())), 1)}
+    marked: list[Piece] = []
+    for index, piece in enumerate(pieces):
+        last = marked[-1] if marked else None
+        level = ranks[styles[index]] if index in styles else None
+        label = section_label(last.text) if last and last.level and last.page == piece.page else None
+        if last and last.level and level and label and label.is_bare and not _NUMBERING.match(piece.text):
+            marked[-1] = last._replace(text=f"{last.text} {piece.text}", level=min(level, last.level))
+        else:
+            marked.append(piece._replace(level=level))
+    return marked
+
+
+def _heading_style(piece: Piece, body_size: float) -> tuple[int, int] | None:
+    text = piece.text
+    is_wordy = sum(map(str.isalpha, text)) >= max(2, len(text) / 2)
+    if not is_wordy or not looks_like_title(text.removesuffix(":")) or _CAPTION.match(text) or "@" in text:
+        return None
+    is_larger = piece.size >= 1.14 * body_size
+    if not (is_larger or (piece.bold and piece.size >= 0.97 * body_size)):
+        return None
+    numbering = _NUMBERING.match(text)
+    if numbering or section_label(text) or piece.size >= 1.05 * body_size:
+        return -round(piece.size), numbering[1].count(".") if numbering else 0
+    return -round(piece.size), 9

@@ -1,0 +1,106 @@
+"""Joining a PDF's lines into paragraphs, and its broken words into words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+
+from retrieval.ingest.readers.decoding import line_joint
+from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, section_label
+from retrieval.ingest.readers.pdf_lines import Line
+
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
+
+
+def group_paragraphs(lines: list[Line]) -> list[list[Line]]:
+    steps = Counter(
+        round((below.bottom - above.bottom) / above.size, 1)
+        for above, below in pairwise(lines)
+        if below.text[0].islower()
+    )
+    spacing = next((step for step, _ in steps.most_common() if 0.8 <= step <= 2.6), 1.25)
+    paragraphs: list[list[Line]] = []
+    for index, line in enumerate(lines):
+        if paragraphs and _continues(lines[index - 1], line, spacing, lines[max(index - 4, 0) : index + 3]):
+            paragraphs[-1].append(line)
+        else:
+            paragraphs.append([line])
+    return _rejoined(paragraphs)
+
+
+def _rejoined(paragraphs: list[list[Line]]) -> list[list[Line]]:
+    """A sentence that runs from one column to the next goes on past footnotes and captions in smaller type."""
+    whole: list[list[Line]] = []
+    unfinished: list[Line] | None = None
+    for paragraph in paragraphs:
+        first = paragraph[0]
+        if unfinished and first.size < 0.95 * unfinished[0].size:
+            whole.append(paragraph)
+            continue
+        last = unfinished[-1] if unfinished else first
+        if unfinished and first.size == last.size and first.left > last.right and not first.bold:
+            unfinished += paragraph
+        else:
+            whole.append(unfinished := paragraph)
+        if len(unfinished) < 2 or unfinished[-1].text.endswith(SENTENCE_END) or unfinished[-1].has_cells:
+            unfinished = None
+    return whole
+
+
+def _continues(above: Line, line: Line, spacing: float, nearby: list[Line]) -> bool:
+    if abs(above.size - line.size) > 0.08 * above.size or above.turn != line.turn:
+        return False
+    ended = above.text.endswith(SENTENCE_END)
+    runs_on = not ended and line.text[0].islower() and not LIST_ITEM.match(line.text)
+    step = (line.bottom - above.bottom) / above.size
+    if runs_on and (step < 2.6 or _BROKEN_WORD.search(above.text[-30:])):
+        return True
+    if not 0 < step <= 1.22 * spacing or above.has_cells or line.has_cells:
+        return False
+    if above.bold and line.bold:
+        return not section_label(line.text)
+    margin = max(
+        other.right
+        for other in nearby
+        if other.size == above.size and abs(other.top - above.top) < 3.5 * spacing * above.size
+    )
+    stops_short = margin - above.right > (len(line.text.split(" ", 1)[0][:12]) + 4) * 0.6 * above.size
+    if LIST_ITEM.match(line.text) and (ended or stops_short or not line.text[0].isalnum()):
+        return False
+    is_indented = line.left - above.left > 0.7 * line.size
+    return not (stops_short or (ended and (is_indented or line.bold)) or (above.bold and len(above.text) < 40))
+
+
+class Vocabulary:
+    """A document's own words tell a hyphen that belongs, as in "self-service", from one that ends a line."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self._words: set[str] = set()
+        follows_break = False
+        for line in lines:
+            words = _WORD.findall(line.text.lower())
+            is_broken = line.text.endswith("-")
+            self._words.update(words[follows_break : len(words) - is_broken])
+            follows_break = is_broken
+
+    def join(self, texts: Iterable[str]) -> str:
+        pieces: list[str] = []
+        for text in texts:
+            if pieces:
+                pieces[-1] = self._ready_for(pieces[-1], text)
+            pieces.append(text)
+        return "".join(pieces)
+
+    def _ready_for(self, before: str, after: str) -> str:
+        if not re.search(r"\w-$", before[-2:]):
+            return before + line_joint(before, after)
+        head, tail = _BROKEN_WORD.search(before[-40:]), _WORD.match(after)
+        if head is None or tail is None:
+            return before
+        first, second = head[1].lower(), tail[0].lower()
+        if first + second in self._words:
+            return before[:-1]
+        is_compound = f"{first}-{second}" in self._words or (tail[0][0].isupper() and not head[1].isupper())
+        are_words = min(len(first), len(second)) > 3 and first in self._words and second in self._words
+        return before if is_compound or are_words else before[:-1]
