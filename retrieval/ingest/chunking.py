@@ -148,7 +148,8 @@ def _even_groups(units: list[_Unit], budget: int) -> list[list[_Unit]]:
     """The cheapest division, as in line breaking: few groups, of like size, cut at strong boundaries."""
     best = [(0.0, 0)]
     for end in range(1, len(units) + 1):
-        size, options = 0, []
+        size = 0
+        options: list[tuple[float, int]] = []
         for start in range(end - 1, -1, -1):
             size += units[start].size
             if size > budget and options:

@@ -5,14 +5,26 @@ from functools import cache
 from typing import Any
 
 _ENGLISH_WORDS = frozenset(
-    ["the", "of", "and", "that", "with", "from", "this", "which", "were", "are", "has", "have", "had", "been", "its", "their", "his", "she", "they", "you", "not", "for", "it", "is", "was", "to", "by", "at", "or", "be"]
+    (
+        "the of and that with from this which were are has have had been its their his she they you not for it is was "
+        "to by at or be"
+    ).split()
 )
 # These are common words of other languages too.
-_SHARED_WORDS = frozenset(["is", "was", "to", "by", "at", "or", "be", "for", "of", "had"])
-_NAMES = dict(
-    pair.split(":")
-    for pair in ["af:Afrikaans", "am:Amharic", "ar:Arabic", "az:Azerbaijani", "be:Belarusian", "bg:Bulgarian", "bn:Bengali", "bs:Bosnian", "ca:Catalan", "cs:Czech", "cy:Welsh", "da:Danish", "de:German", "el:Greek", "es:Spanish", "et:Estonian", "eu:Basque", "fa:Persian", "fi:Finnish", "fr:French", "ga:Irish", "gl:Galician", "gu:Gujarati", "he:Hebrew", "hi:Hindi", "hr:Croatian", "hu:Hungarian", "hy:Armenian", "id:Indonesian", "is:Icelandic", "it:Italian", "ja:Japanese", "ka:Georgian", "kk:Kazakh", "km:Khmer", "kn:Kannada", "ko:Korean", "la:Latin", "lo:Lao", "lt:Lithuanian", "lv:Latvian", "mk:Macedonian", "ml:Malayalam", "mn:Mongolian", "mr:Marathi", "ms:Malay", "my:Burmese", "ne:Nepali", "nl:Dutch", "no:Norwegian", "pa:Punjabi", "pl:Polish", "pt:Portuguese", "ro:Romanian", "ru:Russian", "si:Sinhala", "sk:Slovak", "sl:Slovenian", "sq:Albanian", "sr:Serbian", "sv:Swedish", "sw:Swahili", "ta:Tamil", "te:Telugu", "th:Thai", "tl:Tagalog", "tr:Turkish", "uk:Ukrainian", "ur:Urdu", "vi:Vietnamese", "zh:Chinese"]
-)
+_SHARED_WORDS = frozenset("is was to by at or be for of had".split())
+_NAMES = {
+    "af": "Afrikaans", "am": "Amharic", "ar": "Arabic", "az": "Azerbaijani", "be": "Belarusian", "bg": "Bulgarian",
+    "bn": "Bengali", "bs": "Bosnian", "ca": "Catalan", "cs": "Czech", "cy": "Welsh", "da": "Danish", "de": "German",
+    "el": "Greek", "es": "Spanish", "et": "Estonian", "eu": "Basque", "fa": "Persian", "fi": "Finnish", "fr": "French",
+    "ga": "Irish", "gl": "Galician", "gu": "Gujarati", "he": "Hebrew", "hi": "Hindi", "hr": "Croatian",
+    "hu": "Hungarian", "hy": "Armenian", "id": "Indonesian", "is": "Icelandic", "it": "Italian", "ja": "Japanese",
+    "ka": "Georgian", "kk": "Kazakh", "km": "Khmer", "kn": "Kannada", "ko": "Korean", "la": "Latin", "lo": "Lao",
+    "lt": "Lithuanian", "lv": "Latvian", "mk": "Macedonian", "ml": "Malayalam", "mn": "Mongolian", "mr": "Marathi",
+    "ms": "Malay", "my": "Burmese", "ne": "Nepali", "nl": "Dutch", "no": "Norwegian", "pa": "Punjabi", "pl": "Polish",
+    "pt": "Portuguese", "ro": "Romanian", "ru": "Russian", "si": "Sinhala", "sk": "Slovak", "sl": "Slovenian",
+    "sq": "Albanian", "sr": "Serbian", "sv": "Swedish", "sw": "Swahili", "ta": "Tamil", "te": "Telugu", "th": "Thai",
+    "tl": "Tagalog", "tr": "Turkish", "uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese", "zh": "Chinese",
+}  # fmt: skip
 _WORD = re.compile(r"[^\W\d_]+")
 _LAST_LATIN = "\u036f"
 _SLICES, _SLICE_CHARACTERS = 8, 500

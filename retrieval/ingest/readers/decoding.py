@@ -14,8 +14,8 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _LEGACY_ENCODINGS = (
-    ["gb18030", "cp950", "cp932", "euc_jp", "cp949", "cp1252", "cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac_roman"]
-)
+    "gb18030 cp950 cp932 euc_jp cp949 cp1252 cp1250 cp1251 koi8_r cp1253 cp1254 cp1255 cp1256 cp874 mac_roman"
+).split()
 _SAMPLE_BYTES = 200_000
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff]")

@@ -8,7 +8,7 @@ from retrieval.ingest.readers.markup import Element, add_items, decode_markup, d
 from retrieval.ingest.readers.outline import Outline
 from retrieval.records.documents import ParsedDocument
 
-_ROLES = frozenset(["navigation", "banner", "contentinfo", "search", "menu", "menubar", "toolbar", "dialog", "complementary", "doc-toc"])
+_ROLES = frozenset(("navigation banner contentinfo search menu menubar toolbar dialog complementary doc-toc").split())
 # Whole class names and ids, or their last part, as in "site-nav".
 _FURNITURE = re.compile(
     r"(?:^|[-_])(?:nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|toc|pagination|pager|noprint|editsection"
@@ -55,12 +55,15 @@ def _main_content(root: Element) -> Element:
 def _drop_furniture(content: Element) -> None:
     total = len(text_of(content))
     for element in list(content.iterdescendants()):
-        if element.tag == "nav" or _is_note_mark(element):
+        is_furniture = _is_furniture(element) and not _holds_article(element, total)
+        if is_furniture or element.tag == "nav" or _is_note_mark(element):
             element.drop_tree()
-        # A wrapper such as <div class="has-sidebar"> may hold the article itself.
-        elif _is_furniture(element) and (len(text_of(element)) < total / 2 or _is_mostly_links(element)):
-            if element.tag != "body" and not element.xpath(".//article|.//main"):
-                element.drop_tree()
+
+
+def _holds_article(element: Element, total: int) -> bool:
+    """A wrapper such as <div class="left-sidebar"> may be named for what stands beside the text inside it."""
+    is_most_text = len(text_of(element)) >= total / 2 and not _is_mostly_links(element)
+    return is_most_text or element.tag == "body" or bool(element.xpath(".//main"))
 
 
 def _is_furniture(element: Element) -> bool:

@@ -19,7 +19,7 @@ from retrieval.records.documents import ParsedDocument
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _FIELD = re.compile(r"^([\w-]+)[ \t]*[:=][ \t]*(.*?)[ \t]*$", re.MULTILINE)
-_KNOWN_FIELDS = frozenset(["title", "author", "authors", "date", "created", "type", "domain", "tags", "confidence", "authority"])
+_KNOWN_FIELDS = frozenset("title author authors date created type domain tags confidence authority".split())
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _FORMATTING_TAG = re.compile(r"</?(a|b|i|u|s|em|strong|span|sub|sup|code|kbd|mark|small|font)\b", re.IGNORECASE)
 _LAYOUT_TAG = re.compile(r"\s*</?(?:table|t[rdh]|div|p|details|summary|center|figure|ul|ol|h[1-6]|br|hr)\b", re.I)

@@ -14,11 +14,14 @@ Element = Any
 
 _DECLARED_ENCODING = re.compile(rb"""(?:<meta[^>]+charset|<\?xml[^>]+encoding)=["']?([\w-]+)""", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(?!br\b|hr\b|img\b|meta\b|link\b)([\w:]+)((?:\s[^<>]*)?)/>", re.IGNORECASE)
-_UNSEEN = ["head", "script", "style", "noscript", "template", "svg", "iframe", "object", "canvas", "audio", "video", "button", "select", "textarea", "rt"]
+_UNSEEN = ("head script style noscript template svg iframe object canvas audio video button select textarea rt").split()
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
-    ["address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"]
+    (
+        "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer "
+        "form header hr li main nav ol p pre section summary table td th tr ul"
+    ).split()
 )
 _SUPERSCRIPT = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # Source line breaks are only spaces, so a <br> needs a mark of its own.

@@ -12,7 +12,7 @@ from retrieval.ingest.readers.tables import Row, could_be_header, row_text, spli
 from retrieval.records.documents import AddOutcome, Block, ParsedDocument
 
 _DOCUMENT_COLUMNS = frozenset(
-    ["_id", "id", "title", "text", "author", "authors", "date", "created", "type", "domain", "tags", "confidence", "authority"]
+    "_id id title text author authors date created type domain tags confidence authority".split()
 )
 _MAX_TITLE_CHARACTERS = 200
 
