@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from retrieval.ingest.extraction.keys import entity_key
+from retrieval.ingest.extraction.lexicon import is_common
 from retrieval.ingest.extraction.spans import Sentence, Span
 from retrieval.ingest.extraction.stopwords import FUNCTION_WORDS
 from retrieval.ingest.extraction.tagging import Word, word_at
@@ -16,7 +17,12 @@ class Acronym(NamedTuple):
 
     @property
     def key(self) -> str:
-        return entity_key(self.short)
+        return entity_key(self.short.removesuffix("s"))
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether its key can stand for the long form in other documents, being no ordinary word's key."""
+        return self.key.isupper() or not is_common(self.key)
 
 
 def find_acronyms(sentence: Sentence) -> Iterator[Acronym]:
@@ -56,11 +62,12 @@ def _long_form_start(short: str, words: list[Word], end: int) -> int | None:
             starts.append(start)
     for start in starts:
         parts = [part for word in words[start:end] for part in re.findall(r"\w+", word.lower)]
-        if _in_order(letters.replace("2", "t"), "".join(part[0] for part in parts)):
+        initials = "".join(part[0] for part in parts)
+        if _in_order(letters.replace("2", "t"), initials) and initials[-1] in letters:
             return start
     for start in starts:
         text = " ".join(word.lower for word in words[start:end])
-        if len(text) > len(short) + 2 and _in_order(letters, text):
+        if len(text) > len(short) + 2 and _in_order(letters, text) and words[end - 1].lower[0] in letters:
             return start
     return None
 

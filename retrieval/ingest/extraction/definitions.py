@@ -2,16 +2,17 @@
 
 import re
 
-from retrieval.ingest.extraction.grammar import ADVERBS, ASIDE, BE, CLAUSE_START, COMMA, SPAN, encode, spans_in, words
-from retrieval.ingest.extraction.keys import is_filler
+from retrieval.ingest.extraction.grammar import ADVERBS, ASIDE, BE, CLAUSE_START, COMMA, SPAN, spans_in, words
+from retrieval.ingest.extraction.keys import entity_key, is_filler
 from retrieval.ingest.extraction.phrases import MAX_TERM_WORDS
 from retrieval.ingest.extraction.spans import Sentence, Span
 from retrieval.ingest.extraction.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS
-from retrieval.ingest.extraction.tagging import FINITE_VERBS, word_at
+from retrieval.ingest.extraction.tagging import FINITE_VERBS, Word, word_at
 
+_NOT_IN_TERM = FUNCTION_WORDS | NUMBER_WORDS | EMPTY_MODIFIERS
 _MEANS = words("""
     refers_to refer_to is_defined_as are_defined_as can_be_defined_as means occurs_when occur_when happens_when
-    exists_when is_when is_where describes denotes consists_of involves entails measures
+    exists_when is_when is_where is_what describes denotes consists_of involves entails measures
 """)
 _PRAISE = words(" ".join(EMPTY_MODIFIERS - {"specific", "overall"}) + " not also very")
 _CLASS = rf"{BE}{ADVERBS}(?:{words('a an the those any')}(?!{_PRAISE})|{SPAN}(?:{words('that who which')}|\S+/VBN ))"
@@ -25,14 +26,13 @@ _NAMES = re.compile(
 _LABELS = re.compile(rf"(?:\S+/(?:SYM|CD|\.) ){{0,2}}(?P<term>{SPAN})[:—]/\. (?:\S+ ){{4}}")
 _DEFINES = re.compile(rf"{words('defines define defined')}{words('a an the')}?(?P<term>{SPAN}){words('as')}")
 _CUE = re.compile(
-    r"\s*(?:\([^()]*\)\s*)?(?:(?:is|are) (?:an?|the|defined|when|those)|refers? to|occurs when|involves)\b|:"
+    r"\s*(?:\([^()]*\)\s*)?(?:(?:is|are) (?:an?|the|defined|when|what|those)|refers? to|occurs when|involves)\b|:|, also "
 )
 
 
-def defined_terms(sentence: Sentence) -> list[Span]:
+def defined_terms(sentence: Sentence, encoded: str) -> list[Span]:
     if "?" in sentence.text or not sentence.spans:
         return []
-    encoded = encode(sentence)
     matches = [_OPENS.search(encoded), _LABELS.match(encoded), _NAMES.search(encoded), _DEFINES.search(encoded)]
     terms = [spans_in(sentence, match["term"])[0] for match in matches if match and not _is_remark(sentence, match)]
     return [term for term in terms if not term.refers and not is_filler(term.key)]
@@ -56,12 +56,10 @@ def opening_term(sentence: Sentence) -> Span | None:
     start = int(tokens[0].lower in ("a", "an", "the"))
     for end in range(start + 1, min(start + MAX_TERM_WORDS + 1, len(tokens))):
         word = tokens[end - 1]
-        joins = (
-            word.lower in ("of", "to")
-            and end - start > 1
-            and not is_filler(word_at(tokens, end - 2).lower.removesuffix("s"))
+        joins = word.lower in ("of", "to") and end - start > 1 and not _frames(word_at(tokens, end - 2), start)
+        is_plain = (
+            word.text[0].isalpha() and word.tag not in ("RB", "MD", "VBZ", "SYM") and word.lower not in _NOT_IN_TERM
         )
-        is_plain = word.text[0].isalpha() and word.tag not in ("RB", "MD", "VBZ") and word.lower not in _NOT_IN_TERM
         if not (joins or is_plain or word.tag == "POS") or (
             word.tag in FINITE_VERBS and end - start > 1 and word.tag != "VBD"
         ):
@@ -73,4 +71,6 @@ def opening_term(sentence: Sentence) -> Span | None:
     return None
 
 
-_NOT_IN_TERM = FUNCTION_WORDS | NUMBER_WORDS | EMPTY_MODIFIERS
+def _frames(word: Word, start: int) -> bool:
+    """As a rule, "the purpose of" and "types of" only frame a term; the bare "word of" begins one."""
+    return is_filler(entity_key(word.text)) and (start > 0 or word.tag != "NN")

@@ -1,13 +1,14 @@
 """A sentence as a string that regular expressions can parse, and the pieces that patterns share.
 
-Each unit ends in a space. A span is `<3N>` (the fourth span, a name), `<3C>` (a concept) or `<3F>` (filler);
-any other word is `word/TAG`. Asides in brackets are left out.
+Each unit ends in a space. A span is `<3N>` (the fourth span, a name), `<3C>` (a concept), `<3F>` (filler) or
+`<3Q>` (a quantity, such as "range"); any other word is `word/TAG`. Asides in brackets are left out.
 """
 
 import re
 
 from retrieval.ingest.extraction.keys import is_filler
 from retrieval.ingest.extraction.spans import Sentence, Span
+from retrieval.ingest.extraction.stopwords import word_set
 
 
 def words(choices: str) -> str:
@@ -16,7 +17,7 @@ def words(choices: str) -> str:
     return "(?:" + "|".join("".join(rf"{re.escape(word)}/\S+ " for word in p.split("_")) for p in phrases) + ")"
 
 
-SPAN = r"<\d+[NCF]> "
+SPAN = r"<\d+[NCFQ]> "
 COMMA = ",/, "
 AND = words("and or as_well_as")
 BE = words("is are was were")
@@ -29,22 +30,27 @@ ADVERBS = (
     + "{0,2}"
 )
 # Words that can be dropped from before a phrase without changing what is said of it.
-DETERMINER = (
-    f"(?:{words('a an the its their his her your our both')}?"
-    + words("""
+_ARTICLE = words("a an the its their his her your our both")
+_SORTING = words("""
     various several many different multiple numerous certain specific own main major key basic common popular
-    well-known famous important typical
-    """)
-    + "?)"
-)
-PHRASE = DETERMINER + SPAN
-LIST = rf"{PHRASE}(?:(?:{COMMA}{PHRASE}){{0,12}}(?:{COMMA})?{AND}{PHRASE})?"
+    well-known famous important typical other some most wide large effective successful two three four five
+""")
+DETERMINER = rf"(?:{_ARTICLE}?{_SORTING}{{0,2}})"
+# "a range of products" and "a firm's products" both speak of products.
+PHRASE = rf"{DETERMINER}(?:<\d+Q> {words('of')}{DETERMINER}|<\d+C> \S+/POS )?{SPAN}"
+_LAST_ITEM = rf"(?:{COMMA})?{AND}{words('even')}?{PHRASE}"
+LIST = rf"{PHRASE}(?:(?:{COMMA}{PHRASE}){{0,12}}{_LAST_ITEM}|(?:{COMMA}{PHRASE}){{2,12}})?"
 _OPENER = r"(?:\S+/(?:IN|RB|TO|CC) (?:(?!\S+/(?:VB[ZPD]|MD|,) )\S+ ){0,7}?,/, |\S+/CC |\S+/RB )"
 # A main clause starts the sentence, perhaps after "However," or "In most markets,".
 CLAUSE_START = rf"(?:^|[;:]/\. )(?:\S+/(?:SYM|CD|\.) ){{0,2}}{_OPENER}{{0,2}}"
-ASIDE = rf"(?:{COMMA}(?:{words('a an the which who also or sometimes often')}|\S+/(?:VBN|IN|RB) )(?:(?!{COMMA})\S+ ){{0,14}}{COMMA})?"
+_ASIDE_OPENER = rf"(?:{words('a an the which who also or sometimes often')}|\S+/(?:VBN|IN|RB) )"
+ASIDE = rf"(?:{COMMA}{_ASIDE_OPENER}(?:(?!{COMMA})\S+ ){{0,14}}{COMMA})?"
 
-_SPAN_NUMBER = re.compile(r"<(\d+)[NCF]>")
+DESCRIPTORS = r"(?:(?!(?:former|only|same|little|few|other)/)\S+/(?:JJ|JJS|CD|NNP) |<\d+N> (?=<\d+C>|\S+/JJ)){0,4}"
+
+_ATTACHED = re.compile(rf"<\d+[NCF]> (?:\S+/(?:IN|TO|CC) |{COMMA}\S+/CC )(?:\S+/(?:DT|PRP\$|JJ\w?|CD) )*$|N> {COMMA}$")
+_HEAD_SPAN = re.compile(r"<(\d+)(?:[NCF]> (?!\S+/POS )|Q> (?!of/))")
+_QUANTITIES = word_set("variety range number array series set host lot type kind form")
 _QUOTES = frozenset("\"“”‘’'`*_")
 
 
@@ -56,7 +62,7 @@ def encode(sentence: Sentence, *, asides: bool = False) -> str:
         word = sentence.words[index]
         if index in starts:
             span = sentence.spans[starts[index]]
-            unit = f"<{starts[index]}{'F' if is_filler(span.key) else 'N' if span.is_name else 'C'}> "
+            unit = f"<{starts[index]}{_letter(span)}> "
             index = span.end
         else:
             unit = "" if word.text in _QUOTES and word.tag != "POS" else f"{word.lower}/{word.tag} "
@@ -68,5 +74,22 @@ def encode(sentence: Sentence, *, asides: bool = False) -> str:
     return "".join(units)
 
 
+def _letter(span: Span) -> str:
+    if span.is_name:
+        return "N"
+    return "Q" if span.key in _QUANTITIES else "F" if is_filler(span.key) else "C"
+
+
 def spans_in(sentence: Sentence, encoded: str) -> list[Span]:
-    return [sentence.spans[int(number)] for number in _SPAN_NUMBER.findall(encoded)]
+    """The spans that a piece of an encoded sentence speaks of, leaving out owners and quantities."""
+    return [sentence.spans[int(number)] for number in _HEAD_SPAN.findall(encoded)]
+
+
+def is_attached(match: re.Match[str]) -> bool:
+    """Whether the match opens with a span that hangs on an earlier one, like the second in "sales of drinks"."""
+    return _ATTACHED.search(match.string, max(0, match.start() - 80), match.start()) is not None
+
+
+def wording(encoded: str) -> str:
+    """The words of a piece of an encoded sentence, as `words` takes them."""
+    return "_".join(unit.rpartition("/")[0] for unit in encoded.split())

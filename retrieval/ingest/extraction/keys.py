@@ -44,6 +44,7 @@ def _keys(*word_sets: frozenset[str]) -> frozenset[str]:
 
 
 _GRAMMAR = _keys(stopwords.FUNCTION_WORDS, stopwords.NUMBER_WORDS, stopwords.DATE_WORDS, stopwords.EMPTY_MODIFIERS)
+_POINTING_HEADS = (" example", " aspect", " reason", " instance")
 _FILLER = _keys(stopwords.FILLER_NOUNS, stopwords.FILLER_PHRASES)
 
 
@@ -51,4 +52,6 @@ _FILLER = _keys(stopwords.FILLER_NOUNS, stopwords.FILLER_PHRASES)
 def is_filler(key: str) -> bool:
     """Whether a key names nothing in particular: "example", "other word", "chapter 3", "many of them"."""
     rest = " ".join(word for word in key.split() if word not in _GRAMMAR and not word.isdigit())
+    if rest.endswith(_POINTING_HEADS) and key.count(" ") == 1:
+        return True
     return not rest or (len(rest) == 1 and rest.isascii() and rest == key) or rest in _FILLER or key in _FILLER

@@ -52,6 +52,11 @@ def is_ordinary(word: str) -> bool:
     return (listed_tag(lower) or listed_tag(singular(lower))) not in ("", "NNP", "NNPS", "FW")
 
 
+def is_common(lower: str) -> bool:
+    """Whether a word is in everyday use: the lexicon also lists acronyms in lower case, but not their inflections."""
+    return is_ordinary(lower) and listed_tag(lower + "s") != "" and not listed_tag(lower.upper() + "s")
+
+
 @lru_cache(maxsize=100_000)
 def usual_tag(lower: str) -> str:
     """The tag of an uncapitalised word, guessed from its ending where it is not listed."""

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from retrieval.ingest.extraction.keys import entity_key
+from retrieval.ingest.extraction.lexicon import is_ordinary, listed_tag
 from retrieval.ingest.extraction.reading import ReadPassage, read
 from retrieval.ingest.extraction.relations import find_relations, is_informative
 from retrieval.ingest.extraction.spans import Sentence, Span
@@ -20,13 +22,16 @@ def extract(title: str, chunks: Sequence[Chunk]) -> list[Extraction]:
     reading = read(title, chunks)
     vocabulary = build_vocabulary(reading)
     return [
-        Extraction(mentions=_mentions(passage, vocabulary), relations=tuple(find_relations(passage, vocabulary)))
+        Extraction(
+            mentions=_mentions(passage, reading.names_in_title, vocabulary),
+            relations=tuple(find_relations(passage, vocabulary)),
+        )
         for passage in reading.passages
     ]
 
 
-def _mentions(passage: ReadPassage, vocabulary: Mapping[str, Entry]) -> tuple[Mention, ...]:
-    uses: defaultdict[str, list[Use]] = defaultdict(list, {topic.key: [] for topic in passage.topics})
+def _mentions(passage: ReadPassage, in_title: list[Span], vocabulary: Mapping[str, Entry]) -> tuple[Mention, ...]:
+    uses: defaultdict[str, list[Use]] = defaultdict(list, {span.key: [] for span in (*passage.topics, *in_title)})
     for sentence in passage.sentences:
         for span in sentence.spans:
             uses[span.key].append((sentence, span))
@@ -53,5 +58,16 @@ def _mention(key: str, entry: Entry, uses: list[Use], passage: ReadPassage, info
         about=definition is not None or any(topic.key == key for topic in passage.topics),
         count=max(1, len(uses)),
         aliases=tuple(form for form in dict.fromkeys(forms) if form != entry.name),
-        short_keys=tuple(dict.fromkeys(acronym.key for acronym in acronyms)),
+        short_keys=tuple(
+            dict.fromkeys([*(each.key for each in acronyms if each.is_distinct), *_surnames(entry, forms)])
+        ),
     )
+
+
+def _surnames(entry: Entry, forms: list[str]) -> list[str]:
+    """The key of a surname that the passage uses alone, if it is too rare to be in the lexicon."""
+    *given, last = entry.name.split()
+    is_rare = (
+        given and entry.type in ("person", "name") and last.istitle() and not listed_tag(last) and not is_ordinary(last)
+    )
+    return [entity_key(last)] if is_rare and last in forms else []

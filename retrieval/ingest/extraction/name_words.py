@@ -12,9 +12,19 @@ RANKS = word_set("""
 HONORIFICS = RANKS | word_set("""
     mr mr. mrs mrs. ms ms. miss dr dr. prof prof. professor sir dame president senator governor captain colonel
     lieutenant admiral reverend pope bishop judge ceo chairman founder director minister prime vice chancellor
+    leader general secretary mayor
 """)
+COMPASS = word_set("north south east west northern southern eastern western central")
 NAME_SUFFIXES = word_set("jr jr. sr sr. inc inc. ltd ltd. llc plc")
 LEGAL_FORMS = word_set("inc inc. ltd ltd. llc plc corp corp. corporation co co. company gmbh")
+
+NATIONALITIES = word_set("""
+    african american arab argentine asian australian austrian belgian brazilian british bulgarian canadian chilean
+    chinese croatian cuban czech danish dutch egyptian english european filipino finnish french german greek hindi
+    hispanic hungarian indian indonesian iranian irish israeli italian japanese korean mexican nigerian norwegian
+    pakistani polish portuguese romanian russian scottish serbian soviet spanish swedish swiss tamil thai turkish
+    ukrainian vietnamese welsh
+""")
 
 _TYPE_WORDS = {
     "organisation": """
@@ -27,11 +37,11 @@ _TYPE_WORDS = {
     "place": """
         airport avenue bay beach borough bridge canal capital city coast country county desert district empire island
         islands kingdom lake mount mountain mountains municipality ocean park peninsula province region republic river
-        road sea square states street suburb town township valley village
+        road sea community square states street suburb town township valley village
     """,
     "work": """
         album book documentary episode film game journal magazine movie musical newspaper novel opera painting poem
-        series single sitcom song
+        series single sitcom song comedy drama thriller
     """,
     "event": """
         battle championship championships conference cup election festival games olympics revolution siege summit

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from retrieval.ingest.extraction.lexicon import is_ordinary, listed_tag
 from retrieval.ingest.extraction.name_words import (
+    COMPASS,
     HONORIFICS,
     NAME_SUFFIXES,
+    NATIONALITIES,
     PARTICLES,
     RANKS,
     TYPE_OF_WORD,
@@ -21,6 +23,10 @@ MAX_NAME_WORDS = 12
 _QUOTED = re.compile(r"""(?:["“]|``)\s?([^\W_][^"“”`]{0,90}?)[,.]?\s?(?:["”]|'')""")
 _NATIONALITY = re.compile(r"(?:an|ese|ish|ic|ch|i|ss|ek)$")
 
+_NEVER_ALONE = HONORIFICS - RANKS - {"ceo"}
+_YEAR = re.compile(r"[12]\d{3}(?:[-–]\d+)?")
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+
 Run = tuple[int, int]
 
 
@@ -31,13 +37,9 @@ def find_names(sentence: Sentence) -> list[Span]:
 
 
 def is_proper_adjective(word: Word) -> bool:
-    """Such as "British" or "Hispanic": capitalised, yet the name of nothing."""
+    """Such as "British" or "Victorian": capitalised, yet the name of nothing."""
     last = word.text.rpartition("-")[2]
-    return (
-        last.istitle()
-        and _NATIONALITY.search(last) is not None
-        and "JJ" in (listed_tag(last), listed_tag(last.lower()))
-    )
+    return last.lower() in NATIONALITIES or (_NATIONALITY.search(last) is not None and listed_tag(last) == "JJ")
 
 
 def _quoted_titles(sentence: Sentence) -> Iterator[Span]:
@@ -109,7 +111,7 @@ def _belongs(words: list[Word], group: list[Run], run: Run) -> bool:
         rank = right[-1].lower in RANKS and len(right) <= 2
         return rank and word_at(words, run[1]).lower == "of" and len(group) == 1
     if gap == [",", *gap[1:]] and len(gap) == 2:
-        return re.fullmatch(r"\d+(?:st|nd|rd|th)", gap[1]) is not None and right[0].lower in RANKS
+        return _ORDINAL.fullmatch(gap[1]) is not None and right[0].lower in RANKS
     plain_left, plain_right = (all(is_ordinary(word.text) for word in side) for side in (left, right))
     if gap == ["the"]:
         return len(right) == 1 and plain_right
@@ -136,14 +138,41 @@ def _name(sentence: Sentence, runs: list[Run]) -> Span | None:
     if end - start > MAX_NAME_WORDS or (end - start == 1 and not _names_alone(words[start])):
         return None
     name = sentence.span(start, end, is_name=True)
-    parts = [(written_start, end), *((run[0], end) for run in runs[1:]), (start, runs[0][1]), *runs[1:-1]]
+    titled_start = written_start if words[written_start].lower in RANKS else start
+    parts = [(titled_start, end), *((run[0], end) for run in runs[1:]), (start, runs[0][1]), *runs[1:-1]]
     for first, last in dict.fromkeys(parts):
         alone = words[first]
-        is_place = word_at(words, first - 1).lower == "of" and not is_ordinary(alone.text)
-        is_distinct = is_place or (_names_alone(alone) and not is_ordinary(alone.text) and first > start)
+        is_place = (
+            word_at(words, first - 1).lower == "of" and TYPE_OF_WORD.get(word_at(words, first - 2).lower) == "place"
+        )
+        is_distinct = is_place or (_is_distinct(alone) and first > start)
         if (first, last) != (start, end) and (last - first > 1 or is_distinct):
             name.inner.append(sentence.span(first, last, is_name=True))
+    name.inner.extend(sentence.span(first, last, is_name=True) for first, last in _variants(words, start, end))
     return name
+
+
+def _variants(words: list[Word], start: int, end: int) -> Iterator[Run]:
+    """Other readings of a name: with its year or ordinal, without a nationality, or without its "River"."""
+    if end - start < 2:
+        return
+    before, head = word_at(words, start - 1).text, words[end - 1].lower
+    if _ORDINAL.fullmatch(before) or (_YEAR.fullmatch(before) and TYPE_OF_WORD.get(head) == "event"):
+        yield start - 1, end
+    if is_proper_adjective(words[start]) and end - start > 2 and words[start + 1].tag == "NNP":
+        yield start + 1, end
+    if any(word.tag != "NNP" for word in words[start:end]):
+        return
+    if words[start].lower in COMPASS and _is_distinct(words[start + 1]):
+        yield start + 1, end
+    if head in TYPE_OF_WORD:
+        last = next((index for index in range(end - 2, start - 1, -1) if _is_distinct(words[index])), None)
+        if last is not None:
+            yield start, last + 1
+
+
+def _is_distinct(word: Word) -> bool:
+    return not is_ordinary(word.text) and _names_alone(word)
 
 
 def _after_titles(words: list[Word], start: int, end: int) -> int:
@@ -158,5 +187,5 @@ def _after_titles(words: list[Word], start: int, end: int) -> int:
 
 def _names_alone(word: Word) -> bool:
     is_small = word.lower in FUNCTION_WORDS and not word.text.isupper()
-    is_letter = len(word.text.rstrip(".")) < 2
-    return not (is_small or is_letter or word.lower.rstrip(".") in HONORIFICS - {"ceo"} or is_proper_adjective(word))
+    is_letter = len(word.text.rstrip(".")) < 2 or word.text in ("II", "III", "IV")
+    return not (is_small or is_letter or word.lower.rstrip(".") in _NEVER_ALONE or is_proper_adjective(word))

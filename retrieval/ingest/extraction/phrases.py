@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from retrieval.ingest.extraction.keys import entity_key
+from retrieval.ingest.extraction.lexicon import can_be_verb, listed_tag
 from retrieval.ingest.extraction.names import find_names
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS
+from retrieval.ingest.extraction.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS, word_set
 from retrieval.ingest.extraction.tagging import NOUNS, Word, word_at
 
 MAX_TERM_WORDS = 5
 
+_TAKE_INFINITIVE = word_set("willingness propensity intention intent likelihood readiness time cost")
 _NEVER_IN_TERM = FUNCTION_WORDS | NUMBER_WORDS
 
 
@@ -17,28 +19,30 @@ class KnownTerms:
     """Terms of several words that a title, a heading or a definition vouches for, whatever their grammar."""
 
     def __init__(self, terms: Iterable[Span]) -> None:
-        self._is_name: dict[str, bool] = {}
-        self._lengths: dict[str, set[int]] = {}
-        for term in terms:
-            if term.end - term.start > 1 and term.key:
-                self._is_name.setdefault(term.key, term.is_name)
-                length = term.end - term.start
-                self._lengths.setdefault(term.key.split()[0], set()).update((length - 1, length, length + 1))
+        phrases = [term for term in terms if term.end - term.start > 1 and " " in term.key]
+        self._names = {term.key for term in phrases if term.is_name}
+        self._concepts = {term.key for term in phrases if not term.is_name}
+        parts = [key.split() for key in self._names | self._concepts]
+        self._beginnings = {" ".join(words[:length]) for words in parts for length in range(1, len(words) + 1)}
+        self._first_words = {words[0] for words in parts}
 
     def find(self, sentence: Sentence) -> Iterator[Span]:
+        for start, word in enumerate(sentence.words):
+            if entity_key(word.text).partition(" ")[0].lower() in self._first_words:
+                yield from self._starting_at(sentence, start)
+
+    def _starting_at(self, sentence: Sentence, start: int) -> Iterator[Span]:
         words = sentence.words
-        for start, word in enumerate(words):
-            for length in sorted(self._lengths.get(entity_key(word.text).partition(" ")[0], ()), reverse=True):
-                last = word_at(words, start + length - 1)
-                if length < 2 or not last.text[:1].isalnum():
-                    continue
-                span = sentence.span(start, start + length, is_name=False)
-                if span.key not in self._is_name:
-                    continue
-                span.is_name = self._is_name[span.key]
-                if word.text != word.lower if span.is_name else _reads_as_term(words[start : span.end]):
-                    yield span
-                    break
+        for end in range(start + 2, len(words) + 1):
+            if not words[end - 1].text[0].isalnum():
+                continue
+            key = entity_key(sentence.text[words[start].start : words[end - 1].end])
+            if key not in self._beginnings:
+                return
+            if key in self._concepts and _reads_as_term(words[start:end]):
+                yield sentence.span(start, end, is_name=False)
+            elif key in self._names and words[start].text != words[start].lower:
+                yield sentence.span(start, end, is_name=True)
 
 
 def _reads_as_term(words: list[Word]) -> bool:
@@ -50,7 +54,7 @@ def find_spans(sentence: Sentence, known: KnownTerms) -> list[Span]:
     """The longest of all overlapping readings, each holding the others that lie within it."""
     names = find_names(sentence)
     terms = list(_terms(sentence, names)) if sentence.is_english else []
-    readings = [*known.find(sentence), *names, *terms]
+    readings = [*names, *known.find(sentence), *terms, *_infinitive_terms(sentence)]
     chosen: list[Span] = []
     holders: dict[int, Span] = {}
     for span in sorted(readings, key=lambda reading: reading.start - reading.end):
@@ -60,7 +64,8 @@ def find_spans(sentence: Sentence, known: KnownTerms) -> list[Span]:
             holders.update(dict.fromkeys(range(span.start, span.end), span))
             continue
         holder = overlapping[0]
-        if holder.is_name and holder.start <= span.start and span.end <= holder.end and span.end - span.start == 1:
+        is_within = holder.start <= span.start and span.end <= holder.end
+        if holder.is_name and is_within and (span.end - span.start == 1 or not span.is_name):
             continue
         taken = {holder.key, *(inner.key for inner in holder.inner)}
         holder.inner.extend(each for each in (span, *span.inner) if each.key not in taken)
@@ -82,12 +87,27 @@ def _terms(sentence: Sentence, names: list[Span]) -> Iterator[Span]:
             start = index if inside and word.lower not in EMPTY_MODIFIERS else index + 1
 
 
+def _infinitive_terms(sentence: Sentence) -> Iterator[Span]:
+    """Such as "willingness to pay" and "time to market", where the verb takes no object."""
+    words = sentence.words
+    for index, word in enumerate(words[:-3]):
+        if word.lower in _TAKE_INFINITIVE and words[index + 1].lower == "to" and can_be_verb(words[index + 2].lower):
+            is_bare = word_at(words, index - 1).tag not in ("DT", "JJ", "JJR") and word.lower != "time"
+            if words[index + 3].tag in (".", ",", "VBZ") and (is_bare or index == 0):
+                yield sentence.span(index, index + 3, is_name=False)
+
+
 def _may_qualify(name: Span) -> bool:
-    return name.end - name.start == 1 and any(letter.isupper() for letter in name.text[1:])
+    is_acronym = any(letter.isupper() for letter in name.text[1:])
+    return name.end - name.start == 1 and (is_acronym or listed_tag(name.text.lower()) == "JJ")
 
 
 def _may_be_in_term(word: Word) -> bool:
-    is_word = 1 < len(word.text) <= 40 and (word.lower not in _NEVER_IN_TERM or word.text.isupper())
+    is_word = (
+        1 < len(word.text) <= 40
+        and word.text[-1] not in "²³"
+        and (word.lower not in _NEVER_IN_TERM or word.text.isupper())
+    )
     return is_word and word.tag in ("NN", "NNS", "JJ", "NNP")
 
 

@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from retrieval.ingest.extraction import references
 from retrieval.ingest.extraction.acronyms import Acronym, find_acronyms
 from retrieval.ingest.extraction.definitions import defined_terms, opening_term
+from retrieval.ingest.extraction.grammar import encode
 from retrieval.ingest.extraction.keys import is_filler
 from retrieval.ingest.extraction.lexicon import listed_tag
 from retrieval.ingest.extraction.name_words import TYPE_OF_WORD
 from retrieval.ingest.extraction.patterns import find_statements
 from retrieval.ingest.extraction.phrases import KnownTerms, find_spans
 from retrieval.ingest.extraction.spans import Sentence, Span
+from retrieval.ingest.extraction.stopwords import VAGUE_NOUNS
 from retrieval.ingest.extraction.tagging import NOUNS, Habits, split_words, tag, word_at
 from retrieval.ingest.extraction.topics import heading_topics, is_one_entity, title_topics
 from retrieval.providers.sentences import sentences as split_sentences
@@ -42,6 +44,10 @@ class Reading:
     subject_type: str = ""
 
     @property
+    def names_in_title(self) -> list[Span]:
+        return self.subject.inner if self.subject else []
+
+    @property
     def sentences(self) -> list[Sentence]:
         return [sentence for passage in self.passages for sentence in passage.sentences]
 
@@ -61,8 +67,9 @@ def read(title: str, chunks: Sequence[Chunk]) -> Reading:
     _resolve_references(reading, title)
     for sentence in sentences:
         if sentence.is_english and len(sentence.words) <= MAX_STATEMENT_WORDS:
-            sentence.statements = find_statements(sentence)
-            sentence.defined = defined_terms(sentence)
+            encoded = encode(sentence)
+            sentence.statements = find_statements(sentence, encoded)
+            sentence.defined = defined_terms(sentence, encoded)
     return reading
 
 
@@ -97,7 +104,7 @@ def _known_terms(reading: Reading) -> Iterator[Span]:
     yield from (term for sentence in english if (term := opening_term(sentence)))
     compounds = [term for sentence in english for term in _of_compounds(sentence)]
     counts = Counter(term.key for term in compounds)
-    yield from (term for term in compounds if counts[term.key] >= 3)
+    yield from (term for term in compounds if counts[term.key] >= 2)
 
 
 def _of_compounds(sentence: Sentence) -> Iterator[Span]:
@@ -106,7 +113,9 @@ def _of_compounds(sentence: Sentence) -> Iterator[Span]:
     for index in range(1, len(words) - 1):
         if words[index].lower == "of" and words[index - 1].tag in NOUNS and words[index + 1].tag in NOUNS:
             term = sentence.span(index - 1, index + 2, is_name=False)
-            if word_at(words, index + 2).tag not in NOUNS and not is_filler(term.key.partition(" of ")[0]):
+            head, _, tail = term.key.partition(" of ")
+            is_whole = word_at(words, index + 2).tag not in NOUNS and word_at(words, index - 2).tag != "NN"
+            if is_whole and not (is_filler(head) or is_filler(tail) or head in VAGUE_NOUNS):
                 yield term
 
 
@@ -123,6 +132,7 @@ def _resolve_references(reading: Reading, title: str) -> None:
         acronyms = [acronym for acronym in acronyms if acronym.key != reading.subject.key]
         _follow_subject(reading, reading.subject, title, spans)
     references.resolve_acronyms([*spans, *topics], acronyms)
+    references.resolve_initials(spans)
     references.resolve_short_names(
         sentences, reading.subject if reading.subject_type in ("person", "organisation") else None
     )

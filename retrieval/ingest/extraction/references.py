@@ -1,6 +1,6 @@
 """Short forms and pronouns that stand for an entity named in full elsewhere in the document."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from retrieval.ingest.extraction.acronyms import Acronym
@@ -13,6 +13,7 @@ from retrieval.ingest.extraction.tagging import word_at
 
 # A surname stands for a full name only this many sentences after it: a book has many Smiths.
 SURNAME_REACH = 40
+FREQUENT_NAME = 15
 
 _PLACE_PREPOSITIONS = ("in", "of", "near", "at")
 
@@ -23,8 +24,22 @@ def resolve_acronyms(spans: Iterable[Span], acronyms: Iterable[Acronym]) -> None
     for acronym in acronyms:
         long_forms.setdefault(acronym.key, acronym.long)
     for span in spans:
-        if span.key in long_forms and span.text != span.text.lower():
-            span.key, span.is_name = long_forms[span.key].key, long_forms[span.key].is_name
+        if long_forms and not span.text.islower():
+            long = long_forms.get(span.key) or long_forms.get(entity_key(span.text.removesuffix("s")))
+            if long:
+                span.key, span.is_name = long.key, long.is_name
+
+
+def resolve_initials(spans: Sequence[Span]) -> None:
+    """Give "US" the key of "United States" where the document uses both freely, and no other name rivals it."""
+    counts = Counter(span.key for span in spans if span.is_name)
+    by_initials = defaultdict(list)
+    for key, count in counts.items():
+        if " " in key and count >= FREQUENT_NAME:
+            by_initials["".join(word[0] for word in key.split() if word not in FUNCTION_WORDS)].append(key)
+    for span in spans:
+        if span.text.isupper() and len(fits := by_initials.get(span.key.lower(), ())) == 1:
+            span.key = fits[0]
 
 
 def resolve_short_names(sentences: Sequence[Sentence], subject: Span | None) -> None:
@@ -56,9 +71,11 @@ def _short_forms(name: Span) -> list[str]:
         part.lower() in FUNCTION_WORDS or part.lower() in TYPE_OF_WORD for part in parts
     ):
         return []
-    is_person = (parts[0].endswith(".") or not is_ordinary(parts[0]) or parts[0].lower() in HONORIFICS) and parts[
-        -1
-    ].istitle()
+    is_person = (
+        parts[0].lower() not in HONORIFICS
+        and (parts[0].endswith(".") or not is_ordinary(parts[0]))
+        and parts[-1].istitle()
+    )
     return [entity_key(parts[-1])] if is_person and len(parts[-1]) > 2 else []
 
 

@@ -14,6 +14,7 @@ MAX_SALIENT = 6
 MAX_PAIRS = 4
 # Below this, a pair is kept only if its sentence would otherwise back no relation.
 MIN_PAIR_CONFIDENCE = 0.3
+MIN_LONE_CONFIDENCE = 0.18
 # Sharing a sentence never counts for as much as a stated relation.
 MAX_PAIR_CONFIDENCE = 0.7
 TOPIC_CONFIDENCE = 0.3
@@ -48,7 +49,9 @@ def find_relations(passage: ReadPassage, vocabulary: Mapping[str, Entry]) -> lis
             if frozenset(ends) not in linked and (*ends, CO_OCCURRENCE) not in best
         ]
         for confidence, (source, target) in unused[:MAX_PAIRS]:
-            if confidence >= MIN_PAIR_CONFIDENCE or not found:
+            if confidence >= MIN_PAIR_CONFIDENCE or (
+                not found and (sentence.defined or confidence >= MIN_LONE_CONFIDENCE)
+            ):
                 found.append(
                     ExtractedRelation(source=source, target=target, evidence=sentence.text, confidence=confidence)
                 )
@@ -59,7 +62,9 @@ def find_relations(passage: ReadPassage, vocabulary: Mapping[str, Entry]) -> lis
 
 def _stated(sentence: Sentence, vocabulary: Mapping[str, Entry]) -> Iterator[ExtractedRelation]:
     for statement in sentence.statements:
-        if statement.source.key in vocabulary and statement.target.key in vocabulary:
+        if _is_its_entity(statement.source, sentence, vocabulary) and _is_its_entity(
+            statement.target, sentence, vocabulary
+        ):
             yield ExtractedRelation(
                 source=statement.source.key,
                 target=statement.target.key,
@@ -70,6 +75,14 @@ def _stated(sentence: Sentence, vocabulary: Mapping[str, Entry]) -> Iterator[Ext
             )
 
 
+def _is_its_entity(span: Span, sentence: Sentence, vocabulary: Mapping[str, Entry]) -> bool:
+    """The shop "Gap" shares its key with the word "gap", of which nothing is being said."""
+    entry = vocabulary.get(span.key)
+    if entry is None or not (entry.salience or span in sentence.defined):
+        return False
+    return " " in span.key or span.is_name == (entry.type != "concept")
+
+
 def _pairs(
     sentence: Sentence, topics: list[str], vocabulary: Mapping[str, Entry]
 ) -> list[tuple[float, tuple[str, str]]]:
@@ -77,7 +90,7 @@ def _pairs(
     defined = {span.key for span in sentence.defined}
     weights: dict[str, tuple[float, int]] = {}
     for position, span in enumerate(sentence.spans):
-        if key := _best_key(span, vocabulary):
+        if (key := _best_key(span, vocabulary)) and (vocabulary[key].salience or key in defined):
             weight = vocabulary[key].salience + 0.4 * (key in defined) + 0.15 * (key in topics) + 0.1 * (position == 0)
             weights.setdefault(key, (weight, position))
     salient = sorted(weights, key=lambda key: -weights[key][0])[:MAX_SALIENT]

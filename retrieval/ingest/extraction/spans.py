@@ -3,7 +3,12 @@
 from dataclasses import dataclass, field
 
 from retrieval.ingest.extraction.keys import entity_key
+from retrieval.ingest.extraction.lexicon import is_ordinary, listed_tag
 from retrieval.ingest.extraction.tagging import Word
+
+# The confidence of a plain statement, and of one that is hedged or rests on a looser pattern.
+SURE = 0.9
+LIKELY = 0.8
 
 
 @dataclass(slots=True)
@@ -47,9 +52,15 @@ class Sentence:
         text = self.text[words[0].start : words[-1].end]
         if not is_name and not text.islower():
             for word in words:
-                if word.tag != "NNP" and word.text != word.lower:
+                if word.tag != "NNP" and word.text != word.lower and not _opens_with_name(word):
                     text = text.replace(word.text, word.text.lower(), 1)
         return Span(start, end, " ".join(text.split()), entity_key(text), is_name)
 
     def all_spans(self) -> list[Span]:
         return [each for span in self.spans for each in (span, *span.inner)]
+
+
+def _opens_with_name(word: Word) -> bool:
+    """Such as "Michigan-based"."""
+    head, hyphen, _ = word.text.partition("-")
+    return bool(hyphen) and listed_tag(head) == "NNP" and not is_ordinary(head)

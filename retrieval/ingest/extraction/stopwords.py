@@ -18,7 +18,7 @@ FUNCTION_WORDS = word_set("""
     their theirs them themselves then there therefore these they this those though through throughout thus to too
     toward towards under unless unlike until up upon us versus very via vs was we well were what whatever when
     whenever where whereas wherever whether which while who whoever whom whose why will with within without would
-    yes yet you your yours yourself
+    yes yet you your yours yourself aka
 """)
 
 NUMBER_WORDS = word_set("""
@@ -60,6 +60,14 @@ EMPTY_MODIFIERS = word_set("""
     true typical unique useful usual various vast very vital well-known whole wide wider wrong
 """)
 
+# Filler in most documents, yet terms in those that define them or give them a heading.
+VAGUE_NOUNS = word_set("""
+    access acronym action alternative approach attention attribute challenge condition content control criterion
+    decision emphasis event experience goal impact influence information insight interest life mind move money need
+    place position potential practice priority relationship requirement response role share size source space
+    technique title tool trait
+""")
+
 FILLER_PHRASES = word_set("""
     close_look closer_look deep_dive deeper_dive long_time short_time long_term short_term long_run short_run
     real_world case_study present_study real_life long_way new_way new_one large_number small_number large_part
@@ -76,4 +84,5 @@ ACRONYM_WORDS = word_set("""
     net nice no now on or pace pad pan pass past pat pen pest pet pin pop ram rap rat rater rest rice safe sad
     salt sap sat scope seal seat set sin smart snap so soap son spa spam star start step stem sting swat swift tag tan
     tap team ten tip top trail trap trips up ups us vat war wasp we who win zip
+    cogs dot sec rip ran pit pot rod sea sun toe wit
 """)

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from retrieval.ingest.extraction.lexicon import can_be_verb, is_ordinary, listed_tag, usual_tag
-from retrieval.ingest.extraction.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS, word_set
+from retrieval.ingest.extraction.name_words import TYPE_OF_WORD
+from retrieval.ingest.extraction.stopwords import ACRONYM_WORDS, EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS, word_set
 
 NOUNS = ("NN", "NNS")
 FINITE_VERBS = ("VBZ", "VBP", "VBD", "MD")
@@ -22,11 +23,13 @@ _TOKEN = re.compile(
     |\S""",
     re.VERBOSE,
 )
+_INNER_CAPITAL = re.compile(r"[^-–][A-Z]")
 _CONTRACTIONS = {"n't": "RB", "'re": "VBP", "'ve": "VBP", "'m": "VBP", "'ll": "MD", "'d": "MD"}
-_OPENING_MARKS = frozenset('“"‘:•—(')
+_OPENING_MARKS = frozenset('“"‘:•.!?')
 _AUXILIARIES = word_set("be is are was were been being am has have had having do does did 's 're 've 'm")
 _SUBJECTS = word_set("i we you they who")
 _CLAUSE_OPENERS = word_set("that if because while whether although though as since so than unless whereas once")
+_SUBORDINATORS = word_set("that which who because when wherever where since although but so")
 _ARTICLES = word_set("a an the every")
 _TAKE_BARE_VERB = word_set("help helps helped helping let lets make makes do does did can will would should may and")
 _BEFORE_PREPOSITION_TO = word_set("""
@@ -65,9 +68,10 @@ def word_at(words: list[Word], index: int) -> Word:
 
 def is_title_line(words: list[Word]) -> bool:
     """Whether a line is capitalised like a heading, so that its capitals say nothing about names."""
-    content = [word for word in words if word.text[0].isalpha() and word.lower not in FUNCTION_WORDS]
-    shouted = len(content) > 3 and all(word.text.isupper() for word in content)
-    return shouted or (len(content) > 1 and words[-1].text != "." and all(word.text[0].isupper() for word in content))
+    if any(word.text.islower() and word.lower not in FUNCTION_WORDS and word.text[0].isalpha() for word in words):
+        return False
+    content = [word.text for word in words if word.text[0].isupper() and word.lower not in FUNCTION_WORDS]
+    return (len(content) > 1 and words[-1].text != ".") or (len(content) > 3 and all(map(str.isupper, content)))
 
 
 class Habits:
@@ -83,18 +87,25 @@ class Habits:
 
     def is_name(self, word: Word, following: Word) -> bool:
         """Whether a word that is capitalised because of where it stands would be so anywhere."""
-        if word.lower in FUNCTION_WORDS or word.lower in NUMBER_WORDS:
+        if word.lower in FUNCTION_WORDS or word.lower in NUMBER_WORDS or listed_tag(word.text) == "RB":
             return False
         before_capital = following.text[:1].isupper()
         if before_capital and self.pairs[word.text, following.text]:
             return True
+        if following.lower == "of" and word.lower in TYPE_OF_WORD and not self.pairs[word.lower, "of"]:
+            return listed_tag(word.text) == "NNP"
         if self.written[word.text] != self.written[word.lower]:
             return self.written[word.text] > self.written[word.lower]
         if not is_ordinary(word.text):
-            plain = usual_tag(word.lower) == "NN" and "-" not in word.text
+            plain = usual_tag(word.lower) == "NN" and "-" not in word.text and listed_tag(following.text) != "NN"
             return before_capital or plain or listed_tag(word.text) != ""
         opens_name = listed_tag(word.text) == "NNP" or usual_tag(word.lower) in ("NN", "JJ")
         return before_capital and opens_name and word.lower not in EMPTY_MODIFIERS and not following.text.isupper()
+
+    def is_name_in_heading(self, before: Word, word: Word, after: Word) -> bool:
+        ends_name = before.tag == "NNP" and self.pairs[before.text, word.text] > self.pairs[before.lower, word.lower]
+        opens_name = self.pairs[word.text, after.text] > self.pairs[word.lower, after.lower] + 1
+        return word.lower not in FUNCTION_WORDS and (ends_name or opens_name or self.is_name(word, _EDGE))
 
 
 def tag(words: list[Word], habits: Habits, *, heading: bool = False) -> None:
@@ -106,6 +117,23 @@ def tag(words: list[Word], habits: Habits, *, heading: bool = False) -> None:
     for index, word in enumerate(words):
         if word.tag[:2] in ("NN", "VB", "JJ") and word.tag != "NNP" and word.lower not in _AUXILIARIES:
             word.tag = _tag_in_context(words, index, habits)
+    if not heading and words[-1].text == ".":
+        _find_missing_verb(words)
+
+
+def _find_missing_verb(words: list[Word]) -> None:
+    """If the main clause has no verb, one of its nouns is that verb: "Price cuts increase demand"."""
+    clause = list(takewhile(lambda word: word.lower not in _SUBORDINATORS, words))
+    if any(word.tag in FINITE_VERBS or word.tag in ("VB", "VBN") for word in clause):
+        return
+    for before, word, after in zip(clause, clause[1:], clause[2:], strict=False):
+        is_plural = before.tag == "NNS" or (before.tag == "NNP" and before.lower.endswith("s"))
+        agrees = word.tag == "NN" if is_plural else word.tag == "NNS" and before.tag in ("NN", "NNP", "VBG")
+        if agrees and can_be_verb(word.lower) and after.tag not in (".", ",", "CC") and after.lower != "of":
+            word.tag = "VBP" if is_plural else "VBZ"
+            if before.tag == "VBG":
+                before.tag = "NN"
+            return
 
 
 def _first_tag(words: list[Word], index: int, habits: Habits, heading: bool) -> str:
@@ -120,22 +148,32 @@ def _first_tag(words: list[Word], index: int, habits: Habits, heading: bool) -> 
         return word.text if word.text in ",()" else "." if word.text in ".!?;:—" else "SYM"
     if word.text == word.lower or word.text == "I":
         return "PRP" if word.text == "I" else usual_tag(word.lower)
+    return _capitalised_tag(words, index, habits, heading)
+
+
+def _capitalised_tag(words: list[Word], index: int, habits: Habits, heading: bool) -> str:
+    word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
+    plain_tag = usual_tag(word.lower)
+    after_label = before.tag == "SYM" and (index == 1 or before.text.isupper())
+    opens = index == 0 or before.text in _OPENING_MARKS or after_label
+    if word.text.isupper() and word.lower in FUNCTION_WORDS and len(word.text) > 1 and "." not in word.text:
+        # "the WHO" and "IT staff" are acronyms; "it IS odd" is emphasis.
+        is_acronym = before.lower in ("the", "(", "in", "of", "and") or listed_tag(after.text)[:2] == "NN"
+        return "NNP" if is_acronym and word.lower in ACRONYM_WORDS else plain_tag
     head, hyphen, tail = word.text.partition("-")
-    opens = index == 0 or before.text in _OPENING_MARKS - {"(", "—"} or (before.tag == "SYM" and index == 1)
-    if hyphen and tail.islower() and (opens or usual_tag(word.lower) == "JJ") and not head.isupper():
-        return "JJ" if usual_tag(word.lower) not in NOUNS else usual_tag(word.lower)
-    has_inner_capital = any(letter.isupper() for part in re.split("[-–]", word.text) for letter in part[1:])
-    shouted = word.text.isupper() and is_ordinary(word.text) and (len(word.text) > 5 or heading)
-    if (has_inner_capital and not (shouted and not habits.written[word.text])) or word.text.endswith("."):
+    if hyphen and tail.islower() and (opens or plain_tag == "JJ") and not head.isupper():
+        return plain_tag if plain_tag in NOUNS else "JJ"
+    if len(word.text) > 2 and word.text.isupper() and is_ordinary(word.text) and habits.written[word.text] < 2:
+        # The "RESULTS" that opens a part of an abstract, or a word in capitals for emphasis.
+        if opens and not heading and len(word.text) > 3 and (after.text[:1].isupper() or after.text in ":,"):
+            return "SYM"
+        if heading or len(word.text) > 5:
+            return plain_tag
+    if word.text.endswith(".") or _INNER_CAPITAL.search(word.text) or word.text[0].isdigit():
         return "NNP"
-    following = word_at(words, index + 1)
     if heading:
-        paired = habits.pairs[before.text, word.text] > habits.pairs[before.lower, word.lower] and before.tag == "NNP"
-        paired |= habits.pairs[word.text, following.text] > habits.pairs[word.lower, following.lower] + 1
-        is_name = word.lower not in FUNCTION_WORDS and (paired or habits.is_name(word, _EDGE))
-    else:
-        is_name = habits.is_name(word, following) if opens or shouted else True
-    return "NNP" if is_name else usual_tag(word.lower)
+        return "NNP" if habits.is_name_in_heading(before, word, after) else plain_tag
+    return "NNP" if not opens or habits.is_name(word, after) else plain_tag
 
 
 def _tag_in_context(words: list[Word], index: int, habits: Habits) -> str:
@@ -208,17 +246,29 @@ def _verb_is_noun(words: list[Word], index: int) -> bool:
         return before.tag != "JJ" or (after.tag not in _OBJECT_STARTS and before.lower not in FUNCTION_WORDS)
     if after.lower in _AUXILIARIES and before.tag in ("NN", ".", "CC") and word.lower not in _TAKE_BARE_VERB:
         return True
+    if index == 0 and word.tag == "VB":
+        is_subject = after.tag == "NN" and word_at(words, 2).tag == "VBZ"
+        return is_subject or after.tag == "VBZ" or (after.text == "," and word_at(words, 2).lower in ("also", "or"))
     if before.tag != "NN" or after.tag in _OBJECT_STARTS:
         return False
     nearby = words[max(0, index - 5) : index]
     if word.tag == "VBZ":
         has_determiner = any(other.tag == "DT" for other in nearby[-3:])
         return after.tag in (".", ",", "CC") and not has_determiner
-    return not any(other.lower in _TAKE_BARE_VERB or other.tag == "NNS" for other in nearby)
+    if any(other.lower in _TAKE_BARE_VERB for other in nearby):
+        return False
+    # In "sales of tea rise", a plural subject is still waiting for its verb.
+    last = next((other for other in reversed(nearby) if other.tag == "NNS" or other.tag in FINITE_VERBS), _EDGE)
+    return last.tag != "NNS"
 
 
 def _is_noun_in_ing(word: Word, before: Word, after: Word, habits: Habits) -> bool:
-    if word.lower in EMPTY_MODIFIERS or word.lower in FUNCTION_WORDS or after.tag in _OBJECT_STARTS:
+    if (
+        word.lower in EMPTY_MODIFIERS
+        or word.lower in FUNCTION_WORDS
+        or after.tag in _OBJECT_STARTS
+        or after.lower == "out"
+    ):
         return False
     if before.lower in _ARTICLES or before.tag in ("PRP$", "POS"):
         return True

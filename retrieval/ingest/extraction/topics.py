@@ -3,6 +3,8 @@
 import re
 
 from retrieval.ingest.extraction.keys import entity_key, is_filler, without_qualifier
+from retrieval.ingest.extraction.lexicon import is_ordinary
+from retrieval.ingest.extraction.names import find_names
 from retrieval.ingest.extraction.phrases import KnownTerms, find_spans
 from retrieval.ingest.extraction.spans import Sentence, Span
 from retrieval.ingest.extraction.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS
@@ -39,9 +41,18 @@ def title_topics(title: str, habits: Habits) -> list[Span]:
     is_name = any(word.tag == "NNP" for word in sentence.words) or not habits.written[sentence.words[0].lower]
     is_name |= len(sentence.words) > 1 and sentence.words[-1].text[0].isupper()
     whole = sentence.span(0, len(sentence.words), is_name=is_name)
+    whole.inner = [name for span in find_names(sentence) for name in (span, *span.inner) if _is_distinct(name, whole)]
     # "Springfield, Ohio" is "Springfield" in running text.
     comma = next((index for index, word in enumerate(sentence.words) if word.text == ","), 0)
-    return [whole, *([sentence.span(0, comma, is_name=is_name)] if comma else [])]
+    is_qualifier = comma and all(
+        word.tag == "NNP" or word.lower in ("of", ",") or word.tag == "CD" for word in sentence.words[comma:]
+    )
+    return [whole, *([sentence.span(0, comma, is_name=is_name)] if is_qualifier else [])]
+
+
+def _is_distinct(name: Span, title: Span) -> bool:
+    """Whether a name within a title means something by itself, as "Kansas" does in "2018 Kansas election"."""
+    return name.key != title.key and not all(map(is_ordinary, name.text.split()))
 
 
 def is_one_entity(title: str) -> bool:
@@ -78,7 +89,7 @@ def _is_term(words: list[Word]) -> bool:
     if small == ["of"]:
         framing = words[[word.lower for word in words].index("of") - 1]
         return not is_filler(entity_key(framing.lower)) and framing.tag != "NNS"
-    is_action = words[0].tag in ("VBG", "VB") and len(words) > 2
+    is_action = len(words) > 2 and (words[0].tag in ("VBG", "VB") or (words[0].tag, words[1].tag) == ("NNS", "VBG"))
     return not is_action and (len(words) > 1 or words[0].tag in (*NOUNS, "NNP", "VBG")) and len(words[0].text) < 40
 
 

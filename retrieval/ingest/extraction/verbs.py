@@ -22,12 +22,13 @@ _IRREGULAR_PASTS = {
     "win": "won",
     "drive": "drove driven",
     "control": "controlled",
-    "pay": "paid",
+    "choose": "chose chosen",
     "seek": "sought",
+    "run": "ran run",
 }
 
 _ACTIVE = {
-    "includes": "include encompass comprise contain consist_of incorporate",
+    "includes": "include encompass cover comprise contain consist_of incorporate",
     "involves": "involve entail",
     "leads to": "lead_to result_in cause trigger induce",
     "contributes to": "contribute_to",
@@ -40,13 +41,14 @@ _ACTIVE = {
     "depends on": "depend_on rely_on depend_upon rely_upon",
     "requires": "require need",
     "uses": "use utilize utilise employ leverage adopt",
-    "provides": "provide offer supply deliver",
+    "provides": "provide offer supply",
+    "delivers": "deliver",
     "creates": "create generate build establish",
     "produces": "produce manufacture",
     "develops": "develop design invent",
     "measures": "measure track quantify monitor",
     "assesses": "assess evaluate analyze analyse examine",
-    "identifies": "identify detect",
+    "identifies": "identify detect reveal uncover",
     "indicates": "indicate reflect signal predict",
     "focuses on": "focus_on concentrate_on emphasize emphasise specialize_in specialise_in",
     "targets": "target appeal_to cater_to",
@@ -61,6 +63,15 @@ _ACTIVE = {
     "buys": "buy purchase",
     "collects": "collect gather",
     "receives": "receive",
+    "chooses": "choose select",
+    "considers": "consider",
+    "attracts": "attract",
+    "reaches": "reach",
+    "represents": "represent",
+    "describes": "describe outline define",
+    "operates": "operate run",
+    "maintains": "maintain retain",
+    "faces": "face",
     "seeks": "seek want prefer expect",
     "owns": "own",
     "acquired": "acquire",
@@ -87,6 +98,10 @@ PASSIVE = _by_wording(
         "associated with": "associated_with linked_to correlated_with",
         "used for": "used_for",
         "used in": "used_in",
+        "known for": "known_for",
+        "measured by": "measured_by",
+        "characterised by": "characterized_by characterised_by",
+        "expressed in": "expressed_in",
         "located in": "located_in situated_in headquartered_in based_in",
         "born in": "born_in",
         "married to": "married_to",
@@ -107,7 +122,9 @@ REVERSED = {
     f"{form}_by": kind
     for wording, kind in _by_wording(_ACTIVE).items()
     for form in _forms(wording)[2:]
-    if "_" not in wording and f"{form}_by" not in PASSIVE and wording not in ("marry", "star", "measure", "increase")
+    if "_" not in wording
+    and f"{form}_by" not in PASSIVE
+    and wording not in ("marry", "star", "increase", "reduce", "decrease")
 }
 # "X founded Y" is stored as "Y founded by X".
 MAKERS = _by_wording(
@@ -117,8 +134,8 @@ MAKERS = _by_wording(
 # "X is a NOUN of Y".
 ROLES = _by_wording(
     {
-        "is a": "type kind form example variety subset",
-        "part of": "part component element division branch unit",
+        "is a": "type kind form example subset category",
+        "part of": "part component element division branch unit stage step dimension pillar",
         "subsidiary of": "subsidiary",
         "member of": "member",
         "child of": "son daughter child",

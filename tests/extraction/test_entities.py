@@ -1,0 +1,131 @@
+import pytest
+
+from retrieval.ingest.extraction.keys import entity_key
+from retrieval.ingest.extraction.local import extract
+from tests.extraction.helpers import by_name, chunk, extracted, triples
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("He met Floris III, Count of Holland, at sea.", {"Floris III, Count of Holland", "Floris III", "Holland"}),
+        ("She reads the Journal of Psychotherapy Integration.", {"Journal of Psychotherapy Integration"}),
+        ("It was led by G. Stanley Hall in 1892.", {"G. Stanley Hall"}),
+        ("She starred in Kiss and Tell that year.", {"Kiss and Tell"}),
+        ('They sang" Singin in the Rain" twice.', {"Singin in the Rain"}),
+        ("Émile Zola never saw Łódź.", {"Émile Zola", "Łódź"}),
+        ("It stars Fred Astaire and Ginger Rogers.", {"Fred Astaire", "Ginger Rogers"}),
+        ("They thanked President Barack Obama.", {"Barack Obama"}),
+        ("Ask the Food and Drug Administration.", {"Food and Drug Administration"}),
+        ("He left the Republic of China for South Korea.", {"Republic of China", "China", "South Korea", "Korea"}),
+    ],
+)
+def test_names_are_whole(text, names):
+    assert names <= by_name(extracted(text)).keys()
+
+
+def test_ordinary_words_are_not_names():
+    found = extracted("Consider the tide. However, it IS late. Prices rose for British farmers in May.")
+    assert {mention.type for mention in found.mentions} == {"concept"}
+
+
+def test_terms_lose_empty_modifiers_and_filler_is_left_out():
+    found = extracted(
+        "In other words, effective market segmentation is, for example, a way to raise willingness to pay."
+    )
+    assert by_name(found).keys() == {"market segmentation", "willingness to pay"}
+
+
+@pytest.mark.parametrize(
+    "spelled", ["customer relationship management (CRM)", "CRM (customer relationship management)"]
+)
+def test_an_acronym_is_its_long_form_throughout_the_document(spelled):
+    before, spelling = extract("notes.txt", [chunk("Shops rely on CRM."), chunk(f"They bought {spelled} last year.")])
+    name = "customer relationship management"
+    assert (by_name(before)[name].aliases, by_name(before)[name].short_keys) == (("CRM",), ())
+    assert by_name(spelling)[name].short_keys == ("crm",)
+    assert "CRM" not in by_name(before) | by_name(spelling)
+
+
+def test_an_acronym_does_not_claim_an_ordinary_word():
+    found = by_name(
+        extracted("The World Health Organization (WHO) asked who bought a total annual income lease (TAIL).")
+    )
+    assert found["World Health Organization"].short_keys == ("WHO",)
+    assert found["total annual income lease"].short_keys == ()
+
+
+def test_a_surname_is_the_one_person_it_fits():
+    found = by_name(extracted("Niels Bohr lectured in Copenhagen. Later, students followed Bohr."))
+    assert (found["Niels Bohr"].count, found["Niels Bohr"].aliases) == (2, ("Bohr",))
+    assert "Curie" in by_name(extracted("They met Irène Curie and Pierre Curie. Then they wrote to Curie."))
+
+
+def test_a_first_name_does_not_vanish_into_a_title():
+    assert by_name(extracted("They called Miss Alice. Then they saw Alice and thanked Alice."))["Alice"].count == 2
+
+
+def test_an_article_is_about_its_title_in_every_passage():
+    texts = ["Sir Peter Alexander Ustinov (1921 – 2004) was an English actor.", "He was born in London.", "Rain fell."]
+    found = extract("Peter Ustinov (actor)", [chunk(text) for text in texts])
+    subjects = [by_name(each)["Peter Ustinov"] for each in found]
+    assert all(subject.about and subject.type == "person" for subject in subjects)
+    assert "Peter Alexander Ustinov" in subjects[0].aliases
+    assert triples(found[1]) == {("Peter Ustinov", "born in", "London")}
+
+
+def test_the_film_is_the_film_of_the_title():
+    found = extracted("Vertigo is a 1958 film. The film was directed by Alfred Hitchcock.", title="Vertigo (film)")
+    assert ("Vertigo", "directed by", "Alfred Hitchcock") in triples(found)
+    assert (by_name(found)["Vertigo"].type, by_name(found)["Alfred Hitchcock"].type) == ("work", "person")
+
+
+@pytest.mark.parametrize(
+    ("title", "about"),
+    [
+        ("q3_report_final", set()),
+        ("Minutes.pdf", set()),
+        (
+            "Sleep loss impairs the formation of memory in older adults.",
+            {"sleep loss", "formation", "memory", "adults"},
+        ),
+    ],
+)
+def test_titles_that_are_not_names(title, about):
+    assert {mention.name for mention in extracted("Rain fell.", title=title).mentions if mention.about} == about
+
+
+def test_a_name_within_a_title_is_mentioned():
+    assert not by_name(extracted("Rain fell.", title="2018 Kansas election"))["Kansas"].about
+
+
+@pytest.mark.parametrize("heading", ["5.2 Price Skimming", "Step 3: Price Skimming", "Price Skimming Defined"])
+def test_a_heading_names_what_its_passage_is_about(heading):
+    assert [mention.name for mention in extracted("It pays.", heading).mentions if mention.about] == ["price skimming"]
+
+
+def test_a_recurring_heading_is_no_entity():
+    found = extract("Book", [chunk("It pays.", f"Chapter {number}", "Marketing Dashboard") for number in range(5)])
+    assert not any(each.mentions for each in found)
+
+
+def test_a_definition_is_the_description_and_backs_a_relation():
+    definition = "Word of mouth is what happens when they talk."
+    found = extracted(f"Shops love word of mouth. {definition}", "Promotion")
+    mention = by_name(found)["word of mouth"]
+    assert (mention.description, mention.defines, mention.about) == (definition, True, True)
+    assert definition in {relation.evidence for relation in found.relations}
+
+
+def test_other_languages_give_names_only():
+    found = extracted("Die Stadt liegt an einem Fluss, und dort wurde Albert Einstein nach einer langen Nacht geboren.")
+    assert [mention.key for mention in found.mentions] == [entity_key("Albert Einstein")]
+    assert extracted("我要给他做正传，已经不止一两年了。").mentions == ()
+
+
+@pytest.mark.parametrize(
+    "text", ["", " ", "(((", "' 's", "A", "x" * 3000, "Big " * 500, "cats, " * 500, "İ ß \x00 (AB)"]
+)
+def test_odd_text_is_harmless(text):
+    for found in (extracted(text, title=text), extracted(text, text)):
+        assert all(mention.key and mention.name for mention in found.mentions)
