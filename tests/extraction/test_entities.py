@@ -129,3 +129,11 @@ def test_other_languages_give_names_only():
 def test_odd_text_is_harmless(text):
     for found in (extracted(text, title=text), extracted(text, text)):
         assert all(mention.key and mention.name for mention in found.mentions)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The company is a leader.", "Costco is an example of this.", "Colour: deep red or blue; Size: small or large."],
+)
+def test_remarks_and_table_rows_define_nothing(text):
+    assert not any(mention.defines for mention in extracted(text).mentions)

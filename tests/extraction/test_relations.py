@@ -38,6 +38,7 @@ def test_sure_patterns_are_typed_and_directed(text, expected):
         "Discounts cause shoppers to wait.",
         "Makers provide the retailers or wholesalers with allowances.",
         "He had large eyes like a frog.",
+        "Dealers sell Ford or Fiat cars.",
         "In France, a meal takes hours.",
     ],
 )

@@ -26,16 +26,22 @@ _NAMES = re.compile(
 _LABELS = re.compile(rf"(?:\S+/(?:SYM|CD|\.) ){{0,2}}(?P<term>{SPAN})[:—]/\. (?:\S+ ){{4}}")
 _DEFINES = re.compile(rf"{words('defines define defined')}{words('a an the')}?(?P<term>{SPAN}){words('as')}")
 _CUE = re.compile(
-    r"\s*(?:\([^()]*\)\s*)?(?:(?:is|are) (?:an?|the|defined|when|what|those)|refers? to|occurs when|involves)\b|:|, also "
+    r"\s*(?:\([^()]*\)\s*)?"
+    r"(?:(?:is|are) (?:an?|the|defined|when|what|those)|refers? to|occurs when|involves)\b|:|, also "
 )
 
 
 def defined_terms(sentence: Sentence, encoded: str) -> list[Span]:
-    if "?" in sentence.text or not sentence.spans:
+    if "?" in sentence.text or not sentence.spans or _is_table_row(sentence):
         return []
     matches = [_OPENS.search(encoded), _LABELS.match(encoded), _NAMES.search(encoded), _DEFINES.search(encoded)]
     terms = [spans_in(sentence, match["term"])[0] for match in matches if match and not _is_remark(sentence, match)]
     return [term for term in terms if not term.refers and not is_filler(term.key)]
+
+
+def _is_table_row(sentence: Sentence) -> bool:
+    """Such as "Size: small; Colour: red", whose labels are column names."""
+    return sentence.text.count(": ") > 1 and "; " in sentence.text
 
 
 def _is_remark(sentence: Sentence, match: re.Match[str]) -> bool:
@@ -43,6 +49,8 @@ def _is_remark(sentence: Sentence, match: re.Match[str]) -> bool:
     if match.re is not _OPENS:
         return False
     term = spans_in(sentence, match["term"])[0]
+    if re.search(r"\b(?:is|are) (?:an?|one) (?:\w+ )?example\b", sentence.text):
+        return True
     if term.is_name:
         return False
     is_particular = (match["article"] or "").startswith("the/") and " " not in term.key
@@ -52,6 +60,8 @@ def _is_remark(sentence: Sentence, match: re.Match[str]) -> bool:
 
 def opening_term(sentence: Sentence) -> Span | None:
     """The words before "is a" or "refers to", which are a term even where the tagger sees a verb in them."""
+    if _is_table_row(sentence):
+        return None
     tokens = sentence.words
     start = int(tokens[0].lower in ("a", "an", "the"))
     for end in range(start + 1, min(start + MAX_TERM_WORDS + 1, len(tokens))):

@@ -18,7 +18,7 @@ _CORRECTIONS = {
     "NNS": "people data media personnel",
     "JJ": "online digital mobile social public offline",
     "IN": "versus vs vs. via per including regarding amongst whereas like",
-    "RB": "e.g. i.e. etc. etc cf. today yesterday tomorrow please overall",
+    "RB": "e.g. i.e. etc. etc cf. today yesterday tomorrow please overall briefly",
     "MD": "cannot ca wo",
 }
 _SUFFIX_TAGS = (

@@ -32,6 +32,7 @@ _TAKE_ADJUNCTS = frozenset(
         "receives",
         "involves",
         "measures",
+        "tracks",
         "identifies",
         "chooses",
         "attracts",
@@ -53,6 +54,9 @@ def whole_items(sentence: Sentence, match: re.Match[str], kind: str, *, before_v
         or (kind in _TAKE_ADJUNCTS and _ADJUNCT.match(rest))
         or (before_verb if new_clause else items[-1].is_name and "/VBG" not in rest.partition(" ")[0])
     )
+    if len(items) == 2 and items[0].is_name and items[1].is_name and re.match(r"<\d+C> ", rest):
+        # In "Ford or Fiat cars", both names only qualify what follows.
+        return []
     if kind in _PLACES:
         return items[:1] if is_whole or len(items) > 1 else []
     if len(items) == 1 and not items[0].is_name and is_bare_singular(items[0]) and _ANOTHER_ITEM.match(rest):

@@ -98,7 +98,8 @@ class Habits:
             return self.written[word.text] > self.written[word.lower]
         if not is_ordinary(word.text):
             plain = usual_tag(word.lower) == "NN" and "-" not in word.text and listed_tag(following.text) != "NN"
-            return before_capital or plain or listed_tag(word.text) != ""
+            is_abstract = word.lower.endswith(("ility", "tion", "ness", "ism", "osis", "ology"))
+            return before_capital or (not is_abstract and (plain or listed_tag(word.text) != ""))
         opens_name = listed_tag(word.text) == "NNP" or usual_tag(word.lower) in ("NN", "JJ")
         return before_capital and opens_name and word.lower not in EMPTY_MODIFIERS and not following.text.isupper()
 
@@ -247,8 +248,9 @@ def _verb_is_noun(words: list[Word], index: int) -> bool:
     if after.lower in _AUXILIARIES and before.tag in ("NN", ".", "CC") and word.lower not in _TAKE_BARE_VERB:
         return True
     if index == 0 and word.tag == "VB":
-        is_subject = after.tag == "NN" and word_at(words, 2).tag == "VBZ"
-        return is_subject or after.tag == "VBZ" or (after.text == "," and word_at(words, 2).lower in ("also", "or"))
+        third, fourth = word_at(words, 2), word_at(words, 3)
+        is_subject = after.tag == "NN" and (third.tag == "VBZ" or (third.tag == "NNS" and fourth.tag == "DT"))
+        return is_subject or after.tag == "VBZ" or (after.text == "," and third.lower in ("also", "or"))
     if before.tag != "NN" or after.tag in _OBJECT_STARTS:
         return False
     nearby = words[max(0, index - 5) : index]

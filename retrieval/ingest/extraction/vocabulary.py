@@ -90,7 +90,7 @@ def _kept_keys(sentences: list[Sentence], uses: dict[str, list[Span]], headline:
         for span in sentence.spans:
             count = len(uses[span.key])
             if not sentence.is_english:
-                # Capitals are the only clue, and German gives one to every noun, such as the one after an opening article.
+                # Capitals are the only clue, and German gives one to every noun: "Die Stadt" is no name.
                 if " " in span.key and span.start > 0 and (is_short or count > 1):
                     kept.add(span.key)
                 continue
