@@ -91,7 +91,7 @@ class _Placement:
                 self._keep_unsourced("Entities", text)
             return
         chunk_ids = self._usable(entity.chunk_ids) or self._usable(self._related_in[key])
-        chunk_ids = chunk_ids or [self._keep_unsourced("Entities", text)]
+        chunk_ids = chunk_ids or self._related_in[key][:1] or [self._keep_unsourced("Entities", text)]
         for chunk_id, description in self._share_out(entity.descriptions, chunk_ids, (entity.name,)).items():
             add_mention(self._mentions[chunk_id], _mention(entity, description))
 

@@ -18,6 +18,7 @@ _LEGACY_ENCODINGS = (
 ).split()
 _SAMPLE_BYTES = 200_000
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
@@ -42,7 +43,7 @@ def decode_lines(data: bytes, name: str) -> list[str]:
 
 def clean_text(text: str) -> str:
     """NFC text with \\n line ends and plain spaces, without control characters or lone surrogates."""
-    text = _INVISIBLE.sub("", _LINE_END.sub("\n", text))
+    text = _INVISIBLE.sub("", _LINE_END.sub("\n", _COLOUR_CODE.sub("", text)))
     if text.isascii():
         return text
     text = _SURROGATE.sub("\ufffd", text).replace("\xa0", " ").replace("\u202f", " ")

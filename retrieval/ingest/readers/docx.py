@@ -43,7 +43,9 @@ def read(file: File) -> Iterator[ParsedDocument]:
         add_unstyled(paragraphs, outline)
     stated = document.core_properties
     fields = without_placeholders({"title": stated.title, "author": stated.author})
-    fields |= {"tags": stated.keywords, "created": stated.created}
+    # Where the author is a template's, so is the date.
+    from_template = stated.author and "author" not in fields
+    fields |= {"tags": stated.keywords, "created": None if from_template else stated.created}
     yield outline.document(file, fields, title=_printed_title(body, styles))
 
 

@@ -11,11 +11,16 @@ from retrieval.ingest.readers.metadata import read_metadata
 from retrieval.records.documents import AddOutcome, Block, ParsedDocument
 
 _TEXT_KEYS = ("text", "content", "contents", "body")
+_NOT_A_RECORD = re.compile(r"\s*(?:$|#|//|```)")
 _SHAPE = 'Write each line as {"_id": "...", "title": "...", "text": "..."}.'
 
 
 def read(file: File) -> Iterator[ParsedDocument | AddOutcome]:
-    lines = [(number, line) for number, line in enumerate(decode_lines(file.data, file.name), 1) if line.strip()]
+    lines = [
+        (number, line)
+        for number, line in enumerate(decode_lines(file.data, file.name), 1)
+        if not _NOT_A_RECORD.match(line)
+    ]
     if not lines:
         raise InputError(f"{file.name} has no text. {_SHAPE}")
     if lines[0][1].strip() in ("[", "{", "[{"):
@@ -36,6 +41,8 @@ def _fields(line: str) -> dict[str, object]:
     if not isinstance(record, dict):
         raise InputError("is not a JSON object")
     fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
+    if record.get("text", "") is None:
+        fields["text"] = ""
     nested = fields.get("metadata")
     return {**nested, **fields} if isinstance(nested, dict) else fields
 

@@ -27,7 +27,7 @@ def without_running_text(pages: list[list[Line]], body_size: float) -> list[list
     alike: dict[tuple[object, ...], list[_Row]] = defaultdict(list)
     for page, lines in enumerate(pages):
         for row in _edge_rows(page, lines):
-            for key in _keys(row, body_size):
+            for key in _keys(row, body_size, is_alone=len(row.lines) == len(lines)):
                 alike[key].append(row)
     enough = 2 if sum(map(bool, pages)) <= 4 else 3
     running: set[int] = set()
@@ -62,7 +62,7 @@ def _edge_rows(page: int, lines: list[Line]) -> Iterator[_Row]:
                 yield _Row(page, row)
 
 
-def _keys(row: _Row, body_size: float) -> Iterator[tuple[object, ...]]:
+def _keys(row: _Row, body_size: float, is_alone: bool) -> Iterator[tuple[object, ...]]:
     text = row.text
     yield (text,)
     if _PAGE_NUMBER.fullmatch(text) and not _NUMBER.search(text):
@@ -70,7 +70,7 @@ def _keys(row: _Row, body_size: float) -> Iterator[tuple[object, ...]]:
     label = section_label(text)
     if row.lines[0].size > 1.15 * body_size or text.endswith(".") or (label and len(row.lines) == 1):
         return
-    for number in _NUMBER.finditer(text):
+    for number in () if is_alone else _NUMBER.finditer(text):
         offset = int(number[0]) - row.page
         yield text[: number.start()], offset, text[number.end() :]
     # The words of a header may change with the section, beside a page number that stands apart.

@@ -20,7 +20,8 @@ _MAX_TITLE_CHARACTERS = 200
 class Sheet:
     def __init__(self, rows: list[Row]) -> None:
         above, table = split_title_rows(rows)
-        self._notes = [row_text((), cells) for _, cells in above]
+        self._titles = [row_text((), cells).lstrip("# ") for _, cells in above if sum(map(bool, cells)) == 1]
+        self._notes = [row_text((), cells) for _, cells in above if sum(map(bool, cells)) > 1]
         has_header = len(table) > 1 and could_be_header(table[0][1])
         # Lower case, so that the case of a header changes nothing, and no label is taken for a name.
         self._header = [clean_line(cell).lower() for cell in table[0][1]] if has_header else []
@@ -32,12 +33,12 @@ class Sheet:
 
     @property
     def title(self) -> str:
-        title = " — ".join(self._notes)
+        title = " — ".join(self._titles)
         return title if len(title) <= _MAX_TITLE_CHARACTERS else ""
 
     def add_to(self, outline: Outline, *, with_title: bool) -> None:
-        notes = self._notes if with_title or not self.title else []
-        for text in (*notes, *table_texts(self._header, [cells for _, cells in self._rows])):
+        titles = self._titles if with_title or not self.title else []
+        for text in (*titles, *self._notes, *table_texts(self._header, [cells for _, cells in self._rows])):
             outline.paragraph(text)
 
     def documents(self, file: File) -> Iterator[ParsedDocument | AddOutcome]:

@@ -16,6 +16,8 @@ Row = tuple[int, list[str]]
 
 _DELIMITERS = "\t;,|"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+# Around a table that was copied from a chat.
+_CODE_FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
 _SAMPLE_ROWS = 200
 _MAX_TITLE_ROWS = 10
 
@@ -34,6 +36,7 @@ class Cell(NamedTuple):
 
 def read_rows(text: str) -> list[Row]:
     """Each row that is not empty, as its line number and its trimmed cells. `split_title_rows` finds the table."""
+    text = _CODE_FENCE.sub("", text)
     if declared := _DECLARED_DELIMITER.match(text):
         return list(_rows("\n" + text[declared.end() :], declared[1]))
     return list(_rows(text, max(_DELIMITERS, key=lambda delimiter: _regularity(text, delimiter))))
