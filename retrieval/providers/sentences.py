@@ -16,8 +16,8 @@ _NEVER_LAST = frozenset(
 _BEFORE_NUMBER = frozenset("no nos art sec ch op jan feb mar apr jun jul aug sep sept oct nov dec".split())
 _SOMETIMES_LAST = frozenset("inc ltd co corp bros jr sr etc al ph.d".split())
 _OPENERS = frozenset(
-    "The A An It Its He She They We You I This That These Those There In On At For But However If When As "
-    "After Although While His Her Their".split()
+    "The A An It Its He She They We You I This That These Those There In On At For But However If When As After "
+    "Although While His Her Their".split()
 )
 
 

@@ -15,9 +15,9 @@ import Stemmer
 TOKENISER_VERSION = "1"
 
 STOP_WORDS = frozenset(
-    "a an and are as at be been but by did do does for from had has have he her his how if in into is it its of on "
-    "or s she such that the their then there these they this to was were what when where which who whom whose why "
-    "will with".split()
+    "a an and are as at be been but by did do does for from had has have he her his how if in into is it its of "
+    "on or s she such that the their then there these they this to was were what when where which who whom whose "
+    "why will with".split()
 )
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.

@@ -19,5 +19,14 @@ def stable_id(*parts: str) -> str:
     return hashlib.blake2b(joined, digest_size=8).hexdigest()
 
 
+def valid_text(text: str) -> str:
+    """Text that every store and model accepts. Lone surrogates are bytes that the locale could not decode."""
+    try:
+        encoded = text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        encoded = text.encode("utf-8", "replace")
+    return encoded.decode("utf-8", "replace").replace("\0", " ")
+
+
 def no_progress(stage: str, done: int, total: int) -> None:
     """The `Progress` of a caller that does not watch."""

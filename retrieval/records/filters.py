@@ -1,17 +1,18 @@
 """The one record that restricts both document search and graph search."""
 
+import unicodedata
 from collections.abc import Iterable
 from datetime import date
 from typing import Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from retrieval.records.base import Record
+from retrieval.records.base import Record, valid_text
 from retrieval.records.documents import Citation
 
 
 class Section(Record):
-    """A heading path in one document. It holds the passages under it, sub-sections included."""
+    """The passages of one document that have exactly this heading path."""
 
     document_id: str
     headings: tuple[str, ...] = ()
@@ -37,6 +38,17 @@ class Filters(Record):
     min_confidence: float | None = Field(default=None, ge=0, le=1)
     # Ids of passages or documents, or documents' outside ids.
     exclude_ids: tuple[str, ...] = ()
+
+    @field_validator(
+        "books", "authors", "chapters", "entities", "types", "domains", "tags", "exclude_ids", mode="before"
+    )
+    @classmethod
+    def _as_stored(cls, values: object) -> object:
+        """One value is a list of one, a blank is no value, and accents are composed as they are in documents."""
+        values = [values] if isinstance(values, str) else values
+        if not isinstance(values, list | tuple) or not all(isinstance(value, str) for value in values):
+            return values
+        return [unicodedata.normalize("NFC", valid_text(value)) for value in values if value.strip()]
 
     @classmethod
     def from_citations(cls, citations: Iterable[Citation]) -> Self:

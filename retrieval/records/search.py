@@ -22,6 +22,8 @@ class SearchOptions(Record):
 
     strategy: Strategy = "hybrid"
     top_k: int = Field(default=10, ge=1, le=MAX_TOP_K)
+    # A document that has an outside id gives only its best passage, as relevance benchmarks expect.
+    one_per_document: bool = False
 
     min_similarity: float | None = Field(default=None, ge=-1, le=1)
     ef: int | None = Field(default=None, ge=1, le=32_768)
@@ -60,7 +62,7 @@ class Snippet(Record):
 
 
 class Explanation(Record):
-    """`parts` add up to the hit's score: semantic, keyword, graph, rerank, recency, authority."""
+    """`parts` add up to the hit's score: semantic, keyword, graph, rerank, diversity, recency, authority."""
 
     parts: dict[str, float]
     matched_terms: tuple[str, ...] = ()
@@ -101,6 +103,7 @@ class QueryAnalysis(Record):
     suggested_filters: Filters = Filters()
     strategy: Strategy
     reason: str
+    notices: tuple[str, ...] = ()
 
 
 class SearchResult(Record):

@@ -1,0 +1,109 @@
+"""The SQLite catalog: the one truth of a library. Its commit is the moment a change happens."""
+
+import sqlite3
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from retrieval.errors import StoreError
+from retrieval.stores.schema import FORMAT, MIGRATIONS, SCHEMA
+from retrieval.stores.tables import Tables
+from retrieval.stores.tables.base import Memo
+
+_BUSY_SECONDS = 300
+_MAPPED_BYTES = 2**34
+
+
+class Catalog:
+    """Safe to share between threads: each transaction has a connection to itself."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._idle: list[sqlite3.Connection] = []
+        self._lock = threading.Lock()
+        self._memo: tuple[int, Memo] = (-1, {})
+        with self._connection() as connection:
+            _bring_up_to_date(connection)
+
+    @contextmanager
+    def reading(self) -> Iterator[Tables]:
+        """The catalog as it is now, unchanged by anything committed meanwhile."""
+        with self._connection() as connection:
+            connection.execute("BEGIN")
+            revision = Tables(connection, {}).meta.revision
+            with self._lock:
+                if self._memo[0] != revision:
+                    self._memo = (revision, {})
+                memo = self._memo[1]
+            yield Tables(connection, memo)
+
+    @contextmanager
+    def writing(self) -> Iterator[Tables]:
+        """One transaction, on disk when the block ends. If searches can see the change, call `meta.touch`."""
+        with self._connection() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield Tables(connection, None)
+            connection.execute("COMMIT")
+
+    def close(self) -> None:
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for connection in idle:
+            connection.close()
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            connection = self._idle.pop() if self._idle else None
+        try:
+            connection = connection or _connect(self.path)
+            try:
+                yield connection
+            finally:
+                connection.rollback()
+                with self._lock:
+                    self._idle.append(connection)
+        except sqlite3.DatabaseError as error:
+            if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):
+                raise
+            raise StoreError(f"The catalog {self.path} failed: {error}. {_remedy(error)}") from error
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    # Mapped, so that scoring a hub's thousands of edges reads their vectors from memory.
+    connection.execute(f"PRAGMA mmap_size = {_MAPPED_BYTES}")
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA cache_size = -65536")
+    connection.execute("PRAGMA temp_store = MEMORY")
+    # Removed text must not linger in the file, or in a copy of it.
+    connection.execute("PRAGMA secure_delete = ON")
+    return connection
+
+
+def _bring_up_to_date(connection: sqlite3.Connection) -> None:
+    (found,) = connection.execute("PRAGMA user_version").fetchone()
+    if found > FORMAT:
+        raise StoreError(
+            f"This library has format {found}, from a newer Hoplight; this one reads up to format {FORMAT}. "
+            "Upgrade Hoplight to open it. Nothing was changed."
+        )
+    if found == 0:
+        connection.execute("PRAGMA page_size = 16384")
+        connection.execute("PRAGMA journal_mode = WAL")
+        meta = f"INSERT INTO meta VALUES ('revision', '0'), ('uid', '\"{uuid.uuid4().hex}\"');"
+        connection.executescript(f"BEGIN IMMEDIATE; {SCHEMA} {meta} PRAGMA user_version = {FORMAT}; COMMIT;")
+        return
+    for old in range(found, FORMAT):
+        connection.executescript(f"BEGIN IMMEDIATE; {MIGRATIONS[old]} PRAGMA user_version = {old + 1}; COMMIT;")
+
+
+def _remedy(error: sqlite3.DatabaseError) -> str:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return "The file is damaged: restore a backup with `hoplight restore`."
+    if name.startswith("SQLITE_BUSY"):
+        return "Another program is holding it; try again."
+    return "Check that the disk has room and the folder is writable. The unfinished change was left out."

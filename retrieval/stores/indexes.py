@@ -1,0 +1,154 @@
+"""Keeping Milvus and FalkorDB in step with the catalog.
+
+Every step can be repeated, and the catalog forgets what is pending only once both stores have it. So
+whoever comes next, reader or writer, finishes the work of a process that was killed.
+"""
+
+from itertools import batched
+
+from retrieval.records.base import Progress, no_progress
+from retrieval.stores import index_rows, locks
+from retrieval.stores.catalog import Catalog
+from retrieval.stores.connections import Connection, Connector
+from retrieval.stores.falkor import GraphCounts
+from retrieval.stores.folder import LibraryFolder
+from retrieval.stores.milvus import ENTITIES, LAYOUTS, PASSAGES, RELATIONS
+from retrieval.stores.tables import Tables
+
+_PASSAGES_A_BATCH = 200
+_ENTITIES_A_BATCH = 2_000
+_STAGE = "Indexing"
+STILL_INDEXING = "Documents are still being indexed, so the newest may be missing from these results."
+
+
+class Indexes:
+    def __init__(self, folder: LibraryFolder, catalog: Catalog, connector: Connector) -> None:
+        self._folder, self._catalog, self.connector = folder, catalog, connector
+        self._checked: Connection | None = None
+
+    def for_search(self) -> tuple[Connection, list[str]]:
+        """The stores, repaired if need be, and notices about their state."""
+        connection = self.connector.connection()
+        with self._catalog.reading() as tables:
+            usable = self._usable(tables, connection)
+            if usable and not tables.pending.any():
+                return connection, []
+        # With no usable index, wait for the writer who is building one.
+        lock = locks.try_acquire(self._folder.writer_lock) if usable else locks.acquire(self._folder.writer_lock)
+        if lock is None:
+            return connection, [STILL_INDEXING]
+        with lock:
+            rebuilt = self.catch_up()
+        notices = ["The indexes were missing or out of step, and have been rebuilt from the catalog."]
+        return self.connector.connection(), notices if rebuilt else []
+
+    def catch_up(self, progress: Progress = no_progress, *, rebuild: bool = False) -> bool:
+        """Bring both stores up to date, and say whether that took a rebuild. Hold the writer lock."""
+        with self._catalog.reading() as tables:
+            if (embedder := tables.meta.get("embedder")) is None:
+                return False
+            connection = self.connector.connection()
+            rebuild = rebuild or not self._usable(tables, connection)
+            if not rebuild and not tables.pending.any():
+                return False
+        if rebuild:
+            self._start_afresh(connection, embedder["dimension"])
+        with self._catalog.reading() as tables:
+            _apply_pending(tables, connection, progress, fresh=rebuild)
+            revision, agreed = tables.meta.revision, rebuild or _counts_agree(tables, connection)
+        if not agreed:
+            return self.catch_up(progress, rebuild=True)
+        connection.graph.set_stamp(revision)
+        if self.connector.graph_is_embedded:
+            connection.graph.save()
+        with self._catalog.writing() as tables:
+            tables.pending.clear()
+            tables.meta.set("indexed", {"location": self.connector.location, "revision": revision})
+            tables.meta.touch()
+        self._checked = connection
+        return rebuild
+
+    def disagreements(self) -> list[str]:
+        """Every way in which a store's ids differ from the catalog's. Hold the writer lock."""
+        vectors, graph = self.connector.connection()
+        if not vectors.load() or not graph.exists():
+            return ["Milvus or FalkorDB has no index of this library."]
+        with self._catalog.reading() as tables:
+            passages, entities = set(tables.passages.placements()), set(tables.entities.stats())
+            relations = {relation.id for relation in tables.relations.all()}
+            evidence, mentions = set(tables.relations.evidence_ids()), tables.mentions.count()
+        graph_passages, graph_entities, graph_relations = graph.ids()
+        counts = graph.counts()
+        problems = [
+            f"{store} lacks {len(wanted - held)} {kind}, and has {rows - len(wanted & held)} too many."
+            for store, kind, wanted, held, rows in (
+                ("Milvus", "passages", passages, vectors.ids(PASSAGES), vectors.count(PASSAGES)),
+                ("Milvus", "entities", entities, vectors.ids(ENTITIES), vectors.count(ENTITIES)),
+                ("Milvus", "sentences", evidence, vectors.ids(RELATIONS), vectors.count(RELATIONS)),
+                ("FalkorDB", "passages", passages, graph_passages, counts.passages),
+                ("FalkorDB", "entities", entities, graph_entities, counts.entities),
+                ("FalkorDB", "relations", relations, graph_relations, counts.relations),
+            )
+            if wanted != held or rows != len(wanted)
+        ]
+        if counts.mentions != mentions:
+            problems.append(f"FalkorDB has {counts.mentions} mentions, and the catalog {mentions}.")
+        return problems
+
+    def _usable(self, tables: Tables, connection: Connection) -> bool:
+        """Whether the stores hold all that the catalog believes they do."""
+        indexed = tables.meta.get("indexed")
+        if indexed is None or indexed["location"] != self.connector.location:
+            return False
+        if connection is not self._checked:
+            if not connection.vectors.load() or connection.graph.stamp() < indexed["revision"]:
+                return False
+            if not tables.pending.any() and not _counts_agree(tables, connection):
+                return False
+            self._checked = connection
+        return True
+
+    def _start_afresh(self, connection: Connection, dimension: int) -> None:
+        with self._catalog.writing() as tables:
+            tables.meta.set("indexed", None)
+            tables.pending.add_everything()
+        connection.vectors.drop()
+        connection.graph.drop()
+        connection.vectors.create(dimension)
+        connection.graph.create()
+
+
+def _apply_pending(tables: Tables, connection: Connection, progress: Progress, *, fresh: bool) -> None:
+    vectors, graph = connection
+    passage_ids, entity_ids = tables.pending.ids("passage"), tables.pending.ids("entity")
+    passage_batches = list(batched(passage_ids, _PASSAGES_A_BATCH))
+    entity_batches = list(batched(entity_ids, _ENTITIES_A_BATCH))
+    steps = len(passage_batches) + len(entity_batches) + 1
+    progress(_STAGE, 0, steps)
+    if not fresh:
+        vectors.delete(PASSAGES, passage_ids)
+        vectors.delete(RELATIONS, passage_ids)
+        vectors.delete(ENTITIES, entity_ids)
+        graph.delete_passages(passage_ids)
+    for done, ids in enumerate(entity_batches, 1):
+        entities = tables.entities.get(ids)
+        vectors.insert(ENTITIES, index_rows.entity_rows(tables, list(entities.values())))
+        graph.put_entities(list(entities.values()))
+        graph.delete_entities([id_ for id_ in ids if id_ not in entities])
+        progress(_STAGE, done, steps)
+    for done, ids in enumerate(passage_batches, len(entity_batches) + 1):
+        passages, relations = index_rows.passage_rows(tables, ids), tables.relations.in_passages(ids)
+        vectors.insert(PASSAGES, passages)
+        vectors.insert(RELATIONS, index_rows.relation_rows(tables, relations))
+        graph.add_passages([row["id"] for row in passages], tables.mentions.in_passages(ids), relations)
+        progress(_STAGE, done, steps)
+    vectors.flush()
+    progress(_STAGE, steps, steps)
+
+
+def _counts_agree(tables: Tables, connection: Connection) -> bool:
+    passages, entities = tables.passages.count(), tables.entities.count()
+    in_milvus = [passages, entities, len(tables.relations.evidence_ids())]
+    in_falkordb = GraphCounts(passages, entities, tables.relations.count(), tables.mentions.count())
+    held = [connection.vectors.count(layout) for layout in LAYOUTS]
+    return held == in_milvus and connection.graph.counts() == in_falkordb

@@ -1,0 +1,37 @@
+"""Connecting to Milvus through pymilvus, without its side effects."""
+
+import importlib
+import logging
+import os
+import threading
+from typing import Any
+
+_CONNECT_SECONDS = 5
+# On import, pymilvus copies any .env above it into the environment, and fails on a file path in MILVUS_URI.
+_IMPORT_ENVIRONMENT = {"PYTHON_DOTENV_DISABLED": "1", "MILVUS_URI": "", "MILVUS_DEFAULT_CONNECTION": ""}
+_import_lock = threading.Lock()
+
+
+def import_pymilvus() -> Any:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # Nothing here uses gRPC in a forked child, and its fork handlers stall whoever starts a process.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    with _import_lock:
+        before = {name: os.environ.get(name) for name in _IMPORT_ENVIRONMENT}
+        os.environ.update(_IMPORT_ENVIRONMENT)
+        try:
+            pymilvus = importlib.import_module("pymilvus")
+        finally:
+            for name, value in before.items():
+                if value is None:
+                    del os.environ[name]
+                else:
+                    os.environ[name] = value
+    # It logs a traceback for every error that it also raises.
+    for name in ("pymilvus", "pymilvus.milvus_client", "pymilvus.bulk_writer"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    return pymilvus
+
+
+def connect(url: str, token: str) -> Any:
+    return import_pymilvus().MilvusClient(uri=url, token=token, timeout=_CONNECT_SECONDS, dedicated=True)

@@ -1,0 +1,130 @@
+"""The catalog's tables. A change to them needs a new FORMAT and an entry in MIGRATIONS."""
+
+FORMAT = 1
+
+# By the format that each script upgrades from.
+MIGRATIONS: dict[int, str] = {}
+
+SCHEMA = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE documents (
+    id TEXT PRIMARY KEY,
+    origin TEXT NOT NULL UNIQUE,
+    file TEXT NOT NULL,            -- shared by the lines of one JSONL file
+    file_name TEXT NOT NULL,
+    external_id TEXT,
+    fingerprint TEXT NOT NULL,
+    title TEXT NOT NULL,
+    author TEXT NOT NULL,
+    metadata TEXT NOT NULL,        -- with the overrides applied
+    overrides TEXT NOT NULL,       -- what a user has edited, which outlives a new version of the file
+    extractor TEXT NOT NULL,
+    warnings TEXT NOT NULL,
+    added TEXT NOT NULL,
+    passages INTEGER NOT NULL,
+    entities INTEGER NOT NULL,
+    relations INTEGER NOT NULL
+);
+CREATE INDEX documents_by_file ON documents (file);
+CREATE INDEX documents_by_fingerprint ON documents (fingerprint);
+
+-- What the reader gave, to index again without the file; and a PDF's bytes, to show its pages.
+CREATE TABLE contents (document_id TEXT PRIMARY KEY, parsed TEXT NOT NULL, original BLOB);
+
+CREATE TABLE passages (
+    id TEXT PRIMARY KEY,
+    document_id TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    "end" INTEGER NOT NULL,
+    headings TEXT NOT NULL,
+    page INTEGER,
+    vector_key INTEGER NOT NULL,
+    digest TEXT NOT NULL,          -- of all that the indexes hold about it
+    content TEXT NOT NULL,
+    content_terms TEXT NOT NULL,
+    title_terms TEXT NOT NULL,
+    tags_terms TEXT NOT NULL
+);
+CREATE INDEX passages_by_document ON passages (document_id, position);
+
+CREATE TABLE terms (term TEXT PRIMARY KEY, passages INTEGER NOT NULL) WITHOUT ROWID;
+
+-- `key` is the extractor's. `entity_id` is what it stands for after merges, and NULL when that is hidden.
+CREATE TABLE mentions (
+    passage_id TEXT NOT NULL,
+    key TEXT NOT NULL,
+    entity_id TEXT,
+    name TEXT NOT NULL,
+    type TEXT NOT NULL,
+    defines INTEGER NOT NULL,
+    about INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    aliases TEXT NOT NULL,
+    vector_key INTEGER NOT NULL,
+    description TEXT NOT NULL
+);
+CREATE UNIQUE INDEX mentions_by_passage ON mentions (passage_id, key);
+CREATE INDEX mentions_by_entity ON mentions (entity_id, passage_id, about);
+CREATE INDEX mentions_by_key ON mentions (key, entity_id);
+
+CREATE TABLE short_forms (
+    passage_id TEXT NOT NULL, short_key TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (passage_id, short_key, key)
+) WITHOUT ROWID;
+
+CREATE TABLE evidence (id TEXT PRIMARY KEY, passage_id TEXT NOT NULL, vector_key INTEGER NOT NULL, text TEXT NOT NULL);
+CREATE INDEX evidence_by_passage ON evidence (passage_id);
+
+CREATE TABLE relations (
+    id TEXT PRIMARY KEY,
+    passage_id TEXT NOT NULL,
+    evidence_id TEXT NOT NULL,
+    source_key TEXT NOT NULL,
+    target_key TEXT NOT NULL,
+    source_id TEXT,
+    target_id TEXT,
+    type TEXT NOT NULL,
+    directed INTEGER NOT NULL,
+    confidence REAL NOT NULL,
+    signature TEXT NOT NULL,       -- the same under any chunking, so that hiding it lasts
+    hidden INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX relations_by_passage ON relations (passage_id);
+CREATE INDEX relations_by_evidence ON relations (evidence_id);
+CREATE VIEW live_relations AS SELECT * FROM relations WHERE source_id <> target_id AND NOT hidden;
+
+-- A summary of each entity's mentions.
+CREATE TABLE entities (
+    id TEXT PRIMARY KEY,
+    key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    type TEXT NOT NULL,
+    passages INTEGER NOT NULL,
+    defined INTEGER NOT NULL,
+    vector_key INTEGER NOT NULL,
+    aliases TEXT NOT NULL,
+    description_passage_id TEXT,
+    description TEXT NOT NULL
+);
+
+-- Users' edits, oldest first. `redirects` is what they and the short forms add up to; a NULL target hides.
+CREATE TABLE edits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    value TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    made TEXT NOT NULL
+);
+CREATE TABLE redirects (key TEXT PRIMARY KEY, target TEXT) WITHOUT ROWID;
+
+-- By a hash of the embedded text. A move to another embedder fills `staged_vectors`, then swaps.
+CREATE TABLE vectors (key INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+CREATE TABLE staged_vectors (key INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+
+CREATE TABLE llm_replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL);
+
+-- What Milvus and FalkorDB have yet to catch up with, written in the same commit as the change.
+CREATE TABLE pending (kind TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (kind, id)) WITHOUT ROWID;
+"""

@@ -1,0 +1,29 @@
+"""The catalog's tables within one transaction, one class a table."""
+
+import sqlite3
+
+from retrieval.stores.tables.base import Memo
+from retrieval.stores.tables.documents import DocumentTable
+from retrieval.stores.tables.edits import EditTable
+from retrieval.stores.tables.entities import EntityTable
+from retrieval.stores.tables.mentions import MentionTable
+from retrieval.stores.tables.meta import MetaTable, ReplyTable
+from retrieval.stores.tables.passages import PassageTable
+from retrieval.stores.tables.pending import PendingTable
+from retrieval.stores.tables.relations import RelationTable
+from retrieval.stores.tables.vectors import StagedVectorTable, VectorTable
+
+
+class Tables:
+    def __init__(self, db: sqlite3.Connection, memo: Memo | None) -> None:
+        self.meta = MetaTable(db, memo)
+        self.documents = DocumentTable(db, memo)
+        self.passages = PassageTable(db, memo)
+        self.mentions = MentionTable(db, memo)
+        self.entities = EntityTable(db, memo)
+        self.relations = RelationTable(db, memo)
+        self.edits = EditTable(db, memo)
+        self.vectors = VectorTable(db, memo)
+        self.staged_vectors = StagedVectorTable(db, memo)
+        self.replies = ReplyTable(db, memo)
+        self.pending = PendingTable(db, memo)

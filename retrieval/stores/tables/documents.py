@@ -1,0 +1,131 @@
+"""Documents' own rows."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from retrieval.records.documents import Document, Metadata, ParsedDocument
+from retrieval.stores.tables.base import EACH, Table, each
+
+
+@dataclass(frozen=True)
+class StoredDocument:
+    """All that is needed to index a document again. `parsed` is as the reader gave it."""
+
+    id: str
+    origin: str
+    file: str
+    file_name: str
+    fingerprint: str
+    parsed: ParsedDocument
+    overrides: dict[str, Any]
+    extractor: str
+    warnings: tuple[str, ...]
+
+    @property
+    def metadata(self) -> Metadata:
+        return Metadata.model_validate(self.parsed.metadata.model_dump() | self.overrides)
+
+
+class DocumentTable(Table):
+    def all(self) -> dict[str, Document]:
+        """By id, oldest first."""
+        return self._remembered("documents", self._load_all)
+
+    def count(self) -> int:
+        return int(self._value("SELECT count(*) FROM documents"))
+
+    def metadata(self, ids: list[str]) -> dict[str, Metadata]:
+        rows = self._db.execute(f"SELECT id, metadata FROM documents WHERE id IN {EACH}", (each(ids),))
+        return {id_: Metadata.model_validate_json(metadata) for id_, metadata in rows}
+
+    def stored(self, document_id: str) -> StoredDocument | None:
+        row = self._db.execute(
+            """SELECT origin, file, file_name, fingerprint, parsed, overrides, extractor, warnings
+            FROM documents JOIN contents ON document_id = id WHERE id = ?""",
+            (document_id,),
+        ).fetchone()
+        if row is None:
+            return None
+        origin, file, file_name, fingerprint, parsed, overrides, extractor, warnings = row
+        return StoredDocument(
+            id=document_id,
+            origin=origin,
+            file=file,
+            file_name=file_name,
+            fingerprint=fingerprint,
+            parsed=ParsedDocument.model_validate_json(parsed),
+            overrides=json.loads(overrides),
+            extractor=extractor,
+            warnings=tuple(json.loads(warnings)),
+        )
+
+    def original(self, document_id: str) -> bytes | None:
+        data: bytes | None = self._value("SELECT original FROM contents WHERE document_id = ?", document_id)
+        return data
+
+    def exists(self, document_id: str) -> bool:
+        return self._value("SELECT 1 FROM documents WHERE id = ?", document_id) is not None
+
+    def id_by_origin(self, origin: str) -> str | None:
+        found: str | None = self._value("SELECT id FROM documents WHERE origin = ?", origin)
+        return found
+
+    def ids_by_fingerprint(self, fingerprint: str) -> list[str]:
+        return self._column("SELECT id FROM documents WHERE fingerprint = ?", fingerprint)
+
+    def from_file(self, file: str) -> dict[str, str]:
+        """Titles by id."""
+        return dict(self._db.execute("SELECT id, title FROM documents WHERE file = ?", (file,)))
+
+    def put(self, document: StoredDocument, counts: tuple[int, int, int], original: bytes | None) -> None:
+        """`counts` are passages, entities and relations. With no `original`, the same content keeps its own."""
+        metadata = document.metadata
+        same_content = document.id in self.ids_by_fingerprint(document.fingerprint)
+        original = original or (self.original(document.id) if same_content else None)
+        added = self._value("SELECT added FROM documents WHERE id = ?", document.id) or datetime.now(UTC).isoformat()
+        self._db.execute("DELETE FROM documents WHERE id = ?", (document.id,))
+        self._db.execute(
+            "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(document.id, document.origin, document.file, document.file_name, document.parsed.external_id),
+                *(document.fingerprint, metadata.title, metadata.author, metadata.model_dump_json()),
+                *(json.dumps(document.overrides), document.extractor, json.dumps(document.warnings), added, *counts),
+            ),
+        )
+        self._db.execute(
+            "INSERT OR REPLACE INTO contents VALUES (?, ?, ?)",
+            (document.id, document.parsed.model_dump_json(), original),
+        )
+
+    def move(self, document_id: str, origin: str, file: str, file_name: str) -> None:
+        self._db.execute(
+            "UPDATE documents SET origin = ?, file = ?, file_name = ? WHERE id = ?",
+            (origin, file, file_name, document_id),
+        )
+
+    def file_of(self, document_id: str) -> str | None:
+        found: str | None = self._value("SELECT file FROM documents WHERE id = ?", document_id)
+        return found
+
+    def delete(self, document_id: str) -> None:
+        self._db.execute("DELETE FROM documents WHERE id = ?", (document_id,))
+        self._db.execute("DELETE FROM contents WHERE document_id = ?", (document_id,))
+
+    def _load_all(self) -> dict[str, Document]:
+        cursor = self._db.execute(
+            """SELECT id, external_id, origin, file_name, added, passages, entities, relations, metadata, warnings
+            FROM documents ORDER BY added, rowid"""
+        )
+        names = [column[0] for column in cursor.description][:-2]
+        rows = [
+            dict(zip(names, values, strict=True)) | json.loads(metadata) | {"warnings": json.loads(warnings)}
+            for *values, metadata, warnings in cursor
+        ]
+        titles = Counter(row["title"] for row in rows)
+        for row in rows:
+            apart = f" ({row['file_name']}, {row['external_id'] or row['id'][:6]})"
+            row["label"] = row["title"] + (apart if titles[row["title"]] > 1 else "")
+        return {row["id"]: Document.model_validate(row) for row in rows}

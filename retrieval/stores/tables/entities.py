@@ -1,0 +1,140 @@
+"""Entities: each is a summary of its mentions, so it says only what the passages in view say."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from retrieval.providers.tokeniser import fold
+from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.mentions import entity_id
+from retrieval.stores.tables.vectors import name_text, vector_key
+
+# What an extractor falls back on, so any other type is better informed.
+_UNTYPED = "name"
+_COLUMNS = "id, key, name, type, passages, defined, vector_key, aliases, description_passage_id, description"
+
+
+class EntityRow(NamedTuple):
+    id: str
+    key: str
+    name: str
+    type: str
+    passages: int
+    # Some passage is about it: a title, a heading or a definition.
+    defined: bool
+    vector_key: int
+    aliases: tuple[str, ...]
+    description_passage_id: str | None
+    description: str
+
+
+class EntityStats(NamedTuple):
+    passages: int
+    type: str
+    defined: bool
+
+
+class _MentionRow(NamedTuple):
+    passage_id: str
+    key: str
+    name: str
+    type: str
+    defines: bool
+    about: bool
+    times: int
+    aliases: str
+    description: str
+
+
+class EntityTable(Table):
+    def count(self) -> int:
+        return int(self._value("SELECT count(*) FROM entities"))
+
+    def stats(self) -> dict[str, EntityStats]:
+        """For every entity, by id."""
+
+        def load() -> dict[str, EntityStats]:
+            rows = self._db.execute("SELECT id, passages, type, defined FROM entities")
+            return {id_: EntityStats(passages, type_, bool(defined)) for id_, passages, type_, defined in rows}
+
+        return self._remembered("entity stats", load)
+
+    def all(self) -> list[EntityRow]:
+        """The most mentioned first."""
+        return self._remembered("entities", lambda: self._select("ORDER BY passages DESC, name"))
+
+    def get(self, ids: Iterable[str], within: Collection[str] | None = None) -> dict[str, EntityRow]:
+        """Those that exist, by id. With `within`, as those passages alone describe them."""
+        if within is None:
+            return {row.id: row for row in self._select(f"WHERE id IN {EACH}", each(ids))}
+        return self._summarise(ids, within)
+
+    def type_counts(self) -> dict[str, int]:
+        return dict(self._db.execute("SELECT type, count(*) FROM entities GROUP BY type ORDER BY 2 DESC, 1"))
+
+    def renames(self) -> dict[str, str]:
+        """Users' names, by entity id."""
+        rows = self._db.execute("SELECT subject, value FROM edits WHERE kind = 'rename' ORDER BY id")
+        return {entity_id(key): name for key, name in rows}
+
+    def refresh(self, ids: Collection[str]) -> list[str]:
+        """Summarise these again, and give the ids of those whose rows in the indexes are now out of date."""
+        old, new = self.get(ids), self._summarise(ids, None)
+        self._db.execute(f"DELETE FROM entities WHERE id IN {EACH}", (each(ids),))
+        self._db.executemany(
+            "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((*row[:7], json.dumps(row.aliases), *row[8:]) for row in new.values()),
+        )
+        return [id_ for id_ in ids if _indexed_part(old.get(id_)) != _indexed_part(new.get(id_))]
+
+    def _summarise(self, ids: Iterable[str], within: Collection[str] | None) -> dict[str, EntityRow]:
+        grouped = defaultdict(list)
+        for id_, *mention in self._db.execute(
+            f"""SELECT entity_id, passage_id, key, name, type, defines, about, count, aliases, description
+            FROM mentions WHERE entity_id IN {EACH} ORDER BY rowid""",
+            (each(ids),),
+        ):
+            if within is None or mention[0] in within:
+                grouped[id_].append(_MentionRow(*mention))
+        renames = self.renames()
+        redirects = dict(self._db.execute("SELECT key, target FROM redirects"))
+        return {id_: _summary(id_, mentions, renames, redirects) for id_, mentions in grouped.items()}
+
+    def _select(self, clause: str, *parameters: object) -> list[EntityRow]:
+        rows = self._db.execute(f"SELECT {_COLUMNS} FROM entities {clause}", parameters)
+        return [
+            EntityRow(id_, key, name, type_, passages, bool(defined), vector, tuple(json.loads(aliases)), source, text)
+            for id_, key, name, type_, passages, defined, vector, aliases, source, text in rows
+        ]
+
+
+def _summary(
+    id_: str, mentions: Sequence[_MentionRow], renames: Mapping[str, str], redirects: Mapping[str, str]
+) -> EntityRow:
+    key = redirects.get(mentions[0].key, mentions[0].key)
+    own = [mention for mention in mentions if mention.key == key] or mentions
+    name = renames.get(id_) or _commonest(mention.name for mention in own)
+    best = max(mentions, key=lambda m: (bool(m.description), m.defines, m.about, m.times))
+    spellings = {fold(alias): alias for m in mentions for alias in (m.name, *json.loads(m.aliases))}
+    return EntityRow(
+        id=id_,
+        key=key,
+        name=name,
+        type=_commonest([mention.type for mention in own if mention.type != _UNTYPED] or [_UNTYPED]),
+        passages=len({mention.passage_id for mention in mentions}),
+        defined=any(mention.about for mention in mentions),
+        vector_key=vector_key(name_text(name)),
+        aliases=tuple(sorted(alias for folded, alias in spellings.items() if folded != fold(name))),
+        description_passage_id=best.passage_id if best.description else None,
+        description=best.description,
+    )
+
+
+def _commonest(values: Iterable[str]) -> str:
+    counts = Counter(values)
+    return max(counts, key=lambda value: (counts[value], value))
+
+
+def _indexed_part(row: EntityRow | None) -> tuple[object, ...] | None:
+    return row and (row.name, row.type, row.aliases, row.defined, row.description)

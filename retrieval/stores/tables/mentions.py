@@ -1,0 +1,118 @@
+"""Which passages mention which entities."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from retrieval.records.base import stable_id
+from retrieval.records.extraction import Mention
+from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.passages import NewPassage
+from retrieval.stores.tables.vectors import name_text, vector_key
+
+# Keys that stand for another key, or for nothing when the entity is hidden.
+Redirects = Mapping[str, str | None]
+
+
+class Link(NamedTuple):
+    passage_id: str
+    entity_id: str
+    about: bool
+
+
+def entity_id(key: str) -> str:
+    return stable_id("entity", key)
+
+
+def resolve(key: str, redirects: Redirects) -> str | None:
+    target = redirects.get(key, key)
+    return None if target is None else entity_id(target)
+
+
+class MentionTable(Table):
+    def in_passages(self, passage_ids: Iterable[str]) -> list[Link]:
+        return self._links(f"passage_id IN {EACH} AND entity_id IS NOT NULL", passage_ids)
+
+    def of_entities(self, entity_ids: Iterable[str]) -> list[Link]:
+        return self._links(f"entity_id IN {EACH}", entity_ids)
+
+    def count(self) -> int:
+        return int(
+            self._value(
+                "SELECT count(*) FROM (SELECT DISTINCT entity_id, passage_id FROM mentions WHERE entity_id > '')"
+            )
+        )
+
+    def entity_ids(self, keys: Iterable[str]) -> dict[str, str]:
+        """By key, for the keys that some passage mentions."""
+        return dict(
+            self._db.execute(
+                f"SELECT DISTINCT key, entity_id FROM mentions WHERE key IN {EACH} AND entity_id IS NOT NULL",
+                (each(keys),),
+            )
+        )
+
+    def sentence(self, passage_id: str, entity_id: str) -> str:
+        """What this passage says of the entity."""
+        query = "SELECT description FROM mentions WHERE passage_id = ? AND entity_id = ? ORDER BY defines DESC"
+        return str(self._value(query, passage_id, entity_id) or "")
+
+    def short_forms(self) -> dict[str, set[str]]:
+        """The keys that each short form is spelled out as, somewhere in the library."""
+        meanings = defaultdict(set)
+        for short_key, key in self._db.execute("SELECT DISTINCT short_key, key FROM short_forms"):
+            meanings[short_key].add(key)
+        return meanings
+
+    def names(self) -> list[str]:
+        return self._column("SELECT DISTINCT name FROM mentions")
+
+    def extracted(self, passage_id: str) -> list[Mention]:
+        short_keys = defaultdict(list)
+        for short_key, key in self._db.execute(
+            "SELECT short_key, key FROM short_forms WHERE passage_id = ?", (passage_id,)
+        ):
+            short_keys[key].append(short_key)
+        cursor = self._db.execute(
+            """SELECT key, name, type, description, defines, about, count, aliases
+            FROM mentions WHERE passage_id = ? ORDER BY rowid""",
+            (passage_id,),
+        )
+        rows = [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
+        return [
+            Mention.model_validate(row | {"aliases": json.loads(row["aliases"]), "short_keys": short_keys[row["key"]]})
+            for row in rows
+        ]
+
+    def insert(self, passages: Sequence[NewPassage], redirects: Redirects) -> None:
+        found = [(passage.id, mention) for passage in passages for mention in passage.extraction.mentions]
+        self._db.executemany(
+            "INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (
+                    *(passage_id, m.key, resolve(m.key, redirects), m.name, m.type, m.defines, m.about, m.count),
+                    *(json.dumps(m.aliases), vector_key(name_text(m.name)), m.description),
+                )
+                for passage_id, m in found
+            ),
+        )
+        self._db.executemany(
+            "INSERT OR IGNORE INTO short_forms VALUES (?, ?, ?)",
+            ((passage_id, short, m.key) for passage_id, m in found for short in m.short_keys if short != m.key),
+        )
+
+    def repoint(self, key: str, new_id: str | None) -> list[str]:
+        """Make a key stand for another entity, and give the ids of the passages that this changes."""
+        return self._column("UPDATE mentions SET entity_id = ? WHERE key = ? RETURNING passage_id", new_id, key)
+
+    def delete(self, passage_ids: Sequence[str]) -> None:
+        for table in ("mentions", "short_forms"):
+            self._db.execute(f"DELETE FROM {table} WHERE passage_id IN {EACH}", (each(passage_ids),))
+
+    def _links(self, condition: str, ids: Iterable[str]) -> list[Link]:
+        rows = self._db.execute(
+            f"SELECT passage_id, entity_id, max(about) FROM mentions WHERE {condition} GROUP BY entity_id, passage_id",
+            (each(ids),),
+        )
+        return [Link(passage_id, id_, bool(about)) for passage_id, id_, about in rows]

@@ -1,0 +1,171 @@
+"""Passages, their terms, and how many passages have each term."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from retrieval.providers import bm25
+from retrieval.providers.embedder import Vectors
+from retrieval.records.documents import Chunk, Citation, Passage, display_source
+from retrieval.records.extraction import Extraction
+from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.vectors import VectorTable, vector_key
+
+_PASSAGES = """SELECT p.id, document_id, external_id, content, title, author, headings, page, position, start, "end"
+    FROM passages p JOIN documents d ON d.id = document_id"""
+
+
+class PassageTerms(NamedTuple):
+    """A passage's terms by field, in order. `title` is its document's title and its heading path."""
+
+    content: list[str]
+    title: list[str]
+    tags: list[str]
+
+    def weights(self) -> dict[str, float]:
+        """BM25 weights with the fields read as one text."""
+        return bm25.term_weights(self.content + self.title + self.tags, bm25.AVERAGE_LENGTHS["content"])
+
+    def field_weights(self) -> dict[str, float]:
+        """BM25 weights with each field apart."""
+        weights: dict[str, float] = {}
+        for field, terms in zip(self._fields, self, strict=True):
+            weights |= bm25.in_field(field, bm25.term_weights(terms, bm25.AVERAGE_LENGTHS[field]))
+        return weights
+
+
+class Placement(NamedTuple):
+    document_id: str
+    headings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class NewPassage:
+    id: str
+    chunk: Chunk
+    embedded_text: str
+    terms: PassageTerms
+    extraction: Extraction
+    digest: str
+
+
+class PassageTable(Table):
+    def count(self) -> int:
+        return self._remembered("passage count", lambda: int(self._value("SELECT count(*) FROM passages")))
+
+    def get(self, ids: Iterable[str]) -> dict[str, Passage]:
+        """Those that exist, by id."""
+        return {passage.id: passage for passage in self._select(f"WHERE p.id IN {EACH}", each(ids))}
+
+    def of_document(self, document_id: str) -> list[Passage]:
+        return self._select("WHERE document_id = ? ORDER BY position", document_id)
+
+    def around(self, passage: Passage, distance: int) -> list[Passage]:
+        """The passage and its neighbours, in reading order."""
+        first, last = passage.position - distance, passage.position + distance
+        return self._select(
+            "WHERE document_id = ? AND position BETWEEN ? AND ? ORDER BY position", passage.document_id, first, last
+        )
+
+    def citations(self, ids: Iterable[str]) -> dict[str, Citation]:
+        known: dict[str, Citation] = self._remembered("citations", dict)
+        wanted = set(ids)
+        known.update((id_, passage.citation) for id_, passage in self.get(wanted - known.keys()).items())
+        return {id_: known[id_] for id_ in wanted if id_ in known}
+
+    def placements(self) -> dict[str, Placement]:
+        """Where each passage stands, by id, in each document's reading order."""
+
+        def load() -> dict[str, Placement]:
+            rows = self._db.execute("SELECT id, document_id, headings FROM passages ORDER BY document_id, position")
+            return {id_: Placement(document_id, tuple(json.loads(headings))) for id_, document_id, headings in rows}
+
+        return self._remembered("placements", load)
+
+    def vector_keys(self, ids: Iterable[str]) -> dict[str, int]:
+        return dict(self._db.execute(f"SELECT id, vector_key FROM passages WHERE id IN {EACH}", (each(ids),)))
+
+    def vectors(self, ids: Iterable[str]) -> dict[str, Vectors]:
+        keys = self.vector_keys(ids)
+        vectors = VectorTable(self._db, None).get(keys.values())
+        return {id_: vectors[key] for id_, key in keys.items()}
+
+    def terms(self, ids: Iterable[str]) -> dict[str, PassageTerms]:
+        rows = self._db.execute(
+            f"SELECT id, content_terms, title_terms, tags_terms FROM passages WHERE id IN {EACH}", (each(ids),)
+        )
+        return {id_: PassageTerms(content.split(), title.split(), tags.split()) for id_, content, title, tags in rows}
+
+    def idf(self, terms: Iterable[str]) -> dict[str, float]:
+        """For the terms that some passage has."""
+        rows = self._db.execute(f"SELECT term, passages FROM terms WHERE term IN {EACH}", (each(terms),))
+        total = self.count()
+        return {term: bm25.idf(passages, total) for term, passages in rows}
+
+    def with_terms(self, terms: Sequence[str]) -> list[str]:
+        """Ids of the passages that may have these terms in a row; it can include some that do not."""
+        return self._column(
+            "SELECT id FROM passages WHERE instr(content_terms || ' ' || title_terms || ' ' || tags_terms, ?)",
+            " ".join(terms),
+        )
+
+    def digests(self, document_id: str) -> dict[str, str]:
+        return dict(self._db.execute("SELECT id, digest FROM passages WHERE document_id = ?", (document_id,)))
+
+    def insert(self, document_id: str, passages: Iterable[NewPassage]) -> None:
+        """Call `place` afterwards."""
+        frequencies: Counter[str] = Counter()
+        for passage in passages:
+            chunk, key = passage.chunk, vector_key(passage.embedded_text)
+            self._db.execute(
+                "INSERT INTO passages VALUES (?, ?, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    *(passage.id, document_id, json.dumps(chunk.headings), chunk.page, key),
+                    *(passage.digest, chunk.content, *(" ".join(terms) for terms in passage.terms)),
+                ),
+            )
+            frequencies.update(set().union(*passage.terms))
+        self._db.executemany(
+            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET passages = passages + excluded.passages",
+            frequencies.items(),
+        )
+
+    def place(self, passages: Sequence[NewPassage]) -> None:
+        """Record the order and offsets of a document's passages, which move when others change."""
+        self._db.executemany(
+            'UPDATE passages SET position = ?, start = ?, "end" = ? WHERE id = ?',
+            ((position, new.chunk.start, new.chunk.end, new.id) for position, new in enumerate(passages)),
+        )
+
+    def delete(self, ids: Sequence[str]) -> None:
+        frequencies = Counter(term for terms in self.terms(ids).values() for term in set().union(*terms))
+        self._db.executemany(
+            "UPDATE terms SET passages = passages - ? WHERE term = ?", ((n, t) for t, n in frequencies.items())
+        )
+        self._db.execute(f"DELETE FROM terms WHERE passages <= 0 AND term IN {EACH}", (each(frequencies),))
+        self._db.execute(f"DELETE FROM passages WHERE id IN {EACH}", (each(ids),))
+
+    def _select(self, clause: str, *parameters: object) -> list[Passage]:
+        passages = []
+        for row in self._db.execute(f"{_PASSAGES} {clause}", parameters):
+            id_, document_id, external_id, content, title, author, headings_json, page, position, start, end = row
+            headings = tuple(json.loads(headings_json))
+            passages.append(
+                Passage(
+                    id=id_,
+                    document_id=document_id,
+                    external_id=external_id,
+                    content=content,
+                    source=display_source(headings, page),
+                    original_document=title,
+                    author=author,
+                    headings=headings,
+                    page=page,
+                    position=position,
+                    start=start,
+                    end=end,
+                )
+            )
+        return passages
