@@ -1,0 +1,136 @@
+"""Indexing documents: chunk, extract, embed, commit, index."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from retrieval.ingest.chunking import CHUNKER_VERSION, split_into_chunks
+from retrieval.ingest.embedding import embed_missing
+from retrieval.ingest.extractors import IMPORTED, Extracted, extract_by_llm, extract_locally
+from retrieval.ingest.language import detect_language
+from retrieval.ingest.passages import make_passages, texts_to_embed, without_loose_ends
+from retrieval.ingest.sources import Source
+from retrieval.providers import bm25
+from retrieval.providers.embedder import Embedder
+from retrieval.providers.local_embedder import DEFAULT_MODEL
+from retrieval.providers.tokeniser import TOKENISER_VERSION
+from retrieval.records.base import Progress
+from retrieval.records.documents import AddOutcome, Chunk
+from retrieval.resources import Resources
+from retrieval.stores.change import changing
+from retrieval.stores.tables.documents import StoredDocument
+from retrieval.stores.tables.passages import NewPassage
+
+_MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Draft:
+    """A document on its way in. Steps whose result it already has are skipped."""
+
+    document: StoredDocument
+    status: Literal["added", "updated"]
+    source: Source | None = None
+    chunks: list[Chunk] | None = None
+    extracted: Extracted | None = None
+    passages: list[NewPassage] = field(default_factory=list)
+    failure: str = ""
+
+
+def index_drafts(
+    resources: Resources, drafts: Sequence[Draft], progress: Progress, removals: Sequence[str] = ()
+) -> list[AddOutcome]:
+    """Store the drafts and remove the documents, all in one commit. Hold the writer lock."""
+    embedder = _recorded_embedder(resources)
+    resources.indexes.connector.warm_up()
+    _extract(resources, embedder, drafts, progress)
+    ready = [draft for draft in drafts if not draft.failure]
+    texts = (text for draft in ready for passage in draft.passages for text in texts_to_embed(passage))
+    embedded = embed_missing(resources.catalog, embedder, texts, progress)
+    progress("Saving", 0, 1)
+    with changing(resources.catalog) as change:
+        for document_id in removals:
+            change.delete_document(document_id)
+        for draft in ready:
+            change.put_document(draft.document, draft.passages, draft.source.original if draft.source else None)
+        if removals or any(draft.status == "updated" for draft in ready):
+            change.tables.vectors.drop_unused()
+    resources.indexes.catch_up(progress)
+    return [_outcome(draft, embedded) for draft in drafts]
+
+
+def _recorded_embedder(resources: Resources) -> Embedder:
+    with resources.catalog.reading() as tables:
+        embedder, recorded = resources.embedder(tables), tables.meta.get("embedder")
+    if recorded is None:
+        with resources.catalog.writing() as tables:
+            tables.meta.set("embedder", embedder.spec.model_dump())
+            tables.meta.set("tokeniser", {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS})
+            tables.meta.set("chunker", CHUNKER_VERSION)
+    return embedder
+
+
+def _extract(resources: Resources, embedder: Embedder, drafts: Sequence[Draft], progress: Progress) -> None:
+    by_llm = []
+    for done, draft in enumerate(drafts):
+        progress("Finding entities", done, len(drafts))
+        metadata = draft.document.metadata
+        try:
+            if draft.chunks is None:
+                titled = draft.document.parsed.model_copy(update={"metadata": metadata})
+                draft.chunks = split_into_chunks(titled, embedder.count_tokens, embedder.window)
+            if draft.source and draft.source.extract:
+                draft.extracted = Extracted(draft.source.extract(draft.chunks), IMPORTED)
+            if draft.extracted is None and resources.settings.extractor == "llm":
+                by_llm.append(draft)
+            else:
+                _complete(draft, draft.extracted or extract_locally(metadata.title, draft.chunks), embedder)
+        # One document that trips a rule must not stop the rest; it is reported as failed.
+        except Exception as error:
+            log.debug("Could not index %s", metadata.title, exc_info=True)
+            draft.failure = f"it could not be indexed ({type(error).__name__}: {error})"
+    if by_llm:
+        chunked = [(draft.document.metadata.title, draft.chunks or []) for draft in by_llm]
+        for draft, extracted in zip(by_llm, extract_by_llm(resources, chunked, progress), strict=True):
+            _complete(draft, extracted, embedder)
+
+
+def _complete(draft: Draft, extracted: Extracted, embedder: Embedder) -> None:
+    document = draft.document
+    warnings = [*document.parsed.warnings, *_language_warnings(document, extracted, embedder), *extracted.warnings]
+    extractions = [without_loose_ends(extraction) for extraction in extracted.extractions]
+    if loose := sum(len(e.relations) for e in extracted.extractions) - sum(len(e.relations) for e in extractions):
+        warnings.append(f"{loose:,} relations were left out, because an end is not an entity of their passage.")
+    draft.document = replace(document, extractor=extracted.extractor, warnings=tuple(dict.fromkeys(warnings)))
+    draft.passages = make_passages(document.id, document.metadata, draft.chunks or [], extractions)
+
+
+def _language_warnings(document: StoredDocument, extracted: Extracted, embedder: Embedder) -> list[str]:
+    remedies = []
+    if embedder.spec.model == DEFAULT_MODEL:
+        remedies.append(f"set HOPLIGHT_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `hoplight reindex`")
+    if extracted.extractor.startswith("local"):
+        remedies.append("set HOPLIGHT_EXTRACTOR=llm with an LLM chosen, for its graph")
+    if not remedies or (language := detect_language(document.parsed.text)) is None:
+        return []
+    return [
+        f"This document is in {language}, and the default embedder and the local extractor are made for English. "
+        f"Keyword search works. To do better, {'; and '.join(remedies)}."
+    ]
+
+
+def _outcome(draft: Draft, embedded: set[str]) -> AddOutcome:
+    name = draft.document.metadata.title
+    if draft.failure:
+        return AddOutcome(name=name, status="failed", reason=draft.failure)
+    return AddOutcome(
+        name=name,
+        status=draft.status,
+        document_id=draft.document.id,
+        passages=len(draft.passages),
+        embedded_passages=sum(passage.embedded_text in embedded for passage in draft.passages),
+        warnings=draft.document.warnings,
+    )

@@ -1,0 +1,119 @@
+"""From paths to documents that are ready to index, each with the origin that tells a new version from a new file."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from retrieval.errors import InputError, PasswordRequiredError
+from retrieval.ingest.readers import SUPPORTED_SUFFIXES, read_file
+from retrieval.records.base import Progress, stable_id
+from retrieval.records.documents import AddOutcome, Chunk, ParsedDocument
+from retrieval.records.extraction import Extraction
+
+UPLOADED = "upload:"
+_ONE_DOCUMENT_A_LINE = (".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A document to add. One that has the `origin` of a document in the library is its new version."""
+
+    origin: str
+    file_name: str
+    document: ParsedDocument
+    # For a graph made elsewhere: gives it in place of the extractor. `version` changes when that graph does.
+    extract: Callable[[list[Chunk]], list[Extraction]] | None = None
+    version: str = ""
+    # The origin of the file, where that holds several documents.
+    file: str = ""
+    original: bytes | None = None
+    # The id of the document that this takes the place of, whatever its origin.
+    replaces: str | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for a copy under another name, even where the name stands in for a title."""
+        titled_by_name = self.document.metadata.title in (self.file_name, Path(self.file_name).stem)
+        ignored: dict[str, bool | set[str]] = {"warnings": True, "metadata": {"title"} if titled_by_name else set()}
+        return stable_id(self.document.model_dump_json(exclude=ignored), self.version)
+
+
+@dataclass(frozen=True)
+class WholeFile:
+    """Follows a file's sources when all of it was read: its other documents are no longer in it."""
+
+    file: str
+
+
+Reading = Source | WholeFile | AddOutcome
+
+
+def read_paths(paths: Iterable[Path], password: str | None, progress: Progress) -> Iterator[Reading]:
+    found = [entry for path in paths for entry in _files(path.expanduser())]
+    for done, entry in enumerate(found):
+        progress("Reading", done, len(found))
+        if isinstance(entry, AddOutcome):
+            yield entry
+        else:
+            yield from read_sources(entry, _printable(entry.name), _printable(str(entry.resolve())), password)
+
+
+def read_sources(path: Path, name: str, file: str, password: str | None) -> Iterator[Reading]:
+    """A file's documents. What cannot be read gives a failed outcome, and no exception."""
+    try:
+        items = list(read_file(path, name=name, password=password))
+        original = path.read_bytes() if name.lower().endswith(".pdf") else None
+    except (InputError, OSError) as error:
+        yield AddOutcome(
+            name=name, status="failed", reason=str(error), needs_password=isinstance(error, PasswordRequiredError)
+        )
+        return
+    failures = [item for item in items if isinstance(item, AddOutcome)]
+    documents = [item for item in items if isinstance(item, ParsedDocument)]
+    yield from failures
+    several = len(documents) > 1 or name.lower().endswith(_ONE_DOCUMENT_A_LINE)
+    origins = _origins_within(file, documents) if several else [file] * len(documents)
+    for origin, document in zip(origins, documents, strict=True):
+        yield Source(origin, name, document, file=file, original=original)
+    # A line that has become unreadable must not cost the library its earlier version.
+    if not failures:
+        yield WholeFile(file)
+
+
+def _origins_within(file: str, documents: Sequence[ParsedDocument]) -> list[str]:
+    seen: Counter[str] = Counter()
+    origins = []
+    for document in documents:
+        key = document.external_id or document.metadata.title
+        seen[key] += 1
+        origins.append(f"{file}#{key}" + (f"#{seen[key]}" if seen[key] > 1 else ""))
+    return origins
+
+
+def _files(path: Path) -> Iterator[Path | AddOutcome]:
+    if not os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
+        yield path
+        return
+    unreadable: list[OSError] = []
+    readable = 0
+    for folder, folders, names in path.walk(on_error=unreadable.append):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        # Hidden files, and the lock files that Office leaves beside an open document.
+        for name in sorted(name for name in names if not name.startswith((".", "~$"))):
+            if Path(name).suffix.lower() in SUPPORTED_SUFFIXES:
+                readable += 1
+                yield folder / name
+            else:
+                yield AddOutcome(name=_printable(name), status="skipped", reason="files of this type are not read")
+    for error in unreadable:
+        yield AddOutcome(name=_printable(str(error.filename)), status="failed", reason=str(error.strerror))
+    if not readable:
+        reason = f"the folder has no file of a type that is read ({', '.join(sorted(SUPPORTED_SUFFIXES))})"
+        yield AddOutcome(name=_printable(str(path)), status="failed", reason=reason)
+
+
+def _printable(path: str) -> str:
+    """File names are bytes, and need not be text in the current locale."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")

@@ -1,0 +1,1 @@
+"""Looking after libraries: edits, repairs, backups and the sample."""

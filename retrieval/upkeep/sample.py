@@ -1,0 +1,23 @@
+"""The sample library: three made-up handbooks, and questions to ask of them."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from retrieval.bundle import BUNDLE
+
+SAMPLE_LIBRARY = "sample"
+
+
+class ExampleQuestion(NamedTuple):
+    text: str
+    hops: int
+
+
+def sample_files() -> list[Path]:
+    return sorted((BUNDLE / "samples").glob("*.md"))
+
+
+def sample_questions() -> list[ExampleQuestion]:
+    questions = json.loads((BUNDLE / "samples" / "questions.json").read_bytes())
+    return [ExampleQuestion(question["text"], question["hops"]) for question in questions]
