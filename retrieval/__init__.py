@@ -1,1 +1,56 @@
-"""Hoplight."""
+"""Hoplight's public Python surface. Everything that is not exported here is internal, and may change."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from retrieval.errors import HoplightError
+    from retrieval.interfaces.tools import search_document_library, search_knowledge_graph
+    from retrieval.library import Library
+    from retrieval.records.documents import AddOutcome, Document
+    from retrieval.records.filters import Filters, Section
+    from retrieval.records.graph import Fact, GraphOptions, GraphTrace
+    from retrieval.records.search import Hit, QueryAnalysis, SearchOptions, SearchResult
+    from retrieval.settings import Settings
+
+# Loaded on first use, so that the stores' host and `hoplight --help` do not import the whole engine.
+_HOMES = {
+    "errors": ("HoplightError",),
+    "interfaces.tools": ("search_document_library", "search_knowledge_graph"),
+    "library": ("Library",),
+    "records.documents": ("AddOutcome", "Document"),
+    "records.filters": ("Filters", "Section"),
+    "records.graph": ("Fact", "GraphOptions", "GraphTrace"),
+    "records.search": ("Hit", "QueryAnalysis", "SearchOptions", "SearchResult"),
+    "settings": ("Settings",),
+}
+
+__all__ = [
+    "AddOutcome",
+    "Document",
+    "Fact",
+    "Filters",
+    "GraphOptions",
+    "GraphTrace",
+    "Hit",
+    "HoplightError",
+    "Library",
+    "QueryAnalysis",
+    "SearchOptions",
+    "SearchResult",
+    "Section",
+    "Settings",
+    "search_document_library",
+    "search_knowledge_graph",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

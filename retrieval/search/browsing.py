@@ -1,0 +1,124 @@
+"""Reading what a library holds, with no search and no index."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from retrieval.providers.tokeniser import fold
+from retrieval.records.documents import Passage
+from retrieval.records.filters import Filters
+from retrieval.records.graph import Entity, Relation
+from retrieval.records.overview import Counts, Facets
+from retrieval.search.descriptions import describe_entities, describe_relations
+from retrieval.search.names import find_entities
+from retrieval.search.scope import resolve_scope
+from retrieval.stores.catalog import Catalog
+
+_NO_FILTERS = Filters()
+_CHAPTER_LEVELS = 2
+
+
+class Browser:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def revision(self) -> int:
+        """Changes whenever the library does, so it can key a cache."""
+        with self._catalog.reading() as tables:
+            return tables.meta.revision
+
+    def counts(self) -> Counts:
+        with self._catalog.reading() as tables:
+            return Counts(
+                documents=tables.documents.count(),
+                passages=tables.passages.count(),
+                entities=tables.entities.count(),
+                relations=tables.relations.count(),
+            )
+
+    def facets(self, filters: Filters = _NO_FILTERS) -> Facets:
+        """Counted among the passages that pass `filters`; entity and relation types, over the whole library."""
+        with self._catalog.reading() as tables:
+            scope, documents = resolve_scope(tables, filters), tables.documents.all()
+            places = [place for id_, place in tables.passages.placements().items() if id_ in scope]
+            entity_types, relation_types = tables.entities.type_counts(), tables.relations.type_counts()
+        books = Counter(place.document_id for place in places)
+
+        def tally(field: str) -> dict[str, int]:
+            counts: Counter[str] = Counter()
+            for id_, passages in books.items():
+                values = getattr(documents[id_], field)
+                counts.update(dict.fromkeys(filter(None, [values] if isinstance(values, str) else values), passages))
+            return dict(counts.most_common())
+
+        return Facets(
+            books={id_: books[id_] for id_ in documents if id_ in books},
+            authors=tally("authors"),
+            chapters=Counter(heading for place in places for heading in place.headings[:_CHAPTER_LEVELS]),
+            types=tally("type"),
+            domains=tally("domain"),
+            tags=tally("tags"),
+            entity_types=entity_types,
+            relation_types=relation_types,
+        )
+
+    def passages(self, ids: Iterable[str]) -> dict[str, Passage]:
+        with self._catalog.reading() as tables:
+            return tables.passages.get(ids)
+
+    def filtered_passages(self, filters: Filters, limit: int) -> tuple[list[Passage], int]:
+        """The first that pass the filters, in reading order, and how many do."""
+        with self._catalog.reading() as tables:
+            scope = resolve_scope(tables, filters)
+            ids = [id_ for id_ in tables.passages.placements() if id_ in scope]
+            found = tables.passages.get(ids[:limit])
+        return [found[id_] for id_ in ids[:limit]], len(ids)
+
+    def document_passages(self, document_id: str) -> list[Passage]:
+        with self._catalog.reading() as tables:
+            return tables.passages.of_document(document_id)
+
+    def around(self, passage: Passage, distance: int = 1) -> list[Passage]:
+        with self._catalog.reading() as tables:
+            return tables.passages.around(passage, distance)
+
+    def original_pdf(self, document_id: str) -> bytes | None:
+        with self._catalog.reading() as tables:
+            return tables.documents.original(document_id)
+
+    def entities(self, text: str = "", filters: Filters = _NO_FILTERS, limit: int = 50) -> list[Entity]:
+        """Those with `text` in a name or alias: an exact match, then the most mentioned."""
+        with self._catalog.reading() as tables:
+            scope, wanted = resolve_scope(tables, filters), fold(text.strip())
+            rows = tables.entities.all()
+            if scope.passages is not None:
+                ids = {link.entity_id for link in tables.mentions.in_passages(scope.passages)}
+                rows = sorted(tables.entities.get(ids, scope.passages).values(), key=lambda row: -row.passages)
+            exact = find_entities(tables, text) if wanted else []
+            holding = (row.id for row in rows if not wanted or wanted in fold("\n".join((row.name, *row.aliases))))
+            return list(describe_entities(tables, list(dict.fromkeys([*exact, *holding]))[:limit], scope).values())
+
+    def entities_by_id(self, ids: Sequence[str], filters: Filters = _NO_FILTERS) -> dict[str, Entity]:
+        with self._catalog.reading() as tables:
+            return describe_entities(tables, ids, resolve_scope(tables, filters))
+
+    def passage_entities(
+        self, passage_ids: Sequence[str], filters: Filters = _NO_FILTERS
+    ) -> Mapping[str, list[Entity]]:
+        """For each passage: what it is about, then what the library defines, then the rest, rarest last."""
+        with self._catalog.reading() as tables:
+            links, stats = tables.mentions.in_passages(passage_ids), tables.entities.stats()
+            entities = describe_entities(tables, [link.entity_id for link in links], resolve_scope(tables, filters))
+        links.sort(
+            key=lambda link: (not link.about, not stats[link.entity_id].defined, stats[link.entity_id].passages < 2)
+        )
+        return {
+            id_: [entities[link.entity_id] for link in links if link.passage_id == id_ and link.entity_id in entities]
+            for id_ in passage_ids
+        }
+
+    def relations_of(self, entity_id: str, filters: Filters = _NO_FILTERS) -> list[Relation]:
+        """The surest first."""
+        with self._catalog.reading() as tables:
+            scope = resolve_scope(tables, filters)
+            rows = [row for row in tables.relations.of_entity(entity_id) if row.passage_id in scope]
+            return describe_relations(tables, sorted(rows, key=lambda row: -row.confidence))

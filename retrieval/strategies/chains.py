@@ -1,0 +1,5 @@
+"""The `multihop` strategy."""
+
+from retrieval.strategies.direct import hybrid
+
+multihop = hybrid
