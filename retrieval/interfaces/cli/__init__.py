@@ -1,0 +1,52 @@
+"""The `hoplight` command. Results go to standard output; progress, warnings and errors to standard error."""
+
+import io
+import os
+import signal
+import sys
+
+import click
+from pydantic import ValidationError
+
+from retrieval.errors import HoplightError, describe_invalid
+from retrieval.interfaces.cli import app, documents, graph, importing, search
+from retrieval.interfaces.cli.common import library_option
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(package_name="hoplight")
+@library_option
+def hoplight() -> None:
+    """Explore your documents and the knowledge graph built from them."""
+
+
+for command in (
+    *app.COMMANDS,
+    *documents.COMMANDS,
+    *importing.COMMANDS,
+    *search.COMMANDS,
+    *graph.COMMANDS,
+):
+    hoplight.add_command(command)
+
+
+def main() -> None:
+    # Thread pools fight on a small machine, and nothing here multiplies large matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Leave as for Ctrl-C, closing the library on the way.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        hoplight(prog_name="hoplight")
+    except ValidationError as error:
+        sys.exit(f"Error: {describe_invalid(error)}")
+    except (HoplightError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except Exception as error:
+        if os.environ.get("HOPLIGHT_DEBUG"):
+            raise
+        sys.exit(
+            f"Error: Hoplight failed unexpectedly ({type(error).__name__}: {error}). HOPLIGHT_DEBUG=1 shows where."
+        )

@@ -1,0 +1,106 @@
+"""What commands share: choosing the library, output, and progress."""
+
+import json
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from retrieval.errors import InputError
+from retrieval.settings import Settings, load_settings
+from retrieval.stores.folder import LibraryFolder, library_names
+
+if TYPE_CHECKING:
+    from retrieval.workbench import Workbench
+
+Command = Callable[..., Any]
+
+_CHOSEN_LIBRARY = "hoplight.library"
+_SECONDS_BETWEEN_LOG_LINES = 5
+# A document's text must not be able to drive the terminal.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _choose_library(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    if name is not None:
+        context.meta[_CHOSEN_LIBRARY] = name
+
+
+# Accepted both before and after the command's name.
+library_option = click.option(
+    "--library", metavar="NAME", expose_value=False, callback=_choose_library, help="The library to use."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def chosen_settings(**overrides: object) -> Settings:
+    """The settings, with the command line's choices on top. An override of None is no choice."""
+    overrides["library"] = click.get_current_context().meta.get(_CHOSEN_LIBRARY)
+    return load_settings(**{name: value for name, value in overrides.items() if value is not None})
+
+
+@contextmanager
+def open_library(*, create: bool = False, must_exist: bool = False, **overrides: object) -> Iterator["Workbench"]:
+    """Unless `create`, a library that does not exist reads as an empty one, and a mistyped name leaves no folder."""
+    from retrieval.workbench import Workbench
+
+    settings = chosen_settings(**overrides)
+    if create or LibraryFolder.named(settings.home, settings.library).catalog.exists():
+        with Workbench(settings=settings) as library:
+            yield library
+        return
+    others = ", ".join(library_names(settings.home)) or "none"
+    missing = f"There is no library called {settings.library!r} in {settings.home} (libraries: {others})."
+    if must_exist:
+        raise InputError(missing)
+    warn([missing])
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Workbench(settings=settings.model_copy(update={"home": Path(home)})) as library,
+    ):
+        yield library
+
+
+def show(text: str) -> None:
+    click.echo(_CONTROL.sub("\ufffd", text))
+
+
+def show_json(value: object, *, indent: int | None = 2) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=indent))
+
+
+def tell(text: str) -> None:
+    click.echo(_CONTROL.sub("\ufffd", text), err=True)
+
+
+def warn(notices: Iterable[str]) -> None:
+    for notice in notices:
+        tell(f"Note: {notice}")
+
+
+class ProgressLine:
+    """A `Progress` that rewrites one line on a terminal, and writes an occasional line to anything else."""
+
+    def __init__(self) -> None:
+        self._stage, self._written = "", 0.0
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        line = f"{stage} {done:,}/{total:,}" if total > 1 else stage
+        if sys.stderr.isatty():
+            click.echo(f"\r\x1b[K{line}", err=True, nl=False)
+        elif stage != self._stage or time.monotonic() - self._written > _SECONDS_BETWEEN_LOG_LINES:
+            tell(line)
+            self._stage, self._written = stage, time.monotonic()
+
+    def __enter__(self) -> "ProgressLine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if sys.stderr.isatty():
+            click.echo("\r\x1b[K", err=True, nl=False)

@@ -1,0 +1,75 @@
+"""Flags for filters and search options. Each is named after its field, so they validate as one record."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, get_args
+
+import click
+from pydantic import BaseModel
+
+from retrieval.interfaces.cli.common import Command
+from retrieval.records.search import Expansion, KeywordField, Reranker, Strategy
+
+
+def given[T: BaseModel](record: type[T], flags: Mapping[str, Any]) -> T:
+    """The record from those of its flags that were given, so that the rest keep the library's defaults."""
+    return record.model_validate({n: v for n, v in flags.items() if n in record.model_fields and v not in (None, ())})
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _many(flag: str, field: str, help_: str, choices: object = None) -> Callable[[Command], Command]:
+    kind = click.Choice(get_args(choices)) if choices else str
+    return click.option(flag, field, multiple=True, type=kind, help=f"{help_} Can be repeated.")
+
+
+filter_options = _together(
+    _many("--book", "books", "A document's exact title, or its id."),
+    _many("--chapter", "chapters", "Text in a chapter or section heading."),
+    _many("--author", "authors", "An author's exact name."),
+    _many("--entity", "entities", "An entity that the passage mentions."),
+    _many("--type", "types", "A document type."),
+    _many("--domain", "domains", "A document's domain."),
+    _many("--tag", "tags", "A document's tag."),
+    click.option("--after", "created_after", metavar="YYYY-MM-DD", help="Created on or after this day."),
+    click.option("--before", "created_before", metavar="YYYY-MM-DD", help="Created on or before this day."),
+    click.option("--min-confidence", type=float, help="The least confidence that a document may have."),
+    _many("--exclude", "exclude_ids", "The id of a passage or document to leave out."),
+)
+
+search_options = _together(
+    click.option("--strategy", type=click.Choice(get_args(Strategy)), help="How to rank. [default: hybrid]"),
+    click.option("--top-k", type=int, help="How many hits. [default: 10]"),
+    click.option("--min-similarity", type=float, help="The least cosine that a semantic or hybrid hit may have."),
+    click.option("--ef", type=int, help="The breadth of an HNSW search."),
+    _many("--field", "fields", "A field for keyword matching.", KeywordField),
+    click.option("--fusion", type=click.Choice(["score", "rrf"]), help="How hybrid joins its two rankings."),
+    click.option("--semantic-weight", type=float, help="Hybrid's weight for meaning, 0 to 1."),
+    click.option("--keyword-weight", type=float, help="Hybrid's weight for words, 0 to 1."),
+    click.option("--depth", type=int, help="Hops of the graph strategy's sub-graph."),
+    _many("--edge-type", "edge_types", "A relation type for the graph strategy to follow."),
+    click.option("--damping", type=float, help="How far heat travels, up to 0.95."),
+    click.option("--max-hops", type=int, help="Passages in a multihop chain."),
+    click.option("--passages-per-hop", type=int, help="Chains that multihop follows at each hop."),
+    _many("--expand", "expand", "A source of words to add to the query.", Expansion),
+    click.option("--rerank", type=click.Choice(get_args(Reranker)), help="A second look at the best passages."),
+    click.option("--normalisation", type=click.Choice(["minmax", "softmax"]), help="How scores are scaled to 0-1."),
+    click.option("--recency-boost", type=float, help="Favour newer documents, 0 to 1."),
+    click.option("--authority-boost", type=float, help="Favour documents with more authority, 0 to 1."),
+)
+
+graph_options = _together(
+    click.option("--hops", type=int, help="Hops of the sub-graph. [default: 2]"),
+    click.option("--seeds", "max_seeds", type=int, help="The most starting entities. [default: 10]"),
+    click.option("--damping", type=float, help="How far heat travels, up to 0.95."),
+    click.option("--destinations", type=int, help="How many of the hottest entities get a path. [default: 5]"),
+    click.option("--max-facts", type=int, help="How many facts. [default: 10]"),
+    _many("--entity-type", "entity_types", "An entity type to keep."),
+    _many("--relation-type", "relation_types", "A relation type to keep."),
+)

@@ -1,0 +1,124 @@
+"""Commands that rank passages."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import click
+
+from retrieval.interfaces.cli.common import (
+    ProgressLine,
+    json_option,
+    library_option,
+    open_library,
+    show,
+    show_json,
+    tell,
+    warn,
+)
+from retrieval.interfaces.cli.options import filter_options, given, search_options
+from retrieval.records.filters import Filters
+from retrieval.records.search import SearchOptions, SearchResult
+
+# A query may start with a hyphen, and is then still a query.
+QUERY_COMMAND = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+_WIDTH = 110
+
+
+@click.command(context_settings=QUERY_COMMAND)
+@click.argument("query")
+@search_options
+@filter_options
+@json_option
+@library_option
+def search(query: str, as_json: bool, **flags: Any) -> None:
+    """Find passages."""
+    filters, options = given(Filters, flags), given(SearchOptions, flags)
+    with open_library() as library:
+        result = library.search(query, filters, options)
+    warn([*result.notices, *emptied_notices(result.emptied_by)])
+    if result.expansions:
+        warn([f"Also searched for: {', '.join(result.expansions)}."])
+    if as_json:
+        show_json([hit.model_dump(mode="json") for hit in result.hits])
+    else:
+        _show_result(result)
+
+
+@click.command()
+@click.argument("queries", type=click.Path(path_type=Path))
+@search_options
+@filter_options
+@json_option
+@library_option
+def run(queries: Path, as_json: bool, **flags: Any) -> None:
+    """Rank for each line of a JSONL file (`_id`, `text`), and print a TREC run."""
+    from retrieval.interfaces.trec_runs import read_queries, run_lines
+
+    filters, options = given(Filters, flags), given(SearchOptions, flags | {"one_per_document": True})
+    asked, notices = read_queries(queries), dict[str, int]()
+    with open_library() as library, ProgressLine() as progress:
+        for done, (query_id, text) in enumerate(asked.items()):
+            progress("Searching", done, len(asked))
+            result = library.search(text, filters, options)
+            for notice in (*result.notices, *emptied_notices(result.emptied_by)):
+                headline = notice.partition(" (")[0]
+                notices[headline] = notices.get(headline, 0) + 1
+            if as_json:
+                show_json(
+                    {"query_id": query_id, "hits": [hit.model_dump(mode="json") for hit in result.hits]}, indent=None
+                )
+            elif lines := run_lines(query_id, result):
+                click.echo("\n".join(lines))
+    warn(f"{notice} [{count:,} of {len(asked):,} queries]" for notice, count in notices.items())
+
+
+@click.command(context_settings=QUERY_COMMAND)
+@click.argument("query")
+@json_option
+@library_option
+def analyse(query: str, as_json: bool) -> None:
+    """Show what a question asks for and names, and the strategy that suits it."""
+    with open_library() as library:
+        analysis = library.analyse(query)
+    warn(analysis.notices)
+    if as_json:
+        show_json(analysis.model_dump(mode="json"))
+        return
+    filters = analysis.suggested_filters.model_dump(mode="json", exclude_defaults=True)
+    show(f"Intent: {analysis.intent}\nStrategy: {analysis.strategy}, because {analysis.reason}")
+    show(f"Entities: {', '.join(analysis.entities)}\nKeywords: {', '.join(analysis.keywords)}")
+    show(f"Sub-questions: {' | '.join(analysis.sub_questions)}\nFilters named, not applied: {filters or 'none'}")
+
+
+@click.command()
+@click.option("--add", "added", multiple=True, metavar="A,B", help="Add a group of words that mean the same.")
+@click.option("--remove", "removed", multiple=True, metavar="WORD", help="Remove the groups that have this word.")
+@library_option
+def synonyms(added: tuple[str, ...], removed: tuple[str, ...]) -> None:
+    """Show or change the synonyms that `--expand synonyms` uses."""
+    with open_library(create=bool(added)) as library:
+        preferences = library.preferences
+        if added or removed:
+            kept = [group for group in preferences.synonyms() if set(removed).isdisjoint(group)]
+            preferences.set_synonyms([*kept, *(group.split(",") for group in added)])
+        for group in preferences.synonyms():
+            show(", ".join(group))
+
+
+def emptied_notices(fields: tuple[str, ...]) -> list[str]:
+    return [f"No passage passes the filter on {' and '.join(fields)}."] if fields else []
+
+
+def _show_result(result: SearchResult) -> None:
+    if not result.hits:
+        tell("No passages were found.")
+    for chain in result.chains[:1]:
+        steps = (f"{f' —[{link.bridge}]→ ' if link.bridge else ''}{link.citation.text}" for link in chain.links)
+        show(f"Chain: {''.join(steps)}\n")
+    for rank, hit in enumerate(result.hits, 1):
+        text = " … ".join(snippet.text for snippet in hit.snippets)
+        show(f"{rank}. [{hit.score:.2f}] {hit.citation.text}\n{textwrap.indent(textwrap.fill(text, _WIDTH), '   ')}\n")
+
+
+COMMANDS = (search, run, analyse, synonyms)

@@ -1,0 +1,72 @@
+"""Search results as Markdown, for agents and for the terminal."""
+
+import re
+
+from retrieval.graph.facts import arrow, chain_text, told_edges
+from retrieval.records.documents import Citation
+from retrieval.records.graph import Fact, GraphTrace
+from retrieval.records.search import SearchResult
+
+_LISTED_ENTITIES = 10
+# What could open a link, an image, HTML, code or emphasis in the middle of a line.
+_MARKUP = re.compile(r"[`*<]|\](?=\()|(?<!\w)_(?=\w)")
+_BLOCK_START = re.compile(r"^(?=[#>+=|~-])|(?<=^\d)(?=[.)] )")
+
+
+def inline(text: str) -> str:
+    """Users' text on one line, where it cannot start a heading or pass for another result."""
+    return _BLOCK_START.sub("\\\\", _MARKUP.sub(lambda match: f"\\{match[0]}", " ".join(text.split())))
+
+
+def passages_markdown(result: SearchResult) -> str:
+    blocks = [
+        f"[{number}] {_source(hit.citation)} (score {hit.score:.2f})\n{inline(hit.content)}"
+        for number, hit in enumerate(result.hits, 1)
+    ]
+    return "\n\n".join([*(blocks or [_nothing("passages", result.emptied_by)]), *_notes(result.notices)])
+
+
+def trace_markdown(trace: GraphTrace) -> str:
+    if not trace.facts and not trace.seeds:
+        return "\n\n".join([_nothing("entities or relationships", trace.emptied_by), *_notes(trace.notices)])
+    sections = ["## Entities", "\n".join(_entity_lines(trace)), "## Relationships and paths"]
+    sections += [_fact(number, fact) for number, fact in enumerate(trace.facts, 1)] or ["None were found."]
+    return "\n\n".join([*sections, *_notes(trace.notices)])
+
+
+def _entity_lines(trace: GraphTrace) -> list[str]:
+    """Every entity that a path passes through, and the hottest of the rest."""
+    on_paths = {id_ for fact in trace.facts for step in fact.steps for id_ in (step.from_id, step.to_id)}
+    named = {seed.id for seed in trace.seeds if seed.reason != "matched"}
+    lines = []
+    for rank, node in enumerate(trace.nodes):
+        if node.id in on_paths or node.id in named or rank < _LISTED_ENTITIES:
+            line = f"- **{inline(node.name)}** ({inline(node.type)}, heat {node.heat:.4f})"
+            if node.description_source:
+                line += f": {inline(node.description)} ({_source(node.description_source)})"
+            lines.append(line)
+    return lines
+
+
+def _fact(number: int, fact: Fact) -> str:
+    kind = f"path, heat {fact.ppr_score:.4f}" if fact.kind == "local" else "relationship"
+    lines = [f"{number}. {inline(chain_text(fact.steps))} ({kind}, similarity {fact.semantic_score:.2f})"]
+    for step in fact.steps:
+        for edge in told_edges(step):
+            link = inline(f"{step.from_name} {arrow(edge, step.from_id)} {step.to_name}")
+            lines.append(f"    - {link}: “{inline(edge.description)}” ({_source(edge.citation)})")
+    return "\n".join(lines)
+
+
+def _source(citation: Citation) -> str:
+    parts = {"Book": citation.original_document, "Section": citation.source, "Author": citation.author}
+    return " | ".join(f"{label}: {inline(value)}" for label, value in parts.items() if value)
+
+
+def _nothing(what: str, emptied_by: tuple[str, ...]) -> str:
+    blame = f" No passage passes the filter on {' and '.join(emptied_by)}." if emptied_by else ""
+    return f"No {what} were found.{blame}"
+
+
+def _notes(notices: tuple[str, ...]) -> list[str]:
+    return [f"Note: {inline(notice)}" for notice in notices]

@@ -1,0 +1,77 @@
+"""Two tools for agents. They search the library that the settings name, and answer in Markdown."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+from retrieval.errors import HoplightError, describe_invalid
+from retrieval.interfaces.markdown import passages_markdown, trace_markdown
+from retrieval.library import Library
+from retrieval.records.filters import Filters
+from retrieval.records.graph import GraphOptions
+from retrieval.records.search import SearchOptions
+from retrieval.settings import Settings, load_settings
+
+_open: dict[Settings, Library] = {}
+_open_lock = threading.Lock()
+
+
+async def search_document_library(
+    query: str,
+    filter_by_book: str | None = None,
+    filter_by_chapter: str | None = None,
+    filter_by_author: str | None = None,
+    top_k: int = 10,
+) -> str:
+    """Find passages in the documents. Returns them numbered, each with its book, section and author.
+
+    Use this when you need the documents' own words: a definition, an example, a figure, the steps of a method, or
+    a quotation. Use it after search_knowledge_graph too, with the book and section that a fact cites, to read more.
+    To learn how two things are connected, use search_knowledge_graph instead.
+
+    Args:
+        query: A question, or words to look for.
+        filter_by_book: Search only the book with exactly this title.
+        filter_by_chapter: Search only under headings that contain this text, such as "Chapter 9" or "Pricing".
+        filter_by_author: Search only the books of exactly this author.
+        top_k: How many passages to return.
+    """
+
+    def search(library: Library) -> str:
+        given = {"books": filter_by_book, "chapters": filter_by_chapter, "authors": filter_by_author}
+        filters = Filters.model_validate({name: value for name, value in given.items() if value})
+        return passages_markdown(library.search(query, filters, SearchOptions(top_k=top_k)))
+
+    return await asyncio.to_thread(_answer, search)
+
+
+async def search_knowledge_graph(query: str, max_results: int = 10) -> str:
+    """Find how things are connected. Returns entities, then relationships and paths, each hop with its source.
+
+    Use this when a question asks how concepts, people or organisations relate, when its answer is spread over
+    several chapters or books, or when you do not yet know where to look. For full passages or exact wording, use
+    search_document_library, filtered by the sources that this tool cites.
+
+    Args:
+        query: A question, ideally one that names the things to connect.
+        max_results: How many relationships and paths to return.
+    """
+    return await asyncio.to_thread(
+        _answer, lambda library: trace_markdown(library.graph(query, options=GraphOptions(max_facts=max_results)))
+    )
+
+
+def _answer(search: Callable[[Library], str]) -> str:
+    """A failure is told in the answer, since an agent can act on words and an exception may end its run."""
+    try:
+        settings = load_settings()
+        with _open_lock:
+            if settings not in _open:
+                _open[settings] = Library(settings=settings)
+        return search(_open[settings])
+    except ValidationError as error:
+        return f"Error: {describe_invalid(error)}"
+    except HoplightError as error:
+        return f"Error: {error}"

@@ -1,0 +1,48 @@
+#!/bin/sh
+# Makes .venv from the lock and fetches the embedding model. Does nothing when both are in place.
+set -eu
+cd "$(dirname "$0")/.."
+
+UV_VERSION=0.13.15
+STAMP=.venv/installed
+
+is_new_enough() {
+    "$1" -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null
+}
+
+find_python() {
+    # pyenv's shims run only the selected version, so its installations are tried by path.
+    for candidate in "${PYTHON:-python3.12}" python3.13 python3 python3.14 \
+        "${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.1[2-9]*/bin/python \
+        "$HOME"/.local/share/uv/python/cpython-3.1[2-9]*/bin/python; do
+        if is_new_enough "$candidate"; then
+            echo "$candidate"
+            return
+        fi
+    done
+    cat >&2 <<'MESSAGE'
+Hoplight needs Python 3.12 or later, and none was found. Install one, then run this again:
+  macOS:          brew install python@3.12
+  Ubuntu 24.04+:  sudo apt install python3.12-venv
+  anywhere:       uv python install 3.12    (or: pyenv install 3.12)
+If you have one in an unusual place: make run PYTHON=/path/to/python3.12
+MESSAGE
+    exit 1
+}
+
+wanted="$(pwd) $(cat requirements.lock pyproject.toml | cksum)"
+if ! is_new_enough .venv/bin/python || [ "$(cat "$STAMP" 2>/dev/null)" != "$wanted" ]; then
+    if ! .venv/bin/python -m uv --version >/dev/null 2>&1; then
+        python="$(find_python)"
+        echo "Making the environment with $python" >&2
+        "$python" -m venv --clear .venv
+        .venv/bin/python -m pip install --quiet "uv==$UV_VERSION"
+    fi
+    echo "Installing the locked packages. On Linux with glibc before 2.38, FalkorDB is compiled" >&2
+    echo "first, which needs gcc and make and takes up to three minutes." >&2
+    .venv/bin/python -m uv pip install --python .venv --requirement requirements.lock
+    .venv/bin/python -m uv pip install --python .venv --quiet --no-deps --editable .
+    echo "$wanted" >"$STAMP"
+fi
+
+.venv/bin/python -m retrieval.interfaces.fetch_model
