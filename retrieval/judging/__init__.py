@@ -1,0 +1,1 @@
+"""Judgments of relevance, findings, and evaluation of searches against them."""
