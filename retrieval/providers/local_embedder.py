@@ -32,7 +32,6 @@ class LocalEmbedder:
         from tokenizers import Tokenizer
 
         tokenizer_file, weights = model_file(model, "tokenizer.json"), _weights(model)
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         try:

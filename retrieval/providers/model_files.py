@@ -1,6 +1,5 @@
 """Files of a local model, from a folder or from the Hugging Face hub."""
 
-import os
 from pathlib import Path
 
 from retrieval.errors import ProviderError
@@ -19,7 +18,6 @@ def held_model_file(model: str, name: str) -> Path | None:
     folder = Path(model).expanduser()
     if folder.is_dir():
         return folder / name if (folder / name).is_file() else None
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import try_to_load_from_cache
 
     try:

@@ -35,7 +35,7 @@ _NOT_VERBS = word_set("business people company sale good new part data time man 
 
 @cache
 def _tags() -> dict[str, str]:
-    text = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text(encoding="utf-8")
+    text = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_bytes().decode()
     rows = (line.split() for line in text.splitlines())
     tags = {row[0]: row[1].partition("|")[0] for row in rows if len(row) == 2 and row[0] != ";;;"}
     return tags | {word: tag for tag, words in _CORRECTIONS.items() for word in words.split()}
