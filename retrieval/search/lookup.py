@@ -71,8 +71,8 @@ def keyword_search(
     return _live(context, context.stores.vectors.matching(PASSAGES, field, [asked], limit, context.among_passages)[0])
 
 
-def hybrid_search(context: SearchContext, query: Query, limit: int, options: SearchOptions) -> list[Scored]:
-    """Up to twice `limit` passages: the best of each kind of search."""
+def hybrid_search(context: SearchContext, query: Query, limit: int, options: SearchOptions, also: Collection[str] = ()) -> list[Scored]:
+    """Up to twice `limit` passages, the best of each kind of search. Score fusion scores those in `also` too."""
     shares, weights = fusion_weights(options), keyword_weights(context, query)
     semantic = semantic_search(context, query.embedded_text, limit, options.ef) if shares["semantic"] else {}
     keyword = keyword_search(context, weights, limit, options.fields) if shares["keyword"] else {}
@@ -81,8 +81,8 @@ def hybrid_search(context: SearchContext, query: Query, limit: int, options: Sea
     else:
         # A passage that only one search found still has a score in the other.
         semantic, keyword = (
-            semantic | cosines(context, query.embedded_text, keyword.keys() - semantic.keys()),
-            keyword | bm25_scores(context, weights, semantic.keys() - keyword.keys(), options.fields),
+            semantic | cosines(context, query.embedded_text, {*keyword, *also} - semantic.keys()),
+            keyword | bm25_scores(context, weights, {*semantic, *also} - keyword.keys(), options.fields),
         )
         fused = fuse_scores({"semantic": semantic, "keyword": keyword}, shares)
     if options.min_similarity is None:

@@ -13,15 +13,16 @@ from retrieval.search.fusion import Scored
 from retrieval.search.lookup import Query, keyword_weights
 from retrieval.search.reranking import rerank
 from retrieval.search.strength import weakness_notices
-from retrieval.strategies import by_heat, chains, direct
+from retrieval.strategies import by_heat, direct
 from retrieval.strategies.contract import Ranker, Ranking
+from retrieval.strategies.multihop.ranking import multihop
 
 RANKERS: dict[Strategy, Ranker] = {
     "semantic": direct.semantic,
     "keyword": direct.keyword,
     "hybrid": direct.hybrid,
     "graph": by_heat.graph,
-    "multihop": chains.multihop,
+    "multihop": multihop,
 }
 # Scores are scaled within this many passages, so that asking for more hits does not change the first ones.
 _POOL = 100

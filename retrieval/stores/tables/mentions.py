@@ -53,10 +53,10 @@ class MentionTable(Table):
             )
         )
 
-    def sentence(self, passage_id: str, entity_id: str) -> str:
-        """What this passage says of the entity."""
-        query = "SELECT description FROM mentions WHERE passage_id = ? AND entity_id = ? ORDER BY defines DESC"
-        return str(self._value(query, passage_id, entity_id) or "")
+    def sentences(self, passage_id: str) -> dict[str, str]:
+        """What this passage says of each of its entities, by entity id."""
+        query = "SELECT entity_id, description FROM mentions WHERE passage_id = ? AND entity_id > '' ORDER BY defines"
+        return dict(self._db.execute(query, (passage_id,)))
 
     def short_forms(self) -> dict[str, set[str]]:
         """The keys that each short form is spelled out as, somewhere in the library."""

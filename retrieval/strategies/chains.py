@@ -1,5 +1,0 @@
-"""The `multihop` strategy."""
-
-from retrieval.strategies.direct import hybrid
-
-multihop = hybrid

@@ -1,0 +1,1 @@
+"""The `multihop` strategy: chains of passages, where what one hop finds shapes the next query."""

@@ -1,0 +1,116 @@
+"""What a chain needs to know of the question and of each passage that it meets, looked up once."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from retrieval.graph.sub_queries import is_asking_word
+from retrieval.providers.embedder import Vectors
+from retrieval.providers.tokeniser import terms, tokens
+from retrieval.search.context import SearchContext
+from retrieval.search.lookup import Query, keyword_weights
+from retrieval.search.names import longest_spans, name_spans
+from retrieval.stores.tables.passages import Placement
+
+_CONCEPT = "concept"
+# A longer title is a sentence, and nobody refers to a passage by it.
+_LONGEST_LABEL = 10
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A passage, as a chain sees it."""
+
+    id: str
+    place: Placement
+    vector: Vectors
+    weights: dict[str, float]
+    # The terms of its nearest heading, or else of its document's title.
+    label: frozenset[str]
+    entities: frozenset[str]
+    about: frozenset[str]
+
+
+class Reading:
+    def __init__(self, context: SearchContext, query: Query) -> None:
+        self.context, self.text = context, query.text
+        self.stats = context.tables.entities.stats()
+        self.vector: Vectors = context.embed([query.embedded_text])[0]
+        self.idf = keyword_weights(context, query)
+        self.total = sum(self.idf.values()) or 1.0
+        spans = [span for span in name_spans(context.tables, query.text) if not is_asking_word(span.text)]
+        self.mentioned = {span.entity_id for span in spans}
+        # For each entity that the question names, its terms there and whether it is written as a name.
+        self.named = {
+            span.entity_id: (frozenset(terms(span.text)), self._is_written_as_name(span.text, span.start, span.entity_id))
+            for span in longest_spans(spans)
+        }
+        self._seen: dict[str, Seen] = {}
+        self._holders: dict[str, list[tuple[str, bool]]] = {}
+        self._term_idf: dict[str, float] = {}
+
+    def see(self, passage_ids: Collection[str]) -> list[Seen]:
+        tables = self.context.tables
+        if new := [id_ for id_ in passage_ids if id_ not in self._seen]:
+            vectors, places, links = tables.passages.vectors(new), tables.passages.placements(), defaultdict(list)
+            for link in tables.mentions.in_passages(new):
+                links[link.passage_id].append(link)
+            for id_, held in tables.passages.terms(new).items():
+                place = places[id_]
+                label = terms(place.headings[-1]) if place.headings else held.title
+                self._seen[id_] = Seen(
+                    id=id_,
+                    place=place,
+                    vector=vectors[id_],
+                    weights=held.weights(),
+                    label=frozenset(label if len(label) <= _LONGEST_LABEL else ()),
+                    entities=frozenset(link.entity_id for link in links[id_]),
+                    about=frozenset(link.entity_id for link in links[id_] if link.about),
+                )
+            self._learn_idf(term for id_ in new for term in self._seen[id_].label)
+        return [self._seen[id_] for id_ in passage_ids]
+
+    def holders(self, entity_ids: Collection[str]) -> dict[str, list[tuple[str, bool]]]:
+        """For each entity, the passages in scope that mention it, and whether each is about it."""
+        new = [id_ for id_ in entity_ids if id_ not in self._holders]
+        self._holders.update({id_: [] for id_ in new})
+        for link in self.context.tables.mentions.of_entities(new):
+            if link.passage_id in self.context.scope:
+                self._holders[link.entity_id].append((link.passage_id, link.about))
+        return {id_: self._holders[id_] for id_ in entity_ids}
+
+    def rarity(self, entity_id: str) -> float:
+        """Near 1 for an entity in two passages, and 0 for one in all of them."""
+        passages = max(self.context.tables.passages.count(), 3)
+        return min(1.0, math.log(passages / self.stats[entity_id].passages) / math.log(passages / 2))
+
+    def is_name(self, entity_id: str) -> bool:
+        return self.stats[entity_id].type != _CONCEPT
+
+    def label_share(self, passage: Seen, found_in: Collection[str]) -> float:
+        """How much of a passage's label is among these terms, by IDF."""
+        whole = sum(self._term_idf[term] for term in passage.label)
+        return sum(self._term_idf[term] for term in passage.label if term in found_in) / whole if whole else 0.0
+
+    def uncovered(self, chain: Sequence[Seen]) -> dict[str, float]:
+        """IDF for the question's terms that no passage of the chain has."""
+        return {term: idf for term, idf in self.idf.items() if not any(term in seen.weights for seen in chain)}
+
+    def remainder(self, chain: Sequence[Seen]) -> str:
+        """The question without the words that the chain has accounted for."""
+        covered = self.idf.keys() - self.uncovered(chain).keys()
+        text, position = "", 0
+        for token in tokens(self.text):
+            if token.term in covered and not token.is_stop_word:
+                text += self.text[position : token.start]
+                position = max(position, token.end)
+        return " ".join((text + self.text[position:]).split())
+
+    def _is_written_as_name(self, written: str, start: int, entity_id: str) -> bool:
+        if self.text[1:] == self.text[1:].lower():
+            return self.is_name(entity_id)
+        return written[start == 0 :] != written[start == 0 :].lower() or (start == 0 and self.is_name(entity_id))
+
+    def _learn_idf(self, wanted: Iterable[str]) -> None:
+        self._term_idf |= self.context.tables.passages.idf(set(wanted) - self._term_idf.keys())
