@@ -1,0 +1,13 @@
+"""The app's navigation."""
+
+import streamlit as st
+
+from ui.shell import navigate
+
+navigate(
+    [
+        st.Page("pages/home.py", title="Home", icon=":material/home:", default=True),
+        st.Page("pages/knowledge_graph.py", title="Knowledge Graph", icon=":material/hub:"),
+        st.Page("pages/document_library.py", title="Document Library", icon=":material/library_books:"),
+    ]
+)

@@ -1,0 +1,6 @@
+import streamlit as st
+
+from ui.shell import open_page
+
+library = open_page("Home")
+st.title("Home")

@@ -1,0 +1,67 @@
+"""The real app in a real browser, cut off from everything but this machine."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.running import PATIENCE, App
+from tests.support import copy_home
+
+OUTSIDE = re.compile(r"^(?:https?|wss?)://(?!127\.0\.0\.1[:/])")
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+# Not for the whole session: while Playwright runs, other tests cannot start an event loop.
+@pytest.fixture(scope="module")
+def browser():
+    installed = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=installed)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def outside_requests():
+    """The addresses that the browser was kept from. Any of them fails the test."""
+    requests = []
+    yield requests
+    assert requests == []
+
+
+@pytest.fixture
+def page(browser, outside_requests):
+    def block(route):
+        outside_requests.append(route.request.url)
+        route.abort()
+
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(PATIENCE * 1000)
+    context.route(OUTSIDE, block)
+    yield context.new_page()
+    context.close()
+
+
+@pytest.fixture
+def start_app():
+    """`start_app(home, env=None)` gives a running app, which is stopped after the test."""
+    apps = []
+
+    def start(home, env=None):
+        apps.append(App(home, env))
+        return apps[-1].start()
+
+    yield start
+    for app in apps:
+        app.stop()
+
+
+@pytest.fixture(scope="package")
+def sample_app(sample_home, tmp_path_factory):
+    """One app on the sample library for all tests, which must leave that library as it was."""
+    app = App(copy_home(sample_home, tmp_path_factory.mktemp("sample-app"))).start()
+    yield app
+    app.stop()

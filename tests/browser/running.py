@@ -1,0 +1,72 @@
+"""The real app in a process of its own, and waiting for its pages."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from urllib.parse import urlencode
+
+from tests.support import HOPLIGHT
+
+PATIENCE = 90
+
+
+class App:
+    """`hoplight app` on a home. It can be stopped, killed and started again, on the same port."""
+
+    def __init__(self, home, env=None):
+        self.home, self.env = home, env or {}
+        self.log = home.with_name(f"{home.name}-app.log")
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [HOPLIGHT, "app", "--port", str(self.port), "--no-browser"],
+                env=os.environ | {"HOPLIGHT_HOME": str(self.home)} | self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        wait_until(lambda: self.process.poll() is not None or self._listens())
+        assert self.process.poll() is None, self.log.read_text()
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        try:
+            self.process.wait(PATIENCE)
+        finally:
+            self.process.kill()
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def url(self, page="", **parameters):
+        return f"http://127.0.0.1:{self.port}/{page}?{urlencode(parameters, doseq=True)}".rstrip("?")
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+
+
+def settled(page):
+    """Wait until the page's script has run to its end, without a crash."""
+    page.get_by_test_id("stSidebar").get_by_text("Language model").wait_for(state="attached")
+    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    assert page.get_by_test_id("stException").count() == 0
+
+
+def visit(page, app, path="", **parameters):
+    page.goto(app.url(path, **parameters))
+    settled(page)

@@ -1,0 +1,149 @@
+"""What surrounds every page: navigation, the library picker, the choice of LLM, and errors as messages."""
+
+import runpy
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+from pydantic import ValidationError
+
+from retrieval.bundle import BUNDLE
+from retrieval.errors import HoplightError, describe_invalid
+from retrieval.settings import LlmProvider, Settings, load_settings
+from retrieval.stores.folder import library_names
+from retrieval.workbench import Workbench
+from ui import libraries
+from ui.text import plain
+
+_HERE = Path(__file__).parent
+_LLM_NAMES = {"none": "None", "gemini": "Gemini", "openai": "OpenAI-compatible"}
+_SIDEBAR_WIDTH = 220
+
+_navigated = threading.Event()
+app_settings = cache(load_settings)
+
+
+def navigate(pages: Sequence[st.Page]) -> None:
+    page = st.navigation(pages)
+    _navigated.set()
+    page.run()
+
+
+def open_page(title: str) -> Workbench:
+    """Every page's first call. Gives the chosen library, with this tab's choice of LLM."""
+    if not _navigated.is_set():
+        # After a cold start, Streamlit runs a deep-linked script of pages/ without the entry script.
+        runpy.run_path(str(BUNDLE / "app.py"))
+        st.stop()
+    st.set_page_config(f"{title} · Hoplight", _HERE / "icon.svg", layout="wide", initial_sidebar_state=_SIDEBAR_WIDTH)
+    st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
+    st.html(_HERE / "style.css")
+    with showing_errors():
+        settings = app_settings()
+        if libraries.sample_is_due(settings.home):
+            build_sample()
+        name = _pick_library(settings)
+        return _pick_llm(libraries.open_library(name, settings), settings)
+
+
+def choose_library(name: str) -> None:
+    """Switch this tab to a library, creating it if need be. The old one's filters and question are dropped."""
+    libraries.open_library(name, app_settings())
+    _switch_to(name)
+
+
+def forget_library(name: str) -> None:
+    """Close a library, so that it can be deleted."""
+    libraries.close_library(name)
+    if st.session_state.get("library") == name:
+        del st.session_state["library"]
+        st.query_params.clear()
+
+
+def build_sample() -> None:
+    place = st.empty()
+    with place.container():
+        st.title("Welcome to Hoplight")
+        st.write("Building the sample library from three short handbooks. This happens once.")
+        bar = st.progress(0.0, "Starting")
+
+    def show(stage: str, done: int, total: int) -> None:
+        bar.progress(min(done / max(total, 1), 1.0), plain(stage))
+
+    libraries.build_sample(app_settings(), show)
+    place.empty()
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Show an expected failure as a message, and stop the page."""
+    try:
+        yield
+    except (HoplightError, ValidationError) as error:
+        message = describe_invalid(error) if isinstance(error, ValidationError) else str(error)
+        st.error(plain(message), icon=":material/error:")
+        st.stop()
+
+
+def _switch_to(name: str) -> None:
+    st.session_state["library"] = name
+    st.query_params.from_dict({"library": name})
+
+
+def _pick_library(settings: Settings) -> str:
+    names = library_names(settings.home)
+    linked = st.query_params.get("library")
+    name = next((name for name in (linked, st.session_state.get("library")) if name in names), None)
+    name = name or libraries.first_choice(settings)
+    if linked and linked != name:
+        st.warning(plain(f"There is no library called “{linked}”, so this is “{name}”."), icon=":material/link_off:")
+    st.session_state["library"] = st.session_state["library_picker"] = name
+    if linked != name:
+        st.query_params["library"] = name
+    st.sidebar.selectbox(
+        "Library",
+        sorted({*names, name}),
+        key="library_picker",
+        on_change=lambda: _switch_to(st.session_state["library_picker"]),
+    )
+    return name
+
+
+def _pick_llm(library: Workbench, settings: Settings) -> Workbench:
+    """The choice is never in the URL: opening a link must not send text anywhere."""
+    configured: dict[LlmProvider, object] = {
+        "none": True,
+        "gemini": settings.gemini_api_key,
+        "openai": settings.openai_model,
+    }
+    offered = [provider for provider, ready in configured.items() if ready or provider == settings.llm]
+    provider = st.sidebar.selectbox(
+        "Language model",
+        offered,
+        index=offered.index(settings.llm),
+        format_func=_LLM_NAMES.__getitem__,
+        key="llm",
+        persist_state="session",
+        help="An LLM splits questions, picks facts and can rerank. Set `GEMINI_API_KEY`, or `HOPLIGHT_OPENAI_MODEL` "
+        "and `HOPLIGHT_OPENAI_BASE_URL`, and it is offered here. It is used only once you choose it.",
+    )
+    library = library.using_llm(provider)
+    st.sidebar.caption(plain(_what_is_sent(library)))
+    return library
+
+
+def _what_is_sent(library: Workbench) -> str:
+    settings, llm = library.resources.settings, library.resources.llm
+    sent = []
+    if llm:
+        sent.append(f"Your questions, and the facts and passages found for them, are sent to {llm.destination}.")
+        if settings.extractor == "llm":
+            sent.append("So is the text of each document that you add.")
+    if settings.embedder != "local":
+        sent.append(f"Questions and documents are sent to the {_LLM_NAMES[settings.embedder]} embedder.")
+    if settings.milvus_url or settings.falkordb_url:
+        sent.append("The indexes are kept on the servers named in your settings.")
+    return " ".join(sent) or "Nothing leaves this machine."
