@@ -127,4 +127,51 @@ CREATE TABLE llm_replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL);
 
 -- What Milvus and FalkorDB have yet to catch up with, written in the same commit as the change.
 CREATE TABLE pending (kind TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (kind, id)) WITHOUT ROWID;
+
+-- `id` is the one in qrels and runs. `key` is the text without case, by which a typed question is recognised.
+CREATE TABLE questions (id TEXT PRIMARY KEY, key TEXT NOT NULL, text TEXT NOT NULL, need TEXT NOT NULL);
+CREATE INDEX questions_by_key ON questions (key);
+CREATE TABLE question_sets (name TEXT NOT NULL, question_id TEXT NOT NULL, UNIQUE (name, question_id));
+
+-- A passage, document or fact as it was when judged or ranked. It outlives its source, and never changes.
+CREATE TABLE items (
+    id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    document_id TEXT NOT NULL,
+    external_id TEXT,
+    digest TEXT NOT NULL,          -- of the text without its white space
+    start INTEGER NOT NULL,
+    "end" INTEGER NOT NULL,
+    citation TEXT NOT NULL,
+    fact TEXT,
+    text TEXT NOT NULL
+);
+
+CREATE TABLE judgments (
+    question_id TEXT NOT NULL,
+    item_id TEXT NOT NULL,
+    role TEXT NOT NULL,            -- person, model or settled
+    judge TEXT NOT NULL,
+    status TEXT NOT NULL,          -- graded, skipped or cannot judge
+    grade INTEGER,
+    made TEXT NOT NULL,
+    note TEXT NOT NULL,
+    wrong_hops TEXT NOT NULL,      -- their keys, with spaces between
+    PRIMARY KEY (question_id, item_id, role, judge)
+) WITHOUT ROWID;
+
+CREATE TABLE findings (id TEXT PRIMARY KEY, finding TEXT NOT NULL);
+
+CREATE TABLE saved_settings (name TEXT PRIMARY KEY, options TEXT NOT NULL);
+
+-- `options` is NULL for a run that was made elsewhere.
+CREATE TABLE runs (name TEXT PRIMARY KEY, kind TEXT NOT NULL, options TEXT, made TEXT NOT NULL);
+CREATE TABLE run_results (
+    run TEXT NOT NULL,
+    question_id TEXT NOT NULL,
+    rank INTEGER NOT NULL,
+    item_id TEXT NOT NULL,
+    score REAL NOT NULL,
+    PRIMARY KEY (run, question_id, rank)
+) WITHOUT ROWID;
 """
