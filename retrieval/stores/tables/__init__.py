@@ -6,6 +6,8 @@ from retrieval.stores.tables.base import Memo
 from retrieval.stores.tables.documents import DocumentTable
 from retrieval.stores.tables.edits import EditTable
 from retrieval.stores.tables.entities import EntityTable
+from retrieval.stores.tables.judgments import ItemTable, JudgmentTable, QuestionTable
+from retrieval.stores.tables.kept import FindingTable, RunTable, SavedSettingsTable
 from retrieval.stores.tables.mentions import MentionTable
 from retrieval.stores.tables.meta import MetaTable, ReplyTable
 from retrieval.stores.tables.passages import PassageTable
@@ -27,3 +29,9 @@ class Tables:
         self.staged_vectors = StagedVectorTable(db, memo)
         self.replies = ReplyTable(db, memo)
         self.pending = PendingTable(db, memo)
+        self.questions = QuestionTable(db, memo)
+        self.items = ItemTable(db, memo)
+        self.judgments = JudgmentTable(db, memo)
+        self.findings = FindingTable(db, memo)
+        self.saved_settings = SavedSettingsTable(db, memo)
+        self.runs = RunTable(db, memo)
