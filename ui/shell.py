@@ -27,6 +27,8 @@ app_settings = cache(load_settings)
 
 
 def navigate(pages: Sequence[st.Page]) -> None:
+    # First, or the browser would fetch each page's Material icon from Google to use in its tab.
+    st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=_SIDEBAR_WIDTH)
     page = st.navigation(pages)
     _navigated.set()
     page.run()
@@ -38,7 +40,7 @@ def open_page(title: str) -> Workbench:
         # After a cold start, Streamlit runs a deep-linked script of pages/ without the entry script.
         runpy.run_path(str(BUNDLE / "app.py"))
         st.stop()
-    st.set_page_config(f"{title} · Hoplight", _HERE / "icon.svg", layout="wide", initial_sidebar_state=_SIDEBAR_WIDTH)
+    st.set_page_config(f"{title} · Hoplight")
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
     st.html(_HERE / "style.css")
     with showing_errors():
