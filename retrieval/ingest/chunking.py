@@ -92,7 +92,7 @@ def _split_section(
         return
     units = list(_units(text, block_spans, measure, budget))
     for first, last in pairwise(_anchors(text, units, budget)):
-        for group in _even_groups(units[first:last], budget):
+        for group in _even_groups(_coarser(units[first:last], budget), budget):
             yield from _fitting_spans(group, measure, budget)
 
 
@@ -142,6 +142,18 @@ def _anchors(text: str, units: list[_Unit], budget: int) -> list[int]:
         if min(positions[index] - before, after - positions[index]) >= distance:
             insort(anchors, index)
     return anchors
+
+
+def _coarser(units: list[_Unit], budget: int) -> list[_Unit]:
+    """Single words in runs, as dividing takes time with the square of the units in a chunk."""
+    runs = units[:1]
+    for unit in units[1:]:
+        last = runs[-1]
+        if unit.cut_cost >= _AT_WORD and last.size + unit.size <= budget // 16:
+            runs[-1] = _Unit(last.start, unit.end, last.size + unit.size, last.cut_cost)
+        else:
+            runs.append(unit)
+    return runs
 
 
 def _even_groups(units: list[_Unit], budget: int) -> list[list[_Unit]]:

@@ -76,6 +76,15 @@ def test_two_columns_in_any_order_of_drawing(read, order):
     ]
 
 
+def test_a_heading_beneath_two_columns_comes_after_both(read):
+    wide = [
+        (60, 620, "Outlook"),
+        (60, 600, "Both drinks are now grown, shipped and sold on every inhabited continent."),
+    ]
+    document = read("a.pdf", pdf(column(60, LEFT) + wide + column(320, RIGHT)))
+    assert [text.split()[0] for text in texts(document)] == ["Tea", "Coffee", "Outlook", "Both"]
+
+
 def test_a_table_is_read_by_rows(read):
     rows = [("Green", "5"), ("Black", "7"), ("White", "9"), ("Oolong", "8")]
     cells = [(x, 700 - 14 * n, cell) for n, row in enumerate(rows) for x, cell in zip((60, 320), row, strict=True)]

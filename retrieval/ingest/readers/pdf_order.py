@@ -38,13 +38,21 @@ def _columns(lines: list[Line]) -> list[list[Line]]:
         return [lines]
     drawn = {id(line): index for index, line in enumerate(lines)}
     columns: list[list[Line]] = [[]]
-    for _, (wide, left, right) in sorted(bands.items()):
+    for band, (wide, left, right) in sorted(bands.items()):
         if _are_columns(left, right):
             columns[-1] += wide
-            columns += [*_columns(left), *_columns(right), []]
+            heading = _heading_beneath(left, right) if band < len(crossing) else []
+            columns += [*_columns([line for line in left if line not in heading]), *_columns(right), heading]
         else:
             columns[-1] += wide + left + right
     return [sorted(column, key=lambda line: drawn[id(line)]) for column in columns if column]
+
+
+def _heading_beneath(left: list[Line], right: list[Line]) -> list[Line]:
+    """A short line set off beneath both columns belongs to the wide text that follows."""
+    above, last = sorted(left, key=lambda line: line.top)[-2:]
+    is_beneath = last.top > max(line.bottom for line in right) and last.top - above.top > 1.6 * last.size
+    return [last] if is_beneath else []
 
 
 def _gutter(lines: list[Line]) -> float | None:

@@ -12,6 +12,7 @@ from retrieval.ingest.readers import ocr
 from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK, locked_page, open_pdf, render_scale
 from retrieval.ingest.readers.pdf_headings import squeezed
 from retrieval.ingest.readers.pdf_lines import page_characters
+from retrieval.ingest.readers.pdf_order import in_reading_order
 
 _Box = tuple[float, float, float, float]
 
@@ -53,7 +54,7 @@ def _picture_and_boxes(document: pdfium.PdfDocument, number: int, mark: str) -> 
                     boxes.append((min(x0, x1) - 3, min(y0, y1) - 3, max(x0, x1) + 3, max(y0, y1) + 3))
         is_scan = not boxes and ocr.is_scan(page, len(characters))
     if is_scan and mark and ocr.ocr_is_installed():
-        lines = ocr.recognise(document, number)
+        lines = in_reading_order(ocr.recognise(document, number))
         for first, last in _matches([line.text for line in lines], mark):
             for line in lines[first : last + 1]:
                 boxes.append((line.left * scale, line.top * scale, line.right * scale, line.bottom * scale))
