@@ -21,7 +21,7 @@ def _entity(name: str) -> str:
 
 
 def _link(step: Hop) -> str:
-    words = step.edge.type.replace("_", " ").lower()
+    words = step.edge.type
     if not step.edge.directed:
         return f"— {words} —"
     return f"— {words} →" if step.forward else f"← {words} —"

@@ -1,0 +1,6 @@
+// Streamlit calls this again whenever the data changes. The picture is kept, and its zoom with it.
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".hl-network");
+  root.picture ??= new Picture(root);
+  root.picture.show(data.drawing, data.view, (picked) => setTriggerValue("picked", picked));
+}

@@ -1,0 +1,101 @@
+"""A scene as a pyvis network, with positions, colours and sizes: the data that network.js shows."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from retrieval.records.base import stable_id
+from ui.network.scene import Scene
+
+type Drawing = dict[str, Any]
+
+# Evenly spaced samples of "plasma", which is perceptually uniform and safe for colour-blind readers.
+_PLASMA = ("#46039f", "#7201a8", "#9c179e", "#bd3786", "#d8576b", "#ed7953", "#fb9f3a", "#fdca26")
+_NO_HEAT = "#8b95a5"
+_SHAPES = {"entity": "dot", "seed": "diamond", "passage": "square"}
+_SMALLEST, _LARGEST = 4.5, 19.0
+_HERE = Path(__file__).parent
+
+
+def draw(scene: Scene) -> Drawing:
+    from pyvis.network import Network
+
+    positions, level = _positions(scene), log_scale(dot.value for dot in scene.dots)
+    # Directed, since pyvis would otherwise drop parallel edges.
+    network = Network(directed=True)
+    for dot in scene.dots:
+        x, y = positions[dot.id]
+        network.add_node(
+            dot.id,
+            label=dot.name,
+            shape=_SHAPES[dot.kind],
+            color=heat_colour(level(dot.value)) if dot.value else _NO_HEAT,
+            size=round(_SMALLEST + (_LARGEST - _SMALLEST) * level(dot.value) ** 1.3, 1),
+            title=dot.tooltip,
+            x=x,
+            y=y,
+            kind=dot.kind,
+        )
+    for line in scene.lines:
+        arrows = "to" if line.directed else ""
+        network.add_edge(
+            line.source,
+            line.target,
+            id=line.id,
+            title=line.tooltip,
+            arrows=arrows,
+            words=line.words,
+            isRelation=line.is_relation,
+        )
+    values = [dot.value for dot in scene.dots if dot.value]
+    return {
+        "id": stable_id(repr((network.nodes, network.edges, scene.routes))),
+        "kind": scene.kind,
+        "nodes": network.nodes,
+        "edges": network.edges,
+        "routes": [asdict(route) for route in scene.routes],
+        "scale": {"colours": _PLASMA, "low": min(values), "high": max(values)} if values else None,
+        "note": scene.note,
+    }
+
+
+def log_scale(values: Iterable[float | None]) -> Callable[[float | None], float]:
+    """From a value to its place between the lowest (0) and the highest (1) of those above zero."""
+    logs = [math.log(value) for value in values if value]
+    low, high = min(logs, default=0.0), max(logs, default=0.0)
+    return lambda value: 0.0 if not value else (math.log(value) - low) / (high - low) if high > low else 1.0
+
+
+def heat_colour(level: float) -> str:
+    position = level * (len(_PLASMA) - 1)
+    below = min(int(position), len(_PLASMA) - 2)
+    pairs = zip(bytes.fromhex(_PLASMA[below][1:]), bytes.fromhex(_PLASMA[below + 1][1:]), strict=True)
+    return "#" + bytes(round(one + (other - one) * (position - below)) for one, other in pairs).hex()
+
+
+def asset(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
+
+
+def script(entry: str) -> str:
+    """The vis-network that pyvis ships, exporting into a local `vis`, then this folder's scripts."""
+    package = find_spec("pyvis")
+    assert package and package.origin
+    bundle = (Path(package.origin).parent / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
+    wrapped = (
+        f"const vis = {{}};\n(function (exports, module) {{\n{bundle.split('//# sourceMappingURL')[0]}\n}})(vis, {{}});"
+    )
+    return "\n".join([wrapped, *map(asset, ("labels.js", "legend.js", "network.js", entry))])
+
+
+def _positions(scene: Scene) -> dict[str, tuple[float, float]]:
+    from ui.network.layout import place
+
+    ends = {line.id: (line.source, line.target) for line in scene.lines}
+    bold = list(dict.fromkeys(ends[id_] for route in scene.routes if route.number for id_ in route.lines))
+    backbone = dict.fromkeys([*scene.landmarks, *(id_ for tie in bold for id_ in tie)])
+    others = [dot.id for dot in scene.dots if dot.id not in backbone]
+    return place(list(backbone), bold, others, [*scene.ties, *ends.values()])
