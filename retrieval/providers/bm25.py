@@ -19,8 +19,12 @@ SparseVector = dict[int, float]
 
 def term_weights(terms: Iterable[str], average_length: float) -> dict[str, float]:
     counts = Counter(terms)
-    norm = K1 * (1 - B + B * counts.total() / average_length)
-    return {term: count * (K1 + 1) / (count + norm) for term, count in counts.items()}
+    length = counts.total() / average_length
+    return {term: saturated(count, length) for term, count in counts.items()}
+
+
+def saturated(count: int, relative_length: float = 1.0) -> float:
+    return count * (K1 + 1) / (count + K1 * (1 - B + B * relative_length))
 
 
 def idf(passages_with_term: int, passages: int) -> float:

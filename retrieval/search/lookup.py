@@ -1,8 +1,10 @@
 """Dense, BM25 and hybrid look-up of passages, within a search's scope."""
 
 import heapq
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import get_args
 
 from retrieval.providers import bm25
@@ -13,9 +15,10 @@ from retrieval.search.fusion import Scored, fuse_ranks, fuse_scores
 from retrieval.stores.milvus import PASSAGES
 
 ALL_FIELDS: tuple[KeywordField, ...] = get_args(KeywordField)
-_DEFAULT_SEMANTIC_WEIGHT = {"score": 0.5, "rrf": 0.7}
+_DEFAULT_SEMANTIC_WEIGHT = {"score": 0.6, "rrf": 0.7}
 # A word that the user did not type must not outweigh one that they did.
 _EXPANSION_WEIGHT = 0.4
+_PAIR_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -71,20 +74,33 @@ def keyword_search(
     return _live(context, context.stores.vectors.matching(PASSAGES, field, [asked], limit, context.among_passages)[0])
 
 
-def hybrid_search(context: SearchContext, query: Query, limit: int, options: SearchOptions, also: Collection[str] = ()) -> list[Scored]:
+def with_pairs(
+    context: SearchContext, query: Query, scores: Mapping[str, float], fields: Sequence[str] = ALL_FIELDS
+) -> dict[str, float]:
+    """BM25 scores, raised where a passage has two of the query's words side by side, as the query has them."""
+    idf = keyword_weights(context, query)
+    pairs = {two: (idf[two[0]] + idf[two[1]]) / 2 for two in pairwise(terms(query.text)) if idf.keys() >= set(two)}
+    raised = dict(scores)
+    for id_, held in context.tables.passages.terms(scores if pairs else ()).items():
+        counts = Counter(two for field in fields for two in pairwise(getattr(held, field)) if two in pairs)
+        raised[id_] += _PAIR_WEIGHT * sum(pairs[two] * bm25.saturated(count) for two, count in counts.items())
+    return raised
+
+
+def hybrid_search(
+    context: SearchContext, query: Query, limit: int, options: SearchOptions, also: Collection[str] = ()
+) -> list[Scored]:
     """Up to twice `limit` passages, the best of each kind of search. Score fusion scores those in `also` too."""
     shares, weights = fusion_weights(options), keyword_weights(context, query)
     semantic = semantic_search(context, query.embedded_text, limit, options.ef) if shares["semantic"] else {}
     keyword = keyword_search(context, weights, limit, options.fields) if shares["keyword"] else {}
-    if options.fusion == "rrf":
-        fused = fuse_ranks({"semantic": semantic, "keyword": keyword}, shares)
-    else:
+    if options.fusion == "score":
         # A passage that only one search found still has a score in the other.
-        semantic, keyword = (
-            semantic | cosines(context, query.embedded_text, {*keyword, *also} - semantic.keys()),
-            keyword | bm25_scores(context, weights, {*semantic, *also} - keyword.keys(), options.fields),
-        )
-        fused = fuse_scores({"semantic": semantic, "keyword": keyword}, shares)
+        found = {*semantic, *keyword, *also}
+        semantic |= cosines(context, query.embedded_text, found - semantic.keys())
+        keyword |= bm25_scores(context, weights, found - keyword.keys(), options.fields)
+    fuse = fuse_scores if options.fusion == "score" else fuse_ranks
+    fused = fuse({"semantic": semantic, "keyword": with_pairs(context, query, keyword, options.fields)}, shares)
     if options.min_similarity is None:
         return fused
     similarity = cosines(context, query.embedded_text, (scored.id for scored in fused))

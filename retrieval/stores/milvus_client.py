@@ -1,6 +1,5 @@
 """Connecting to Milvus through pymilvus, without its side effects."""
 
-import importlib
 import logging
 import os
 import threading
@@ -20,7 +19,7 @@ def import_pymilvus() -> Any:
         before = {name: os.environ.get(name) for name in _IMPORT_ENVIRONMENT}
         os.environ.update(_IMPORT_ENVIRONMENT)
         try:
-            pymilvus = importlib.import_module("pymilvus")
+            import pymilvus
         finally:
             for name, value in before.items():
                 if value is None:

@@ -3,7 +3,7 @@
 from retrieval.records.search import SearchOptions
 from retrieval.search.context import SearchContext
 from retrieval.search.fusion import single
-from retrieval.search.lookup import Query, hybrid_search, keyword_search, keyword_weights, semantic_search
+from retrieval.search.lookup import Query, hybrid_search, keyword_search, keyword_weights, semantic_search, with_pairs
 from retrieval.search.phrases import quoted_phrases, scope_with_phrases
 from retrieval.strategies.contract import Ranking
 
@@ -21,7 +21,8 @@ def keyword(context: SearchContext, query: Query, options: SearchOptions, limit:
         if not weights:
             # A phrase of stop words alone, such as "to be", has no terms to rank by.
             return Ranking(single("keyword", dict.fromkeys(context.scope.passages or (), 1.0)))
-    return Ranking(single("keyword", keyword_search(context, weights, limit, options.fields)))
+    found = keyword_search(context, weights, limit, options.fields)
+    return Ranking(single("keyword", with_pairs(context, query, found, options.fields)))
 
 
 def hybrid(context: SearchContext, query: Query, options: SearchOptions, limit: int) -> Ranking:

@@ -62,7 +62,9 @@ def _links(reading: Reading, walk: Walk) -> tuple[ChainLink, ...]:
     for hop, step in enumerate(walk.steps):
         before, passage = [earlier.passage for earlier in walk.steps[:hop]], passages[step.passage.id]
         uncovered, bridge = reading.uncovered(before), bridges[step.bridge].name if step.bridge else ""
-        open_words = [reading.text[token.start : token.end] for token in tokens(reading.text) if token.term in uncovered]
+        open_words = [
+            reading.text[token.start : token.end] for token in tokens(reading.text) if token.term in uncovered
+        ]
         wanted = uncovered | dict.fromkeys(terms(bridge), 1.0)
         sub_question = ": ".join(filter(None, (bridge, " ".join(dict.fromkeys(open_words)))))
         links.append(

@@ -43,7 +43,10 @@ class Reading:
         self.mentioned = {span.entity_id for span in spans}
         # For each entity that the question names, its terms there and whether it is written as a name.
         self.named = {
-            span.entity_id: (frozenset(terms(span.text)), self._is_written_as_name(span.text, span.start, span.entity_id))
+            span.entity_id: (
+                frozenset(terms(span.text)),
+                self._is_written_as_name(span.text, span.start, span.entity_id),
+            )
             for span in longest_spans(spans)
         }
         self._seen: dict[str, Seen] = {}

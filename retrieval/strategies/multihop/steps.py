@@ -46,7 +46,9 @@ def next_steps(reading: Reading, chain: Sequence[Seen], first: Sequence[Step]) -
     remainder = reading.context.embed([reading.remainder(chain)])[0]
     bridges = _bridge_fits(reading, chain)
     matches = {step.passage.id: step.evidence["match"] for step in first}
-    candidates = dict.fromkeys([*_linked(reading, bridges), *_searched(reading, uncovered), *list(matches)[:_FROM_FIRST_STEP]])
+    candidates = dict.fromkeys(
+        [*_linked(reading, bridges), *_searched(reading, uncovered), *list(matches)[:_FROM_FIRST_STEP]]
+    )
     unasked = last.weights.keys() - reading.idf.keys()
     places, left = {seen.place for seen in chain}, sum(uncovered.values()) or 1.0
     steps = []
@@ -122,9 +124,12 @@ def _bridge_fits(reading: Reading, chain: Sequence[Seen]) -> dict[str, tuple[flo
 def _linked(reading: Reading, bridges: Mapping[str, object]) -> list[str]:
     return [
         passage_id
-        for entity_id, holders in reading.holders([b for b in bridges if reading.stats[b].defined or reading.stats[b].passages <= _COMMON_NAME]).items()
+        for entity_id, holders in reading.holders(
+            [b for b in bridges if reading.stats[b].defined or reading.stats[b].passages <= _COMMON_NAME]
+        ).items()
         for passage_id, about in holders
-        if (about and reading.is_name(entity_id)) or len(holders) <= (_COMMON_NAME if reading.is_name(entity_id) else _COMMON_CONCEPT)
+        if (about and reading.is_name(entity_id))
+        or len(holders) <= (_COMMON_NAME if reading.is_name(entity_id) else _COMMON_CONCEPT)
     ]
 
 
@@ -138,7 +143,16 @@ def _linking(
     reading: Reading, last: Seen, passage: Seen, bridges: Mapping[str, tuple[float, float]]
 ) -> tuple[str, Evidence]:
     evidence = dict.fromkeys(
-        ("about_bridge", "about_concept", "from_subject", "shared_name", "shared_concept", "bridge_words", "bridge_cos"), 0.0
+        (
+            "about_bridge",
+            "about_concept",
+            "from_subject",
+            "shared_name",
+            "shared_concept",
+            "bridge_words",
+            "bridge_cos",
+        ),
+        0.0,
     )
     best, best_strength = "", 0.0
     for entity_id in sorted(passage.entities.intersection(bridges)):
