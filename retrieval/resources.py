@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 from retrieval.errors import InputError, StoreError
 from retrieval.providers.embedder import Embedder, EmbedderSpec
@@ -50,6 +50,11 @@ class Resources:
         twin = copy.copy(self)
         twin.settings = self.settings.model_copy(update={"llm": provider})
         vars(twin).pop("llm", None)
+        return twin
+
+    def using_extractor(self, extractor: Literal["local", "llm"]) -> Self:
+        twin = copy.copy(self)
+        twin.settings = self.settings.model_copy(update={"extractor": extractor})
         return twin
 
     @cached_property

@@ -1,24 +1,26 @@
 """A library with all that the app and the command line need. Internal: only `Library` is kept stable."""
 
 import copy
-import hashlib
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from retrieval.errors import InputError
-from retrieval.ingest.sources import UPLOADED, read_sources
+from retrieval.ingest.failures import dismiss_failures, list_failures
+from retrieval.ingest.pipeline import add_sources
 from retrieval.library import Library
 from retrieval.records.base import Progress, no_progress, valid_text
-from retrieval.records.documents import AddOutcome, Document
+from retrieval.records.documents import AddOutcome, Document, Failure
 from retrieval.resources import Resources
 from retrieval.search.browsing import Browser
 from retrieval.settings import LlmProvider
 from retrieval.upkeep import documents
 from retrieval.upkeep.curation import Curator
 from retrieval.upkeep.preferences import Preferences
+from retrieval.upkeep.uploads import Upload, read_uploads
+
+if TYPE_CHECKING:
+    from retrieval.judging.facade import Judging
 
 
 class Workbench(Library):
@@ -38,12 +40,25 @@ class Workbench(Library):
     def preferences(self) -> Preferences:
         return self._preferences
 
+    @property
+    def judging(self) -> "Judging":
+        from retrieval.judging.facade import Judging
+
+        return Judging(self._resources, self)
+
     def using_llm(self, provider: LlmProvider) -> Self:
         """The same open library with another choice of LLM, such as one browser tab's. Closing either closes both."""
         if provider == self._resources.settings.llm:
             return self
+        return self._twin(self._resources.using_llm(provider))
+
+    def using_extractor(self, extractor: Literal["local", "llm"]) -> Self:
+        """The same open library, finding entities and relations another way."""
+        return self._twin(self._resources.using_extractor(extractor))
+
+    def _twin(self, resources: Resources) -> Self:
         twin = copy.copy(self)
-        twin._resources = self._resources.using_llm(provider)
+        twin._resources = resources
         # The library closes when this object is collected, so the twin keeps it alive.
         vars(twin)["_original"] = self
         return twin
@@ -51,6 +66,11 @@ class Workbench(Library):
     def document(self, wanted: str) -> Document:
         with self._resources.catalog.reading() as tables:
             return documents.find_document(tables, wanted)
+
+    def files_named(self, file_name: str) -> dict[str, list[Document]]:
+        """The documents of each file of this name, by the file's origin."""
+        with self._resources.catalog.reading() as tables:
+            return tables.documents.files_named(valid_text(file_name))
 
     def upload(
         self,
@@ -62,20 +82,23 @@ class Workbench(Library):
         progress: Progress = no_progress,
     ) -> list[AddOutcome]:
         """Add a file's bytes. With no path to go by, it is a new version only of the document that it `replaces`."""
-        from retrieval.ingest.pipeline import add_sources
+        return self.upload_all([Upload(name, data, replaces, password)], progress)
 
-        name = valid_text(name)
-        origin = f"{UPLOADED}{name}@{hashlib.sha256(data).hexdigest()[:12]}"
-        with _as_file(data) as path:
-            if replaces is not None:
-                return documents.replace_document(self._resources, replaces, path, name, origin, password, progress)
-            return add_sources(self._resources, read_sources(path, name, origin, password), progress)
+    def upload_all(self, uploads: Sequence[Upload], progress: Progress = no_progress) -> list[AddOutcome]:
+        return add_sources(self._resources, read_uploads(self._resources, uploads, progress), progress)
+
+    def failures(self) -> list[Failure]:
+        """Files that could not be added, and have not been added or dismissed since."""
+        with self._resources.catalog.reading() as tables:
+            return list_failures(tables)
+
+    def dismiss(self, *failures: Failure) -> None:
+        dismiss_failures(self._resources.catalog, {failure.file for failure in failures})
 
     def replace(
         self, document: str, path: Path, *, password: str | None = None, progress: Progress = no_progress
     ) -> list[AddOutcome]:
-        name, origin = valid_text(path.name), valid_text(str(path.resolve()))
-        return documents.replace_document(self._resources, document, path, name, origin, password, progress)
+        return documents.replace_document(self._resources, document, path, password, progress)
 
     def edit(self, document: str, changes: Mapping[str, object], progress: Progress = no_progress) -> Document:
         """Change fields of a document's `Metadata`."""
@@ -89,11 +112,3 @@ class Workbench(Library):
                 write_graphml(tables, file)
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-
-
-@contextmanager
-def _as_file(data: bytes) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="hoplight-upload-") as folder:
-        path = Path(folder) / "upload"
-        path.write_bytes(data)
-        yield path

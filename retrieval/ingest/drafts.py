@@ -7,7 +7,7 @@ from typing import Literal
 
 from retrieval.ingest.chunking import CHUNKER_VERSION, split_into_chunks
 from retrieval.ingest.embedding import embed_missing
-from retrieval.ingest.extractors import IMPORTED, Extracted, extract_by_llm, extract_locally
+from retrieval.ingest.extractors import IMPORTED, LLM, LOCAL, Extracted, extract_by_llm, extract_locally
 from retrieval.ingest.language import detect_language
 from retrieval.ingest.passages import make_passages, texts_to_embed, without_loose_ends
 from retrieval.ingest.sources import Source
@@ -16,12 +16,14 @@ from retrieval.providers.embedder import Embedder
 from retrieval.providers.local_embedder import DEFAULT_MODEL
 from retrieval.providers.tokeniser import TOKENISER_VERSION
 from retrieval.records.base import Progress
-from retrieval.records.documents import AddOutcome, Chunk
+from retrieval.records.documents import AddOutcome, Chunk, Metadata, ParsedDocument
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
+from retrieval.stores.tables import Tables
 from retrieval.stores.tables.documents import StoredDocument
 from retrieval.stores.tables.passages import NewPassage
 
+TOKENISER = {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS}
 _MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 log = logging.getLogger(__name__)
@@ -46,7 +48,7 @@ def index_drafts(
     """Store the drafts and remove the documents, all in one commit. Hold the writer lock."""
     embedder = _recorded_embedder(resources)
     resources.indexes.connector.warm_up()
-    _extract(resources, embedder, drafts, progress)
+    prepare_drafts(resources, embedder, drafts, progress)
     ready = [draft for draft in drafts if not draft.failure]
     texts = (text for draft in ready for passage in draft.passages for text in texts_to_embed(passage))
     embedded = embed_missing(resources.catalog, embedder, texts, progress)
@@ -62,26 +64,38 @@ def index_drafts(
     return [_outcome(draft, embedded) for draft in drafts]
 
 
+def chunks_of(parsed: ParsedDocument, metadata: Metadata, embedder: Embedder) -> list[Chunk]:
+    return split_into_chunks(parsed.model_copy(update={"metadata": metadata}), embedder.count_tokens, embedder.window)
+
+
+def record_versions(tables: Tables, embedder: Embedder) -> None:
+    tables.meta.set("embedder", embedder.spec.model_dump())
+    tables.meta.set("tokeniser", TOKENISER)
+    tables.meta.set("chunker", CHUNKER_VERSION)
+
+
 def _recorded_embedder(resources: Resources) -> Embedder:
     with resources.catalog.reading() as tables:
-        embedder, recorded = resources.embedder(tables), tables.meta.get("embedder")
-    if recorded is None:
-        with resources.catalog.writing() as tables:
-            tables.meta.set("embedder", embedder.spec.model_dump())
-            tables.meta.set("tokeniser", {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS})
-            tables.meta.set("chunker", CHUNKER_VERSION)
+        # A first add that failed, as on a wrong key, must not tie the library to that embedder.
+        if tables.meta.get("indexed") is not None or tables.documents.count():
+            return resources.embedder(tables)
+    embedder = resources.configured_embedder()
+    with resources.catalog.writing() as tables:
+        if tables.meta.get("embedder") != embedder.spec.model_dump():
+            tables.vectors.clear()
+        record_versions(tables, embedder)
     return embedder
 
 
-def _extract(resources: Resources, embedder: Embedder, drafts: Sequence[Draft], progress: Progress) -> None:
+def prepare_drafts(resources: Resources, embedder: Embedder, drafts: Sequence[Draft], progress: Progress) -> None:
+    """Give each draft its passages, or a failure."""
     by_llm = []
     for done, draft in enumerate(drafts):
         progress("Finding entities", done, len(drafts))
         metadata = draft.document.metadata
         try:
             if draft.chunks is None:
-                titled = draft.document.parsed.model_copy(update={"metadata": metadata})
-                draft.chunks = split_into_chunks(titled, embedder.count_tokens, embedder.window)
+                draft.chunks = chunks_of(draft.document.parsed, metadata, embedder)
             if draft.source and draft.source.extract:
                 draft.extracted = Extracted(draft.source.extract(draft.chunks), IMPORTED)
             if draft.extracted is None and resources.settings.extractor == "llm":
@@ -104,6 +118,11 @@ def _complete(draft: Draft, extracted: Extracted, embedder: Embedder) -> None:
     extractions = [without_loose_ends(extraction) for extraction in extracted.extractions]
     if loose := sum(len(e.relations) for e in extracted.extractions) - sum(len(e.relations) for e in extractions):
         warnings.append(f"{loose:,} relations were left out, because an end is not an entity of their passage.")
+    if draft.source and document.extractor.startswith(LLM) and extracted.extractor.startswith(LOCAL):
+        warnings.append(
+            "This version was extracted locally, and the one before by an LLM. "
+            "`hoplight reindex --extract --extractor llm` asks the LLM about the passages that changed."
+        )
     draft.document = replace(document, extractor=extracted.extractor, warnings=tuple(dict.fromkeys(warnings)))
     draft.passages = make_passages(document.id, document.metadata, draft.chunks or [], extractions)
 
@@ -112,7 +131,7 @@ def _language_warnings(document: StoredDocument, extracted: Extracted, embedder:
     remedies = []
     if embedder.spec.model == DEFAULT_MODEL:
         remedies.append(f"set HOPLIGHT_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `hoplight reindex`")
-    if extracted.extractor.startswith("local"):
+    if extracted.extractor.startswith(LOCAL):
         remedies.append("set HOPLIGHT_EXTRACTOR=llm with an LLM chosen, for its graph")
     if not remedies or (language := detect_language(document.parsed.text)) is None:
         return []
@@ -123,9 +142,9 @@ def _language_warnings(document: StoredDocument, extracted: Extracted, embedder:
 
 
 def _outcome(draft: Draft, embedded: set[str]) -> AddOutcome:
-    name = draft.document.metadata.title
+    name, file = draft.document.metadata.title, draft.document.file
     if draft.failure:
-        return AddOutcome(name=name, status="failed", reason=draft.failure)
+        return AddOutcome(name=name, status="failed", reason=draft.failure, file=file)
     return AddOutcome(
         name=name,
         status=draft.status,
@@ -133,4 +152,5 @@ def _outcome(draft: Draft, embedded: set[str]) -> AddOutcome:
         passages=len(draft.passages),
         embedded_passages=sum(passage.embedded_text in embedded for passage in draft.passages),
         warnings=draft.document.warnings,
+        file=file,
     )

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 IMPORTED = "imported"
 LOCAL = "local"
+LLM = "llm"
 
 # A document's title and chunks.
 Chunked = tuple[str, Sequence[Chunk]]
@@ -46,9 +47,11 @@ def extract_locally(title: str, chunks: Sequence[Chunk]) -> Extracted:
 
 
 def extract_by_llm(resources: Resources, documents: Sequence[Chunked], progress: Progress) -> list[Extracted]:
-    extractor = llm_extractor(resources)
-    progress(f"About to make {extractor.calls_needed(documents):,} LLM calls", 0, 1)
-    name = f"llm {resources.llm.name if resources.llm else ''}"
+    extractor, llm = llm_extractor(resources), resources.llm
+    assert llm is not None, "there is no extractor without one"
+    if calls := extractor.calls_needed(documents):
+        progress(f"Sending {calls:,} passages to {llm.name} at {llm.destination}, one call each", 0, 1)
+    name = f"{LLM} {llm.name}"
     return [Extracted(found, name, warnings) for found, warnings in extractor.extract(documents, progress)]
 
 

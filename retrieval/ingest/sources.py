@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from retrieval.errors import InputError, PasswordRequiredError
@@ -32,7 +33,7 @@ class Source:
     # The id of the document that this takes the place of, whatever its origin.
     replaces: str | None = None
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """The same for a copy under another name, even where the name stands in for a title."""
         titled_by_name = self.document.metadata.title in (self.file_name, Path(self.file_name).stem)
@@ -57,7 +58,12 @@ def read_paths(paths: Iterable[Path], password: str | None, progress: Progress) 
         if isinstance(entry, AddOutcome):
             yield entry
         else:
-            yield from read_sources(entry, _printable(entry.name), _printable(str(entry.resolve())), password)
+            yield from read_path(entry, password)
+
+
+def read_path(path: Path, password: str | None) -> Iterator[Reading]:
+    # Unlike Path.resolve, realpath does not raise on a loop of links.
+    return read_sources(path, _printable(path.name), _printable(os.path.realpath(path)), password)
 
 
 def read_sources(path: Path, name: str, file: str, password: str | None) -> Iterator[Reading]:
@@ -66,11 +72,10 @@ def read_sources(path: Path, name: str, file: str, password: str | None) -> Iter
         items = list(read_file(path, name=name, password=password))
         original = path.read_bytes() if name.lower().endswith(".pdf") else None
     except (InputError, OSError) as error:
-        yield AddOutcome(
-            name=name, status="failed", reason=str(error), needs_password=isinstance(error, PasswordRequiredError)
-        )
+        locked = isinstance(error, PasswordRequiredError)
+        yield AddOutcome(name=name, status="failed", reason=str(error), needs_password=locked, file=file)
         return
-    failures = [item for item in items if isinstance(item, AddOutcome)]
+    failures = [item.model_copy(update={"file": file}) for item in items if isinstance(item, AddOutcome)]
     documents = [item for item in items if isinstance(item, ParsedDocument)]
     yield from failures
     several = len(documents) > 1 or name.lower().endswith(_ONE_DOCUMENT_A_LINE)
@@ -86,7 +91,8 @@ def _origins_within(file: str, documents: Sequence[ParsedDocument]) -> list[str]
     seen: Counter[str] = Counter()
     origins = []
     for document in documents:
-        key = document.external_id or document.metadata.title
+        # Escaped, or the id "a#2" would pass for the second "a".
+        key = (document.external_id or document.metadata.title).replace("%", "%25").replace("#", "%23")
         seen[key] += 1
         origins.append(f"{file}#{key}" + (f"#{seen[key]}" if seen[key] > 1 else ""))
     return origins

@@ -128,6 +128,18 @@ class AddOutcome(Record):
     reason: str = ""
     needs_password: bool = False
     warnings: tuple[str, ...] = ()
+    # The origin of the file that it came from.
+    file: str = ""
+
+
+class Failure(Record):
+    """A file that could not be added, wholly or in part."""
+
+    file: str
+    name: str
+    reason: str
+    needs_password: bool = False
+    when: datetime
 
 
 def display_source(headings: tuple[str, ...], page: int | None) -> str:

@@ -12,17 +12,30 @@ from retrieval.ingest.drafts import Draft, index_drafts
 from retrieval.ingest.extractors import LOCAL, Extracted, extract_locally
 from retrieval.ingest.passages import stored_chunks
 from retrieval.ingest.pipeline import add_sources
-from retrieval.ingest.sources import Reading, Source, read_sources
+from retrieval.ingest.sources import Reading, Source, WholeFile, read_path
 from retrieval.records.base import Progress, valid_text
 from retrieval.records.documents import AddOutcome, Document, Metadata
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables import Tables
+from retrieval.stores.tables.documents import StoredDocument
+
+# The fields that the indexes hold.
+_INDEXED = {"title", "authors", "tags"}
 
 
 def find_document(tables: Tables, wanted: str) -> Document:
     """By id, or else by title, label or outside id, if that names just one."""
-    documents, wanted = tables.documents.all(), _clean(wanted)
+    return _find(tables.documents.all(), wanted)
+
+
+def _find_all(tables: Tables, wanted: Sequence[str]) -> list[Document]:
+    documents = tables.documents.all()
+    return list(dict.fromkeys(_find(documents, name) for name in wanted))
+
+
+def _find(documents: Mapping[str, Document], wanted: str) -> Document:
+    wanted = _clean(wanted)
     if wanted in documents:
         return documents[wanted]
     found = [d for d in documents.values() if wanted in (d.title, d.label)]
@@ -38,7 +51,7 @@ def find_document(tables: Tables, wanted: str) -> Document:
 def remove_documents(resources: Resources, wanted: Sequence[str], progress: Progress) -> list[Document]:
     """All of them, or none if one is not found."""
     with resources.writer(progress), changing(resources.catalog) as change:
-        documents = [find_document(change.tables, name) for name in wanted]
+        documents = _find_all(change.tables, wanted)
         for document in documents:
             change.delete_document(document.id)
         change.tables.vectors.drop_unused()
@@ -49,43 +62,64 @@ def edit_document(resources: Resources, wanted: str, changes: Mapping[str, objec
     """Override fields of `Metadata`. The edit outlives new versions of the file."""
     with resources.writer(progress):
         with resources.catalog.reading() as tables:
-            document_id = find_document(tables, wanted).id
-            stored = tables.documents.stored(document_id)
+            document = find_document(tables, wanted)
+            stored = tables.documents.stored(document.id)
             assert stored is not None
-            chunks, extractions = stored_chunks(tables, document_id)
         edited = replace(stored, overrides=stored.overrides | _valid_changes(stored.metadata, changes))
-        # The local extractor reads the title. Any other graph was paid for, and is kept.
-        if stored.extractor.startswith(LOCAL) and edited.metadata.title != stored.metadata.title:
-            extracted = extract_locally(edited.metadata.title, chunks)
+        if edited.metadata.model_dump(include=_INDEXED) != stored.metadata.model_dump(include=_INDEXED):
+            _index_again(resources, edited, edited.metadata.title != stored.metadata.title, progress)
         else:
-            extracted = Extracted(extractions, stored.extractor, stored.warnings)
-        (outcome,) = index_drafts(resources, [Draft(edited, "updated", chunks=chunks, extracted=extracted)], progress)
-        if outcome.status == "failed":
-            raise InputError(f"{outcome.name} was not changed: {outcome.reason}")
+            with changing(resources.catalog) as change:
+                change.tables.documents.put(edited, (document.passages, document.entities, document.relations), None)
         with resources.catalog.reading() as tables:
-            return tables.documents.all()[document_id]
+            return tables.documents.all()[document.id]
 
 
 def replace_document(
-    resources: Resources, wanted: str, path: Path, name: str, origin: str, password: str | None, progress: Progress
+    resources: Resources, wanted: str, path: Path, password: str | None, progress: Progress
 ) -> list[AddOutcome]:
     """Make a file the new version of a document, which keeps its id and its edits."""
 
     def readings() -> Iterator[Reading]:
-        read = list(read_sources(path, name, origin, password))
-        if failures := [reading for reading in read if isinstance(reading, AddOutcome)]:
-            yield from failures
-            return
-        sources = [reading for reading in read if isinstance(reading, Source)]
-        if len(sources) != 1:
-            raise InputError(f"{name} holds {len(sources)} documents, so it cannot replace one. Add it instead.")
-        with resources.catalog.reading() as tables:
-            document_id, holder = find_document(tables, wanted).id, tables.documents.id_by_origin(sources[0].origin)
-        if holder not in (None, document_id):
-            raise InputError(f"{name} is already in the library as the document {holder}. Remove one of the two.")
-        yield replace(sources[0], replaces=document_id)
+        progress("Reading", 0, 1)
+        yield from as_replacement(resources, wanted, list(read_path(path.expanduser(), password)))
 
     return add_sources(resources, readings(), progress)
+
+
+def as_replacement(resources: Resources, wanted: str, read: Sequence[Reading]) -> list[Reading]:
+    """A file's readings, to take a document's place. A file of several documents replaces the file of its name."""
+    if failures := [reading for reading in read if isinstance(reading, AddOutcome)]:
+        return [*failures]
+    sources = [reading for reading in read if isinstance(reading, Source)]
+    name = sources[0].file_name
+    with resources.catalog.reading() as tables:
+        document, id_at = find_document(tables, wanted), tables.documents.id_by_origin
+        old_file = tables.documents.file_of(document.id) or ""
+        if name == document.file_name and (len(sources) > 1 or old_file != document.origin):
+            places = [old_file + source.origin.removeprefix(source.file) for source in sources]
+            replaced, ending = [id_at(place) for place in places], [WholeFile(old_file)]
+        elif len(sources) == 1:
+            replaced, ending = [document.id], []
+        else:
+            raise InputError(f"{name} holds {len(sources):,} documents, so it cannot replace one. Add it instead.")
+        for source, document_id in zip(sources, replaced, strict=True):
+            if (holder := id_at(source.origin)) not in (None, document_id):
+                raise InputError(f"{name} is already in the library as the document {holder}. Remove one of the two.")
+    return [*(replace(source, replaces=id_) for source, id_ in zip(sources, replaced, strict=True)), *ending]
+
+
+def _index_again(resources: Resources, document: StoredDocument, retitled: bool, progress: Progress) -> None:
+    with resources.catalog.reading() as tables:
+        chunks, extractions = stored_chunks(tables, document.id)
+    # The local extractor reads the title. Any other graph was paid for, and is kept.
+    if retitled and document.extractor.startswith(LOCAL):
+        extracted = extract_locally(document.metadata.title, chunks)
+    else:
+        extracted = Extracted(extractions, document.extractor, document.warnings)
+    (outcome,) = index_drafts(resources, [Draft(document, "updated", chunks=chunks, extracted=extracted)], progress)
+    if outcome.status == "failed":
+        raise InputError(f"{outcome.name} was not changed: {outcome.reason}")
 
 
 def _valid_changes(current: Metadata, changes: Mapping[str, object]) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """Documents' own rows."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -79,6 +79,13 @@ class DocumentTable(Table):
     def from_file(self, file: str) -> dict[str, str]:
         """Titles by id."""
         return dict(self._db.execute("SELECT id, title FROM documents WHERE file = ?", (file,)))
+
+    def files_named(self, file_name: str) -> dict[str, list[Document]]:
+        """The documents of each file of this name, by the file's origin."""
+        files = defaultdict(list)
+        for id_, file in self._db.execute("SELECT id, file FROM documents WHERE file_name = ?", (file_name,)):
+            files[file].append(self.all()[id_])
+        return dict(files)
 
     def put(self, document: StoredDocument, counts: tuple[int, int, int], original: bytes | None) -> None:
         """`counts` are passages, entities and relations. With no `original`, the same content keeps its own."""

@@ -1,0 +1,1 @@
+"""The Sources page: adding documents and keeping them current."""

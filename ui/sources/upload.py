@@ -1,0 +1,150 @@
+"""The box that takes files, and asks whatever must be known before they are added."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from retrieval.limits import MAX_FILE_BYTES
+from retrieval.records.base import Progress
+from retrieval.records.documents import AddOutcome, Document
+from retrieval.upkeep.uploads import Upload, estimate_uploads, note_unfinished
+from retrieval.workbench import Workbench
+from ui.shell import showing_errors
+from ui.sources.activity import show_activity
+from ui.sources.jobs import Report, failure_message, jobs_of
+from ui.text import counted, plain
+
+_INTERRUPTED = "The app stopped before this file was finished. Upload it again."
+_KEEP_BOTH = ""
+_MOST_NOTES = 6
+
+
+def upload_box(library: Workbench) -> None:
+    """Files are added in the background. The page runs again when they are in."""
+    # A new key is the only way to empty the uploader.
+    turn = f"{library.name}_{st.session_state.get('upload_turn', 0)}"
+    files = st.file_uploader(
+        "Add documents: PDF, Word, EPUB, HTML, Markdown, text, CSV, Excel or JSONL",
+        accept_multiple_files=True,
+        max_upload_size=MAX_FILE_BYTES // 1024**2,
+        key=f"upload_{turn}",
+    )
+    chosen = _choose_extractor(library)
+    if files:
+        with showing_errors():
+            _confirm(chosen, [Upload(file.name, file.getvalue()) for file in files], turn)
+    show_activity(library)
+    _ask_passwords(chosen)
+
+
+def extracting_as_chosen(library: Workbench) -> Workbench:
+    by_llm = library.resources.llm is not None and st.session_state.get("extract_by_llm", False)
+    return library.using_extractor("llm" if by_llm else "local")
+
+
+def show_estimate(library: Workbench, uploads: Sequence[Upload]) -> None:
+    if library.resources.settings.extractor == "llm":
+        with st.spinner("Counting the calls to the LLM"):
+            st.info(plain(estimate_uploads(library.resources, uploads).text), icon=":material/cloud_upload:")
+
+
+def start_upload(library: Workbench, uploads: Sequence[Upload]) -> None:
+    jobs = jobs_of(library)
+
+    def add(progress: Progress) -> Report:
+        try:
+            outcomes = library.upload_all(uploads, progress)
+        except Exception as error:
+            note_unfinished(library.resources, uploads, failure_message(error))
+            raise
+        locked = {outcome.file for outcome in outcomes if outcome.needs_password}
+        jobs.locked |= {upload.file: upload for upload in uploads if upload.file in locked}
+        return _report(outcomes)
+
+    note_unfinished(library.resources, uploads, _INTERRUPTED)
+    for upload in uploads:
+        jobs.locked.pop(upload.file, None)
+    what = uploads[0].name if len(uploads) == 1 else counted(len(uploads), "file")
+    jobs.start(f"Adding {what}", add, {upload.file: upload.name for upload in uploads})
+
+
+def _choose_extractor(library: Workbench) -> Workbench:
+    llm, by_default = library.resources.llm, library.resources.settings.extractor == "llm"
+    if llm is not None:
+        st.toggle(
+            plain(f"Find entities and relations with {llm.name}"),
+            value=by_default,
+            key="extract_by_llm",
+            persist_state="session",
+            help=plain(f"Sends each passage to {llm.destination}. You see the number of calls first."),
+        )
+    elif by_default:
+        st.caption("No language model is chosen, so entities and relations are found on this machine.")
+    return extracting_as_chosen(library)
+
+
+def _confirm(library: Workbench, uploads: list[Upload], turn: str) -> None:
+    namesakes = _namesakes(library, uploads)
+    if not namesakes and library.resources.settings.extractor == "local":
+        start_upload(library, uploads)
+        _empty_the_box()
+    with st.container(border=True):
+        for place, documents in namesakes.items():
+            choice = _keep_or_replace(uploads[place], documents, f"namesake_{turn}_{place}")
+            uploads[place] = replace(uploads[place], replaces=choice or None)
+        show_estimate(library, uploads)
+        with st.container(horizontal=True):
+            if st.button(f"Add {counted(len(uploads), 'file')}", type="primary"):
+                start_upload(library, uploads)
+                _empty_the_box()
+            if st.button("Cancel", key="cancel_upload"):
+                _empty_the_box()
+
+
+def _empty_the_box() -> None:
+    st.session_state["upload_turn"] = st.session_state.get("upload_turn", 0) + 1
+    st.rerun()
+
+
+def _namesakes(library: Workbench, uploads: Sequence[Upload]) -> dict[int, list[list[Document]]]:
+    """By an upload's place: the documents of each other file of its name. The very same file needs no question."""
+    files = {place: library.files_named(upload.name) for place, upload in enumerate(uploads)}
+    return {place: list(found.values()) for place, found in files.items() if found and uploads[place].file not in found}
+
+
+def _keep_or_replace(upload: Upload, files: list[list[Document]], key: str) -> str:
+    labels = {_KEEP_BOTH: "Keep both"}
+    for first, *rest in files:
+        what = f"its {len(rest) + 1:,} documents" if rest else f"“{first.label}”"
+        labels[first.id] = plain(f"Replace {what}, added {first.added.astimezone():%d %b %Y, %H:%M}")
+    question = plain(f"The library has a file called {upload.name} already.")
+    return st.radio(question, list(labels), format_func=labels.__getitem__, key=key, horizontal=True)
+
+
+def _ask_passwords(library: Workbench) -> None:
+    jobs = jobs_of(library)
+    for file, upload in list(jobs.locked.items()):
+        with st.form(f"password_{file}"), st.container(horizontal=True, vertical_alignment="bottom"):
+            password = st.text_input(plain(f"Password for {upload.name}"), type="password", autocomplete="off")
+            unlock, leave = st.form_submit_button("Unlock and add", type="primary"), st.form_submit_button("Leave out")
+        if unlock:
+            with showing_errors():
+                start_upload(library, [replace(upload, password=password)])
+            st.rerun()
+        if leave:
+            jobs.locked.pop(file, None)
+            st.rerun()
+
+
+def _report(outcomes: Sequence[AddOutcome]) -> Report:
+    totals = Counter(outcome.status for outcome in outcomes)
+    summary = ", ".join(f"{count:,} {status}" for status, count in totals.items()) + "."
+    if len(outcomes) == 1:
+        summary = f"{outcomes[0].status.capitalize()}: {outcomes[0].name}"
+    notes = [o.reason if o.name in o.reason else f"{o.name}: {o.reason}" for o in outcomes if o.status == "failed"]
+    notes += [f"{outcome.name}: {warning}" for outcome in outcomes for warning in outcome.warnings]
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more, in the table of documents."]
+    return Report(summary, tuple(notes), failed=totals["failed"] > 0)
