@@ -1,14 +1,11 @@
-"""Queries in, TREC run lines out."""
+"""The queries of a TREC run."""
 
 import json
 from pathlib import Path
 
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import decode_text
-from retrieval.records.search import SearchResult
 from retrieval.search.context import checked_query
-
-_SCORE_STEP = 1e-6
 
 
 def read_queries(path: Path) -> dict[str, str]:
@@ -28,21 +25,6 @@ def read_queries(path: Path) -> dict[str, str]:
         except InputError as error:
             raise InputError(f"{path.name}, line {number}: {error}") from error
     return queries
-
-
-def run_lines(query_id: str, result: SearchResult) -> list[str]:
-    """Scores fall strictly, because evaluation tools ignore the rank and break ties by id."""
-    lines, ceiling = [], float("inf")
-    best = {_token(hit.external_id or hit.id): hit.score for hit in reversed(result.hits)}
-    for rank, id_ in enumerate(dict.fromkeys(_token(hit.external_id or hit.id) for hit in result.hits), 1):
-        ceiling = min(round(best[id_], 6), ceiling - _SCORE_STEP)
-        lines.append(f"{_token(query_id)} Q0 {id_} {rank} {ceiling:.6f} hoplight-{result.strategy}")
-    return lines
-
-
-def _token(id_: str) -> str:
-    """White space separates a run's columns."""
-    return "%20".join(id_.split())
 
 
 def _query(line: str) -> tuple[str, str]:

@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
+from pydantic import Field
+
 from retrieval.records.base import Record, valid_text
 from retrieval.records.graph import Fact
 
@@ -64,7 +66,7 @@ class Finding(Record):
     made: str
     items: tuple[Item, ...] = ()
     page: str = ""
-    parameters: dict[str, str | list[str]] = {}
+    parameters: dict[str, list[str]] = Field(default_factory=dict)
 
 
 def now() -> str:

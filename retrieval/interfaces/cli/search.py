@@ -53,7 +53,8 @@ def search(query: str, as_json: bool, **flags: Any) -> None:
 @library_option
 def run(queries: Path, as_json: bool, **flags: Any) -> None:
     """Rank for each line of a JSONL file (`_id`, `text`), and print a TREC run."""
-    from retrieval.interfaces.trec_runs import read_queries, run_lines
+    from retrieval.interfaces.trec_runs import read_queries
+    from retrieval.judging.trec import run_lines
 
     filters, options = given(Filters, flags), given(SearchOptions, flags | {"one_per_document": True})
     asked, notices = read_queries(queries), dict[str, int]()

@@ -70,11 +70,6 @@ class ItemTable(Table):
         rows = self._db.execute(f"SELECT {', '.join(Anchor._fields)} FROM items WHERE id IN {EACH}", (each(ids),))
         return list(map(Anchor._make, rows))
 
-    def with_external_id(self, external_id: str) -> Item | None:
-        query = "SELECT external_id, id FROM items WHERE kind = 'document' ORDER BY rowid"
-        found = self._remembered("document items", lambda: dict(self._db.execute(query))).get(external_id)
-        return self.get([found]).get(found)
-
     def put(self, items: Iterable[Item]) -> None:
         rows = (vars(item) | {"fact": item.fact and item.fact.model_dump_json()} for item in items)
         self._db.executemany(f"INSERT OR IGNORE INTO items VALUES (:{', :'.join(_ITEM_COLUMNS)})", rows)
@@ -85,15 +80,14 @@ class ItemTable(Table):
         )
 
     def is_stated(self, edge: Edge) -> bool:
-        """Whether its document still says this of these two entities in the same sentence, in whatever passage."""
-        same = """SELECT 1 FROM live_relations r JOIN evidence e ON e.id = evidence_id WHERE type = ?1 AND text = ?2
-            AND ((source_id, target_id) = (?3, ?4) OR (NOT directed AND (source_id, target_id) = (?4, ?3))) AND """
-        stated = (edge.type, edge.description, edge.source, edge.target)
-        in_document = "r.passage_id IN (SELECT id FROM passages WHERE document_id = ?5)"
-        return bool(
-            self._value(same + "r.id = ?5", *stated, edge.id)
-            or self._value(same + in_document, *stated, edge.citation.document_id)
-        )
+        """Whether the library still says this of these two entities in the same sentence, in whatever passage."""
+        query = """SELECT 1 FROM live_relations r JOIN evidence e ON e.id = evidence_id WHERE type = ?1 AND text = ?2
+            AND ((source_id, target_id) = (?3, ?4) OR (NOT directed AND (source_id, target_id) = (?4, ?3)))
+            AND r.passage_id IN (
+                SELECT passage_id FROM mentions WHERE entity_id = ?3
+                INTERSECT SELECT passage_id FROM mentions WHERE entity_id = ?4
+            )"""
+        return bool(self._value(query, edge.type, edge.description, edge.source, edge.target))
 
     def passage_texts(self) -> Iterable[tuple[str, str, int, str]]:
         """The id, document, start and text of every passage in the library."""

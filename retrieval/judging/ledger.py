@@ -1,0 +1,126 @@
+"""All judgments, gathered by what they judge now, and the rule that makes one grade of several."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import median_low
+from typing import NamedTuple
+
+from retrieval.judging.places import Place, locate
+from retrieval.records.judging import Judgment, Ranked, Role
+from retrieval.stores.tables import Tables
+
+RULE = (
+    "A settled grade wins. Otherwise an item takes the median of its judges' grades, and the lower of the two "
+    "middle ones where their number is even. Skips and “cannot judge” do not count. A model's grade counts only "
+    "if you ask, and only where no person gave one."
+)
+
+
+class Case(NamedTuple):
+    """What has been said of one thing for one question: each judge's latest judgment."""
+
+    question_id: str
+    place: Place
+    judgments: list[Judgment]
+
+    def grades(self, role: Role) -> dict[str, int]:
+        return {j.judge: j.grade for j in self.judgments if j.role == role and j.grade is not None}
+
+    def of(self, judge: str, role: Role = "person") -> Judgment | None:
+        return next((j for j in self.judgments if (j.judge, j.role) == (judge, role)), None)
+
+    def latest(self, role: Role) -> Judgment | None:
+        return max((j for j in self.judgments if j.role == role), key=lambda j: j.made, default=None)
+
+    def grade(self, with_model: bool = False) -> int | None:
+        """By `RULE`."""
+        if len(self.judgments) == 1:
+            return self.judgments[0].grade if with_model or self.judgments[0].role != "model" else None
+        if settled := self.latest("settled"):
+            return settled.grade
+        grades = self.grades("person") or (self.grades("model") if with_model else {})
+        return median_low(grades.values()) if grades else None
+
+
+class Qrels(NamedTuple):
+    """Grades by question, then by label. The questions in `by_document` have a grade for a whole document."""
+
+    grades: dict[str, dict[str, int]]
+    by_document: frozenset[str]
+
+    def label(self, question_id: str, item_id: str, document_id: str, external_id: str | None) -> str:
+        """The id in qrels and runs: a document's outside id where it has one, as `hoplight run` prints it."""
+        if external_id:
+            return external_id
+        return document_id if question_id in self.by_document else item_id
+
+
+@dataclass
+class Ledger:
+    cases: list[Case]
+    _qrels: dict[object, Qrels] = field(default_factory=dict)
+
+    @cached_property
+    def stale(self) -> list[Case]:
+        return [case for case in self.cases if case.place.is_stale]
+
+    def qrels(self, ranked: Ranked, with_model: bool = False, stale_too: Collection[str] = ()) -> Qrels:
+        """A document takes the best of its own grade and its passages'. `stale_too` are ids of stale items to keep."""
+        key = (ranked, with_model, frozenset(stale_too))
+        if key not in self._qrels:
+            self._qrels[key] = _qrels(list(self._graded(ranked, with_model)), key[2])
+        return self._qrels[key]
+
+    def _graded(self, ranked: Ranked, with_model: bool) -> Iterator[tuple[str, Place, int]]:
+        for case in self.cases:
+            if (case.place.kind == "fact") == (ranked == "facts") and (grade := case.grade(with_model)) is not None:
+                yield case.question_id, case.place, grade
+
+
+def read_ledger(tables: Tables) -> Ledger:
+    """Read once for as long as neither the library nor its judgments change."""
+    memory, version = tables.judgments.memory("ledger"), tables.judgments.version
+    held_version, ledger = memory.get("latest", (None, None))
+    if held_version != version:
+        ledger = Ledger(gather(tables, tables.judgments.all()))
+        memory["latest"] = (version, ledger)
+    assert isinstance(ledger, Ledger)
+    return ledger
+
+
+def question_cases(tables: Tables, question_id: str) -> dict[str, Case]:
+    """By target."""
+    return {case.place.target: case for case in gather(tables, tables.judgments.of_question(question_id))}
+
+
+def gather(tables: Tables, judgments: Sequence[Judgment]) -> list[Case]:
+    places = locate(tables, {judgment.item_id for judgment in judgments})
+    cases: dict[tuple[str, str], Case] = {}
+    for judgment in judgments:
+        place = places[judgment.item_id]
+        key = (judgment.question_id, place.target)
+        if (case := cases.get(key)) is None:
+            cases[key] = Case(judgment.question_id, place, [judgment])
+        elif (earlier := case.of(judgment.judge, judgment.role)) is None:
+            case.judgments.append(judgment)
+        elif earlier.made < judgment.made:
+            case.judgments[case.judgments.index(earlier)] = judgment
+    return list(cases.values())
+
+
+def _qrels(graded: Sequence[tuple[str, Place, int]], stale_too: frozenset[str]) -> Qrels:
+    by_document = frozenset(
+        question_id
+        for question_id, place, _ in graded
+        if place.kind == "document" and not place.external_id and not place.is_stale
+    )
+    qrels = Qrels({}, by_document)
+    for question_id, place, grade in graded:
+        label = qrels.label(question_id, place.target, place.document_id, place.external_id)
+        # However it is split now, the document still has the text that was judged.
+        counts_for_document = place.state == "split differently" and label != place.target
+        if place.state == "current" or counts_for_document or place.target in stale_too:
+            grades = qrels.grades.setdefault(question_id, {})
+            grades[label] = max(grade, grades.get(label, grade))
+    return qrels

@@ -1,0 +1,1 @@
+"""Grading, findings and evaluation on the pages."""
