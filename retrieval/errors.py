@@ -19,6 +19,10 @@ class StoreError(HoplightError):
     """The catalog, Milvus or FalkorDB cannot be reached or written."""
 
 
+class IndexFailedError(StoreError):
+    """Milvus or FalkorDB failed. The catalog is unharmed, and they can be rebuilt from it."""
+
+
 class ProviderError(HoplightError):
     """A model or a remote service failed, or gave an unusable reply."""
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Literal, Self
 
-from retrieval.errors import InputError, StoreError
+from retrieval.errors import IndexFailedError, InputError, StoreError
 from retrieval.providers.embedder import Embedder, EmbedderSpec
 from retrieval.providers.llm import Llm, make_llm
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
@@ -25,8 +25,7 @@ class Resources:
         self.settings = settings
         self.folder = folder = LibraryFolder.named(settings.home, name)
         try:
-            folder.run.mkdir(parents=True, exist_ok=True)
-            self._open_lock = locks.acquire(folder.open_lock, shared=True)
+            self._open_lock = folder.hold_open()
         except OSError as error:
             raise StoreError(f"Cannot use the folder {folder.path}: {error.strerror}. Check HOPLIGHT_HOME.") from error
         try:
@@ -98,14 +97,24 @@ class Resources:
         ]
 
     @contextmanager
-    def writer(self, progress: Progress) -> Iterator[None]:
-        """Wait for the turn to change the library. The indexes catch up when the block ends."""
+    def turn(self, progress: Progress) -> Iterator[None]:
+        """Wait until no other thread or process is changing the library."""
         try:
             with locks.queued(self.folder.writer_lock, lambda: progress("Waiting for another writer", 0, 1)):
                 yield
-                self.indexes.catch_up(progress)
+        except IndexFailedError as error:
+            raise IndexFailedError(
+                f"{error} Nothing is lost: whatever was saved is indexed when the store works again."
+            ) from error
         except OSError as error:
             raise StoreError(f"Cannot write to {self.folder.path}: {error}. Check that the disk has room.") from error
+
+    @contextmanager
+    def writer(self, progress: Progress) -> Iterator[None]:
+        """Wait for the turn to change the library. The indexes catch up when the block ends."""
+        with self.turn(progress):
+            yield
+            self.indexes.catch_up(progress)
 
     def _remote_embedder(self, spec: EmbedderSpec | None) -> Embedder:
         from retrieval.providers.remote_embedders import make_remote_embedder

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from retrieval.errors import InputError
 from retrieval.ingest.failures import dismiss_failures, list_failures
@@ -11,11 +11,13 @@ from retrieval.ingest.pipeline import add_sources
 from retrieval.library import Library
 from retrieval.records.base import Progress, no_progress, valid_text
 from retrieval.records.documents import AddOutcome, Document, Failure
+from retrieval.records.upkeep import Checkup
 from retrieval.resources import Resources
 from retrieval.search.browsing import Browser
 from retrieval.settings import LlmProvider
 from retrieval.upkeep import documents
 from retrieval.upkeep.curation import Curator
+from retrieval.upkeep.outline import OutlineSection, sections_of
 from retrieval.upkeep.preferences import Preferences
 from retrieval.upkeep.uploads import Upload, read_uploads
 
@@ -103,6 +105,20 @@ class Workbench(Library):
     def edit(self, document: str, changes: Mapping[str, object], progress: Progress = no_progress) -> Document:
         """Change fields of a document's `Metadata`."""
         return documents.edit_document(self._resources, document, changes, progress)
+
+    def reindex(self, *, extract: bool = False, progress: Progress = no_progress) -> list[str]:
+        """Rebuild the indexes with the embedder and in the stores that the settings name. Says what was done."""
+        from retrieval.upkeep.reindexing import reindex
+
+        return reindex(self._resources, progress, extract=extract)
+
+    def doctor(self, *, repair: bool = True, progress: Progress = no_progress) -> Checkup:
+        from retrieval.upkeep.doctor import examine
+
+        return examine(self._resources, progress, repair=repair)
+
+    def outline(self, document_id: str) -> list[OutlineSection]:
+        return sections_of(self.browse.document_passages(document_id))
 
     def export_graph(self, path: Path) -> None:
         from retrieval.graph.graphml import write_graphml

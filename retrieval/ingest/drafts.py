@@ -19,11 +19,11 @@ from retrieval.records.base import Progress
 from retrieval.records.documents import AddOutcome, Chunk, Metadata, ParsedDocument
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
-from retrieval.stores.tables import Tables
 from retrieval.stores.tables.documents import StoredDocument
 from retrieval.stores.tables.passages import NewPassage
 
 TOKENISER = {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS}
+_IN_LANGUAGE = "This document is in"
 _MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 log = logging.getLogger(__name__)
@@ -68,12 +68,6 @@ def chunks_of(parsed: ParsedDocument, metadata: Metadata, embedder: Embedder) ->
     return split_into_chunks(parsed.model_copy(update={"metadata": metadata}), embedder.count_tokens, embedder.window)
 
 
-def record_versions(tables: Tables, embedder: Embedder) -> None:
-    tables.meta.set("embedder", embedder.spec.model_dump())
-    tables.meta.set("tokeniser", TOKENISER)
-    tables.meta.set("chunker", CHUNKER_VERSION)
-
-
 def _recorded_embedder(resources: Resources) -> Embedder:
     with resources.catalog.reading() as tables:
         # A first add that failed, as on a wrong key, must not tie the library to that embedder.
@@ -83,7 +77,9 @@ def _recorded_embedder(resources: Resources) -> Embedder:
     with resources.catalog.writing() as tables:
         if tables.meta.get("embedder") != embedder.spec.model_dump():
             tables.vectors.clear()
-        record_versions(tables, embedder)
+        tables.meta.set("embedder", embedder.spec.model_dump())
+        tables.meta.set("tokeniser", TOKENISER)
+        tables.meta.set("chunker", CHUNKER_VERSION)
     return embedder
 
 
@@ -114,7 +110,9 @@ def prepare_drafts(resources: Resources, embedder: Embedder, drafts: Sequence[Dr
 
 def _complete(draft: Draft, extracted: Extracted, embedder: Embedder) -> None:
     document = draft.document
-    warnings = [*document.parsed.warnings, *_language_warnings(document, extracted, embedder), *extracted.warnings]
+    # An earlier warning about the language may be about another embedder.
+    kept = [warning for warning in extracted.warnings if not warning.startswith(_IN_LANGUAGE)]
+    warnings = [*document.parsed.warnings, *_language_warnings(document, extracted, embedder), *kept]
     extractions = [without_loose_ends(extraction) for extraction in extracted.extractions]
     if loose := sum(len(e.relations) for e in extracted.extractions) - sum(len(e.relations) for e in extractions):
         warnings.append(f"{loose:,} relations were left out, because an end is not an entity of their passage.")
@@ -136,7 +134,7 @@ def _language_warnings(document: StoredDocument, extracted: Extracted, embedder:
     if not remedies or (language := detect_language(document.parsed.text)) is None:
         return []
     return [
-        f"This document is in {language}, and the default embedder and the local extractor are made for English. "
+        f"{_IN_LANGUAGE} {language}, and the default embedder and the local extractor are made for English. "
         f"Keyword search works. To do better, {'; and '.join(remedies)}."
     ]
 

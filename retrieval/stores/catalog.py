@@ -24,8 +24,12 @@ class Catalog:
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
         self._memo: tuple[int, Memo] = (-1, {})
-        with self._connection() as connection:
-            _bring_up_to_date(connection)
+        try:
+            with self._connection() as connection:
+                _bring_up_to_date(connection)
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
     def reading(self) -> Iterator[Tables]:
@@ -46,6 +50,11 @@ class Catalog:
             connection.execute("BEGIN IMMEDIATE")
             yield Tables(connection, None)
             connection.execute("COMMIT")
+
+    def copy_to(self, path: Path) -> None:
+        """Write a compact copy of one moment, while writers go on."""
+        with self._connection() as connection:
+            connection.execute("VACUUM INTO ?", (str(path),))
 
     def close(self) -> None:
         with self._lock:
@@ -92,7 +101,9 @@ def _bring_up_to_date(connection: sqlite3.Connection) -> None:
         )
     if found == 0:
         connection.execute("PRAGMA page_size = 16384")
-        connection.execute("PRAGMA journal_mode = WAL")
+    # Each time, since a copy for a backup is not in this mode.
+    connection.execute("PRAGMA journal_mode = WAL")
+    if found == 0:
         meta = f"INSERT INTO meta VALUES ('revision', '0'), ('uid', '\"{uuid.uuid4().hex}\"');"
         connection.executescript(f"BEGIN IMMEDIATE; {SCHEMA} {meta} PRAGMA user_version = {FORMAT}; COMMIT;")
         return
@@ -104,6 +115,8 @@ def _remedy(error: sqlite3.DatabaseError) -> str:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
         return "The file is damaged: restore a backup with `hoplight restore`."
+    if str(error).startswith("no such "):
+        return "The file is not a whole catalog: restore a backup with `hoplight restore`."
     if name.startswith("SQLITE_BUSY"):
         return "Another program is holding it; try again."
     return "Check that the disk has room and the folder is writable. The unfinished change was left out."

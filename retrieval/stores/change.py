@@ -19,11 +19,13 @@ class Change:
         self._renames = tables.entities.renames()
         self._entities: set[str] = set()
 
-    def put_document(self, document: StoredDocument, passages: Sequence[NewPassage], original: bytes | None) -> None:
-        """Add the document, or replace it. Passages that are as they were stay untouched."""
+    def put_document(
+        self, document: StoredDocument, passages: Sequence[NewPassage], original: bytes | None, *, afresh: bool = False
+    ) -> None:
+        """Add the document, or replace it. Unless `afresh`, passages that are as they were stay untouched."""
         tables = self.tables
         old = tables.passages.digests(document.id)
-        kept = {passage.id for passage in passages if old.get(passage.id) == passage.digest}
+        kept = set() if afresh else {passage.id for passage in passages if old.get(passage.id) == passage.digest}
         self._delete_passages([id_ for id_ in old if id_ not in kept])
         fresh = [passage for passage in passages if passage.id not in kept]
         tables.passages.insert(document.id, fresh)

@@ -37,18 +37,24 @@ class EmbeddedStores:
     def sockets(self) -> Path:
         """The folder of a running host's sockets. It is another folder after each restart."""
         deadline = time.monotonic() + _START_SECONDS
-        # The host that is found first may be one that is shutting down.
-        for _ in range(2):
+        # The first host found may be shutting down. If a second fails too, its data is the likely cause.
+        for attempt in range(3):
+            if attempt == 2 and time.monotonic() < deadline:
+                self.discard()
             self.start()
             while self._host_runs() and time.monotonic() < deadline:
-                if self._folder.address.exists():
-                    return self._folder.address.resolve()
+                if (sockets := self._answering()) is not None:
+                    return sockets
                 time.sleep(_POLL_SECONDS)
         last_lines = self._folder.host_log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
         raise StoreError(
             f"The embedded stores did not start. {''.join(last_lines)} Check that the disk has room, then run "
             f"`hoplight doctor`. The log is {self._folder.host_log}."
         )
+
+    def discard(self) -> None:
+        """Have the stores start again, empty."""
+        self._folder.discard_mark.touch()
 
     def leave(self) -> None:
         """Detach. The last to leave waits for the host to end, so that nothing outlives it."""
@@ -61,6 +67,11 @@ class EmbeddedStores:
         while self._host_runs() and not locks.is_held(self._folder.clients_lock):
             time.sleep(_POLL_SECONDS)
         locks.acquire(self._folder.clients_lock, shared=True).close()
+
+    def _answering(self) -> Path | None:
+        sockets = self._folder.address.resolve()
+        stale = self._folder.discard_mark.exists() or not self._folder.indexes.exists()
+        return sockets if not stale and (sockets / FALKORDB_SOCKET).exists() else None
 
     def _host_runs(self) -> bool:
         # Under the start lock, or this test of the host's lock could pass for a host to someone else.

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import batched
 from typing import Any, NamedTuple
 
-from retrieval.errors import StoreError
+from retrieval.errors import IndexFailedError
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.mentions import Link
 from retrieval.stores.tables.relations import RelationRow
@@ -170,6 +170,6 @@ class GraphIndex:
             yield
         except (RedisError, ValueError) as error:
             self.failed = True
-            raise StoreError(
+            raise IndexFailedError(
                 f"FalkorDB ({self._place}) failed: {str(error).rstrip('.')}. Check that it is running and has room."
             ) from error

@@ -1,10 +1,16 @@
 """Where a library keeps its files."""
 
+import os
 import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from retrieval.errors import InputError
+from retrieval.stores import locks
 
 _NAME = re.compile(r"\w(?:[\w .'&+()-]{0,62}[\w)])?")
 
@@ -64,8 +70,53 @@ class LibraryFolder:
         return self.run / "sockets"
 
     @property
+    def discard_mark(self) -> Path:
+        """While it is there, a host ends, and the next one starts with empty stores."""
+        return self.run / "discard"
+
+    @property
     def host_log(self) -> Path:
         return self.run / "host.log"
+
+    def hold_open(self) -> IO[bytes]:
+        """Create the folder if need be, and keep it from being deleted until the returned file is closed."""
+        while True:
+            self.run.mkdir(parents=True, exist_ok=True)
+            lock = locks.acquire(self.open_lock, shared=True)
+            # Otherwise the library was deleted during the wait.
+            if os.fstat(lock.fileno()).st_nlink:
+                return lock
+            lock.close()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Have the library to oneself, with its embedded stores ended, or be refused."""
+        self.run.mkdir(parents=True, exist_ok=True)
+        lock = locks.try_acquire(self.open_lock)
+        if lock is None:
+            raise InputError(
+                f"The library {self.path.name!r} is open in another program, such as the app or `hoplight serve`. "
+                "Stop that first. Nothing was changed."
+            )
+        with lock, locks.acquire(self.host_lock):
+            yield
+
+    def remove_indexes(self) -> None:
+        if self.indexes.exists():
+            shutil.rmtree(self.indexes)
+
+    def remove_journal(self) -> None:
+        for suffix in ("-wal", "-shm"):
+            Path(f"{self.catalog}{suffix}").unlink(missing_ok=True)
+
+    def delete(self) -> None:
+        """The catalog goes first, so that a kill leaves no half library. Files that a user put here stay."""
+        self.catalog.unlink()
+        self.remove_journal()
+        self.remove_indexes()
+        shutil.rmtree(self.run)
+        if not self.path.is_symlink() and not any(self.path.iterdir()):
+            self.path.rmdir()
 
 
 def library_names(home: Path) -> list[str]:

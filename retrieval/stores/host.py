@@ -4,8 +4,8 @@ It serves on Unix sockets in a private folder, and ends when the last client has
 """
 
 import ctypes
-import logging
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 
@@ -25,39 +26,49 @@ from retrieval.stores.folder import LibraryFolder
 _PR_SET_PDEATHSIG = 1
 # A socket's whole path must fit in about 100 bytes.
 _LONGEST_TEMPORARY_FOLDER = 60
-
-log = logging.getLogger(__name__)
+_MILVUS_FOLDER = "milvus.db"
 
 
 def serve(folder: LibraryFolder) -> None:
-    folder.indexes.mkdir(exist_ok=True)
-    parent = tempfile.gettempdir()
-    sockets = Path(
-        tempfile.mkdtemp(prefix="hoplight-", dir=parent if len(parent) < _LONGEST_TEMPORARY_FOLDER else "/tmp")
-    )
+    """Fails if either store cannot open its data. The client then has the next host start afresh."""
     done = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: done.set())
     _stop_orphaned_falkordb(folder)
+    _tidy(folder)
+    parent = tempfile.gettempdir()
+    short = len(os.fsencode(parent)) < _LONGEST_TEMPORARY_FOLDER and re.fullmatch(r"[\w/.-]+", parent, re.ASCII)
+    sockets = Path(tempfile.mkdtemp(prefix="hoplight-", dir=parent if short else "/tmp"))
     falkordb = _start_falkordb(folder, sockets)
     try:
         stop_milvus = _start_milvus(folder, sockets)
         if not _answers(falkordb, sockets):
-            log.warning("FalkorDB could not load its data, which will be rebuilt from the catalog.")
-            (folder.indexes / "dump.rdb").unlink(missing_ok=True)
-            falkordb = _start_falkordb(folder, sockets)
-            if not _answers(falkordb, sockets):
-                raise RuntimeError("FalkorDB stopped as it started; the lines above say why.")
+            raise RuntimeError("FalkorDB stopped as it started; the lines above say why.")
         folder.address.symlink_to(sockets)
         threading.Thread(target=_wait_for_last_client, args=(folder, done), daemon=True).start()
-        while falkordb.poll() is None and not done.wait(0.2):
+        while falkordb.poll() is None and _data_is_wanted(folder) and not done.wait(0.1):
             continue
         folder.address.unlink(missing_ok=True)
-        stop_milvus()
+        if _data_is_wanted(folder):
+            stop_milvus()
     finally:
         # Writers save the graph before they call a change indexed, so there is nothing to wait for.
         falkordb.kill()
         falkordb.wait()
         shutil.rmtree(sockets, ignore_errors=True)
+
+
+def _tidy(folder: LibraryFolder) -> None:
+    if folder.discard_mark.exists():
+        folder.remove_indexes()
+        folder.discard_mark.unlink()
+    folder.indexes.mkdir(exist_ok=True)
+    for unfinished_save in folder.indexes.glob("temp-*.rdb"):
+        unfinished_save.unlink()
+
+
+def _data_is_wanted(folder: LibraryFolder) -> bool:
+    """False once the indexes have been deleted from under this host, or found to be damaged."""
+    return (folder.indexes / _MILVUS_FOLDER / "LOCK").exists() and not folder.discard_mark.exists()
 
 
 def _wait_for_last_client(folder: LibraryFolder, done: threading.Event) -> None:
@@ -118,9 +129,11 @@ def _start_milvus(folder: LibraryFolder, sockets: Path) -> Callable[[], None]:
 
     # Milvus Lite joins host and port with a colon. One worker, as overlapping writes and flushes lose rows.
     name, port = MILVUS_SOCKET.split(":")
-    data = folder.indexes / "milvus.db"
+    data = folder.indexes / _MILVUS_FOLDER
     arguments = {"data_dir": str(data), "host": f"unix:{sockets / name}", "port": int(port), "max_workers": 1}
     server, database, _ = start_server_in_thread(**arguments)
+    for collection in database.list_collections():
+        database.get_collection(collection).load()
 
     def stop() -> None:
         server.stop(grace=5).wait()
@@ -130,6 +143,10 @@ def _start_milvus(folder: LibraryFolder, sockets: Path) -> Callable[[], None]:
 
 
 if __name__ == "__main__":
-    serve(LibraryFolder(Path(sys.argv[1])))
-    # A departing client waits for this exit, and unloading the interpreter is slow.
+    # Leaves at once: a departing client waits for this exit, and the stores' threads would hold up a usual one.
+    try:
+        serve(LibraryFolder(Path(sys.argv[1])))
+    except BaseException:  # noqa: BLE001 - the client reads it from the log.
+        traceback.print_exc()
+        os._exit(1)
     os._exit(0)

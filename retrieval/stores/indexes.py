@@ -4,8 +4,12 @@ Every step can be repeated, and the catalog forgets what is pending only once bo
 whoever comes next, reader or writer, finishes the work of a process that was killed.
 """
 
+import time
+from collections.abc import Callable
+from functools import partial
 from itertools import batched
 
+from retrieval.errors import IndexFailedError
 from retrieval.records.base import Progress, no_progress
 from retrieval.stores import index_rows, locks
 from retrieval.stores.catalog import Catalog
@@ -17,7 +21,10 @@ from retrieval.stores.tables import Tables
 
 _PASSAGES_A_BATCH = 200
 _ENTITIES_A_BATCH = 2_000
-_STAGE = "Indexing"
+_PAUSE_SECONDS = 0.3
+_INDEXING = "Indexing"
+_REBUILDING = "Rebuilding the indexes from the catalog"
+REBUILT = "The indexes were missing or out of step, and have been rebuilt from the catalog."
 STILL_INDEXING = "Documents are still being indexed, so the newest may be missing from these results."
 
 
@@ -28,22 +35,37 @@ class Indexes:
 
     def for_search(self) -> tuple[Connection, list[str]]:
         """The stores, repaired if need be, and notices about their state."""
-        connection = self.connector.connection()
-        with self._catalog.reading() as tables:
-            usable = self._usable(tables, connection)
-            if usable and not tables.pending.any():
-                return connection, []
-        # With no usable index, wait for the writer who is building one.
-        lock = locks.try_acquire(self._folder.writer_lock) if usable else locks.acquire(self._folder.writer_lock)
-        if lock is None:
-            return connection, [STILL_INDEXING]
-        with lock:
-            rebuilt = self.catch_up()
-        notices = ["The indexes were missing or out of step, and have been rebuilt from the catalog."]
-        return self.connector.connection(), notices if rebuilt else []
+        return self._twice(self._for_search)
 
     def catch_up(self, progress: Progress = no_progress, *, rebuild: bool = False) -> bool:
         """Bring both stores up to date, and say whether that took a rebuild. Hold the writer lock."""
+        return self._twice(lambda: self._catch_up(progress, rebuild=rebuild))
+
+    def _twice[T](self, attempt: Callable[[], T]) -> T:
+        """A store that was killed or restarted a moment ago fails once, and then answers a new connection."""
+        try:
+            return attempt()
+        except IndexFailedError:
+            time.sleep(_PAUSE_SECONDS)
+            return attempt()
+
+    def _for_search(self) -> tuple[Connection, list[str]]:
+        while True:
+            connection = self.connector.connection()
+            with self._catalog.reading() as tables:
+                usable = self._usable(tables, connection)
+                if usable and not tables.pending.any():
+                    return connection, []
+            if (lock := locks.try_acquire(self._folder.writer_lock)) is not None:
+                with lock:
+                    rebuilt = self._catch_up(no_progress, rebuild=False)
+                return self.connector.connection(), [REBUILT] if rebuilt else []
+            if usable:
+                return connection, [STILL_INDEXING]
+            # A writer is building the first index, and may have much more to add after that.
+            time.sleep(_PAUSE_SECONDS)
+
+    def _catch_up(self, progress: Progress, *, rebuild: bool) -> bool:
         with self._catalog.reading() as tables:
             if (embedder := tables.meta.get("embedder")) is None:
                 return False
@@ -51,13 +73,14 @@ class Indexes:
             rebuild = rebuild or not self._usable(tables, connection)
             if not rebuild and not tables.pending.any():
                 return False
+            stage = _REBUILDING if rebuild and tables.meta.get("indexed") else _INDEXING
         if rebuild:
             self._start_afresh(connection, embedder["dimension"])
         with self._catalog.reading() as tables:
-            _apply_pending(tables, connection, progress, fresh=rebuild)
+            _apply_pending(tables, connection, partial(progress, stage), fresh=rebuild)
             revision, agreed = tables.meta.revision, rebuild or _counts_agree(tables, connection)
         if not agreed:
-            return self.catch_up(progress, rebuild=True)
+            return self._catch_up(progress, rebuild=True)
         connection.graph.set_stamp(revision)
         if self.connector.graph_is_embedded:
             connection.graph.save()
@@ -70,10 +93,12 @@ class Indexes:
 
     def disagreements(self) -> list[str]:
         """Every way in which a store's ids differ from the catalog's. Hold the writer lock."""
-        vectors, graph = self.connector.connection()
+        vectors, graph = connection = self.connector.connection()
         if not vectors.load() or not graph.exists():
             return ["Milvus or FalkorDB has no index of this library."]
         with self._catalog.reading() as tables:
+            self._checked = None
+            usable = self._usable(tables, connection)
             passages, entities = set(tables.passages.placements()), set(tables.entities.stats())
             relations = {relation.id for relation in tables.relations.all()}
             evidence, mentions = set(tables.relations.evidence_ids()), tables.mentions.count()
@@ -93,17 +118,22 @@ class Indexes:
         ]
         if counts.mentions != mentions:
             problems.append(f"FalkorDB has {counts.mentions} mentions, and the catalog {mentions}.")
-        return problems
+        return problems or ([] if usable else ["The indexes are not the ones that the catalog last recorded."])
 
     def _usable(self, tables: Tables, connection: Connection) -> bool:
         """Whether the stores hold all that the catalog believes they do."""
         indexed = tables.meta.get("indexed")
         if indexed is None or indexed["location"] != self.connector.location:
             return False
-        if connection is not self._checked:
-            if not connection.vectors.load() or connection.graph.stamp() < indexed["revision"]:
-                return False
-            if not tables.pending.any() and not _counts_agree(tables, connection):
+        if connection is self._checked and self.connector.is_embedded:
+            return True
+        # The clients reconnect unnoticed, so a server is asked each time whether it has restarted with less.
+        stamp, pending = connection.graph.stamp(), tables.pending.any()
+        if stamp < indexed["revision"] or (stamp > indexed["revision"] and not pending):
+            return False
+        if connection is not self._checked or not connection.vectors.is_loaded():
+            self._checked = None
+            if not connection.vectors.load() or (not pending and not _counts_agree(tables, connection)):
                 return False
             self._checked = connection
         return True
@@ -118,13 +148,15 @@ class Indexes:
         connection.graph.create()
 
 
-def _apply_pending(tables: Tables, connection: Connection, progress: Progress, *, fresh: bool) -> None:
+def _apply_pending(
+    tables: Tables, connection: Connection, progress: Callable[[int, int], None], *, fresh: bool
+) -> None:
     vectors, graph = connection
     passage_ids, entity_ids = tables.pending.ids("passage"), tables.pending.ids("entity")
     passage_batches = list(batched(passage_ids, _PASSAGES_A_BATCH))
     entity_batches = list(batched(entity_ids, _ENTITIES_A_BATCH))
     steps = len(passage_batches) + len(entity_batches) + 1
-    progress(_STAGE, 0, steps)
+    progress(0, steps)
     if not fresh:
         vectors.delete(PASSAGES, passage_ids)
         vectors.delete(RELATIONS, passage_ids)
@@ -135,15 +167,15 @@ def _apply_pending(tables: Tables, connection: Connection, progress: Progress, *
         vectors.insert(ENTITIES, index_rows.entity_rows(tables, list(entities.values())))
         graph.put_entities(list(entities.values()))
         graph.delete_entities([id_ for id_ in ids if id_ not in entities])
-        progress(_STAGE, done, steps)
+        progress(done, steps)
     for done, ids in enumerate(passage_batches, len(entity_batches) + 1):
         passages, relations = index_rows.passage_rows(tables, ids), tables.relations.in_passages(ids)
         vectors.insert(PASSAGES, passages)
         vectors.insert(RELATIONS, index_rows.relation_rows(tables, relations))
         graph.add_passages([row["id"] for row in passages], tables.mentions.in_passages(ids), relations)
-        progress(_STAGE, done, steps)
+        progress(done, steps)
     vectors.flush()
-    progress(_STAGE, steps, steps)
+    progress(steps, steps)
 
 
 def _counts_agree(tables: Tables, connection: Connection) -> bool:

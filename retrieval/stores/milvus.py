@@ -1,23 +1,24 @@
 """The three Milvus collections. Only hashed ids ever reach a filter, so users' text cannot break one."""
 
 import json
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import batched
 from typing import Any, NamedTuple
 
-from retrieval.errors import StoreError
+from retrieval.errors import IndexFailedError
 from retrieval.providers.bm25 import sparse_vector
 from retrieval.providers.embedder import Vectors
-from retrieval.stores.milvus_client import connect, import_pymilvus
+from retrieval.stores.milvus_client import ONCE, connect, import_pymilvus, is_rate_limit
 
 _TEXT_BYTES = 65_535
 _MAX_LIMIT = 16_384
 _IDS_A_DELETE = 5_000
 _DEFAULT_EF = 128
 _HNSW = {"index_type": "HNSW", "M": 16, "efConstruction": 200}
-# Left alone, pymilvus retries a dead server 75 times.
-_ONCE = {"retry_times": 0}
+_RATE_LIMIT_SECONDS = 120
+_LONGEST_PAUSE_SECONDS = 3
 
 
 class Layout(NamedTuple):
@@ -82,16 +83,21 @@ class VectorIndex:
         """Make the collections searchable. False if any is missing."""
         with self._errors():
             names = [self._name(layout) for layout in LAYOUTS]
-            if not set(names) <= set(self._client.list_collections(**_ONCE)):
+            if not set(names) <= set(self._call("list_collections")):
                 return False
             for name in names:
-                self._client.load_collection(name, **_ONCE)
+                self._call("load_collection", name)
         return True
+
+    def is_loaded(self) -> bool:
+        """False after a server has restarted without loading the collections, or has lost them."""
+        with self._errors():
+            return bool(self._call("get_load_state", self._name(RELATIONS))["state"].name == "Loaded")
 
     def drop(self) -> None:
         with self._errors():
             for layout in LAYOUTS:
-                self._client.drop_collection(self._name(layout), **_ONCE)
+                self._call("drop_collection", self._name(layout))
 
     def create(self, dimension: int) -> None:
         types = import_pymilvus().DataType
@@ -107,8 +113,12 @@ class VectorIndex:
                 for field in layout.sparse:
                     schema.add_field(field, types.SPARSE_FLOAT_VECTOR)
                     indexes.add_index(field, index_type="SPARSE_INVERTED_INDEX", metric_type="IP")
-                self._client.create_collection(
-                    self._name(layout), schema=schema, index_params=indexes, consistency_level="Strong", **_ONCE
+                self._call(
+                    "create_collection",
+                    self._name(layout),
+                    schema=schema,
+                    index_params=indexes,
+                    consistency_level="Strong",
                 )
 
     def insert(self, layout: Layout, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -123,27 +133,32 @@ class VectorIndex:
         ]
         if data:
             with self._errors():
-                self._client.insert(self._name(layout), data, **_ONCE)
+                self._call("insert", self._name(layout), data)
 
     def delete(self, layout: Layout, owners: Sequence[str]) -> None:
         with self._errors():
             for batch in batched(owners, _IDS_A_DELETE):
-                self._client.delete(self._name(layout), filter=_expression(layout, Among(batch)), **_ONCE)
+                self._call("delete", self._name(layout), filter=_expression(layout, Among(batch)))
 
     def flush(self) -> None:
         """Milvus Lite searches unflushed rows a hundred times more slowly."""
         with self._errors():
             for layout in LAYOUTS:
-                self._client.flush(self._name(layout), **_ONCE)
+                try:
+                    self._client.flush(self._name(layout), **ONCE)
+                except import_pymilvus().MilvusException as error:
+                    # A server allows a flush every ten seconds, and keeps and finds its rows without one.
+                    if not is_rate_limit(error):
+                        raise
 
     def count(self, layout: Layout) -> int:
         with self._errors():
-            return int(self._client.query(self._name(layout), "", output_fields=["count(*)"], **_ONCE)[0]["count(*)"])
+            return int(self._call("query", self._name(layout), "", output_fields=["count(*)"])[0]["count(*)"])
 
     def ids(self, layout: Layout) -> set[str]:
         found: set[str] = set()
         with self._errors():
-            pages = self._client.query_iterator(self._name(layout), batch_size=10_000, output_fields=["id"], **_ONCE)
+            pages = self._call("query_iterator", self._name(layout), batch_size=10_000, output_fields=["id"])
             while page := pages.next():
                 found.update(row["id"] for row in page)
             pages.close()
@@ -174,7 +189,8 @@ class VectorIndex:
         if not data or (among is not None and not among.ids and not among.inverted):
             return [{} for _ in data]
         with self._errors():
-            results = self._client.search(
+            results = self._call(
+                "search",
                 self._name(layout),
                 data,
                 anns_field=field,
@@ -182,9 +198,20 @@ class VectorIndex:
                 limit=min(limit, _MAX_LIMIT),
                 output_fields=["id"],
                 search_params={"metric_type": "IP", "params": parameters},
-                **_ONCE,
             )
         return [{hit["id"]: float(hit["distance"]) for hit in hits} for hits in results]
+
+    def _call(self, method: str, *arguments: object, **options: object) -> Any:
+        """Fail at once if the server is down, and wait if it only asks for a slower pace."""
+        deadline, pause = time.monotonic() + _RATE_LIMIT_SECONDS, 0.05
+        while True:
+            try:
+                return getattr(self._client, method)(*arguments, **options, **ONCE)
+            except import_pymilvus().MilvusException as error:
+                if not is_rate_limit(error) or time.monotonic() > deadline:
+                    raise
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
     def _name(self, layout: Layout) -> str:
         return layout.name + self._suffix
@@ -198,10 +225,16 @@ class VectorIndex:
             yield
         except (failure, grpc.RpcError) as error:
             self.failed = True
-            cause = error.message if isinstance(error, failure) else error.details()
-            raise StoreError(
-                f"Milvus ({self._place}) failed: {cause}. Check that it is running and has room."
+            raise IndexFailedError(
+                f"Milvus ({self._place}) failed: {_cause(error)}. Check that it is running and has room."
             ) from error
+
+
+def _cause(error: Any) -> str:
+    """The server's or the network's own words, without what pymilvus wraps them in."""
+    while hasattr(error.__cause__, "details") or hasattr(error.__cause__, "message"):
+        error = error.__cause__
+    return str(error.details() if hasattr(error, "details") else error.message).rstrip(".")
 
 
 def _expression(layout: Layout, among: Among | None) -> str:

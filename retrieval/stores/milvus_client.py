@@ -5,6 +5,8 @@ import os
 import threading
 from typing import Any
 
+# Left alone, pymilvus retries a dead server 75 times. This also stops it from waiting out a rate limit.
+ONCE = {"retry_times": 0}
 _CONNECT_SECONDS = 5
 # On import, pymilvus copies any .env above it into the environment, and fails on a file path in MILVUS_URI.
 _IMPORT_ENVIRONMENT = {"PYTHON_DOTENV_DISABLED": "1", "MILVUS_URI": "", "MILVUS_DEFAULT_CONNECTION": ""}
@@ -30,6 +32,18 @@ def import_pymilvus() -> Any:
     for name in ("pymilvus", "pymilvus.milvus_client", "pymilvus.bulk_writer"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     return pymilvus
+
+
+def is_rate_limit(error: Any) -> bool:
+    """Older servers give only the older code, which pymilvus drops when it wraps an error."""
+    from pymilvus.exceptions import ErrorCode
+    from pymilvus.grpc_gen.common_pb2 import RateLimit
+
+    while error is not None:
+        if getattr(error, "code", None) == ErrorCode.RATE_LIMIT or getattr(error, "compatible_code", None) == RateLimit:
+            return True
+        error = error.__cause__
+    return False
 
 
 def connect(url: str, token: str) -> Any:

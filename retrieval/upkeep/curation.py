@@ -29,6 +29,10 @@ class Curator:
         with self._resources.catalog.reading() as tables:
             return tables.edits.all()
 
+    def entity_id(self, entity: str) -> str:
+        with self._resources.catalog.reading() as tables:
+            return _entity(tables, entity).id
+
     def merge(self, entity: str, into: str) -> Edit:
         with self._editing() as tables:
             merged, kept = _entity(tables, entity), _entity(tables, into)
@@ -81,6 +85,7 @@ class Curator:
 
 
 def _entity(tables: Tables, name_or_id: str) -> EntityRow:
+    name_or_id = unicodedata.normalize("NFC", valid_text(name_or_id))
     row = tables.entities.get([name_or_id]).get(name_or_id) or _named(tables, name_or_id)
     if row is None:
         raise InputError(f"There is no entity with the name or id {name_or_id!r}. `hoplight entities` lists them.")

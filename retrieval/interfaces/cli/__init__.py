@@ -9,7 +9,7 @@ import click
 from pydantic import ValidationError
 
 from retrieval.errors import HoplightError, describe_invalid
-from retrieval.interfaces.cli import app, documents, graph, importing, search
+from retrieval.interfaces.cli import app, curation, documents, graph, importing, libraries, search, upkeep
 from retrieval.interfaces.cli.common import library_option
 
 
@@ -26,6 +26,9 @@ for command in (
     *importing.COMMANDS,
     *search.COMMANDS,
     *graph.COMMANDS,
+    *curation.COMMANDS,
+    *libraries.COMMANDS,
+    *upkeep.COMMANDS,
 ):
     hoplight.add_command(command)
 

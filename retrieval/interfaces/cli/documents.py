@@ -1,12 +1,15 @@
-"""Commands that add, list and remove documents."""
+"""Commands that add, list, read, edit, replace and remove documents."""
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from retrieval.errors import InputError
 from retrieval.interfaces.cli.common import (
     ProgressLine,
     json_option,
@@ -15,8 +18,14 @@ from retrieval.interfaces.cli.common import (
     show,
     show_json,
     tell,
+    warn,
 )
+from retrieval.interfaces.cli.llm_extraction import confirm_sending, extractor_options, show_estimate
 from retrieval.records.documents import AddOutcome
+from retrieval.records.upkeep import LlmEstimate
+
+if TYPE_CHECKING:
+    from retrieval.workbench import Workbench
 
 # Past this, as for a JSONL corpus, only the failures and the totals are printed.
 _MOST_OUTCOMES_LISTED = 50
@@ -27,23 +36,51 @@ password_option = click.option("--password", envvar="HOPLIGHT_PDF_PASSWORD", hel
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @password_option
-@click.option("--extractor", type=click.Choice(["local", "llm"]), help="What finds entities and relations.")
+@extractor_options
 @json_option
 @library_option
-def add(paths: tuple[Path, ...], password: str | None, extractor: str | None, as_json: bool) -> None:
+def add(
+    paths: tuple[Path, ...], password: str | None, extractor: str | None, estimate: bool, yes: bool, as_json: bool
+) -> None:
     """Add files or folders. A file that was added before is updated if it has changed."""
-    with open_library(create=True, extractor=extractor) as library:
-        with ProgressLine() as progress:
-            outcomes = library.add(*paths, password=password, progress=progress)
-        locked = [outcome for outcome in outcomes if outcome.needs_password]
-        if locked and sys.stdin.isatty():
-            typed = click.prompt(f"Password for {locked[0].name}", hide_input=True, err=True)
+    with open_library(create=not estimate, extractor=extractor) as library:
+        if estimate:
+            show_estimate(_estimate(library, paths, password), as_json)
+            return
+
+        def add_paths(paths: Sequence[Path], password: str | None) -> list[AddOutcome]:
+            if library.resources.settings.extractor == "llm":
+                confirm_sending(_estimate(library, paths, password), yes)
             with ProgressLine() as progress:
-                again = library.add(*paths, password=typed, progress=progress)
-            done = [outcome for outcome in outcomes if outcome.status in ("added", "updated", "removed")]
-            known = {outcome.document_id for outcome in done}
-            outcomes = done + [outcome for outcome in again if outcome.document_id not in known]
+                return library.add(*paths, password=password, progress=progress)
+
+        outcomes = _unlocking(add_paths(paths, password), lambda path, typed: add_paths([path], typed))
+    if extractor and any(outcome.status == "unchanged" for outcome in outcomes):
+        warn([f"Unchanged documents keep their graph. `hoplight reindex --extract --extractor {extractor}` redoes it."])
     report_outcomes(outcomes, as_json)
+
+
+def _estimate(library: "Workbench", paths: Sequence[Path], password: str | None) -> LlmEstimate:
+    from retrieval.ingest.estimate import estimate_adding
+    from retrieval.ingest.sources import read_paths
+
+    with ProgressLine() as progress:
+        return estimate_adding(library.resources, read_paths(paths, password, progress))
+
+
+def _unlocking(outcomes: list[AddOutcome], again: Callable[[Path, str], list[AddOutcome]]) -> list[AddOutcome]:
+    """At a terminal, ask for each locked file's password until it is right or left empty."""
+    settled = []
+    for outcome in outcomes:
+        latest = [outcome]
+        while latest[0].needs_password and sys.stdin.isatty():
+            tell(latest[0].reason)
+            typed = click.prompt("Password (or Enter to skip)", "", hide_input=True, show_default=False, err=True)
+            if not typed:
+                break
+            latest = again(Path(outcome.file), typed)
+        settled += latest
+    return settled
 
 
 def report_outcomes(outcomes: Sequence[AddOutcome], as_json: bool) -> None:
@@ -75,7 +112,8 @@ def report_outcomes(outcomes: Sequence[AddOutcome], as_json: bool) -> None:
 def list_documents(as_json: bool) -> None:
     """List the library's documents."""
     with open_library() as library:
-        documents = library.documents()
+        documents, failures = library.documents(), library.failures()
+    warn(f"Not added: {failure.reason}" for failure in failures)
     if as_json:
         show_json([document.model_dump(mode="json") | {"author": document.author} for document in documents])
         return
@@ -95,4 +133,97 @@ def remove(documents: tuple[str, ...]) -> None:
         show(f"Removed: {document.label}")
 
 
-COMMANDS = (add, list_documents, remove)
+@click.command()
+@click.argument("names", nargs=-1, metavar="[FILE_NAME]...")
+@library_option
+def dismiss(names: tuple[str, ...]) -> None:
+    """Stop listing files that could not be added: these, or all."""
+    with open_library(must_exist=True) as library:
+        failures = [failure for failure in library.failures() if not names or failure.name in names]
+        if unknown := set(names) - {failure.name for failure in failures}:
+            raise InputError(f"No failure is listed for {', '.join(sorted(unknown))}. `hoplight list` shows them.")
+        library.dismiss(*failures)
+    for failure in failures:
+        show(f"Dismissed: {failure.name}")
+
+
+@click.command()
+@click.argument("document")
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@password_option
+@json_option
+@library_option
+def replace(document: str, file: Path, password: str | None, as_json: bool) -> None:
+    """Make FILE the new version of a document, which keeps its id and your edits."""
+    with open_library(must_exist=True) as library:
+        document_id = library.document(document).id
+
+        def replace_by(path: Path, password: str | None) -> list[AddOutcome]:
+            with ProgressLine() as progress:
+                return library.replace(document_id, path, password=password, progress=progress)
+
+        outcomes = _unlocking(replace_by(file, password), replace_by)
+    report_outcomes(outcomes, as_json)
+
+
+@click.command()
+@click.argument("document")
+@click.option("--title")
+@click.option("--author", "authors", multiple=True, help="Once for each author.")
+@click.option("--date", "created", metavar="YYYY-MM-DD")
+@click.option("--domain")
+@click.option("--tag", "tags", multiple=True, help="Once for each tag.")
+@json_option
+@library_option
+def edit(document: str, as_json: bool, **fields: str | tuple[str, ...] | None) -> None:
+    """Change what is recorded about a document. An empty value ("") clears a field."""
+    changes: dict[str, object] = {name: value for name, value in fields.items() if value not in (None, ())}
+    if not changes:
+        raise click.UsageError("Give at least one of --title, --author, --date, --domain and --tag.")
+    if "created" in changes:
+        changes["created"] = _day(str(changes["created"]))
+    with open_library(must_exist=True) as library, ProgressLine() as progress:
+        edited = library.edit(document, changes, progress)
+    if as_json:
+        show_json(edited.model_dump(mode="json") | {"author": edited.author})
+    else:
+        show(f"Edited: {edited.label}")
+
+
+def _day(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text.strip()) if text.strip() else None
+    except ValueError as error:
+        raise InputError(f"{text!r} is not a date. Write it as YYYY-MM-DD, such as 2024-03-31.") from error
+
+
+@click.command()
+@click.argument("document")
+@click.argument("section", required=False, type=click.IntRange(min=1))
+@click.option("--all", "whole", is_flag=True, help="Print the whole text.")
+@json_option
+@library_option
+def read(document: str, section: int | None, whole: bool, as_json: bool) -> None:
+    """Print a document's numbered outline, or the text of one SECTION of it."""
+    with open_library(must_exist=True) as library:
+        sections = list(enumerate(library.outline(library.document(document).id), 1))
+    if section is not None and section > len(sections):
+        raise InputError(f"The document has {len(sections):,} sections. Leave out the number to list them.")
+    with_text = whole or section is not None
+    rows = [
+        {"section": number, "title": part.title, "headings": part.headings, "page": part.passages[0].page}
+        | ({"text": "\n\n".join(passage.content for passage in part.passages)} if with_text else {})
+        for number, part in sections
+        if section in (None, number)
+    ]
+    if as_json:
+        show_json(rows)
+        return
+    for row in rows:
+        page = f" (page {row['page']})" if row["page"] and row["headings"] else ""
+        show(
+            f"# {row['title']}{page}\n\n{row['text']}\n" if with_text else f"{row['section']:>4}  {row['title']}{page}"
+        )
+
+
+COMMANDS = (add, list_documents, read, edit, replace, remove, dismiss)

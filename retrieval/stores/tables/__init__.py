@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from retrieval.stores.tables.audit import AuditTable
 from retrieval.stores.tables.base import Memo
 from retrieval.stores.tables.documents import DocumentTable
 from retrieval.stores.tables.edits import EditTable
@@ -28,6 +29,7 @@ class Tables:
         self.vectors = VectorTable(db, memo)
         self.staged_vectors = StagedVectorTable(db, memo)
         self.replies = ReplyTable(db, memo)
+        self.audit = AuditTable(db, memo)
         self.pending = PendingTable(db, memo)
         self.questions = QuestionTable(db, memo)
         self.items = ItemTable(db, memo)

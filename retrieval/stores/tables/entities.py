@@ -68,7 +68,7 @@ class EntityTable(Table):
         """Those that exist, by id. With `within`, as those passages alone describe them."""
         if within is None:
             return {row.id: row for row in self._select(f"WHERE id IN {EACH}", each(ids))}
-        return self._summarise(ids, within)
+        return self.summarise(ids, within)
 
     def type_counts(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT type, count(*) FROM entities GROUP BY type ORDER BY 2 DESC, 1"))
@@ -80,7 +80,7 @@ class EntityTable(Table):
 
     def refresh(self, ids: Collection[str]) -> list[str]:
         """Summarise these again, and give the ids of those whose rows in the indexes are now out of date."""
-        old, new = self.get(ids), self._summarise(ids, None)
+        old, new = self.get(ids), self.summarise(ids, None)
         self._db.execute(f"DELETE FROM entities WHERE id IN {EACH}", (each(ids),))
         self._db.executemany(
             "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -88,7 +88,7 @@ class EntityTable(Table):
         )
         return [id_ for id_ in ids if _indexed_part(old.get(id_)) != _indexed_part(new.get(id_))]
 
-    def _summarise(self, ids: Iterable[str], within: Collection[str] | None) -> dict[str, EntityRow]:
+    def summarise(self, ids: Iterable[str], within: Collection[str] | None) -> dict[str, EntityRow]:
         grouped = defaultdict(list)
         for id_, *mention in self._db.execute(
             f"""SELECT entity_id, passage_id, key, name, type, defines, about, count, aliases, description

@@ -9,6 +9,7 @@ from retrieval.records.base import stable_id
 from retrieval.stores.tables.base import EACH, Table, each
 
 _LITTLE_ENDIAN_FLOAT = "<f4"
+BYTES_A_NUMBER = 4
 
 
 def vector_key(text: str) -> int:
@@ -53,6 +54,9 @@ class VectorTable(Table):
                 UNION ALL SELECT vector_key FROM mentions UNION ALL SELECT value FROM json_each(?))""",
             (each(renamed),),
         )
+
+    def drop_malformed(self, dimension: int) -> None:
+        self._db.execute(f"DELETE FROM {self.table} WHERE length(vector) <> ?", (dimension * BYTES_A_NUMBER,))
 
     def clear(self) -> None:
         self._db.execute(f"DELETE FROM {self.table}")
