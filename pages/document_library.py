@@ -1,6 +1,44 @@
+"""The Document Library page: passages, ranked by any strategy and restricted by the same filters as the graph."""
+
 import streamlit as st
 
-from ui.shell import open_page
+from ui.asking import question_box, questions_to_click, stop_if_empty
+from ui.documents.analysis import show_analysis
+from ui.documents.controls import strategy_row
+from ui.documents.results import show_filtered, show_results
+from ui.documents.view import read_searched, search_for
+from ui.filters import filter_chips, filter_widgets
+from ui.holdings import holdings
+from ui.shelf import show_documents
+from ui.shell import open_page, showing_errors
 
 library = open_page("Document Library")
-st.title("Document Library")
+with showing_errors():
+    with st.container(key="link_problems"):
+        searched = read_searched(library)
+    held, is_asked = holdings(library), bool(searched.view.q.strip())
+    st.title("Document Library", anchor=False)
+    question_box(searched.view.q, search_for, "Search")
+    stop_if_empty(library)
+    strategy_row(searched)
+
+    results, aside = st.columns([10, 3], gap="medium")
+    with aside, st.container(gap="xsmall", key="filters"):
+        st.subheader("Filters", anchor=False)
+        filter_widgets(held, searched.filters)
+    with results:
+        chips = st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="chips")
+        with chips:
+            filter_chips(held, searched.filters)
+        if is_asked:
+            show_results(searched)
+        elif searched.filters.active:
+            show_filtered(searched)
+        else:
+            st.subheader("Try a question", anchor=False)
+            questions_to_click(library, search_for)
+            st.subheader("Or read a document", anchor=False)
+            show_documents(held)
+    if is_asked:
+        with aside, st.container(gap="xsmall", key="analysis"):
+            show_analysis(searched, chips)

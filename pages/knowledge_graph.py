@@ -1,6 +1,33 @@
+"""The Knowledge Graph page: where a question's relevance flowed, and the sentence behind each hop."""
+
 import streamlit as st
 
-from ui.shell import open_page
+from ui.asking import stop_if_empty
+from ui.graph import controls, modes
+from ui.graph.view import read_asked
+from ui.shell import open_page, showing_errors
 
 library = open_page("Knowledge Graph")
-st.title("Knowledge Graph")
+with showing_errors():
+    with st.container(key="link_problems"):
+        asked = read_asked(library)
+    controls.heading(asked)
+    stop_if_empty(library)
+    has_trace = asked.view.is_asked and asked.view.mode != "chain"
+
+    tools = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    with tools:
+        if has_trace:
+            controls.stepper(asked)
+        st.space("stretch")
+        controls.filter_popover(asked)
+        if has_trace:
+            controls.tuning_popover(asked)
+    controls.chips(asked)
+
+    if has_trace:
+        modes.show_trace(asked, tools)
+    elif asked.view.is_asked:
+        modes.show_chains(asked)
+    else:
+        modes.show_overview(asked)

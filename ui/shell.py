@@ -37,7 +37,7 @@ def navigate(pages: Sequence[st.Page]) -> None:
 def open_page(title: str) -> Workbench:
     """Every page's first call. Gives the chosen library, with this tab's choice of LLM."""
     if not _navigated.is_set():
-        # After a cold start, Streamlit runs a deep-linked script of pages/ without the entry script.
+        # After a cold start, a plain `streamlit run` runs a deep-linked script of pages/ without the entry script.
         runpy.run_path(str(BUNDLE / "app.py"))
         st.stop()
     st.set_page_config(f"{title} · Hoplight")
@@ -46,7 +46,7 @@ def open_page(title: str) -> Workbench:
     with showing_errors():
         settings = app_settings()
         if libraries.sample_is_due(settings.home):
-            build_sample()
+            _build_sample()
         name = _pick_library(settings)
         return _pick_llm(libraries.open_library(name, settings), settings)
 
@@ -65,7 +65,7 @@ def forget_library(name: str) -> None:
         st.query_params.clear()
 
 
-def build_sample() -> None:
+def _build_sample() -> None:
     place = st.empty()
     with place.container():
         st.title("Welcome to Hoplight")

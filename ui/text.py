@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-from retrieval.records.documents import Citation
+from retrieval.records.documents import Citation, display_source
+from retrieval.records.graph import Relation
 
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>#$|~&!:]|^[-+=]|(?<=\d)[.)](?= |$)")
 # Streamlit finds emoji, icons, addresses and arrows after escapes are undone. An empty span keeps them apart.
 _FOUND_LATE = re.compile(r"(?<=:)(?=\S)|(?<=\S)(?=@)|(?<=www)(?=\.)|(?<=[-<])(?=-|\\>)|(?<=[<>~])(?==)", re.IGNORECASE)
 _EMPTY_SPAN = ":gray[]"
+_MOST_HEADINGS = 3
 
 
 def plain(text: str) -> str:
@@ -26,7 +28,7 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 
 
 def text_html(text: str, style: str = "hl-text") -> str:
-    """A block for `st.html`. `style` is a class of style.css: hl-text, hl-title, hl-quote or hl-muted."""
+    """A block for `st.html`. `style` is a class of style.css: hl-text, hl-title, hl-heading, hl-quote, hl-muted."""
     return f'<div class="{style}" dir="auto">{escape(text)}</div>'
 
 
@@ -41,5 +43,44 @@ def marked_html(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def citation_html(citation: Citation) -> str:
-    rest = "".join(f" · {escape(part)}" for part in (citation.source.replace(" > ", " › "), citation.author) if part)
-    return f'<div class="hl-muted" dir="auto"><b>{escape(citation.original_document)}</b>{rest}</div>'
+    """A deep heading path loses its middle, and is whole in the tooltip."""
+    headings = citation.headings
+    if len(headings) > _MOST_HEADINGS:
+        headings = (*headings[: _MOST_HEADINGS - 1], "…", headings[-1])
+    source = display_source(headings, citation.page).replace(" > ", " › ")
+    rest = "".join(f" · {escape(part)}" for part in (source, citation.author) if part)
+    book = escape(citation.original_document)
+    return f'<div class="hl-muted hl-source" dir="auto" title="{escape(citation.text)}"><b>{book}</b>{rest}</div>'
+
+
+def quote_html(sentence: str, names: Iterable[str]) -> str:
+    """An evidence sentence, with the entities that it joins marked."""
+    patterns = (rf"(?<!\w){re.escape(name)}s?(?!\w)" for name in sorted(filter(None, names), key=len, reverse=True))
+    spans = [match.span() for match in re.finditer("|".join(patterns), sentence, re.IGNORECASE) if match[0]]
+    return f'<div class="hl-quote" dir="auto">{marked_html(sentence, spans)}</div>'
+
+
+def link_words(relation_type: str, directed: bool, forward: bool) -> str:
+    """A relation as read from one of its ends. The arrow points the way that it was stated."""
+    if not directed:
+        return f"— {relation_type} —"
+    return f"— {relation_type} →" if forward else f"← {relation_type} —"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.1 else f"{share:.1%}" if share >= 0.01 else f"{share:.3%}"
+
+
+def hop_html(here: str, there: str, relation: Relation, *, forward: bool) -> str:
+    link = link_words(relation.type, relation.directed, forward)
+    heading = f'<div class="hl-hop"><b>{escape(here)}</b> <span>{escape(link)}</span> <b>{escape(there)}</b></div>'
+    return heading + quote_html(relation.description, (here, there)) + citation_html(relation.citation)
+
+
+def bars_html(rows: Iterable[tuple[str, float, str]]) -> str:
+    """Each row is a name, a share from 0 to 1, and the figure to print."""
+    return "".join(
+        f'<div class="hl-bar" style="--share:{share:.1%}" title="{escape(name)}">'
+        f"<span>{escape(name)}</span><span>{escape(figure)}</span></div>"
+        for name, share, figure in rows
+    )

@@ -1,5 +1,6 @@
 """Reading what a library holds, with no search and no index."""
 
+import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -12,6 +13,7 @@ from retrieval.search.descriptions import describe_entities, describe_relations
 from retrieval.search.names import find_entities
 from retrieval.search.scope import resolve_scope
 from retrieval.stores.catalog import Catalog
+from retrieval.stores.tables.entities import EntityRow
 
 _NO_FILTERS = Filters()
 _CHAPTER_LEVELS = 2
@@ -97,6 +99,32 @@ class Browser:
             holding = (row.id for row in rows if not wanted or wanted in fold("\n".join((row.name, *row.aliases))))
             return list(describe_entities(tables, list(dict.fromkeys([*exact, *holding]))[:limit], scope).values())
 
+    def entity_names(self, limit: int) -> dict[str, tuple[str, int]]:
+        """Name and number of passages, by id, of the most mentioned."""
+        with self._catalog.reading() as tables:
+            return {row.id: (row.name, row.passages) for row in tables.entities.all()[:limit]}
+
+    def key_entities(self, limit: int, filters: Filters = _NO_FILTERS) -> tuple[list[Entity], list[Relation]]:
+        """What the library is about, and the relations among those, typed ones first."""
+        with self._catalog.reading() as tables:
+            scope, rows = resolve_scope(tables, filters), tables.entities.all()
+            if scope.passages is not None:
+                ids = {link.entity_id for link in tables.mentions.in_passages(scope.passages)}
+                rows = list(tables.entities.get(ids, scope.passages).values())
+            chosen = {row.id: row for row in heapq.nsmallest(limit, rows, key=_least_telling_last)}
+            among = {
+                row.id: row
+                for id_ in chosen
+                for row in tables.relations.of_entity(id_)
+                if row.source in chosen and row.target in chosen and row.passage_id in scope
+            }
+            surest = sorted(among.values(), key=lambda row: (not row.directed, -row.confidence, row.id))
+            return list(describe_entities(tables, list(chosen), scope).values()), describe_relations(tables, surest)
+
+    def relation(self, relation_id: str) -> Relation | None:
+        with self._catalog.reading() as tables:
+            return next(iter(describe_relations(tables, tables.relations.get([relation_id]))), None)
+
     def entities_by_id(self, ids: Sequence[str], filters: Filters = _NO_FILTERS) -> dict[str, Entity]:
         with self._catalog.reading() as tables:
             return describe_entities(tables, ids, resolve_scope(tables, filters))
@@ -122,3 +150,8 @@ class Browser:
             scope = resolve_scope(tables, filters)
             rows = [row for row in tables.relations.of_entity(entity_id) if row.passage_id in scope]
             return describe_relations(tables, sorted(rows, key=lambda row: -row.confidence))
+
+
+def _least_telling_last(row: EntityRow) -> tuple[bool, bool, int, str]:
+    """A single common word is frequent in any book, where a defined term or a name says what this one is about."""
+    return not row.defined, row.name.islower() and " " not in row.name, -row.passages, row.name

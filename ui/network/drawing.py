@@ -1,7 +1,6 @@
 """A scene as a pyvis network, with positions, colours and sizes: the data that network.js shows."""
 
 import math
-from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,24 +15,24 @@ type Drawing = dict[str, Any]
 _PLASMA = ("#46039f", "#7201a8", "#9c179e", "#bd3786", "#d8576b", "#ed7953", "#fb9f3a", "#fdca26")
 _NO_HEAT = "#8b95a5"
 _SHAPES = {"entity": "dot", "seed": "diamond", "passage": "square"}
-_SMALLEST, _LARGEST = 4.5, 19.0
+_SMALLEST, _LARGEST = 4.5, 20.0
 _HERE = Path(__file__).parent
 
 
 def draw(scene: Scene) -> Drawing:
     from pyvis.network import Network
 
-    positions, level = _positions(scene), log_scale(dot.value for dot in scene.dots)
+    positions, span = _positions(scene), _value_range(scene)
     # Directed, since pyvis would otherwise drop parallel edges.
     network = Network(directed=True)
     for dot in scene.dots:
-        x, y = positions[dot.id]
+        (x, y), level = positions[dot.id], _level(dot.value, span)
         network.add_node(
             dot.id,
             label=dot.name,
             shape=_SHAPES[dot.kind],
-            color=heat_colour(level(dot.value)) if dot.value else _NO_HEAT,
-            size=round(_SMALLEST + (_LARGEST - _SMALLEST) * level(dot.value) ** 1.3, 1),
+            color=_colour(level) if dot.value else _NO_HEAT,
+            size=round(_SMALLEST + (_LARGEST - _SMALLEST) * level, 1),
             title=dot.tooltip,
             x=x,
             y=y,
@@ -50,26 +49,32 @@ def draw(scene: Scene) -> Drawing:
             words=line.words,
             isRelation=line.is_relation,
         )
-    values = [dot.value for dot in scene.dots if dot.value]
     return {
         "id": stable_id(repr((network.nodes, network.edges, scene.routes))),
         "kind": scene.kind,
         "nodes": network.nodes,
         "edges": network.edges,
         "routes": [asdict(route) for route in scene.routes],
-        "scale": {"colours": _PLASMA, "low": min(values), "high": max(values)} if values else None,
+        "scale": {"colours": _PLASMA, "low": span[0], "high": span[1]} if span else None,
         "note": scene.note,
     }
 
 
-def log_scale(values: Iterable[float | None]) -> Callable[[float | None], float]:
-    """From a value to its place between the lowest (0) and the highest (1) of those above zero."""
-    logs = [math.log(value) for value in values if value]
-    low, high = min(logs, default=0.0), max(logs, default=0.0)
-    return lambda value: 0.0 if not value else (math.log(value) - low) / (high - low) if high > low else 1.0
+def _value_range(scene: Scene) -> tuple[float, float] | None:
+    """The coldest tenth share the lowest colour, so that one cold bridge does not squeeze the rest together."""
+    values = sorted(dot.value for dot in scene.dots if dot.value)
+    return (values[len(values) // 10], values[-1]) if values else None
 
 
-def heat_colour(level: float) -> str:
+def _level(value: float | None, span: tuple[float, float] | None) -> float:
+    """From 0 to 1, on a log axis."""
+    if not value or not span:
+        return 0.0
+    low, high = span
+    return max(math.log(value / low) / math.log(high / low), 0.0) if high > low else 1.0
+
+
+def _colour(level: float) -> str:
     position = level * (len(_PLASMA) - 1)
     below = min(int(position), len(_PLASMA) - 2)
     pairs = zip(bytes.fromhex(_PLASMA[below][1:]), bytes.fromhex(_PLASMA[below + 1][1:]), strict=True)

@@ -31,7 +31,7 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 def place(
     backbone: Sequence[str], bold: Sequence[Tie], others: Sequence[str], ties: Iterable[Tie]
 ) -> dict[str, tuple[float, float]]:
-    """`bold` joins nodes of the backbone. `ties` pull nodes together, and may pass through nodes that are not drawn."""
+    """`bold` joins nodes of the backbone. `ties`, strongest first, may pass through nodes that are not drawn."""
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from([*backbone, *others])
     graph.add_edges_from(ties)
@@ -119,4 +119,5 @@ def _free_spots(backbone: Points, lines: list[tuple[int, int]], wanted: int) -> 
 def _pull(graph: "nx.Graph[str]", id_: str, placed: Mapping[str, Points]) -> Points:
     near = [placed[other] for other in graph[id_] if other in placed]
     near = near or [placed[far] for other in graph[id_] for far in graph[other] if far in placed]
-    return np.mean(near, axis=0) if near else np.zeros(2)
+    # Towards the first of them mostly: the plain mean would crowd the middle.
+    return np.average(near, axis=0, weights=0.25 ** np.arange(len(near))) if near else np.zeros(2)

@@ -99,8 +99,7 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
         Route(fact.id, number if number <= len(trace.paths) else None, tuple(step.edge.id for step in fact.steps))
         for number, fact in enumerate(facts, 1)
     ]
-    ties = [(edge.source, edge.target) for edge in trace.edges] + [(m.passage_id, m.entity_id) for m in trace.mentions]
-    return Scene("trace", list(dots.values()), lines, routes, [id_ for id_ in seeds if id_ in dots], ties, note)
+    return Scene("trace", list(dots.values()), lines, routes, [id_ for id_ in seeds if id_ in dots], _ties(trace), note)
 
 
 def chains_scene(question: str, chains: Sequence[Chain], entities: Mapping[str, Sequence[Entity]]) -> Scene:
@@ -129,6 +128,15 @@ def chains_scene(question: str, chains: Sequence[Chain], entities: Mapping[str, 
 def overview_scene(entities: Sequence[Entity], relations: Sequence[Relation]) -> Scene:
     dots = {entity.id: Dot(entity.id, entity.name, _about(entity), value=entity.passages) for entity in entities}
     return Scene("overview", list(dots.values()), _relation_lines([], relations, dots), (), list(dots)[:_LANDMARKS])
+
+
+def _ties(trace: GraphTrace) -> list[tuple[str, str]]:
+    """Those that carry the most heat first."""
+    heat = {node.id: node.heat for node in trace.nodes} | {p.citation.passage_id: p.heat for p in trace.passages}
+    links = [(edge.source, edge.target, edge.weight) for edge in trace.edges]
+    links += [(mention.passage_id, mention.entity_id, mention.weight) for mention in trace.mentions]
+    links.sort(key=lambda link: (-link[2] * max(heat.get(link[0], 0.0), heat.get(link[1], 0.0)), link))
+    return [(one, other) for one, other, _ in links]
 
 
 def _relation_lines(needed: Iterable[Relation], others: Iterable[Relation], dots: Mapping[str, Dot]) -> list[Line]:

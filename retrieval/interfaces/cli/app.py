@@ -24,7 +24,8 @@ def app(port: int | None, no_browser: bool) -> None:
     flags = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
     flags += [f"--server.port={port}"] if port else []
     flags += ["--server.headless=true"] if no_browser else []
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", str(BUNDLE / "app.py"), *flags])
+    launcher = str(BUNDLE / "ui" / "launch.py")
+    os.execv(sys.executable, [sys.executable, "-P", launcher, "run", str(BUNDLE / "app.py"), *flags])
 
 
 COMMANDS = (app,)

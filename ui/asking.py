@@ -1,0 +1,51 @@
+"""Asking: the question box, questions to click, and what a search has to say for itself."""
+
+from collections.abc import Callable, Iterable
+
+import streamlit as st
+
+from retrieval.workbench import Workbench
+from ui.holdings import example_questions, holdings
+from ui.sources.upload import upload_box
+from ui.state import forget_results, show
+from ui.text import plain
+
+
+def question_box(question: str, on_ask: Callable[[str], object], verb: str = "Ask") -> bool:
+    """True on the run after it was submitted."""
+
+    def ask() -> None:
+        forget_results()
+        on_ask(st.session_state["question"].strip())
+
+    show("question", question)
+    with st.form("ask", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(
+            "Question",
+            key="question",
+            placeholder="Ask a question of your documents",
+            label_visibility="collapsed",
+            icon=":material/search:",
+        )
+        return st.form_submit_button(verb, type="primary", on_click=ask, width=90)
+
+
+def questions_to_click(library: Workbench, on_ask: Callable[[str], object]) -> None:
+    with st.container(key="examples", gap="xsmall"):
+        for number, question in enumerate(example_questions(library)):
+            st.button(plain(question), key=f"row_example_{number}", width="stretch", on_click=on_ask, args=(question,))
+
+
+def stop_if_empty(library: Workbench) -> None:
+    if not holdings(library).counts.documents:
+        st.info("This library has no documents yet. Add some to search them.", icon=":material/upload_file:")
+        upload_box(library)
+        st.stop()
+
+
+def show_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        if notice.startswith("Auto chose"):
+            st.info(plain(notice), icon=":material/alt_route:")
+        else:
+            st.warning(plain(notice), icon=":material/warning:")

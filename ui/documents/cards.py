@@ -1,0 +1,100 @@
+"""A passage as a card: its source, why it scored as it did, and where to go from it."""
+
+from collections.abc import Sequence
+from html import escape
+
+import streamlit as st
+
+from retrieval.records.documents import Passage
+from retrieval.records.graph import Entity, GraphOptions
+from retrieval.records.search import Hit
+from ui.documents.reader import read_in_context
+from ui.documents.view import Searched
+from ui.holdings import holdings
+from ui.judging.controls import grade_and_keep
+from ui.links import to_graph
+from ui.state import update
+from ui.text import marked_html, plain, shortened, text_html
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_PART_COLOURS = {
+    "semantic": "#0072b2",
+    "keyword": "#e69f00",
+    "graph": "#009e73",
+    "rerank": "#cc79a7",
+    "diversity": "#8b95a5",
+    "recency": "#56b4e9",
+    "authority": "#d55e00",
+}
+_LINKED_ENTITIES = 6
+_OPENING = 420
+
+
+def show_cards(
+    searched: Searched, passages: Sequence[Passage], side: str = "", notes: dict[str, str] | None = None
+) -> None:
+    """`side` tells two lists on one page apart, and `notes` has a badge's Markdown for each passage."""
+    shown = passages[: searched.view.shown]
+    entities = searched.library.browse.passage_entities([passage.id for passage in shown], searched.filters)
+    for rank, passage in enumerate(shown, 1):
+        key = f"{side}{passage.id}"
+        with st.container(border=True, key=f"card_{key}", gap="xsmall"):
+            if notes:
+                st.markdown(notes[passage.id])
+            book = holdings(searched.library).book(passage.document_id)
+            st.html(_heading_html(rank, passage, book) + _body_html(passage))
+            _entity_links(searched, entities[passage.id], key)
+            _actions(searched, passage, key)
+
+
+def _heading_html(rank: int, passage: Passage, book: str) -> str:
+    title = passage.headings[-1] if passage.headings else book
+    source = " · ".join(filter(None, (book, passage.source.replace(" > ", " › "), passage.author)))
+    score = _score_html(passage) if isinstance(passage, Hit) else ""
+    heading = f'<div class="hl-card-top">{text_html(f"{rank}. {title}", "hl-title")}{score}</div>'
+    return heading + text_html(source, "hl-muted")
+
+
+def _score_html(hit: Hit) -> str:
+    parts = {name: part for name, part in hit.explanation.parts.items() if part}
+    segments = "".join(
+        f'<i style="width:{max(part, 0):.1%};background:{_PART_COLOURS[name]}"></i>' for name, part in parts.items()
+    )
+    legend = "".join(
+        f'<span><i style="background:{_PART_COLOURS[name]}"></i>{name} {part:.2f}</span>'
+        for name, part in parts.items()
+    )
+    tip = f"Raw score {hit.raw_score:.4g}. Matched terms: {', '.join(hit.explanation.matched_terms) or 'none'}."
+    return (
+        f'<div class="hl-score" title="{escape(tip)}"><div class="parts">{legend}</div>'
+        f'<div class="track">{segments}</div><b>{hit.score:.2f}</b></div>'
+    )
+
+
+def _body_html(passage: Passage) -> str:
+    if not isinstance(passage, Hit) or not passage.snippets:
+        return text_html(shortened(passage.content, _OPENING), "hl-text hl-body")
+    snippets = " … ".join(marked_html(snippet.text, snippet.highlights) for snippet in passage.snippets)
+    return f'<div class="hl-text hl-body" dir="auto">{snippets}</div>'
+
+
+def _entity_links(searched: Searched, entities: Sequence[Entity], key: str) -> None:
+    # What the graph carried over would shrink it to a few sentences on the way back.
+    filters = searched.filters.without("sections").without("entities")
+    with st.container(horizontal=True, gap="xxsmall", key=f"entities_{key}"):
+        for entity in entities[:_LINKED_ENTITIES]:
+            link = to_graph(searched.view.q or entity.name, filters, GraphOptions(pinned=(entity.id,)), node=entity.id)
+            link.show(plain(shortened(entity.name, 40)))
+
+
+def _actions(searched: Searched, passage: Passage, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key=f"actions_{key}"):
+        label = "Read in context" if passage.page is None else f"Read on page {passage.page}"
+        if st.button(label, key=f"read_{key}", type="tertiary", icon=":material/menu_book:"):
+            read_in_context(searched.library, passage)
+        with st.popover("Cite", type="tertiary", icon=":material/format_quote:"):
+            st.code(passage.citation.text, language=None, wrap_lines=True, width=460)
+        changes = {"exclude_ids": (*searched.filters.exclude_ids, passage.id)}
+        st.button("Leave out", f"omit_{key}", type="tertiary", icon=":material/block:", on_click=update, kwargs=changes)
+        if searched.view.q:
+            grade_and_keep(searched.library, searched.view.q, passage, key=f"hit_{key}")

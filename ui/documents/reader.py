@@ -1,0 +1,49 @@
+"""A passage among its neighbours, and on its page where it came from a PDF."""
+
+import streamlit as st
+
+from retrieval.errors import HoplightError, PasswordRequiredError
+from retrieval.records.documents import Passage
+from retrieval.records.search import Hit
+from retrieval.workbench import Workbench
+from ui.text import citation_html, marked_html, plain, text_html
+
+
+@st.dialog("In context", width="large")
+def read_in_context(library: Workbench, passage: Passage) -> None:
+    st.html(citation_html(passage.citation))
+    pdf = library.browse.original_pdf(passage.document_id) if passage.page else None
+    if pdf is None or passage.page is None:
+        _among_neighbours(library, passage)
+        return
+    page, text = st.columns([3, 2], gap="medium")
+    with text:
+        _among_neighbours(library, passage)
+    with page:
+        _on_its_page(pdf, passage.page, passage)
+
+
+def _among_neighbours(library: Workbench, passage: Passage) -> None:
+    marked = marked_html(passage.content, passage.highlights if isinstance(passage, Hit) else ())
+    pieces = {passage.position: f'<div class="hl-text hl-here" dir="auto">{marked}</div>'}
+    for other in library.browse.around(passage):
+        if other.position != passage.position:
+            side = "Before" if other.position < passage.position else "After"
+            where = side if other.source == passage.source else f"{side}: {other.source.replace(' > ', ' › ')}"
+            pieces[other.position] = text_html(where, "hl-heading") + text_html(other.content, "hl-text hl-beside")
+    st.html("".join(pieces[position] for position in sorted(pieces)))
+
+
+def _on_its_page(pdf: bytes, page: int, passage: Passage) -> None:
+    from retrieval.ingest.readers.pdf_page import render_page
+
+    key = f"password_{passage.document_id}"
+    try:
+        with st.spinner("Drawing the page"):
+            picture = render_page(pdf, page, passage.content, st.session_state.get(key) or None)
+    except PasswordRequiredError:
+        st.text_input("This PDF's page can be shown only with its password", key=key, type="password")
+    except HoplightError as error:
+        st.warning(plain(str(error)))
+    else:
+        st.image(picture, f"Page {page}, with the passage marked", width="stretch")

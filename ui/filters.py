@@ -1,0 +1,151 @@
+"""The filter widgets, the chips that show what is set, and the way out of an empty result."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import islice
+from typing import Any
+
+import streamlit as st
+
+from retrieval.records.filters import Filters, Section
+from ui.holdings import Holdings
+from ui.state import bound, update
+from ui.text import plain, shortened
+
+_NAMES = {
+    "books": "Book",
+    "chapters": "Chapter",
+    "authors": "Author",
+    "sections": "Section",
+    "entities": "Entity",
+    "types": "Type",
+    "domains": "Domain",
+    "tags": "Tag",
+    "created_after": "From",
+    "created_before": "Until",
+    "min_confidence": "Minimum confidence",
+    "exclude_ids": "Left out",
+}
+_MORE = ("types", "domains", "tags", "created_after", "created_before", "min_confidence", "exclude_ids")
+# Past this, a list is too long to scroll. A value that is not listed can still be typed.
+_MOST_LISTED = 5_000
+_LONGEST_CHIP = 70
+_MOST_CHIPS_A_FIELD = 3
+
+
+def filter_widgets(held: Holdings, filters: Filters) -> None:
+    facets = held.facets
+
+    def choose(field: str, label: str, listed: Iterable[Any], words: Callable[[Any], str], help: str | None) -> None:
+        chosen = getattr(filters, field)
+        st.multiselect(
+            label,
+            list(dict.fromkeys([*chosen, *islice(listed, _MOST_LISTED)])),
+            format_func=words,
+            accept_new_options=field != "sections",
+            select_all=False,
+            placeholder="None" if field == "exclude_ids" else "Any",
+            help=help,
+            # The browser knows an option by its words, and those hold counts.
+            **bound(field, chosen, version=held.revision),
+        )
+
+    def counted(counts: Mapping[str, int], name: Callable[[str], str] = str) -> Callable[[str], str]:
+        return lambda value: _with_count(name(value), counts.get(value, 0))
+
+    choose("books", "Books", facets.books, counted(facets.books, held.book), "Numbers count passages.")
+    chapter_help = "Pick one, or type any part of a heading, such as `Chapter 9` or `5.1`."
+    choose("chapters", "Chapters", held.chapters_of(filters.books), counted(facets.chapters), chapter_help)
+    choose("authors", "Authors", facets.authors, counted(facets.authors), None)
+    entity_help = "Passages that mention one. The commonest are listed; type the name of any other."
+    choose("entities", "Entities", held.entities, lambda value: _with_count(*held.entity(value)), entity_help)
+    if filters.sections:
+        choose("sections", "Sections", (), lambda section: _section_name(held, section), "Carried over from the graph.")
+    with st.expander("More filters", expanded=not set(_MORE).isdisjoint(filters.active), type="compact"):
+        choose("types", "Document types", facets.types, counted(facets.types), None)
+        choose("domains", "Domains", facets.domains, counted(facets.domains), None)
+        choose("tags", "Tags", facets.tags, counted(facets.tags), None)
+        for field, label in (("created_after", "Created on or after"), ("created_before", "Created on or before")):
+            st.date_input(label, None, date.min, date.max, format="YYYY-MM-DD", **bound(field, getattr(filters, field)))
+        confidence = bound("min_confidence", filters.min_confidence)
+        st.number_input("Minimum confidence", 0.0, 1.0, None, 0.1, placeholder="Any", **confidence)
+        choose("exclude_ids", "Left out", (), held.book, "Ids of passages or documents.")
+
+
+def filter_chips(held: Holdings, filters: Filters) -> None:
+    """A button for each value, which removes it. Call it inside a horizontal container."""
+    for field in filters.active:
+        value = getattr(filters, field)
+        if isinstance(value, tuple) and len(value) > _MOST_CHIPS_A_FIELD:
+            chip(f"{_NAMES[field]}: any of {len(value)}", f"filter_{field}", {field: None})
+            continue
+        for number, (item, words) in enumerate(_described(held, filters, field)):
+            rest = [other for other in value if other != item] if isinstance(value, tuple) else None
+            chip(words, f"filter_{field}_{number}", {field: rest})
+    if len(filters.active) > 1:
+        st.button("Clear filters", type="tertiary", on_click=update, kwargs=dict.fromkeys(filters.active))
+
+
+def chip(words: str, key: str, changes: dict[str, object]) -> None:
+    st.button(
+        plain(shortened(words, _LONGEST_CHIP)),
+        key=f"chip_{key}",
+        icon=":material/close:",
+        icon_position="right",
+        on_click=update,
+        kwargs=changes,
+    )
+
+
+def offer_filters(held: Holdings, suggested: Filters, filters: Filters) -> None:
+    """Filters that the question names, each applied only by a click."""
+    for field in suggested.active:
+        current = getattr(filters, field)
+        for number, (item, words) in enumerate(_described(held, suggested, field)):
+            if item not in (current if isinstance(current, tuple) else (current,)):
+                st.button(
+                    plain(f"Filter by {shortened(words, _LONGEST_CHIP)}"),
+                    key=f"offer_{field}_{number}",
+                    icon=":material/add:",
+                    help="Your question names this.",
+                    on_click=update,
+                    kwargs={field: (*current, item) if isinstance(current, tuple) else item},
+                )
+
+
+def nothing_found(held: Holdings, filters: Filters, emptied_by: Sequence[str], otherwise: str) -> None:
+    """Says which filter emptied the result, and offers to drop it."""
+    blamed = {
+        field: " or ".join(words for _, words in _described(held, filters, field))
+        for field in emptied_by or filters.active
+    }
+    if emptied_by:
+        together = "these filters" if len(blamed) > 1 else "this filter"
+        st.info(plain(f"No passage passes {together}. {'; '.join(blamed.values())}"), icon=":material/filter_alt_off:")
+    else:
+        st.info(otherwise, icon=":material/search_off:")
+    with st.container(horizontal=True):
+        for field in blamed:
+            label = f"Drop the “{_NAMES[field]}” filter"
+            st.button(label, type="primary", on_click=update, kwargs={field: None})
+
+
+def _described(held: Holdings, filters: Filters, field: str) -> Iterator[tuple[object, str]]:
+    names: dict[str, Callable[[Any], str]] = {
+        "books": held.book,
+        "exclude_ids": held.book,
+        "entities": lambda value: held.entity(value)[0],
+        "sections": lambda section: _section_name(held, section),
+    }
+    value = getattr(filters, field)
+    for item in value if isinstance(value, tuple) else (value,):
+        yield item, f"{_NAMES[field]}: {names.get(field, str)(item)}"
+
+
+def _section_name(held: Holdings, section: Section) -> str:
+    """The innermost heading first, since a chip shows only the start."""
+    return " ‹ ".join([*reversed(section.headings), held.book(section.document_id)])
+
+
+def _with_count(name: str, count: int) -> str:
+    return f"{name} ({count:,})" if count else name

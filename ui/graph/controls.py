@@ -1,0 +1,147 @@
+"""The rows above the picture: what to ask, the stepper, and the popovers that tune and download."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from retrieval.interfaces.markdown import trace_markdown
+from retrieval.records.graph import GraphTrace
+from ui.asking import question_box
+from ui.filters import chip, filter_chips, filter_widgets
+from ui.graph.view import NOTHING_CHOSEN, Asked, ask
+from ui.holdings import holdings
+from ui.network import offline_html
+from ui.network.drawing import Drawing
+from ui.network.scene import STEPS
+from ui.state import bound
+from ui.text import plain
+
+_MODES = {"ask": "Ask a question", "connect": "Connect two entities", "chain": "Follow a chain"}
+_SIZES = (25, 50, 100, 200, 500, 1_000)
+_WHOLE = 20_000
+_STEERING = {"pinned": "Pinned", "expanded": "Expanded", "excluded": "Left out"}
+_TYPES = {"entity_types": "Entity types", "relation_types": "Relation types"}
+
+
+def heading(asked: Asked) -> None:
+    view = asked.view
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Knowledge Graph", anchor=False)
+        mode = bound("mode", view.mode, **NOTHING_CHOSEN)
+        st.segmented_control(
+            "Mode", list(_MODES), format_func=_MODES.__getitem__, required=True, label_visibility="collapsed", **mode
+        )
+    if view.mode == "connect":
+        _entity_pickers(asked)
+    else:
+        question_box(view.q, ask)
+
+
+def stepper(asked: Asked) -> None:
+    labels = {step: f"{number} · {words}" for number, (step, words) in enumerate(STEPS.items(), 1)}
+    st.segmented_control(
+        "Step",
+        list(labels),
+        format_func=labels.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **bound("step", asked.view.step, node=None, edge=None),
+    )
+
+
+def filter_popover(asked: Asked) -> None:
+    held = holdings(asked.library)
+    with st.popover("Filters", icon=":material/filter_alt:"), st.container(width=400):
+        filter_widgets(held, asked.filters)
+        if asked.view.mode != "chain":
+            for field, label in _TYPES.items():
+                counts, chosen = getattr(held.facets, field), getattr(asked.options, field)
+                _type_picker(field, label, counts, chosen, held.revision)
+
+
+def tuning_popover(asked: Asked) -> None:
+    view, options = asked.view, asked.options
+    with st.popover("Tune", icon=":material/tune:"), st.container(width=320):
+        st.slider("Hops", 1, 4, help="How far the sub-graph reaches from the seeds.", **bound("hops", options.hops))
+        if view.mode == "ask":
+            st.slider("Starting points", 1, 50, help="The most seeds.", **bound("max_seeds", options.max_seeds))
+            destinations = bound("destinations", options.destinations)
+            st.slider("Destinations", 0, 30, help="The hottest entities that get a path.", **destinations)
+        damping_help = "PageRank's damping: the share of heat that moves on at each step."
+        st.slider("How far heat spreads", 0.01, 0.95, help=damping_help, **bound("damping", options.damping))
+        st.select_slider(
+            "Entities drawn",
+            sorted({*_SIZES, _WHOLE, view.size}),
+            format_func=lambda size: "All" if size == _WHOLE else f"{size:,}",
+            help="The hottest. Every path is drawn as well.",
+            **bound("size", view.size),
+        )
+        st.toggle("Draw passages", help="Heat flows through passages too.", **bound("passages", view.passages))
+
+
+def download_popover(trace: GraphTrace, drawing: Drawing) -> None:
+    files = {
+        "Network, as a page that works offline": ("network.html", "text/html", lambda: offline_html(trace, drawing)),
+        "Trace, as JSON": ("trace.json", "application/json", lambda: trace.model_dump_json(indent=2)),
+        "Facts, as the agent's Markdown": ("facts.md", "text/markdown", lambda: trace_markdown(trace)),
+    }
+    with st.popover("Download", icon=":material/download:"):
+        for label, (name, mime, content) in files.items():
+            st.download_button(label, content, f"hoplight-{name}", mime, on_click="ignore", type="tertiary")
+
+
+def chips(asked: Asked) -> None:
+    """Everything that restricts or steers the search, each removable."""
+    held = holdings(asked.library)
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="chips"):
+        filter_chips(held, asked.filters)
+        for field, label in (_STEERING | _TYPES).items() if asked.view.mode != "chain" else ():
+            values = getattr(asked.options, field)
+            for number, value in enumerate(values):
+                name = held.entity(value)[0] if field in _STEERING else value
+                chip(f"{label}: {name}", f"{field}_{number}", {field: [other for other in values if other != value]})
+        _undo_offer(asked)
+
+
+def _undo_offer(asked: Asked) -> None:
+    library, hidden = asked.library, st.session_state.get("hidden_relation")
+    if hidden is None or hidden not in library.curate.edits():
+        return
+    if st.button(plain(f"{hidden.summary}. Undo"), key="offer_undo", icon=":material/undo:"):
+        library.curate.undo(hidden.id)
+        st.rerun()
+
+
+def _entity_pickers(asked: Asked) -> None:
+    held, view = holdings(asked.library), asked.view
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for field, label, value in (("start", "From", view.start), ("end", "To", view.end)):
+            st.selectbox(
+                label,
+                list(dict.fromkeys(filter(None, [value, *held.entities]))),
+                index=None,
+                format_func=lambda id_: held.entity(id_)[0],
+                accept_new_options=True,
+                placeholder=f"{label}: pick an entity, or type its name",
+                label_visibility="collapsed",
+                **bound(field, value or None, version=held.revision, **NOTHING_CHOSEN),
+            )
+        st.selectbox(
+            "Paths",
+            range(1, 11),
+            format_func=lambda count: f"Best {count}",
+            label_visibility="collapsed",
+            width=110,
+            **bound("count", view.count),
+        )
+
+
+def _type_picker(field: str, label: str, counts: Mapping[str, int], chosen: tuple[str, ...], revision: int) -> None:
+    st.multiselect(
+        label,
+        list(dict.fromkeys([*chosen, *counts])),
+        format_func=lambda name: f"{name} ({counts.get(name, 0):,})",
+        placeholder="Any",
+        select_all=False,
+        **bound(field, chosen, version=revision),
+    )

@@ -1,0 +1,94 @@
+"""What a library holds, ready for widgets, and worked out once for each of its revisions."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from retrieval.records.documents import Document
+from retrieval.records.filters import Filters
+from retrieval.records.graph import Entity, Relation
+from retrieval.records.overview import Counts, Facets
+from retrieval.search.browsing import Browser
+from retrieval.stores.catalog import Catalog
+from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_questions
+from retrieval.workbench import Workbench
+
+# A widget lists this many of the most mentioned entities. Any other can be typed.
+_LISTED_ENTITIES = 2_000
+_KEY_ENTITIES = 40
+_ASKED_ABOUT = 16
+_QUESTIONS_OF_A_KIND = 3
+
+
+@dataclass(frozen=True)
+class Holdings:
+    catalog: Catalog
+    revision: int
+
+    @property
+    def _browse(self) -> Browser:
+        return Browser(self.catalog)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return self._browse.counts()
+
+    @cached_property
+    def facets(self) -> Facets:
+        return self._browse.facets()
+
+    @cached_property
+    def documents(self) -> dict[str, Document]:
+        with self.catalog.reading() as tables:
+            return tables.documents.all()
+
+    @cached_property
+    def entities(self) -> dict[str, tuple[str, int]]:
+        return self._browse.entity_names(_LISTED_ENTITIES)
+
+    @cached_property
+    def key_entities(self) -> tuple[list[Entity], list[Relation]]:
+        return self._browse.key_entities(_KEY_ENTITIES)
+
+    def entity(self, id_or_name: str) -> tuple[str, int]:
+        """Its name and number of passages. What is not an id stands for itself."""
+        if id_or_name in self.entities:
+            return self.entities[id_or_name]
+        found = self._browse.entities_by_id([id_or_name]).get(id_or_name)
+        return (found.name, found.passages) if found else (id_or_name, 0)
+
+    def book(self, id_or_title: str) -> str:
+        return self.documents[id_or_title].label if id_or_title in self.documents else id_or_title
+
+    def chapters_of(self, books: tuple[str, ...]) -> list[str]:
+        return _chapters(self, books) if books else list(self.facets.chapters)
+
+
+def holdings(library: Workbench) -> Holdings:
+    return _holdings(library.resources.catalog, library.browse.revision())
+
+
+def example_questions(library: Workbench) -> list[str]:
+    """The sample's own, or else questions about the library's key entities."""
+    if library.name == SAMPLE_LIBRARY:
+        return [question.text for question in sample_questions()]
+    # An "and" inside a name would blur where it ends.
+    entities = [entity for entity in holdings(library).key_entities[0] if " and " not in entity.name]
+    concepts = [entity.name for entity in entities if entity.type == "concept"]
+    # The very commonest are the least surprising, so they are asked about last.
+    names = (concepts if len(concepts) > _KEY_ENTITIES / 2 else [entity.name for entity in entities])[:_ASKED_ABOUT][
+        ::-1
+    ]
+    pairs = list(zip(names[::2], names[1::2], strict=False))[:_QUESTIONS_OF_A_KIND]
+    alone = (names[2 * len(pairs) :] or names)[:_QUESTIONS_OF_A_KIND]
+    return [
+        *(f"What is the link between {one} and {other}?" for one, other in pairs),
+        *(f"What does “{name}” mean?" if name in concepts else f"What is known about {name}?" for name in alone),
+    ]
+
+
+_holdings = lru_cache(maxsize=4)(Holdings)
+
+
+@lru_cache(maxsize=8)
+def _chapters(held: Holdings, books: tuple[str, ...]) -> list[str]:
+    return list(Browser(held.catalog).facets(Filters(books=books)).chapters)

@@ -1,0 +1,12 @@
+"""`streamlit run`, without two habits of Streamlit's that no setting turns off."""
+
+from streamlit import net_util
+from streamlit.runtime.pages_manager import PagesManager
+from streamlit.web import cli
+
+if __name__ == "__main__":
+    # It asks an outside service for this machine's address whenever a connection comes from an unknown origin.
+    net_util.get_external_ip = lambda: None
+    # Until the entry script has run once, it makes its own navigation from the folder pages/.
+    PagesManager.uses_pages_directory = False
+    cli.main(prog_name="streamlit")
