@@ -52,6 +52,7 @@ def remove_documents(resources: Resources, wanted: Sequence[str], progress: Prog
     """All of them, or none if one is not found."""
     with resources.writer(progress), changing(resources.catalog) as change:
         documents = _find_all(change.tables, wanted)
+        progress("Saving", 0, 1)
         for document in documents:
             change.delete_document(document.id)
         change.tables.vectors.drop_unused()

@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from retrieval.errors import HoplightError
@@ -64,15 +63,15 @@ class Jobs:
             self._jobs = self.unfinished()
 
 
-_by_folder: dict[Path, Jobs] = {}
+_by_library: dict[str, Jobs] = {}
 
 
 def jobs_of(library: Workbench) -> Jobs:
-    return _by_folder.setdefault(library.resources.folder.path, Jobs())
+    return _by_library.setdefault(library.name, Jobs())
 
 
-def forget_jobs(library: Workbench) -> None:
-    _by_folder.pop(library.resources.folder.path, None)
+def forget_jobs(library_name: str) -> None:
+    _by_library.pop(library_name, None)
 
 
 def failure_message(error: Exception) -> str:

@@ -9,7 +9,18 @@ import click
 from pydantic import ValidationError
 
 from retrieval.errors import HoplightError, describe_invalid
-from retrieval.interfaces.cli import app, curation, documents, graph, importing, libraries, search, upkeep
+from retrieval.interfaces.cli import (
+    app,
+    curation,
+    documents,
+    evaluate,
+    graph,
+    importing,
+    judgments,
+    libraries,
+    search,
+    upkeep,
+)
 from retrieval.interfaces.cli.common import library_option
 
 
@@ -26,6 +37,8 @@ for command in (
     *importing.COMMANDS,
     *search.COMMANDS,
     *graph.COMMANDS,
+    *judgments.COMMANDS,
+    *evaluate.COMMANDS,
     *curation.COMMANDS,
     *libraries.COMMANDS,
     *upkeep.COMMANDS,

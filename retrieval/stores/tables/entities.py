@@ -34,6 +34,15 @@ class EntityStats(NamedTuple):
     type: str
     defined: bool
 
+    @property
+    def is_name(self) -> bool:
+        return self.type != "concept"
+
+    @property
+    def is_term(self) -> bool:
+        """A proper name or a defined concept, as opposed to a phrase that merely occurs."""
+        return self.defined or self.is_name
+
 
 class _MentionRow(NamedTuple):
     passage_id: str

@@ -1,0 +1,160 @@
+"""One document: reading it, and the dialogs that edit, replace and remove it."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import streamlit as st
+
+from retrieval.ingest.sources import UPLOADED
+from retrieval.records.base import Progress
+from retrieval.records.documents import Document
+from retrieval.upkeep.outline import OutlineSection
+from retrieval.upkeep.uploads import Upload
+from retrieval.workbench import Workbench
+from ui.shell import showing_errors
+from ui.sources.jobs import Report, jobs_of
+from ui.sources.upload import extracting_as_chosen, show_estimate, start_upload
+from ui.text import counted, plain, shortened, text_html
+
+_READER_PIXELS = 430
+_PASSAGES_A_VIEW = 40
+_SECTIONS_A_LIST = 150
+
+
+def show_document(library: Workbench, document: Document) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        origin = f"Uploaded as {document.file_name}" if document.origin.startswith(UPLOADED) else document.origin
+        about = f"{origin} · added {document.added.astimezone():%d %b %Y}"
+        st.html(text_html(document.label, "hl-title") + text_html(about, "hl-muted"))
+        if st.button("Edit", icon=":material/edit:"):
+            _edit(library, document)
+        if st.button("Replace", icon=":material/sync:"):
+            _replace(library, document)
+        remove_button(library, [document])
+    for warning in document.warnings:
+        st.warning(plain(warning), icon=":material/info:")
+    if sections := library.outline(document.id):
+        _read(sections, f"{document.id}_{len(sections)}")
+
+
+def remove_button(library: Workbench, documents: Sequence[Document]) -> None:
+    if st.button("Remove", icon=":material/delete:"):
+        _remove(library, documents)
+
+
+def _read(sections: list[OutlineSection], key: str) -> None:
+    section, text = sections[0], st.container()
+    if len(sections) > 1:
+        outline, text = st.columns([2, 5])
+        with outline:
+            section = sections[_choose_section(sections, key)]
+    with text.container(height=_READER_PIXELS if len(sections) > 1 else "content", border=True):
+        if section.headings:
+            st.html(text_html(section.title, "hl-title"))
+        first, total = 0, len(section.passages)
+        if total > _PASSAGES_A_VIEW:
+            first = st.selectbox(
+                "Passages",
+                range(0, total, _PASSAGES_A_VIEW),
+                format_func=lambda start: f"{start + 1:,} to {min(start + _PASSAGES_A_VIEW, total):,} of {total:,}",
+                key=f"part_{key}_{section.passages[0].id}",
+            )
+        page = None
+        for passage in section.passages[first : first + _PASSAGES_A_VIEW]:
+            turned = text_html(f"Page {passage.page}", "hl-muted") if passage.page != page else ""
+            st.html(turned + text_html(passage.content))
+            page = passage.page
+
+
+def _choose_section(sections: list[OutlineSection], key: str) -> int:
+    """A long outline is shown a chapter at a time."""
+    chapters = _chapters(sections)
+    places = chapters[0]
+    if len(chapters) > 1:
+        places = st.selectbox(
+            "Chapter",
+            chapters,
+            format_func=lambda chapter: f"{chapters.index(chapter) + 1}. {_chapter_title(sections[chapter[0]])}",
+            label_visibility="collapsed",
+            key=f"chapter_{key}",
+        )
+    top = min(len(sections[place].headings) for place in places)
+
+    def label(place: int) -> str:
+        section = sections[place]
+        depth = max(len(section.headings) - max(top, 1), 0)
+        return "&emsp;" * depth + plain(shortened(section.headings[-1] if section.headings else section.title, 80))
+
+    with st.container(height=_READER_PIXELS - (53 if len(chapters) > 1 else 0)):
+        return st.radio("Outline", places, format_func=label, label_visibility="collapsed", key=f"read_{key}_{places}")
+
+
+def _chapters(sections: list[OutlineSection]) -> list[range]:
+    if len(sections) <= _SECTIONS_A_LIST:
+        return [range(len(sections))]
+    starts = [0]
+    for place, section in enumerate(sections):
+        if section.headings[:1] != sections[starts[-1]].headings[:1] or place - starts[-1] >= _SECTIONS_A_LIST:
+            starts.append(place)
+    return [range(start, end) for start, end in zip(starts, [*starts[1:], len(sections)], strict=True)]
+
+
+def _chapter_title(first: OutlineSection) -> str:
+    return first.headings[0] if first.headings else first.title
+
+
+@st.dialog("Edit the document")
+def _edit(library: Workbench, document: Document) -> None:
+    with st.form("edit", border=False):
+        fields = {
+            "title": st.text_input("Title", document.title),
+            "authors": _several("Authors", document.authors),
+            "created": st.date_input("Date", document.created, min_value=date.min, max_value=date.max),
+            "domain": st.text_input("Domain", document.domain),
+            "tags": _several("Tags", document.tags),
+        }
+        st.caption("What you change here is kept when the file is replaced or added again.")
+        if not st.form_submit_button("Save", type="primary"):
+            return
+    if not str(fields["title"]).strip():
+        st.error("A document needs a title.")
+        return
+
+    def save(progress: Progress) -> Report:
+        return Report(f"Edited: {library.edit(document.id, changes, progress).label}")
+
+    if changes := {name: value for name, value in fields.items() if value != getattr(document, name)}:
+        jobs_of(library).start(f"Editing {document.label}", save)
+    st.rerun()
+
+
+def _several(label: str, values: tuple[str, ...]) -> tuple[str, ...]:
+    distinct = list(dict.fromkeys(values))
+    return tuple(st.multiselect(label, distinct, distinct, accept_new_options=True, placeholder="Type, then Enter"))
+
+
+@st.dialog("Replace the document")
+def _replace(library: Workbench, document: Document) -> None:
+    st.markdown(plain(f"“{document.label}” keeps your edits, and the judgments of passages that stay the same."))
+    if (file := st.file_uploader("New version")) is None:
+        return
+    library, uploads = extracting_as_chosen(library), [Upload(file.name, file.getvalue(), replaces=document.id)]
+    with showing_errors():
+        show_estimate(library, uploads)
+        if st.button("Replace it", type="primary"):
+            start_upload(library, uploads)
+            st.rerun()
+
+
+@st.dialog("Remove for good?")
+def _remove(library: Workbench, documents: Sequence[Document]) -> None:
+    what = f"“{documents[0].label}”" if len(documents) == 1 else counted(len(documents), "document")
+    st.markdown(plain(f"This removes {what}, and all that is known from nowhere else. Your own files are not touched."))
+
+    def remove(progress: Progress) -> Report:
+        library.remove(*(document.id for document in documents), progress=progress)
+        return Report(f"Removed {what}.")
+
+    if st.button("Yes, remove", type="primary"):
+        jobs_of(library).start(f"Removing {what}", remove)
+        st.rerun()

@@ -1,0 +1,123 @@
+"""The table of documents, with the files that are on their way in or failed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from retrieval.providers.tokeniser import fold
+from retrieval.records.base import stable_id
+from retrieval.records.documents import Document, Failure
+from retrieval.workbench import Workbench
+from ui.sources.document import remove_button, show_document
+from ui.sources.jobs import jobs_of
+from ui.text import counted, plain
+
+_INDEXING, _FAILED, _LOCKED, _NOTED, _READY = "Indexing", "Failed", "Needs a password", "Ready, with a note", "Ready"
+_ROWS_IN_VIEW = 7
+_ROW_PIXELS = 33
+_NUMBERS = ("Passages", "Entities", "Relations")
+
+
+class _Row(NamedTuple):
+    key: str
+    # None for a file that is being indexed.
+    subject: Document | Failure | None
+    cells: dict[str, object]
+
+
+def show_documents(library: Workbench) -> None:
+    if not (rows := _rows(library)):
+        st.info("This library has no documents yet. Drop some files into the box above.", icon=":material/upload_file:")
+        return
+    if len(rows) > _ROWS_IN_VIEW and not (rows := _narrowed(rows)):
+        st.info("No document matches. Clear the search or the status to see them all.")
+        return
+    chosen = _choose(rows) or rows[:1]
+    documents = [row.subject for row in chosen if isinstance(row.subject, Document)]
+    failures = [row.subject for row in chosen if isinstance(row.subject, Failure)]
+    if failures:
+        _show_failures(library, failures)
+    if len(documents) == 1:
+        show_document(library, documents[0])
+    elif documents:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{counted(len(documents), 'document')} selected**", width="content")
+            remove_button(library, documents)
+
+
+def _rows(library: Workbench) -> list[_Row]:
+    """Whatever needs attention comes first, then the newest."""
+    adding = {file: name for job in jobs_of(library).unfinished() for file, name in job.files.items()}
+    rows = [_Row(file, None, {"Status": _INDEXING, "Title": name}) for file, name in adding.items()]
+    for failure in reversed(library.failures()):
+        if failure.file not in adding:
+            status = _LOCKED if failure.needs_password else _FAILED
+            rows.append(_Row(failure.file, failure, {"Status": status, "Title": failure.name, "Note": failure.reason}))
+    return rows + [_Row(document.id, document, _cells(document)) for document in reversed(library.documents())]
+
+
+def _cells(document: Document) -> dict[str, object]:
+    return {
+        "Status": _NOTED if document.warnings else _READY,
+        "Title": document.label,
+        "Note": " ".join(document.warnings),
+        "Author": document.author,
+        "Date": str(document.created or ""),
+        "Domain": document.domain,
+        "Tags": ", ".join(document.tags),
+        "File": document.file_name,
+        "Passages": document.passages,
+        "Entities": document.entities,
+        "Relations": document.relations,
+    }
+
+
+def _narrowed(rows: list[_Row]) -> list[_Row]:
+    counts = Counter(str(row.cells["Status"]) for row in rows)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hint = "Find by title, author, tag or file name"
+        words = fold(st.text_input(hint, placeholder=hint, label_visibility="collapsed", width=380)).split()
+        status = st.pills(
+            "Status", list(counts), format_func=lambda name: f"{name} ({counts[name]:,})", label_visibility="collapsed"
+        )
+
+    def matches(row: _Row) -> bool:
+        text = fold(" ".join(cell for cell in row.cells.values() if isinstance(cell, str)))
+        return all(word in text for word in words)
+
+    return [row for row in rows if status in (None, row.cells["Status"]) and (not words or matches(row))]
+
+
+def _choose(rows: Sequence[_Row]) -> list[_Row]:
+    columns = ["Status", "Title", "Note", "Author", "Date", "Domain", "Tags", "File", *_NUMBERS]
+    table = pd.DataFrame([row.cells for row in rows], columns=[c for c in columns if any(r.cells.get(c) for r in rows)])
+    event = st.dataframe(
+        table,
+        hide_index=True,
+        placeholder="",
+        row_height=_ROW_PIXELS,
+        height="content" if len(rows) <= _ROWS_IN_VIEW else _ROW_PIXELS * (_ROWS_IN_VIEW + 1),
+        column_config={name: st.column_config.NumberColumn(format="localized", width=85) for name in _NUMBERS}
+        | {"Note": st.column_config.TextColumn(width=320), "Author": st.column_config.TextColumn(width=170)},
+        on_select="rerun",
+        selection_mode="multi-row",
+        # A selection is a list of places, so it must not outlive the rows that it was made in.
+        key=f"documents_{stable_id(*(row.key for row in rows))}",
+    )
+    if len(rows) > 1 and not event.selection.rows:
+        st.caption("Tick a row to read, edit, replace or remove it.")
+    return [rows[place] for place in event.selection.rows]
+
+
+def _show_failures(library: Workbench, failures: list[Failure]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        what = failures[0].reason if len(failures) == 1 else f"{len(failures):,} files could not be added."
+        st.error(plain(what), icon=":material/error:")
+        if st.button("Dismiss", help="Take it out of the table."):
+            library.dismiss(*failures)
+            for failure in failures:
+                jobs_of(library).locked.pop(failure.file, None)
+            st.rerun()
