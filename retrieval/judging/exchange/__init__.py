@@ -1,0 +1,1 @@
+"""Judgments, questions and runs in the formats of other tools."""

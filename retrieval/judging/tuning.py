@@ -1,0 +1,152 @@
+"""Finding the settings that suit a library's judgments, and measuring their gain on questions that they never saw."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from retrieval.errors import InputError
+from retrieval.judging.evaluation import EvaluationOptions, Scorer, Scores, judged_questions
+from retrieval.judging.facade import Judging
+from retrieval.judging.significance import MIN_QUESTIONS, Difference, difference
+from retrieval.records.base import Progress, no_progress, stable_id
+from retrieval.records.judging_runs import Contender
+from retrieval.records.search import Reranker, SearchOptions
+from retrieval.search.lookup import fusion_weights
+from retrieval.upkeep.preferences import Preferences
+
+Tunable = Literal["hybrid", "graph"]
+FOLDS = 5
+MAX_QUESTIONS = 200
+_FUSIONS: tuple[tuple[Literal["score", "rrf"], float], ...] = (
+    *(("score", weight) for weight in (0.0, 0.2, 0.35, 0.5, 0.65, 0.8, 1.0)),
+    *(("rrf", weight) for weight in (0.3, 0.5, 0.7)),
+)
+_DAMPINGS = (0.3, 0.5, 0.7, 0.85)
+# The LLM is left out: it would be paid for on every question of every trial.
+_RERANKERS: tuple[Reranker, ...] = ("none", "cross-encoder")
+# A setting changes only for more than this, so that noise does not move it.
+_LEAST_GAIN = 0.002
+
+
+class Setting(NamedTuple):
+    fusion: Literal["score", "rrf"]
+    semantic_weight: float
+    damping: float
+    rerank: Reranker
+
+    @property
+    def fields(self) -> dict[str, object]:
+        return self._asdict() | {"keyword_weight": round(1 - self.semantic_weight, 6)}
+
+    def describe(self, strategy: Tunable) -> str:
+        damping = f", damping {self.damping:g}" if strategy == "graph" else ""
+        reranker = "no reranker" if self.rerank == "none" else f"{self.rerank} reranker"
+        return f"{self.fusion} fusion, semantic weight {self.semantic_weight:g}{damping}, {reranker}"
+
+
+class Tuning(NamedTuple):
+    """`after` and `gain` are held out: each question is scored by the setting chosen without its fold."""
+
+    strategy: Tunable
+    measure: str
+    questions: int
+    current: Setting
+    best: Setting
+    before: float
+    after: float
+    gain: Difference
+    judged_before: float
+    judged_after: float
+    notices: tuple[str, ...]
+
+    @property
+    def is_worth_applying(self) -> bool:
+        return self.best != self.current and self.gain.mean > 0
+
+    @property
+    def verdict(self) -> str:
+        if not self.is_worth_applying:
+            return "No gain: on questions held out, nothing did better than the current settings. Keep them."
+        if self.gain.is_significant:
+            return f"A gain that is unlikely to be chance (p = {self.gain.p:.2g})."
+        return f"A gain, but it could be chance (p = {self.gain.p:.2g}). More judged questions would tell."
+
+
+def tune(judging: Judging, strategy: Tunable, options: EvaluationOptions, progress: Progress = no_progress) -> Tuning:
+    """Maximises nDCG."""
+    judged, qrels = judged_questions(judging, options)
+    useful = [question for question in judged if max(qrels.grades[question.id].values()) > 0]
+    if len(useful) < MIN_QUESTIONS:
+        raise InputError(
+            f"There are too few questions to tune on: {len(useful)} with a relevant passage, and it takes "
+            f"{MIN_QUESTIONS}. Judge more questions first."
+        )
+    questions = sorted(useful, key=lambda question: stable_id(question.text))[:MAX_QUESTIONS]
+    scorer, current = Scorer(questions, qrels, options), _current(judging)
+    notices: dict[Setting, set[str]] = {}
+
+    @cache
+    def scores(setting: Setting) -> Scores:
+        asked = SearchOptions.model_validate(setting.fields | {"strategy": strategy})
+        run = judging.runs.rank(
+            Contender(setting.describe(strategy), asked), questions, "passages", options.k, progress
+        )
+        notices[setting] = {notice.partition(" (")[0] for ranking in run.values() for notice in ranking.notices}
+        return scorer(run)
+
+    best, held_out = cross_validate(current, strategy, len(questions), lambda setting: scores(setting)["nDCG"])
+    before = scores(current)
+    after = {measure: [scores(s)[measure][i] for i, s in enumerate(held_out)] for measure in ("nDCG", "Judged")}
+    reranked = {notice for setting, found in notices.items() if setting.rerank != "none" for notice in found}
+    return Tuning(
+        strategy=strategy,
+        measure=f"nDCG@{options.k}",
+        questions=len(questions),
+        current=current,
+        best=best,
+        before=fmean(before["nDCG"]),
+        after=fmean(after["nDCG"]),
+        gain=difference(after["nDCG"], before["nDCG"]),
+        judged_before=fmean(before["Judged"]),
+        judged_after=fmean(after["Judged"]),
+        notices=tuple(sorted(reranked | notices[current])),
+    )
+
+
+def cross_validate(
+    current: Setting, strategy: Tunable, count: int, scores: Callable[[Setting], Sequence[float]]
+) -> tuple[Setting, list[Setting]]:
+    """The best setting on all `count` questions; and for each question, the best on those outside its fold."""
+
+    def choose(positions: Sequence[int]) -> Setting:
+        def mean(setting: Setting) -> float:
+            return fmean(scores(setting)[position] for position in positions)
+
+        chosen = current
+        for alternatives in _stages(strategy):
+            challenger = max(alternatives(chosen), key=mean)
+            chosen = challenger if mean(challenger) > mean(chosen) + _LEAST_GAIN else chosen
+        return chosen
+
+    by_fold = [choose([position for position in range(count) if position % FOLDS != fold]) for fold in range(FOLDS)]
+    return choose(range(count)), [by_fold[position % FOLDS] for position in range(count)]
+
+
+def apply_tuning(judging: Judging, setting: Setting) -> None:
+    preferences = Preferences(judging.resources.catalog)
+    kept = preferences.tuned().model_dump(exclude_unset=True)
+    preferences.set_tuned(SearchOptions.model_validate(kept | setting.fields))
+
+
+def _current(judging: Judging) -> Setting:
+    tuned = Preferences(judging.resources.catalog).tuned()
+    return Setting(tuned.fusion, round(fusion_weights(tuned)["semantic"], 6), tuned.damping, tuned.rerank)
+
+
+def _stages(strategy: Tunable) -> Iterator[Callable[[Setting], list[Setting]]]:
+    """One choice at a time: the whole grid would take ten times as long."""
+    yield lambda setting: [setting._replace(fusion=fusion, semantic_weight=weight) for fusion, weight in _FUSIONS]
+    if strategy == "graph":
+        yield lambda setting: [setting._replace(damping=damping) for damping in _DAMPINGS]
+    yield lambda setting: [setting._replace(rerank=reranker) for reranker in _RERANKERS]
