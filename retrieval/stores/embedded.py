@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -17,12 +18,15 @@ MILVUS_SOCKET = "milvus:0"
 FALKORDB_SOCKET = "falkordb"
 _START_SECONDS = 180
 _POLL_SECONDS = 0.02
+_ENDED_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM)
 
 
 class EmbeddedStores:
     def __init__(self, folder: LibraryFolder) -> None:
         self._folder = folder
         self._membership: IO[bytes] | None = None
+        # The host that this process started, until it answers.
+        self._spawned: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
         """See that a host is running or starting, without waiting for it."""
@@ -37,15 +41,16 @@ class EmbeddedStores:
     def sockets(self) -> Path:
         """The folder of a running host's sockets. It is another folder after each restart."""
         deadline = time.monotonic() + _START_SECONDS
-        # The first host found may be shutting down. If a second fails too, its data is the likely cause.
-        for attempt in range(3):
-            if attempt == 2 and time.monotonic() < deadline:
-                self.discard()
+        # The first host found may be shutting down, and the second may be unable to open its data.
+        for _ in range(3):
             self.start()
             while self._host_runs() and time.monotonic() < deadline:
                 if (sockets := self._answering()) is not None:
+                    self._spawned = None
                     return sockets
                 time.sleep(_POLL_SECONDS)
+            if self._spawned and not self._host_runs() and self._spawned.wait() not in _ENDED_FROM_OUTSIDE:
+                self.discard()
         last_lines = self._folder.host_log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
         raise StoreError(
             f"The embedded stores did not start. {''.join(last_lines)} Check that the disk has room, then run "
@@ -89,7 +94,7 @@ class EmbeddedStores:
         environment = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(search_path)}
         with self._folder.host_log.open("wb") as log:
             # The host inherits the lock. In its own session, it outlives a Ctrl-C meant for one client.
-            host = subprocess.Popen(
+            host = self._spawned = subprocess.Popen(
                 [sys.executable, "-P", "-m", "retrieval.stores.host", str(self._folder.path)],
                 stdin=subprocess.DEVNULL,
                 stdout=log,

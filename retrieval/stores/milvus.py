@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from retrieval.errors import IndexFailedError
 from retrieval.providers.bm25 import sparse_vector
 from retrieval.providers.embedder import Vectors
-from retrieval.stores.milvus_client import ONCE, connect, import_pymilvus, is_rate_limit
+from retrieval.stores.milvus_client import ONCE, connect, import_pymilvus, is_rate_limit, own_words
 
 _TEXT_BYTES = 65_535
 _MAX_LIMIT = 16_384
@@ -226,15 +226,8 @@ class VectorIndex:
         except (failure, grpc.RpcError) as error:
             self.failed = True
             raise IndexFailedError(
-                f"Milvus ({self._place}) failed: {_cause(error)}. Check that it is running and has room."
+                f"Milvus ({self._place}) failed: {own_words(error)}. Check that it is running and has room."
             ) from error
-
-
-def _cause(error: Any) -> str:
-    """The server's or the network's own words, without what pymilvus wraps them in."""
-    while hasattr(error.__cause__, "details") or hasattr(error.__cause__, "message"):
-        error = error.__cause__
-    return str(error.details() if hasattr(error, "details") else error.message).rstrip(".")
 
 
 def _expression(layout: Layout, among: Among | None) -> str:

@@ -39,11 +39,25 @@ def is_rate_limit(error: Any) -> bool:
     from pymilvus.exceptions import ErrorCode
     from pymilvus.grpc_gen.common_pb2 import RateLimit
 
-    while error is not None:
-        if getattr(error, "code", None) == ErrorCode.RATE_LIMIT or getattr(error, "compatible_code", None) == RateLimit:
-            return True
+    return any(
+        getattr(cause, "code", None) == ErrorCode.RATE_LIMIT or getattr(cause, "compatible_code", None) == RateLimit
+        for cause in _causes(error)
+    )
+
+
+def own_words(error: Any) -> str:
+    """What the server or the network said, without what pymilvus wraps it in."""
+    first = [cause for cause in _causes(error) if hasattr(cause, "details") or hasattr(cause, "message")][-1]
+    return str(first.details() if hasattr(first, "details") else first.message).rstrip(".")
+
+
+def _causes(error: Any) -> list[Any]:
+    causes: list[Any] = []
+    # pymilvus makes some errors their own cause.
+    while error is not None and error not in causes:
+        causes.append(error)
         error = error.__cause__
-    return False
+    return causes
 
 
 def connect(url: str, token: str) -> Any:

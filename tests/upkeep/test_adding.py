@@ -44,7 +44,9 @@ def test_two_files_with_one_name_and_title_are_kept_and_told_apart(shelf, home, 
 
 def test_a_changed_fact_is_gone_everywhere_and_only_its_passage_is_embedded(shelf, tmp_path):
     def version(city):
-        body = f"# History\n\nHarbour Mills spins wool.\n\n# Acme\n\nAcme is a company based in {city}.\n\n# End\n\nThat is all."
+        body = (
+            f"# Wool\n\nHarbour Mills spins.\n\n# Acme\n\nAcme is a company based in {city}.\n\n# End\n\nThat is all."
+        )
         return write_book(tmp_path / "a.md", "Firms", body)
 
     def shown():

@@ -1,7 +1,9 @@
 """One document: reading it, and the dialogs that edit, replace and remove it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from itertools import takewhile
 
 import streamlit as st
 
@@ -71,19 +73,29 @@ def _choose_section(sections: list[OutlineSection], key: str) -> int:
     chapters = _chapters(sections)
     places = chapters[0]
     if len(chapters) > 1:
+        titles, met = {}, Counter[str]()
+        for chapter in chapters:
+            met[title := _chapter_title(sections[chapter[0]])] += 1
+            titles[chapter] = title if met[title] == 1 else f"{title} ({met[title]})"
         places = st.selectbox(
             "Chapter",
             chapters,
-            format_func=lambda chapter: f"{chapters.index(chapter) + 1}. {_chapter_title(sections[chapter[0]])}",
+            format_func=lambda chapter: titles[chapter],
             label_visibility="collapsed",
             key=f"chapter_{key}",
         )
-    top = min(len(sections[place].headings) for place in places)
+    # The headings that the chapter's own name stands for.
+    named = sections[places[0]].headings[:1] if len(chapters) > 1 else ()
 
     def label(place: int) -> str:
-        section = sections[place]
-        depth = max(len(section.headings) - max(top, 1), 0)
-        return "&emsp;" * depth + plain(shortened(section.headings[-1] if section.headings else section.title, 80))
+        headings = sections[place].headings
+        before = sections[place - 1].headings if place > places[0] else named
+        shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(headings[:-1], before, strict=False)))
+        # A heading with no text of its own shows with the first section below it.
+        names = [plain(shortened(name, 80)) for name in headings[shared:] or [sections[place].title]]
+        if shared == len(named):
+            names[0] = f"**{names[0]}**"
+        return "  \n".join(names)
 
     with st.container(height=_READER_PIXELS - (53 if len(chapters) > 1 else 0)):
         return st.radio("Outline", places, format_func=label, label_visibility="collapsed", key=f"read_{key}_{places}")

@@ -35,7 +35,7 @@ def show_documents(library: Workbench) -> None:
     if len(rows) > _ROWS_IN_VIEW and not (rows := _narrowed(rows)):
         st.info("No document matches. Clear the search or the status to see them all.")
         return
-    chosen = _choose(rows) or rows[:1]
+    chosen = _choose(rows) or [row for row in rows if row.subject][:1]
     documents = [row.subject for row in chosen if isinstance(row.subject, Document)]
     failures = [row.subject for row in chosen if isinstance(row.subject, Failure)]
     if failures:
@@ -92,7 +92,7 @@ def _narrowed(rows: list[_Row]) -> list[_Row]:
 
 
 def _choose(rows: Sequence[_Row]) -> list[_Row]:
-    columns = ["Status", "Title", "Note", "Author", "Date", "Domain", "Tags", "File", *_NUMBERS]
+    columns = ["Status", "Title", *_NUMBERS, "Note", "Author", "Date", "Domain", "Tags", "File"]
     table = pd.DataFrame([row.cells for row in rows], columns=[c for c in columns if any(r.cells.get(c) for r in rows)])
     event = st.dataframe(
         table,
@@ -100,8 +100,8 @@ def _choose(rows: Sequence[_Row]) -> list[_Row]:
         placeholder="",
         row_height=_ROW_PIXELS,
         height="content" if len(rows) <= _ROWS_IN_VIEW else _ROW_PIXELS * (_ROWS_IN_VIEW + 1),
-        column_config={name: st.column_config.NumberColumn(format="localized", width=85) for name in _NUMBERS}
-        | {"Note": st.column_config.TextColumn(width=320), "Author": st.column_config.TextColumn(width=170)},
+        column_config={name: st.column_config.NumberColumn(format="localized", width=76) for name in _NUMBERS}
+        | {"Note": st.column_config.TextColumn(width=260), "Author": st.column_config.TextColumn(width=170)},
         on_select="rerun",
         selection_mode="multi-row",
         # A selection is a list of places, so it must not outlive the rows that it was made in.

@@ -80,10 +80,10 @@ def _show_relations(library: Workbench, entity: Entity) -> None:
             continue
         arrow = "→" if relation.directed else "—"
         stated = f"{ends[relation.source].name} — {relation.type} {arrow} {ends[relation.target].name}"
-        with st.container(horizontal=True, vertical_alignment="top"):
-            st.html(text_html(stated) + text_html(relation.description, "hl-quote") + citation_html(relation.citation))
-            if st.button("Hide relation", type="tertiary", icon=":material/link_off:", key=f"hide_{relation.id}"):
-                _start(library, partial(library.curate.hide_relation, relation.id))
+        text, action = st.columns([4, 1])
+        text.html(text_html(stated) + text_html(relation.description, "hl-quote") + citation_html(relation.citation))
+        if action.button("Hide relation", type="tertiary", icon=":material/link_off:", key=f"hide_{relation.id}"):
+            _start(library, partial(library.curate.hide_relation, relation.id))
 
 
 def _page_of[T](rows: list[T], key: str) -> list[T]:
