@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from retrieval.ingest.extraction.keys import entity_key
+from retrieval.ingest.extraction.kinds import find_heads, kind_relations
 from retrieval.ingest.extraction.lexicon import is_ordinary, listed_tag
 from retrieval.ingest.extraction.reading import ReadPassage, read
 from retrieval.ingest.extraction.relations import find_relations, is_informative
 from retrieval.ingest.extraction.spans import Sentence, Span
 from retrieval.ingest.extraction.vocabulary import Entry, build_vocabulary
 from retrieval.records.documents import Chunk
-from retrieval.records.extraction import Extraction, Mention
+from retrieval.records.extraction import ExtractedRelation, Extraction, Mention
 
 EXTRACTOR_VERSION = "1"
 
@@ -21,13 +22,26 @@ def extract(title: str, chunks: Sequence[Chunk]) -> list[Extraction]:
     """One extraction for each chunk of one document."""
     reading = read(title, chunks)
     vocabulary = build_vocabulary(reading)
-    return [
-        Extraction(
-            mentions=_mentions(passage, reading.names_in_title, vocabulary),
-            relations=tuple(find_relations(passage, vocabulary)),
-        )
-        for passage in reading.passages
-    ]
+    heads = find_heads(reading, vocabulary)
+    extractions = []
+    for passage in reading.passages:
+        relations = (*find_relations(passage, vocabulary), *kind_relations(passage, heads))
+        mentions = _mentions(passage, reading.names_in_title, vocabulary)
+        extractions.append(Extraction(mentions=_with_ends(mentions, relations, vocabulary), relations=relations))
+    return extractions
+
+
+def _with_ends(
+    mentions: tuple[Mention, ...], relations: Sequence[ExtractedRelation], vocabulary: Mapping[str, Entry]
+) -> tuple[Mention, ...]:
+    """A word inside a longer term is not a mention by itself, but it is once a relation ends on it."""
+    keys = {mention.key for mention in mentions}
+    ends = {key: relation.evidence for relation in relations for key in (relation.source, relation.target)}
+    return mentions + tuple(
+        Mention(key=key, name=vocabulary[key].name, type=vocabulary[key].type, description=sentence)
+        for key, sentence in ends.items()
+        if key not in keys
+    )
 
 
 def _mentions(passage: ReadPassage, in_title: list[Span], vocabulary: Mapping[str, Entry]) -> tuple[Mention, ...]:
