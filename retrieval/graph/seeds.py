@@ -1,5 +1,6 @@
 """Where PageRank restarts: entities that the question names or matches, and the passages that match it best."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Literal, NamedTuple
@@ -19,11 +20,14 @@ _CANDIDATES = 15
 _FIELD_WEIGHTS = {"meaning": 0.55, "name": 0.35, "description": 0.1}
 # Below this cosine, a name that shares no word with the sub-query is merely the least unlike it.
 _LEAST_SIMILARITY = 0.5
-_MATCHED_SHARE = 0.1
+# A matched seed's restart against a named one's, and an everyday phrase's against a name's.
+_MATCHED_SHARE = 0.05
+_EVERYDAY_SHARE = 0.2
+# The passages' share of the restart, where the question names an entity and where it does not.
 _PASSAGE_SHARE = 0.4
-_PASSAGE_SHARPNESS = 4
-_COMMON_NOUN_SHARE = 0.2
-_RARITY_POWER = 1.0
+_PASSAGE_SHARE_UNAIDED = 0.8
+# Hybrid scores lie close together. Unsharpened, the fifth passage would outrank everything that the first leads to.
+_PASSAGE_SHARPNESS = 12
 
 
 class Start(NamedTuple):
@@ -68,7 +72,7 @@ def choose_seeds(
 def restart_shares(seeds: Sequence[Start], passages: Sequence[Scored]) -> dict[str, float]:
     """By entity or passage id, adding up to 1."""
     sure = any(seed.reason != "matched" for seed in seeds)
-    passage_share = _PASSAGE_SHARE if sure else 1 - _MATCHED_SHARE
+    passage_share = _PASSAGE_SHARE if sure else _PASSAGE_SHARE_UNAIDED
     best = {scored.id: scored.score**_PASSAGE_SHARPNESS for scored in passages[:RESTART_PASSAGES] if scored.score > 0}
     entities = {seed.id: seed.weight for seed in seeds}
     return _scaled(_scaled(entities, 1 - passage_share) | _scaled(best, passage_share), 1.0)
@@ -80,13 +84,13 @@ def _scaled(weights: Mapping[str, float], total: float) -> dict[str, float]:
 
 
 def _rarity(stats: EntityStats) -> float:
-    return float(stats.passages**-_RARITY_POWER)
+    return 1 / math.sqrt(stats.passages)
 
 
 def _named_weight(span: NameSpan, stats: EntityStats) -> float:
     """A rare everyday phrase, such as "date of birth", says less than a name or a defined term that is as rare."""
-    is_term = stats.defined or span.text != span.text.lower()
-    return _rarity(stats) * (1.0 if is_term else _COMMON_NOUN_SHARE)
+    is_term = span.is_name or (stats.defined and not stats.is_name)
+    return _rarity(stats) * (1.0 if is_term else _EVERYDAY_SHARE)
 
 
 def _matches(context: SearchContext, sub_queries: Sequence[str], options: GraphOptions) -> list[list[Scored]]:

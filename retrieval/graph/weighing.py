@@ -85,7 +85,9 @@ class Weigher:
 
     def _weigh_mentions(self, links: Iterable[Link]) -> dict[tuple[str, str], float]:
         return {
-            (passage_id, entity_id): weights.mention_weight(about, self._stats[entity_id].passages)
+            (passage_id, entity_id): weights.mention_weight(
+                about, self._stats[entity_id].passages, self._stats[entity_id].is_term
+            )
             for passage_id, entity_id, about in links
             if self._passes(passage_id, entity_id)
         }

@@ -5,8 +5,9 @@ import math
 WEIGHT_FLOOR = 0.001
 _STEP_COST = 0.01
 _ABOUT_FACTOR = 5.0
-_MENTION_SCALE = 1.0
-_MENTION_POWER = 0.5
+# For a phrase that is no name and that nothing defines, and for an entity that leads to no other passage.
+_PHRASE_FACTOR = 0.3
+_DEAD_END_FACTOR = 0.2
 # An entity is a hub once it is in this share of the passages, and in this many.
 _HUB_SHARE = 0.02
 _HUB_PASSAGES = 10
@@ -22,8 +23,10 @@ def relation_weight(similarity: float, confidence: float, specificity_of_ends: f
     return max(similarity * (1 + confidence) / 2 * specificity_of_ends, WEIGHT_FLOOR)
 
 
-def mention_weight(about: bool, entity_passages: int) -> float:
-    return _MENTION_SCALE * (_ABOUT_FACTOR if about else 1.0) / float(entity_passages**_MENTION_POWER)
+def mention_weight(about: bool, entity_passages: int, is_term: bool) -> float:
+    """More when the passage is about the entity, and less for a common one."""
+    weight = (_ABOUT_FACTOR if about else 1.0) * (1.0 if is_term else _PHRASE_FACTOR) / math.sqrt(entity_passages)
+    return weight * (_DEAD_END_FACTOR if entity_passages == 1 and not about else 1.0)
 
 
 def cost(weight: float) -> float:

@@ -7,7 +7,7 @@ from pydantic import Field
 from retrieval.records.base import Record
 from retrieval.records.documents import Citation
 
-DEFAULT_DAMPING = 0.5
+DEFAULT_DAMPING = 0.7
 
 
 class GraphOptions(Record):

@@ -17,6 +17,8 @@ class NameSpan(NamedTuple):
     text: str
     start: int
     end: int
+    # It stands for a proper name here, and not for an everyday phrase that is spelled like one.
+    is_name: bool
 
 
 def entities_by_key(tables: Tables, keys: set[str]) -> dict[str, str]:
@@ -46,8 +48,9 @@ def name_spans(tables: Tables, text: str) -> list[NameSpan]:
         for last in words[index : index + _LONGEST_NAME]
     }
     found = entities_by_key(tables, set(spans.values()))
+    stats = tables.entities.stats()
     return [
-        NameSpan(found[key], text[start:end], start, end)
+        NameSpan(found[key], text[start:end], start, end, _is_name(text, start, end, stats[found[key]].is_name))
         for (start, end), key in spans.items()
         if key in found and _could_be_a_name(text[start:end], key, start)
     ]
@@ -63,7 +66,18 @@ def longest_spans(spans: list[NameSpan]) -> list[NameSpan]:
     return [span for index, span in enumerate(in_order) if all(span.entity_id != s.entity_id for s in in_order[:index])]
 
 
+def _is_name(text: str, start: int, end: int, stored_as_name: bool) -> bool:
+    """Capitals tell, except on the first word, or in a question that was typed without any."""
+    if _has_capitals(text[max(start, 1) : end]):
+        return True
+    return stored_as_name and (start == 0 or not _has_capitals(text[1:]))
+
+
+def _has_capitals(text: str) -> bool:
+    return text != text.lower()
+
+
 def _could_be_a_name(written: str, key: str, start: int) -> bool:
     """Everyday words name an entity, such as the film "The Way", only where they have its capitals."""
     everyday = is_filler(key) or all(word in STOP_WORDS for word in key.split())
-    return not everyday or (start > 0 and written != written.lower())
+    return not everyday or (start > 0 and _has_capitals(written))

@@ -41,7 +41,7 @@ def opening_matches(reading: Reading, query: Query, options: SearchOptions, limi
     """Hybrid search's passages, and those about an entity that the question names. The best scores 1."""
     about = [
         passage_id
-        for holders in reading.holders(list(reading.named)).values()
+        for holders in reading.holders([span.entity_id for span in reading.named]).values()
         for passage_id in [id_ for id_, is_about in holders if is_about][:_MOST_PASSAGES_ABOUT_A_NAME]
     ]
     return hybrid_search(reading.context, query, limit, options.model_copy(update={"fusion": "score"}), also=about)

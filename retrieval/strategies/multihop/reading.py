@@ -13,7 +13,6 @@ from retrieval.search.lookup import Query, keyword_weights
 from retrieval.search.names import longest_spans, name_spans
 from retrieval.stores.tables.passages import Placement
 
-_CONCEPT = "concept"
 # A longer title is a sentence, and nobody refers to a passage by it.
 _LONGEST_LABEL = 10
 
@@ -41,14 +40,9 @@ class Reading:
         self.total = sum(self.idf.values()) or 1.0
         spans = [span for span in name_spans(context.tables, query.text) if not is_asking_word(span.text)]
         self.mentioned = {span.entity_id for span in spans}
-        # For each entity that the question names, its terms there and whether it is written as a name.
-        self.named = {
-            span.entity_id: (
-                frozenset(terms(span.text)),
-                self._is_written_as_name(span.text, span.start, span.entity_id),
-            )
-            for span in longest_spans(spans)
-        }
+        self.named = longest_spans(spans)
+        # The terms of each proper name in the question.
+        self.names = {span.entity_id: frozenset(terms(span.text)) for span in self.named if span.is_name}
         self._seen: dict[str, Seen] = {}
         self._holders: dict[str, list[tuple[str, bool]]] = {}
         self._term_idf: dict[str, float] = {}
@@ -88,9 +82,6 @@ class Reading:
         passages = max(self.context.tables.passages.count(), 3)
         return min(1.0, math.log(passages / self.stats[entity_id].passages) / math.log(passages / 2))
 
-    def is_name(self, entity_id: str) -> bool:
-        return self.stats[entity_id].type != _CONCEPT
-
     def label_share(self, passage: Seen, found_in: Collection[str]) -> float:
         """How much of a passage's label is among these terms, by IDF."""
         whole = sum(self._term_idf[term] for term in passage.label)
@@ -109,11 +100,6 @@ class Reading:
                 text += self.text[position : token.start]
                 position = max(position, token.end)
         return " ".join((text + self.text[position:]).split())
-
-    def _is_written_as_name(self, written: str, start: int, entity_id: str) -> bool:
-        if self.text[1:] == self.text[1:].lower():
-            return self.is_name(entity_id)
-        return written[start == 0 :] != written[start == 0 :].lower() or (start == 0 and self.is_name(entity_id))
 
     def _learn_idf(self, wanted: Iterable[str]) -> None:
         self._term_idf |= self.context.tables.passages.idf(set(wanted) - self._term_idf.keys())
