@@ -26,7 +26,7 @@ with showing_errors():
     with aside, st.container(gap="xsmall", key="filters"):
         st.subheader("Filters", anchor=False)
         filter_widgets(held, searched.filters)
-    with results:
+    with results, showing_errors():
         chips = st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="chips")
         with chips:
             filter_chips(held, searched.filters)

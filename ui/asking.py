@@ -7,27 +7,26 @@ import streamlit as st
 from retrieval.workbench import Workbench
 from ui.holdings import example_questions, holdings
 from ui.sources.upload import upload_box
-from ui.state import forget_results, show
+from ui.state import forget_results, showing
 from ui.text import plain
 
 
-def question_box(question: str, on_ask: Callable[[str], object], verb: str = "Ask") -> bool:
-    """True on the run after it was submitted."""
+def question_box(question: str, on_ask: Callable[[str], object], verb: str = "Ask") -> None:
+    key = showing("q", question)
 
     def ask() -> None:
         forget_results()
-        on_ask(st.session_state["question"].strip())
+        on_ask(st.session_state[key].strip())
 
-    show("question", question)
     with st.form("ask", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(
             "Question",
-            key="question",
+            key=key,
             placeholder="Ask a question of your documents",
             label_visibility="collapsed",
             icon=":material/search:",
         )
-        return st.form_submit_button(verb, type="primary", on_click=ask, width=90)
+        st.form_submit_button(verb, type="primary", on_click=ask, width=90)
 
 
 def questions_to_click(library: Workbench, on_ask: Callable[[str], object]) -> None:

@@ -23,6 +23,8 @@ def chain_html(chain: Chain) -> str:
         sentences = dict.fromkeys([link.sentence, *(after.bridge_sentence for after in following)])
         if link.bridge:
             pieces.append(f'<div class="hl-bridge"><span>Bridge</span><b>{escape(link.bridge)}</b></div>')
+        elif number:
+            pieces.append('<div class="hl-bridge"><span>Also needed</span></div>')
         pieces += [
             '<div class="hl-link">',
             text_html(f"Hop {number + 1} asks: {link.sub_question}", "hl-heading"),

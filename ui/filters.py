@@ -69,7 +69,7 @@ def filter_widgets(held: Holdings, filters: Filters) -> None:
             st.date_input(label, None, date.min, date.max, format="YYYY-MM-DD", **bound(field, getattr(filters, field)))
         confidence = bound("min_confidence", filters.min_confidence)
         st.number_input("Minimum confidence", 0.0, 1.0, None, 0.1, placeholder="Any", **confidence)
-        choose("exclude_ids", "Left out", (), held.book, "Ids of passages or documents.")
+        choose("exclude_ids", "Left out", (), held.left_out, "Ids of passages or documents.")
 
 
 def filter_chips(held: Holdings, filters: Filters) -> None:
@@ -133,7 +133,7 @@ def nothing_found(held: Holdings, filters: Filters, emptied_by: Sequence[str], o
 def _described(held: Holdings, filters: Filters, field: str) -> Iterator[tuple[object, str]]:
     names: dict[str, Callable[[Any], str]] = {
         "books": held.book,
-        "exclude_ids": held.book,
+        "exclude_ids": held.left_out,
         "entities": lambda value: held.entity(value)[0],
         "sections": lambda section: _section_name(held, section),
     }

@@ -59,6 +59,12 @@ class Holdings:
     def book(self, id_or_title: str) -> str:
         return self.documents[id_or_title].label if id_or_title in self.documents else id_or_title
 
+    def left_out(self, id_: str) -> str:
+        """A document's or a passage's id, in words."""
+        if passage := self._browse.passages([id_]).get(id_):
+            return f"passage {passage.position + 1} of {self.book(passage.document_id)}"
+        return self.book(id_)
+
     def chapters_of(self, books: tuple[str, ...]) -> list[str]:
         return _chapters(self, books) if books else list(self.facets.chapters)
 

@@ -16,6 +16,7 @@ from retrieval.settings import LlmProvider, Settings, load_settings
 from retrieval.stores.folder import library_names
 from retrieval.workbench import Workbench
 from ui import libraries
+from ui.state import begin_page
 from ui.text import plain
 
 _HERE = Path(__file__).parent
@@ -43,6 +44,7 @@ def open_page(title: str) -> Workbench:
     st.set_page_config(f"{title} · Hoplight")
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
     st.html(_HERE / "style.css")
+    begin_page(title)
     with showing_errors():
         settings = app_settings()
         if libraries.sample_is_due(settings.home):

@@ -13,6 +13,8 @@ from ui.links import current_parameters, encoded
 from ui.text import plain
 
 _REMEMBERED = "remembered"
+_VISIT = "visit"
+_LAST_UPDATE = "last_update"
 
 
 class Binding(TypedDict):
@@ -39,21 +41,37 @@ def read[T: BaseModel](model: type[T]) -> T:
 
 def update(**changes: object) -> None:
     """Set parameters, as one step of the browser's history. An empty value removes its parameter."""
-    parameters = current_parameters() | {name: encoded(value) for name, value in changes.items()}
-    st.query_params.from_dict({name: values for name, values in parameters.items() if values})
+    now = current_parameters()
+    before, after = st.session_state.get(_LAST_UPDATE, (None, None))
+    # A second click can leave the browser before the first has changed its address.
+    parameters = (after if now == before else now) | {name: encoded(value) for name, value in changes.items()}
+    parameters = {name: values for name, values in parameters.items() if values}
+    st.session_state[_LAST_UPDATE] = now, parameters
+    st.query_params.from_dict(parameters)
+
+
+def begin_page(title: str) -> None:
+    """Each visit to a page has widgets of its own, since the browser forgets their values on leaving it."""
+    last, visits = st.session_state.get(_VISIT, ("", 0))
+    st.session_state[_VISIT] = title, visits + (title != last)
+    # The address has changed by other means, such as the Back button.
+    if st.session_state.get(_LAST_UPDATE, (None, None))[1] != current_parameters():
+        st.session_state.pop(_LAST_UPDATE, None)
 
 
 def bound(name: str, value: object, *, version: object = "", **also: object) -> Binding:
     """Arguments that make a widget show `value`, and set the parameter `name`, and `also`, when it is changed."""
-    key = f"url_{name}{version}"
-    show(key, list(value) if isinstance(value, tuple) else value)
+    key = showing(f"{name}{version}", list(value) if isinstance(value, tuple) else value)
     return {"key": key, "on_change": lambda: update(**{name: st.session_state[key]}, **also)}
 
 
-def show(key: str, value: object) -> None:
+def showing(name: str, value: object) -> str:
+    """The key of a widget that is to show `value`."""
+    key = f"url_{name}_{st.session_state[_VISIT][1]}"
     # Setting it needlessly would wipe what the user is typing.
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    return key
 
 
 def remembered[T](library: Workbench, slot: str, asked: Hashable, compute: Callable[[], T], doing: str) -> T:

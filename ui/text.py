@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from html import escape
 
 from retrieval.records.documents import Citation, display_source
@@ -68,7 +69,8 @@ def link_words(relation_type: str, directed: bool, forward: bool) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.1 else f"{share:.1%}" if share >= 0.01 else f"{share:.3%}"
+    """To two significant digits."""
+    return f"{Decimal(f'{100 * share:.2g}'):f}%"
 
 
 def hop_html(here: str, there: str, relation: Relation, *, forward: bool) -> str:

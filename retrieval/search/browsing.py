@@ -132,17 +132,20 @@ class Browser:
     def passage_entities(
         self, passage_ids: Sequence[str], filters: Filters = _NO_FILTERS
     ) -> Mapping[str, list[Entity]]:
-        """For each passage: what it is about, then what the library defines, then the rest, rarest last."""
+        """For each passage: what it is about, then terms and names, the defined ones first, then single words."""
         with self._catalog.reading() as tables:
             links, stats = tables.mentions.in_passages(passage_ids), tables.entities.stats()
             entities = describe_entities(tables, [link.entity_id for link in links], resolve_scope(tables, filters))
+        links = [link for link in links if link.entity_id in entities]
         links.sort(
-            key=lambda link: (not link.about, not stats[link.entity_id].defined, stats[link.entity_id].passages < 2)
+            key=lambda link: (
+                not link.about,
+                _is_common_word(entities[link.entity_id].name),
+                not stats[link.entity_id].defined,
+                stats[link.entity_id].passages < 2,
+            )
         )
-        return {
-            id_: [entities[link.entity_id] for link in links if link.passage_id == id_ and link.entity_id in entities]
-            for id_ in passage_ids
-        }
+        return {id_: [entities[link.entity_id] for link in links if link.passage_id == id_] for id_ in passage_ids}
 
     def relations_of(self, entity_id: str, filters: Filters = _NO_FILTERS) -> list[Relation]:
         """The surest first."""
@@ -153,5 +156,9 @@ class Browser:
 
 
 def _least_telling_last(row: EntityRow) -> tuple[bool, bool, int, str]:
-    """A single common word is frequent in any book, where a defined term or a name says what this one is about."""
-    return not row.defined, row.name.islower() and " " not in row.name, -row.passages, row.name
+    return not row.defined, _is_common_word(row.name), -row.passages, row.name
+
+
+def _is_common_word(name: str) -> bool:
+    """Such a word is frequent in any book, where a longer term or a name says what this one is about."""
+    return name.islower() and " " not in name

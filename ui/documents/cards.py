@@ -6,15 +6,14 @@ from html import escape
 import streamlit as st
 
 from retrieval.records.documents import Passage
-from retrieval.records.graph import Entity, GraphOptions
 from retrieval.records.search import Hit
+from ui.documents.entities import entity_links
 from ui.documents.reader import read_in_context
 from ui.documents.view import Searched
 from ui.holdings import holdings
 from ui.judging.controls import grade_and_keep
-from ui.links import to_graph
 from ui.state import update
-from ui.text import marked_html, plain, shortened, text_html
+from ui.text import marked_html, shortened, text_html
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _PART_COLOURS = {
@@ -26,8 +25,9 @@ _PART_COLOURS = {
     "recency": "#56b4e9",
     "authority": "#d55e00",
 }
-_LINKED_ENTITIES = 6
+_LINKED_ENTITIES = 7
 _OPENING = 420
+_SMALLEST_PART = 0.005
 
 
 def show_cards(
@@ -43,7 +43,7 @@ def show_cards(
                 st.markdown(notes[passage.id])
             book = holdings(searched.library).book(passage.document_id)
             st.html(_heading_html(rank, passage, book) + _body_html(passage))
-            _entity_links(searched, entities[passage.id], key)
+            entity_links(searched, entities[passage.id][:_LINKED_ENTITIES], key)
             _actions(searched, passage, key)
 
 
@@ -51,12 +51,12 @@ def _heading_html(rank: int, passage: Passage, book: str) -> str:
     title = passage.headings[-1] if passage.headings else book
     source = " · ".join(filter(None, (book, passage.source.replace(" > ", " › "), passage.author)))
     score = _score_html(passage) if isinstance(passage, Hit) else ""
-    heading = f'<div class="hl-card-top">{text_html(f"{rank}. {title}", "hl-title")}{score}</div>'
-    return heading + text_html(source, "hl-muted")
+    heading = f'<div class="hl-title"><span class="hl-rank">{rank}</span>{escape(title)}</div>'
+    return f'<div class="hl-card-top">{heading}{score}</div>' + text_html(source, "hl-muted")
 
 
 def _score_html(hit: Hit) -> str:
-    parts = {name: part for name, part in hit.explanation.parts.items() if part}
+    parts = {name: part for name, part in hit.explanation.parts.items() if abs(part) >= _SMALLEST_PART}
     segments = "".join(
         f'<i style="width:{max(part, 0):.1%};background:{_PART_COLOURS[name]}"></i>' for name, part in parts.items()
     )
@@ -78,20 +78,11 @@ def _body_html(passage: Passage) -> str:
     return f'<div class="hl-text hl-body" dir="auto">{snippets}</div>'
 
 
-def _entity_links(searched: Searched, entities: Sequence[Entity], key: str) -> None:
-    # What the graph carried over would shrink it to a few sentences on the way back.
-    filters = searched.filters.without("sections").without("entities")
-    with st.container(horizontal=True, gap="xxsmall", key=f"entities_{key}"):
-        for entity in entities[:_LINKED_ENTITIES]:
-            link = to_graph(searched.view.q or entity.name, filters, GraphOptions(pinned=(entity.id,)), node=entity.id)
-            link.show(plain(shortened(entity.name, 40)))
-
-
 def _actions(searched: Searched, passage: Passage, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key=f"actions_{key}"):
         label = "Read in context" if passage.page is None else f"Read on page {passage.page}"
         if st.button(label, key=f"read_{key}", type="tertiary", icon=":material/menu_book:"):
-            read_in_context(searched.library, passage)
+            read_in_context(searched, passage)
         with st.popover("Cite", type="tertiary", icon=":material/format_quote:"):
             st.code(passage.citation.text, language=None, wrap_lines=True, width=460)
         changes = {"exclude_ids": (*searched.filters.exclude_ids, passage.id)}

@@ -9,7 +9,7 @@ from retrieval.records.search import KeywordField, SearchOptions
 from retrieval.workbench import Workbench
 from ui.documents.view import STRATEGIES, Searched
 from ui.holdings import holdings
-from ui.state import bound, show, update
+from ui.state import bound, showing, update
 
 _FUSIONS = {"score": "Scores", "rrf": "Ranks (RRF)"}
 _RERANKERS = {"none": "Off", "cross-encoder": "Cross-encoder", "mmr": "Variety (MMR)", "llm": "LLM"}
@@ -32,12 +32,12 @@ def strategy_row(searched: Searched) -> None:
             **bound("versus", searched.view.versus),
         )
         st.space("stretch")
-        show("rerank", options.rerank != "none")
+        switch = showing("reranking", options.rerank != "none")
         st.toggle(
             "Rerank",
-            key="rerank",
+            key=switch,
             help="A cross-encoder reads the best passages again: slower, and often better. Options has other ways.",
-            on_change=lambda: update(rerank="cross-encoder" if st.session_state["rerank"] else "none"),
+            on_change=lambda: update(rerank="cross-encoder" if st.session_state[switch] else "none"),
         )
         with st.popover("Options", icon=":material/tune:"), st.container(width=640):
             general, particular = st.columns(2, gap="medium")

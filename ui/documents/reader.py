@@ -6,21 +6,26 @@ from retrieval.errors import HoplightError, PasswordRequiredError
 from retrieval.records.documents import Passage
 from retrieval.records.search import Hit
 from retrieval.workbench import Workbench
+from ui.documents.entities import entity_links
+from ui.documents.view import Searched
 from ui.text import citation_html, marked_html, plain, text_html
 
 
 @st.dialog("In context", width="large")
-def read_in_context(library: Workbench, passage: Passage) -> None:
+def read_in_context(searched: Searched, passage: Passage) -> None:
+    library = searched.library
     st.html(citation_html(passage.citation))
     pdf = library.browse.original_pdf(passage.document_id) if passage.page else None
     if pdf is None or passage.page is None:
-        _among_neighbours(library, passage)
-        return
-    page, text = st.columns([3, 2], gap="medium")
+        text = st.container()
+    else:
+        page, text = st.columns([3, 2], gap="medium")
+        with page:
+            _on_its_page(pdf, passage.page, passage)
     with text:
         _among_neighbours(library, passage)
-    with page:
-        _on_its_page(pdf, passage.page, passage)
+        st.html(text_html("Entities of this passage", "hl-heading"))
+        entity_links(searched, library.browse.passage_entities([passage.id], searched.filters)[passage.id], "read")
 
 
 def _among_neighbours(library: Workbench, passage: Passage) -> None:

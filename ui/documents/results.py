@@ -8,7 +8,7 @@ from retrieval.judging.spreadsheet import csv_bytes
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import Hit, SearchResult, Strategy
 from ui.asking import show_notices
-from ui.chains import chain_html, chain_in_brief
+from ui.chains import chain_html
 from ui.documents.cards import show_cards
 from ui.documents.view import CARDS_AT_A_TIME, STRATEGIES, Searched
 from ui.filters import nothing_found
@@ -70,7 +70,7 @@ def _side_by_side(searched: Searched, one: SearchResult, other: SearchResult) ->
         notes = dict.fromkeys((hit.id for hit in result.hits), f":orange-badge[Only {name} found this]")
         notes |= {hit.id: f":gray-badge[Number {rank} for {rival_name}]" for rank, hit in enumerate(rival.hits, 1)}
         with column:
-            st.subheader(f"{name}: {len(result.hits) - len(shared)} of {len(result.hits)} its own", anchor=False)
+            st.subheader(f"{name} alone found {len(result.hits) - len(shared)} of its {len(result.hits)}", anchor=False)
             show_notices(result.notices)
             show_cards(searched, result.hits, side, notes)
     _more(searched, max(len(one.hits), len(other.hits)))
@@ -93,7 +93,8 @@ def _summary(searched: Searched, results: Sequence[SearchResult], words: str) ->
             type="tertiary",
             icon=":material/download:",
         )
-        keep_view(searched.library, question, DOCUMENT_LIBRARY, current_parameters(), hits=results[0].hits)
+        with st.container(width="content"):
+            keep_view(searched.library, question, DOCUMENT_LIBRARY, current_parameters(), hits=results[0].hits)
 
 
 def _csv(rows: Sequence[tuple[str, int, Hit]]) -> bytes:
@@ -102,13 +103,15 @@ def _csv(rows: Sequence[tuple[str, int, Hit]]) -> bytes:
 
 
 def _chains(searched: Searched, result: SearchResult) -> None:
+    if not result.chains:
+        return
     options = searched.given.model_dump(exclude_unset=True, exclude={"strategy"})
-    with st.container(gap="xsmall", key="chains"):
-        for number, chain in enumerate(result.chains, 1):
-            with st.expander(f":primary-badge[Chain {number}] {chain_in_brief(chain)}", expanded=number == 1):
-                st.html(chain_html(chain))
-                drawn = to_graph(searched.view.q, searched.filters, mode="chain", path=number, **options)
-                drawn.show("Draw this chain", ":material/hub:")
+    tabs = st.container(border=True, key="chains").tabs([f"Chain {n}" for n in range(1, len(result.chains) + 1)])
+    for number, (tab, chain) in enumerate(zip(tabs, result.chains, strict=True), 1):
+        with tab, st.container(gap="xxsmall"):
+            st.html(chain_html(chain))
+            drawn = to_graph(searched.view.q, searched.filters, mode="chain", path=number, **options)
+            drawn.show("Draw this chain", ":material/hub:")
 
 
 def _more(searched: Searched, total: int) -> None:

@@ -8,6 +8,7 @@ from retrieval.graph.heat import heat_sources
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Entity, GraphTrace, Relation
 from ui.graph.view import NOTHING_CHOSEN, Asked
+from ui.network.scene import QUESTION
 from ui.shell import showing_errors
 from ui.state import update
 from ui.text import bars_html, citation_html, counted, hop_html, percent, quote_html, text_html
@@ -25,7 +26,9 @@ def inspect(asked: Asked, question: str, trace: GraphTrace | None = None) -> boo
         st.button(
             "Back", icon=":material/arrow_back:", type="tertiary", on_click=update, kwargs={"node": "", "edge": ""}
         )
-        if entity := browse.entities_by_id([view.node], asked.filters).get(view.node):
+        if view.node == QUESTION:
+            st.html(text_html(question, "hl-title"))
+        elif entity := browse.entities_by_id([view.node], asked.filters).get(view.node):
             _entity(asked, question, entity, trace)
         elif passage := browse.passages([view.node]).get(view.node):
             _passage(asked, question, passage, trace)
@@ -55,11 +58,22 @@ def _entity(asked: Asked, question: str, entity: Entity, trace: GraphTrace | Non
         else:
             changes = {"mode": None, "q": entity.name, "pinned": entity.id, **NOTHING_CHOSEN}
             st.button("Start here", icon=":material/play_arrow:", on_click=update, kwargs=changes)
-        changes = {"mode": "connect", "start": entity.id, "end": None, **NOTHING_CHOSEN}
-        st.button("Connect", help="Find the paths from it to another entity.", on_click=update, kwargs=changes)
+        _connecting(asked, entity.id)
     if trace:
         _heat_sources(trace, entity.id)
     _sources(asked, entity)
+
+
+def _connecting(asked: Asked, entity_id: str) -> None:
+    view = asked.view
+    completes = view.mode == "connect" and view.start not in ("", entity_id) and not view.end
+    ends = {"end": entity_id} if completes else {"start": entity_id, "end": ""}
+    st.button(
+        "Connect to this" if completes else "Connect",
+        help="Find the best paths between it and another entity.",
+        on_click=update,
+        kwargs={"mode": "connect", **ends, **NOTHING_CHOSEN},
+    )
 
 
 def _steering(asked: Asked, entity_id: str) -> None:

@@ -103,4 +103,4 @@ def _positions(scene: Scene) -> dict[str, tuple[float, float]]:
     bold = list(dict.fromkeys(ends[id_] for route in scene.routes if route.number for id_ in route.lines))
     backbone = dict.fromkeys([*scene.landmarks, *(id_ for tie in bold for id_ in tie)])
     others = [dot.id for dot in scene.dots if dot.id not in backbone]
-    return place(list(backbone), bold, others, [*scene.ties, *ends.values()])
+    return place(list(backbone), bold, others, [*scene.ties, *ends.values()], scene.cells)

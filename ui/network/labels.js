@@ -1,7 +1,8 @@
 // Labels are placed in screen space, most important first, and one that finds no room is left out.
 // So they never overlap, keep their size, and more of them appear as the reader zooms in.
 
-const LONGEST_LABEL = 34;
+const LONGEST_LINE = 22;
+const LONGEST_LABEL = 48;
 
 function overlap(a, b) {
   return a.x < b.x + b.w && b.x < a.x + a.w && a.y < b.y + b.h && b.y < a.y + a.h;
@@ -13,6 +14,15 @@ function boxAround(point, w, h = w) {
 
 function between(from, to, share) {
   return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+}
+
+// On two lines if it is long, broken at the space nearest its middle.
+function wrapped(name) {
+  const letters = [...name];
+  const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : name;
+  const fromMiddle = (at) => Math.abs(at - text.length / 2);
+  const [at] = [...text.matchAll(/ /g)].map(({ index }) => index).sort((a, b) => fromMiddle(a) - fromMiddle(b));
+  return text.length > LONGEST_LINE && at ? `${text.slice(0, at)}\n${text.slice(at + 1)}` : text;
 }
 
 class Labeller {
@@ -32,8 +42,7 @@ class Labeller {
   }
 
   nameNode(id, name, point, radius, { size, weight, alpha, rank }) {
-    const letters = [...name];
-    const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : name;
+    const text = wrapped(name);
     const [w, h] = this.measure(text, size, weight);
     const [across, down] = [radius + w / 2 + 1, radius + h / 2 + 1];
     const slant = w / 2 + radius / 3;
@@ -69,7 +78,8 @@ class Labeller {
 
   measure(text, size, weight) {
     this.context.font = `${weight} ${size}px ${this.theme.font}`;
-    return [this.context.measureText(text).width + 6, size + 2];
+    const widths = text.split("\n").map((line) => this.context.measureText(line).width);
+    return [Math.max(...widths) + 6, widths.length * (size + 2)];
   }
 
   firstFree(boxes, rank) {
@@ -83,11 +93,13 @@ class Labeller {
 
   write(box, text, colour, alpha) {
     const { context } = this;
-    const [x, y] = [box.x + box.w / 2, box.y + box.h / 2];
-    Object.assign(context, { globalAlpha: 0.92, strokeStyle: this.theme.background, lineWidth: 4.5, fillStyle: colour });
-    context.strokeText(text, x, y);
-    context.globalAlpha = alpha;
-    context.fillText(text, x, y);
+    text.split("\n").forEach((line, number, lines) => {
+      const [x, y] = [box.x + box.w / 2, box.y + (box.h * (number + 0.5)) / lines.length];
+      Object.assign(context, { globalAlpha: 0.92, strokeStyle: this.theme.background, lineWidth: 4, fillStyle: colour });
+      context.strokeText(line, x, y);
+      context.globalAlpha = alpha;
+      context.fillText(line, x, y);
+    });
     this.labels.push({ ...box, text });
   }
 }

@@ -29,7 +29,11 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 def place(
-    backbone: Sequence[str], bold: Sequence[Tie], others: Sequence[str], ties: Iterable[Tie]
+    backbone: Sequence[str],
+    bold: Sequence[Tie],
+    others: Sequence[str],
+    ties: Iterable[Tie],
+    cells: Mapping[str, tuple[float, float]] | None = None,
 ) -> dict[str, tuple[float, float]]:
     """`bold` joins nodes of the backbone. `ties`, strongest first, may pass through nodes that are not drawn."""
     graph: nx.Graph[str] = nx.Graph()
@@ -37,7 +41,12 @@ def place(
     graph.add_edges_from(ties)
     index = {id_: number for number, id_ in enumerate(backbone)}
     lines = [(index[one], index[other]) for one, other in bold]
-    points = _spread(len(backbone), lines, [(index[a], index[b]) for a, b in graph.subgraph(backbone).edges])
+    if cells:
+        points = _in_columns(np.array([cells[id_] for id_ in backbone], dtype=float))
+    else:
+        points = _spread(
+            len(backbone), lines, sorted((index[a], index[b]) for a in backbone for b in graph[a] if b in index)
+        )
     placed = dict(zip(backbone, points, strict=True))
     spots = _free_spots(points, lines, len(others))
     # A spot off the canvas is a last resort, since it makes the whole picture smaller.
@@ -46,6 +55,13 @@ def place(
         nearest = int(np.argmin(((spots - _pull(graph, id_, placed)) ** 2).sum(axis=1) + penalty))
         placed[id_], penalty[nearest] = spots[nearest], np.inf
     return {id_: (round(float(x), 1), round(float(y), 1)) for id_, (x, y) in placed.items()}
+
+
+def _in_columns(cells: Points) -> Points:
+    low, high = cells.min(axis=0), cells.max(axis=0)
+    pitch = np.maximum(1.7 * _HALF_CANVAS / np.maximum(high - low, 2), 0.8 * _BACKBONE_ROOM)
+    points: Points = (cells - (low + high) / 2) * pitch
+    return points
 
 
 def _spread(count: int, lines: list[tuple[int, int]], loose: list[tuple[int, int]]) -> Points:

@@ -2,7 +2,9 @@
 
 const ROUTE_COLOUR = "#1795ab";
 const GREY = "#8b95a5";
-const MARGIN = { x: 46, y: 34 };
+const MARGIN = { x: 56, y: 34 };
+const HOTTEST = 10;
+const LONG_EDGE = 170;
 const MOST_LABELS_TRIED = 250;
 // How far forward a node stands.
 const [FAINT, PLAIN, STRONG] = [0, 1, 2];
@@ -22,7 +24,6 @@ function faded(colour, alpha) {
 }
 
 class Picture {
-  // `onPick` gets { node }, { edge }, { route } or {}.
   constructor(root) {
     this.root = root;
     this.canvas = root.querySelector(".canvas");
@@ -51,10 +52,13 @@ class Picture {
     observer.observe(this.canvas);
   }
 
+  // `onPick` gets { node }, { edge }, { route } or {}.
   show(drawing, view, onPick) {
     const isNew = drawing.id !== this.drawing?.id;
     Object.assign(this, { drawing, view, onPick });
     if (isNew) {
+      this.hottest = new Set(drawing.nodes.filter(({ kind }) => kind === "entity").slice(0, HOTTEST).map(({ id }) => id));
+      this.places = new Map(drawing.nodes.map((node) => [node.id, node]));
       this.looks = new Map();
       this.edges.clear();
       this.nodes.clear();
@@ -104,15 +108,15 @@ class Picture {
     const { step, selected } = this.view;
     const isSeed = node.kind === "seed";
     const warm = step === "heat" || step === "paths";
-    const isHot = step === "heat" && node.size > 9;
+    const isHot = step === "heat" && this.hottest.has(node.id);
     const isStrong = isOnRoute || isHot || node.id === selected || (isSeed && !this.chosen);
-    const recedes = step === "seeds" || Boolean(this.chosen);
+    const recedes = step === "seeds" || (Boolean(this.chosen) && this.drawing.kind === "trace");
     const rank = isStrong ? STRONG : recedes && !isBesideSelected ? FAINT : PLAIN;
     const behindRoutes = this.boldRoutes.length > 0 && !isBesideSelected;
     const size = warm ? node.size : 5.5;
     return {
       rank,
-      alpha: [0.13, behindRoutes ? 0.42 : 0.9, 1][rank],
+      alpha: [0.16, behindRoutes ? 0.42 : 0.9, 1][rank],
       colour: warm && node.color !== GREY ? node.color : isStrong ? ROUTE_COLOUR : GREY,
       size: Math.max(size, isSeed ? 13 : isStrong ? 8.5 : 0),
       ink: behindRoutes ? 0.55 : 0.85,
@@ -129,14 +133,18 @@ class Picture {
 
   edgeStyle(edge, isBold, isSelected) {
     const { step } = this.view;
-    const quiet = step === "seeds" ? 0.04 : this.chosen ? 0.09 : this.boldRoutes.length ? 0.2 : 0.36;
-    const colour = isBold ? ROUTE_COLOUR : faded(GREY, isSelected ? 0.95 : quiet);
+    const quiet = step === "seeds" ? 0.06 : this.chosen ? 0.16 : this.boldRoutes.length ? 0.3 : 0.5;
+    const [from, to] = [this.places.get(edge.from), this.places.get(edge.to)];
+    // Long lines cross the most, so they are the faintest.
+    const nearness = Math.min(1, LONG_EDGE / Math.hypot(to.x - from.x, to.y - from.y)) ** 1.5;
+    const isOtherChain = !edge.isRelation && edge.arrows === "to";
+    const colour = isBold ? ROUTE_COLOUR : faded(GREY, isSelected ? 0.95 : isOtherChain ? 0.6 : quiet * nearness);
     const width = edge.id === this.view.selected ? 6 : isBold ? (this.chosen ? 4.5 : 3) : isSelected ? 1.5 : 1;
     return {
       id: edge.id,
       width,
       color: { color: colour, inherit: false },
-      dashes: !edge.isRelation && !isBold && [3, 4],
+      dashes: !edge.isRelation && !isOtherChain && [3, 4],
       arrows: { to: { enabled: edge.arrows === "to", scaleFactor: isBold ? 0.7 : 0.45 } },
     };
   }

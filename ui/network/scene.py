@@ -12,9 +12,9 @@ from retrieval.records.search import Chain
 STEPS = {"seeds": "Starting points", "subgraph": "Sub-graph", "heat": "Heat", "paths": "Paths"}
 DEFAULT_SIZE = 100
 _ENTITIES_A_DRAWN_PASSAGE = 5
-_ENTITIES_AROUND_A_CHAIN_PASSAGE = 6
+_ENTITIES_AROUND_A_CHAIN_PASSAGE = 3
 _LANDMARKS = 14
-_QUESTION = "question"
+QUESTION = "question"
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ class Scene:
     landmarks: Sequence[str] = ()
     # Links that are not drawn, and still keep their ends close.
     ties: Sequence[tuple[str, str]] = ()
+    # Column and row of each such dot, for a picture that reads from left to right.
+    cells: Mapping[str, tuple[float, float]] | None = None
     note: str = ""
 
 
@@ -99,14 +101,16 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
         Route(fact.id, number if number <= len(trace.paths) else None, tuple(step.edge.id for step in fact.steps))
         for number, fact in enumerate(facts, 1)
     ]
-    return Scene("trace", list(dots.values()), lines, routes, [id_ for id_ in seeds if id_ in dots], _ties(trace), note)
+    return Scene(
+        "trace", list(dots.values()), lines, routes, [id_ for id_ in seeds if id_ in dots], _ties(trace), note=note
+    )
 
 
 def chains_scene(question: str, chains: Sequence[Chain], entities: Mapping[str, Sequence[Entity]]) -> Scene:
     """Question, passage, bridge entity, next passage. `entities` has what each passage mentions."""
-    dots, lines, routes = {_QUESTION: Dot(_QUESTION, "Question", question, "seed")}, {}, []
+    dots, lines, routes = {QUESTION: Dot(QUESTION, "Question", question, "seed")}, {}, []
     for number, chain in enumerate(chains, 1):
-        stops = [dots[_QUESTION]]
+        stops = [dots[QUESTION]]
         for link in chain.links:
             stops += [Dot(link.bridge_id, link.bridge, link.bridge_sentence)] if link.bridge_id else []
             stops.append(_passage_dot(link.citation))
@@ -122,12 +126,27 @@ def chains_scene(question: str, chains: Sequence[Chain], entities: Mapping[str, 
             dots.setdefault(entity.id, Dot(entity.id, entity.name, _about(entity)))
             if f"{entity.id}>{passage_id}" not in lines:
                 lines.setdefault(f"{passage_id}>{entity.id}", _mention(passage_id, entity.id))
-    return Scene("chains", list(dots.values()), list(lines.values()), routes, [_QUESTION])
+    return Scene("chains", list(dots.values()), list(lines.values()), routes, [QUESTION], cells=_cells(chains))
 
 
 def overview_scene(entities: Sequence[Entity], relations: Sequence[Relation]) -> Scene:
     dots = {entity.id: Dot(entity.id, entity.name, _about(entity), value=entity.passages) for entity in entities}
     return Scene("overview", list(dots.values()), _relation_lines([], relations, dots), (), list(dots)[:_LANDMARKS])
+
+
+def _cells(chains: Sequence[Chain]) -> dict[str, tuple[float, float]]:
+    """A column for each passage and bridge of a chain. Each column's dots are spread evenly, in the chains' order."""
+    columns = {QUESTION: 0}
+    for chain in chains:
+        for hop, link in enumerate(chain.links):
+            if link.bridge_id:
+                columns.setdefault(link.bridge_id, 2 * hop)
+            columns.setdefault(link.citation.passage_id, 2 * hop + 1)
+    cells: dict[str, tuple[float, float]] = {}
+    for column in set(columns.values()):
+        ids = [id_ for id_ in columns if columns[id_] == column]
+        cells |= {id_: (column, row + (len(chains) - len(ids)) / 2) for row, id_ in enumerate(ids)}
+    return cells
 
 
 def _ties(trace: GraphTrace) -> list[tuple[str, str]]:
