@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from retrieval.judging.ledger import Case
+from retrieval.judging.ledger import Case, Ledger
+from retrieval.records.judging import Role
 
-PEOPLE = "People's combined grade"
+PEOPLE = "people"
 
 
 class Pair(NamedTuple):
@@ -25,6 +26,20 @@ class Agreement(NamedTuple):
     alpha: float | None
     people: list[Pair]
     models: list[Pair]
+
+
+class Review(NamedTuple):
+    """`judges` counts each one's judgments by status."""
+
+    judges: dict[tuple[str, Role], dict[str, int]]
+    agreement: Agreement
+    disagreements: list[Case]
+
+
+def review(ledger: Ledger) -> Review:
+    return ledger.derived(
+        "review", lambda: Review(_judges(ledger), agreement(ledger.cases), disagreements(ledger.cases))
+    )
 
 
 def agreement(cases: Iterable[Case]) -> Agreement:
@@ -74,6 +89,14 @@ def ordinal_alpha(units: Iterable[Sequence[int]]) -> float | None:
     by_chance = sum(m * n * distance(a, b) for a, m in totals.items() for b, n in totals.items())
     observed = sum(count * distance(a, b) for (a, b), count in coincidences.items())
     return 1 - (totals.total() - 1) * observed / by_chance if by_chance else None
+
+
+def _judges(ledger: Ledger) -> dict[tuple[str, Role], dict[str, int]]:
+    judges: dict[tuple[str, Role], dict[str, int]] = {}
+    counts = Counter((j.judge, j.role, j.status) for case in ledger.cases for j in case.judgments)
+    for (judge, role, status), count in sorted(counts.items()):
+        judges.setdefault((judge, role), {"graded": 0})[status] = count
+    return judges
 
 
 def _gap(case: Case) -> int:

@@ -69,9 +69,9 @@ class Grades:
         with self._catalog.reading() as tables:
             return load_items(tables, list(ids))
 
-    def successors(self, item: Item) -> list[Passage]:
+    def successors(self, item: Item) -> list[Item]:
         with self._catalog.reading() as tables:
-            return successors(tables, item)
+            return list(map(as_item, successors(tables, item)))
 
     def delete(self, cases: Iterable[Case]) -> None:
         """Every judgment of these, and the copy of any text that nothing else needs."""

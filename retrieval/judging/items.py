@@ -4,7 +4,7 @@ from retrieval.graph.facts import fact_text
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Document, Passage
 from retrieval.records.graph import Fact, Hop
-from retrieval.records.judging import Item
+from retrieval.records.judging import Item, Judgment
 from retrieval.stores.tables import Tables
 
 
@@ -58,6 +58,11 @@ def hop_key(step: Hop) -> str:
 
 def hop_keys(item: Item) -> list[str]:
     return [hop_key(step) for step in item.fact.steps] if item.fact else []
+
+
+def wrong_positions(item: Item, judgment: Judgment | None) -> list[int]:
+    """Of the hops that it marks, counted from 0 in the direction in which this item is walked."""
+    return [position for position, key in enumerate(hop_keys(item)) if judgment and key in judgment.wrong_hops.split()]
 
 
 def document_text(tables: Tables, document_id: str) -> str:

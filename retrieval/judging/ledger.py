@@ -1,10 +1,10 @@
 """All judgments, gathered by what they judge now, and the rule that makes one grade of several."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import median_low
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from retrieval.judging.places import Place, locate
 from retrieval.records.judging import Judgment, Ranked, Role
@@ -59,7 +59,13 @@ class Qrels(NamedTuple):
 @dataclass
 class Ledger:
     cases: list[Case]
-    _qrels: dict[object, Qrels] = field(default_factory=dict)
+    _derived: dict[Hashable, Any] = field(default_factory=dict)
+
+    def derived[T](self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Worked out once, since a ledger never changes."""
+        if key not in self._derived:
+            self._derived[key] = compute()
+        return cast(T, self._derived[key])
 
     @cached_property
     def stale(self) -> list[Case]:
@@ -68,9 +74,7 @@ class Ledger:
     def qrels(self, ranked: Ranked, with_model: bool = False, stale_too: Collection[str] = ()) -> Qrels:
         """A document takes the best of its own grade and its passages'. `stale_too` are ids of stale items to keep."""
         key = (ranked, with_model, frozenset(stale_too))
-        if key not in self._qrels:
-            self._qrels[key] = _qrels(list(self._graded(ranked, with_model)), key[2])
-        return self._qrels[key]
+        return self.derived(key, lambda: _qrels(list(self._graded(ranked, with_model)), key[2]))
 
     def _graded(self, ranked: Ranked, with_model: bool) -> Iterator[tuple[str, Place, int]]:
         for case in self.cases:

@@ -38,6 +38,8 @@ def locate(tables: Tables, item_ids: Iterable[str]) -> dict[str, Place]:
 
 def successors(tables: Tables, item: Item) -> list[Passage]:
     """The passages that now share the text of one that was split differently."""
+    if item.kind != "passage":
+        return []
     text = document_text(tables, item.document_id)
     starts = [at for at in (text.find(item.text, item.start), text.rfind(item.text, 0, item.end)) if at >= 0]
     if not starts:

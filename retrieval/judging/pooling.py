@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from retrieval.judging.facade import Judging
 from retrieval.judging.ledger import question_cases
-from retrieval.records.base import Progress, no_progress
 from retrieval.records.judging import Item, Judgment, Question, Ranked
 from retrieval.records.judging_runs import Contender, Result
 
-QUESTIONS_A_SITTING = 20
+QUESTIONS_A_SITTING = 10
 # A judge stays with a question for this many items: long enough to keep it in mind, short enough to reach them all.
 _ITEMS_A_TURN = 5
 
@@ -48,15 +47,14 @@ def pool(
     judge: str,
     *,
     only_unjudged: bool = False,
-    progress: Progress = no_progress,
+    size: int = QUESTIONS_A_SITTING,
 ) -> Pool:
-    """For one sitting: questions are searched until enough of them have something that this judge has not seen."""
+    """Questions are searched until `size` of them have something that this judge has not seen."""
     turns: list[tuple[bool, int, Task]] = []
     reached, unseen, notices = 0, 0, dict[str, None]()
     for question in questions:
-        if unseen == QUESTIONS_A_SITTING:
+        if unseen == size:
             break
-        progress("Pooling results", unseen, min(len(questions), QUESTIONS_A_SITTING))
         reached += 1
         tasks = []
         for ranked, rivals in contenders.items():

@@ -83,7 +83,7 @@ def tune(judging: Judging, strategy: Tunable, options: EvaluationOptions, progre
             f"{MIN_QUESTIONS}. Judge more questions first."
         )
     questions = sorted(useful, key=lambda question: stable_id(question.text))[:MAX_QUESTIONS]
-    scorer, current = Scorer(questions, qrels, options), _current(judging)
+    scorer, current = Scorer(questions, qrels, options), current_setting(judging)
     notices: dict[Setting, set[str]] = {}
 
     @cache
@@ -139,7 +139,7 @@ def apply_tuning(judging: Judging, setting: Setting) -> None:
     preferences.set_tuned(SearchOptions.model_validate(kept | setting.fields))
 
 
-def _current(judging: Judging) -> Setting:
+def current_setting(judging: Judging) -> Setting:
     tuned = Preferences(judging.resources.catalog).tuned()
     return Setting(tuned.fusion, round(fusion_weights(tuned)["semantic"], 6), tuned.damping, tuned.rerank)
 

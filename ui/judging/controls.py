@@ -6,12 +6,13 @@ import streamlit as st
 
 from retrieval.judging.facade import Judging
 from retrieval.judging.findings import item_finding, view_finding
-from retrieval.judging.items import as_item, hop_keys
+from retrieval.judging.items import as_item, wrong_positions
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Fact, GraphTrace
 from retrieval.records.judging import GRADES, Finding, Item, Judgment, Question, Status
 from retrieval.workbench import Workbench
 from ui.judging.identity import current_judge, judge_input
+from ui.judging.items import hop_words
 from ui.shell import showing_errors
 from ui.text import plain
 
@@ -45,22 +46,29 @@ def keep_view(
         _keeping(library.judging, finding, "Keep this view", f"view-{finding.id}")
 
 
+@st.fragment
+def grade(library: Workbench, question: Question, item: Item, key: str) -> None:
+    """The grading part of the row, for a question that is already known."""
+    with showing_errors(), st.container(horizontal=True, vertical_alignment="center", gap="small", width="content"):
+        _grading(library.judging, question, item, f"{key}-{question.id}-{item.id}")
+
+
 def _grading(judging: Judging, question: Question, item: Item, key: str) -> None:
     case = judging.grades.case(question, item)
     own = case.of(current_judge()) if case else None
     grade_key = f"{key}-grade"
 
-    def grade() -> None:
+    def store() -> None:
         if (chosen := st.session_state[grade_key]) is None and not (own and (own.note or own.wrong_hops)):
             judging.grades.withdraw(question, item, current_judge())
             return
-        note, wrong = (own.note if own else ""), _wrong_hops(item, own)
+        note, wrong = (own.note if own else ""), wrong_positions(item, own)
         verdict: int | Status = "skipped" if chosen is None else chosen
         judging.grades.give(question, item, current_judge(), verdict, note=note, wrong_hops=wrong)
 
     st.session_state[grade_key] = own.grade if own and own.grade in GRADES else None
     st.caption("Grade", width="content", help=f"How well it answers the question: {SCALE}. Click again to withdraw.")
-    st.segmented_control("Grade", list(GRADES), key=grade_key, on_change=grade, label_visibility="collapsed")
+    st.segmented_control("Grade", list(GRADES), key=grade_key, on_change=store, label_visibility="collapsed")
     noted = own is not None and bool(own.note or own.wrong_hops)
     label, icon = ("Noted", ":material/sticky_note_2:") if noted else ("Note", ":material/edit_note:")
     popover = st.popover(label, icon=icon, type="tertiary", key=f"{key}-noting", on_change="rerun")
@@ -80,12 +88,12 @@ def _noting(judging: Judging, question: Question, item: Item, own: Judgment | No
     with st.form(f"{key}-form", border=False, width=360):
         st.text_area("Note on this judgment", own.note if own else "", key=f"{key}-note")
         if item.fact:
-            hops = [plain(f"{step.from_name} – {step.to_name}") for step in item.fact.steps]
+            hops = [plain(hop_words(step)) for step in item.fact.steps]
             st.pills(
                 "Wrong hops",
                 range(len(hops)),
                 selection_mode="multi",
-                default=_wrong_hops(item, own),
+                default=wrong_positions(item, own),
                 format_func=lambda position: f"{position + 1}: {hops[position]}",
                 key=f"{key}-hops",
             )
@@ -120,7 +128,3 @@ def _keeping(judging: Judging, finding: Finding, label: str, key: str) -> None:
             with st.container(horizontal=True):
                 st.form_submit_button("Save note", on_click=save, type="primary")
                 st.form_submit_button("Remove from Findings", on_click=judging.findings.remove, args=(kept.id,))
-
-
-def _wrong_hops(item: Item, own: Judgment | None) -> list[int]:
-    return [position for position, key in enumerate(hop_keys(item)) if own and key in own.wrong_hops.split()]

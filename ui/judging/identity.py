@@ -21,11 +21,22 @@ def choose_judge(name: str) -> None:
     st.session_state[_NAME] = one_line(name) or DEFAULT_JUDGE
 
 
-def judge_input(key: str, label: str = "Judging as") -> str:
+def linked_judge_input() -> str:
+    """With the name in the URL too, so that two tabs of one browser stay two judges over a reload or a restart."""
+    if _NAME not in st.session_state and (linked := st.query_params.get("judge")):
+        choose_judge(linked)
+    with st.container(width=200, gap=None):
+        judge = judge_input("judge_field")
+    if st.query_params.get("judge") != judge:
+        st.query_params["judge"] = judge
+    return judge
+
+
+def judge_input(key: str) -> str:
     """A field for the name, which a cookie remembers over a reload."""
     st.session_state[key] = current_judge()
     st.text_input(
-        label,
+        "Judging as",
         key=key,
         max_chars=80,
         on_change=lambda: choose_judge(st.session_state[key]),

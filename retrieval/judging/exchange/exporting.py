@@ -13,7 +13,7 @@ from retrieval.judging.evaluation import EvaluationOptions
 from retrieval.judging.exchange.importing import MODEL_LABELLED
 from retrieval.judging.exchange.matching import anchor_of, public_id
 from retrieval.judging.facade import Judging
-from retrieval.judging.items import document_text, hop_keys
+from retrieval.judging.items import document_text, wrong_positions
 from retrieval.judging.ledger import Ledger, read_ledger
 from retrieval.judging.places import by_external_id, locate
 from retrieval.judging.spreadsheet import csv_bytes
@@ -62,6 +62,13 @@ def export(judging: Judging, format_: Format, options: EvaluationOptions, judge:
         return Export({"qrels.txt": _lines(trec.qrels_lines(grades))}, notices)
     rows = ((questions[id_].text, label, grade) for id_, labels in grades.items() for label, grade in labels.items())
     return Export({"quepid.csv": csv_bytes(_CSV_COLUMNS[:3], rows)}, notices)
+
+
+def export_notices(judging: Judging, format_: Format, options: EvaluationOptions) -> list[str]:
+    """What a format with one grade an item would leave out."""
+    questions = judging.questions.all(options.question_set)
+    with judging.resources.catalog.reading() as tables:
+        return _grades(tables, read_ledger(tables), questions, options, keep_stale=format_ != "beir")[1]
 
 
 def export_run(judging: Judging, name: str) -> bytes:
@@ -119,7 +126,7 @@ def _csv_rows(tables: Tables, questions: Mapping[str, Question], judge: str | No
     places, anchors = locate(tables, items), {id_: anchor_of(item) for id_, item in items.items()}
     for j in sorted(judgments, key=lambda judgment: judgment.made):
         question, item, place = questions[j.question_id], items[j.item_id], places[j.item_id]
-        wrong = " ".join(str(number) for number, key in enumerate(hop_keys(item), 1) if key in j.wrong_hops.split())
+        wrong = " ".join(str(position + 1) for position in wrong_positions(item, j))
         yield (
             *(question.text, public_id(item), j.grade, j.judge, MODEL_LABELLED if j.role == "model" else j.role),
             *(j.status, j.made, j.note, wrong, item.kind, f"stale: {place.state}" if place.is_stale else place.state),

@@ -1,0 +1,30 @@
+"""The passages, paths and views that were kept, and the report made from them."""
+
+import streamlit as st
+
+from ui import links
+from ui.judging.findings import report_buttons, show_finding
+from ui.judging.report import by_question
+from ui.judging.widgets import one_page
+from ui.shell import open_page, showing_errors
+from ui.text import plain
+
+A_PAGE = 20
+
+library = open_page("Findings")
+kept = library.judging.findings
+
+with showing_errors():
+    findings = kept.all()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title("Findings", anchor=False)
+        if findings:
+            report_buttons(kept, st.text_input("Title of the report", f"Findings: {library.name}", width=280))
+    if not findings:
+        st.write("Choose **Keep** under a passage, a path or a whole view. It is then listed here, for a cited report.")
+        links.to_graph("").show("Explore the knowledge graph", ":material/hub:")
+        links.to_documents("").show("Search the documents", ":material/library_books:")
+    for question, group in by_question(one_page(findings[::-1], A_PAGE, "findings")).items():
+        st.subheader(plain(question), anchor=False)
+        for finding in group:
+            show_finding(kept, finding)

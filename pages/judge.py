@@ -1,0 +1,42 @@
+"""Judging in bulk, with what belongs to it: questions, agreement, stale grades, import and export."""
+
+import streamlit as st
+
+from ui.judging.agreement import show_agreement
+from ui.judging.exchange import show_exchange
+from ui.judging.identity import linked_judge_input
+from ui.judging.question_sets import add_questions, show_question_sets
+from ui.judging.sitting import forget_sitting, show_sitting
+from ui.judging.stale import show_stale
+from ui.judging.widgets import section_picker, show_news
+from ui.shell import open_page, showing_errors
+
+library = open_page("Judge")
+
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    st.title("Judge", anchor=False, width="content")
+    section = section_picker(["Grade", "Questions", "Agreement", "Stale", "Import and export"])
+    st.space("stretch")
+    judge = linked_judge_input()
+show_news()
+
+with showing_errors():
+    if section != "Grade":
+        forget_sitting()
+    if section == "Questions":
+        show_question_sets(library)
+    elif section == "Agreement":
+        show_agreement(library.judging, judge)
+    elif section == "Stale":
+        show_stale(library)
+    elif section == "Import and export":
+        show_exchange(library)
+    elif not library.browse.counts().passages:
+        st.info("This library has no documents to judge yet.")
+        st.page_link("pages/sources.py", label="Add documents", icon=":material/upload_file:")
+    elif library.judging.questions.all():
+        show_sitting(library, judge)
+    else:
+        st.write("Start with questions that you really ask. You then grade their results, one key press each.")
+        with st.container(width=760):
+            add_questions(library)

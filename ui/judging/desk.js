@@ -1,0 +1,204 @@
+// The judge's desk. It shows prefetched items with no wait for the server, ties each answer to the item that was on
+// screen, and keeps every answer in an outbox until the server says that it is on disk.
+const RESEND_MS = 1500;
+const ALARM_MS = 4000;
+const SETTLE_MS = 400;
+const LOGGED = 10;
+const VERDICTS = { 0: 0, 1: 1, 2: 2, 3: 3, s: "skipped", x: "cannot judge" };
+const MARKS = { skipped: "S", "cannot judge": "X" };
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className, dir: "auto" });
+  made.append(...children);
+  return made;
+}
+
+const isField = (target) => target?.matches?.("input:not([type=checkbox], [type=radio]), textarea, [contenteditable=true]");
+
+class Desk {
+  constructor(library) {
+    this.storageKey = `hoplight answers ${library}`;
+    this.outbox = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "[]");
+    Object.assign(this, { history: [], task: null, note: "", wrong: [], sentAt: 0, waitingSince: Date.now() });
+    document.addEventListener("keydown", (event) => this.isShown && this.onKey(event), true);
+    addEventListener("beforeunload", (event) => this.outbox.length && event.preventDefault());
+    setInterval(() => this.isShown && (this.send(), this.drawStatus()), RESEND_MS / 3);
+  }
+
+  get isShown() {
+    return this.root?.isConnected && this.root.desk === this;
+  }
+
+  find(selector) {
+    return this.root.querySelector(selector);
+  }
+
+  update(root, data, post) {
+    const isNewPool = data.pool !== this.data?.pool;
+    const isNewRoot = root !== this.root || root.desk !== this;
+    Object.assign(this, { root, data, post });
+    if (isNewRoot) this.mount();
+    this.acknowledge();
+    if (isNewPool) {
+      Object.assign(this, { history: [], task: null });
+      // A select box keeps the focus after a choice, and would swallow the first keys.
+      if (isField(document.activeElement)) document.activeElement.blur();
+    }
+    // The item on screen is never replaced from here: only the judge moves on from it.
+    if (!this.task) {
+      this.notBefore = Date.now() - (this.missedAt ?? 0) < 2 * SETTLE_MS ? Date.now() + SETTLE_MS : 0;
+      this.show(this.next());
+    } else if (isNewRoot) this.show(this.task, this);
+    else this.drawSuggestion();
+    this.drawStatus();
+    this.send();
+  }
+
+  mount() {
+    this.root.desk = this;
+    const buttons = this.data.grades.map((name, grade) => {
+      const button = element("button", "", element("kbd", "", grade), name);
+      button.dataset.key = grade;
+      return button;
+    });
+    this.find(".grades").replaceChildren(...buttons);
+    this.find(".keys").onclick = (event) => {
+      const button = event.target.closest("button");
+      // The second click of a double click was meant for the item before.
+      if (button && event.detail < 2) this.press(button.dataset.key);
+    };
+    this.find(".note").oninput = (event) => (this.note = event.target.value);
+  }
+
+  onKey(event) {
+    const target = event.composedPath()[0];
+    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (target === this.find(".note") && ["Enter", "Escape"].includes(event.key)) target.blur();
+    if (isField(target) || event.repeat) return;
+    const key = event.key.toLowerCase();
+    // By position, since Shift changes the character. Where digits need Shift, they stay grades.
+    const hop = event.shiftKey && !/^\d$/.test(key) && event.code.match(/^Digit([1-9])$/);
+    if (hop) this.root.querySelectorAll(".hop input")[hop[1] - 1]?.click();
+    else if (key === "n") this.find(".note").focus();
+    else if (Object.hasOwn(VERDICTS, key) || key === "u") this.press(key);
+    else return;
+    event.preventDefault();
+  }
+
+  press(key) {
+    if (key === "u") this.undo();
+    else if (!this.task) this.missedAt = Date.now();
+    else if (Date.now() >= this.notBefore) this.answer(VERDICTS[key]);
+    this.drawStatus();
+  }
+
+  answer(verdict) {
+    const { task, note, wrong } = this;
+    this.history.push({ task, note, wrong, verdict, id: this.enqueue(task, verdict, note, wrong) });
+    this.show(this.next());
+  }
+
+  undo() {
+    const last = this.history.pop();
+    if (!last) return;
+    this.enqueue(last.task, last.task.was_skipped ? "skipped" : null, last.task.note, last.task.wrong);
+    this.show(last.task, last);
+  }
+
+  enqueue(task, verdict, note, wrong_hops) {
+    const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
+    if (!this.outbox.length) this.waitingSince = Date.now();
+    this.outbox.push({ id, question_id: task.question_id, item_id: task.item_id, judge: this.data.judge, verdict, note, wrong_hops });
+    sessionStorage.setItem(this.storageKey, JSON.stringify(this.outbox));
+    this.send();
+    return id;
+  }
+
+  send() {
+    if (!this.outbox.length || Date.now() - this.sentAt < RESEND_MS) return;
+    this.sentAt = Date.now();
+    this.post({ sent: this.sentAt, answers: this.outbox });
+  }
+
+  acknowledge() {
+    const left = this.outbox.filter((answer) => !this.data.received.includes(answer.id));
+    if (left.length === this.outbox.length) return;
+    Object.assign(this, { outbox: left, sentAt: 0, waitingSince: Date.now() });
+    sessionStorage.setItem(this.storageKey, JSON.stringify(left));
+  }
+
+  next() {
+    const unsent = (task) => this.outbox.findLast((a) => a.item_id === task.item_id && a.question_id === task.question_id && a.judge === this.data.judge);
+    return this.data.tasks.find((task) => (unsent(task)?.verdict ?? null) === null) ?? null;
+  }
+
+  show(task, draft = task) {
+    const question = this.find(".question");
+    if (task && this.task && task.question_id !== this.task.question_id) {
+      question.animate({ background: ["rgb(252 190 40 / 55%)", "transparent"] }, 1500);
+    }
+    Object.assign(this, { task, note: draft?.note ?? "", wrong: draft?.wrong ?? [] });
+    question.textContent = task?.question ?? "";
+    this.find(".need").textContent = task?.need ? `Needed: ${task.need}` : "";
+    Object.assign(this.find(".note"), { value: this.note, disabled: !task });
+    const item = this.find(".item");
+    item.dataset.key = task ? `${task.question_id} ${task.item_id}` : "";
+    item.replaceChildren(...(task ? this.itemParts(task) : [element("div", "text waiting")]));
+    item.scrollTop = 0;
+    this.drawSuggestion();
+  }
+
+  itemParts(task) {
+    const label = element("div", "muted", [task.was_skipped && "Skipped earlier", task.citation].filter(Boolean).join(" · "));
+    if (!task.hops.length) return [label, element("div", "text", task.text)];
+    // The server has escaped the names in it.
+    const figure = Object.assign(element("div", "figure"), { innerHTML: task.figure });
+    return [label, figure, ...task.hops.map((hop, position) => this.hopPart(hop, position))];
+  }
+
+  hopPart(hop, position) {
+    const box = Object.assign(element("input", ""), { type: "checkbox", checked: this.wrong.includes(position) });
+    box.onchange = () => (this.wrong = [...this.wrong.filter((other) => other !== position), ...(box.checked ? [position] : [])]);
+    const words = [element("div", "link", hop.link), element("div", "text", hop.sentence), element("div", "muted", hop.citation)];
+    const mark = element("label", "muted", box, " Wrong hop ", element("kbd", "", `⇧${position + 1}`));
+    return element("div", "hop", element("div", "", ...words), mark);
+  }
+
+  drawSuggestion() {
+    const same = (task) => task.item_id === this.task?.item_id && task.question_id === this.task?.question_id;
+    const suggestion = (this.data.tasks.find(same) ?? this.task)?.suggestion;
+    this.find(".suggestion")?.remove();
+    if (suggestion) this.find(".item").append(element("div", "suggestion muted", suggestion));
+  }
+
+  drawStatus() {
+    const { done, total, skipped, growing, refused, problem } = this.data;
+    const unsaved = new Set(this.outbox.map((answer) => answer.id));
+    const isLate = unsaved.size > 0 && Date.now() - this.waitingSince > ALARM_MS;
+    Object.assign(this.find("progress"), { value: done, max: total || 1 });
+    this.find(".count").textContent = `${done} of ${total} judged${skipped ? `, ${skipped} skipped` : ""}${growing ? ", more to come" : ""}`;
+    let status = unsaved.size ? `Saving ${unsaved.size}…` : "All saved";
+    if (isLate) status = `${unsaved.size} not saved yet. ${problem || "The server is not answering."} Keep this tab open, and they are sent again.`;
+    else if (refused.length) status = `${refused.length} not saved: the library no longer has their text.`;
+    else if (!unsaved.size && isField(document.activeElement)) status = "All saved. Click the item to use the keys.";
+    const line = this.find(".status");
+    if (line.textContent !== status) line.textContent = status;
+    line.classList.toggle("alarm", isLate || refused.length > 0);
+    for (const button of this.root.querySelectorAll(".keys button")) {
+      button.disabled = button.dataset.key === "u" ? !this.history.length : !this.task;
+    }
+    const waiting = this.find(".waiting");
+    if (waiting) waiting.textContent = unsaved.size ? "Waiting for the server…" : "Nothing more to judge in this pool.";
+    const state = (id) => (unsaved.has(id) ? "saving…" : refused.includes(id) ? "not saved" : "saved");
+    const rows = this.history.slice(-LOGGED).reverse().map(({ task, verdict, id }) =>
+      element("li", "", element("b", "", MARKS[verdict] ?? verdict), element("span", "gist", task.text.slice(0, 80)), element("span", "muted", state(id))));
+    this.find(".log").replaceChildren(...rows);
+  }
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  // On the window, so that the outbox and the item on screen outlive a remount.
+  const desks = (window.hoplightDesks ??= new Map());
+  if (!desks.has(data.library)) desks.set(data.library, new Desk(data.library));
+  desks.get(data.library).update(parentElement.querySelector(".desk"), data, (batch) => setTriggerValue("batch", batch));
+}
