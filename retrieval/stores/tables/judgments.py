@@ -81,13 +81,16 @@ class ItemTable(Table):
 
     def is_stated(self, edge: Edge) -> bool:
         """Whether the library still says this of these two entities in the same sentence, in whatever passage."""
-        query = """SELECT 1 FROM live_relations r JOIN evidence e ON e.id = evidence_id WHERE type = ?1 AND text = ?2
-            AND ((source_id, target_id) = (?3, ?4) OR (NOT directed AND (source_id, target_id) = (?4, ?3)))
+        query = """SELECT 1 FROM live_relations r JOIN evidence e ON e.id = evidence_id
+            WHERE type = :type AND text = :description AND (
+                (source_id, target_id) = (:source, :target)
+                OR (NOT directed AND (source_id, target_id) = (:target, :source))
+            )
             AND r.passage_id IN (
-                SELECT passage_id FROM mentions WHERE entity_id = ?3
-                INTERSECT SELECT passage_id FROM mentions WHERE entity_id = ?4
+                SELECT passage_id FROM mentions WHERE entity_id = :source
+                INTERSECT SELECT passage_id FROM mentions WHERE entity_id = :target
             )"""
-        return bool(self._value(query, edge.type, edge.description, edge.source, edge.target))
+        return self._db.execute(query, vars(edge)).fetchone() is not None
 
     def passage_texts(self) -> Iterable[tuple[str, str, int, str]]:
         """The id, document, start and text of every passage in the library."""

@@ -1,0 +1,170 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from retrieval.errors import InputError
+from retrieval.judging.agreement import review
+from retrieval.judging.items import fact_item
+from retrieval.judging.pooling import pool
+from retrieval.judging.suggestions import suggest
+from retrieval.records.base import no_progress
+from retrieval.records.judging_runs import Contender
+from retrieval.records.search import SearchOptions
+from retrieval.workbench import Workbench
+from tests.judging.rivers import RIVERS, exported, grades_by_text, passages_of, question_about
+from tests.llm_server import BAD_KEY, llm_server
+from tests.support import write_book
+
+ASKED = "Who roasts the coffee?"
+FIRST = "Tidewren Coffee is based in Bristol. Tidewren Coffee acquired Harbour Roasters."
+SECOND = "Price skimming is a strategy that starts with a high price."
+KEYWORD = {"passages": [Contender("keyword", SearchOptions(strategy="keyword"))]}
+
+
+def give(library, text, shown, judge, verdict, **more):
+    library.judging.grades.give(library.judging.questions.named(text), shown, judge, verdict, **more)
+
+
+def stale_states(library):
+    return [case.place.state for case in library.judging.grades.ledger().stale]
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "combined"),
+    [((3,), 3), ((3, 0), 0), ((0, 2, 3), 2), ((0, 1, 2, 3), 1), ((2, "skipped", "cannot judge"), 2)],
+)
+def test_people_combine_by_the_lower_median(rivers, verdicts, combined):
+    for judge, verdict in zip("ABCD", verdicts, strict=False):
+        give(rivers, ASKED, passages_of(rivers, "Po")[0], f"Judge {judge}", verdict)
+    assert grades_by_text(rivers) == {ASKED: {"d9": combined}}
+
+
+def test_a_disagreement_is_listed_and_a_settled_grade_wins(rivers):
+    (passage,) = passages_of(rivers, "Po")
+    give(rivers, ASKED, passage, "Judge A", 3)
+    give(rivers, ASKED.upper(), passage, "Judge B", 0)
+    (case,) = review(rivers.judging.grades.ledger()).disagreements
+    assert case.grades("person") == {"Judge A": 3, "Judge B": 0}
+    give(rivers, ASKED, passage, "Judge B", 2, role="settled")
+    assert grades_by_text(rivers) == {ASKED: {"d9": 2}}
+    rivers.judging.grades.delete_judge("Judge B", "settled")
+    rivers.judging.grades.withdraw(rivers.judging.questions.named(ASKED), passage, "Judge B")
+    assert grades_by_text(rivers) == {ASKED: {"d9": 3}}
+
+
+def test_a_document_takes_its_best_passages_grade(rivers):
+    for passage, grade in zip(passages_of(rivers, "Volga"), (1, 3, 0), strict=False):
+        give(rivers, ASKED, passage, "Judge A", grade)
+    assert grades_by_text(rivers) == {ASKED: {"d11": 3}}
+
+
+@pytest.mark.parametrize(("judge", "verdict"), [("Judge A", 4), ("Judge A", "good"), (" ", 2)])
+def test_a_bad_judgment_is_refused(rivers, judge, verdict):
+    with pytest.raises(InputError):
+        give(rivers, ASKED, passages_of(rivers, "Po")[0], judge, verdict)
+    assert rivers.judging.questions.all() == {}
+
+
+def test_judges_grade_at_once_during_indexing_and_empty_no_cache(rivers):
+    passages, revision = [passages_of(rivers, name)[0] for name in RIVERS], rivers.browse.revision()
+
+    def judge_all(judge):
+        for passage in passages:
+            give(rivers, ASKED, passage, judge, 2)
+
+    with rivers.resources.writer(no_progress), ThreadPoolExecutor(3) as threads:
+        list(threads.map(judge_all, ("Judge A", "Judge B", "Judge C")))
+    assert [len(case.judgments) for case in rivers.judging.grades.ledger().cases] == [3] * len(RIVERS)
+    assert rivers.browse.revision() == revision
+
+
+def test_a_grade_follows_its_text_and_never_moves_to_other_text(library, tmp_path):
+    def publish(body, folder="a"):
+        library.add(write_book(tmp_path / folder / "notes.md", "Notes", body))
+        return {passage.content: passage for passage in passages_of(library, "Notes")}
+
+    original = f"## One\n\n{FIRST}\n\n## Two\n\n{SECOND}"
+    give(library, ASKED, publish(original)[FIRST], "Judge A", 3, note="the roaster")
+
+    moved = publish(f"## Two\n\n{SECOND}\n\n## Later\n\n{FIRST}")
+    assert grades_by_text(library) == {ASKED: {moved[FIRST].id: 3}}
+
+    publish(original.replace("acquired", "never acquired"))
+    assert (grades_by_text(library), stale_states(library)) == ({}, ["changed"])
+    assert FIRST in exported(library, "csv").decode()
+
+    publish(f"## One\n\n{FIRST}\n\n{SECOND}")
+    assert (grades_by_text(library), stale_states(library)) == ({}, ["split differently"])
+    (judged,) = library.judging.grades.items([moved[FIRST].id]).values()
+    assert [item.text for item in library.judging.grades.successors(judged)] == [f"{FIRST}\n\n{SECOND}"]
+
+    library.remove("Notes")
+    assert stale_states(library) == ["removed"]
+    assert exported(library).decode().split()[2:] == [moved[FIRST].id, "3"]
+
+    elsewhere = publish(original, "b")[FIRST]
+    assert elsewhere.id != moved[FIRST].id
+    assert (grades_by_text(library), stale_states(library)) == ({ASKED: {elsewhere.id: 3}}, [])
+    give(library, ASKED, elsewhere, "Judge A", 1)
+    assert grades_by_text(library) == {ASKED: {elsewhere.id: 1}}
+    library.judging.grades.withdraw(library.judging.questions.named(ASKED), elsewhere, "Judge A")
+    assert library.judging.grades.ledger().cases == []
+
+
+def test_a_facts_grade_outlives_its_passage_but_not_its_sentence(library, tmp_path):
+    def publish(body):
+        library.add(write_book(tmp_path / "notes.md", "Notes", body))
+
+    def acquisition():
+        return library.connect("Tidewren Coffee", "Harbour Roasters").paths[0]
+
+    publish(FIRST)
+    before = acquisition()
+    give(library, ASKED, before, "Judge A", 2, wrong_hops=[0])
+    publish(f"{FIRST} {SECOND}")
+    assert acquisition().id != before.id
+    assert grades_by_text(library, "facts") == {ASKED: {fact_item(acquisition()).id: 2}}
+    publish(FIRST.replace("Roasters.", "Roasters by mistake."))
+    assert (grades_by_text(library, "facts"), stale_states(library)) == ({}, ["changed"])
+
+    library.judging.grades.delete(library.judging.grades.ledger().stale)
+    assert library.judging.grades.items([fact_item(before).id]) == {}
+
+
+def test_a_pool_resumes_with_unseen_items_first_and_skips_last(rivers):
+    questions = rivers.judging.questions.add("rivers", [(question_about(name), "") for name in ("Po", "Nile", "Elbe")])
+
+    def pooled(judge, **options):
+        return pool(rivers.judging, questions, KEYWORD, 2, judge, size=1, **options)
+
+    done, skipped = pooled("Judge A").tasks
+    assert done.item.text == RIVERS["Po"]
+    rivers.judging.grades.give(done.question, done.item, "Judge A", 3)
+    rivers.judging.grades.give(skipped.question, skipped.item, "Judge A", "skipped")
+    resumed = pooled("Judge A")
+    assert [task.question for task in resumed.tasks if not task.is_done] == [questions[1], questions[1], questions[0]]
+    assert [task.key for task in pooled("Judge B").tasks] == [done.key, skipped.key]
+    assert [task.key for task in pooled("Judge B", only_unjudged=True).tasks] == [skipped.key]
+
+
+def test_a_models_grades_stay_apart_and_are_compared_with_peoples(rivers):
+    questions = rivers.judging.questions.add("rivers", [(question_about("Po"), "The name of the sea")])
+    tasks = pool(rivers.judging, questions, KEYWORD, 3, "Judge A").tasks
+    with llm_server() as server, Workbench("default", server.settings(home=rivers.resources.settings.home)) as same:
+        server.respond = lambda request: {"reason": "=Stand-in", "grade": 3 * ("Turin" in request.data["text"])}
+        server.queue(BAD_KEY)
+        first = suggest(same.judging, tasks)
+        assert (first.made, first.wanted, bool(first.problem)) == (2, 3, True)
+        assert suggest(same.judging, tasks) == (1, 1, "")
+        assert server.requests[0].data["need"] == "The name of the sea"
+    assert grades_by_text(rivers) == {}
+    assert exported(rivers) == b""
+    assert exported(rivers, "csv").count(b"model-labelled") == 3
+    assert sorted(grades_by_text(rivers, with_model=True)[questions[0].text].values()) == [0, 0, 3]
+
+    for task, grade in zip(tasks, (3, 1), strict=False):
+        rivers.judging.grades.give(task.question, task.item, "Judge A", grade)
+    assert sorted(grades_by_text(rivers, with_model=True)[questions[0].text].values()) == [0, 1, 3]
+    found = review(rivers.judging.grades.ledger())
+    assert [(pair.shared, pair.identical) for pair in found.agreement.models] == [(2, 0.5)]
+    assert (found.agreement.shared, found.disagreements) == (0, [])
