@@ -3,26 +3,44 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from retrieval.graph.paths import Costs, Path, best_paths, cost_graph
+from retrieval.graph.paths import Costs, Path, cheapest_paths, cost_graph, within_three_hops
 from retrieval.graph.subgraph import SubGraph
 from retrieval.graph.weighing import WeighedArc, Weigher, pair
+from retrieval.graph.weights import cost
 
 _MAX_HOPS = 8
+_CANDIDATES_A_PATH = 10
+# A path is as convincing as its least relevant sentence, so that one counts several times over.
+_OFF_SUBJECT_COST = 4
 # Two entities that are this far apart on both sides have no link worth reading.
 _MAX_FRONTIER = 20_000
 
 
-def distinct_paths(subgraph: SubGraph, costs: Costs, start: str, end: str, count: int) -> list[Path]:
-    """The best few paths. Each after the first rests on sentences that no other has used."""
+def distinct_paths(weigher: Weigher, subgraph: SubGraph, costs: Costs, ends: tuple[str, str], count: int) -> list[Path]:
+    """The cheapest path, then the runners-up that read best and rest on sentences of their own.
 
-    def sentences(path: Path) -> list[int]:
-        return [subgraph.relations[pair(*ends)][0].arc.vector_key for ends in pairwise(path)]
+    Paths of up to three hops come first. A longer one can be cheaper, but it drifts from subject to subject.
+    """
 
-    def adds_something(path: Path, chosen: list[Path]) -> bool:
-        own = sentences(path)
-        return len(set(own)) == len(own) and not any(set(own) & set(sentences(other)) for other in chosen)
+    def arcs(path: Path) -> list[WeighedArc]:
+        return [subgraph.relations[pair(*hop)][0] for hop in pairwise(path)]
 
-    return best_paths(costs, start, end, count, adds_something)
+    def doubt(path: Path) -> float:
+        # Two sentences that use a bridge in different senses are unlike each other.
+        jumps = sum(1 - weigher.likeness(before.arc, after.arc) for before, after in pairwise(arcs(path)))
+        off_subject = 1 - min(arc.similarity for arc in arcs(path))
+        return sum(cost(arc.weight) for arc in arcs(path)) + jumps + _OFF_SUBJECT_COST * off_subject
+
+    nearby = cheapest_paths(within_three_hops(costs, *ends), *ends, count * _CANDIDATES_A_PATH)
+    candidates = [path for path in nearby if len(path) <= 4] or cheapest_paths(costs, *ends, count * 2)
+    chosen = candidates[:1]
+    used = {arc.arc.vector_key for path in chosen for arc in arcs(path)}
+    for path in sorted(candidates[1:], key=doubt):
+        sentences = {arc.arc.vector_key for arc in arcs(path)}
+        if len(chosen) < count and len(sentences) == len(path) - 1 and used.isdisjoint(sentences):
+            chosen.append(path)
+            used |= sentences
+    return chosen
 
 
 def find_bridges(weigher: Weigher, start: str, end: str, count: int) -> list[WeighedArc]:
@@ -44,7 +62,7 @@ def find_bridges(weigher: Weigher, start: str, end: str, count: int) -> list[Wei
         reached[side] |= frontiers[side]
     around = SubGraph()
     around.add_relations(_without_dead_ends(list(arcs.values()), {start, end}))
-    paths = distinct_paths(around, cost_graph(around.relation_weights()), start, end, count)
+    paths = distinct_paths(weigher, around, cost_graph(around.relation_weights()), (start, end), count)
     return [arc for path in paths for ends in pairwise(path) for arc in around.relations[pair(*ends)]]
 
 

@@ -25,7 +25,7 @@ def connect(context: SearchContext, start: str, end: str, count: int, options: G
     subgraph.add_relations(find_bridges(weigher, one.id, other.id, count))
     heat = spread_heat(subgraph.weights(), restart, options.damping, subgraph.entities | subgraph.passages)
     tracer = Tracer(context, subgraph, heat, restart)
-    paths = distinct_paths(subgraph, cost_graph(subgraph.relation_weights()), one.id, other.id, count)
+    paths = distinct_paths(weigher, subgraph, cost_graph(subgraph.relation_weights()), (one.id, other.id), count)
     facts = tuple(tracer.path_facts(paths, connects_named=True))
     if not facts:
         context.notices.append("No chain of relations joins these two entities.")

@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import combinations
 
 from retrieval.graph.bridges import find_bridges
 from retrieval.graph.heat import spread_heat
+from retrieval.graph.pairs import pairs_to_connect
 from retrieval.graph.seeds import Start, choose_seeds, named_entities, restart_shares
 from retrieval.graph.sub_queries import split_question
 from retrieval.graph.subgraph import SubGraph, grow_subgraph
@@ -20,8 +20,6 @@ from retrieval.search.lookup import Query, hybrid_search
 from retrieval.search.names import NameSpan
 
 _MATCHING_PASSAGES = 50
-_ENTITIES_TO_CONNECT = 3
-_PATHS_BETWEEN_TWO = 3
 
 
 @dataclass
@@ -72,18 +70,10 @@ def explore(
         asked_for = [seed.id for seed in seeds if seed.reason != "matched"]
         weigher = Weigher(context, question.query.text, options, asked_for)
         subgraph = grow_subgraph(weigher, restart, options)
-        connections = _connections(question, seeds)
+        connections = pairs_to_connect(context, question.named, seeds, weigher)
         for (start, end), count in connections.items():
             subgraph.add_relations(find_bridges(weigher, start, end, count))
     with timings.of("pagerank"):
         nodes = subgraph.entities | subgraph.passages
         heat = spread_heat(subgraph.weights(), restart, options.damping, nodes) if restart else {}
     return Exploration(seeds, passages, restart, connections, weigher, subgraph, heat)
-
-
-def _connections(question: Question, seeds: Sequence[Start]) -> dict[tuple[str, str], int]:
-    """Between the pinned and the most telling named entities, each pair in the order of the question."""
-    ids = [seed.id for reason in ("pinned", "named") for seed in seeds if seed.reason == reason]
-    position = {span.entity_id: span.start for span in question.named}
-    ends = sorted(ids[:_ENTITIES_TO_CONNECT], key=lambda id_: position.get(id_, len(question.query.text)))
-    return dict.fromkeys(combinations(ends, 2), _PATHS_BETWEEN_TWO if len(ends) == 2 else 1)

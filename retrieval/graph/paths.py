@@ -1,6 +1,6 @@
 """Cheapest paths over relations, by Dijkstra. They cross an edge in either direction."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 
 import networkx as nx
@@ -9,9 +9,6 @@ from retrieval.graph.weights import cost
 
 Path = list[str]
 type Costs = nx.Graph[str]
-
-# How many paths to look through for each one that is wanted.
-_CANDIDATES_A_PATH = 6
 
 
 def cost_graph(edges: Iterable[tuple[str, str, float]]) -> Costs:
@@ -30,16 +27,20 @@ def paths_to_hottest(graph: Costs, seeds: Collection[str], heat: Mapping[str, fl
     return [paths[destination] for destination in destinations[:count]]
 
 
-def best_paths(
-    graph: Costs, start: str, end: str, count: int, adds_something: Callable[[Path, list[Path]], bool]
-) -> list[Path]:
-    """The cheapest path, and after it the next cheapest that each add something to those before."""
+def cheapest_paths(graph: Costs, start: str, end: str, count: int) -> list[Path]:
+    """Cheapest first; none if the two are not connected."""
     if start not in graph or end not in graph or not nx.has_path(graph, start, end):
         return []
-    chosen: list[Path] = []
-    for path in islice(nx.shortest_simple_paths(graph, start, end, weight="weight"), count * _CANDIDATES_A_PATH):
-        if not chosen or adds_something(path, chosen):
-            chosen.append(path)
-        if len(chosen) == count:
-            break
-    return chosen
+    return list(islice(nx.shortest_simple_paths(graph, start, end, weight="weight"), count))
+
+
+def within_three_hops(graph: Costs, start: str, end: str) -> Costs:
+    """Only the edges that lie on a path of at most three hops between the two."""
+    near: Costs = nx.Graph()
+    if start in graph and end in graph:
+        last = {end, *graph[end]}
+        for first in sorted({start, *graph[start]} - {end}):
+            for second in sorted(last.intersection(graph[first]) - {start}):
+                hops = [(start, first), (first, second), (second, end)]
+                near.add_edges_from((one, other, graph[one][other]) for one, other in hops if one != other)
+    return near

@@ -58,8 +58,9 @@ def _paths(
 ) -> tuple[list[Fact], tuple[str, ...]]:
     """Between the named entities first, then to each destination; and the destinations."""
     costs, facts = cost_graph(found.subgraph.relation_weights()), []
-    for (start, end), count in found.connections.items():
-        facts += tracer.path_facts(distinct_paths(found.subgraph, costs, start, end, count), connects_named=True)
+    for ends, count in found.connections.items():
+        between = distinct_paths(found.weigher, found.subgraph, costs, ends, count)
+        facts += tracer.path_facts(between, connects_named=True)
     if found.connections and not facts:
         context.notices.append("No chain of relations joins the entities that the question names.")
     to_hottest = paths_to_hottest(costs, [seed.id for seed in found.seeds], found.heat, options.destinations)

@@ -60,6 +60,11 @@ class Weigher:
             known.update(cosines(self._context, self._question, new))
         return known
 
+    def likeness(self, one: Arc, other: Arc) -> float:
+        """The cosine between two relations' sentences."""
+        vectors = self._context.tables.vectors.get([one.vector_key, other.vector_key])
+        return float(vectors[one.vector_key] @ vectors[other.vector_key])
+
     def weigh(self, arcs: Iterable[Arc]) -> list[WeighedArc]:
         types, known = self._options.relation_types, self._sentence_similarities
         allowed = [
@@ -85,9 +90,7 @@ class Weigher:
 
     def _weigh_mentions(self, links: Iterable[Link]) -> dict[tuple[str, str], float]:
         return {
-            (passage_id, entity_id): weights.mention_weight(
-                about, self._stats[entity_id].passages, self._stats[entity_id].is_term
-            )
+            (passage_id, entity_id): weights.mention_weight(about, self._stats[entity_id])
             for passage_id, entity_id, about in links
             if self._passes(passage_id, entity_id)
         }
@@ -99,6 +102,6 @@ class Weigher:
 
     def _specificity(self, entity_id: str) -> float:
         if entity_id not in self._specificities:
-            passages = 1 if entity_id in self._wanted else self._stats[entity_id].passages
-            self._specificities[entity_id] = weights.specificity(passages, self.passage_count)
+            found = weights.specificity(self._stats[entity_id], self.passage_count)
+            self._specificities[entity_id] = 1.0 if entity_id in self._wanted else found
         return self._specificities[entity_id]

@@ -2,6 +2,8 @@
 
 import math
 
+from retrieval.stores.tables.entities import EntityStats
+
 WEIGHT_FLOOR = 0.001
 _STEP_COST = 0.01
 _ABOUT_FACTOR = 5.0
@@ -11,11 +13,17 @@ _DEAD_END_FACTOR = 0.2
 # An entity is a hub once it is in this share of the passages, and in this many.
 _HUB_SHARE = 0.02
 _HUB_PASSAGES = 10
+_PHRASE_SPECIFICITY = 0.75
 
 
-def specificity(entity_passages: int, library_passages: int) -> float:
-    """1 for most entities, and less for one that is everywhere and so links everything without saying anything."""
-    return math.sqrt(min(1.0, max(_HUB_PASSAGES, _HUB_SHARE * library_passages) / entity_passages))
+def specificity(entity: EntityStats, library_passages: int) -> float:
+    """1 for a name or a defined term, and less for an entity that links things without saying much.
+
+    A hub that is one common noun ("consumer") loses more than one that is a term ("target market").
+    """
+    rarity = min(1.0, max(_HUB_PASSAGES, _HUB_SHARE * library_passages) / entity.passages)
+    is_plain_noun = entity.is_one_word and not entity.is_name
+    return float(rarity ** (0.75 if is_plain_noun else 0.5)) * (1.0 if entity.is_term else _PHRASE_SPECIFICITY)
 
 
 def relation_weight(similarity: float, confidence: float, specificity_of_ends: float) -> float:
@@ -23,10 +31,12 @@ def relation_weight(similarity: float, confidence: float, specificity_of_ends: f
     return max(similarity * (1 + confidence) / 2 * specificity_of_ends, WEIGHT_FLOOR)
 
 
-def mention_weight(about: bool, entity_passages: int, is_term: bool) -> float:
+def mention_weight(about: bool, entity: EntityStats) -> float:
     """More when the passage is about the entity, and less for a common one."""
-    weight = (_ABOUT_FACTOR if about else 1.0) * (1.0 if is_term else _PHRASE_FACTOR) / math.sqrt(entity_passages)
-    return weight * (_DEAD_END_FACTOR if entity_passages == 1 and not about else 1.0)
+    weight = (
+        (_ABOUT_FACTOR if about else 1.0) * (1.0 if entity.is_term else _PHRASE_FACTOR) / math.sqrt(entity.passages)
+    )
+    return weight * (_DEAD_END_FACTOR if entity.passages == 1 and not about else 1.0)
 
 
 def cost(weight: float) -> float:

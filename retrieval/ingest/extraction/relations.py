@@ -12,6 +12,9 @@ from retrieval.records.extraction import CO_OCCURRENCE, ExtractedRelation
 
 MAX_SALIENT = 6
 MAX_PAIRS = 4
+# Links between a book's own terms are what paths are made of, so a sentence may give more of those.
+MAX_STRONG_PAIRS = 10
+STRONG_PAIR_CONFIDENCE = 0.4
 # Below this, a pair is kept only if its sentence would otherwise back no relation.
 MIN_PAIR_CONFIDENCE = 0.3
 MIN_LONE_CONFIDENCE = 0.18
@@ -23,7 +26,7 @@ _POINTS_ELSEWHERE = re.compile(
     r"^\W*(?:(?:also|then|now|next|first|please),? )?(?:watch|check out|click|visit|read (?:this|more|about|the)"
     r"|learn more|listen to|take a look|see (?:also|figure|table|chapter)|let[’']s)\b"
     r"|\b(?:this|these) (?:\w+ ){0,2}(?:videos?|articles?|podcasts?|links?)\b|\bto learn more\b|https?://"
-    r"|\bin this (?:chapter|section)\b",
+    r"|\bin this (?:chapter|section)\b|\bwe (?:have |also )?(?:covered|discussed)\b|\b(?:was|were) discussed\b",
     re.IGNORECASE,
 )
 
@@ -48,7 +51,8 @@ def find_relations(passage: ReadPassage, vocabulary: Mapping[str, Entry]) -> lis
             for confidence, ends in _pairs(sentence, topics, vocabulary)
             if frozenset(ends) not in linked and (*ends, CO_OCCURRENCE) not in best
         ]
-        for confidence, (source, target) in unused[:MAX_PAIRS]:
+        strong = [each for each in unused[MAX_PAIRS:MAX_STRONG_PAIRS] if each[0] >= STRONG_PAIR_CONFIDENCE]
+        for confidence, (source, target) in (*unused[:MAX_PAIRS], *strong):
             if confidence >= MIN_PAIR_CONFIDENCE or (
                 not found and (sentence.defined or confidence >= MIN_LONE_CONFIDENCE)
             ):

@@ -33,6 +33,7 @@ class EntityStats(NamedTuple):
     passages: int
     type: str
     defined: bool
+    is_one_word: bool
 
     @property
     def is_name(self) -> bool:
@@ -64,8 +65,8 @@ class EntityTable(Table):
         """For every entity, by id."""
 
         def load() -> dict[str, EntityStats]:
-            rows = self._db.execute("SELECT id, passages, type, defined FROM entities")
-            return {id_: EntityStats(passages, type_, bool(defined)) for id_, passages, type_, defined in rows}
+            rows = self._db.execute("SELECT id, passages, type, defined, NOT instr(key, ' ') FROM entities")
+            return {id_: EntityStats(n, type_, bool(defined), bool(word)) for id_, n, type_, defined, word in rows}
 
         return self._remembered("entity stats", load)
 

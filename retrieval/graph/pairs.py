@@ -1,0 +1,42 @@
+"""Which entities a question asks to connect."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from retrieval.graph.seeds import Start
+from retrieval.graph.weighing import Weigher
+from retrieval.providers.tokeniser import terms
+from retrieval.search.context import SearchContext
+from retrieval.search.names import NameSpan
+
+_ENTITIES_TO_CONNECT = 3
+_PATHS_BETWEEN_TWO = 3
+
+
+def pairs_to_connect(
+    context: SearchContext, named: Sequence[NameSpan], seeds: Sequence[Start], weigher: Weigher
+) -> dict[tuple[str, str], int]:
+    """How many paths to find between each two of the pinned and the most telling named entities."""
+    ids = [seed.id for reason in ("pinned", "named") for seed in seeds if seed.reason == reason]
+    if len(ids) < 2:
+        return {}
+    rows = context.tables.entities.get(seed.id for seed in seeds)
+    stems = {seed.id: terms(rows[seed.id].key) for seed in seeds}
+    position = {span.entity_id: span.start for span in named}
+    in_order = sorted(ids[:_ENTITIES_TO_CONNECT], key=lambda id_: position.get(id_, math.inf))
+    ends = list(dict.fromkeys(_stand_in(id_, stems, weigher) for id_ in in_order))
+    if len(ends) != 2:
+        return dict.fromkeys(combinations(ends, 2), 1)
+    # What a book says of "price" bears on a question about "pricing".
+    one, other = (next((id_ for id_ in stems if id_ not in ends and stems[id_] == stems[end]), end) for end in ends)
+    if [one, other] == ends or one == other:
+        return {(ends[0], ends[1]): _PATHS_BETWEEN_TWO}
+    return {(ends[0], ends[1]): _PATHS_BETWEEN_TWO - 1, (one, other): 1}
+
+
+def _stand_in(entity_id: str, stems: Mapping[str, list[str]], weigher: Weigher) -> str:
+    """The entity; or, if it occurs only inside a longer term and so has no relations, the seed that is that term."""
+    if weigher.neighbourhood([entity_id], (), ())[0]:
+        return entity_id
+    return next((id_ for id_, held in stems.items() if set(held) > set(stems[entity_id])), entity_id)
