@@ -142,5 +142,9 @@ class Failure(Record):
     when: datetime
 
 
+def named_reason(failure: AddOutcome | Failure) -> str:
+    return failure.reason if failure.name in failure.reason else f"{failure.name}: {failure.reason}"
+
+
 def display_source(headings: tuple[str, ...], page: int | None) -> str:
     return " > ".join([*headings, *([] if page is None else [f"page {page}"])])

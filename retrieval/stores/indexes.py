@@ -125,9 +125,7 @@ class Indexes:
         indexed = tables.meta.get("indexed")
         if indexed is None or indexed["location"] != self.connector.location:
             return False
-        if connection is self._checked and self.connector.is_embedded:
-            return True
-        # The clients reconnect unnoticed, so a server is asked each time whether it has restarted with less.
+        # Asked each time: a store may have just died, or restarted with less while its client reconnected unnoticed.
         stamp, pending = connection.graph.stamp(), tables.pending.any()
         if stamp < indexed["revision"] or (stamp > indexed["revision"] and not pending):
             return False

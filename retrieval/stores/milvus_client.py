@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 from typing import Any
 
@@ -10,6 +11,7 @@ ONCE = {"retry_times": 0}
 _CONNECT_SECONDS = 5
 # On import, pymilvus copies any .env above it into the environment, and fails on a file path in MILVUS_URI.
 _IMPORT_ENVIRONMENT = {"PYTHON_DOTENV_DISABLED": "1", "MILVUS_URI": "", "MILVUS_DEFAULT_CONNECTION": ""}
+_WRAPPING = re.compile(r"\[\w+\] Retry run out of \d+ retry times, (?:message=)?")
 _import_lock = threading.Lock()
 
 
@@ -35,29 +37,13 @@ def import_pymilvus() -> Any:
 
 
 def is_rate_limit(error: Any) -> bool:
-    """Older servers give only the older code, which pymilvus drops when it wraps an error."""
-    from pymilvus.exceptions import ErrorCode
-    from pymilvus.grpc_gen.common_pb2 import RateLimit
-
-    return any(
-        getattr(cause, "code", None) == ErrorCode.RATE_LIMIT or getattr(cause, "compatible_code", None) == RateLimit
-        for cause in _causes(error)
-    )
+    return bool(error.code == import_pymilvus().exceptions.ErrorCode.RATE_LIMIT)
 
 
 def own_words(error: Any) -> str:
     """What the server or the network said, without what pymilvus wraps it in."""
-    first = [cause for cause in _causes(error) if hasattr(cause, "details") or hasattr(cause, "message")][-1]
-    return str(first.details() if hasattr(first, "details") else first.message).rstrip(".")
-
-
-def _causes(error: Any) -> list[Any]:
-    causes: list[Any] = []
-    # pymilvus makes some errors their own cause.
-    while error is not None and error not in causes:
-        causes.append(error)
-        error = error.__cause__
-    return causes
+    said = str(error.details() if hasattr(error, "details") else error.message)
+    return "it does not answer" if "UNAVAILABLE" in said else _WRAPPING.sub("", said).rstrip(".")
 
 
 def connect(url: str, token: str) -> Any:

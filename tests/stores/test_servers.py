@@ -153,8 +153,7 @@ def test_a_hub_past_the_row_cap_comes_back_whole(urls):
         assert (len(arcs), len(links), graph.ids()[2]) == (len(ids), len(ids), set(ids))
 
 
-@pytest.mark.parametrize("refusal", [{"code": 8}, {"error_code": "RateLimit"}])
-def test_a_rate_limit_is_waited_out_and_a_refused_flush_is_no_failure(tmp_path, refusal):
+def test_a_rate_limit_is_waited_out_and_a_refused_flush_is_no_failure(tmp_path):
     """Milvus Lite has no limits of its own, so it is given a server's way of refusing."""
     import_pymilvus()
     import grpc
@@ -162,7 +161,7 @@ def test_a_rate_limit_is_waited_out_and_a_refused_flush_is_no_failure(tmp_path, 
     from milvus_lite.adapter.grpc.servicer import MilvusServicer
     from pymilvus.grpc_gen import common_pb2, milvus_pb2, milvus_pb2_grpc
 
-    refused, inserts = common_pb2.Status(reason="rate limit exceeded", **refusal), []
+    refused, inserts = common_pb2.Status(reason="rate limit exceeded", code=8, error_code="RateLimit"), []
 
     class Limited(MilvusServicer):
         def Flush(self, request, context):  # noqa: N802

@@ -114,7 +114,7 @@ def test_chinese_and_vietnamese_are_found_by_keyword(shelf, tmp_path):
 def test_a_fact_after_a_blank_page_is_cited_as_page_3(shelf):
     shelf.upload("a.pdf", pdf([(72, 700, "Tea came by sea.")], [], [(72, 700, "Acme owns Harbour Mills.")]))
     assert shelf.search("Who owns Harbour Mills?").hits[0].source.endswith("page 3")
-    assert {source.page for fact in shelf.graph("Acme").facts for source in fact.sources} == {3}
+    assert {edge.citation.page for edge in shelf.graph("Acme").edges if "Acme" in edge.description} == {3}
 
 
 def test_one_bad_file_stops_nothing_and_is_listed_until_it_is_fixed(shelf, home, tmp_path):
@@ -197,5 +197,6 @@ def test_input_past_a_limit_is_refused(shelf, home, tmp_path):
     assert "over the limit of 500 MB" in command(home, "add", tmp_path / "huge.txt", status=1)
     with pytest.raises(InputError, match="limit is 10,000"):
         shelf.search("a" * (limits.MAX_QUERY_CHARACTERS + 1))
-    assert "1000" in command(home, "search", "tea", "--top-k", limits.MAX_TOP_K + 1, status=2)
+    result = hoplight(home, "search", "tea", "--top-k", limits.MAX_TOP_K + 1)
+    assert (result.returncode != 0, "1000" in result.stderr, "Traceback" in result.stderr) == (True, True, False)
     assert (names(shelf), texts(shelf)) == (set(), {})

@@ -9,7 +9,7 @@ import streamlit as st
 
 from retrieval.providers.tokeniser import fold
 from retrieval.records.base import stable_id
-from retrieval.records.documents import Document, Failure
+from retrieval.records.documents import Document, Failure, named_reason
 from retrieval.workbench import Workbench
 from ui.sources.document import remove_button, show_document
 from ui.sources.jobs import jobs_of
@@ -114,7 +114,7 @@ def _choose(rows: Sequence[_Row]) -> list[_Row]:
 
 def _show_failures(library: Workbench, failures: list[Failure]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        what = failures[0].reason if len(failures) == 1 else f"{len(failures):,} files could not be added."
+        what = named_reason(failures[0]) if len(failures) == 1 else f"{len(failures):,} files could not be added."
         st.error(plain(what), icon=":material/error:")
         if st.button("Dismiss", help="Take it out of the table."):
             library.dismiss(*failures)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from retrieval.limits import MAX_FILE_BYTES
 from retrieval.records.base import Progress
-from retrieval.records.documents import AddOutcome, Document
+from retrieval.records.documents import AddOutcome, Document, named_reason
 from retrieval.upkeep.uploads import Upload, estimate_uploads, note_unfinished
 from retrieval.workbench import Workbench
 from ui.shell import showing_errors
@@ -16,7 +16,7 @@ from ui.sources.activity import show_activity
 from ui.sources.jobs import Report, failure_message, jobs_of
 from ui.text import counted, plain
 
-_INTERRUPTED = "The app stopped before this file was finished. Upload it again."
+_INTERRUPTED = "Its indexing has not ended. If the app was stopped meanwhile, upload it again."
 _KEEP_BOTH = ""
 _MOST_NOTES = 6
 
@@ -143,7 +143,7 @@ def _report(outcomes: Sequence[AddOutcome]) -> Report:
     summary = ", ".join(f"{count:,} {status}" for status, count in totals.items()) + "."
     if len(outcomes) == 1:
         summary = f"{outcomes[0].status.capitalize()}: {outcomes[0].name}"
-    notes = [o.reason if o.name in o.reason else f"{o.name}: {o.reason}" for o in outcomes if o.status == "failed"]
+    notes = [named_reason(outcome) for outcome in outcomes if outcome.status == "failed"]
     notes += [f"{outcome.name}: {warning}" for outcome in outcomes for warning in outcome.warnings]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more, in the table of documents."]

@@ -21,7 +21,7 @@ from retrieval.interfaces.cli.common import (
     warn,
 )
 from retrieval.interfaces.cli.llm_extraction import confirm_sending, extractor_options, show_estimate
-from retrieval.records.documents import AddOutcome
+from retrieval.records.documents import AddOutcome, named_reason
 from retrieval.records.upkeep import LlmEstimate
 
 if TYPE_CHECKING:
@@ -92,8 +92,7 @@ def report_outcomes(outcomes: Sequence[AddOutcome], as_json: bool) -> None:
         for warning in outcome.warnings:
             warned.setdefault(warning, []).append(outcome.name)
         if outcome.status in ("failed", "skipped"):
-            named = outcome.reason if outcome.name in outcome.reason else f"{outcome.name}: {outcome.reason}"
-            tell(f"{outcome.status.capitalize()}: {named}")
+            tell(f"{outcome.status.capitalize()}: {named_reason(outcome)}")
         elif not as_json and len(outcomes) <= _MOST_OUTCOMES_LISTED:
             counts = f" ({outcome.passages:,} passages, {outcome.embedded_passages:,} embedded)"
             show(f"{outcome.status.capitalize()}: {outcome.name}{counts if outcome.passages else ''}")
@@ -113,7 +112,7 @@ def list_documents(as_json: bool) -> None:
     """List the library's documents."""
     with open_library() as library:
         documents, failures = library.documents(), library.failures()
-    warn(f"Not added: {failure.reason}" for failure in failures)
+    warn(f"Not added: {named_reason(failure)}" for failure in failures)
     if as_json:
         show_json([document.model_dump(mode="json") | {"author": document.author} for document in documents])
         return

@@ -1,0 +1,163 @@
+import re
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from retrieval.records.base import no_progress
+from retrieval.settings import Settings
+from retrieval.stores.folder import library_names
+from retrieval.workbench import Workbench
+from tests.browser.running import settled, visit, wait_until
+from tests.llm_server import llm_server
+from tests.readers.test_pdf import pdf
+from tests.stores.processes import store_processes
+from tests.upkeep.checks import found, names, texts
+
+FIRMS = b"# Firms\n\n## Owners\n\nAcme owns Harbour Mills.\n\n## Places\n\nZenith Labs is based in Lisbon."
+ODD_TITLE = '5" <b>disk</b> **$x$** :red[a]'
+
+
+@pytest.fixture
+def home(library):
+    home = library.resources.settings.home
+    (home / ".sample-done").touch()
+    return home
+
+
+def upload(scope, **files):
+    payloads = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+    scope.locator("input[type=file]").last.set_input_files(payloads)
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=re.compile(rf"(^| ){name}$")).first.click()
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+    settled(page)
+
+
+def cell(page, text):
+    return page.locator('[role="gridcell"]', has_text=text)
+
+
+def test_uploads_go_on_in_the_background_and_ask_what_they_must(page, start_app, library, home):
+    app = start_app(home)
+    visit(page, app, "sources")
+    locked = pdf([(72, 700, "Tea came by sea.")], encrypt="sesame")
+    with library.resources.turn(no_progress):
+        upload(page, **{"firms.md": FIRMS, "locked.pdf": locked, "old.doc": b"old"})
+        shows(page, "Waiting for another writer")
+        expect(cell(page, "Indexing")).to_have_count(3)
+        page.goto("about:blank")
+    wait_until(lambda: len(library.failures()) == 2)
+    visit(page, app, "sources")
+    for password, outcome in (("guess", "is wrong"), ("sesame", "Added: locked")):
+        page.get_by_label("Password for locked.pdf").fill(password)
+        press(page, "Unlock and add")
+        shows(page, outcome)
+
+    upload(page, **{"firms.md": FIRMS.replace(b"Lisbon", b"Oslo")})
+    page.get_by_text("Replace “Firms”").click()
+    settled(page)
+    press(page, "Add 1 file")
+    shows(page, "Updated: Firms")
+    assert (found(library, "Lisbon"), len(found(library, "Oslo"))) == ([], 1)
+    upload(page, **{"firms.md": FIRMS})
+    press(page, "Add 1 file")
+    shows(page, "Added: Firms")
+    assert len(found(library, "Lisbon Oslo")) == 2
+
+    with library.resources.turn(no_progress):
+        upload(page, **{"late.md": b"Rice needs water."})
+        shows(page, "Waiting for another writer")
+        app.kill()
+    visit(page, app.start(), "sources")
+    expect(cell(page, "Save it as DOCX")).to_have_count(1)
+    shows(page, "late.md: Its indexing has not ended")
+    press(page, "Dismiss")
+    expect(cell(page, "late.md")).to_have_count(0)
+    assert [failure.name for failure in library.failures()] == ["old.doc"]
+
+
+def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, library, home):
+    library.upload("firms.md", FIRMS)
+    visit(page, start_app(home), "sources")
+    dialog = page.get_by_role("dialog")
+    page.get_by_test_id("stRadio").get_by_text("Places").click()
+    shows(page, "Zenith Labs is based in Lisbon.")
+    press(page, "Edit")
+    dialog.get_by_label("Title").fill(ODD_TITLE)
+    press(dialog, "Save")
+    shows(page, f"Edited: {ODD_TITLE}")
+
+    page.get_by_role("tab", name="Entities").click()
+    page.get_by_placeholder("Find an entity").fill("Acme")
+    page.keyboard.press("Enter")
+    expect(page.locator(".hl-title")).to_have_text("Acme")
+    press(page, "Hide relation")
+    shows(page, "Hid the relation")
+    press(page, "Rename")
+    dialog.get_by_label("New name").fill("Acme Group")
+    press(dialog, "Save")
+    shows(page, "Renamed “Acme”")
+    press(page, "Merge")
+    dialog.get_by_role("textbox").fill("zen")
+    page.keyboard.press("Enter")
+    dialog.get_by_text("Zenith Labs").click()
+    press(dialog, "Merge them")
+    shows(page, "Merged “Acme Group” into “Zenith Labs”")
+    assert "Acme Group" not in names(library)
+    page.get_by_role("tab", name="Edits").click()
+    press(page, "Undo")
+    shows(page, "Undone: Merged")
+    assert "Acme Group" in names(library)
+
+    page.get_by_role("tab", name="Upkeep").click()
+    with page.expect_download() as download:
+        press(page, "Download a backup")
+    assert "catalog.sqlite" in zipfile.ZipFile(download.value.path()).namelist()
+    press(page, "Check and repair")
+    shows(page, "The library is healthy.")
+
+    page.get_by_role("tab", name="Documents").click()
+    press(page, "Replace")
+    expect(dialog.get_by_text("New version")).to_be_visible()
+    upload(dialog, **{"tea.txt": b"Tea came by sea."})
+    press(dialog, "Replace it")
+    shows(page, "Updated:")
+    assert texts(library) == {ODD_TITLE: ["Tea came by sea."]}
+    press(page, "Remove")
+    press(dialog, "Yes, remove")
+    shows(page, "This library has no documents yet.")
+
+
+def test_an_llm_is_sent_nothing_before_the_estimate_is_accepted(page, start_app, tmp_path):
+    home, dialog = tmp_path / "home", page.get_by_role("dialog")
+    Workbench("default", Settings(home=home)).close()
+    (home / ".sample-done").touch()
+    with llm_server() as server:
+        server.respond = lambda _: {"entities": [], "relations": []}
+        visit(page, start_app(home, server.environment(extractor="llm")), "sources")
+        press(page, "New library")
+        dialog.get_by_role("textbox").fill("Q3 deals")
+        press(dialog, "Create")
+        expect(page).to_have_url(re.compile(r"library=Q3(\+|%20)deals"))
+        settled(page)
+        upload(page, **{"firms.md": FIRMS})
+        shows(page, re.compile(r"about 2 calls to gemini.* to 127\.0\.0\.1"))
+        assert server.requests == []
+        press(page, "Add 1 file")
+        shows(page, "Added: Firms")
+        assert len(server.requests) == 2
+
+    press(page, "Delete library")
+    dialog.get_by_role("textbox").fill("Q3 deals")
+    with Workbench("Q3 deals", Settings(home=home)):
+        press(dialog, "Delete it")
+        shows(page, "open in another program")
+    press(dialog, "Delete it")
+    expect(page).to_have_url(re.compile("library=default"))
+    assert (library_names(home), store_processes(home)) == (["default"], {})
