@@ -80,6 +80,7 @@ def test_qrels_read_with_any_separator(rivers, qrels):
     [
         "Which sea, if any?\nWhy, then?\n",
         "Question\nWhich sea, if any?\nWhy, then?\n",
+        '```json\n[\n  {"text": "Which sea, if any?"},\n  "Why,\xa0then?"\n]\n```\n',
         "1\tWhich sea, if any?\n2\tWhy, then?\n",
         '{"text": "Which sea, if any?"}\n{"_id": 2, "text": "Why, then?"}\n',
     ],
@@ -87,6 +88,13 @@ def test_qrels_read_with_any_separator(rivers, qrels):
 def test_lists_of_questions_keep_their_commas(rivers, data):
     import_source(rivers.resources.catalog, source_of({"list.txt": data.encode()}, of_questions=True))
     assert [q.text for q in rivers.judging.questions.all("list").values()] == ["Which sea, if any?", "Why, then?"]
+
+
+def test_a_question_is_never_taken_for_a_comment_or_a_header(rivers):
+    import_bytes(rivers, "query,docid,rating\n# of locks,d1,2\n")
+    listed = source_of({"list.txt": b"Why?\nquery document rating\n"}, of_questions=True)
+    import_source(rivers.resources.catalog, listed)
+    assert [q.text for q in rivers.judging.questions.all().values()] == ["# of locks", "Why?", "query document rating"]
 
 
 def test_every_bad_line_is_reported_and_nothing_is_imported(judged):

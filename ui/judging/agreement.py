@@ -10,7 +10,7 @@ from retrieval.judging.items import wrong_positions
 from retrieval.judging.ledger import RULE, Case
 from retrieval.records.judging import GRADES, Item, Judgment, Question, Role
 from ui.judging.items import item_html
-from ui.judging.widgets import announce, delete_button, one_page
+from ui.judging.widgets import announce, delete_button, one_page, refusing
 from ui.text import counted, plain, text_html
 
 _ROLES: dict[Role, str] = {"person": "Judge", "model": "Model-labelled", "settled": "Settled disagreements"}
@@ -112,6 +112,7 @@ def _disagreements(judging: Judging, cases: Sequence[Case], judge: str) -> None:
 def _disagreement(judging: Judging, question: Question, item: Item, case: Case, judge: str) -> None:
     key, settled = f"settle-{question.id}-{item.id}", case.latest("settled")
 
+    @refusing()
     def settle() -> None:
         if (grade := st.session_state[key]) is not None:
             judging.grades.give(question, item, judge, grade, role="settled")

@@ -13,6 +13,7 @@ from retrieval.records.judging import GRADES, Finding, Item, Judgment, Question,
 from retrieval.workbench import Workbench
 from ui.judging.identity import current_judge, judge_input
 from ui.judging.items import hop_words
+from ui.judging.widgets import refusing
 from ui.shell import showing_errors
 from ui.text import plain
 
@@ -41,7 +42,8 @@ def keep_view(
     hits: Sequence[Passage] = (),
 ) -> None:
     """`page` and `parameters` are those of a `Link` back to the view. Its facts, or its `hits`, are kept with it."""
-    finding = view_finding(question, page, parameters, trace.facts if trace else hits, current_judge())
+    facts = {fact.id: fact for fact in (*trace.paths, *trace.facts)} if trace else {}
+    finding = view_finding(question, page, parameters, [*facts.values(), *hits], current_judge())
     with showing_errors():
         _keeping(library.judging, finding, "Keep this view", f"view-{finding.id}")
 
@@ -54,11 +56,12 @@ def grade(library: Workbench, question: Question, item: Item, key: str) -> None:
 
 
 def _grading(judging: Judging, question: Question, item: Item, key: str) -> None:
-    case = judging.grades.case(question, item)
-    own = case.of(current_judge()) if case else None
-    grade_key = f"{key}-grade"
+    own, grade_key = _own(judging, question, item), f"{key}-grade"
 
+    @refusing()
     def store() -> None:
+        # Read again, as the judge's name may have changed in another row.
+        own = _own(judging, question, item)
         if (chosen := st.session_state[grade_key]) is None and not (own and (own.note or own.wrong_hops)):
             judging.grades.withdraw(question, item, current_judge())
             return
@@ -77,7 +80,13 @@ def _grading(judging: Judging, question: Question, item: Item, key: str) -> None
             _noting(judging, question, item, own, key)
 
 
+def _own(judging: Judging, question: Question, item: Item) -> Judgment | None:
+    case = judging.grades.case(question, item)
+    return case.of(current_judge()) if case else None
+
+
 def _noting(judging: Judging, question: Question, item: Item, own: Judgment | None, key: str) -> None:
+    @refusing()
     def save() -> None:
         # A note with no grade waits as a skip, so the Judge page offers the item again.
         verdict = "skipped" if own is None else own.status if own.grade is None else own.grade
@@ -109,12 +118,13 @@ def _keeping(judging: Judging, finding: Finding, label: str, key: str) -> None:
             icon=":material/bookmark_add:",
             type="tertiary",
             key=f"{key}-keep",
-            on_click=judging.findings.keep,
+            on_click=refusing()(judging.findings.keep),
             args=(finding,),
             help="Add it to Findings, where you can write a report from it.",
         )
         return
 
+    @refusing()
     def save() -> None:
         judging.findings.keep(kept, st.session_state[f"{key}-why"])
         st.session_state[f"{key}-kept"] = False

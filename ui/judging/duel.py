@@ -11,7 +11,7 @@ from ui.judging.controls import grade
 from ui.judging.items import item_html
 from ui.text import plain, text_html
 
-_SHOWN_CHARACTERS = 420
+_SHOWN_CHARACTERS = 300
 _ROW_HEIGHT, _SHOWN_ROWS = 35, 6
 
 
@@ -47,19 +47,25 @@ def show_duel(library: Workbench, evaluation: Evaluation, measure: str) -> None:
     st.html(text_html(question.text, "hl-title") + text_html(question.need, "hl-muted"))
     for column, name in zip(st.columns(2, gap="large"), names, strict=False):
         with column:
-            _results(library, evaluation, name, question)
+            _results(library, evaluation, question, name, [other for other in names if other != name])
 
 
-def _results(library: Workbench, evaluation: Evaluation, name: str, question: Question) -> None:
+def _results(library: Workbench, evaluation: Evaluation, question: Question, name: str, others: list[str]) -> None:
     graded = evaluation.graded(name, question.id)
     items = library.judging.runs.items(result for result, _ in graded)
+    ranks = {
+        other: {result.item_id: rank for rank, (result, _) in enumerate(evaluation.graded(other, question.id), 1)}
+        for other in others
+    }
     st.markdown(f"**{plain(name)}**" + ("" if graded else " found nothing."))
     for rank, (result, value) in enumerate(graded, 1):
         if item := items.get(result.item_id):
             with st.container(border=True, gap="xsmall"):
                 with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
                     words = "Unjudged" if value is None else f"Grade {value} {GRADES.get(value, '')}"
-                    st.badge(f"Rank {rank} · {words}", color=_colour(value, evaluation.options.relevant_from))
+                    colour = _colour(value, evaluation.options.relevant_from)
+                    there = "".join(f"({found.get(item.id, 'not')} in {other})" for other, found in ranks.items())
+                    st.markdown(f"**{rank}** :{colour}-badge[{words.strip()}] {plain(there)}", width="content")
                     if value is None:
                         grade(library, question, item, f"duel-{name}")
                 st.html(item_html(item, _SHOWN_CHARACTERS))

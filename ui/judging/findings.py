@@ -11,8 +11,9 @@ from ui.judging.items import item_html
 from ui.judging.report import OUTDATED, heading, html_report, markdown_report
 from ui.judging.view_figure import view_figure
 from ui.judging.widgets import delete_button
-from ui.text import counted, plain
+from ui.text import counted, plain, text_html
 
+_GIST = 200
 _Writer = Callable[[str, Sequence[Finding], set[str]], str]
 _REPORTS: dict[str, tuple[_Writer, str, str]] = {
     "HTML report": (html_report, "html", "text/html"),
@@ -63,12 +64,12 @@ def _evidence(finding: Finding) -> None:
         return
     if facts := [item.fact for item in finding.items if item.fact]:
         st.image(view_figure(facts))
+    else:
+        st.html("".join(item_html(item, _GIST) for item in finding.items[:1]) or text_html("Open the view to see it."))
     if finding.items:
         with st.expander(f"The {counted(len(finding.items), 'fact' if facts else 'passage')} that it showed"):
             for item in finding.items:
                 st.html(item_html(item))
-    else:
-        st.caption("Open the view to see it.")
 
 
 def _link(finding: Finding) -> links.Link:

@@ -10,7 +10,7 @@ _LONGEST_TEXT = 3_000
 
 def item_html(item: Item, length: int = _LONGEST_TEXT) -> str:
     if item.fact is None:
-        return text_html(item.citation, "hl-muted") + text_html(shortened(item.text, length))
+        return text_html(item.citation, "hl-muted") + text_html(shortened(item.text.replace("\n\n", "\n"), length))
     edges = (step.edge for step in item.fact.steps)
     return path_figure(item.fact) + "".join(
         text_html(edge.description, "hl-quote") + citation_html(edge.citation) for edge in edges

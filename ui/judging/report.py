@@ -54,7 +54,7 @@ def by_question(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
 
 
 def heading(finding: Finding) -> str:
-    what = {"passage": "Passage", "fact": "Path", "view": f"{finding.page.replace('_', ' ').title()} view"}
+    what = {"passage": "Passage", "fact": "Path", "view": "View"}
     return f"{what[finding.kind]}, kept by {finding.author} on {finding.made[:10]}"
 
 

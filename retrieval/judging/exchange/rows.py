@@ -38,6 +38,8 @@ _TREC_COLUMNS = {
     6: ("question_id", "iteration", "docid", "rank", "grade", "tag"),
 }
 _ITERATION = re.compile(r"Q?\d+(\.\d+)?", re.IGNORECASE)
+_NO_RECORD = re.compile(r"\s*(```|#|//|$)")
+_JSON_START = re.compile(r'\s*(\{|\[\s*[{"])')
 _MAX_TITLE_ROWS = 10
 
 
@@ -62,34 +64,46 @@ def read_sheet(name: str, data: bytes, *, of_questions: bool = False) -> Sheet:
         texts = dict[int, str]()
     else:
         raw = decode_lines(data, name)
-        if next((line.lstrip() for line in raw if line.strip()), "").startswith("{"):
-            return Sheet(name, "questions", list(_json_lines(raw)))
+        said = [(number, line) for number, line in enumerate(raw, 1) if not _NO_RECORD.match(line)]
+        if _JSON_START.match("".join(line for _, line in said[:2])):
+            return Sheet(name, "questions", list(_json_questions(said)))
         text = clean_text("\n".join(raw))
         rows, texts = read_rows(text), dict(enumerate(text.split("\n"), 1))
-    rows = [(number, cells) for number, cells in rows if not cells[0].startswith("# ")]
     if not rows:
         raise InputError(f"{name} is empty. Check that it was saved completely.")
     for position, (_, cells) in enumerate(rows[:_MAX_TITLE_ROWS]):
-        if columns := _columns(cells) or _columns(" ".join(cells).split(), every=True):
+        if columns := _question_columns(cells) if of_questions else _header_columns(cells):
             return _headed(name, columns, rows[position:], texts)
     if of_questions:
         return Sheet(name, "questions", [_bare_question(number, cells, texts) for number, cells in rows])
-    return _trec(name, rows, texts)
+    return _trec(name, [(number, cells) for number, cells in rows if not cells[0].startswith("#")] or rows, texts)
 
 
-def _columns(cells: Sequence[str], *, every: bool = False) -> list[str] | None:
-    """The field of each cell, if this is a header. Of two columns that could be the grade, a "score" is not."""
-    words = [re.sub("[^a-z0-9]", "", cell.lower()) for cell in cells]
+def _header_columns(cells: Sequence[str]) -> list[str] | None:
+    """The field of each cell, if this is a header. One of TREC's may be spaced as its lines are."""
+    columns = _fields(cells)
+    if not {"docid", "grade"} & set(columns):
+        words = " ".join(cells).split()
+        spaced = _fields(words) if len(words) in _TREC_COLUMNS and words[0] != "#" else []
+        return spaced if {"docid", "grade"} <= set(spaced) else _question_columns(cells)
+    return columns if {"question", "question_id"} & set(columns) else None
+
+
+def _question_columns(cells: Sequence[str]) -> list[str] | None:
+    columns, spare = _fields(cells), {"id": "question_id", "text": "question"}
+    columns = [spare[field] if field in spare and spare[field] not in columns else field for field in columns]
+    wanted = [field if field in ("question_id", "question", "need") else "" for field in columns]
+    return wanted if "question" in wanted else None
+
+
+def _fields(cells: Sequence[str]) -> list[str]:
+    """Each field takes the column with its earliest heading, so a "rating" goes before a "score"."""
+    words = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
     columns = [""] * len(words)
     for field, headings in _HEADINGS.items():
         if found := next((heading for heading in headings.split() if heading in words), None):
             columns[words.index(found)] = field
-    if "docid" not in columns and "grade" not in columns and not every:
-        spare = {"id": "question_id", "text": "question"}
-        columns = [spare[field] if field in spare and spare[field] not in columns else field for field in columns]
-        return columns if "question" in columns else None
-    known = {"question", "question_id"} & set(columns) and ("docid" in columns or ("grade" in columns and not every))
-    return columns if known else None
+    return columns
 
 
 def _headed(name: str, columns: list[str], rows: list[Row], texts: dict[int, str]) -> Sheet:
@@ -150,21 +164,29 @@ def _bare_question(number: int, cells: list[str], texts: dict[int, str]) -> Line
     return Line(number, dict(zip(("question_id", "question", "need")[not has_id :], cells, strict=False)))
 
 
-def _json_lines(lines: Sequence[str]) -> Iterator[Line]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
+def _json_questions(lines: Sequence[tuple[int, str]]) -> Iterator[Line]:
+    """One to a line; or one array, whose questions are then numbered by their place in it."""
+    if lines[0][1].lstrip().startswith("["):
+        lines = [(lines[0][0], "\n".join(line for _, line in lines))]
+    for number, line in lines:
         try:
-            row = json.loads(line)
+            parsed = json.loads(line.rstrip(", "))
         except ValueError as error:
             yield Line(number, {}, f"This is not JSON ({error}).")
-            continue
-        columns = _columns(list(row)) if isinstance(row, dict) else None
-        if not columns or "docid" in columns:
-            yield Line(number, {}, 'A question needs a "text", and may have an "_id" and a "need".')
         else:
-            named = zip(columns, row.values(), strict=True)
-            yield Line(number, {f: str(value).strip() for f, value in named if f and isinstance(value, str | int)})
+            records = enumerate(parsed, 1) if isinstance(parsed, list) else [(number, parsed)]
+            yield from (_json_question(place, record) for place, record in records)
+
+
+def _json_question(number: int, record: object) -> Line:
+    named = record if isinstance(record, dict) else {"text": record}
+    if {"docid", "grade"} <= set(_fields(list(named))):
+        return Line(number, {}, "This is a judgment, and JSON is read as questions. Use qrels or CSV.")
+    values = zip(_question_columns(list(named)) or (), named.values(), strict=False)
+    fields = {f: clean_text(str(value)).strip() for f, value in values if f and isinstance(value, str | int)}
+    if not fields.get("question"):
+        return Line(number, {}, 'A question needs a "text", and may have an "_id" and a "need".')
+    return Line(number, fields)
 
 
 def _workbook_rows(name: str, data: bytes) -> list[Row]:
