@@ -7,9 +7,11 @@ from functools import cached_property
 from typing import Literal, Self
 
 from retrieval.errors import IndexFailedError, InputError, StoreError
+from retrieval.providers import bm25
 from retrieval.providers.embedder import Embedder, EmbedderSpec
 from retrieval.providers.llm import Llm, make_llm
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
+from retrieval.providers.tokeniser import TOKENISER_VERSION
 from retrieval.records.base import Progress
 from retrieval.settings import LlmProvider, Settings
 from retrieval.stores import locks
@@ -18,6 +20,9 @@ from retrieval.stores.connections import Connector
 from retrieval.stores.folder import LibraryFolder
 from retrieval.stores.indexes import Indexes
 from retrieval.stores.tables import Tables
+
+TOKENISER = {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS}
+OTHER_TOKENISER = "This library's keywords were made by another version of Hoplight. Run `hoplight reindex`."
 
 
 class Resources:
@@ -81,19 +86,21 @@ class Resources:
         return self._remote_embedder(None)
 
     def embedder_notices(self, tables: Tables) -> list[str]:
-        """Says so when the settings name an embedder that this library does not use."""
+        """Says so when the settings name an embedder that this library does not use, or its tokeniser is another."""
         recorded, settings = tables.meta.get("embedder"), self.settings
         if recorded is None:
             return []
+        notices = [] if tables.meta.get("tokeniser") == TOKENISER else [OTHER_TOKENISER]
         model = settings.embedding_model
         if model and settings.embedder == "local":
             model = canonical_model(model)
         asked = {"provider": settings.embedder, "model": model, "dimension": settings.embedding_dimension}
         if all(value in (None, recorded[name]) for name, value in asked.items()):
-            return []
+            return notices
         return [
+            *notices,
             f"This library keeps the embedder that built it ({recorded['model']}). "
-            "Run `hoplight reindex` to move it to the one in the settings."
+            "Run `hoplight reindex` to move it to the one in the settings.",
         ]
 
     @contextmanager

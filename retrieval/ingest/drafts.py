@@ -11,18 +11,15 @@ from retrieval.ingest.extractors import IMPORTED, LLM, LOCAL, Extracted, extract
 from retrieval.ingest.language import detect_language
 from retrieval.ingest.passages import make_passages, texts_to_embed, without_loose_ends
 from retrieval.ingest.sources import Source
-from retrieval.providers import bm25
 from retrieval.providers.embedder import Embedder
 from retrieval.providers.local_embedder import DEFAULT_MODEL
-from retrieval.providers.tokeniser import TOKENISER_VERSION
 from retrieval.records.base import Progress
 from retrieval.records.documents import AddOutcome, Chunk, Metadata, ParsedDocument
-from retrieval.resources import Resources
+from retrieval.resources import TOKENISER, Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables.documents import StoredDocument
 from retrieval.stores.tables.passages import NewPassage
 
-TOKENISER = {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS}
 _IN_LANGUAGE = "This document is in"
 _MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

@@ -18,10 +18,10 @@ class LlmEstimate(Record):
     def text(self) -> str:
         if not self.calls:
             return "No LLM call is needed, so nothing is sent."
-        known = f" The other {self.passages - self.calls:,} need none." if self.passages > self.calls else ""
+        known = f" Replies for {self.passages - self.calls:,} more are known." if self.passages > self.calls else ""
         return (
-            f"Extraction takes about {self.calls:,} {'call' if self.calls == 1 else 'calls'} to {self.llm}, one a "
-            f"passage.{known} Each sends the passage, its headings and its document's title to {self.destination}."
+            f"Extraction takes about {self.calls:,} {'call' if self.calls == 1 else 'calls'} to {self.llm}."
+            f"{known} Each sends one passage, its headings and its document's title to {self.destination}."
         )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from retrieval.errors import IndexFailedError
-from retrieval.ingest.drafts import TOKENISER, Draft, chunks_of, prepare_drafts
+from retrieval.ingest.drafts import Draft, chunks_of, prepare_drafts
 from retrieval.ingest.embedding import embed_missing
 from retrieval.ingest.extractors import LOCAL, extract_locally
 from retrieval.records.base import Progress
 from retrieval.records.upkeep import Checkup
-from retrieval.resources import Resources
+from retrieval.resources import OTHER_TOKENISER, TOKENISER, Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables import Tables
 from retrieval.upkeep.reindexing import library_texts, stored_documents
@@ -171,7 +171,7 @@ def _rebuild(resources: Resources, progress: Progress) -> str:
 @_in_catalog
 def _other_tokeniser(tables: Tables) -> list[str]:
     same = tables.meta.get("tokeniser") in (None, TOKENISER)
-    return [] if same else ["Its keywords were made by another version of Hoplight. Run `hoplight reindex`."]
+    return [] if same else [OTHER_TOKENISER]
 
 
 def _outdate_indexes(tables: Tables) -> None:

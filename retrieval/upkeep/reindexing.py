@@ -5,7 +5,7 @@ from itertools import batched
 
 from retrieval.errors import InputError
 from retrieval.ingest.chunking import CHUNKER_VERSION, embedding_text, split_into_chunks
-from retrieval.ingest.drafts import TOKENISER, Draft, chunks_of, index_drafts, prepare_drafts
+from retrieval.ingest.drafts import Draft, chunks_of, index_drafts, prepare_drafts
 from retrieval.ingest.embedding import embed_missing
 from retrieval.ingest.estimate import estimate_calls
 from retrieval.ingest.extractors import IMPORTED, LOCAL, Extracted, extract_locally, llm_extractor
@@ -17,7 +17,7 @@ from retrieval.records.documents import Block, Chunk, ParsedDocument
 from retrieval.records.extraction import Extraction
 from retrieval.records.imports import ImportedDocument
 from retrieval.records.upkeep import LlmEstimate
-from retrieval.resources import Resources
+from retrieval.resources import TOKENISER, Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.documents import StoredDocument

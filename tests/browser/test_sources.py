@@ -145,6 +145,7 @@ def test_an_llm_is_sent_nothing_before_the_estimate_is_accepted(page, start_app,
         dialog.get_by_role("textbox").fill("Q3 deals")
         press(dialog, "Create")
         expect(page).to_have_url(re.compile(r"library=Q3(\+|%20)deals"))
+        expect(dialog).to_have_count(0)
         settled(page)
         upload(page, **{"firms.md": FIRMS})
         shows(page, re.compile(r"about 2 calls to gemini.* to 127\.0\.0\.1"))

@@ -119,4 +119,5 @@ def test_a_library_of_format_1_opens_with_all_that_it_held(tmp_path):
         assert library.search("lectured", options=SearchOptions(strategy="keyword", expand=["synonyms"])).hits
         library.curate.undo()
         assert "Sorbonne" in names(library)
+        library.reindex()
         assert_healthy(library)

@@ -1,17 +1,18 @@
 import pytest
 
 from retrieval.errors import ProviderError
-from retrieval.ingest import embedding
+from retrieval.ingest import embedding, passages
 from retrieval.ingest.chunking import embedding_text
 from retrieval.providers.remote_embedders import RemoteEmbedder
 from retrieval.records.filters import Filters
 from retrieval.records.search import SearchOptions
+from retrieval.resources import OTHER_TOKENISER
 from retrieval.settings import Settings
 from retrieval.workbench import Workbench
 from tests.importers.indexes import write_lightrag
 from tests.llm_server import BAD_KEY, default_reply
 from tests.support import write_book
-from tests.upkeep.checks import assert_healthy, command, names, texts
+from tests.upkeep.checks import assert_healthy, command, found, names, texts
 
 SEMANTIC = SearchOptions(strategy="semantic")
 SHOPS = " ".join(f"Acme opened {number} shops in Lisbon that year." for number in range(8))
@@ -99,9 +100,9 @@ def test_a_smaller_window_cuts_passages_and_keeps_a_paid_graph(library, server, 
         assert "2 of 2 documents" in moving.reindex()[1]
         count = moving.resources.configured_embedder().count_tokens
         for document in moving.documents():
-            passages, (whole,) = moving.browse.document_passages(document.id), before[document.title]
-            assert " ".join(whole[passage.start : passage.end] for passage in passages) == whole
-            assert all(count(embedding_text(document.title, passage)) <= 30 for passage in passages)
+            pieces, (whole,) = moving.browse.document_passages(document.id), before[document.title]
+            assert " ".join(whole[passage.start : passage.end] for passage in pieces) == whole
+            assert all(count(embedding_text(document.title, passage)) <= 30 for passage in pieces)
         (paid,) = [r for r in moving.browse.relations_of(moving.curate.entity_id("Acme")) if r.type == "trades in"]
         assert paid.description in moving.browse.passages([id_ := paid.citation.passage_id])[id_].content
         assert_healthy(moving)
@@ -113,6 +114,18 @@ def test_a_first_add_that_fails_does_not_tie_the_library_to_its_embedder(library
         remote.add(path)
     library.add(path)
     assert library.search("tea").notices == ()
+
+
+def test_keywords_of_another_tokeniser_are_pointed_out_and_made_again(shelf, tmp_path):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(passages, "terms", lambda text: text.upper().split())
+        shelf.add(write_book(tmp_path / "a.md", "Tea", "Tea came by sea."))
+    with shelf.resources.catalog.writing() as tables:
+        tables.meta.set("tokeniser", {"version": "older"})
+    assert (found(shelf, "sea"), shelf.doctor().remaining) == ([], (OTHER_TOKENISER,))
+    assert OTHER_TOKENISER in shelf.search("sea").notices
+    shelf.reindex()
+    assert found(shelf, "sea") == ["Tea came by sea."]
 
 
 def test_hnsw_finds_every_hit_of_a_filtered_search(own_sample):
