@@ -11,7 +11,7 @@ from ui.state import forget_results, showing
 from ui.text import plain
 
 
-def question_box(question: str, on_ask: Callable[[str], object], verb: str = "Ask") -> None:
+def question_box(question: str, on_ask: Callable[[str], None], verb: str = "Ask") -> None:
     key = showing("q", question)
 
     def ask() -> None:
@@ -29,7 +29,7 @@ def question_box(question: str, on_ask: Callable[[str], object], verb: str = "As
         st.form_submit_button(verb, type="primary", on_click=ask, width=90)
 
 
-def questions_to_click(library: Workbench, on_ask: Callable[[str], object]) -> None:
+def questions_to_click(library: Workbench, on_ask: Callable[[str], None]) -> None:
     with st.container(key="examples", gap="xsmall"):
         for number, question in enumerate(example_questions(library)):
             st.button(plain(question), key=f"row_example_{number}", width="stretch", on_click=on_ask, args=(question,))

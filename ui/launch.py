@@ -6,7 +6,7 @@ from streamlit.web import cli
 
 if __name__ == "__main__":
     # It asks an outside service for this machine's address whenever a connection comes from an unknown origin.
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     # Until the entry script has run once, it makes its own navigation from the folder pages/.
     PagesManager.uses_pages_directory = False
     cli.main(prog_name="streamlit")

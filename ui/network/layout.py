@@ -98,7 +98,8 @@ def _separated(points: Points) -> Points:
         offsets = points[:, None] - points[None, :]
         gaps = np.linalg.norm(offsets, axis=2, keepdims=True) + 1e-9
         points += 0.3 * (offsets / gaps * np.maximum(1 - gaps, 0)).sum(axis=1)
-    return points * _BACKBONE_ROOM
+    points *= _BACKBONE_ROOM
+    return points
 
 
 def _tangles(points: Points, lines: list[tuple[int, int]]) -> int:

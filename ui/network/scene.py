@@ -108,7 +108,8 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
 
 def chains_scene(question: str, chains: Sequence[Chain], entities: Mapping[str, Sequence[Entity]]) -> Scene:
     """Question, passage, bridge entity, next passage. `entities` has what each passage mentions."""
-    dots, lines, routes = {QUESTION: Dot(QUESTION, "Question", question, "seed")}, {}, []
+    dots, routes = {QUESTION: Dot(QUESTION, "Question", question, "seed")}, []
+    lines: dict[str, Line] = {}
     for number, chain in enumerate(chains, 1):
         stops = [dots[QUESTION]]
         for link in chain.links:
