@@ -10,7 +10,7 @@ from retrieval.graph.weights import cost
 
 _MAX_HOPS = 8
 _CANDIDATES_A_PATH = 10
-# A path is as convincing as its least relevant sentence, so that one counts several times over.
+# A path is as convincing as its weakest hop, so that one counts several times over.
 _OFF_SUBJECT_COST = 4
 # Two entities that are this far apart on both sides have no link worth reading.
 _MAX_FRONTIER = 20_000
@@ -28,7 +28,7 @@ def distinct_paths(weigher: Weigher, subgraph: SubGraph, costs: Costs, ends: tup
     def doubt(path: Path) -> float:
         # Two sentences that use a bridge in different senses are unlike each other.
         jumps = sum(1 - weigher.likeness(before.arc, after.arc) for before, after in pairwise(arcs(path)))
-        off_subject = 1 - min(arc.similarity for arc in arcs(path))
+        off_subject = 1 - min(arc.similarity + arc.weight for arc in arcs(path)) / 2
         return sum(cost(arc.weight) for arc in arcs(path)) + jumps + _OFF_SUBJECT_COST * off_subject
 
     nearby = cheapest_paths(within_three_hops(costs, *ends), *ends, count * _CANDIDATES_A_PATH)

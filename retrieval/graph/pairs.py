@@ -26,13 +26,7 @@ def pairs_to_connect(
     position = {span.entity_id: span.start for span in named}
     in_order = sorted(ids[:_ENTITIES_TO_CONNECT], key=lambda id_: position.get(id_, math.inf))
     ends = list(dict.fromkeys(_stand_in(id_, stems, weigher) for id_ in in_order))
-    if len(ends) != 2:
-        return dict.fromkeys(combinations(ends, 2), 1)
-    # What a book says of "price" bears on a question about "pricing".
-    one, other = (next((id_ for id_ in stems if id_ not in ends and stems[id_] == stems[end]), end) for end in ends)
-    if [one, other] == ends or one == other:
-        return {(ends[0], ends[1]): _PATHS_BETWEEN_TWO}
-    return {(ends[0], ends[1]): _PATHS_BETWEEN_TWO - 1, (one, other): 1}
+    return dict.fromkeys(combinations(ends, 2), _PATHS_BETWEEN_TWO if len(ends) == 2 else 1)
 
 
 def _stand_in(entity_id: str, stems: Mapping[str, list[str]], weigher: Weigher) -> str:

@@ -49,7 +49,7 @@ def test_doubtful_patterns_get_no_type(text):
 def test_sharing_a_sentence_is_undirected_and_bounded():
     text = "Between Paris, Rome, Vienna, Madrid, Lisbon, Dublin, Prague and Oslo lay long roads."
     relations = extracted(text).relations
-    assert len(relations) == 4
+    assert len(relations) == 10, "of the 28 pairs"
     assert {(each.type, each.directed, each.evidence) for each in relations} == {(CO_OCCURRENCE, False, text)}
 
 

@@ -66,9 +66,8 @@ def run(queries: Path, as_json: bool, **flags: Any) -> None:
                 headline = notice.partition(" (")[0]
                 notices[headline] = notices.get(headline, 0) + 1
             if as_json:
-                show_json(
-                    {"query_id": query_id, "hits": [hit.model_dump(mode="json") for hit in result.hits]}, indent=None
-                )
+                hits = [hit.model_dump(mode="json") for hit in result.hits]
+                show_json({"query_id": query_id, "hits": hits, "seconds": result.seconds}, indent=None)
             elif lines := run_lines(query_id, result):
                 click.echo("\n".join(lines))
     warn(f"{notice} [{count:,} of {len(asked):,} queries]" for notice, count in notices.items())

@@ -50,9 +50,21 @@ def opening_matches(reading: Reading, query: Query, options: SearchOptions, limi
 def _chains(reading: Reading, ended: list[Walk], count: int) -> list[Chain]:
     distinct: dict[frozenset[str], Walk] = {}
     # A passage alone is a hit and no chain, unless nothing follows from any.
-    for walk in sorted(ended, key=lambda walk: (len(walk.steps) == 1, -walk.chance)):
+    for walk in sorted(
+        (walk for walk in ended if _every_hop_has_a_reason(reading, walk)),
+        key=lambda walk: (len(walk.steps) == 1, -walk.chance),
+    ):
         distinct.setdefault(frozenset(step.passage.id for step in walk.steps), walk)
     return [Chain(links=_links(reading, walk), score=walk.chance) for walk in list(distinct.values())[:count]]
+
+
+def _every_hop_has_a_reason(reading: Reading, walk: Walk) -> bool:
+    """A bridge, or a word of the question that the passages before did not have."""
+    passages = [step.passage for step in walk.steps]
+    return all(
+        step.bridge or not step.passage.words.isdisjoint(reading.uncovered(passages[:hop]))
+        for hop, step in enumerate(walk.steps[1:], 1)
+    )
 
 
 def _links(reading: Reading, walk: Walk) -> tuple[ChainLink, ...]:

@@ -15,6 +15,8 @@ from retrieval.stores.tables.passages import Placement
 
 # A longer title is a sentence, and nobody refers to a passage by it.
 _LONGEST_LABEL = 10
+# A name in six passages is as good a bridge in a library of forty as in one of a thousand.
+_SMALLEST_LIBRARY = 1_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Seen:
     weights: dict[str, float]
     # The terms of its nearest heading, or else of its document's title.
     label: frozenset[str]
+    # Its own terms, without those of the headings above its own or of its book's title.
+    words: frozenset[str]
     entities: frozenset[str]
     about: frozenset[str]
 
@@ -36,13 +40,16 @@ class Reading:
         self.context, self.text = context, query.text
         self.stats = context.tables.entities.stats()
         self.vector: Vectors = context.embed([query.embedded_text])[0]
-        self.idf = keyword_weights(context, query)
+        asking = terms(" ".join(filter(is_asking_word, query.text.split())))
+        self.idf = {term: idf for term, idf in keyword_weights(context, query).items() if term not in asking}
         self.total = sum(self.idf.values()) or 1.0
         spans = [span for span in name_spans(context.tables, query.text) if not is_asking_word(span.text)]
         self.mentioned = {span.entity_id for span in spans}
         self.named = longest_spans(spans)
-        # The terms of each proper name in the question.
-        self.names = {span.entity_id: frozenset(terms(span.text)) for span in self.named if span.is_name}
+        names = [span for span in self.named if span.is_name]
+        concepts = [s for s in self.named if not s.is_name and " " in s.text and self.stats[s.entity_id].defined]
+        # What a chain can start from or aim at, with its terms: a name, or one of several defined concepts.
+        self.anchors = {s.entity_id: frozenset(terms(s.text)) for s in names + (concepts if len(concepts) > 1 else [])}
         self._seen: dict[str, Seen] = {}
         self._holders: dict[str, list[tuple[str, bool]]] = {}
         self._term_idf: dict[str, float] = {}
@@ -62,6 +69,7 @@ class Reading:
                     vector=vectors[id_],
                     weights=held.weights(),
                     label=frozenset(label if len(label) <= _LONGEST_LABEL else ()),
+                    words=frozenset((*held.content, *label)),
                     entities=frozenset(link.entity_id for link in links[id_]),
                     about=frozenset(link.entity_id for link in links[id_] if link.about),
                 )
@@ -78,8 +86,8 @@ class Reading:
         return {id_: self._holders[id_] for id_ in entity_ids}
 
     def rarity(self, entity_id: str) -> float:
-        """Near 1 for an entity in two passages, and 0 for one in all of them."""
-        passages = max(self.context.tables.passages.count(), 3)
+        """Near 1 for an entity in two passages, and 0 for one that fills a large library."""
+        passages = max(self.context.tables.passages.count(), _SMALLEST_LIBRARY)
         return min(1.0, math.log(passages / self.stats[entity_id].passages) / math.log(passages / 2))
 
     def label_share(self, passage: Seen, found_in: Collection[str]) -> float:
@@ -89,7 +97,7 @@ class Reading:
 
     def uncovered(self, chain: Sequence[Seen]) -> dict[str, float]:
         """IDF for the question's terms that no passage of the chain has."""
-        return {term: idf for term, idf in self.idf.items() if not any(term in seen.weights for seen in chain)}
+        return {term: idf for term, idf in self.idf.items() if not any(term in seen.words for seen in chain)}
 
     def remainder(self, chain: Sequence[Seen]) -> str:
         """The question without the words that the chain has accounted for."""

@@ -13,6 +13,7 @@ Evidence = dict[str, float]
 
 # A bridge in more passages than this leads only to those that are about it.
 _COMMON_BRIDGE = 120
+_MOST_LINKED = 200
 _FOUND_BY_REMAINDER = 15
 _KEPT_FROM_FIRST_STEP = 20
 # For a sentence that backs no relation, and so has no vector: about as far from the best as an average one.
@@ -43,7 +44,7 @@ def next_steps(reading: Reading, chain: Sequence[Seen], first: Sequence[Step]) -
         *(step.passage.id for step in first[:_KEPT_FROM_FIRST_STEP]),
     ]
     remainder = reading.context.embed([reading.remainder(chain)])[0]
-    known_terms, left = last.weights.keys() | reading.idf.keys(), sum(uncovered.values()) or 1.0
+    known_terms, left = last.words.union(reading.idf), sum(uncovered.values()) or 1.0
     visited, steps = {seen.place for seen in chain}, []
     for passage in reading.see(dict.fromkeys(candidates)):
         if passage.place in visited:
@@ -72,20 +73,20 @@ def stopping(reading: Reading, chain: Sequence[Seen]) -> Evidence:
         "stop": 1.0,
         "stop_after_a_hop": float(len(chain) > 1),
         "stop_similarity": max(float(seen.vector @ reading.vector) for seen in chain),
-        "stop_with_names": float(bool(reading.names)),
+        "stop_with_anchors": float(bool(reading.anchors)),
     }
 
 
 def _anchoring(reading: Reading, passage: Seen, open_terms: Mapping[str, float]) -> Evidence:
-    """Whether the passage mentions, or is about, a name in the question that the chain has not yet accounted for."""
+    """Whether the passage mentions, or is about, an anchor that the chain has not yet accounted for."""
     mentions = about = 0.0
-    for entity_id in passage.entities.intersection(reading.names):
-        words = reading.names[entity_id]
+    for entity_id in passage.entities.intersection(reading.anchors):
+        words = reading.anchors[entity_id]
         whole = sum(reading.idf.get(term, 0.0) for term in words)
         still_open = sum(open_terms.get(term, 0.0) for term in words) / whole if whole else 1.0
         strength = reading.rarity(entity_id) * still_open**0.5
         mentions, about = max(mentions, strength), max(about, strength * (entity_id in passage.about))
-    return {"mentions_name": mentions, "about_name": about}
+    return {"mentions_anchor": mentions, "about_anchor": about}
 
 
 def _bridge_fits(reading: Reading, chain: Sequence[Seen]) -> dict[str, float]:
@@ -103,12 +104,14 @@ def _bridge_fits(reading: Reading, chain: Sequence[Seen]) -> dict[str, float]:
 
 
 def _linked(reading: Reading, bridges: Mapping[str, float]) -> list[str]:
-    return [
-        passage_id
+    """Passages about a bridge, then those that mention one, the rarest bridges first."""
+    links = sorted(
+        (not about, len(holders), passage_id)
         for entity_id, holders in reading.holders(bridges).items()
         for passage_id, about in holders
         if about or (len(holders) <= _COMMON_BRIDGE and reading.stats[entity_id].is_name)
-    ]
+    )
+    return [passage_id for _, _, passage_id in links[:_MOST_LINKED]]
 
 
 def _best_bridge(reading: Reading, passage: Seen, bridges: Mapping[str, float]) -> str:
