@@ -17,7 +17,7 @@ def picture(page, expression):
 
 def click_on_canvas(page, node_or_edge_id):
     point = network(page).evaluate("(root, id) => root.picture.pointOf(id)", node_or_edge_id)
-    page.mouse.click(point["x"], point["y"])
+    network(page).locator("canvas").click(position=point)
 
 
 def panel(page):

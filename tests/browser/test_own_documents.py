@@ -19,7 +19,7 @@ AUTHOR = "[link](https://example.org) www.example.org me@example.org :material/h
 NAME = "</script><img src=x href=y> _$a$_ :tada:"
 SENTENCE = "Acme Corporation sells anvils for $5 and $10."
 QUESTION = "How does Acme Corporation relate to Borealis Bank?"
-MARKUP = ".katex, img[src='x'], a[href*='example.org']"
+MARKUP = ".katex, img[src='x'], a[href*='//example'], a[href*='//www.'], a[href^='mailto']"
 
 
 @pytest.fixture(scope="module")
@@ -66,8 +66,9 @@ def test_names_stay_text_everywhere(page, app, tmp_path):
     expect(page.locator(".st-key-chips")).to_contain_text(AUTHOR[:58])
     expect(page.locator(MARKUP)).to_have_count(0)
 
-    visit(page, app, "knowledge_graph", q=QUESTION, authors=AUTHOR[-15:])
-    expect(page.get_by_test_id("stAlert")).to_contain_text(":material/home:")
+    visit(page, app, "knowledge_graph", q=QUESTION, authors=f"{AUTHOR}?")
+    expect(page.get_by_test_id("stAlert")).to_contain_text(AUTHOR)
+    expect(page.locator(MARKUP)).to_have_count(0)
 
     visit(page, app, "knowledge_graph", q=QUESTION)
     expect(path_rows(page).first).to_contain_text(NAME)

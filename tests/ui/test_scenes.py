@@ -35,9 +35,11 @@ def test_a_fact_may_end_outside_the_sub_graph(trace):
     assert {node["label"] for node in drawing["nodes"]} == set(fact.nodes)
 
 
-def test_drawing_more_moves_nothing_on_a_path_and_no_two_nodes_touch(trace):
+def test_drawing_more_keeps_the_shape_of_the_paths_and_no_two_nodes_touch(trace):
     few, all_ = positions(trace_scene(trace, 20)), positions(trace_scene(trace, len(trace.nodes), passages=True))
-    assert all(few[step.to_id] == all_[step.to_id] for path in trace.paths for step in path.steps)
+    ends = [(step.from_id, step.to_id) for path in trace.paths for step in path.steps]
+    growth = [math.dist(all_[one], all_[other]) / math.dist(few[one], few[other]) for one, other in ends]
+    assert max(growth) == pytest.approx(min(growth), rel=0.01)
     assert len(all_) > len(trace.nodes)
     assert min(math.dist(one, other) for one, other in combinations(all_.values(), 2)) > 25
 

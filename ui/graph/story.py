@@ -52,7 +52,7 @@ def _subgraph(asked: Asked, trace: GraphTrace) -> None:
         "Sub-graph", anchor=False, help="Each relation weighs the cosine between its sentence and the question."
     )
     st.caption(
-        f"Everything within {counted(trace.options.hops, 'hop')} of the starting points. "
+        f"What is relevant within {counted(trace.options.hops, 'hop')} of the starting points. "
         "The closer a relation's sentence is to the question, the more it weighs."
     )
     with st.container(horizontal=True):

@@ -1,7 +1,7 @@
 """Where each node stands. The same graph always gives the same picture.
 
 The backbone (seeds and paths) is spread over the whole canvas. Every other node then takes the free spot
-nearest to its neighbours, hottest first, so that drawing more nodes never moves those already there.
+nearest to its neighbours, hottest first. With more nodes the canvas grows, and the backbone keeps its shape.
 """
 
 import math
@@ -22,6 +22,7 @@ _BACKBONE_ROOM = np.array([150.0, 66.0])
 _CLEAR_OF_LABELS = np.array([58.0, 36.0])
 _CLEAR_OF_PATHS = 15.0
 _ROOMY_BACKBONE = 26
+_ROOMY_PICTURE = 120
 _ATTEMPTS = 8
 _FARTHEST = 4.0
 _LOOSE_TIE = 2.0
@@ -47,10 +48,12 @@ def place(
         points = _spread(
             len(backbone), lines, sorted((index[a], index[b]) for a in backbone for b in graph[a] if b in index)
         )
+    growth = max(1.0, math.sqrt(len(others) / _ROOMY_PICTURE))
+    points *= growth
     placed = dict(zip(backbone, points, strict=True))
     spots = _free_spots(points, lines, len(others))
     # A spot off the canvas is a last resort, since it makes the whole picture smaller.
-    penalty = 1e7 * np.maximum(np.linalg.norm(spots / _HALF_CANVAS, ord=4, axis=1) - 1.05, 0)
+    penalty = 1e7 * np.maximum(np.linalg.norm(spots / (growth * _HALF_CANVAS), ord=4, axis=1) - 1.05, 0)
     for id_ in others:
         nearest = int(np.argmin(((spots - _pull(graph, id_, placed)) ** 2).sum(axis=1) + penalty))
         placed[id_], penalty[nearest] = spots[nearest], np.inf
@@ -122,7 +125,7 @@ def _distances(points: Points, start: Points, end: Points) -> Points:
 
 def _free_spots(backbone: Points, lines: list[tuple[int, int]], wanted: int) -> Points:
     """A sunflower's even spiral, without the spots that the backbone covers."""
-    turns = np.arange(wanted + 400 + 20 * len(backbone)) + 0.5
+    turns = np.arange(3 * wanted + 400 + 20 * len(backbone)) + 0.5
     angles = turns * _GOLDEN_ANGLE
     spots: Points = np.sqrt(turns)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]) * _SPOT_SPACING
     free = np.ones(len(spots), dtype=bool)

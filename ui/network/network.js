@@ -4,6 +4,7 @@ const ROUTE_COLOUR = "#1795ab";
 const GREY = "#8b95a5";
 const MARGIN = { x: 56, y: 34 };
 const HOTTEST = 10;
+const ROOMY_PICTURE = 130;
 const LONG_EDGE = 170;
 const MOST_LABELS_TRIED = 250;
 // How far forward a node stands.
@@ -58,6 +59,8 @@ class Picture {
     Object.assign(this, { drawing, view, onPick });
     if (isNew) {
       this.hottest = new Set(drawing.nodes.filter(({ kind }) => kind === "entity").slice(0, HOTTEST).map(({ id }) => id));
+      // A crowded picture is shown from farther off, so what must stand out is drawn larger.
+      this.crowding = Math.max(1, Math.sqrt(drawing.nodes.length / ROOMY_PICTURE));
       this.places = new Map(drawing.nodes.map((node) => [node.id, node]));
       this.looks = new Map();
       this.edges.clear();
@@ -118,7 +121,7 @@ class Picture {
       rank,
       alpha: [0.16, behindRoutes ? 0.42 : 0.9, 1][rank],
       colour: warm && node.color !== GREY ? node.color : isStrong ? ROUTE_COLOUR : GREY,
-      size: Math.max(size, isSeed ? 13 : isStrong ? 8.5 : 0),
+      size: Math.max(size, isSeed ? 13 : isStrong ? 8.5 : 0) * (isStrong ? this.crowding ** 0.8 : 1),
       ink: behindRoutes ? 0.55 : 0.85,
     };
   }
@@ -136,13 +139,13 @@ class Picture {
     const quiet = step === "seeds" ? 0.06 : this.chosen ? 0.16 : this.boldRoutes.length ? 0.3 : 0.5;
     const [from, to] = [this.places.get(edge.from), this.places.get(edge.to)];
     // Long lines cross the most, so they are the faintest.
-    const nearness = Math.min(1, LONG_EDGE / Math.hypot(to.x - from.x, to.y - from.y)) ** 1.5;
+    const nearness = Math.min(1, (LONG_EDGE * Math.sqrt(this.crowding)) / Math.hypot(to.x - from.x, to.y - from.y)) ** 1.5;
     const isOtherChain = !edge.isRelation && edge.arrows === "to";
     const colour = isBold ? ROUTE_COLOUR : faded(GREY, isSelected ? 0.95 : isOtherChain ? 0.6 : quiet * nearness);
     const width = edge.id === this.view.selected ? 6 : isBold ? (this.chosen ? 4.5 : 3) : isSelected ? 1.5 : 1;
     return {
       id: edge.id,
-      width,
+      width: width * (isBold ? this.crowding : 1),
       color: { color: colour, inherit: false },
       dashes: !edge.isRelation && !isOtherChain && [3, 4],
       arrows: { to: { enabled: edge.arrows === "to", scaleFactor: isBold ? 0.7 : 0.45 } },
@@ -191,14 +194,12 @@ class Picture {
     return this.drawing.edges.some(({ id, isRelation }) => id === edge && isRelation) ? { edge } : {};
   }
 
-  // Where a node or an edge is on the screen, for whoever drives the canvas from outside, such as a test.
+  // Where a node or an edge is on the canvas, for whoever drives the canvas from outside, such as a test.
   pointOf(id) {
     const edge = this.edges.get(id);
     const at = (node) => this.network.canvasToDOM(this.network.getPosition(node));
     const along = (share) => between(at(edge.from), at(edge.to), share);
     const clear = (point) => this.picked(point).edge === id;
-    const { x, y } = edge ? [0.5, 0.3, 0.7, 0.4, 0.6, 0.2, 0.8].map(along).find(clear) : at(id);
-    const { left, top } = this.canvas.getBoundingClientRect();
-    return { x: left + x, y: top + y };
+    return edge ? [0.5, 0.3, 0.7, 0.4, 0.6, 0.2, 0.8].map(along).find(clear) : at(id);
   }
 }
