@@ -59,6 +59,7 @@ class Qrels(NamedTuple):
 @dataclass
 class Ledger:
     cases: list[Case]
+    _known_qrels: dict[tuple[Ranked, bool, frozenset[str]], Qrels] = field(default_factory=dict)
     _derived: dict[Hashable, Any] = field(default_factory=dict)
 
     def derived[T](self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -74,7 +75,17 @@ class Ledger:
     def qrels(self, ranked: Ranked, with_model: bool = False, stale_too: Collection[str] = ()) -> Qrels:
         """A document takes the best of its own grade and its passages'. `stale_too` are ids of stale items to keep."""
         key = (ranked, with_model, frozenset(stale_too))
-        return self.derived(key, lambda: _qrels(list(self._graded(ranked, with_model)), key[2]))
+        if key not in self._known_qrels:
+            self._known_qrels[key] = _qrels(list(self._graded(ranked, with_model)), key[2])
+        return self._known_qrels[key]
+
+    def replacing(self, question_ids: set[str], cases: list[Case]) -> "Ledger":
+        """With new cases for these questions. The qrels of the others are carried over."""
+        ledger, new = Ledger([*(c for c in self.cases if c.question_id not in question_ids), *cases]), Ledger(cases)
+        for key, old in list(self._known_qrels.items()):
+            kept, added = {id_: g for id_, g in old.grades.items() if id_ not in question_ids}, new.qrels(*key)
+            ledger._known_qrels[key] = Qrels(kept | added.grades, (old.by_document - question_ids) | added.by_document)
+        return ledger
 
     def _graded(self, ranked: Ranked, with_model: bool) -> Iterator[tuple[str, Place, int]]:
         for case in self.cases:
@@ -83,12 +94,15 @@ class Ledger:
 
 
 def read_ledger(tables: Tables) -> Ledger:
-    """Read once for as long as neither the library nor its judgments change."""
+    """Read once in a revision of the library; after that, only the questions whose judgments have changed."""
     memory, version = tables.judgments.memory("ledger"), tables.judgments.version
-    held_version, ledger = memory.get("latest", (None, None))
-    if held_version != version:
+    held_version, ledger = memory.get("latest", (0, None))
+    if ledger is None or (changed := tables.judgments.changed_since(held_version)) is None:
         ledger = Ledger(gather(tables, tables.judgments.all()))
-        memory["latest"] = (version, ledger)
+    elif changed:
+        judgments = [judgment for id_ in changed for judgment in tables.judgments.of_question(id_)]
+        ledger = ledger.replacing(changed, gather(tables, judgments))
+    memory["latest"] = (version, ledger)
     assert isinstance(ledger, Ledger)
     return ledger
 

@@ -163,7 +163,11 @@ def test_importing_then_saving_a_run_and_tuning(page, library, app):
     def upload(lines):
         visit(page, app, "judge", section="Import and export")
         data = "\n".join(["query,docid,rating", *lines]).encode()
-        page.locator("input[type=file]").set_input_files({"name": "team.csv", "mimeType": "text/csv", "buffer": data})
+        file = {"name": "team.csv", "mimeType": "text/csv", "buffer": data}
+        # The form cannot be sent until the upload has ended.
+        with page.expect_response("**/upload_file/**"):
+            page.locator("input[type=file]").set_input_files(file)
+        expect(page.get_by_role("button", name="Remove team.csv")).to_be_visible()
         page.get_by_role("button", name="Import", exact=True).click()
 
     upload([*rows, "Why?,nowhere,3"])

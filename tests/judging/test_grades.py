@@ -11,7 +11,7 @@ from retrieval.records.base import no_progress
 from retrieval.records.judging_runs import Contender
 from retrieval.records.search import SearchOptions
 from retrieval.workbench import Workbench
-from tests.judging.rivers import RIVERS, exported, grades_by_text, passages_of, question_about
+from tests.judging.rivers import RIVERS, exported, grades_by_text, import_bytes, passages_of, question_about
 from tests.llm_server import BAD_KEY, llm_server
 from tests.support import write_book
 
@@ -50,6 +50,17 @@ def test_a_disagreement_is_listed_and_a_settled_grade_wins(rivers):
     rivers.judging.grades.delete_judge("Judge B", "settled")
     rivers.judging.grades.withdraw(rivers.judging.questions.named(ASKED), passage, "Judge B")
     assert grades_by_text(rivers) == {ASKED: {"d9": 3}}
+
+
+def test_grades_are_current_after_few_changes_and_after_many(rivers):
+    (passage,) = passages_of(rivers, "Po")
+    give(rivers, ASKED, passage, "Judge A", 1)
+    assert grades_by_text(rivers) == {ASKED: {"d9": 1}}
+    give(rivers, "Why?", passage, "Judge A", 2)
+    rivers.judging.grades.withdraw(rivers.judging.questions.named(ASKED), passage, "Judge A")
+    assert grades_by_text(rivers) == {"Why?": {"d9": 2}}
+    import_bytes(rivers, "query,docid,rating\n" + "".join(f"Question {n},d1,3\n" for n in range(400)))
+    assert len(grades_by_text(rivers)) == 401
 
 
 def test_a_document_takes_its_best_passages_grade(rivers):

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from retrieval.records.graph import Edge, Fact
 from retrieval.records.judging import Item, ItemKind, Judgment, Question, Role
 from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.meta import MetaTable
 
+_REMEMBERED_CHANGES = 300
 _ITEM_COLUMNS = ("id", "kind", "document_id", "external_id", "digest", "start", "end", "citation", "fact", "text")
 
 
@@ -101,7 +103,7 @@ class JudgmentTable(Table):
     @property
     def version(self) -> int:
         """Grows with each change to the judgments, which the library's revision ignores."""
-        return int(self._value("SELECT value FROM meta WHERE name = 'judgments version'") or 0)
+        return int(MetaTable(self._db, None).get("judgments version", 0))
 
     def memory(self, name: Hashable) -> dict[Any, Any]:
         """A place for what stays true until the library's next revision."""
@@ -114,14 +116,26 @@ class JudgmentTable(Table):
         rows = self._db.execute("SELECT * FROM judgments WHERE question_id = ?", (question_id,))
         return list(map(Judgment._make, rows))
 
-    def put(self, judgments: Iterable[Judgment]) -> None:
+    def changed_since(self, version: int) -> set[str] | None:
+        """Ids of the questions whose judgments have changed; None where that is no longer known."""
+        recent, count = self._recent_changes(), self.version - version
+        return set(recent[len(recent) - count :]) if 0 <= count <= len(recent) else None
+
+    def put(self, judgments: Sequence[Judgment]) -> None:
         self._db.executemany("INSERT OR REPLACE INTO judgments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", judgments)
-        self._changed()
+        self._changed({judgment.question_id for judgment in judgments})
 
     def delete(self, keys: Iterable[tuple[str, str, Role, str]]) -> None:
         """Each key is a judgment's first four fields."""
-        self._db.executemany("DELETE FROM judgments WHERE (question_id, item_id, role, judge) = (?, ?, ?, ?)", keys)
-        self._changed()
+        rows = list(keys)
+        self._db.executemany("DELETE FROM judgments WHERE (question_id, item_id, role, judge) = (?, ?, ?, ?)", rows)
+        self._changed({row[0] for row in rows})
 
-    def _changed(self) -> None:
-        self._db.execute("INSERT OR REPLACE INTO meta VALUES ('judgments version', ?)", (self.version + 1,))
+    def _recent_changes(self) -> list[str]:
+        return list(MetaTable(self._db, None).get("judged lately", []))
+
+    def _changed(self, question_ids: set[str]) -> None:
+        """The version grows by one for each question, so that it also counts back along the recent changes."""
+        meta = MetaTable(self._db, None)
+        meta.set("judged lately", [*self._recent_changes(), *question_ids][-_REMEMBERED_CHANGES:])
+        meta.set("judgments version", self.version + len(question_ids))
