@@ -96,13 +96,13 @@ def _fitted(points: Points) -> Points:
 
 def _separated(points: Points) -> Points:
     """Pushed apart until each has room for its label."""
-    points = points / _BACKBONE_ROOM
+    scaled: Points = points / _BACKBONE_ROOM
     for _ in range(40):
-        offsets = points[:, None] - points[None, :]
+        offsets = scaled[:, None] - scaled[None, :]
         gaps = np.linalg.norm(offsets, axis=2, keepdims=True) + 1e-9
-        points += 0.3 * (offsets / gaps * np.maximum(1 - gaps, 0)).sum(axis=1)
-    points *= _BACKBONE_ROOM
-    return points
+        scaled += 0.3 * (offsets / gaps * np.maximum(1 - gaps, 0)).sum(axis=1)
+    scaled *= _BACKBONE_ROOM
+    return scaled
 
 
 def _tangles(points: Points, lines: list[tuple[int, int]]) -> int:
