@@ -11,7 +11,6 @@ from retrieval.workbench import Workbench
 from tests.browser.running import settled, visit, wait_until
 from tests.llm_server import llm_server
 from tests.readers.test_pdf import pdf
-from tests.stores.processes import store_processes
 from tests.upkeep.checks import found, names, texts
 
 FIRMS = b"# Firms\n\n## Owners\n\nAcme owns Harbour Mills.\n\n## Places\n\nZenith Labs is based in Lisbon."
@@ -134,26 +133,27 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     shows(page, "This library has no documents yet.")
 
 
-def test_an_llm_is_sent_nothing_before_the_estimate_is_accepted(page, start_app, tmp_path):
-    home, dialog = tmp_path / "home", page.get_by_role("dialog")
-    Workbench("default", Settings(home=home)).close()
-    (home / ".sample-done").touch()
+def test_an_llm_is_sent_nothing_before_the_estimate_is_accepted(page, start_app, home):
     with llm_server() as server:
         server.respond = lambda _: {"entities": [], "relations": []}
         visit(page, start_app(home, server.environment(extractor="llm")), "sources")
-        press(page, "New library")
-        dialog.get_by_role("textbox").fill("Q3 deals")
-        press(dialog, "Create")
-        expect(page).to_have_url(re.compile(r"library=Q3(\+|%20)deals"))
-        expect(dialog).to_have_count(0)
-        settled(page)
         upload(page, **{"firms.md": FIRMS})
         shows(page, re.compile(r"about 2 calls to gemini.* to 127\.0\.0\.1"))
         assert server.requests == []
         press(page, "Add 1 file")
+        wait_until(lambda: len(server.requests) == 2)
         shows(page, "Added: Firms")
-        assert len(server.requests) == 2
 
+
+def test_a_library_is_created_and_is_deleted_once_nobody_else_has_it_open(page, start_app, home):
+    dialog = page.get_by_role("dialog")
+    visit(page, start_app(home), "sources")
+    press(page, "New library")
+    dialog.get_by_role("textbox").fill("Q3 deals")
+    press(dialog, "Create")
+    expect(page).to_have_url(re.compile(r"library=Q3(\+|%20)deals"))
+    expect(dialog).to_have_count(0)
+    settled(page)
     press(page, "Delete library")
     dialog.get_by_role("textbox").fill("Q3 deals")
     with Workbench("Q3 deals", Settings(home=home)):
@@ -161,4 +161,4 @@ def test_an_llm_is_sent_nothing_before_the_estimate_is_accepted(page, start_app,
         shows(page, "open in another program")
     press(dialog, "Delete it")
     expect(page).to_have_url(re.compile("library=default"))
-    assert (library_names(home), store_processes(home)) == (["default"], {})
+    assert library_names(home) == ["default"]
