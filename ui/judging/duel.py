@@ -54,7 +54,9 @@ def _results(library: Workbench, evaluation: Evaluation, question: Question, nam
     graded = evaluation.graded(name, question.id)
     items = library.judging.runs.items(result for result, _ in graded)
     ranks = {
-        other: {result.item_id: rank for rank, (result, _) in enumerate(evaluation.graded(other, question.id), 1)}
+        other: {
+            result.item_id: f"rank {rank}" for rank, (result, _) in enumerate(evaluation.graded(other, question.id), 1)
+        }
         for other in others
     }
     st.markdown(f"**{plain(name)}**" + ("" if graded else " found nothing."))
