@@ -64,7 +64,7 @@ def choices(context: SearchContext, data_set: DataSet, question_id: str) -> Iter
 
 
 def _promise(evidence: Evidence) -> float:
-    return sum(evidence.get(name, 0.0) for name in ("match", "about_anchor", "about_bridge", "bridge_rarity"))
+    return sum(evidence.get(name, 0.0) for name in ("match", "about_anchor", "label_known", "bridge_rarity"))
 
 
 def fit(by_set: Sequence[Sequence[Choice]], kind: str) -> dict[str, float]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import Self
 
-from retrieval.errors import InputError
+from retrieval.errors import IndexFailedError, InputError
 from retrieval.ingest.sources import read_paths
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Document
@@ -133,8 +133,16 @@ class Library:
         with self._resources.catalog.reading() as tables:
             if (known := cache.get(tables.meta.revision, key)) is not None:
                 return known, True
-        with open_search(self._resources, filters) as context:
-            result = compute(context)
-            if not context.fallbacks:
-                cache.put(context.tables.meta.revision, key, result)
-        return result, False
+
+        def search() -> T:
+            with open_search(self._resources, filters) as context:
+                result = compute(context)
+                if not context.fallbacks:
+                    cache.put(context.tables.meta.revision, key, result)
+                return result
+
+        try:
+            return search(), False
+        except IndexFailedError:
+            # A store died or was rebuilt under this search. Starting over reconnects, or gives the lasting error.
+            return search(), False

@@ -2,8 +2,11 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 HOPLIGHT = str(Path(sys.executable).with_name("hoplight"))
@@ -33,3 +36,23 @@ def write_book(path, title, body, author="Harbour Press", **front_matter):
     header = yaml.safe_dump({"title": title, "author": author, **front_matter}, allow_unicode=True)
     path.write_text(f"---\n{header}---\n\n{body}\n", encoding="utf-8")
     return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port, folder):
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            while True:
+                assert process.poll() is None, f"{command[0]} stopped"
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.05)
+            yield
+        finally:
+            process.kill()

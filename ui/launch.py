@@ -4,9 +4,12 @@ from streamlit import net_util
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.web import cli
 
+from retrieval.interfaces.process import collect_garbage_less_often
+
 if __name__ == "__main__":
     # It asks an outside service for this machine's address whenever a connection comes from an unknown origin.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     # Until the entry script has run once, it makes its own navigation from the folder pages/.
     PagesManager.uses_pages_directory = False
+    collect_garbage_less_often()
     cli.main(prog_name="streamlit")

@@ -23,7 +23,7 @@ def connect(context: SearchContext, start: str, end: str, count: int, options: G
     weigher = Weigher(context, question, options, restart)
     subgraph = grow_subgraph(weigher, restart, options)
     subgraph.add_relations(find_bridges(weigher, one.id, other.id, count))
-    heat = spread_heat(subgraph.weights(), restart, options.damping, subgraph.entities | subgraph.passages)
+    heat = spread_heat(subgraph.network(), restart, options.damping)
     tracer = Tracer(context, subgraph, heat, restart)
     paths = distinct_paths(weigher, subgraph, cost_graph(subgraph.relation_weights()), (one.id, other.id), count)
     facts = tuple(tracer.path_facts(paths, connects_named=True))

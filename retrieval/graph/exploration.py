@@ -73,7 +73,7 @@ def explore(
         connections = pairs_to_connect(context, question.named, seeds, weigher)
         for (start, end), count in connections.items():
             subgraph.add_relations(find_bridges(weigher, start, end, count))
+        network = subgraph.network()
     with timings.of("pagerank"):
-        nodes = subgraph.entities | subgraph.passages
-        heat = spread_heat(subgraph.weights(), restart, options.damping, nodes) if restart else {}
+        heat = spread_heat(network, restart, options.damping) if restart else {}
     return Exploration(seeds, passages, restart, connections, weigher, subgraph, heat)

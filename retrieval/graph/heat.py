@@ -8,17 +8,20 @@ import networkx as nx
 from retrieval.records.graph import GraphTrace, HeatSource
 
 # NetworkX multiplies this by the number of nodes. At its default, the far side of a sub-graph stays at exactly 0.
-_TOLERANCE = 1e-10
+_TOLERANCE = 1e-9
 _MAX_ITERATIONS = 1_000
 
 
-def spread_heat(
-    edges: Iterable[tuple[str, str, float]], restart: Mapping[str, float], damping: float, nodes: Iterable[str] = ()
-) -> dict[str, float]:
-    """Heat by node, adding up to 1. It crosses an edge in either direction, and what it cannot reach stays at 0."""
+def weighted_graph(edges: Iterable[tuple[str, str, float]], nodes: Iterable[str] = ()) -> "nx.Graph[str]":
+    """Undirected, since heat crosses an edge in either direction."""
     graph: nx.Graph[str] = nx.Graph()
-    graph.add_nodes_from(sorted({*nodes, *restart}))
+    graph.add_nodes_from(sorted(nodes))
     graph.add_weighted_edges_from(edges)
+    return graph
+
+
+def spread_heat(graph: "nx.Graph[str]", restart: Mapping[str, float], damping: float) -> dict[str, float]:
+    """Heat by node, adding up to 1. What it cannot reach stays at 0."""
     shares = dict(restart)
     heat: dict[str, float] = nx.pagerank(
         graph, alpha=damping, personalization=shares, nstart=shares, tol=_TOLERANCE, max_iter=_MAX_ITERATIONS

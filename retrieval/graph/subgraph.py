@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
+import networkx as nx
+
+from retrieval.graph.heat import weighted_graph
 from retrieval.graph.weighing import Pair, WeighedArc, Weigher, pair
 from retrieval.records.graph import GraphOptions
 
 HUB_NEIGHBOURS = 50
-_PASSAGE_SHARE_OF_NODES = 0.2
+_PASSAGE_SHARE_OF_NODES = 0.15
 # Past these, further sentences that say the same of the same two entities add nothing.
 _PARALLEL_OF_A_KIND = 3
 # After the last hop, passages are looked up for this many of the entities that it reached.
@@ -29,8 +32,9 @@ class SubGraph:
         """Two entities are as close as their strongest relation, however often a book repeats itself."""
         return [(*ends, arcs[0].weight) for ends, arcs in self.relations.items()]
 
-    def weights(self) -> list[tuple[str, str, float]]:
-        return [*self.relation_weights(), *((*ends, weight) for ends, weight in self.mentions.items())]
+    def network(self) -> "nx.Graph[str]":
+        mentions = ((*ends, weight) for ends, weight in self.mentions.items())
+        return weighted_graph([*self.relation_weights(), *mentions], self.entities | self.passages)
 
     def add_relations(self, arcs: Iterable[WeighedArc]) -> None:
         by_pair: dict[Pair, dict[str, WeighedArc]] = defaultdict(dict)

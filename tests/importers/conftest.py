@@ -1,10 +1,7 @@
 """A real Milvus Lite server and a real FalkorDB on loopback, filled as another system would fill them."""
 
-import socket
-import subprocess
 import sys
-import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import NamedTuple
 
 import pytest
@@ -13,6 +10,7 @@ from falkordb import FalkorDB
 
 from retrieval.stores.milvus_client import connect, import_pymilvus
 from tests.importers.indexes import GLOW, RADIUM
+from tests.support import free_port, serving
 
 # Far below the rows to read, as the Docker image's cap is for a real graph.
 ROW_CAP = 100
@@ -22,26 +20,6 @@ SAMPLES = 1200
 class Pair(NamedTuple):
     milvus_url: str
     falkordb_url: str
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-@contextmanager
-def serving(command, port, folder):
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            while True:
-                assert process.poll() is None, f"{command[0]} stopped"
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.05)
-            yield
-        finally:
-            process.kill()
 
 
 def fill_collection(client, name, rows):

@@ -18,10 +18,9 @@ from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.mentions import Link
 from retrieval.stores.tables.relations import RelationRow
 from retrieval.workbench import Workbench
-from tests.importers.conftest import free_port, serving
 from tests.stores.changes import KEPT, add_what_is_kept, assert_whole, changes
 from tests.stores.processes import store_processes
-from tests.support import copy_home, write_book
+from tests.support import copy_home, free_port, serving, write_book
 from tests.upkeep.checks import assert_healthy, command, found
 
 PASSWORD = "open-sesame"

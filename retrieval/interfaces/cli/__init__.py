@@ -22,6 +22,7 @@ from retrieval.interfaces.cli import (
     upkeep,
 )
 from retrieval.interfaces.cli.common import library_option
+from retrieval.interfaces.process import collect_garbage_less_often
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -49,6 +50,7 @@ for command in (
 def main() -> None:
     # Thread pools fight on a small machine, and nothing here multiplies large matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_garbage_less_often()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

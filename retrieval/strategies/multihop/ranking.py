@@ -7,8 +7,8 @@ from pathlib import Path
 from retrieval.providers.sentences import sentences
 from retrieval.providers.tokeniser import terms, tokens
 from retrieval.records.search import Chain, ChainLink, SearchOptions
-from retrieval.search.fusion import Scored, best_first
 from retrieval.search.context import SearchContext
+from retrieval.search.fusion import Scored, best_first
 from retrieval.search.lookup import Query, hybrid_search
 from retrieval.search.scoring import rescaled
 from retrieval.strategies.contract import Ranking

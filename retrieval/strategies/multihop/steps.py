@@ -36,7 +36,7 @@ def first_steps(reading: Reading, matches: Sequence[Scored]) -> list[Step]:
 
 
 def next_steps(reading: Reading, chain: Sequence[Seen], first: Sequence[Step]) -> list[Step]:
-    """Passages that share a bridge with the last, that match what is left of the question, or that matched all of it."""
+    """Passages that share a bridge with the last, match what is left of the question, or matched all of it."""
     last, uncovered, bridges = chain[-1], reading.uncovered(chain), _bridge_fits(reading, chain)
     candidates = [
         *_linked(reading, bridges),
@@ -55,12 +55,10 @@ def next_steps(reading: Reading, chain: Sequence[Seen], first: Sequence[Step]) -
         evidence = {
             "bridged": float(bool(bridge)),
             "bridge_rarity": rarity,
-            "about_bridge": rarity * (bridge in passage.about),
             "bridge_fit": bridges.get(bridge, 0.0),
             "bridged_gain": rarity * gain,
             "label_known": reading.label_share(passage, known_terms) ** 2,
             "remainder_similarity": float(passage.vector @ remainder),
-            "similarity": float(passage.vector @ reading.vector),
             **_anchoring(reading, passage, uncovered),
         }
         steps.append(Step(passage, evidence, bridge))
