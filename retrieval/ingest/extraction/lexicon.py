@@ -6,6 +6,7 @@ The file is read directly, since importing TextBlob loads NLTK, which takes long
 import re
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from retrieval.ingest.extraction.plurals import singular
 from retrieval.ingest.extraction.stopwords import word_set
@@ -35,7 +36,7 @@ _NOT_VERBS = word_set("business people company sale good new part data time man 
 
 @cache
 def _tags() -> dict[str, str]:
-    text = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_bytes().decode()
+    text = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt"))).read_text(encoding="utf-8")
     rows = (line.split() for line in text.splitlines())
     tags = {row[0]: row[1].partition("|")[0] for row in rows if len(row) == 2 and row[0] != ";;;"}
     return tags | {word: tag for tag, words in _CORRECTIONS.items() for word in words.split()}

@@ -38,7 +38,7 @@ def resolve_initials(spans: Sequence[Span]) -> None:
         if " " in key and count >= FREQUENT_NAME:
             by_initials["".join(word[0] for word in key.split() if word not in FUNCTION_WORDS)].append(key)
     for span in spans:
-        if span.text.isupper() and len(fits := by_initials.get(span.key.lower(), ())) == 1:
+        if span.text.isupper() and len(fits := by_initials.get(span.key.lower(), [])) == 1:
             span.key = fits[0]
 
 
