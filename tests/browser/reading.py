@@ -52,10 +52,14 @@ def ask(page, question):
 
 
 def choose(page, label, words):
-    page.get_by_role("combobox", name=label).fill(words)
+    box = page.get_by_role("combobox", name=label)
+    takes_several = box.evaluate("box => Boolean(box.closest('[data-testid=stMultiSelect]'))")
+    box.fill(words)
     page.get_by_role("option", name=words).first.click()
     # A list that takes several values stays open, and hides the rest of the page from assistive tools.
-    page.keyboard.press("Escape")
+    # In any other, Escape would clear the choice.
+    if takes_several:
+        page.keyboard.press("Escape")
 
 
 def parameters(page):

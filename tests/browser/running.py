@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from tests.support import HOPLIGHT
 
-PATIENCE = 90
+PATIENCE = 60
 
 
 class App:

@@ -115,7 +115,8 @@ class Desk {
   }
 
   send() {
-    if (!this.outbox.length || Date.now() - this.sentAt < RESEND_MS) return;
+    // An empty batch asks whether the rest of the pool is ready, so that the count does not stay short.
+    if (!(this.outbox.length || this.data.growing) || Date.now() - this.sentAt < RESEND_MS) return;
     this.sentAt = Date.now();
     this.post({ sent: this.sentAt, answers: this.outbox });
   }
