@@ -78,7 +78,8 @@ def read_sources(path: Path, name: str, file: str, password: str | None) -> Iter
     failures = [item.model_copy(update={"file": file}) for item in items if isinstance(item, AddOutcome)]
     documents = [item for item in items if isinstance(item, ParsedDocument)]
     yield from failures
-    several = len(documents) > 1 or name.lower().endswith(_ONE_DOCUMENT_A_LINE)
+    # A table with one row keeps that row's origin when it gains a second.
+    several = len(documents) > 1 or name.lower().endswith(_ONE_DOCUMENT_A_LINE) or any(d.external_id for d in documents)
     origins = _origins_within(file, documents) if several else [file] * len(documents)
     for origin, document in zip(origins, documents, strict=True):
         yield Source(origin, name, document, file=file, original=original)

@@ -200,3 +200,12 @@ def test_input_past_a_limit_is_refused(shelf, home, tmp_path):
     result = hoplight(home, "search", "tea", "--top-k", limits.MAX_TOP_K + 1)
     assert (result.returncode != 0, "1000" in result.stderr, "Traceback" in result.stderr) == (True, True, False)
     assert (names(shelf), texts(shelf)) == (set(), {})
+
+
+def test_a_row_keeps_its_document_when_its_table_gains_a_second(library, tmp_path):
+    table = tmp_path / "notes.csv"
+    table.write_text("_id,title,text\na,Tides,Tides turn twice a day.\n")
+    (first,) = library.add(table)
+    table.write_text("_id,title,text\na,Tides,Tides turn about twice a day.\nb,Winds,Winds veer before rain.\n")
+    outcomes = {outcome.name: outcome for outcome in library.add(table)}
+    assert (outcomes["Tides"].status, outcomes["Tides"].document_id) == ("updated", first.document_id)
