@@ -17,7 +17,6 @@ def picture(page, expression):
 
 def click_on_canvas(page, node_or_edge_id):
     """The picture is fitted to its box a moment after it appears, so wait until the target holds still."""
-    settled(page)
     before, point = None, network(page).evaluate("(root, id) => root.picture.pointOf(id)", node_or_edge_id)
     while point != before:
         page.wait_for_timeout(300)

@@ -30,6 +30,8 @@ def upload(scope, **files):
 
 
 def press(scope, name):
+    # A button that a run in progress is about to replace takes the click with it.
+    settled(getattr(scope, "page", scope))
     scope.get_by_role("button", name=re.compile(rf"(^| ){name}$")).first.click()
 
 
