@@ -15,7 +15,7 @@ def home(tmp_path_factory):
     from retrieval import Library, Settings
 
     folder = tmp_path_factory.mktemp("contract")
-    body = "# Chapter 1: Tides\nWinter storms increase coastal erosion. Coastal erosion reduces farm land."
+    body = "# Chapter 1: Tides\nHeavy rainfall increases coastal erosion. Coastal erosion reduces farm land."
     write_book(folder / "files" / "tides.md", "Tides", body)
     long_text = " ".join(f"Lighthouse number {number} guides ships past a reef." for number in range(80))
     rows = [{"_id": "d1", "title": "Lights", "text": long_text}, {"_id": "d2", "title": "Lights", "text": "A lamp."}]
@@ -52,11 +52,11 @@ def test_search(home):
 
 
 def test_graph(home):
-    trace = output(home, "graph", "How do winter storms relate to farm land?", "--book", "Tides", "--json")
+    trace = output(home, "graph", "How does heavy rainfall relate to farm land?", "--book", "Tides", "--json")
     fact = trace["facts"][0]
     assert (fact["kind"], fact["nodes"], fact["hops"]) == (
         "local",
-        ["winter storms", "coastal erosion", "farm land"],
+        ["heavy rainfall", "coastal erosion", "farm land"],
         2,
     )
     assert {"id", "text", "ppr_score", "semantic_score"} <= fact.keys()
