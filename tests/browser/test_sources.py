@@ -97,7 +97,7 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     page.get_by_role("tab", name="Entities").click()
     page.get_by_placeholder("Find an entity").fill("Acme")
     page.keyboard.press("Enter")
-    expect(page.locator(".hl-title")).to_have_text("Acme")
+    expect(page.locator(".hl-title").filter(visible=True)).to_have_text(["Acme"])
     press(page, "Hide relation")
     shows(page, "Hid the relation")
     press(page, "Rename")
