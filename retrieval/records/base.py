@@ -1,6 +1,7 @@
 """What every record shares."""
 
 import hashlib
+import unicodedata
 from collections.abc import Callable
 
 from pydantic import BaseModel, ConfigDict
@@ -26,6 +27,11 @@ def valid_text(text: str) -> str:
     except UnicodeEncodeError:
         encoded = text.encode("utf-8", "replace")
     return encoded.decode("utf-8", "replace").replace("\0", " ")
+
+
+def composed_text(text: str) -> str:
+    """What a user typed, with accents composed as they are in documents."""
+    return unicodedata.normalize("NFC", valid_text(text))
 
 
 def no_progress(stage: str, done: int, total: int) -> None:

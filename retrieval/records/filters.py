@@ -1,13 +1,12 @@
 """The one record that restricts both document search and graph search."""
 
-import unicodedata
 from collections.abc import Iterable
 from datetime import date
 from typing import Self
 
 from pydantic import Field, field_validator
 
-from retrieval.records.base import Record, valid_text
+from retrieval.records.base import Record, composed_text
 from retrieval.records.documents import Citation
 
 
@@ -48,7 +47,7 @@ class Filters(Record):
         values = [values] if isinstance(values, str) else values
         if not isinstance(values, list | tuple) or not all(isinstance(value, str) for value in values):
             return values
-        return [unicodedata.normalize("NFC", valid_text(value)) for value in values if value.strip()]
+        return [composed_text(value) for value in values if value.strip()]
 
     @classmethod
     def from_citations(cls, citations: Iterable[Citation]) -> Self:

@@ -1,6 +1,5 @@
 """What the steps of one search share: a steady view of the library, the filters' scope, and notices for the user."""
 
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,7 +11,7 @@ from retrieval.errors import InputError, ProviderError
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.llm import Llm
-from retrieval.records.base import valid_text
+from retrieval.records.base import composed_text
 from retrieval.records.filters import Filters
 from retrieval.resources import Resources
 from retrieval.search.scope import Scope, resolve_scope
@@ -100,6 +99,6 @@ def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContex
 def checked_query(query: str) -> str:
     if len(query) > MAX_QUERY_CHARACTERS:
         raise InputError(f"The query has {len(query):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}.")
-    if not (cleaned := " ".join(unicodedata.normalize("NFC", valid_text(query)).split())):
+    if not (cleaned := " ".join(composed_text(query).split())):
         raise InputError("The query is empty. Type a question or some words to search for.")
     return cleaned

@@ -75,10 +75,9 @@ def keyword_search(
 
 
 def with_pairs(
-    context: SearchContext, query: Query, scores: Mapping[str, float], fields: Sequence[str] = ALL_FIELDS
+    context: SearchContext, query: Query, idf: Mapping[str, float], scores: Mapping[str, float], fields: Sequence[str]
 ) -> dict[str, float]:
     """BM25 scores, raised where a passage has two of the query's words side by side, as the query has them."""
-    idf = keyword_weights(context, query)
     pairs = {two: (idf[two[0]] + idf[two[1]]) / 2 for two in pairwise(terms(query.text)) if idf.keys() >= set(two)}
     raised = dict(scores)
     for id_, held in context.tables.passages.terms(scores if pairs else ()).items():
@@ -100,7 +99,9 @@ def hybrid_search(
         semantic |= cosines(context, query.embedded_text, found - semantic.keys())
         keyword |= bm25_scores(context, weights, found - keyword.keys(), options.fields)
     fuse = fuse_scores if options.fusion == "score" else fuse_ranks
-    fused = fuse({"semantic": semantic, "keyword": with_pairs(context, query, keyword, options.fields)}, shares)
+    fused = fuse(
+        {"semantic": semantic, "keyword": with_pairs(context, query, weights, keyword, options.fields)}, shares
+    )
     if options.min_similarity is None:
         return fused
     similarity = cosines(context, query.embedded_text, (scored.id for scored in fused))

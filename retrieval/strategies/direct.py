@@ -22,7 +22,7 @@ def keyword(context: SearchContext, query: Query, options: SearchOptions, limit:
             # A phrase of stop words alone, such as "to be", has no terms to rank by.
             return Ranking(single("keyword", dict.fromkeys(context.scope.passages or (), 1.0)))
     found = keyword_search(context, weights, limit, options.fields)
-    return Ranking(single("keyword", with_pairs(context, query, found, options.fields)))
+    return Ranking(single("keyword", with_pairs(context, query, weights, found, options.fields)))
 
 
 def hybrid(context: SearchContext, query: Query, options: SearchOptions, limit: int) -> Ranking:

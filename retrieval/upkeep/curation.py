@@ -1,13 +1,12 @@
 """Users' corrections to the graph. Each is a row in a log, so it can be undone and outlives re-indexing."""
 
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from retrieval.errors import InputError
 from retrieval.ingest.embedding import embed_missing
 from retrieval.ingest.extraction.keys import entity_key
-from retrieval.records.base import no_progress, valid_text
+from retrieval.records.base import composed_text, no_progress
 from retrieval.records.edits import Edit
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
@@ -41,7 +40,7 @@ class Curator:
             return tables.edits.add("merge", merged.key, kept.key, f"Merged “{merged.name}” into “{kept.name}”")
 
     def rename(self, entity: str, name: str) -> Edit:
-        name = " ".join(unicodedata.normalize("NFC", valid_text(name)).split())
+        name = " ".join(composed_text(name).split())
         if not 0 < len(name) <= _LONGEST_NAME:
             raise InputError(f"An entity's name must have 1 to {_LONGEST_NAME} characters.")
         resources = self._resources
@@ -85,7 +84,7 @@ class Curator:
 
 
 def _entity(tables: Tables, name_or_id: str) -> EntityRow:
-    name_or_id = unicodedata.normalize("NFC", valid_text(name_or_id))
+    name_or_id = composed_text(name_or_id)
     row = tables.entities.get([name_or_id]).get(name_or_id) or _named(tables, name_or_id)
     if row is None:
         raise InputError(f"There is no entity with the name or id {name_or_id!r}. `hoplight entities` lists them.")

@@ -1,6 +1,5 @@
 """Finding, editing, replacing and removing a library's documents."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from retrieval.ingest.extractors import LOCAL, Extracted, extract_locally
 from retrieval.ingest.passages import stored_chunks
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.sources import Reading, Source, WholeFile, read_path
-from retrieval.records.base import Progress, valid_text
+from retrieval.records.base import Progress, composed_text
 from retrieval.records.documents import AddOutcome, Document, Metadata
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
@@ -35,7 +34,7 @@ def _find_all(tables: Tables, wanted: Sequence[str]) -> list[Document]:
 
 
 def _find(documents: Mapping[str, Document], wanted: str) -> Document:
-    wanted = _clean(wanted)
+    wanted = composed_text(wanted)
     if wanted in documents:
         return documents[wanted]
     found = [d for d in documents.values() if wanted in (d.title, d.label)]
@@ -136,8 +135,4 @@ def _valid_changes(current: Metadata, changes: Mapping[str, object]) -> dict[str
 def _cleaned(value: object) -> object:
     if isinstance(value, list | tuple):
         return [cleaned for item in value if (cleaned := _cleaned(item))]
-    return " ".join(_clean(value).split()) if isinstance(value, str) else value
-
-
-def _clean(text: str) -> str:
-    return unicodedata.normalize("NFC", valid_text(text))
+    return " ".join(composed_text(value).split()) if isinstance(value, str) else value
