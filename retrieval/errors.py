@@ -15,6 +15,13 @@ class PasswordRequiredError(InputError):
     """A file opens only with a password that was not given, or was wrong."""
 
 
+class ReadOnlyError(HoplightError):
+    """A change was asked for, and the settings forbid changes."""
+
+    def __init__(self) -> None:
+        super().__init__("Hoplight is set to read-only, so nothing was changed. The setting is HOPLIGHT_READ_ONLY.")
+
+
 class StoreError(HoplightError):
     """The catalog, Milvus or FalkorDB cannot be reached or written."""
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Literal, Self
 
-from retrieval.errors import IndexFailedError, InputError, StoreError
+from retrieval.errors import IndexFailedError, InputError, ReadOnlyError, StoreError
 from retrieval.providers import bm25
 from retrieval.providers.embedder import Embedder, EmbedderSpec
 from retrieval.providers.llm import Llm, make_llm
@@ -25,10 +25,17 @@ TOKENISER = {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGT
 OTHER_TOKENISER = "This library's keywords were made by another version of Hoplight. Run `hoplight reindex`."
 
 
+def refuse_if_read_only(settings: Settings) -> None:
+    if settings.read_only:
+        raise ReadOnlyError
+
+
 class Resources:
     def __init__(self, name: str, settings: Settings) -> None:
         self.settings = settings
         self.folder = folder = LibraryFolder.named(settings.home, name)
+        if settings.read_only and not folder.catalog.exists():
+            raise InputError(f"There is no library called {name!r}, and none is made while Hoplight is read-only.")
         try:
             self._open_lock = folder.hold_open()
         except OSError as error:
@@ -36,9 +43,12 @@ class Resources:
         try:
             # Two processes must not both create or migrate the catalog.
             with locks.acquire(folder.start_lock):
-                self.catalog = Catalog(folder.catalog)
+                self.catalog = Catalog(folder.catalog, read_only=settings.read_only)
+                # Indexes are mended even when read-only: that changes nothing that the library says.
+                self._indexes_catalog = Catalog(folder.catalog) if settings.read_only else self.catalog
             with self.catalog.reading() as tables:
-                self.indexes = Indexes(folder, self.catalog, Connector(folder, settings, tables.meta.get("uid")))
+                connector = Connector(folder, settings, tables.meta.get("uid"))
+            self.indexes = Indexes(folder, self._indexes_catalog, connector)
         except BaseException:
             self._open_lock.close()
             raise
@@ -47,6 +57,7 @@ class Resources:
     def close(self) -> None:
         self.indexes.connector.close()
         self.catalog.close()
+        self._indexes_catalog.close()
         self._open_lock.close()
 
     def using_llm(self, provider: LlmProvider) -> Self:
@@ -104,8 +115,10 @@ class Resources:
         ]
 
     @contextmanager
-    def turn(self, progress: Progress) -> Iterator[None]:
+    def turn(self, progress: Progress, *, to_look: bool = False) -> Iterator[None]:
         """Wait until no other thread or process is changing the library."""
+        if not to_look:
+            refuse_if_read_only(self.settings)
         try:
             with locks.queued(self.folder.writer_lock, lambda: progress("Waiting for another writer", 0, 1)):
                 yield

@@ -38,6 +38,11 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("hoplight"))
     library: str = "default"
 
+    read_only: bool = False
+    # The app needs the first, and the API the second, to listen beyond this machine.
+    app_password: SecretStr | None = None
+    api_key: SecretStr | None = None
+
     # A key alone never turns an LLM on: only this field does.
     llm: LlmProvider = "none"
     llm_timeout: float = Field(default=30, gt=0)
@@ -93,5 +98,9 @@ def load_settings(**overrides: Any) -> Settings:
         return Settings(**overrides)
     except ValidationError as error:
         raise InputError(f"A setting is wrong: {describe_invalid(error)}") from error
+    except yaml.MarkedYAMLError as error:
+        # The parser's own words can quote the value, which may be a key.
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"hoplight.yaml cannot be read{line}. Put a value that has symbols in quotes.") from None
     except (yaml.YAMLError, ValueError, TypeError) as error:
         raise InputError(f"hoplight.yaml and .env must be UTF-8 lines of names and values: {error}") from error

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from retrieval.errors import StoreError
+from retrieval.errors import ReadOnlyError, StoreError
 from retrieval.stores.schema import FORMAT, MIGRATIONS, SCHEMA
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.base import Memo
@@ -19,8 +19,8 @@ _MAPPED_BYTES = 2**34
 class Catalog:
     """Safe to share between threads: each transaction has a connection to itself."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self.path, self.read_only = path, read_only
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
         self._memo: tuple[int, Memo] = (-1, {})
@@ -46,6 +46,8 @@ class Catalog:
     @contextmanager
     def writing(self) -> Iterator[Tables]:
         """One transaction, on disk when the block ends. If searches can see the change, call `meta.touch`."""
+        if self.read_only:
+            raise ReadOnlyError
         with self._connection() as connection:
             connection.execute("BEGIN IMMEDIATE")
             yield Tables(connection, None)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retrieval.errors import InputError, StoreError
-from retrieval.resources import Resources
+from retrieval.resources import Resources, refuse_if_read_only
 from retrieval.settings import Settings
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.folder import LibraryFolder
@@ -56,6 +56,7 @@ def back_up(resources: Resources, path: Path, *, overwrite: bool = False) -> Non
 
 def restore(settings: Settings, path: Path, name: str | None = None, *, replace: bool = False) -> Restored:
     """Make a library of a backup, by default under its old name. Its indexes are built on first use."""
+    refuse_if_read_only(settings)
     with _opened(path) as archive:
         old_name = _checked_name(archive, path)
         folder = LibraryFolder.named(settings.home, old_name if name is None else name)

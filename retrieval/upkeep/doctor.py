@@ -26,7 +26,7 @@ def examine(resources: Resources, progress: Progress, *, repair: bool) -> Checku
     """Each check rests on those before it, so repairing stops at the first that stays wrong."""
     problems: list[str] = []
     repairs: list[str] = []
-    with resources.turn(progress):
+    with resources.turn(progress, to_look=not repair):
         for check in _CHECKS:
             progress(check.stage, 0, 1)
             found = check.find(resources)

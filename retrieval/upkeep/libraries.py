@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from retrieval.errors import IndexFailedError, InputError, StoreError
-from retrieval.resources import Resources
+from retrieval.resources import Resources, refuse_if_read_only
 from retrieval.settings import Settings
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.connections import Connector
@@ -19,6 +19,7 @@ def existing_folder(settings: Settings, name: str) -> LibraryFolder:
 
 
 def create_library(settings: Settings, name: str) -> None:
+    refuse_if_read_only(settings)
     if LibraryFolder.named(settings.home, name).catalog.exists():
         raise InputError(f"There is a library called {name!r} already. Choose another name.")
     Resources(name, settings).close()
@@ -26,6 +27,7 @@ def create_library(settings: Settings, name: str) -> None:
 
 def delete_library(settings: Settings, name: str, *, force: bool = False) -> list[str]:
     """Gives notices of what was left on servers. Without `force`, a server that is down stops the deletion."""
+    refuse_if_read_only(settings)
     folder = existing_folder(settings, name)
     with folder.alone():
         notices = clear_servers(folder, settings, force=force)

@@ -62,7 +62,7 @@ def open_library(*, create: bool = False, must_exist: bool = False, **overrides:
     warn([missing])
     with (
         tempfile.TemporaryDirectory() as home,
-        Workbench(settings=settings.model_copy(update={"home": Path(home)})) as library,
+        Workbench(settings=settings.model_copy(update={"home": Path(home), "read_only": False})) as library,
     ):
         yield library
 
