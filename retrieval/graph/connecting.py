@@ -1,13 +1,11 @@
 """The best few paths between any two entities, as a trace."""
 
 from retrieval.errors import InputError
-from retrieval.graph.bridges import distinct_paths, find_bridges
-from retrieval.graph.heat import spread_heat
-from retrieval.graph.paths import cost_graph
-from retrieval.graph.subgraph import grow_subgraph
+from retrieval.graph.exploration import Starts, Timings, explore_from
+from retrieval.graph.seeds import Start
 from retrieval.graph.tracing import Tracer
 from retrieval.graph.weighing import Weigher
-from retrieval.records.graph import GraphOptions, GraphTrace, Seed
+from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.search.context import SearchContext
 from retrieval.search.names import find_entities
 from retrieval.stores.tables.entities import EntityRow
@@ -19,28 +17,15 @@ def connect(context: SearchContext, start: str, end: str, count: int, options: G
     if one.id == other.id:
         raise InputError(f"{start!r} and {end!r} are the same entity. Choose two different ones.")
     question = f"How does {one.name} relate to {other.name}?"
-    restart = {one.id: 0.5, other.id: 0.5}
-    weigher = Weigher(context, question, options, restart)
-    subgraph = grow_subgraph(weigher, restart, options)
-    subgraph.add_relations(find_bridges(weigher, one.id, other.id, count))
-    heat = spread_heat(subgraph.network(), restart, options.damping)
-    tracer = Tracer(context, subgraph, heat, restart)
-    paths = distinct_paths(weigher, subgraph, cost_graph(subgraph.relation_weights()), (one.id, other.id), count)
-    facts = tuple(tracer.path_facts(paths, connects_named=True))
+    starts = Starts([Start(row.id, "pinned", 0.5) for row in (one, other)], (), {one.id: 0.5, other.id: 0.5})
+    weigher = Weigher(context, question, options, starts.restart)
+    ends = (weigher.numbering.numbers[one.id], weigher.numbering.numbers[other.id])
+    tracer = Tracer(context, explore_from(context, weigher, starts, {ends: count}, options, Timings()))
+    facts = tuple(tracer.connecting_facts())
     if not facts:
         context.notices.append("No chain of relations joins these two entities.")
-    return GraphTrace(
-        question=question,
-        options=options,
-        seeds=tuple(Seed(id=row.id, name=row.name, reason="pinned") for row in (one, other)),
-        nodes=tracer.nodes,
-        passages=tracer.passages(),
-        edges=tuple(tracer.edges.values()),
-        mentions=tracer.mentions(),
-        paths=facts,
-        facts=facts,
-        notices=tuple(context.notices),
-    )
+    update = {"paths": facts, "facts": facts, "notices": tuple(context.notices)}
+    return tracer.trace(question, options).model_copy(update=update)
 
 
 def _entity(context: SearchContext, name_or_id: str) -> EntityRow:

@@ -1,14 +1,14 @@
 """From a question to heat. The `graph` strategy ranks passages by it, and the graph search draws it."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from retrieval.graph.bridges import find_bridges
 from retrieval.graph.heat import spread_heat
-from retrieval.graph.pairs import pairs_to_connect
-from retrieval.graph.seeds import Start, choose_seeds, named_entities, restart_shares
+from retrieval.graph.pairs import Connections, pairs_to_connect
+from retrieval.graph.seeds import Start, choose_seeds, is_allowed, named_entities, restart_shares
 from retrieval.graph.sub_queries import split_question
 from retrieval.graph.subgraph import SubGraph, grow_subgraph
 from retrieval.graph.weighing import Weigher
@@ -41,15 +41,24 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Exploration:
+class Starts:
     seeds: Sequence[Start]
     matching_passages: Sequence[Scored]
-    restart: dict[str, float]
-    # How many paths are wanted between each two entities that were named or pinned.
-    connections: dict[tuple[str, str], int]
+    # PageRank's restart, by entity or passage id.
+    restart: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Exploration:
+    starts: Starts
+    connections: Connections
     weigher: Weigher
     subgraph: SubGraph
-    heat: dict[str, float]
+    # By node number.
+    heat: Mapping[int, float]
+
+    def passage_heat(self) -> dict[str, float]:
+        return {self.weigher.numbering.ids[node]: self.heat[node] for node in self.subgraph.passages.tolist()}
 
 
 def understand(context: SearchContext, query: Query, options: GraphOptions) -> Question:
@@ -59,21 +68,36 @@ def understand(context: SearchContext, query: Query, options: GraphOptions) -> Q
     return Question(query, named, sub_queries)
 
 
+def find_starts(context: SearchContext, question: Question, options: GraphOptions, matching: SearchOptions) -> Starts:
+    seeds = choose_seeds(context, question.named, question.sub_queries.entities, options)
+    passages = hybrid_search(context, question.query, _MATCHING_PASSAGES, matching)
+    return Starts(seeds, passages, restart_shares(seeds, passages))
+
+
 def explore(
-    context: SearchContext, question: Question, options: GraphOptions, matching: SearchOptions, timings: Timings
+    context: SearchContext, question: Question, starts: Starts, options: GraphOptions, timings: Timings
 ) -> Exploration:
-    with timings.of("seeds"):
-        seeds = choose_seeds(context, question.named, question.sub_queries.entities, options)
-        passages = hybrid_search(context, question.query, _MATCHING_PASSAGES, matching)
-        restart = restart_shares(seeds, passages)
+    asked_for = [seed.id for seed in starts.seeds if seed.reason != "matched"]
     with timings.of("sub-graph"):
-        asked_for = [seed.id for seed in seeds if seed.reason != "matched"]
         weigher = Weigher(context, question.query.text, options, asked_for)
-        subgraph = grow_subgraph(weigher, restart, options)
-        connections = pairs_to_connect(context, question.named, seeds, weigher)
-        for (start, end), count in connections.items():
-            subgraph.add_relations(find_bridges(weigher, start, end, count))
-        network = subgraph.network()
+        weigher.fetch(starts.restart)
+        connections = pairs_to_connect(context, question.named, starts.seeds, weigher)
+    return explore_from(context, weigher, starts, connections, options, timings)
+
+
+def explore_from(
+    context: SearchContext,
+    weigher: Weigher,
+    starts: Starts,
+    connections: Connections,
+    options: GraphOptions,
+    timings: Timings,
+) -> Exploration:
+    with timings.of("sub-graph"):
+        bridges = [arcs for ends, count in connections.items() for arcs in find_bridges(weigher, ends, count)]
+        expanded = [id_ for id_ in options.expanded if is_allowed(context, id_, options)]
+        subgraph = grow_subgraph(weigher, starts.restart, expanded, bridges, options)
     with timings.of("pagerank"):
-        heat = spread_heat(network, restart, options.damping) if restart else {}
-    return Exploration(seeds, passages, restart, connections, weigher, subgraph, heat)
+        restart = {weigher.numbering.numbers[id_]: share for id_, share in starts.restart.items()}
+        heat = spread_heat(subgraph.nodes(), subgraph.weights(), restart, options.damping) if restart else {}
+    return Exploration(starts, connections, weigher, subgraph, heat)

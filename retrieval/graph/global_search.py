@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, Future
 
-from retrieval.graph.weighing import WeighedArc, Weigher
+from retrieval.graph.edges import Arcs, relation_ids
+from retrieval.graph.weighing import Weigher
 from retrieval.providers import bm25
 from retrieval.providers.tokeniser import terms
 from retrieval.search.context import SearchContext
@@ -39,29 +40,31 @@ def global_hits(
     candidates: Mapping[str, set[str]],
     passage_scores: Mapping[str, float],
     shown: set[str],
-) -> list[list[WeighedArc]]:
+) -> list[Arcs]:
     """The relations of each theme's best sentences, without repeats or sentences that are `shown` already."""
-    hits: list[list[WeighedArc]] = []
+    hits: list[Arcs] = []
     seen = set(shown)
     for theme, evidence_ids in candidates.items():
         rows = context.tables.relations.with_evidence(evidence_ids)
         sentences = {row.id: row for row in rows}
-        by_sentence = defaultdict(list)
-        for arc in weigher.weigh(map(_arc, rows)):
-            by_sentence[sentences[arc.arc.id].evidence_id].append(arc)
-        stated = {id_: sentences[arcs[0].arc.id] for id_, arcs in by_sentence.items()}
+        arcs, by_sentence, stated = weigher.weigh([_arc(row) for row in rows]), defaultdict(list), {}
+        for index, id_ in enumerate(relation_ids(arcs)):
+            by_sentence[sentences[id_].evidence_id].append(index)
+            stated[sentences[id_].evidence_id] = sentences[id_]
         similarity = context.tables.vectors.cosines({row.vector_key for row in rows}, context.embed([theme])[0])
         words = context.tables.passages.idf(terms(theme))
         rankings = {
             "semantic": {id_: similarity[row.vector_key] for id_, row in stated.items()},
-            "keyword": {id_: bm25.inner_product(words, sentence_weights(row.sentence)) for id_, row in stated.items()},
+            "keyword": {
+                id_: bm25.inner_product(words, sentence_weights(row.sentence, words)) for id_, row in stated.items()
+            },
             "passage": {id_: passage_scores.get(row.passage_id, 0.0) for id_, row in stated.items()},
         }
         wanted = len(hits) + RELATIONS_A_SUB_QUERY
         for scored in fuse_scores(rankings, _WEIGHTS):
             if len(hits) < wanted and stated[scored.id].sentence not in seen:
                 seen.add(stated[scored.id].sentence)
-                hits.append(by_sentence[scored.id])
+                hits.append(arcs.take(by_sentence[scored.id]))
     return hits
 
 

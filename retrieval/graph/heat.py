@@ -1,7 +1,7 @@
 """Heat: personalised PageRank over entities and passages, and where a node's heat came from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 import networkx as nx
 
@@ -12,18 +12,21 @@ _TOLERANCE = 1e-9
 _MAX_ITERATIONS = 1_000
 
 
-def weighted_graph(edges: Iterable[tuple[str, str, float]], nodes: Iterable[str] = ()) -> "nx.Graph[str]":
-    """Undirected, since heat crosses an edge in either direction."""
-    graph: nx.Graph[str] = nx.Graph()
-    graph.add_nodes_from(sorted(nodes))
-    graph.add_weighted_edges_from(edges)
-    return graph
+class _EdgeList(nx.Graph):  # type: ignore[type-arg]
+    """NetworkX's PageRank only lists a graph's edges, and a whole graph takes longer to build than to rank."""
+
+    def __init__(self, nodes: Iterable[Hashable], edges: Iterable[tuple[Hashable, Hashable, float]]) -> None:
+        super().__init__()
+        self.add_nodes_from(nodes)
+        self.edges = lambda **_: edges  # type: ignore[assignment]
 
 
-def spread_heat(graph: "nx.Graph[str]", restart: Mapping[str, float], damping: float) -> dict[str, float]:
-    """Heat by node, adding up to 1. What it cannot reach stays at 0."""
-    shares = dict(restart)
-    heat: dict[str, float] = nx.pagerank(
+def spread_heat[Node: Hashable](
+    nodes: Iterable[Node], edges: Iterable[tuple[Node, Node, float]], restart: Mapping[Node, float], damping: float
+) -> dict[Node, float]:
+    """Heat by node, adding up to 1. It crosses an edge in either direction, and what it cannot reach stays at 0."""
+    graph, shares = _EdgeList(nodes, edges), dict(restart)
+    heat: dict[Node, float] = nx.pagerank(
         graph, alpha=damping, personalization=shares, nstart=shares, tol=_TOLERANCE, max_iter=_MAX_ITERATIONS
     )
     return heat

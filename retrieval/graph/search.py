@@ -2,13 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from retrieval.graph.bridges import distinct_paths
-from retrieval.graph.exploration import Exploration, Timings, explore, understand
+from retrieval.graph.exploration import Exploration, Timings, explore, find_starts, understand
 from retrieval.graph.global_search import global_hits, start_global_search
-from retrieval.graph.paths import cost_graph, paths_to_hottest
 from retrieval.graph.selection import choose_facts, without_repeats
 from retrieval.graph.tracing import Tracer
-from retrieval.records.graph import Fact, GraphOptions, GraphTrace, Seed
+from retrieval.records.graph import Fact, GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
 from retrieval.search.context import SearchContext
 from retrieval.search.lookup import Query
@@ -25,31 +23,29 @@ def search_graph(context: SearchContext, text: str, options: GraphOptions, match
     with timings.of("total"), ThreadPoolExecutor(1) as pool:
         with timings.of("sub-queries"):
             question = understand(context, Query(text), options)
+        with timings.of("seeds"):
+            starts = find_starts(context, question, options, matching)
         themes = question.sub_queries.themes
         sentences = start_global_search(context, themes, pool)
-        found = explore(context, question, options, matching, timings)
+        found = explore(context, question, starts, options, timings)
         with timings.of("sources"):
-            tracer = Tracer(context, found.subgraph, found.heat, found.restart)
+            tracer = Tracer(context, found)
+            trace = tracer.trace(text, options)
         with timings.of("paths"):
             paths, destinations = _paths(context, found, tracer, options)
         with timings.of("facts"):
             candidates = dict(zip(themes, sentences.result(), strict=True))
             facts = _facts(context, text, found, tracer, paths, candidates, options.max_facts)
-    context.notices += weakness_notices(context, text, [scored.id for scored in found.matching_passages])
-    return GraphTrace(
-        question=text,
-        options=options,
-        sub_queries=question.sub_queries,
-        seeds=tuple(Seed(id=seed.id, name=tracer.names[seed.id], reason=seed.reason) for seed in found.seeds),
-        nodes=tracer.nodes,
-        passages=tracer.passages(),
-        edges=tuple(tracer.edges.values()),
-        mentions=tracer.mentions(),
-        destinations=destinations,
-        paths=tuple(paths),
-        facts=tuple(facts),
-        timings=timings.seconds,
-        notices=tuple(context.notices),
+    context.notices += weakness_notices(context, text, [scored.id for scored in starts.matching_passages])
+    return trace.model_copy(
+        update={
+            "sub_queries": question.sub_queries,
+            "destinations": destinations,
+            "paths": tuple(paths),
+            "facts": tuple(facts),
+            "timings": timings.seconds,
+            "notices": tuple(context.notices),
+        }
     )
 
 
@@ -57,16 +53,14 @@ def _paths(
     context: SearchContext, found: Exploration, tracer: Tracer, options: GraphOptions
 ) -> tuple[list[Fact], tuple[str, ...]]:
     """Between the named entities first, then to each destination; and the destinations."""
-    costs, facts = cost_graph(found.subgraph.relation_weights()), []
-    for ends, count in found.connections.items():
-        between = distinct_paths(found.weigher, found.subgraph, costs, ends, count)
-        facts += tracer.path_facts(between, connects_named=True)
+    facts, numbering = tracer.connecting_facts(), found.weigher.numbering
     if found.connections and not facts:
         context.notices.append("No chain of relations joins the entities that the question names.")
-    to_hottest = paths_to_hottest(costs, [seed.id for seed in found.seeds], found.heat, options.destinations)
+    seeds = numbering.of(seed.id for seed in found.starts.seeds).tolist()
+    to_hottest = tracer.costs.to_hottest(seeds, found.heat, options.destinations)
     known = {fact.id for fact in facts}
     facts += [fact for fact in tracer.path_facts(to_hottest) if fact.id not in known]
-    return facts, tuple(path[-1] for path in to_hottest)
+    return facts, tuple(numbering.named(path[-1] for path in to_hottest))
 
 
 def _facts(
@@ -80,7 +74,7 @@ def _facts(
 ) -> list[Fact]:
     local = without_repeats(paths)
     shown = {step.edge.description for fact in local for step in fact.steps}
-    passage_scores = {scored.id: scored.score for scored in found.matching_passages}
+    passage_scores = {scored.id: scored.score for scored in found.starts.matching_passages}
     hits = global_hits(context, found.weigher, candidates, passage_scores, shown)
     facts = [*local, *(tracer.global_fact(arcs) for arcs in hits)]
     relevance = {

@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from retrieval.arrays import Floats
 from retrieval.stores.tables.entities import EntityStats
 
 WEIGHT_FLOOR = 0.001
@@ -26,9 +29,9 @@ def specificity(entity: EntityStats, library_passages: int) -> float:
     return float(rarity ** (0.75 if is_plain_noun else 0.5)) * (1.0 if entity.is_term else _PHRASE_SPECIFICITY)
 
 
-def relation_weight(similarity: float, confidence: float, specificity_of_ends: float) -> float:
+def relation_weight(similarity: Floats, confidence: Floats, specificity_of_ends: Floats) -> Floats:
     """The cosine between question and sentence, less for an unsure relation or one that ends at a hub."""
-    return max(similarity * (1 + confidence) / 2 * specificity_of_ends, WEIGHT_FLOOR)
+    return np.maximum(similarity * (1 + confidence) / 2 * specificity_of_ends, WEIGHT_FLOOR)
 
 
 def mention_weight(about: bool, entity: EntityStats) -> float:
@@ -39,6 +42,6 @@ def mention_weight(about: bool, entity: EntityStats) -> float:
     return weight * (_DEAD_END_FACTOR if entity.passages == 1 and not about else 1.0)
 
 
-def cost(weight: float) -> float:
+def cost(weight: Floats) -> Floats:
     """Never 0, so that of two paths over perfect edges the shorter wins."""
     return 1 - weight + _STEP_COST

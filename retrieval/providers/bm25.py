@@ -6,7 +6,7 @@ Milvus Lite's built-in BM25 takes IDF from each segment, so one text scores diff
 import math
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping, Sequence
 
 K1 = 1.2
 B = 0.75
@@ -17,9 +17,8 @@ AVERAGE_LENGTHS = {"content": 100, "title": 6, "tags": 4, "sentence": 16, "name"
 SparseVector = dict[int, float]
 
 
-def term_weights(terms: Iterable[str], average_length: float) -> dict[str, float]:
-    counts = Counter(terms)
-    length = counts.total() / average_length
+def term_weights(terms: Sequence[str], average_length: float, only: Container[str] | None = None) -> dict[str, float]:
+    counts, length = Counter(terms if only is None else filter(only.__contains__, terms)), len(terms) / average_length
     return {term: saturated(count, length) for term, count in counts.items()}
 
 

@@ -28,6 +28,7 @@ _UNSPACED = (
 # Marks are part of a word, though \w leaves them out: accents, Hebrew and Arabic points, and Indic vowel signs.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+")
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
 # These letters have no decomposition, yet people type them bare.
 _BARE_LETTERS = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -66,6 +67,8 @@ def tokens(text: str) -> Iterator[Token]:
 
 def terms(text: str) -> list[str]:
     """The terms that say something, in order."""
+    if text.isascii():
+        return [term for term, is_stop_word in map(_term, _ASCII_WORD.findall(text)) if not is_stop_word]
     return [token.term for token in tokens(text) if not token.is_stop_word]
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from pydantic import BaseModel, ConfigDict
 
@@ -12,6 +12,18 @@ Progress = Callable[[str, int, int], None]
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def assembled[R: Record](kind: type[R], rows: Iterable[dict[str, object]]) -> list[R]:
+    """Records that take over dicts of all their fields, unchecked. Three times quicker, for thousands."""
+    records, names, new, put = [], set(kind.model_fields), kind.__new__, object.__setattr__
+    for fields in rows:
+        records.append(record := new(kind))
+        put(record, "__dict__", fields)
+        put(record, "__pydantic_fields_set__", names)
+        put(record, "__pydantic_extra__", None)
+        put(record, "__pydantic_private__", None)
+    return records
 
 
 def stable_id(*parts: str) -> str:

@@ -1,7 +1,6 @@
 """Dense, BM25 and hybrid look-up of passages, within a search's scope."""
 
 import heapq
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -54,7 +53,7 @@ def bm25_scores(
     """What Milvus would give these passages."""
     whole, asked = set(fields) == set(ALL_FIELDS), _in_fields(weights, fields)
     return {
-        id_: bm25.inner_product(asked, held.weights() if whole else held.field_weights())
+        id_: bm25.inner_product(asked, held.weights(asked) if whole else held.field_weights())
         for id_, held in context.tables.passages.terms(passage_ids).items()
     }
 
@@ -81,8 +80,8 @@ def with_pairs(
     pairs = {two: (idf[two[0]] + idf[two[1]]) / 2 for two in pairwise(terms(query.text)) if idf.keys() >= set(two)}
     raised = dict(scores)
     for id_, held in context.tables.passages.terms(scores if pairs else ()).items():
-        counts = Counter(two for field in fields for two in pairwise(getattr(held, field)) if two in pairs)
-        raised[id_] += _PAIR_WEIGHT * sum(pairs[two] * bm25.saturated(count) for two, count in counts.items())
+        if met := [two for field in fields for two in filter(pairs.__contains__, pairwise(getattr(held, field)))]:
+            raised[id_] += _PAIR_WEIGHT * sum(pairs[two] * bm25.saturated(met.count(two)) for two in dict.fromkeys(met))
     return raised
 
 

@@ -23,7 +23,7 @@ class Catalog:
         self.path, self.read_only = path, read_only
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
-        self._memo: tuple[int, Memo] = (-1, {})
+        self._memo: tuple[int, Memo] = (-1, Memo())
         try:
             with self._connection() as connection:
                 _bring_up_to_date(connection)
@@ -36,10 +36,10 @@ class Catalog:
         """The catalog as it is now, unchanged by anything committed meanwhile."""
         with self._connection() as connection:
             connection.execute("BEGIN")
-            revision = Tables(connection, {}).meta.revision
+            revision = Tables(connection, None).meta.revision
             with self._lock:
                 if self._memo[0] != revision:
-                    self._memo = (revision, {})
+                    self._memo = (revision, Memo())
                 memo = self._memo[1]
             yield Tables(connection, memo)
 

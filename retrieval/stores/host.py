@@ -127,6 +127,9 @@ def _start_milvus(folder: LibraryFolder, sockets: Path) -> Callable[[], None]:
     import_pymilvus()
     from milvus_lite.adapter.grpc.server import start_server_in_thread
 
+    from retrieval.stores.lite_collection import use_quick_collections
+
+    use_quick_collections()
     # Milvus Lite joins host and port with a colon. One worker, as overlapping writes and flushes lose rows.
     name, port = MILVUS_SOCKET.split(":")
     data = folder.indexes / _MILVUS_FOLDER

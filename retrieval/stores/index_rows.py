@@ -1,6 +1,6 @@
 """The catalog's rows, in the shape of Milvus's collections."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from retrieval.providers import bm25
@@ -61,8 +61,8 @@ def relation_rows(tables: Tables, relations: Sequence[RelationRow]) -> list[Row]
     ]
 
 
-def sentence_weights(sentence: str) -> dict[str, float]:
-    return bm25.term_weights(terms(sentence), bm25.AVERAGE_LENGTHS["sentence"])
+def sentence_weights(sentence: str, only: Container[str] | None = None) -> dict[str, float]:
+    return bm25.term_weights(terms(sentence), bm25.AVERAGE_LENGTHS["sentence"], only)
 
 
 def _name_weights(entity: EntityRow) -> dict[str, float]:

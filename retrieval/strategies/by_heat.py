@@ -1,6 +1,6 @@
 """The `graph` strategy: passages by the heat that the Knowledge Graph page draws."""
 
-from retrieval.graph.exploration import Timings, explore, understand
+from retrieval.graph.exploration import Timings, explore, find_starts, understand
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import SearchOptions
 from retrieval.search.context import SearchContext
@@ -11,8 +11,9 @@ from retrieval.strategies.contract import Ranking
 
 def graph(context: SearchContext, query: Query, options: SearchOptions, limit: int) -> Ranking:
     graph_options = GraphOptions(hops=options.depth, damping=options.damping, relation_types=options.edge_types)
-    found = explore(context, understand(context, query, graph_options), graph_options, options, Timings())
-    heated = single("graph", {id_: found.heat[id_] for id_ in found.subgraph.passages if found.heat[id_] > 0})
+    question = understand(context, query, graph_options)
+    found = explore(context, question, find_starts(context, question, graph_options, options), graph_options, Timings())
+    heated = single("graph", {id_: heat for id_, heat in found.passage_heat().items() if heat > 0})
     if len(heated) >= limit:
         return Ranking(heated)
     # Passages that no heat reached follow in hybrid order, below the coldest that it did.

@@ -19,6 +19,8 @@ from retrieval.stores.tables.vectors import StagedVectorTable, VectorTable
 
 class Tables:
     def __init__(self, db: sqlite3.Connection, memo: Memo | None) -> None:
+        # For what higher layers work out from this revision.
+        self.memo = memo or Memo()
         self.meta = MetaTable(db, memo)
         self.documents = DocumentTable(db, memo)
         self.passages = PassageTable(db, memo)

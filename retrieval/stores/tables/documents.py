@@ -32,7 +32,7 @@ class StoredDocument:
 class DocumentTable(Table):
     def all(self) -> dict[str, Document]:
         """By id, oldest first."""
-        return self._remembered("documents", self._load_all)
+        return self._memo.get("documents", self._load_all)
 
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM documents"))

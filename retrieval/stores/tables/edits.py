@@ -34,7 +34,7 @@ class EditTable(Table):
         return set(self._column("SELECT subject FROM edits WHERE kind = 'hide relation'"))
 
     def redirects(self) -> dict[str, str | None]:
-        return self._remembered("redirects", lambda: dict(self._db.execute("SELECT key, target FROM redirects")))
+        return self._memo.get("redirects", lambda: dict(self._db.execute("SELECT key, target FROM redirects")))
 
     def set_redirects(self, redirects: Redirects) -> None:
         self._db.execute("DELETE FROM redirects")

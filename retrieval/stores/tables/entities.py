@@ -68,11 +68,11 @@ class EntityTable(Table):
             rows = self._db.execute("SELECT id, passages, type, defined, NOT instr(key, ' ') FROM entities")
             return {id_: EntityStats(n, type_, bool(defined), bool(word)) for id_, n, type_, defined, word in rows}
 
-        return self._remembered("entity stats", load)
+        return self._memo.get("entity stats", load)
 
     def all(self) -> list[EntityRow]:
         """The most mentioned first."""
-        return self._remembered("entities", lambda: self._select("ORDER BY passages DESC, name"))
+        return self._memo.get("entities", lambda: self._select("ORDER BY passages DESC, name"))
 
     def get(self, ids: Iterable[str], within: Collection[str] | None = None) -> dict[str, EntityRow]:
         """Those that exist, by id. With `within`, as those passages alone describe them."""

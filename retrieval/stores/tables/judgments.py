@@ -107,7 +107,7 @@ class JudgmentTable(Table):
 
     def memory(self, name: Hashable) -> dict[Any, Any]:
         """A place for what stays true until the library's next revision."""
-        return self._remembered(("judging", name), dict)
+        return self._memo.get(("judging", name), dict)
 
     def all(self) -> list[Judgment]:
         return list(map(Judgment._make, self._db.execute("SELECT * FROM judgments")))

@@ -1,8 +1,9 @@
 """Passages, their terms, and how many passages have each term."""
 
 import json
+import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,9 +25,9 @@ class PassageTerms(NamedTuple):
     title: list[str]
     tags: list[str]
 
-    def weights(self) -> dict[str, float]:
+    def weights(self, only: Container[str] | None = None) -> dict[str, float]:
         """BM25 weights with the fields read as one text."""
-        return bm25.term_weights(self.content + self.title + self.tags, bm25.AVERAGE_LENGTHS["content"])
+        return bm25.term_weights(self.content + self.title + self.tags, bm25.AVERAGE_LENGTHS["content"], only)
 
     def field_weights(self) -> dict[str, float]:
         """BM25 weights with each field apart."""
@@ -53,11 +54,13 @@ class NewPassage:
 
 class PassageTable(Table):
     def count(self) -> int:
-        return self._remembered("passage count", lambda: int(self._value("SELECT count(*) FROM passages")))
+        return self._memo.get("passage count", lambda: int(self._value("SELECT count(*) FROM passages")))
 
     def get(self, ids: Iterable[str]) -> dict[str, Passage]:
         """Those that exist, by id."""
-        return {passage.id: passage for passage in self._select(f"WHERE p.id IN {EACH}", each(ids))}
+        return self._memo.by_id(
+            "passages", ids, lambda new: {p.id: p for p in self._select(f"WHERE p.id IN {EACH}", each(new))}
+        )
 
     def of_document(self, document_id: str) -> list[Passage]:
         return self._select("WHERE document_id = ? ORDER BY position", document_id)
@@ -70,10 +73,7 @@ class PassageTable(Table):
         )
 
     def citations(self, ids: Iterable[str]) -> dict[str, Citation]:
-        known: dict[str, Citation] = self._remembered("citations", dict)
-        wanted = set(ids)
-        known.update((id_, passage.citation) for id_, passage in self.get(wanted - known.keys()).items())
-        return {id_: known[id_] for id_ in wanted if id_ in known}
+        return self._memo.by_id("citations", ids, lambda new: {id_: p.citation for id_, p in self.get(new).items()})
 
     def placements(self) -> dict[str, Placement]:
         """Where each passage stands, by id, in each document's reading order."""
@@ -82,7 +82,7 @@ class PassageTable(Table):
             rows = self._db.execute("SELECT id, document_id, headings FROM passages ORDER BY document_id, position")
             return {id_: Placement(document_id, tuple(json.loads(headings))) for id_, document_id, headings in rows}
 
-        return self._remembered("placements", load)
+        return self._memo.get("placements", load)
 
     def vector_keys(self, ids: Iterable[str]) -> dict[str, int]:
         return dict(self._db.execute(f"SELECT id, vector_key FROM passages WHERE id IN {EACH}", (each(ids),)))
@@ -93,10 +93,12 @@ class PassageTable(Table):
         return {id_: vectors[key] for id_, key in keys.items()}
 
     def terms(self, ids: Iterable[str]) -> dict[str, PassageTerms]:
-        rows = self._db.execute(
-            f"SELECT id, content_terms, title_terms, tags_terms FROM passages WHERE id IN {EACH}", (each(ids),)
-        )
-        return {id_: PassageTerms(content.split(), title.split(), tags.split()) for id_, content, title, tags in rows}
+        def load(new: list[str]) -> dict[str, PassageTerms]:
+            query = f"SELECT id, content_terms, title_terms, tags_terms FROM passages WHERE id IN {EACH}"
+            rows = self._db.execute(query, (each(new),))
+            return {id_: PassageTerms(*(list(map(sys.intern, text.split())) for text in texts)) for id_, *texts in rows}
+
+        return self._memo.by_id("terms", ids, load)
 
     def idf(self, terms: Iterable[str]) -> dict[str, float]:
         """For the terms that some passage has."""

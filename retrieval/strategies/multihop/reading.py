@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from retrieval.graph.sub_queries import is_asking_word
@@ -11,6 +11,7 @@ from retrieval.providers.tokeniser import terms, tokens
 from retrieval.search.context import SearchContext
 from retrieval.search.lookup import Query, keyword_weights
 from retrieval.search.names import longest_spans, name_spans
+from retrieval.stores.tables import Tables
 from retrieval.stores.tables.passages import Placement
 
 # A longer title is a sentence, and nobody refers to a passage by it.
@@ -27,12 +28,16 @@ class Seen:
     place: Placement
     vector: Vectors
     weights: dict[str, float]
-    # The terms of its nearest heading, or else of its document's title.
-    label: frozenset[str]
+    # IDF for the terms of its nearest heading, or else of its document's title.
+    label: dict[str, float]
     # Its own terms, without those of the headings above its own or of its book's title.
     words: frozenset[str]
     entities: frozenset[str]
     about: frozenset[str]
+
+    def label_share(self, found_in: Collection[str]) -> float:
+        """How much of its label is among these terms."""
+        return sum(idf for term, idf in self.label.items() if term in found_in) / (sum(self.label.values()) or 1.0)
 
 
 class Reading:
@@ -50,31 +55,11 @@ class Reading:
         concepts = [s for s in self.named if not s.is_name and " " in s.text and self.stats[s.entity_id].defined]
         # What a chain can start from or aim at, with its terms: a name, or one of several defined concepts.
         self.anchors = {s.entity_id: frozenset(terms(s.text)) for s in names + (concepts if len(concepts) > 1 else [])}
-        self._seen: dict[str, Seen] = {}
         self._holders: dict[str, list[tuple[str, bool]]] = {}
-        self._term_idf: dict[str, float] = {}
 
     def see(self, passage_ids: Collection[str]) -> list[Seen]:
         tables = self.context.tables
-        if new := [id_ for id_ in passage_ids if id_ not in self._seen]:
-            vectors, places, links = tables.passages.vectors(new), tables.passages.placements(), defaultdict(list)
-            for link in tables.mentions.in_passages(new):
-                links[link.passage_id].append(link)
-            for id_, held in tables.passages.terms(new).items():
-                place = places[id_]
-                label = terms(place.headings[-1]) if place.headings else held.title
-                self._seen[id_] = Seen(
-                    id=id_,
-                    place=place,
-                    vector=vectors[id_],
-                    weights=held.weights(),
-                    label=frozenset(label if len(label) <= _LONGEST_LABEL else ()),
-                    words=frozenset((*held.content, *label)),
-                    entities=frozenset(link.entity_id for link in links[id_]),
-                    about=frozenset(link.entity_id for link in links[id_] if link.about),
-                )
-            self._learn_idf(term for id_ in new for term in self._seen[id_].label)
-        return [self._seen[id_] for id_ in passage_ids]
+        return list(tables.memo.by_id("seen", passage_ids, lambda new: _seen(tables, new)).values())
 
     def holders(self, entity_ids: Collection[str]) -> dict[str, list[tuple[str, bool]]]:
         """For each entity, the passages in scope that mention it, and whether each is about it."""
@@ -90,11 +75,6 @@ class Reading:
         passages = max(self.context.tables.passages.count(), _SMALLEST_LIBRARY)
         return min(1.0, math.log(passages / self.stats[entity_id].passages) / math.log(passages / 2))
 
-    def label_share(self, passage: Seen, found_in: Collection[str]) -> float:
-        """How much of a passage's label is among these terms, by IDF."""
-        whole = sum(self._term_idf[term] for term in passage.label)
-        return sum(self._term_idf[term] for term in passage.label if term in found_in) / whole if whole else 0.0
-
     def uncovered(self, chain: Sequence[Seen]) -> dict[str, float]:
         """IDF for the question's terms that no passage of the chain has."""
         return {term: idf for term, idf in self.idf.items() if not any(term in seen.words for seen in chain)}
@@ -109,5 +89,25 @@ class Reading:
                 position = max(position, token.end)
         return " ".join((text + self.text[position:]).split())
 
-    def _learn_idf(self, wanted: Iterable[str]) -> None:
-        self._term_idf |= self.context.tables.passages.idf(set(wanted) - self._term_idf.keys())
+
+def _seen(tables: Tables, ids: Sequence[str]) -> dict[str, Seen]:
+    vectors, places, links = tables.passages.vectors(ids), tables.passages.placements(), defaultdict(list)
+    for link in tables.mentions.in_passages(ids):
+        links[link.passage_id].append(link)
+    held = tables.passages.terms(ids)
+    titles = {id_: terms(places[id_].headings[-1]) if places[id_].headings else held[id_].title for id_ in held}
+    labels = {id_: title if len(title) <= _LONGEST_LABEL else [] for id_, title in titles.items()}
+    idf = tables.passages.idf({term for label in labels.values() for term in label})
+    return {
+        id_: Seen(
+            id=id_,
+            place=places[id_],
+            vector=vectors[id_],
+            weights=held[id_].weights(),
+            label={term: idf[term] for term in label},
+            words=frozenset((*held[id_].content, *label)),
+            entities=frozenset(link.entity_id for link in links[id_]),
+            about=frozenset(link.entity_id for link in links[id_] if link.about),
+        )
+        for id_, label in labels.items()
+    }

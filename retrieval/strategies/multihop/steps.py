@@ -57,7 +57,7 @@ def next_steps(reading: Reading, chain: Sequence[Seen], first: Sequence[Step]) -
             "bridge_rarity": rarity,
             "bridge_fit": bridges.get(bridge, 0.0),
             "bridged_gain": rarity * gain,
-            "label_known": reading.label_share(passage, known_terms) ** 2,
+            "label_known": passage.label_share(known_terms) ** 2,
             "remainder_similarity": float(passage.vector @ remainder),
             **_anchoring(reading, passage, uncovered),
         }

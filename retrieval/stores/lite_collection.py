@@ -1,0 +1,93 @@
+"""Milvus Lite's collection, with a quick way to answer the one kind of search that Hoplight sends.
+
+For every search, Milvus Lite works out in Python which of its rows are live, and reads each hit's whole row: about a
+millisecond for each thousand rows. Here the live rows are worked out once a flush. Rows that are not flushed yet belong
+to a change that is still being indexed, and are left out. This relies on the internals of the pinned version, and
+tests/stores/test_lite_collection.py checks it against Milvus Lite's own search.
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from milvus_lite import db
+from milvus_lite.engine.collection import Collection
+
+from retrieval.arrays import Floats, Ints, Mask, top
+from retrieval.stores.lite_segments import SegmentSearch
+
+_MEMBERSHIP = re.compile(r"(\w+) (not in|in) (\[.*\])")
+_EXACT = ("FLAT", "SPARSE_INVERTED_INDEX")
+_UNSUPPORTED = ("partition_names", "group_by_field", "radius", "range_filter", "offset", "ranker")
+
+Hit = dict[str, Any]
+
+
+def use_quick_collections() -> None:
+    db.Collection = QuickCollection
+
+
+class QuickCollection(Collection):  # type: ignore[misc]
+    _live: Sequence[tuple[SegmentSearch, Mask]] = ()
+
+    def search(self, query_vectors: list[Any], top_k: int = 10, **options: Any) -> list[list[Hit]]:
+        field, expression = options.get("anns_field") or "", options.get("expr") or ""
+        index, membership = self._index_specs.get(field), _MEMBERSHIP.fullmatch(expression)
+        is_exact = index is not None and index.index_type in _EXACT and options.get("metric_type") == "IP"
+        is_plain = options.get("output_fields") == [self.pk_field] and not any(map(options.get, _UNSUPPORTED))
+        if not (query_vectors and is_exact and is_plain and (membership or not expression)):
+            return list(super().search(query_vectors, top_k, **options))
+        self._require_loaded()
+        segments = self._live
+        if membership:
+            name, inverted, values = membership[1], membership[2] == "not in", json.loads(membership[3])
+            segments = [(segment, live & (segment.having(name, values) != inverted)) for segment, live in segments]
+        if index.index_type == "FLAT":
+            queries = np.asarray(query_vectors, np.float32)
+            found = [segment.nearest(field, queries, allowed, top_k) for segment, allowed in segments]
+        else:
+            found = [[s.matching(field, query, allowed, top_k) for query in query_vectors] for s, allowed in segments]
+        ids = [segment.segment.pks for segment, _ in segments]
+        return [_merged(ids, [best[query] for best in found], top_k) for query in range(len(query_vectors))]
+
+    @property
+    def num_entities(self) -> int:
+        return int(super().num_entities if self._memtable.size() else sum(live.sum() for _, live in self._live))
+
+    def _refresh_segment_cache(self) -> None:
+        """Milvus Lite calls this on opening, and after each flush and compaction."""
+        super()._refresh_segment_cache()
+        known = {search.segment: search for search, _ in self._live}
+        segments = list(self._segment_cache.values())
+        masks = _live_rows(segments, self._delta_index.snapshot)
+        self._live = [(known.get(s) or SegmentSearch(s), live) for s, live in zip(segments, masks, strict=True)]
+
+    def _build_or_load_segment_index(self, seg: Any, spec: Any) -> None:
+        # A FLAT index is only a second copy of the vectors, on disk and in memory.
+        if spec.index_type != "FLAT":
+            super()._build_or_load_segment_index(seg, spec)
+
+
+def _live_rows(segments: Sequence[Any], deletions: Mapping[str, int]) -> list[Mask]:
+    """A row is dead once its id has been deleted or written again."""
+    masks = [np.zeros(segment.num_rows, bool) for segment in segments]
+    for segment, live in zip(segments, masks, strict=True):
+        is_unique = len(segment.pk_to_row) == segment.num_rows
+        live[slice(None) if is_unique else list(segment.pk_to_row.values())] = True
+        for id_ in segment.pk_to_row.keys() & deletions.keys():
+            row = segment.pk_to_row[id_]
+            live[row] &= deletions[id_] <= segment.seqs[row]
+    for both in combinations(zip(segments, masks, strict=True), 2):
+        for id_ in both[0][0].pk_to_row.keys() & both[1][0].pk_to_row.keys():
+            older, live = min(both, key=lambda held: held[0].seqs[held[0].pk_to_row[id_]])
+            live[older.pk_to_row[id_]] = False
+    return masks
+
+
+def _merged(ids: Sequence[Sequence[str]], found: Sequence[tuple[Ints, Floats]], count: int) -> list[Hit]:
+    names = [held[row] for held, (rows, _) in zip(ids, found, strict=True) for row in rows.tolist()]
+    scores = np.concatenate([np.empty(0), *(scores for _, scores in found)])
+    return [{"id": names[index], "distance": scores[index], "entity": {}} for index in top(scores, count).tolist()]

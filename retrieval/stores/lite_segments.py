@@ -1,0 +1,66 @@
+"""Exact top-k over one of Milvus Lite's segments, in NumPy. A segment never changes, so its postings last."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from retrieval.arrays import Floats, Ints, Mask, top
+
+# How Milvus packs a sparse vector.
+_ENTRY = np.dtype([("dimension", "<u4"), ("weight", "<f4")])
+# Below this share of the rows, copying out the allowed vectors is quicker than scoring them all.
+_FEW_ROWS = 0.25
+
+
+class _Postings(NamedTuple):
+    """Every stored weight, in order of dimension."""
+
+    dimensions: NDArray[np.uint32]
+    rows: NDArray[np.int32]
+    weights: NDArray[np.float32]
+
+
+class SegmentSearch:
+    def __init__(self, segment: Any) -> None:
+        self.segment = segment
+        self._postings: dict[str, _Postings] = {}
+
+    def having(self, field: str, values: Collection[str]) -> Mask:
+        column = self.segment.table.column(field)
+        return np.asarray(pc.is_in(column, pa.array(values, column.type)).to_numpy(), dtype=bool)
+
+    def nearest(self, field: str, queries: NDArray[np.float32], allowed: Mask, count: int) -> list[tuple[Ints, Floats]]:
+        vectors, rows = self.segment.vector_data(field)[0], np.flatnonzero(allowed)
+        if len(rows) < _FEW_ROWS * len(allowed):
+            scores = vectors[rows] @ queries.T
+        else:
+            scores = vectors @ queries.T
+            scores = scores if len(rows) == len(allowed) else scores[rows]
+        return [_best(rows, column, count) for column in np.ascontiguousarray(scores.T)]
+
+    def matching(self, field: str, query: Mapping[int, float], allowed: Mask, count: int) -> tuple[Ints, Floats]:
+        postings, scores = self._postings_of(field), np.zeros(len(allowed))
+        dimensions = np.fromiter(query, np.uint32)
+        starts, stops = (postings.dimensions.searchsorted(dimensions, side) for side in ("left", "right"))
+        for weight, start, stop in zip(query.values(), starts, stops, strict=True):
+            scores[postings.rows[start:stop]] += weight * postings.weights[start:stop].astype(float)
+        rows = np.flatnonzero((scores > 0) & allowed)
+        return _best(rows, scores[rows], count)
+
+    def _postings_of(self, field: str) -> _Postings:
+        if field not in self._postings:
+            packed = self.segment.table.column(field).to_pylist()
+            entries = np.frombuffer(b"".join(packed), _ENTRY)
+            rows = np.repeat(np.arange(len(packed), dtype=np.int32), [len(row) // _ENTRY.itemsize for row in packed])
+            order = entries["dimension"].argsort()
+            self._postings[field] = _Postings(entries["dimension"][order], rows[order], entries["weight"][order])
+        return self._postings[field]
+
+
+def _best(rows: Ints, scores: NDArray[np.floating], count: int) -> tuple[Ints, Floats]:
+    chosen = top(scores, count)
+    return rows[chosen], scores[chosen].astype(float)
