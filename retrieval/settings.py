@@ -71,10 +71,23 @@ class Settings(BaseSettings):
     falkordb_url: SecretStr | None = None
     vector_index: Literal["flat", "hnsw"] = "flat"
 
+    # Given as a mapping from a name to a SQLAlchemy URL or a path. Held as pairs, since settings are hashed.
+    databases: tuple[tuple[str, SecretStr], ...] = ()
+
+    @field_validator("databases", mode="before")
+    @classmethod
+    def _as_pairs(cls, given: object) -> object:
+        return [(str(name), address) for name, address in given.items()] if isinstance(given, dict) else given or ()
+
     @field_validator("home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().resolve()
+
+    @field_validator("app_password", "api_key")
+    @classmethod
+    def _blank_is_none(cls, secret: SecretStr | None) -> SecretStr | None:
+        return secret if secret and secret.get_secret_value().strip() else None
 
     @classmethod
     def settings_customise_sources(
