@@ -4,9 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from retrieval.answer.stream import AnswerStream
     from retrieval.errors import HoplightError
     from retrieval.interfaces.tools import search_document_library, search_knowledge_graph
     from retrieval.library import Library
+    from retrieval.records.answer import Answer, AnswerOptions, Turn
     from retrieval.records.documents import AddOutcome, Document
     from retrieval.records.filters import Filters, Section
     from retrieval.records.graph import Fact, GraphOptions, GraphTrace
@@ -15,9 +17,11 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that the stores' host and `hoplight --help` do not import the whole engine.
 _HOMES = {
+    "answer.stream": ("AnswerStream",),
     "errors": ("HoplightError",),
     "interfaces.tools": ("search_document_library", "search_knowledge_graph"),
     "library": ("Library",),
+    "records.answer": ("Answer", "AnswerOptions", "Turn"),
     "records.documents": ("AddOutcome", "Document"),
     "records.filters": ("Filters", "Section"),
     "records.graph": ("Fact", "GraphOptions", "GraphTrace"),
@@ -27,6 +31,9 @@ _HOMES = {
 
 __all__ = [
     "AddOutcome",
+    "Answer",
+    "AnswerOptions",
+    "AnswerStream",
     "Document",
     "Fact",
     "Filters",
@@ -40,6 +47,7 @@ __all__ = [
     "SearchResult",
     "Section",
     "Settings",
+    "Turn",
     "search_document_library",
     "search_knowledge_graph",
 ]

@@ -3,12 +3,13 @@
 import asyncio
 import os
 import weakref
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from retrieval.errors import IndexFailedError, InputError
 from retrieval.ingest.sources import read_paths
+from retrieval.records.answer import Answer, AnswerOptions, Turn
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Document
 from retrieval.records.filters import Filters
@@ -21,6 +22,9 @@ from retrieval.search.context import SearchContext, checked_query, open_search
 from retrieval.search.decomposition import decompose
 from retrieval.settings import Settings, load_settings
 from retrieval.upkeep.preferences import Preferences
+
+if TYPE_CHECKING:
+    from retrieval.answer.stream import AnswerStream
 
 # A trace holds thousands of records, where a search result holds ten.
 _CACHED_TRACES = 20
@@ -123,6 +127,29 @@ class Library:
             (start, end, count, chosen),
             lambda context: connect(context, start, end, count, chosen),
         )[0]
+
+    def ask(
+        self,
+        question: str,
+        filters: Filters | None = None,
+        options: AnswerOptions | None = None,
+        history: Sequence[Turn] = (),
+    ) -> Answer:
+        """A cited answer: written by the LLM if one is chosen, and otherwise quoted from the documents."""
+        return self.ask_stream(question, filters, options, history).answer()
+
+    def ask_stream(
+        self,
+        question: str,
+        filters: Filters | None = None,
+        options: AnswerOptions | None = None,
+        history: Sequence[Turn] = (),
+    ) -> "AnswerStream":
+        """Gather the context now. Nothing is written until the stream is read."""
+        from retrieval.answer.pipeline import Asked, begin_answer
+
+        asked = Asked(checked_query(question), filters or Filters(), options or AnswerOptions(), tuple(history))
+        return begin_answer(self._resources, asked, self._traces)
 
     def _cached[T](
         self, cache: ResultCache[T], filters: Filters | None, asked: Hashable, compute: Callable[[SearchContext], T]

@@ -26,6 +26,8 @@ class Reply:
     """`content` is the model's text, or what to send as its JSON, or an embedding request's vectors.
 
     With an error `status` it is the error's message. `body` replaces the whole HTTP body.
+    A streamed reply comes word by word. Its `finish` can also be "cut" (the connection drops), "unfinished" (the
+    stream ends as if it were whole), "error", "refused" or "endless" (until the client hangs up).
     """
 
     content: object = None
@@ -59,6 +61,10 @@ class Request:
     @property
     def is_embedding(self):
         return "batchEmbedContents" in self.path or "/embeddings" in self.path
+
+    @property
+    def is_stream(self):
+        return "streamGenerateContent" in self.path or bool(self.body.get("stream"))
 
     @property
     def instructions(self):
@@ -117,6 +123,7 @@ class LlmServer(ThreadingHTTPServer):
         self.respond = default_reply
         self.most_at_once = 0
         self.closing = threading.Event()
+        self.hung_up = threading.Event()
         self._queued = deque()
         self._at_once = 0
         self._lock = threading.Lock()
@@ -179,6 +186,9 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.reply_to(request)
         if reply.finish == "dropped" or self.server.closing.is_set():
             return
+        if request.is_stream and reply.status == 200 and reply.body is None:
+            self._stream(request, reply)
+            return
         payload = (json.dumps(_wire_format(request, reply)) if reply.body is None else reply.body).encode()
         headers = {"Content-Type": "application/json", "Content-Length": len(payload), "Retry-After": reply.retry_after}
         self.send_response(reply.status)
@@ -188,8 +198,49 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(payload)
 
+    def _stream(self, request, reply):
+        self.protocol_version = "HTTP/1.1"
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.send_header("Connection", "close")
+        self.end_headers()
+        try:
+            for word in re.findall(r"\s*\S+", reply.content or ""):
+                self._event(_piece(request, word))
+            while reply.finish == "endless" and not self.server.closing.wait(0.02):
+                self._event(_piece(request, " more"))
+            if reply.finish not in ("cut", "unfinished"):
+                self._event(_last_piece(request, reply.finish))
+            if reply.finish != "cut":
+                self.wfile.write(b"0\r\n\r\n")
+        except ConnectionError:
+            self.server.hung_up.set()
+
+    def _event(self, data):
+        event = f"data: {json.dumps(data)}\n\n".encode()
+        self.wfile.write(b"%x\r\n%b\r\n" % (len(event), event))
+
     def log_message(self, *_):
         """Requests are recorded instead."""
+
+
+def _piece(request, text):
+    if request.is_gemini:
+        return {"candidates": [{"content": {"role": "model", "parts": [{"text": text}]}}]}
+    return {"choices": [{"index": 0, "delta": {"content": text}}]}
+
+
+def _last_piece(request, finish):
+    if finish == "error":
+        return {"error": {"code": 503, "message": "The model is overloaded."}}
+    if request.is_gemini and finish == "blocked":
+        return {"promptFeedback": {"blockReason": "SAFETY"}}
+    if request.is_gemini:
+        return {"candidates": [{"finishReason": {"length": "MAX_TOKENS", "refused": "SAFETY"}.get(finish, "STOP")}]}
+    reason = {"blocked": "content_filter", "length": "length"}.get(finish, "stop")
+    delta = {"refusal": "I cannot help with that."} if finish == "refused" else {}
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}
 
 
 def _wire_format(request, reply):

@@ -1,7 +1,7 @@
 """Gemini, through google-genai."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
@@ -13,6 +13,7 @@ from retrieval.settings import Settings
 if TYPE_CHECKING:
     import httpx2
     from google.genai import Client
+    from google.genai.types import GenerateContentResponse
 
 _BASE_URL = "https://generativelanguage.googleapis.com/"
 _RETRY_DELAY = re.compile(r"retryDelay\W+([\d.]+)s")
@@ -39,14 +40,7 @@ class GeminiService(Service["Client"]):
         reply = self._request(
             lambda client: client.models.generate_content(model=model, contents=message, config=config)
         )
-        # The SDK raises for none of these.
-        if reply.prompt_feedback and reply.prompt_feedback.block_reason:
-            raise self.unusable(f"blocked the request ({reply.prompt_feedback.block_reason.name})")
-        finish = reply.candidates[0].finish_reason if reply.candidates else None
-        if finish == types.FinishReason.MAX_TOKENS:
-            raise self.unusable("gave a truncated reply: it reached the model's output limit")
-        if finish not in (None, types.FinishReason.STOP, types.FinishReason.FINISH_REASON_UNSPECIFIED):
-            raise self.unusable(f"blocked its reply ({finish.name})")
+        self._has_ended(reply)
         return reply.text or ""
 
     def embed(self, model: str, texts: Sequence[str], dimension: int | None, *, queries: bool) -> list[list[float]]:
@@ -62,6 +56,33 @@ class GeminiService(Service["Client"]):
         contents: list[types.ContentUnion] = [types.Content(parts=[types.Part(text=prefix + text)]) for text in texts]
         reply = self._request(lambda client: client.models.embed_content(model=model, contents=contents, config=config))
         return [embedding.values or [] for embedding in reply.embeddings or []]
+
+    def _pieces(self, client: "Client", model: str, instructions: str, message: str) -> Iterator[str]:
+        from google.genai import types
+
+        config = types.GenerateContentConfig(
+            system_instruction=instructions,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        )
+        ended = False
+        for reply in client.models.generate_content_stream(model=model, contents=message, config=config):
+            yield reply.text or ""
+            ended |= self._has_ended(reply)
+        if not ended:
+            raise self._broke_off()
+
+    def _has_ended(self, reply: "GenerateContentResponse") -> bool:
+        """Raises if it ended badly, which the SDK does not."""
+        from google.genai import types
+
+        if reply.prompt_feedback and reply.prompt_feedback.block_reason:
+            raise self.unusable(f"blocked the request ({reply.prompt_feedback.block_reason.name})")
+        finish = reply.candidates[0].finish_reason if reply.candidates else None
+        if finish == types.FinishReason.MAX_TOKENS:
+            raise self.unusable("gave a truncated reply: it reached the model's output limit")
+        if finish not in (None, types.FinishReason.STOP, types.FinishReason.FINISH_REASON_UNSPECIFIED):
+            raise self.unusable(f"blocked its reply ({finish.name})")
+        return finish is not None
 
     def _connect(self, http: "httpx2.Client") -> "Client":
         from google.genai import Client, client, types

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
+from contextlib import closing
 from typing import Protocol
 
 from pydantic import BaseModel, ValidationError
@@ -29,6 +30,9 @@ class Llm(Protocol):
     def ask[T: BaseModel](self, instructions: str, data: Mapping[str, object], schema: type[T]) -> T:
         """One reply, or a ProviderError. Users' text belongs in `data`, which is sent as JSON and so stays text."""
 
+    def write(self, instructions: str, data: Mapping[str, object]) -> Generator[str]:
+        """Prose, piece by piece. A ProviderError may follow the first pieces. Closing it ends the request."""
+
 
 class RemoteLlm:
     def __init__(self, service: GeminiService | OpenAiService, model: str | None) -> None:
@@ -38,16 +42,40 @@ class RemoteLlm:
         self.destination = service.destination
 
     def ask[T: BaseModel](self, instructions: str, data: Mapping[str, object], schema: type[T]) -> T:
-        if not self._model:
-            raise ProviderError(f"An LLM is chosen but no model is named. Set {self._service.setting('model')}.")
-        message = sendable(json.dumps(dict(data), ensure_ascii=False))
-        text = self._service.generate(self._model, instructions, message, schema).strip()
+        text = self._service.generate(self._named_model(), instructions, message(data), schema).strip()
         if not text:
             raise self._service.unusable("gave an empty reply")
         try:
             return schema.model_validate_json(_WRAPPING.sub("", text))
         except ValidationError as error:
             raise self._service.unusable(f"gave a malformed reply ({describe_invalid(error)[:200]})") from None
+
+    def write(self, instructions: str, data: Mapping[str, object]) -> Generator[str]:
+        with closing(self._service.stream(self._named_model(), instructions, message(data))) as pieces:
+            opening = ""
+            for piece in pieces:
+                opening += piece
+                if text := _after_thinking(opening):
+                    yield text
+                    yield from pieces
+                    return
+        raise self._service.unusable("gave an empty reply")
+
+    def _named_model(self) -> str:
+        if not self._model:
+            raise ProviderError(f"An LLM is chosen but no model is named. Set {self._service.setting('model')}.")
+        return self._model
+
+
+def message(data: Mapping[str, object]) -> str:
+    """What is sent beside the instructions."""
+    return sendable(json.dumps(dict(data), ensure_ascii=False))
+
+
+def _after_thinking(opening: str) -> str:
+    """Empty for as long as the model may be thinking aloud."""
+    text = opening.lstrip()
+    return text.partition("</think>")[2].lstrip() if "<think>".startswith(text[: len("<think>")]) else text
 
 
 def make_llm(settings: Settings) -> Llm | None:

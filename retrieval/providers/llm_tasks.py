@@ -1,6 +1,6 @@
 """The steps of searching and judging that an LLM can take. Each raises ProviderError on an unusable reply."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import batched
 
 from pydantic import BaseModel
@@ -38,6 +38,10 @@ class Ratings(BaseModel):
 
 class Queries(BaseModel):
     queries: list[str]
+
+
+class Rewritten(BaseModel):
+    question: str
 
 
 class Grade(BaseModel):
@@ -83,6 +87,14 @@ def decompose(llm: Llm, question: str) -> list[str]:
     if steps := _distinct(llm.ask(prompt("decompose"), {"question": question}, Queries).queries):
         return steps
     raise UnusableReplyError(f"{llm.name} gave no sub-question.")
+
+
+def rewrite_question(llm: Llm, question: str, conversation: Sequence[Mapping[str, str]]) -> str:
+    """A follow-up, as a question that stands alone."""
+    reply = llm.ask(prompt("rewrite_question"), {"conversation": conversation, "question": question}, Rewritten)
+    if rewritten := _distinct([reply.question]):
+        return rewritten[0]
+    raise UnusableReplyError(f"{llm.name} gave no question.")
 
 
 def suggest_grade(llm: Llm, question: str, need: str, text: str) -> tuple[int, str]:

@@ -1,7 +1,7 @@
 """OpenAI, Azure OpenAI and servers that speak the same protocol, through the openai SDK."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
@@ -84,11 +84,29 @@ class OpenAiService(Service["OpenAI"]):
         if not reply.choices:
             return ""
         choice = reply.choices[0]
-        if choice.finish_reason == "length":
-            raise self.unusable("gave a truncated reply: it reached the model's output limit")
-        if choice.finish_reason == "content_filter" or choice.message.refusal:
-            raise self.unusable("blocked its reply (content filter or refusal)")
+        self._check_ending(choice.finish_reason, choice.message.refusal)
         return (choice.message.content or "").strip()
+
+    def _pieces(self, client: "OpenAI", model: str, instructions: str, message: str) -> Iterator[str]:
+        chunks = client.chat.completions.create(
+            model=model,
+            messages=[{"role": "system", "content": instructions}, {"role": "user", "content": message}],
+            stream=True,
+        )
+        ended = False
+        # Azure sends its filter's verdicts as chunks with no choice, or with no delta.
+        for choice in (choice for chunk in chunks for choice in chunk.choices or ()):
+            yield (choice.delta and choice.delta.content) or ""
+            self._check_ending(choice.finish_reason, choice.delta and choice.delta.refusal)
+            ended |= bool(choice.finish_reason)
+        if not ended:
+            raise self._broke_off()
+
+    def _check_ending(self, reason: str | None, refusal: object) -> None:
+        if reason == "length":
+            raise self.unusable("gave a truncated reply: it reached the model's output limit")
+        if reason == "content_filter" or refusal:
+            raise self.unusable("blocked its reply (content filter or refusal)")
 
     def _connect(self, http: "httpx2.Client") -> "OpenAI":
         from openai import AzureOpenAI, OpenAI

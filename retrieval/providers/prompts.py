@@ -8,5 +8,10 @@ from retrieval.bundle import BUNDLE
 @cache
 def prompt(name: str) -> str:
     """The step's own instructions, then the rules that every step shares."""
-    paths = [BUNDLE / "prompts" / f"{part}.txt" for part in (name, "shared_rules")]
-    return "\n\n".join(path.read_text(encoding="utf-8").strip() for path in paths)
+    return f"{prose_prompt(name)}\n\n{prose_prompt('shared_rules')}"
+
+
+@cache
+def prose_prompt(name: str) -> str:
+    """Without the shared rules, which ask for JSON."""
+    return (BUNDLE / "prompts" / f"{name}.txt").read_text(encoding="utf-8").strip()

@@ -3,8 +3,9 @@
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
@@ -47,6 +48,7 @@ class Service[Client](ABC):
         self._retries = settings.llm_retries
         self._client: Client | None = None
         self._lock = threading.Lock()
+        self._latest = threading.local()
         self.destination = _host(self._base_url)
 
     @abstractmethod
@@ -58,17 +60,45 @@ class Service[Client](ABC):
         """The vectors of one request, unchecked."""
 
     @abstractmethod
+    def _pieces(self, client: Client, model: str, instructions: str, message: str) -> Iterator[str]:
+        """The text of a streamed reply. Raises once it is clear that the reply is not whole."""
+
+    @abstractmethod
     def _connect(self, http: "httpx2.Client") -> Client: ...
 
     @abstractmethod
     def _http_failure(self, error: Exception) -> HttpFailure | None:
         """The status behind an SDK's error, if the service answered at all."""
 
+    def stream(self, model: str, instructions: str, message: str) -> Generator[str]:
+        """A reply as it is written. It is retried only until its first words, which a reader may have seen."""
+
+        def begin(client: Client) -> tuple[str, Iterator[str], "httpx2.Response"]:
+            rest = filter(None, self._pieces(client, model, instructions, message))
+            return next(rest, ""), rest, self._latest.response
+
+        first, rest, response = self._request(begin)
+        try:
+            yield first
+            yield from rest
+            return
+        except ProviderError:
+            raise
+        except Exception as error:  # noqa: BLE001 - as in `_request`.
+            failure = self._explain(error, 0)[0] if self._http_failure(error) else self._broke_off()
+        finally:
+            # Gemini's SDK leaves an abandoned reply open, and the service would go on writing it.
+            response.close()
+        raise failure
+
     def setting(self, name: str) -> str:
         return f"HOPLIGHT_{self.provider}_{name}".upper()
 
     def unusable(self, problem: str) -> UnusableReplyError:
         return UnusableReplyError(f"{self.label} {problem}.")
+
+    def _broke_off(self) -> UnusableReplyError:
+        return self.unusable("broke off before its reply was complete")
 
     def _request[T](self, send: Callable[[Client], T]) -> T:
         """Send, and retry what may pass. A timeout is not retried, since someone has waited for it already."""
@@ -98,6 +128,7 @@ class Service[Client](ABC):
                 # A redirect, or a proxy in front of a local server, would send text past `destination`.
                 is_local = urlsplit(self._base_url).hostname in _THIS_MACHINE
                 http = httpx2.Client(timeout=self._timeout, follow_redirects=False, trust_env=not is_local)
+                http.event_hooks["response"].append(partial(setattr, self._latest, "response"))
                 self._client = self._connect(http)
             return self._client
 

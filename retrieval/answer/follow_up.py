@@ -1,0 +1,107 @@
+"""Making a follow-up question stand alone."""
+
+import re
+from collections.abc import Sequence
+
+from retrieval.answer.subjects import ASPECTS, Subject, content_words, named_things, subject_of
+from retrieval.limits import MAX_QUERY_CHARACTERS
+from retrieval.providers import llm_tasks
+from retrieval.records.answer import Turn
+from retrieval.search.context import SearchContext, checked_query
+
+_RECENT_TURNS = 12
+_LONGEST_TURN = 4_000
+_OPENER = re.compile(r"^(?:(?:and|but|so|also|then|now|ok|okay|thanks)\b[\s,.!]*)*((?:what|how) about\b\s*)?", re.I)
+_ASKING = re.compile(
+    r"(?:wh(?:at|o|om|ose|ich|en|ere|y)|how|is|are|was|were|do|does|did|can|could|should|would|will|has|have|give|tell"
+    r"|show|list|name|explain|describe|define|compare|summari[sz]e)\b",
+    re.I,
+)
+_PREPOSITION = re.compile(r"(?:in|for|on|at|with|without|during|before|after|among|under|from|by|as)\s", re.I)
+_POSSESSIVE = re.compile(r"\b([Ii]ts|[Tt]heir|[Hh]is|[Hh]er)\s+(?=\w)")
+_PRONOUN = re.compile(
+    r"\b([Ii]t|[Tt]hey|[Tt]hem|[Hh]e|[Ss]he|him|her|the two|both(?=\W*$)|(?:this|that) one)\b"
+    # "it" in "what does it mean to…" stands for nothing.
+    r"(?!(?: is|['’]s)? (?:mean|take|cost|make sense|\w+(?:ble|ant|ary|ful|al)|true|wise|better|best|hard|easy"
+    r"|difficult|safe|ok|okay) (?:to|that|when|for \w+ to)\b)"
+)
+_POINTER = re.compile(
+    r"\b(?:is|was|are|were|does|do|did|can|would|will|of|about|for|with|to|on|from|explain|use|uses|causes?|affects?)\s+"
+    r"(this|that|these|those)\b(?!\s+(?:who|that|which)\b)(?:\s+(\w+))?",
+    re.I,
+)
+_NEW_CLAUSE = re.compile(r"[,;.?!]|\b(?:and|but|if|when|because|that|which|who|before|after|once|while|so)\b", re.I)
+_LONGEST_ASPECT = 3
+
+
+def stand_alone(search: SearchContext, question: str, history: Sequence[Turn]) -> str:
+    rewritten = search.llm_or_local(
+        "Reading the conversation",
+        lambda llm: llm_tasks.rewrite_question(llm, question, recent(history)),
+        lambda: _replayed(search, question, history),
+    )
+    return checked_query(rewritten) if len(rewritten) <= MAX_QUERY_CHARACTERS else question
+
+
+def recent(history: Sequence[Turn]) -> list[dict[str, str]]:
+    """As much of the conversation as an LLM is sent."""
+    return [{"role": turn.role, "content": turn.content[:_LONGEST_TURN]} for turn in history[-_RECENT_TURNS:]]
+
+
+def _replayed(search: SearchContext, question: str, history: Sequence[Turn]) -> str:
+    """Earlier questions may be follow-ups themselves, so each is resolved from the one before."""
+    asked = [" ".join(turn["content"].split()) for turn in recent(history) if turn["role"] == "user"]
+    resolved = ""
+    for text in filter(None, [*asked, question]):
+        subject = subject_of(search, resolved[:_LONGEST_TURN]) if resolved else None
+        resolved = _resolve(search, text, resolved, subject) if subject else text
+    return resolved
+
+
+def _resolve(search: SearchContext, question: str, previous: str, subject: Subject) -> str:
+    opener = _OPENER.match(question)
+    assert opener is not None, "every part of the pattern is optional"
+    text = question[opener.end() :].rstrip("?.! ")
+    is_fragment = not _ASKING.match(text)
+    if named := _with_subject_named(search, text, subject):
+        return _as_question(_asking_for(named) if is_fragment and named.startswith("the ") else named)
+    words = content_words(text)
+    if all(word.lower() in ASPECTS for word in words):
+        if not words:
+            return _as_question(f"{text}: {previous}") if _ASKING.fullmatch(text) else previous
+        return _as_question(f"{_asking_for(text) if is_fragment else text} of {subject.one}")
+    if not is_fragment or not opener[0]:
+        return question
+    if _PREPOSITION.match(text):
+        return _as_question(f"{previous.rstrip('?.! ')} {text}")
+    return previous.replace(subject.swapped, text, 1)
+
+
+def _with_subject_named(search: SearchContext, text: str, subject: Subject) -> str | None:
+    """The text with the subject in place of a word that points back to it. None if no word does."""
+    things = named_things(search, text)
+    if (owner := _POSSESSIVE.search(text)) and not any(thing.end <= owner.start() for thing in things):
+        before, owned, name = text[: owner.start()], text[owner.end() :], subject.for_word(owner[1])
+        is_last = len(owned.split()) <= _LONGEST_ASPECT and not re.search(r"\b(?:do|does|did|can)\s*$", before, re.I)
+        return f"{before}the {owned} of {name}" if is_last else f"{before}{name}'s {owned}"
+    # In one clause, a pronoun cannot stand for a name beside it: "How does Nike use it?"
+    if (pronoun := _PRONOUN.search(text)) and not any(
+        _NEW_CLAUSE.search(text, thing.end, pronoun.start()) for thing in things
+    ):
+        return f"{text[: pronoun.start()]}{subject.for_word(pronoun[1])}{text[pronoun.end() :]}"
+    if (pointer := _POINTER.search(text)) and not any(
+        _NEW_CLAUSE.search(text, thing.end, pointer.start()) for thing in things
+    ):
+        end = pointer.end() if subject.is_called(pointer[2] or "") else pointer.end(1)
+        return f"{text[: pointer.start(1)]}{subject.for_word(pointer[1])}{text[end:]}"
+    return None
+
+
+def _asking_for(phrase: str) -> str:
+    is_plural = re.search(r"[^su]s$", phrase.partition(" of ")[0])
+    has_article = re.match(r"(?:the|an?|any|some)\b", phrase, re.I)
+    return f"What {'are' if is_plural else 'is'} {'' if has_article else 'the '}{phrase[:1].lower()}{phrase[1:]}"
+
+
+def _as_question(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:].rstrip('?')}?"
