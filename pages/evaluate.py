@@ -22,7 +22,7 @@ judging = library.judging
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Evaluate", anchor=False, width="content")
-    section = section_picker(["Compare", "Tune", "Saved"])
+    section = section_picker(["Compare", "Saved"] if library.read_only else ["Compare", "Tune", "Saved"])
 show_news()
 
 with showing_errors():
@@ -53,7 +53,8 @@ with showing_errors():
         show_saved(judging, options)
     elif not judged_questions(judging, options)[0]:
         st.info(f"No {ranked} are graded for these questions yet. Figures appear from the first grade on.")
-        st.page_link("pages/judge.py", label="Judge results, or import judgments", icon=":material/rule:")
+        if not library.read_only:
+            st.page_link("pages/judge.py", label="Judge results, or import judgments", icon=":material/rule:")
     elif section == "Tune":
         show_tuning(library, options)
     elif names:

@@ -20,11 +20,13 @@ with showing_errors():
         st.title("Findings", anchor=False)
         if findings:
             report_buttons(kept, st.text_input("Title of the report", f"Findings: {library.name}", width=280))
-    if not findings:
+    if not findings and library.read_only:
+        st.info("No findings were kept in this library, and none can be while Hoplight is read-only.")
+    elif not findings:
         st.write("Choose **Keep** under a passage, a path or a whole view. It is then listed here, for a cited report.")
         links.to_graph("").show("Explore the knowledge graph", ":material/hub:")
         links.to_documents("").show("Search the documents", ":material/library_books:")
     for question, group in by_question(one_page(findings[::-1], A_PAGE, "findings")).items():
         st.subheader(plain(question), anchor=False)
         for finding in group:
-            show_finding(kept, finding)
+            show_finding(kept, finding, read_only=library.read_only)

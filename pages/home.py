@@ -30,8 +30,9 @@ with showing_errors():
     with questions:
         st.subheader("Try a question", anchor=False)
         questions_to_click(library, ask)
-        st.subheader("Add your own", anchor=False)
-        upload_box(library)
+        if not library.read_only:
+            st.subheader("Add your own", anchor=False)
+            upload_box(library)
     with contents:
         st.subheader("In this library", anchor=False)
         show_counts(held)

@@ -12,12 +12,15 @@ from ui.judging.widgets import section_picker, show_news
 from ui.shell import open_page, showing_errors
 
 library = open_page("Judge")
+records = ["Questions", "Agreement", "Stale"]
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Judge", anchor=False, width="content")
-    section = section_picker(["Grade", "Questions", "Agreement", "Stale", "Import and export"])
+    section = section_picker([*records, "Export"] if library.read_only else ["Grade", *records, "Import and export"])
     st.space("stretch")
-    judge = linked_judge_input()
+    judge = "" if library.read_only else linked_judge_input()
+if library.read_only:
+    st.caption("Hoplight is read-only here, so judgments can be read but not given.")
 show_news()
 
 with showing_errors():
@@ -29,7 +32,7 @@ with showing_errors():
         show_agreement(library.judging, judge)
     elif section == "Stale":
         show_stale(library)
-    elif section == "Import and export":
+    elif section in ("Import and export", "Export"):
         show_exchange(library)
     elif not library.browse.counts().passages:
         st.info("This library has no documents to judge yet.")

@@ -1,3 +1,5 @@
+"""The library's documents and entities, and keeping them current."""
+
 import streamlit as st
 
 from ui.shell import open_page, showing_errors
@@ -17,13 +19,16 @@ with showing_errors():
             f"{counted(counts.documents, 'document')} · {counted(counts.passages, 'passage')} · "
             f"{counted(counts.entities, 'entity', 'entities')} · {counted(counts.relations, 'relation')}"
         )
-        library_buttons(library)
+        if not library.read_only:
+            library_buttons(library)
 
     # One container, so that the tabs keep their place while questions and progress come and go.
     with st.container():
         upload_box(library)
 
-    views = {"Documents": show_documents, "Entities": show_entities, "Edits": show_edits, "Upkeep": show_upkeep}
+    views = {"Documents": show_documents, "Entities": show_entities, "Edits": show_edits}
+    if not library.read_only:
+        views["Upkeep"] = show_upkeep
     for tab, show in zip(st.tabs(list(views), key="sources_tab", on_change="rerun"), views.values(), strict=True):
         if tab.open:
             with tab:

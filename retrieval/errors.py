@@ -1,6 +1,9 @@
 """Failures that a user can act on. Each message names the cause and the remedy."""
 
-from pydantic import ValidationError
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class HoplightError(Exception):
@@ -22,6 +25,16 @@ class ReadOnlyError(HoplightError):
         super().__init__("Hoplight is set to read-only, so nothing was changed. The setting is HOPLIGHT_READ_ONLY.")
 
 
+class AccessError(HoplightError):
+    """A visitor to the app or the API may not come in."""
+
+
+class TooManyGuessesError(AccessError):
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"There were too many wrong tries. Wait {seconds} s, and try again.")
+        self.seconds = seconds
+
+
 class StoreError(HoplightError):
     """The catalog, Milvus or FalkorDB cannot be reached or written."""
 
@@ -34,7 +47,7 @@ class ProviderError(HoplightError):
     """A model or a remote service failed, or gave an unusable reply."""
 
 
-def describe_invalid(error: ValidationError) -> str:
+def describe_invalid(error: "ValidationError") -> str:
     """One line for a pydantic error, with field names and without the values, which may be keys."""
     problems = []
     for problem in error.errors():

@@ -11,9 +11,11 @@ from retrieval.ingest.pipeline import add_sources
 from retrieval.library import Library
 from retrieval.records.base import Progress, no_progress, valid_text
 from retrieval.records.documents import AddOutcome, Document, Failure
+from retrieval.records.filters import Filters
 from retrieval.records.upkeep import Checkup
 from retrieval.resources import Resources
 from retrieval.search.browsing import Browser
+from retrieval.search.context import open_search
 from retrieval.settings import LlmProvider
 from retrieval.upkeep import documents
 from retrieval.upkeep.curation import Curator
@@ -29,6 +31,10 @@ class Workbench(Library):
     @property
     def resources(self) -> Resources:
         return self._resources
+
+    @property
+    def read_only(self) -> bool:
+        return self._resources.settings.read_only
 
     @property
     def browse(self) -> Browser:
@@ -64,6 +70,11 @@ class Workbench(Library):
         # The library closes when this object is collected, so the twin keeps it alive.
         vars(twin)["_original"] = self
         return twin
+
+    def get_ready(self) -> None:
+        """Start the stores and the embedder, and fail as a search would if one is down."""
+        with open_search(self._resources, Filters()):
+            pass
 
     def document(self, wanted: str) -> Document:
         with self._resources.catalog.reading() as tables:

@@ -40,7 +40,8 @@ if ! is_new_enough .venv/bin/python || [ "$(cat "$STAMP" 2>/dev/null)" != "$want
     fi
     echo "Installing the locked packages. On Linux with glibc before 2.38, FalkorDB is compiled" >&2
     echo "first, which needs gcc and make and takes up to three minutes." >&2
-    .venv/bin/python -m uv pip install --python .venv --requirement requirements.lock
+    # Compiled now, or every start would pay for it where Python may not write bytecode.
+    .venv/bin/python -m uv pip install --python .venv --compile-bytecode --requirement requirements.lock
     .venv/bin/python -m uv pip install --python .venv --quiet --no-deps --editable .
     echo "$wanted" >"$STAMP"
 fi

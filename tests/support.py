@@ -44,8 +44,8 @@ def free_port():
 
 
 @contextmanager
-def serving(command, port, folder):
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+def serving(command, port, folder, env=None, log=subprocess.DEVNULL):
+    with subprocess.Popen(command, cwd=folder, env=os.environ | (env or {}), stdout=log, stderr=log) as process:
         try:
             while True:
                 assert process.poll() is None, f"{command[0]} stopped"
@@ -53,6 +53,23 @@ def serving(command, port, folder):
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.05)
-            yield
+            yield process
         finally:
             process.kill()
+
+
+@contextmanager
+def serving_api(home, *arguments, env=None):
+    """A client of `hoplight serve`. The server writes to `api.log` beside the home, and must stop when asked."""
+    import httpx2
+
+    port = free_port()
+    command = [HOPLIGHT, "serve", "--port", str(port), *map(str, arguments)]
+    with (
+        home.with_name("api.log").open("ab") as log,
+        serving(command, port, None, {"HOPLIGHT_HOME": str(home)} | (env or {}), log) as server,
+        httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False) as client,
+    ):
+        yield client
+        server.terminate()
+        server.wait(120)

@@ -37,3 +37,11 @@ def test_a_mistake_is_named(tmp_path, text, message):
     (tmp_path / "hoplight.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         load_settings()
+
+
+@pytest.mark.parametrize("password", ["*open-sesame", "!open-sesame x"])
+def test_a_password_that_yaml_cannot_read_is_not_quoted_back(tmp_path, password):
+    (tmp_path / "hoplight.yaml").write_text(f"library: deals\napp_password: {password}\n")
+    with pytest.raises(InputError, match="line 2") as refusal:
+        load_settings()
+    assert "sesame" not in str(refusal.value)

@@ -7,8 +7,8 @@ from streamlit.web import cli
 from retrieval.interfaces.process import collect_garbage_less_often
 
 if __name__ == "__main__":
-    # It asks an outside service for this machine's address whenever a connection comes from an unknown origin.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    # It looks up this machine's addresses, asking an outside service, whenever a connection has an unknown origin.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     # Until the entry script has run once, it makes its own navigation from the folder pages/.
     PagesManager.uses_pages_directory = False
     collect_garbage_less_often()

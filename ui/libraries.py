@@ -32,6 +32,13 @@ def close_library(name: str) -> None:
             _open.pop(name).close()
 
 
+def on_show(settings: Settings) -> list[str]:
+    """A read-only app that was started on one library shows no other."""
+    if settings.read_only and "library" in settings.model_fields_set:
+        return [settings.library]
+    return library_names(settings.home)
+
+
 def first_choice(settings: Settings) -> str:
     """The library to show to someone who has not picked one."""
     if "library" in settings.model_fields_set:

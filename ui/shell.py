@@ -1,4 +1,4 @@
-"""What surrounds every page: navigation, the library picker, the choice of LLM, and errors as messages."""
+"""What surrounds every page: the login, navigation, the library picker, the choice of LLM, and errors as messages."""
 
 import runpy
 import threading
@@ -13,9 +13,8 @@ from pydantic import ValidationError
 from retrieval.bundle import BUNDLE
 from retrieval.errors import HoplightError, describe_invalid
 from retrieval.settings import LlmProvider, Settings, load_settings
-from retrieval.stores.folder import library_names
 from retrieval.workbench import Workbench
-from ui import libraries
+from ui import libraries, login
 from ui.state import begin_page
 from ui.text import plain
 
@@ -30,8 +29,14 @@ app_settings = cache(load_settings)
 def navigate(pages: Sequence[st.Page]) -> None:
     # First, or the browser would fetch each page's Material icon from Google to use in its tab.
     st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=_SIDEBAR_WIDTH)
-    page = st.navigation(pages)
+    try:
+        is_admitted = login.is_admitted(app_settings())
+    except HoplightError:
+        # `_admit` shows it.
+        is_admitted = False
+    page = st.navigation(pages, position="sidebar" if is_admitted else "hidden")
     _navigated.set()
+    _admit()
     page.run()
 
 
@@ -41,16 +46,23 @@ def open_page(title: str) -> Workbench:
         # After a cold start, a plain `streamlit run` runs a deep-linked script of pages/ without the entry script.
         runpy.run_path(str(BUNDLE / "app.py"))
         st.stop()
+    _admit()
     st.set_page_config(f"{title} · Hoplight")
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
     st.html(_HERE / "style.css")
     begin_page(title)
     with showing_errors():
         settings = app_settings()
-        if libraries.sample_is_due(settings.home):
+        if not settings.read_only and libraries.sample_is_due(settings.home):
             _build_sample()
         name = _pick_library(settings)
-        return _pick_llm(libraries.open_library(name, settings), settings)
+        library = _pick_llm(libraries.open_library(name, settings), settings)
+    with st.sidebar:
+        if settings.read_only:
+            st.badge("Read-only", icon=":material/lock:", color="gray", help="You can explore, and change nothing.")
+        if settings.app_password:
+            login.stay_signed_in()
+    return library
 
 
 def choose_library(name: str) -> None:
@@ -65,6 +77,14 @@ def forget_library(name: str) -> None:
     if st.session_state.get("library") == name:
         del st.session_state["library"]
         st.query_params.clear()
+
+
+def _admit() -> None:
+    """Stop the page for a visitor who is not let in."""
+    with showing_errors():
+        if not login.is_admitted(app_settings()):
+            login.ask_password(app_settings())
+            st.stop()
 
 
 def _build_sample() -> None:
@@ -98,7 +118,7 @@ def _switch_to(name: str) -> None:
 
 
 def _pick_library(settings: Settings) -> str:
-    names = library_names(settings.home)
+    names = libraries.on_show(settings)
     linked = st.query_params.get("library")
     name = next((name for name in (linked, st.session_state.get("library")) if name in names), None)
     name = name or libraries.first_choice(settings)
@@ -123,6 +143,9 @@ def _pick_llm(library: Workbench, settings: Settings) -> Workbench:
         "gemini": settings.gemini_api_key,
         "openai": settings.openai_model,
     }
+    if settings.read_only:
+        # Visitors must not be able to spend a key that the owner has not chosen to use.
+        configured |= {"gemini": False, "openai": False}
     offered = [provider for provider, ready in configured.items() if ready or provider == settings.llm]
     provider = st.sidebar.selectbox(
         "Language model",

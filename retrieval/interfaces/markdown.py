@@ -3,6 +3,7 @@
 import re
 
 from retrieval.graph.facts import arrow, chain_text, told_edges
+from retrieval.interfaces.notices import emptied_notices
 from retrieval.records.documents import Citation
 from retrieval.records.graph import Fact, GraphTrace
 from retrieval.records.search import SearchResult
@@ -11,11 +12,17 @@ _LISTED_ENTITIES = 10
 # What could open a link, an image, HTML, code or emphasis in the middle of a line.
 _MARKUP = re.compile(r"[`*<]|\](?=\()|(?<!\w)_(?=\w)")
 _BLOCK_START = re.compile(r"^(?=[#>+=|~-])|(?<=^\d)(?=[.)] )")
+_ESCAPE = re.compile(r"\\(?=[`*<]|\]\(|_\w)|^\\(?=[#>+=|~-])|(?<=^\d)\\(?=[.)] )")
 
 
 def inline(text: str) -> str:
     """Users' text on one line, where it cannot start a heading or pass for another result."""
     return _BLOCK_START.sub("\\\\", _MARKUP.sub(lambda match: f"\\{match[0]}", " ".join(text.split())))
+
+
+def unescaped(text: str) -> str:
+    """What `inline` was given, but for its white space."""
+    return _ESCAPE.sub("", text)
 
 
 def passages_markdown(result: SearchResult) -> str:
@@ -64,8 +71,7 @@ def _source(citation: Citation) -> str:
 
 
 def _nothing(what: str, emptied_by: tuple[str, ...]) -> str:
-    blame = f" No passage passes the filter on {' and '.join(emptied_by)}." if emptied_by else ""
-    return f"No {what} were found.{blame}"
+    return " ".join([f"No {what} were found.", *emptied_notices(emptied_by)])
 
 
 def _notes(notices: tuple[str, ...]) -> list[str]:

@@ -1,18 +1,22 @@
 """Two tools for agents. They search the library that the settings name, and answer in Markdown."""
 
 import asyncio
+import re
 import threading
 from collections.abc import Callable
 
 from pydantic import ValidationError
 
 from retrieval.errors import HoplightError, describe_invalid
-from retrieval.interfaces.markdown import passages_markdown, trace_markdown
+from retrieval.interfaces.markdown import inline, passages_markdown, trace_markdown, unescaped
 from retrieval.library import Library
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import SearchOptions
 from retrieval.settings import Settings, load_settings
+
+FAILED = "Error: "
+_PAGE = re.compile(r"(?:^| > )page \d+$")
 
 _open: dict[Settings, Library] = {}
 _open_lock = threading.Lock()
@@ -40,8 +44,7 @@ async def search_document_library(
     """
 
     def search(library: Library) -> str:
-        given = {"books": filter_by_book, "chapters": filter_by_chapter, "authors": filter_by_author}
-        filters = Filters.model_validate({name: value for name, value in given.items() if value})
+        filters = _filters(library, filter_by_book or "", filter_by_chapter or "", filter_by_author or "")
         return passages_markdown(library.search(query, filters, SearchOptions(top_k=top_k)))
 
     return await asyncio.to_thread(_answer, search)
@@ -63,6 +66,17 @@ async def search_knowledge_graph(query: str, max_results: int = 10) -> str:
     )
 
 
+def _filters(library: Library, book: str, chapter: str, author: str) -> Filters:
+    """Each value counts as it stands, and as a source that a result printed: escaped, and ending in its page."""
+    documents = library.documents() if book or author else []
+    headings = _PAGE.sub("", unescaped(chapter.strip()))
+    return Filters(
+        books=(book, *(document.id for document in documents if inline(document.label) == book.strip())),
+        authors=(author, *{document.author for document in documents if inline(document.author) == author.strip()}),
+        chapters=(chapter, headings) if headings else (),
+    )
+
+
 def _answer(search: Callable[[Library], str]) -> str:
     """A failure is told in the answer, since an agent can act on words and an exception may end its run."""
     try:
@@ -72,6 +86,6 @@ def _answer(search: Callable[[Library], str]) -> str:
                 _open[settings] = Library(settings=settings)
         return search(_open[settings])
     except ValidationError as error:
-        return f"Error: {describe_invalid(error)}"
+        return f"{FAILED}{describe_invalid(error)}"
     except HoplightError as error:
-        return f"Error: {error}"
+        return f"{FAILED}{error}"

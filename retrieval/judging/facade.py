@@ -10,6 +10,7 @@ from retrieval.resources import Resources
 class Judging:
     def __init__(self, resources: Resources, searcher: Searcher) -> None:
         self.resources = resources
+        self.read_only = resources.settings.read_only
         self.questions = Questions(resources.catalog)
         self.grades = Grades(resources.catalog)
         self.findings = Findings(resources.catalog)

@@ -7,7 +7,7 @@ import subprocess
 import time
 from urllib.parse import urlencode
 
-from tests.support import HOPLIGHT
+from tests.support import HOPLIGHT, free_port
 
 PATIENCE = 60
 
@@ -18,9 +18,7 @@ class App:
     def __init__(self, home, env=None):
         self.home, self.env = home, env or {}
         self.log = home.with_name(f"{home.name}-app.log")
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
 
     def start(self):
         with self.log.open("ab") as log:

@@ -1,12 +1,16 @@
 import asyncio
 import inspect
+import re
 
 import pytest
 
 import retrieval
 from retrieval import search_document_library, search_knowledge_graph
+from retrieval.ingest.pipeline import add_sources
+from retrieval.ingest.sources import Source
 from retrieval.interfaces import tools
 from retrieval.interfaces.markdown import inline
+from retrieval.records.documents import Block, Metadata, ParsedDocument
 
 
 @pytest.fixture(autouse=True)
@@ -51,3 +55,27 @@ def test_every_public_name_loads_and_the_tools_keep_their_parameters():
     assert [getattr(retrieval, name).__name__ for name in retrieval.__all__] == retrieval.__all__
     parameters = ["query", "filter_by_book", "filter_by_chapter", "filter_by_author", "top_k"]
     assert list(inspect.signature(search_document_library).parameters) == parameters
+
+
+@pytest.mark.parametrize(
+    ("title", "author", "headings", "page"),
+    [
+        ("Tides", "Harbour Press", ("Chapter 1", "1.1 Rain"), 12),
+        ("# The *Tide*  <Tables>", "_anon_ `B`", ("1. Rain [a](b)", r"C:\*.txt"), None),
+        ("1. Tides\u00a0[x](y)", "- Press", (), 3),
+    ],
+)
+def test_a_graph_result_s_sources_are_filters_exactly_as_printed(library, monkeypatch, title, author, headings, page):
+    def source(title, author, headings, page):
+        block = Block(text="Heavy rainfall increases coastal erosion.", headings=headings, page=page)
+        return Source(title, "x.pdf", ParsedDocument(metadata=Metadata(title=title, authors=(author,)), blocks=[block]))
+
+    add_sources(library.resources, [source(title, author, headings, page), source("Other", "Else", ("Sea",), 1)])
+    monkeypatch.setenv("HOPLIGHT_HOME", str(library.resources.settings.home))
+    monkeypatch.setenv("HOPLIGHT_LIBRARY", library.name)
+    graph = asyncio.run(search_knowledge_graph("How does heavy rainfall relate to coastal erosion?"))
+    sources = set(re.findall(r"\((Book: (.*) \| Section: (.*) \| Author: (.*))\)$", graph, re.MULTILINE))
+    assert inline(title) in {book for _, book, _, _ in sources}
+    for printed, *filters in sources:
+        passages = asyncio.run(search_document_library("erosion", *filters))
+        assert (passages.startswith(f"[1] {printed} "), "[2]" in passages) == (True, False)

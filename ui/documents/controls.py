@@ -105,8 +105,9 @@ def _synonyms(library: Workbench, options: SearchOptions) -> None:
             placeholder="churn, attrition, customer loss",
             help="Kept with this library. Its entities' own aliases count as synonyms too.",
             height=160,
+            disabled=library.read_only,
         )
-        if st.form_submit_button("Save and use"):
+        if st.form_submit_button("Save and use", disabled=library.read_only):
             library.preferences.set_synonyms(line.replace("，", ",").split(",") for line in text.splitlines())
             update(expand=list(dict.fromkeys([*options.expand, "synonyms"])))
             st.rerun()

@@ -89,7 +89,7 @@ def _judges(judging: Judging, judges: dict[tuple[str, Role], dict[str, int]]) ->
         key=f"judges-{hash(tuple(judges))}",
     )
     for name, role in (list(judges)[row] for row in picked["selection"]["rows"]):
-        if delete_button(
+        if not judging.read_only and delete_button(
             "Delete these judgments", f"All of “{name}” go. Export the CSV first to keep a copy.", "judge"
         ):
             judging.grades.delete_judge(name, role)
@@ -130,4 +130,5 @@ def _disagreement(judging: Judging, question: Question, item: Item, case: Case, 
             format_func=lambda grade: f"{grade} {GRADES[grade]}",
             key=key,
             on_change=settle,
+            disabled=judging.read_only,
         )

@@ -23,6 +23,8 @@ SCALE = " · ".join(f"**{grade}** {name.lower()}" for grade, name in GRADES.item
 @st.fragment
 def grade_and_keep(library: Workbench, question: str, item: Passage | Fact, key: str) -> None:
     """One row: grades 0-3, a note, and keeping it as a finding. With no question, only keeping."""
+    if library.read_only:
+        return
     judging, finding = library.judging, item_finding(question, item, current_judge())
     # With the finding's id in its key, a late click cannot land on what a new search has put in the same place.
     key = f"{key}-{finding.id}"
@@ -42,6 +44,8 @@ def keep_view(
     hits: Sequence[Passage] = (),
 ) -> None:
     """`page` and `parameters` are those of a `Link` back to the view. Its facts, or its `hits`, are kept with it."""
+    if library.read_only:
+        return
     facts = {fact.id: fact for fact in (*trace.paths, *trace.facts)} if trace else {}
     finding = view_finding(question, page, parameters, [*facts.values(), *hits], current_judge())
     with showing_errors():
@@ -51,6 +55,8 @@ def keep_view(
 @st.fragment
 def grade(library: Workbench, question: Question, item: Item, key: str) -> None:
     """The grading part of the row, for a question that is already known."""
+    if library.read_only:
+        return
     with showing_errors(), st.container(horizontal=True, vertical_alignment="center", gap="small", width="content"):
         _grading(library.judging, question, item, f"{key}-{question.id}-{item.id}")
 

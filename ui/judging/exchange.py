@@ -26,6 +26,9 @@ _KINDS: tuple[Ranked, ...] = ("passages", "facts")
 
 
 def show_exchange(library: Workbench) -> None:
+    if library.read_only:
+        _exporting(library)
+        return
     importing, exporting = st.columns(2, gap="large")
     with importing:
         _importing(library)

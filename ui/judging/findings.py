@@ -35,7 +35,7 @@ def report_buttons(kept: Findings, title: str) -> None:
         )
 
 
-def show_finding(kept: Findings, finding: Finding) -> None:
+def show_finding(kept: Findings, finding: Finding, *, read_only: bool) -> None:
     evidence, remarks = st.container(border=True).columns([5, 2], gap="large")
     with evidence:
         if kept.is_outdated(finding):
@@ -49,11 +49,12 @@ def show_finding(kept: Findings, finding: Finding) -> None:
             key=key,
             height=90,
             placeholder="Why it matters",
+            disabled=read_only,
             on_change=lambda: kept.keep(finding, st.session_state[key]),
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             _link(finding).show("Open", ":material/open_in_new:", "Search again, in the library as it is now.")
-            if delete_button("Remove", "The finding and its note go.", f"{key}-remove"):
+            if not read_only and delete_button("Remove", "The finding and its note go.", f"{key}-remove"):
                 kept.remove(finding.id)
                 st.rerun()
 

@@ -17,6 +17,9 @@ _NEED_MARK = " | "
 
 
 def show_question_sets(library: Workbench) -> None:
+    if library.read_only:
+        _listing(library.judging)
+        return
     listing, adding = st.columns([3, 2], gap="large")
     with adding:
         add_questions(library)
@@ -65,6 +68,9 @@ def _listing(judging: Judging) -> None:
         "Needed": [question.need for question in questions],
         "Graded": [len(passages.get(id_, ())) + len(facts.get(id_, ())) for id_, _, _ in questions],
     }
+    if judging.read_only:
+        st.dataframe(table, hide_index=True)
+        return
     key = f"questions-{set_name}-{len(questions)}"
     picked = st.dataframe(table, on_select="rerun", selection_mode="multi-row", hide_index=True, key=key)
     if chosen := [questions[row] for row in picked["selection"]["rows"]]:

@@ -19,14 +19,16 @@ def show_saved(judging: Judging, options: EvaluationOptions) -> None:
     with runs:
         st.subheader("Saved runs", anchor=False)
         st.caption("A run keeps today's results. Save one before a change, and compare it with the search after.")
-        _save_run(judging, options)
+        if not judging.read_only:
+            _save_run(judging, options)
         for name, run in judging.runs.saved().items():
             made = _words(SearchOptions.model_validate_json(run.options)) if run.options else "imported"
             _row(judging, name, f"{run.ranked}, {run.made[:16].replace('T', ' ')} UTC, {made}", is_run=True)
     with settings:
         st.subheader("Saved settings", anchor=False)
         st.caption("Settings search afresh each time. Those of the graph strategy can rank facts too.")
-        _save_settings(judging)
+        if not judging.read_only:
+            _save_settings(judging)
         for name, chosen in judging.runs.saved_settings().items():
             _row(judging, name, _words(chosen), is_run=False)
 
@@ -79,7 +81,7 @@ def _row(judging: Judging, name: str, about: str, *, is_run: bool) -> None:
                 type="tertiary",
                 on_click="ignore",
             )
-        if delete_button("Delete", f"“{name}” goes. Judgments stay.", f"delete-{name}"):
+        if not judging.read_only and delete_button("Delete", f"“{name}” goes. Judgments stay.", f"delete-{name}"):
             judging.runs.delete(name)
             announce(f"Deleted “{name}”.")
 

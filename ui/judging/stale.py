@@ -26,7 +26,8 @@ def show_stale(library: Workbench) -> None:
     st.caption("Their grades are kept but left out of the figures, and count again if the same text comes back.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         shown = one_page(cases, _A_PAGE, "stale")
-        if delete_button("Delete all stale judgments", "Their copies of the judged text go too.", "delete-stale"):
+        warning = "Their copies of the judged text go too."
+        if not library.read_only and delete_button("Delete all stale judgments", warning, "delete-stale"):
             judging.grades.delete(cases)
             announce("Deleted the stale judgments.")
     questions, items = judging.questions.all(), judging.grades.items(case.place.target for case in shown)

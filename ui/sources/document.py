@@ -26,11 +26,12 @@ _SECTIONS_A_LIST = 150
 def show_document(library: Workbench, document: Document) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         origin = f"Uploaded as {document.file_name}" if document.origin.startswith(UPLOADED) else document.origin
-        about = f"{origin} · added {document.added.astimezone():%d %b %Y}"
+        # The server's folders are no business of a visitor's.
+        about = f"{document.file_name if library.read_only else origin} · added {document.added.astimezone():%d %b %Y}"
         st.html(text_html(document.label, "hl-title") + text_html(about, "hl-muted"))
-        if st.button("Edit", icon=":material/edit:"):
+        if not library.read_only and st.button("Edit", icon=":material/edit:"):
             _edit(library, document)
-        if st.button("Replace", icon=":material/sync:"):
+        if not library.read_only and st.button("Replace", icon=":material/sync:"):
             _replace(library, document)
         remove_button(library, [document])
     for warning in document.warnings:
@@ -40,7 +41,7 @@ def show_document(library: Workbench, document: Document) -> None:
 
 
 def remove_button(library: Workbench, documents: Sequence[Document]) -> None:
-    if st.button("Remove", icon=":material/delete:"):
+    if not library.read_only and st.button("Remove", icon=":material/delete:"):
         _remove(library, documents)
 
 

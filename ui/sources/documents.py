@@ -30,12 +30,14 @@ class _Row(NamedTuple):
 
 def show_documents(library: Workbench) -> None:
     if not (rows := _rows(library)):
-        st.info("This library has no documents yet. Drop some files into the box above.", icon=":material/upload_file:")
+        remedy = "" if library.read_only else " Drop some files into the box above."
+        st.info(f"This library has no documents yet.{remedy}", icon=":material/upload_file:")
         return
     if len(rows) > _ROWS_IN_VIEW and not (rows := _narrowed(rows)):
         st.info("No document matches. Clear the search or the status to see them all.")
         return
-    chosen = _choose(rows) or [row for row in rows if row.subject][:1]
+    hint = "Tick a row to read it." if library.read_only else "Tick a row to read, edit, replace or remove it."
+    chosen = _choose(rows, hint) or [row for row in rows if row.subject][:1]
     documents = [row.subject for row in chosen if isinstance(row.subject, Document)]
     failures = [row.subject for row in chosen if isinstance(row.subject, Failure)]
     if failures:
@@ -52,7 +54,7 @@ def _rows(library: Workbench) -> list[_Row]:
     """Whatever needs attention comes first, then the newest."""
     adding = {file: name for job in jobs_of(library).unfinished() for file, name in job.files.items()}
     rows = [_Row(file, None, {"Status": _INDEXING, "Title": name}) for file, name in adding.items()]
-    for failure in reversed(library.failures()):
+    for failure in [] if library.read_only else reversed(library.failures()):
         if failure.file not in adding:
             status = _LOCKED if failure.needs_password else _FAILED
             rows.append(_Row(failure.file, failure, {"Status": status, "Title": failure.name, "Note": failure.reason}))
@@ -91,7 +93,7 @@ def _narrowed(rows: list[_Row]) -> list[_Row]:
     return [row for row in rows if status in (None, row.cells["Status"]) and (not words or matches(row))]
 
 
-def _choose(rows: Sequence[_Row]) -> list[_Row]:
+def _choose(rows: Sequence[_Row], hint: str) -> list[_Row]:
     columns = ["Status", "Title", *_NUMBERS, "Note", "Author", "Date", "Domain", "Tags", "File"]
     table = pd.DataFrame([row.cells for row in rows], columns=[c for c in columns if any(r.cells.get(c) for r in rows)])
     event = st.dataframe(
@@ -108,7 +110,7 @@ def _choose(rows: Sequence[_Row]) -> list[_Row]:
         key=f"documents_{stable_id(*(row.key for row in rows))}",
     )
     if len(rows) > 1 and not event.selection.rows:
-        st.caption("Tick a row to read, edit, replace or remove it.")
+        st.caption(hint)
     return [rows[place] for place in event.selection.rows]
 
 

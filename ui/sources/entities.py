@@ -47,7 +47,7 @@ def show_edits(library: Workbench) -> None:
         st.info("Nothing has been merged, renamed or hidden. Each such edit is listed here, and can be undone.")
     for edit in _page_of(edits, "edits"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button("Undo", icon=":material/undo:", key=f"undo_{edit.id}"):
+            if not library.read_only and st.button("Undo", icon=":material/undo:", key=f"undo_{edit.id}"):
                 _start(library, partial(library.curate.undo, edit.id), "Undone: {}")
             st.html(text_html(edit.summary) + text_html(f"{edit.made.astimezone():%d %b %Y, %H:%M}", "hl-muted"))
 
@@ -57,16 +57,21 @@ def _show_entity(library: Workbench, entity: Entity) -> None:
         about = [entity.type, f"in {counted(entity.passages, 'passage')}"]
         about += [f"also {', '.join(entity.aliases)}"] if entity.aliases else []
         st.html(text_html(entity.name, "hl-title") + text_html(" · ".join(about), "hl-muted"))
-        if st.button("Rename", icon=":material/edit:"):
-            _rename(library, entity)
-        if st.button("Merge", icon=":material/merge:"):
-            _merge(library, entity)
-        if st.button("Hide", icon=":material/visibility_off:", help="Leave it and its relations out of the graph."):
-            _start(library, partial(library.curate.hide_entity, entity.id))
+        if not library.read_only:
+            _edit_buttons(library, entity)
     if entity.description_source:
         st.html(text_html(entity.description, "hl-quote") + citation_html(entity.description_source))
     to_graph(entity.name).show("See it in the graph", icon=":material/hub:")
     _show_relations(library, entity)
+
+
+def _edit_buttons(library: Workbench, entity: Entity) -> None:
+    if st.button("Rename", icon=":material/edit:"):
+        _rename(library, entity)
+    if st.button("Merge", icon=":material/merge:"):
+        _merge(library, entity)
+    if st.button("Hide", icon=":material/visibility_off:", help="Leave it and its relations out of the graph."):
+        _start(library, partial(library.curate.hide_entity, entity.id))
 
 
 def _show_relations(library: Workbench, entity: Entity) -> None:
@@ -82,6 +87,8 @@ def _show_relations(library: Workbench, entity: Entity) -> None:
         stated = f"{ends[relation.source].name} — {relation.type} {arrow} {ends[relation.target].name}"
         text, action = st.columns([4, 1])
         text.html(text_html(stated) + text_html(relation.description, "hl-quote") + citation_html(relation.citation))
+        if library.read_only:
+            continue
         if action.button("Hide relation", type="tertiary", icon=":material/link_off:", key=f"hide_{relation.id}"):
             _start(library, partial(library.curate.hide_relation, relation.id))
 

@@ -23,6 +23,9 @@ _MOST_NOTES = 6
 
 def upload_box(library: Workbench) -> None:
     """Files are added in the background. The page runs again when they are in."""
+    if library.read_only:
+        st.caption("Hoplight is read-only here, so documents cannot be added or changed.")
+        return
     # A new key is the only way to empty the uploader.
     turn = f"{library.name}_{st.session_state.get('upload_turn', 0)}"
     files = st.file_uploader(

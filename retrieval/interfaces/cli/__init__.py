@@ -6,45 +6,18 @@ import signal
 import sys
 
 import click
-from pydantic import ValidationError
 
 from retrieval.errors import HoplightError, describe_invalid
-from retrieval.interfaces.cli import (
-    app,
-    curation,
-    documents,
-    evaluate,
-    graph,
-    importing,
-    judgments,
-    libraries,
-    search,
-    upkeep,
-)
 from retrieval.interfaces.cli.common import library_option
+from retrieval.interfaces.cli.registry import LazyGroup
 from retrieval.interfaces.process import collect_garbage_less_often
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="hoplight")
 @library_option
 def hoplight() -> None:
     """Explore your documents and the knowledge graph built from them."""
-
-
-for command in (
-    *app.COMMANDS,
-    *documents.COMMANDS,
-    *importing.COMMANDS,
-    *search.COMMANDS,
-    *graph.COMMANDS,
-    *judgments.COMMANDS,
-    *evaluate.COMMANDS,
-    *curation.COMMANDS,
-    *libraries.COMMANDS,
-    *upkeep.COMMANDS,
-):
-    hoplight.add_command(command)
 
 
 def main() -> None:
@@ -58,11 +31,13 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         hoplight(prog_name="hoplight")
-    except ValidationError as error:
-        sys.exit(f"Error: {describe_invalid(error)}")
     except (HoplightError, OSError) as error:
         sys.exit(f"Error: {error}")
     except Exception as error:
+        from pydantic import ValidationError
+
+        if isinstance(error, ValidationError):
+            sys.exit(f"Error: {describe_invalid(error)}")
         if os.environ.get("HOPLIGHT_DEBUG"):
             raise
         sys.exit(

@@ -1,6 +1,10 @@
-"""What commands share: choosing the library, output, and progress."""
+"""What commands share: choosing the library, output, and progress.
+
+Commands import the engine, and pydantic with it, only once they run, so that their help comes at once.
+"""
 
 import json
+import os
 import re
 import sys
 import tempfile
@@ -13,10 +17,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retrieval.errors import InputError
-from retrieval.settings import Settings, load_settings
-from retrieval.stores.folder import LibraryFolder, library_names
 
 if TYPE_CHECKING:
+    from retrieval.settings import Settings
     from retrieval.workbench import Workbench
 
 Command = Callable[..., Any]
@@ -39,15 +42,29 @@ library_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def chosen_settings(**overrides: object) -> Settings:
+def host_option(secret: str) -> Callable[[Command], Command]:
+    help_ = f"The address to listen on. Beyond this machine, it needs {secret}."
+    return click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help=help_)
+
+
+def chosen_settings(**overrides: object) -> "Settings":
     """The settings, with the command line's choices on top. An override of None is no choice."""
+    from retrieval.settings import load_settings
+
     overrides["library"] = click.get_current_context().meta.get(_CHOSEN_LIBRARY)
     return load_settings(**{name: value for name, value in overrides.items() if value is not None})
+
+
+def pass_on_library(settings: "Settings") -> None:
+    """For code that reads the settings itself: the app's pages and the agent tools."""
+    if "library" in settings.model_fields_set:
+        os.environ["HOPLIGHT_LIBRARY"] = settings.library
 
 
 @contextmanager
 def open_library(*, create: bool = False, must_exist: bool = False, **overrides: object) -> Iterator["Workbench"]:
     """Unless `create`, a library that does not exist reads as an empty one, and a mistyped name leaves no folder."""
+    from retrieval.stores.folder import LibraryFolder, library_names
     from retrieval.workbench import Workbench
 
     settings = chosen_settings(**overrides)

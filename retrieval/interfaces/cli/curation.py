@@ -1,9 +1,13 @@
 """Commands that browse entities and correct the graph."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from retrieval.interfaces.cli.common import json_option, library_option, open_library, show, show_json
-from retrieval.records.edits import Edit
+
+if TYPE_CHECKING:
+    from retrieval.records.edits import Edit
 
 _DEFAULT_LIMIT = 50
 
@@ -121,7 +125,7 @@ def undo(number: int | None) -> None:
         show(f"Undone: {library.curate.undo(number).summary}")
 
 
-def _report(edit: Edit) -> None:
+def _report(edit: "Edit") -> None:
     show(f"{edit.summary}. `hoplight undo {edit.id}` takes it back.")
 
 

@@ -21,10 +21,10 @@ from retrieval.interfaces.cli.common import (
     warn,
 )
 from retrieval.interfaces.cli.llm_extraction import confirm_sending, extractor_options, show_estimate
-from retrieval.records.documents import AddOutcome, named_reason
-from retrieval.records.upkeep import LlmEstimate
 
 if TYPE_CHECKING:
+    from retrieval.records.documents import AddOutcome
+    from retrieval.records.upkeep import LlmEstimate
     from retrieval.workbench import Workbench
 
 # Past this, as for a JSONL corpus, only the failures and the totals are printed.
@@ -48,7 +48,7 @@ def add(
             show_estimate(_estimate(library, paths, password), as_json)
             return
 
-        def add_paths(paths: Sequence[Path], password: str | None) -> list[AddOutcome]:
+        def add_paths(paths: Sequence[Path], password: str | None) -> list["AddOutcome"]:
             if library.resources.settings.extractor == "llm":
                 confirm_sending(_estimate(library, paths, password), yes)
             with ProgressLine() as progress:
@@ -60,7 +60,7 @@ def add(
     report_outcomes(outcomes, as_json)
 
 
-def _estimate(library: "Workbench", paths: Sequence[Path], password: str | None) -> LlmEstimate:
+def _estimate(library: "Workbench", paths: Sequence[Path], password: str | None) -> "LlmEstimate":
     from retrieval.ingest.estimate import estimate_adding
     from retrieval.ingest.sources import read_paths
 
@@ -68,7 +68,7 @@ def _estimate(library: "Workbench", paths: Sequence[Path], password: str | None)
         return estimate_adding(library.resources, read_paths(paths, password, progress))
 
 
-def _unlocking(outcomes: list[AddOutcome], again: Callable[[Path, str], list[AddOutcome]]) -> list[AddOutcome]:
+def _unlocking(outcomes: list["AddOutcome"], again: Callable[[Path, str], list["AddOutcome"]]) -> list["AddOutcome"]:
     """At a terminal, ask for each locked file's password until it is right or left empty."""
     settled = []
     for outcome in outcomes:
@@ -83,8 +83,10 @@ def _unlocking(outcomes: list[AddOutcome], again: Callable[[Path, str], list[Add
     return settled
 
 
-def report_outcomes(outcomes: Sequence[AddOutcome], as_json: bool) -> None:
+def report_outcomes(outcomes: Sequence["AddOutcome"], as_json: bool) -> None:
     """Print what became of each document, and exit with 1 if any failed."""
+    from retrieval.records.documents import named_reason
+
     if as_json:
         show_json([outcome.model_dump(mode="json") for outcome in outcomes])
     warned: dict[str, list[str]] = {}
@@ -110,6 +112,8 @@ def report_outcomes(outcomes: Sequence[AddOutcome], as_json: bool) -> None:
 @library_option
 def list_documents(as_json: bool) -> None:
     """List the library's documents."""
+    from retrieval.records.documents import named_reason
+
     with open_library() as library:
         documents, failures = library.documents(), library.failures()
     warn(f"Not added: {named_reason(failure)}" for failure in failures)
@@ -157,7 +161,7 @@ def replace(document: str, file: Path, password: str | None, as_json: bool) -> N
     with open_library(must_exist=True) as library:
         document_id = library.document(document).id
 
-        def replace_by(path: Path, password: str | None) -> list[AddOutcome]:
+        def replace_by(path: Path, password: str | None) -> list["AddOutcome"]:
             with ProgressLine() as progress:
                 return library.replace(document_id, path, password=password, progress=progress)
 

@@ -1,17 +1,18 @@
 """Commands that search and export the knowledge graph."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from retrieval.errors import InputError
 from retrieval.interfaces.cli.common import json_option, library_option, open_library, show, tell, warn
 from retrieval.interfaces.cli.options import filter_options, given, graph_options
-from retrieval.interfaces.cli.search import QUERY_COMMAND, emptied_notices
-from retrieval.interfaces.markdown import trace_markdown
-from retrieval.records.filters import Filters
-from retrieval.records.graph import GraphOptions, GraphTrace
+from retrieval.interfaces.cli.search import QUERY_COMMAND
+from retrieval.interfaces.notices import emptied_notices
+
+if TYPE_CHECKING:
+    from retrieval.records.graph import GraphTrace
 
 
 @click.command(context_settings=QUERY_COMMAND)
@@ -22,6 +23,9 @@ from retrieval.records.graph import GraphOptions, GraphTrace
 @library_option
 def graph(question: str, as_json: bool, **flags: Any) -> None:
     """Search the knowledge graph: entities, then paths and relations with their sentences."""
+    from retrieval.records.filters import Filters
+    from retrieval.records.graph import GraphOptions
+
     filters, options = given(Filters, flags), given(GraphOptions, flags)
     with open_library() as library:
         _show_trace(library.graph(question, filters, options), as_json)
@@ -36,6 +40,8 @@ def graph(question: str, as_json: bool, **flags: Any) -> None:
 @library_option
 def connect(start: str, end: str, paths: int, as_json: bool, **flags: Any) -> None:
     """Show the best paths between two entities."""
+    from retrieval.records.filters import Filters
+
     with open_library(must_exist=True) as library:
         _show_trace(library.connect(start, end, given(Filters, flags), count=paths), as_json)
 
@@ -53,7 +59,9 @@ def export(file: Path) -> None:
     tell(f"Wrote {counts.entities:,} entities and {counts.relations:,} relations to {file}.")
 
 
-def _show_trace(trace: GraphTrace, as_json: bool) -> None:
+def _show_trace(trace: "GraphTrace", as_json: bool) -> None:
+    from retrieval.interfaces.markdown import trace_markdown
+
     warn([*trace.notices, *emptied_notices(trace.emptied_by)])
     if as_json:
         click.echo(trace.model_dump_json())

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from retrieval.errors import InputError
 from retrieval.interfaces.cli.common import Command, library_option, open_library, show, tell, warn
 from retrieval.interfaces.cli.options import given
-from retrieval.records.judging import Ranked
 
 if TYPE_CHECKING:
     from retrieval.judging.exchange.exporting import Export, Format
@@ -21,7 +20,7 @@ def grade_options(command: Command) -> Command:
     """Which judgments count."""
     options: tuple[Callable[[Command], Command], ...] = (
         click.option("--set", "question_set", metavar="NAME", help="Only this question set."),
-        click.option("--kind", "ranked", type=click.Choice(get_args(Ranked)), help="[default: passages]"),
+        click.option("--kind", "ranked", type=click.Choice(["passages", "facts"]), help="[default: passages]"),
         click.option("--with-model", is_flag=True, help="Use model-labelled grades where no person gave one."),
     )
     for option in reversed(options):

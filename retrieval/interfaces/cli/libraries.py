@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,8 +17,10 @@ from retrieval.interfaces.cli.common import (
     show_json,
     warn,
 )
-from retrieval.settings import Settings
 from retrieval.stores.folder import library_names
+
+if TYPE_CHECKING:
+    from retrieval.settings import Settings
 
 
 @click.group(invoke_without_command=True)
@@ -43,7 +46,7 @@ def list_libraries(as_json: bool) -> None:
         show(f"{row['name']}: {row.get('error', counts)}")
 
 
-def _described(settings: Settings, name: str) -> dict[str, object]:
+def _described(settings: "Settings", name: str) -> dict[str, object]:
     from retrieval.workbench import Workbench
 
     try:

@@ -1,11 +1,14 @@
 """What `add` and `reindex` share: saying what extraction by LLM would send, before it is sent."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from retrieval.interfaces.cli.common import Command, show, show_json, tell
-from retrieval.records.upkeep import LlmEstimate
+
+if TYPE_CHECKING:
+    from retrieval.records.upkeep import LlmEstimate
 
 
 def extractor_options(command: Command) -> Command:
@@ -18,7 +21,7 @@ def extractor_options(command: Command) -> Command:
     return command
 
 
-def show_estimate(estimate: LlmEstimate, as_json: bool) -> None:
+def show_estimate(estimate: "LlmEstimate", as_json: bool) -> None:
     if as_json:
         show_json(estimate.model_dump(mode="json"))
     else:
@@ -29,7 +32,7 @@ def show_estimate(estimate: LlmEstimate, as_json: bool) -> None:
         sys.exit(1)
 
 
-def confirm_sending(estimate: LlmEstimate, yes: bool) -> None:
+def confirm_sending(estimate: "LlmEstimate", yes: bool) -> None:
     """A script is told and not asked: its settings chose the LLM."""
     tell(estimate.text)
     if estimate.calls and not yes and sys.stdin.isatty():

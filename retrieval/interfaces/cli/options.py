@@ -1,16 +1,21 @@
 """Flags for filters and search options. Each is named after its field, so they validate as one record."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, get_args
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
-from pydantic import BaseModel
 
 from retrieval.interfaces.cli.common import Command
-from retrieval.records.search import Expansion, KeywordField, Reranker, Strategy
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+# The records' own choices, which are too slow to import for help alone. A test keeps the two alike.
+_STRATEGIES = ("hybrid", "semantic", "keyword", "graph", "multihop", "auto")
+_RERANKERS = ("none", "cross-encoder", "llm", "mmr")
 
 
-def given[T: BaseModel](record: type[T], flags: Mapping[str, Any]) -> T:
+def given[T: "BaseModel"](record: type[T], flags: Mapping[str, Any]) -> T:
     """The record from those of its flags that were given, so that the rest keep the library's defaults."""
     return record.model_validate({n: v for n, v in flags.items() if n in record.model_fields and v not in (None, ())})
 
@@ -24,8 +29,8 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-def _many(flag: str, field: str, help_: str, choices: object = None) -> Callable[[Command], Command]:
-    kind = click.Choice(get_args(choices)) if choices else str
+def _many(flag: str, field: str, help_: str, choices: Sequence[str] = ()) -> Callable[[Command], Command]:
+    kind = click.Choice(choices) if choices else str
     return click.option(flag, field, multiple=True, type=kind, help=f"{help_} Can be repeated.")
 
 
@@ -44,11 +49,11 @@ filter_options = _together(
 )
 
 search_options = _together(
-    click.option("--strategy", type=click.Choice(get_args(Strategy)), help="How to rank. [default: hybrid]"),
+    click.option("--strategy", type=click.Choice(_STRATEGIES), help="How to rank. [default: hybrid]"),
     click.option("--top-k", type=int, help="How many hits. [default: 10]"),
     click.option("--min-similarity", type=float, help="The least cosine that a semantic or hybrid hit may have."),
     click.option("--ef", type=int, help="The breadth of an HNSW search."),
-    _many("--field", "fields", "A field for keyword matching.", KeywordField),
+    _many("--field", "fields", "A field for keyword matching.", ("content", "title", "tags")),
     click.option("--fusion", type=click.Choice(["score", "rrf"]), help="How hybrid joins its two rankings."),
     click.option("--semantic-weight", type=float, help="Hybrid's weight for meaning, 0 to 1."),
     click.option("--keyword-weight", type=float, help="Hybrid's weight for words, 0 to 1."),
@@ -57,8 +62,8 @@ search_options = _together(
     click.option("--damping", type=float, help="How far heat travels, up to 0.95."),
     click.option("--max-hops", type=int, help="Passages in a multihop chain."),
     click.option("--passages-per-hop", type=int, help="Chains that multihop follows at each hop."),
-    _many("--expand", "expand", "A source of words to add to the query.", Expansion),
-    click.option("--rerank", type=click.Choice(get_args(Reranker)), help="A second look at the best passages."),
+    _many("--expand", "expand", "A source of words to add to the query.", ("synonyms", "graph", "llm")),
+    click.option("--rerank", type=click.Choice(_RERANKERS), help="A second look at the best passages."),
     click.option("--normalisation", type=click.Choice(["minmax", "softmax"]), help="How scores are scaled to 0-1."),
     click.option("--recency-boost", type=float, help="Favour newer documents, 0 to 1."),
     click.option("--authority-boost", type=float, help="Favour documents with more authority, 0 to 1."),

@@ -2,7 +2,7 @@
 
 import textwrap
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,8 +17,10 @@ from retrieval.interfaces.cli.common import (
     warn,
 )
 from retrieval.interfaces.cli.options import filter_options, given, search_options
-from retrieval.records.filters import Filters
-from retrieval.records.search import SearchOptions, SearchResult
+from retrieval.interfaces.notices import emptied_notices
+
+if TYPE_CHECKING:
+    from retrieval.records.search import SearchResult
 
 # A query may start with a hyphen, and is then still a query.
 QUERY_COMMAND = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -33,6 +35,9 @@ _WIDTH = 110
 @library_option
 def search(query: str, as_json: bool, **flags: Any) -> None:
     """Find passages."""
+    from retrieval.records.filters import Filters
+    from retrieval.records.search import SearchOptions
+
     filters, options = given(Filters, flags), given(SearchOptions, flags)
     with open_library() as library:
         result = library.search(query, filters, options)
@@ -55,6 +60,8 @@ def run(queries: Path, as_json: bool, **flags: Any) -> None:
     """Rank for each line of a JSONL file (`_id`, `text`), and print a TREC run."""
     from retrieval.interfaces.trec_runs import read_queries
     from retrieval.judging.trec import run_lines
+    from retrieval.records.filters import Filters
+    from retrieval.records.search import SearchOptions
 
     filters, options = given(Filters, flags), given(SearchOptions, flags | {"one_per_document": True})
     asked, notices = read_queries(queries), dict[str, int]()
@@ -106,11 +113,7 @@ def synonyms(added: tuple[str, ...], removed: tuple[str, ...]) -> None:
             show(", ".join(group))
 
 
-def emptied_notices(fields: tuple[str, ...]) -> list[str]:
-    return [f"No passage passes the filter on {' and '.join(fields)}."] if fields else []
-
-
-def _show_result(result: SearchResult) -> None:
+def _show_result(result: "SearchResult") -> None:
     if not result.hits:
         tell("No passages were found.")
     for chain in result.chains[:1]:

@@ -1,0 +1,57 @@
+"""Failures as responses: a status, and a `detail` that names the cause."""
+
+import json
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+
+from retrieval.errors import AccessError, HoplightError, InputError, ProviderError, StoreError, TooManyGuessesError
+from retrieval.interfaces.http.serving import json_response
+
+UNEXPECTED = "Hoplight failed unexpectedly. The server's log shows where."
+# The first that fits.
+_STATUSES: dict[type[HoplightError], tuple[int, str]] = {
+    TooManyGuessesError: (429, "Too many wrong keys. Retry-After says how long to wait."),
+    AccessError: (403, "The API key is missing or wrong, or the request comes from another site."),
+    InputError: (400, "The request cannot be used as given."),
+    ProviderError: (502, "A model failed, and nothing local could take its place."),
+    StoreError: (503, "The catalog, Milvus or FalkorDB is down."),
+}
+
+
+class Failure(BaseModel):
+    detail: str
+
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    status: {"model": Failure, "description": meaning} for status, meaning in _STATUSES.values()
+}
+
+
+def answer_failures(api: FastAPI) -> None:
+    @api.exception_handler(HoplightError)
+    async def expected(_: Request, error: HoplightError) -> Response:
+        return failure_response(error)
+
+    @api.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        # Without the values, which may be private, or have no form in JSON.
+        return _response(422, [{key: problem[key] for key in ("loc", "msg", "type")} for problem in error.errors()])
+
+    @api.exception_handler(Exception)
+    async def unexpected(_: Request, __: Exception) -> Response:
+        return _response(500, UNEXPECTED)
+
+
+def failure_response(error: HoplightError) -> Response:
+    status = next((status for kind, (status, _) in _STATUSES.items() if isinstance(error, kind)), 400)
+    wait = {"Retry-After": str(error.seconds)} if isinstance(error, TooManyGuessesError) else None
+    return _response(status, str(error), wait)
+
+
+def _response(status: int, detail: object, headers: dict[str, str] | None = None) -> Response:
+    response = json_response(json.dumps({"detail": detail}), headers)
+    response.status_code = status
+    return response
