@@ -6,27 +6,33 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from retrieval.answer.stream import AnswerStream
     from retrieval.errors import HoplightError
+    from retrieval.interfaces.sql_tool import ground_question
     from retrieval.interfaces.tools import search_document_library, search_knowledge_graph
     from retrieval.library import Library
     from retrieval.records.answer import Answer, AnswerOptions, Turn
     from retrieval.records.documents import AddOutcome, Document
     from retrieval.records.filters import Filters, Section
     from retrieval.records.graph import Fact, GraphOptions, GraphTrace
+    from retrieval.records.grounding import Grounding
     from retrieval.records.search import Hit, QueryAnalysis, SearchOptions, SearchResult
     from retrieval.settings import Settings
+    from retrieval.sql.grounding import ground
 
 # Loaded on first use, so that the stores' host and `hoplight --help` do not import the whole engine.
 _HOMES = {
     "answer.stream": ("AnswerStream",),
     "errors": ("HoplightError",),
+    "interfaces.sql_tool": ("ground_question",),
     "interfaces.tools": ("search_document_library", "search_knowledge_graph"),
     "library": ("Library",),
     "records.answer": ("Answer", "AnswerOptions", "Turn"),
     "records.documents": ("AddOutcome", "Document"),
     "records.filters": ("Filters", "Section"),
     "records.graph": ("Fact", "GraphOptions", "GraphTrace"),
+    "records.grounding": ("Grounding",),
     "records.search": ("Hit", "QueryAnalysis", "SearchOptions", "SearchResult"),
     "settings": ("Settings",),
+    "sql.grounding": ("ground",),
 }
 
 __all__ = [
@@ -39,6 +45,7 @@ __all__ = [
     "Filters",
     "GraphOptions",
     "GraphTrace",
+    "Grounding",
     "Hit",
     "HoplightError",
     "Library",
@@ -48,6 +55,8 @@ __all__ = [
     "Section",
     "Settings",
     "Turn",
+    "ground",
+    "ground_question",
     "search_document_library",
     "search_knowledge_graph",
 ]

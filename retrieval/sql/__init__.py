@@ -1,0 +1,1 @@
+"""Grounding a question in a SQL database: its tables, columns, stored values and join paths."""

@@ -1,0 +1,112 @@
+"""Hybrid search over the schema: names word by word, BM25 over descriptions, and the meaning of the whole."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from retrieval.providers import bm25
+from retrieval.search.fusion import fuse_scores
+from retrieval.sql.asked import Sense
+from retrieval.sql.inferred_keys import KEY_WORDS
+from retrieval.sql.likeness import Likeness, likeness_of
+from retrieval.sql.names import Name, Names, Place
+from retrieval.sql.words import Word, stem
+
+# By the position of a word: how strongly, from 0 to 1, it points at each table.
+type Pointers = dict[int, dict[str, float]]
+
+_WEIGHTS = {"names": 0.6, "keywords": 0.15, "meaning": 0.25}
+_ALIAS, _COLUMN, _KEY_COLUMN, _DESCRIPTION = 0.9, 0.85, 0.6, 0.5
+_ASKING = 0.5
+_NEARBY = 4
+
+
+@dataclass
+class Context:
+    pointers: Pointers = field(default_factory=lambda: defaultdict(dict))
+    relevance: dict[Place, float] = field(default_factory=dict)
+    # How well the question's words fit each column's own name.
+    named: dict[Place, dict[int, float]] = field(default_factory=dict)
+
+    def point(self, table: str, strengths: dict[int, float], weight: float) -> None:
+        for at, strength in strengths.items():
+            self.pointers[at][table] = max(weight * strength, self.pointers[at].get(table, 0.0))
+
+
+def search_schema(names: Names, words: Sequence[Word], sense: Sense | None) -> Context:
+    context, fit = Context(), _Fit(words, likeness_of(words, names, sense))
+    for table, name in names.tables.items():
+        context.point(table, fit.of(name), 1.0)
+        context.point(table, _described(names.table_descriptions[table], words, names), _DESCRIPTION)
+    for table, alias in names.aliases:
+        context.point(table, fit.of(alias), _ALIAS)
+    by_name = {}
+    for column in names.columns:
+        table = column.place[0]
+        strengths = context.named[column.place] = _strongest(
+            [fit.of(name, names.tables[table]) for name in column.names]
+        )
+        described = _described(column.described_by, words, names)
+        context.point(table, strengths, _KEY_COLUMN if column.place in names.targets else _COLUMN)
+        context.point(table, described, _DESCRIPTION)
+        by_name[column.place] = max([0.0, *strengths.values(), *(_DESCRIPTION * one for one in described.values())])
+    context.relevance = _fused(names, words, sense, by_name)
+    return context
+
+
+class _Fit:
+    def __init__(self, words: Sequence[Word], likeness: Likeness) -> None:
+        self._words, self._likeness = words, likeness
+
+    def of(self, name: Name, table: Name = ()) -> dict[int, float]:
+        """By position. A word counts for more when the words around it supply the rest of the name.
+
+        In a column's name, the words that repeat its table's name, and such as "id", count for less.
+        """
+        repeated = set(map(stem, table))
+        weights = [0.3 if stem(word) in repeated or word in KEY_WORDS else 1.0 for word in name]
+        found = [self._likeness.get(word, {}) for word in name]
+        strengths: dict[int, float] = {}
+        for weight, positions in zip(weights, found, strict=True):
+            for at, alike in positions.items():
+                share = sum(w * self._near(at, other) for w, other in zip(weights, found, strict=True)) / sum(weights)
+                word = self._words[at]
+                is_only_asking = word.is_asking and (len(name) == 1 or share < 0.9)
+                care = word.part.weight * (_ASKING if is_only_asking else 1.0) * (0.6 + 0.4 * weight / max(weights))
+                strengths[at] = max(alike * (0.35 + 0.65 * share) * care, strengths.get(at, 0.0))
+        return strengths
+
+    @staticmethod
+    def _near(at: int, positions: dict[int, float]) -> float:
+        """The word at `at` supplies its own part of the name in full, since its likeness is counted apart."""
+        if at in positions and positions[at] >= max(positions.values()) - 0.3:
+            return 1.0
+        return max(
+            (alike * (1.0 if abs(at - other) <= _NEARBY else 0.6) for other, alike in positions.items()), default=0
+        )
+
+
+def _described(described_by: frozenset[str], words: Sequence[Word], names: Names) -> dict[int, float]:
+    """A word that few descriptions have says the most."""
+    rarest = bm25.idf(1, len(names.columns))
+    return {
+        at: word.part.weight * names.idf.get(word.term, rarest) / rarest
+        for at, word in enumerate(words if described_by else ())
+        if word.term in described_by and not (word.is_stop or word.is_asking or word.is_number)
+    }
+
+
+def _strongest(alternatives: Sequence[dict[int, float]]) -> dict[int, float]:
+    return {at: max(other.get(at, 0.0) for other in alternatives) for strengths in alternatives for at in strengths}
+
+
+def _fused(names: Names, words: Sequence[Word], sense: Sense | None, by_name: dict[Place, float]) -> dict[Place, float]:
+    query = {word.term: names.idf.get(word.term, 0.0) * word.part.weight for word in words if not word.is_stop}
+    columns = {str(number): column for number, column in enumerate(names.columns)}
+    rankings = {
+        "names": {id_: by_name[column.place] for id_, column in columns.items()},
+        "keywords": {id_: bm25.inner_product(query, column.weights) for id_, column in columns.items()},
+    }
+    if sense:
+        rankings["meaning"] = dict(zip(columns, (sense.meanings.of_columns @ sense.question).tolist(), strict=True))
+    return {columns[scored.id].place: scored.score for scored in fuse_scores(rankings, _WEIGHTS)}

@@ -1,0 +1,71 @@
+"""The words by which a question can point at each table and column."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from retrieval.providers import bm25
+from retrieval.providers.tokeniser import STOP_WORDS, terms
+from retrieval.records.grounding import Column, Schema, Table
+from retrieval.sql.inferred_keys import KEY_WORDS, without_key_words
+from retrieval.sql.words import name_words, stem
+
+type Name = tuple[str, ...]
+type Place = tuple[str, str]
+
+_LABEL_WORDS = frozenset("name title nm label fname lname".split())
+
+
+class ColumnNames(NamedTuple):
+    place: Place
+    # Its own, and its label's.
+    names: tuple[Name, ...]
+    # Name, table and description as a phrase to embed, and as BM25 weights.
+    text: str
+    weights: dict[str, float]
+    described_by: frozenset[str]
+
+
+class Names:
+    def __init__(self, schema: Schema) -> None:
+        self.tables = {
+            table.name: _telling(name_words(table.name.rpartition(".")[2] or table.name)) for table in schema.tables
+        }
+        self.table_descriptions = {table.name: frozenset(terms(table.description)) for table in schema.tables}
+        self.columns = [self._column(table, column) for table in schema.tables for column in table.columns]
+        self.targets = {(key.table, column): key.to_table for key in schema.keys for column in key.columns}
+        self.keys = {end for key in schema.keys for end in key.ends}
+        self.labels = {(table.name, column) for table in schema.tables for column in self._label_columns(table)}
+        # A table is also called what the keys that point at it call it: "hero_id" makes "hero" of "superhero".
+        self.aliases = {
+            (key.to_table, alias)
+            for key in schema.keys
+            if len(key.columns) == 1 and (alias := _telling(without_key_words(key.columns[0])))
+        }
+        named = [*self.tables.values(), *(alias for _, alias in self.aliases)]
+        self.words = sorted({word for name in (*named, *(n for c in self.columns for n in c.names)) for word in name})
+        self.stems = {stem(word) for word in self.words}
+        holders = Counter(term for column in self.columns for term in column.weights)
+        self.idf = {term: bm25.idf(count, len(self.columns)) for term, count in holders.items()}
+
+    def _column(self, table: Table, column: Column) -> ColumnNames:
+        names = tuple(dict.fromkeys(filter(None, (_telling(name_words(name)) for name in (column.name, column.label)))))
+        spoken = " ".join([*self.tables[table.name], *(names[-1] if names else ())])
+        text = f"{spoken}: {column.description}" if column.description else spoken
+        weights = bm25.term_weights(terms(text), bm25.AVERAGE_LENGTHS["sentence"])
+        return ColumnNames((table.name, column.name), names, text, weights, frozenset(terms(column.description)))
+
+    def _label_columns(self, table: Table) -> list[str]:
+        """What a person would call a row by."""
+        texts = [column for column in table.columns if column.texts and (table.name, column.name) not in self.keys]
+        own = {stem(word) for word in self.tables[table.name]}
+        named = [
+            column.name
+            for column in texts
+            if _LABEL_WORDS.intersection(words := name_words(column.name)) or set(map(stem, words)) <= own
+        ]
+        return named[:2] or [column.name for column in texts if not KEY_WORDS.intersection(name_words(column.name))][:1]
+
+
+def _telling(words: Sequence[str]) -> Name:
+    return tuple(word for word in words if word not in STOP_WORDS) or tuple(words)

@@ -1,0 +1,203 @@
+"""Stored values that phrases of the question match: whole, in part, mistyped, by initials or by meaning."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from retrieval.providers.tokeniser import fold
+from retrieval.records.grounding import ValueKind
+from retrieval.sql.asked import Sense
+from retrieval.sql.database import Database
+from retrieval.sql.indexing import INITIALS, initials
+from retrieval.sql.words import Word, key_of, phrase, quoted_texts, single_tokens, stem
+from retrieval.stores.databases.value_index import Stored
+
+_LONGEST_PHRASE = 16
+_MOST_TERMS = 8
+_WITH_ONE_KEY = 200
+_CANDIDATES = 30
+_SAME_MEANING = 0.62
+_LEAST_SCORE = 0.2
+
+
+@dataclass(frozen=True)
+class Match:
+    stored: Stored
+    # Positions among the question's words.
+    span: range
+    matched: str
+    kind: ValueKind
+    score: float
+
+
+def match_values(database: Database, words: Sequence[Word], sense: Sense | None) -> list[Match]:
+    """Best first, and each value of each column once."""
+    finder = _Finder(database, words)
+    found = [*finder.exact(), *finder.by_terms(), *finder.by_initials(), *(finder.by_meaning(sense) if sense else ())]
+    best: dict[tuple[int, str], Match] = {}
+    for match in sorted(_without_shadows(found), key=lambda match: (-match.score, -match.stored.rows, match.stored)):
+        best.setdefault(match.stored[:2], match)
+    return [match for match in best.values() if match.score >= _LEAST_SCORE]
+
+
+def exact_matches(database: Database, words: Sequence[Word]) -> set[Stored]:
+    return {match.stored for match in _Finder(database, words).exact()}
+
+
+class _Finder:
+    def __init__(self, database: Database, words: Sequence[Word]) -> None:
+        self._database, self._index, self._words = database, database.index, words
+        self._variants: dict[tuple[str, bool], dict[str, float]] = {}
+
+    def exact(self) -> Iterator[Match]:
+        """Whatever the case, the accents, the spaces and the punctuation."""
+        for start in range(len(self._words)):
+            for span in self._spans_from(start):
+                words = self._of(span)
+                if all(word.is_stop for word in words) and len(words) < 2:
+                    continue
+                around = fold(words[0].part.text[max(words[0].start - 3, 0) : words[-1].end + 3])
+                for stored in self._index.with_key(key_of(word.folded for word in words), _WITH_ONE_KEY):
+                    yield self._match(stored, span, "exact", _fidelity(stored.value.strip(), phrase(words), around))
+        for part in dict.fromkeys(word.part for word in self._words):
+            for symbols in (text for text in quoted_texts(part.text) if not single_tokens(text)):
+                for stored in self._index.with_key(symbols.strip(), _WITH_ONE_KEY):
+                    yield Match(stored, range(0), symbols, "exact", part.weight)
+
+    def by_terms(self) -> Iterator[Match]:
+        """Values that have every word of a phrase, or something like it. A phrase grows for as long as some do."""
+        for start in (at for at, word in enumerate(self._words) if not word.is_stop):
+            for span in (span for span in self._spans_from(start) if not self._words[span[-1]].is_stop):
+                choices = [self._variants_of(word) for word in self._of(span) if not word.is_stop]
+                as_typed = [[word.term] for word in self._of(span) if not word.is_stop]
+                found = self._index.with_terms(choices, _CANDIDATES) if len(choices) <= _MOST_TERMS else []
+                if not found:
+                    break
+                if len(found) == _CANDIDATES and any(len(choice) > 1 for choice in choices):
+                    found += self._index.with_terms(as_typed, _CANDIDATES)
+                holders = self._index.holders({term for stored in found for term, _ in _terms(stored.value)})
+                yield from (self._compared(stored, span, choices, holders) for stored in found)
+
+    def by_initials(self) -> Iterator[Match]:
+        """ "UK" for "United Kingdom", and the other way round."""
+        for start, word in enumerate(self._words):
+            if word.is_marked and word.text.isupper() and not word.is_asking:
+                for stored in self._index.with_terms([[INITIALS + word.folded]], _CANDIDATES // 3):
+                    yield self._match(stored, range(start, start + 1), "initials", 0.6)
+            for span in self._spans_from(start) if word.is_marked else ():
+                named = [one for one in self._of(span) if not one.is_stop]
+                if self._words[span[-1]].is_stop or not all(one.is_marked for one in named):
+                    continue
+                letters = initials([one.folded for one in named])
+                for stored in self._index.with_key(letters, _WITH_ONE_KEY) if letters else ():
+                    if stored.value.isupper():
+                        yield self._match(stored, span, "initials", 0.65)
+
+    def by_meaning(self, sense: Sense) -> Iterator[Match]:
+        """ "French" for "France", among the values of columns that have few."""
+        categories = sense.meanings.categories
+        for at, word in enumerate(self._words):
+            if categories and word.folded in sense.words and word.term not in self._database.names.stems:
+                cosines = sense.meanings.of_categories @ sense.words[word.folded]
+                for row in np.flatnonzero(cosines >= max(_SAME_MEANING, cosines.max() - 0.05)):
+                    place, value = categories[row]
+                    stored = self._database.category(place, value)
+                    yield self._match(stored, range(at, at + 1), "meaning", min(0.85 * float(cosines[row]), 0.7))
+
+    def _compared(
+        self, stored: Stored, span: range, choices: Sequence[dict[str, float]], holders: dict[str, int]
+    ) -> Match:
+        """A value's common words count for little: "DC" is most of "DC Comics"."""
+        own = dict(_terms(stored.value))
+        weights = {term: (0.3 if own[term] else 1.0) / (1 + math.log10(holders.get(term, 1))) for term in own}
+        pairs = [max((choice.get(term, 0.0), term) for term in own) for choice in choices]
+        words = self._of(span)
+        covered = {term for _, term in pairs} | {word.term for word in words}
+        share = sum(weight for term, weight in weights.items() if term in covered) / sum(weights.values())
+        likeness = sum(alike for alike, _ in pairs) / len(pairs)
+        if all(term in covered or own[term] for term in own):
+            return self._match(stored, span, "spelling", 0.94 * likeness * (0.7 + 0.3 * share))
+        is_telling = len(choices) > 1 or words[0].is_marked or _is_year(words[0])
+        is_filler = not is_telling and (words[0].is_asking or words[0].is_number or len(words[0].folded) < 2)
+        care = 1.0 if is_telling else 0.0 if is_filler else 0.8
+        return self._match(stored, span, "part", (0.45 + 0.45 * share) * likeness**2 * care)
+
+    def _variants_of(self, word: Word) -> dict[str, float]:
+        """Terms that the word could stand for, by their likeness."""
+        if (word.folded, word.is_marked) not in self._variants:
+            others: dict[str, float] = {}
+            if not (word.is_asking or word.is_number or word.term in self._database.names.stems):
+                near = self._database.speller.near(word.folded)
+                completes = word.is_marked and len(word.folded) > 3 and word.folded.isalpha()
+                # A word that is stored, or a short everyday one, is less likely a slip.
+                doubt = 0.75 if word.folded in near or (len(word.folded) < 6 and not word.is_marked) else 1.0
+                alike = (self._database.speller.completions(word.folded) if completes else {}) | near
+                others = {stem(other): doubt * likeness for other, likeness in reversed(alike.items())}
+            self._variants[word.folded, word.is_marked] = others | {word.term: 1.0}
+        return self._variants[word.folded, word.is_marked]
+
+    def _match(self, stored: Stored, span: range, kind: ValueKind, likeness: float) -> Match:
+        words = self._of(span)
+        return Match(stored, span, phrase(words), kind, likeness * self._salience(words) * words[0].part.weight)
+
+    def _salience(self, words: Sequence[Word]) -> float:
+        """How likely the phrase is meant as a value at all."""
+        if words[0].is_quoted:
+            return 1.0
+        telling = [word for word in words if not word.is_stop]
+        if all(word.is_number for word in telling):
+            return 0.4 if not telling else 0.8 if len(telling) > 1 or len(telling[0].folded) > 3 else 0.45
+        own = [word for word in telling if not (word.is_asking or word.term in self._database.names.stems)]
+        if any(word.is_marked for word in own):
+            return 1.0
+        return 0.92 if own else 0.8 if len(telling) > 1 or telling[0].is_marked else 0.5
+
+    def _spans_from(self, start: int) -> Iterator[range]:
+        for end in range(start, min(start + _LONGEST_PHRASE, len(self._words))):
+            if self._words[end].clause != self._words[start].clause:
+                return
+            yield range(start, end + 1)
+
+    def _of(self, span: range) -> Sequence[Word]:
+        return self._words[span.start : span.stop]
+
+
+def _fidelity(value: str, typed: str, around: str) -> float:
+    """Of "C", "C#" and "C++", which share a key, the one that was typed comes first."""
+    if fold(value) not in around:
+        return 0.95
+    is_cut_short = value[-1].isalnum() and any(f"{fold(value)}{sign}" in around for sign in "+#")
+    return 0.94 if is_cut_short else 1.0 if typed in value else 0.99
+
+
+def _is_year(word: Word) -> bool:
+    return word.is_number and len(word.folded) == 4 and word.folded[:2] in ("18", "19", "20")
+
+
+@lru_cache(maxsize=20_000)
+def _terms(value: str) -> tuple[tuple[str, bool], ...]:
+    """Each with whether it is a stop word."""
+    return tuple((token.term, token.is_stop_word) for token in single_tokens(value))
+
+
+def _without_shadows(matches: Sequence[Match]) -> Iterator[Match]:
+    """Once "Dark Horse Comics" has matched, "Dark" and "Comics" explain nothing more."""
+    best: dict[range, float] = {}
+    for match in matches:
+        best[match.span] = max(best.get(match.span, 0.0), match.score)
+    covering: dict[int, list[range]] = {}
+    for span in best:
+        for at in span:
+            covering.setdefault(at, []).append(span)
+    for match in matches:
+        span = match.span
+        wider = [best[other] for other in covering.get(span.start, ()) if other != span and other.stop >= span.stop]
+        if max(wider, default=0.0) >= max(0.6, match.score - 0.25):
+            yield replace(match, score=match.score * 0.55)
+        elif best[span] >= 0.85 and match.kind != "exact" and match.score < best[span] - 0.1:
+            yield replace(match, score=match.score * 0.7)
+        else:
+            yield match

@@ -1,0 +1,144 @@
+"""The words of a question, of a stored value, and of a table's or column's name."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from retrieval.providers.tokeniser import Token, fold, tokens
+from retrieval.records.grounding import Origin
+
+# The keyword search keeps these, which in a question to a database are only grammar.
+GRAMMAR = frozenset(
+    "about after all also am among any before being between both can could down during each either every having i "
+    "just may me more most much many my neither nor only other otherwise our out over per please same should so some "
+    "t than them those through under up us we whether while would you your".split()
+)
+# How a question asks, as against what it asks about. They can still be a column's name, or part of a value.
+ASKING = frozenset(
+    "above alphabetical alphabetically amount ascending average avg below calculate calculation called compute "
+    "corresponding count descending describe determine difference different display distinct divide equal fewer fewest "
+    "find get give greater greatest higher highest identify include including indicate information known larger "
+    "largest least less like list listed lower lowest max maximum mean means min minimum multiply named no not null "
+    "number one order ordered percent percentage provide rank ratio refer refers respectively return select show "
+    "smaller smallest sort sorted state subtract sum tell three top total two unique without".split()
+)
+_QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)'|“([^”]+)”|‘(.+?)’|`([^`]+)`)(?!\w)""")
+_SENTENCE_START = re.compile(r"(?:^|[.?!;]\s)\W*$")
+_NAME_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
+_BREAK = re.compile(r"[;?!=<>]")
+# "tblOrders" and "dim_date" are about orders and dates.
+_NAME_NOISE = frozenset("tbl tb dim fact vw v".split())
+
+
+@dataclass(frozen=True)
+class Part:
+    """The question, its hint, an earlier turn, or something that an LLM read in them."""
+
+    text: str
+    origin: Origin = "question"
+    weight: float = 1.0
+    is_entity: bool = False
+
+
+@dataclass(frozen=True)
+class Word:
+    part: Part
+    start: int
+    end: int
+    folded: str
+    term: str
+    # A phrase never runs from one clause into the next.
+    clause: int
+    is_quoted: bool
+    # Written as a name or a code: in quotes, or with a capital that grammar does not explain.
+    is_marked: bool
+    is_stop: bool
+
+    @property
+    def is_asking(self) -> bool:
+        return self.folded in ASKING and not self.is_quoted
+
+    @property
+    def is_number(self) -> bool:
+        return self.folded.isdigit()
+
+    @property
+    def text(self) -> str:
+        return self.part.text[self.start : self.end]
+
+
+def single_tokens(text: str) -> list[Token]:
+    """Without the overlapping pairs of unspaced scripts, so that the tokens follow one another."""
+    found: list[Token] = []
+    for token in tokens(text):
+        if not found or token.start >= found[-1].end:
+            found.append(token)
+    return found
+
+
+def read_words(parts: Iterable[Part]) -> list[Word]:
+    words: list[Word] = []
+    clause = 0
+    for part in parts:
+        text, last_end, last_quote = part.text, 0, None
+        quotes = [match.span() for match in _QUOTED.finditer(text)]
+        is_shouted = text.isupper() and " " in text
+        for token in single_tokens(text):
+            typed = text[token.start : token.end]
+            quote = next((span for span in quotes if span[0] <= token.start < span[1]), None)
+            gap = text[last_end : token.start]
+            clause += not last_end or quote != last_quote or (not quote and bool(_BREAK.search(gap)))
+            opens = not last_end or (gap != "" and bool(_SENTENCE_START.search(f"x{gap}")))
+            has_capital = not typed[opens:].islower() and any(map(str.isupper, typed[opens:])) and not is_shouted
+            is_quoted, folded = bool(quote) or part.is_entity, fold(typed)
+            is_marked = is_quoted or (has_capital and typed != "I")
+            is_stop = (token.is_stop_word or folded in GRAMMAR) and not is_marked
+            words.append(Word(part, token.start, token.end, folded, token.term, clause, is_quoted, is_marked, is_stop))
+            last_end, last_quote = token.end, quote
+    return words
+
+
+def quoted_texts(text: str) -> list[str]:
+    return [match[0][1:-1] for match in _QUOTED.finditer(text)]
+
+
+def phrase(words: Sequence[Word]) -> str:
+    """As it was typed."""
+    return words[0].part.text[words[0].start : words[-1].end]
+
+
+def key_of(folded_words: Iterable[str]) -> str:
+    """The same for "Spider-Man" and "spiderman", but not for 3.5 and 35."""
+    key = ""
+    for word in folded_words:
+        key += f".{word}" if key[-1:].isdigit() and word[:1].isdigit() else word
+    return key
+
+
+def value_key(value: str) -> str:
+    return key_of(fold(value[token.start : token.end]) for token in single_tokens(value)) or value.strip()
+
+
+@lru_cache(maxsize=50_000)
+def name_words(name: str) -> tuple[str, ...]:
+    """The words of "custOrderID", "cust_order_id" or "Cust order ID"."""
+    spaced = _NAME_BREAK.sub(" ", name)
+    words = tuple(fold(spaced[token.start : token.end]) for token in single_tokens(spaced))
+    return words[1:] if len(words) > 1 and words[0] in _NAME_NOISE else words
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    return "".join(token.term for token in single_tokens(word))
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """Whether `short` is `long` cut off ("cust"), or with letters left out ("dept", "qty", "mgr")."""
+    if len(short) < 3 or len(long) < len(short) + 2 or short[0] != long[0]:
+        return False
+    if long.startswith(short):
+        return True
+    letters = iter(long)
+    has_few_vowels = sum(letter in "aeiou" for letter in short[1:]) <= (short[:3] == long[:3])
+    return has_few_vowels and all(letter in letters for letter in short)

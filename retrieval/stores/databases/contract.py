@@ -1,0 +1,45 @@
+"""What every kind of database offers."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from retrieval.records.grounding import Schema
+
+SAMPLE_ROWS = 5
+_SAMPLE_CHARACTERS = 200
+
+# A distinct value as text, the rows that hold it, and whether it is stored as text.
+type Counted = tuple[str, int, bool]
+
+
+class Reader(Protocol):
+    def schema(self) -> Schema:
+        """Tables with their row counts and sample rows, and the declared keys."""
+
+    def values(self, table: str, column: str) -> Iterator[Counted]:
+        """Without NULLs and binary data. Raises `StoreError` if the column cannot be read."""
+
+
+class Source(Protocol):
+    @property
+    def name(self) -> str:
+        """Safe to show."""
+
+    @property
+    def identity(self) -> str:
+        """The same for the same database, whatever its password."""
+
+    def signal(self) -> str:
+        """Cheap. While it stays the same, so does the data."""
+
+    def version(self) -> str:
+        """May be slow. Changes with the data, and as seldom as possible otherwise."""
+
+    def reading(self) -> AbstractContextManager[Reader]: ...
+
+
+def sample_cell(value: object) -> str | None:
+    if isinstance(value, bytes | memoryview):
+        return f"({len(value):,} bytes)"
+    return None if value is None else str(value)[:_SAMPLE_CHARACTERS]
