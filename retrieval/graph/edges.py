@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from retrieval.arrays import Ints, Mask
 
@@ -33,9 +33,10 @@ def joined(parts: list[Arcs]) -> Arcs:
     return np.frombuffer(bytearray().join(part.tobytes() for part in parts), ARC)
 
 
-def pair_key[T: (int, Ints)](one: T, other: T) -> T:
+def pair_key(one: ArrayLike, other: ArrayLike) -> Ints:
     """The same from either end, since heat and paths cross an edge in either direction."""
-    return np.minimum(one, other) << 32 | np.maximum(one, other)  # type: ignore[return-value]
+    keys: Ints = np.minimum(one, other) << 32 | np.maximum(one, other)
+    return keys
 
 
 def relation_ids(arcs: Arcs) -> list[str]:
