@@ -1,14 +1,17 @@
 """The agent tools, served over the Model Context Protocol."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from functools import wraps
 from importlib.metadata import version
 
 from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from retrieval.interfaces.tools import FAILED
+from retrieval.interfaces.sql_tool import ground_question
+from retrieval.interfaces.tools import FAILED, search_document_library, search_knowledge_graph
+from retrieval.settings import Settings
+from retrieval.sql.sources import is_sample, known_names
 
 Tool = Callable[..., Awaitable[str]]
 
@@ -18,7 +21,11 @@ _INSTRUCTIONS = (
 )
 
 
-def make_server(tools: Iterable[Tool]) -> MCPServer:
+def make_server(settings: Settings) -> MCPServer:
+    tools: list[Tool] = [search_document_library, search_knowledge_graph]
+    # A tool that can only fail would distract an agent from the two that work.
+    if not all(is_sample(name, settings) for name in known_names(settings)):
+        tools.append(ground_question)
     server = MCPServer("hoplight", instructions=_INSTRUCTIONS, version=version("hoplight"), log_level="WARNING")
     harmless = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
     for tool in tools:

@@ -54,11 +54,11 @@ def page(browser, outside_requests):
 
 @pytest.fixture
 def start_app():
-    """`start_app(home, env=None)` gives a running app, which is stopped after the test."""
+    """`start_app(home, env=None, command=...)` gives a running app, which is stopped after the test."""
     apps = []
 
-    def start(home, env=None):
-        apps.append(App(home, env))
+    def start(home, env=None, **how):
+        apps.append(App(home, env, **how))
         return apps[-1].start()
 
     yield start

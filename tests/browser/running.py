@@ -13,17 +13,20 @@ PATIENCE = 60
 
 
 class App:
-    """`hoplight app` on a home. It can be stopped, killed and started again, on the same port."""
+    """`hoplight app` on a home. It can be stopped, killed and started again, on the same port.
 
-    def __init__(self, home, env=None):
-        self.home, self.env = home, env or {}
+    Another `command` ends with its flag for the port.
+    """
+
+    def __init__(self, home, env=None, command=(HOPLIGHT, "app", "--no-browser", "--port")):
+        self.home, self.env, self.command = home, env or {}, command
         self.log = home.with_name(f"{home.name}-app.log")
         self.port = free_port()
 
     def start(self):
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [HOPLIGHT, "app", "--port", str(self.port), "--no-browser"],
+                [*self.command, str(self.port)],
                 env=os.environ | {"HOPLIGHT_HOME": str(self.home)} | self.env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

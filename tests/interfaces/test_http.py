@@ -69,7 +69,9 @@ def test_bad_input_names_its_field(api, route, body, field):
     assert [problem["loc"][-1] for problem in response.json()["detail"]] == [field]
 
 
-@pytest.mark.parametrize(("body", "status"), [(b"{", 422), (b"\xff\xfe\xfd", 400), (b" " * 3_000_000, 413)], ids=len)
+@pytest.mark.parametrize(
+    ("body", "status"), [(b"{", 422), (b"\xff\xfe\xfd", 400), (b" " * 3_000_000, 413)], ids=range(3)
+)
 def test_a_body_that_cannot_be_read_is_refused(api, body, status):
     assert api.post("/search", content=body, headers={"Content-Type": "application/json"}).status_code == status
 
@@ -98,3 +100,18 @@ def test_an_empty_library_answers_and_later_shows_what_is_added(tmp_path):
 def test_a_port_in_use_is_named(api, tmp_path):
     done = hoplight(tmp_path, "serve", "--port", api.base_url.port)
     assert (done.returncode, f"port {api.base_url.port}" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+
+
+def test_ground_answers_as_the_command_does_and_only_for_a_known_name(tmp_path):
+    sheet, home = tmp_path / "ships.csv", tmp_path / "home"
+    sheet.write_text("name,port\nAurora,Lisbon\nBorealis,Oslo\n")
+    question = "Which ships sail from lisbon?"
+    with serving_api(home, "--database", f"ships={sheet}") as api:
+        grounded = api.post("/ground", json={"query": question}).json()
+        for address in (str(sheet), f"sqlite:///{sheet}", "../ships.csv"):
+            refused = api.post("/ground", json={"question": question, "database": address})
+            assert (refused.status_code, "no database of that name" in refused.text) == (400, True)
+    assert grounded["values"][0]["value"] == "Lisbon"
+    command = json.loads(hoplight(home, "ground", sheet, question, "--json").stdout)
+    varying = {"seconds": 0, "reused": False}
+    assert grounded | varying == command | varying

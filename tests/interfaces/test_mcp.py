@@ -36,3 +36,17 @@ def test_an_agent_goes_from_the_graph_to_the_passages(sample):
     assert passages.content[0].text.startswith("[1] Book: Pricing and Channels")
     assert [result.is_error for result in (graph, passages, refused)] == [False, False, True]
     assert "top_k" in refused.content[0].text
+
+
+def test_a_known_database_adds_the_grounding_tool(tmp_path):
+    (tmp_path / "ships.csv").write_text("name,port\nAurora,Lisbon\nBorealis,Oslo\n")
+
+    async def conversation(client):
+        asked = {"question": "Which ships sail from lisbon?"}
+        return (
+            await client.call_tool("ground_question", asked),
+            await client.call_tool("ground_question", asked | {"database": str(tmp_path / "ships.csv")}),
+        )
+
+    grounded, by_path = talk(tmp_path / "home", conversation, "--database", f"ships={tmp_path / 'ships.csv'}")
+    assert ("Lisbon" in grounded.content[0].text, grounded.is_error, by_path.is_error) == (True, False, True)

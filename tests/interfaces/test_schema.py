@@ -1,8 +1,10 @@
-"""The API against its own OpenAPI schema, on generated requests."""
+"""The API against its own OpenAPI schema, on requests that schemathesis generates."""
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import given
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
@@ -10,20 +12,26 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from tests.properties.seeded import seeded
+
+POSTS = ["/search", "/graph", "/query", "/query/data", "/query/stream", "/ground"]
+CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+
 
 @pytest.fixture(scope="module")
-def documented(api):
-    schema = schemathesis.openapi.from_url(str(api.base_url.join("/openapi.json")), timeout=600)
-    # Coverage would walk every field's bounds, in thousands of searches.
-    schema.config.phases.update(phases=["examples", "fuzzing"])
-    return schema
+def schema(api):
+    return schemathesis.openapi.from_url(str(api.base_url.join("/openapi.json")), timeout=600)
 
 
-schema = schemathesis.pytest.from_fixture("documented")
+def test_health_is_as_documented_and_no_route_is_left_out(schema):
+    assert schema.raw_schema["paths"].keys() == {*POSTS, "/health"}
+    schema["/health"]["GET"].Case().call_and_validate(checks=CHECKS, timeout=600)
 
 
-@schema.parametrize()
-@settings(max_examples=25, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-def test_every_response_is_documented_and_none_is_a_crash(case):
-    checks = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
-    case.validate_response(case.call(timeout=600), checks=checks)
+@pytest.mark.parametrize("mode", GenerationMode)
+@pytest.mark.parametrize("route", POSTS)
+@seeded(25)
+@given(data=st.data())
+def test_every_response_is_documented_and_none_is_a_crash(schema, route, mode, data):
+    case = data.draw(schema[route]["POST"].as_strategy(generation_mode=mode))
+    case.call_and_validate(checks=CHECKS, timeout=600)

@@ -7,12 +7,14 @@ import click
 
 from retrieval.bundle import BUNDLE
 from retrieval.interfaces.cli.common import chosen_settings, host_option, library_option, pass_on_library
+from retrieval.interfaces.cli.ground import database_option
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65_535), help="The port. [default: 8501, or the next free]")
 @host_option("HOPLIGHT_APP_PASSWORD")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@database_option
 @library_option
 def app(port: int | None, host: str, no_browser: bool) -> None:
     """Start the app."""

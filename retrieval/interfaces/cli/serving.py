@@ -15,6 +15,7 @@ from retrieval.interfaces.cli.common import (
     tell,
     warn,
 )
+from retrieval.interfaces.cli.ground import database_option
 
 _SECONDS_TO_FINISH = 10
 
@@ -22,6 +23,7 @@ _SECONDS_TO_FINISH = 10
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65_535), default=9621, show_default=True, help="The port.")
 @host_option("HOPLIGHT_API_KEY")
+@database_option
 @library_option
 def serve(port: int, host: str) -> None:
     """Serve the HTTP API. Its documentation is at /docs."""
@@ -53,14 +55,15 @@ def serve(port: int, host: str) -> None:
 
 
 @click.command()
+@database_option
 @library_option
 def mcp() -> None:
     """Serve the agent tools over MCP, on standard input and output."""
     from retrieval.interfaces.mcp_server import make_server
-    from retrieval.interfaces.tools import search_document_library, search_knowledge_graph
 
-    pass_on_library(chosen_settings())
-    make_server([search_document_library, search_knowledge_graph]).run("stdio")
+    settings = chosen_settings()
+    pass_on_library(settings)
+    make_server(settings).run("stdio")
 
 
 def _bound(host: str, port: int) -> socket.socket:

@@ -10,7 +10,7 @@ from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel
 
 from retrieval.errors import StoreError
-from retrieval.interfaces.http import failures, queries, searches
+from retrieval.interfaces.http import failures, grounding, queries, searches
 from retrieval.interfaces.http.guard import DOCS_FILES, KEY_HEADER, Guard
 from retrieval.interfaces.http.serving import Served, Workers
 from retrieval.limits import MAX_REQUEST_BYTES
@@ -37,7 +37,7 @@ def make_api(library: Workbench) -> FastAPI:
     api.state.workers = Workers(library)
     api.add_middleware(Guard, key=key)
     failures.answer_failures(api)
-    for router in (searches.router, queries.router):
+    for router in (searches.router, queries.router, grounding.router):
         # The guard checks the key. This only documents it.
         api.include_router(router, dependencies=[Security(KEY_HEADER)] if key else [], responses=failures.DOCUMENTED)
     api.get("/health", tags=["Health"], responses={503: failures.DOCUMENTED[503]})(health)

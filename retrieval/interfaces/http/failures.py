@@ -17,7 +17,7 @@ _STATUSES: dict[type[HoplightError], tuple[int, str]] = {
     AccessError: (403, "The API key is missing or wrong, or the request comes from another site."),
     InputError: (400, "The request cannot be used as given."),
     ProviderError: (502, "A model failed, and nothing local could take its place."),
-    StoreError: (503, "The catalog, Milvus or FalkorDB is down."),
+    StoreError: (503, "The catalog, Milvus, FalkorDB or the database is down."),
 }
 
 

@@ -4,16 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from retrieval.interfaces.http.serving import Query
-from retrieval.limits import MAX_QUERY_CHARACTERS, MAX_TOP_K
+from retrieval.interfaces.http.serving import Query, Text
+from retrieval.limits import MAX_TOP_K
 from retrieval.records.answer import AnswerOptions, Cut, Flag, FunnelStep, Keywords, Mode, Turn
 from retrieval.records.filters import Filters
 from retrieval.records.graph import Fact
 
-_Text = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS)]
 _Count = Annotated[int, Field(ge=1, le=MAX_TOP_K)]
 _Tokens = Annotated[int, Field(ge=1, le=1_000_000)]
-_Keywords = Annotated[list[_Text], Field(max_length=64)]
+_Keywords = Annotated[list[Text], Field(max_length=64)]
 
 
 class Message(BaseModel):
@@ -38,8 +37,8 @@ class QueryRequest(BaseModel):
     ll_keywords: _Keywords | None = Field(default=None, description="Names, which find entities.")
     enable_rerank: bool | None = Field(default=None, description="Have the cross-encoder order the passages.")
     conversation_history: list[Message] | None = Field(default=None, max_length=1_000)
-    response_type: _Text | None = Field(default=None, description="The answer's form, such as Bullet Points.")
-    user_prompt: _Text | None = Field(default=None, description="Further wishes, for the LLM.")
+    response_type: Text | None = Field(default=None, description="The answer's form, such as Bullet Points.")
+    user_prompt: Text | None = Field(default=None, description="Further wishes, for the LLM.")
     disable_user_prompt_prefix: bool | None = Field(default=None, description="No effect: Hoplight has no prefix.")
     only_need_context: bool | None = Field(default=None, description="Respond with the context, and write no answer.")
     only_need_prompt: bool | None = Field(default=None, description="Respond with all that an LLM would be sent.")

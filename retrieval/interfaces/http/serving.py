@@ -49,4 +49,5 @@ def _searchable(query: str) -> str:
 
 
 Served = Annotated[Workers, Depends(_workers)]
+Text = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS)]
 Query = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARACTERS), AfterValidator(_searchable)]

@@ -1,0 +1,123 @@
+"""The login, the read-only app, and the API's documentation page."""
+
+import re
+import sys
+
+import pytest
+from playwright.sync_api import expect
+from streamlit import config
+from streamlit.testing.v1 import AppTest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from retrieval.bundle import BUNDLE
+from retrieval.judging.findings import item_finding
+from retrieval.judging.items import as_item
+from retrieval.upkeep.libraries import create_library
+from tests.browser.reading import button, cards, path_rows
+from tests.browser.running import settled, visit
+from tests.support import copy_home, serving_api
+
+PASSWORD = "open sésame"
+KEYS = {"GEMINI_API_KEY": "gemini-hush", "HOPLIGHT_API_KEY": "api-hush"}
+PAGES = sorted(script.stem for script in (BUNDLE / "pages").glob("*.py"))
+STREAMLIT = (sys.executable, "-m", "streamlit", "run", BUNDLE / "app.py", "--server.headless=true", "--server.port")
+
+
+def sign_in(page, password):
+    page.get_by_role("textbox", name="Password").fill(password)
+    button(page, "Sign in").click()
+
+
+def expect_login(page):
+    expect(button(page, "Sign in")).to_be_visible()
+    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    expect(page.get_by_test_id("stMain").get_by_role("heading")).to_have_text(["Sign in to Hoplight"])
+    expect(page.get_by_text("Language model")).to_have_count(0)
+
+
+@pytest.mark.parametrize("how", [{}, {"command": STREAMLIT}], ids=["hoplight", "streamlit"])
+def test_every_page_is_behind_the_password_from_a_cold_start(page, start_app, sample_home, tmp_path, how):
+    app = start_app(copy_home(sample_home, tmp_path), {"HOPLIGHT_APP_PASSWORD": PASSWORD} | KEYS, **how)
+    received = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(frame)))
+    for name in reversed(PAGES):
+        page.goto(app.url("" if name == "home" else name))
+        expect_login(page)
+    page.goto(app.url("document_library", q="stockouts"))
+    sign_in(page, "open sesame")
+    expect(page.get_by_text("The password is wrong.")).to_be_visible()
+    expect_login(page)
+    assert b"Pricing and Channels" not in b"".join(received)
+
+    sign_in(page, PASSWORD)
+    expect(cards(page).first).to_contain_text("Pricing and Channels")
+    settled(page)
+    page.wait_for_function("() => document.cookie.includes('hoplight_login')")
+    visit(page, app, "sources")
+    seen = b"".join(received).decode(errors="replace") + app.log.read_text() + str(page.context.cookies())
+    assert ("Pricing and Channels" in seen, "hush" in seen, PASSWORD in seen) == (True, False, False)
+
+    button(page, "Sign out").click()
+    expect_login(page)
+    page.reload()
+    expect_login(page)
+
+
+def test_streamlit_set_to_another_address_shows_no_page_without_a_password(monkeypatch):
+    """No server is started: the pages are run as if one had been."""
+    monkeypatch.setattr(config.get_config_options()["server.address"], "_get_val_func", lambda: "192.0.2.1")
+    for script in (BUNDLE / "app.py", *(BUNDLE / "pages").glob("*.py")):
+        shown = AppTest.from_file(script, default_timeout=600).run()
+        assert [type(element).__name__ for element in (*shown.main.children.values(), *shown.sidebar.children)] == [
+            "Error"
+        ]
+        assert "PASSWORD" in shown.error[0].value
+
+
+def test_with_no_password_another_site_cannot_connect(sample_app):
+    def opened(origin):
+        return connect(f"ws://127.0.0.1:{sample_app.port}/_stcore/stream", origin=origin, proxy=None, open_timeout=60)
+
+    opened(f"http://127.0.0.1:{sample_app.port}").close()
+    with pytest.raises(InvalidStatus, match="403"):
+        opened("https://other.example")
+
+
+def test_a_read_only_app_shows_one_library_and_offers_no_change(page, start_app, own_sample):
+    settings, judging, question = own_sample.resources.settings, own_sample.judging, "What causes stockouts?"
+    hit = own_sample.search(question).hits[0]
+    judging.findings.keep(item_finding(question, hit, "Analyst"))
+    judging.grades.give(judging.questions.named(question), as_item(hit), "Analyst", 3)
+    create_library(settings, "private")
+    app = start_app(settings.home, {"HOPLIGHT_READ_ONLY": "true", "HOPLIGHT_LIBRARY": "sample"} | KEYS)
+
+    for path, parameters, shown in [
+        ("", {"library": "private"}, "There is no library called"),
+        ("document_library", {"q": question}, "Read in context"),
+        ("sources", {}, "pricing-and-channels.md|brands-and-loyalty.md|finding-your-customers.md"),
+        ("findings", {}, question),
+        ("judge", {"section": "Grade"}, "can be read but not given"),
+        ("judge", {"section": "Export"}, "TREC qrels"),
+        ("evaluate", {"section": "Saved"}, "Saved runs"),
+    ]:
+        visit(page, app, path, **parameters)
+        expect(page.get_by_text(re.compile(shown)).first).to_be_visible()
+        expect(page.get_by_test_id("stSidebar")).to_contain_text("Read-only")
+        expect(page.get_by_test_id("stFileUploader")).to_have_count(0)
+        changing = re.compile(r"\b(Keep|Note|Remove|Replace|Edit|Delete|New library|Save|Import|Add)\b")
+        expect(page.get_by_role("button", name=changing, disabled=False)).to_have_count(0)
+        expect(page.get_by_text(str(BUNDLE))).to_have_count(0)
+    visit(page, app, "knowledge_graph", q="How do stockouts affect customer lifetime value?")
+    expect(path_rows(page).first).to_contain_text("stockout")
+    page.get_by_role("combobox", name="Language model").click()
+    expect(page.get_by_role("option")).to_have_text(["None"])
+
+
+def test_the_api_s_documentation_searches_with_no_outside_request(page, sample):
+    with serving_api(sample.resources.settings.home, "--library", sample.name) as api:
+        page.goto(str(api.base_url))
+        page.get_by_text("/search", exact=True).click()
+        button(page, "Try it out").click()
+        button(page, "Execute").click()
+        expect(page.locator(".live-responses-table")).to_contain_text("Brands and Loyalty")
