@@ -1,11 +1,9 @@
 """A question as the look-ups see it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from retrieval.errors import InputError
 from retrieval.limits import MAX_QUERY_CHARACTERS
-from retrieval.providers.embedder import Vectors
 from retrieval.records.base import composed_text
 from retrieval.sql.meanings import Meanings
 from retrieval.sql.words import Part, Word
@@ -31,21 +29,24 @@ def parts_of(question: str, hint: str, conversation: Sequence[str] | str) -> lis
     return [part for part in parts if part.text]
 
 
-@dataclass(frozen=True)
 class Sense:
-    """What the embedder adds: the schema's vectors, the question's, and those of its words by their folded form."""
+    """What the embedder adds: the vectors of the schema, of the question, and of its words and two-word names."""
 
-    meanings: Meanings
-    question: Vectors
-    words: dict[str, Vectors] = field(repr=False)
-
-    @classmethod
-    def of(cls, parts: Sequence[Part], words: Sequence[Word], meanings: Meanings) -> "Sense":
-        telling = (word.folded for word in words if not (word.is_stop or word.is_asking) and word.folded.isalpha())
-        texts = list(dict.fromkeys(telling))[:_MOST_EMBEDDED]
+    def __init__(self, parts: Sequence[Part], words: Sequence[Word], meanings: Meanings) -> None:
+        self.meanings = meanings
+        telling = [at for at, one in enumerate(words) if not (one.is_stop or one.is_asking) and one.folded.isalpha()]
+        named = {at for at in telling if words[at].is_marked}
+        spans = [range(at, at + 1) for at in telling] + [range(at, at + 2) for at in sorted(named) if at + 1 in named]
+        texts = {span: " ".join(words[at].folded for at in span) for span in spans}
+        distinct = list(dict.fromkeys(texts.values()))[:_MOST_EMBEDDED]
         whole = " ".join(part.text for part in parts if part.origin != "conversation")
-        question, *vectors = meanings.embedder.embed_queries([whole, *texts])
-        return cls(meanings, question, dict(zip(texts, vectors, strict=True)))
+        self.question, *vectors = meanings.embedder.embed_queries([whole, *distinct])
+        self.words = dict(zip(distinct, vectors, strict=True))
+        self.phrases = {span: self.words[text] for span, text in texts.items() if text in self.words}
+
+    def is_everyday(self, word: Word) -> bool:
+        """The model has a token of its own for each common word, and none for a misspelling."""
+        return self.meanings.embedder.count_tokens(word.folded) == 1
 
 
 def _line(text: str) -> str:

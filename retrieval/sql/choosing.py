@@ -5,15 +5,18 @@ from collections.abc import Mapping, Sequence
 
 from retrieval.sql.context import Context, Pointers
 from retrieval.sql.database import Database
-from retrieval.sql.values import Match
+from retrieval.sql.matches import Match
 from retrieval.sql.words import Word, phrase
 
 _LEAST = 0.4
 # A word needs no table of its own if one that is already chosen fits it this nearly as well.
 _GOOD_ENOUGH = 0.8
+# Unless it names a table, or a value, outright.
+_OUTRIGHT = 0.97
 _VIEW = 0.75
 _SURE_VALUE = 0.8
 _MOST_TABLES = 8
+_REACH = 7
 
 
 def pointers_of(database: Database, words: Sequence[Word], context: Context, matches: Sequence[Match]) -> Pointers:
@@ -23,6 +26,7 @@ def pointers_of(database: Database, words: Sequence[Word], context: Context, mat
     pointers: Pointers = defaultdict(dict)
     for at, strengths in context.pointers.items():
         care = 1.0 if at not in inside else 0.45 if words[at].is_marked else 0.8
+        care *= 0.5 if _is_operator(at, words, context) else 1.0
         pointers[at] = {table: care * strength for table, strength in strengths.items()}
     for match in matches:
         table, column = database.places[match.stored.place]
@@ -35,6 +39,31 @@ def pointers_of(database: Database, words: Sequence[Word], context: Context, mat
         for at, strengths in sorted(pointers.items())
         if any(strengths.values())
     }
+
+
+def _is_operator(at: int, words: Sequence[Word], context: Context) -> bool:
+    """In "average age", the first word is no column's name, even where a column is called Average."""
+    if not words[at].is_asking or any(called.get(at, 0.0) >= _LEAST for called in context.called.values()):
+        return False
+    following = range(at + 1, min(at + _REACH, len(words)))
+    operand = next((other for other in following if not (words[other].is_stop or words[other].is_asking)), at)
+    return operand != at and max(context.pointers.get(operand, {}).values(), default=0.0) >= 0.5
+
+
+def rival_tables(database: Database, context: Context, matches: Sequence[Match]) -> list[str]:
+    """Where a value is an entry of two lists, such as a skill and a power, nothing may say which is meant."""
+    by_span: dict[range, list[Match]] = defaultdict(list)
+    for match in matches:
+        if match.score >= _SURE_VALUE and match.span:
+            by_span[match.span].append(match)
+    rivals = []
+    for span, found in by_span.items():
+        places = [database.places[match.stored.place] for match in found if match.score >= found[0].score - 0.05]
+        beside = (span.start - 2, span.start - 1, span.stop)
+        is_settled = any(context.pointers.get(at, {}).get(t.name, 0.0) >= 0.7 for t, _ in places for at in beside)
+        lists = [t.name for t, c in places if t.name in database.names.lookups and c.distinct >= 0.9 * c.filled]
+        rivals += lists if len(set(lists)) == 2 and not is_settled else []
+    return rivals
 
 
 def restart_of(pointers: Pointers, context: Context) -> dict[str, float]:
@@ -50,15 +79,17 @@ def restart_of(pointers: Pointers, context: Context) -> dict[str, float]:
     return dict(restart) or {table: 1.0 for (table, _), score in list(context.relevance.items())[:1] if score >= 0.3}
 
 
-def choose_tables(pointers: Pointers, heat: Mapping[str, float]) -> list[str]:
+def choose_tables(pointers: Pointers, heat: Mapping[str, float], rivals: Sequence[str]) -> list[str]:
     """Words that can mean only one table choose first. Heat settles what the others mean."""
     chosen: list[str] = []
     hottest = max(heat.values(), default=1.0)
     for strengths in sorted(pointers.values(), key=_doubt):
         best = max(strengths.values())
-        if best >= _LEAST and not any(strengths.get(table, 0.0) >= _GOOD_ENOUGH * best for table in chosen):
+        enough = _OUTRIGHT if best >= _OUTRIGHT else _GOOD_ENOUGH * best
+        if best >= _LEAST and not any(strengths.get(table, 0.0) >= enough for table in chosen):
             warmed = {table: one * (1 + 0.25 * heat.get(table, 0.0) / hottest) for table, one in strengths.items()}
-            chosen.append(max(sorted(warmed), key=warmed.__getitem__))
+            chosen.append(max(sorted(t for t in warmed if strengths[t] >= enough), key=warmed.__getitem__))
+    chosen = list(dict.fromkeys([*chosen, *rivals]))
     return sorted(chosen[:_MOST_TABLES], key=lambda table: -heat.get(table, 0.0)) or list(heat)[:1]
 
 

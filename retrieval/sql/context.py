@@ -17,6 +17,7 @@ type Pointers = dict[int, dict[str, float]]
 
 _WEIGHTS = {"names": 0.6, "keywords": 0.15, "meaning": 0.25}
 _ALIAS, _COLUMN, _KEY_COLUMN, _DESCRIPTION = 0.9, 0.85, 0.6, 0.5
+_LINK = 0.78
 _ASKING = 0.5
 _NEARBY = 4
 
@@ -25,7 +26,8 @@ _NEARBY = 4
 class Context:
     pointers: Pointers = field(default_factory=lambda: defaultdict(dict))
     relevance: dict[Place, float] = field(default_factory=dict)
-    # How well the question's words fit each column's own name.
+    # How well the question's words fit each table's own name, and each column's.
+    called: dict[str, dict[int, float]] = field(default_factory=dict)
     named: dict[Place, dict[int, float]] = field(default_factory=dict)
 
     def point(self, table: str, strengths: dict[int, float], weight: float) -> None:
@@ -36,7 +38,8 @@ class Context:
 def search_schema(names: Names, words: Sequence[Word], sense: Sense | None) -> Context:
     context, fit = Context(), _Fit(words, likeness_of(words, names, sense))
     for table, name in names.tables.items():
-        context.point(table, fit.of(name), 1.0)
+        strengths = context.called[table] = fit.of(name)
+        context.point(table, strengths, _LINK if table in names.links else 1.0)
         context.point(table, _described(names.table_descriptions[table], words, names), _DESCRIPTION)
     for table, alias in names.aliases:
         context.point(table, fit.of(alias), _ALIAS)

@@ -14,7 +14,7 @@ from retrieval.settings import Settings, load_settings
 from retrieval.sql import reuse
 from retrieval.sql.asked import Sense, parts_of
 from retrieval.sql.block import prompt_block
-from retrieval.sql.choosing import choose_tables, pointers_of, restart_of, words_for
+from retrieval.sql.choosing import choose_tables, pointers_of, restart_of, rival_tables, words_for
 from retrieval.sql.context import Context, search_schema
 from retrieval.sql.database import Database, open_database
 from retrieval.sql.joins import join_paths, table_heat
@@ -78,7 +78,7 @@ def _ground(database: Database, parts: Sequence[Part], llm: Llm | None, model: s
     schema, steps = database.schema, _Steps()
     from_llm = steps.run("keywords", lambda: llm_keywords(llm, parts)) if llm else None
     words = read_words([*parts, *(as_parts(from_llm, parts) if from_llm else ())])
-    sense = steps.run("meaning", lambda: Sense.of(parts, words, database.meanings(model, progress)))
+    sense = steps.run("meaning", lambda: Sense(parts, words, database.meanings(model, progress)))
     with ThreadPoolExecutor(1) as pool:
         looking = pool.submit(steps.run, "values", lambda: match_values(database, words, sense))
         context = steps.run("context", lambda: search_schema(database.names, words, sense)) or Context()
@@ -86,7 +86,7 @@ def _ground(database: Database, parts: Sequence[Part], llm: Llm | None, model: s
     pointers = pointers_of(database, words, context, matches)
     restart = restart_of(pointers, context)
     heat = steps.run("joins", lambda: table_heat(schema, restart)) or {}
-    named = choose_tables(pointers, heat or restart)
+    named = choose_tables(pointers, heat or restart, rival_tables(database, context, matches))
     joins = steps.run("joins", lambda: join_paths(schema, named, heat, context)) or []
     tables = list(dict.fromkeys([*named, *(table for path in joins for table in path.tables)]))
     values = ranked_values(database, words, matches, context, tables)

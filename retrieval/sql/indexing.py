@@ -19,7 +19,7 @@ from retrieval.stores.databases.value_index import Entry, IndexWriter, Stored
 
 LONGEST_VALUE = 1_000
 # A column with no more values than this is a list of categories, and the schema keeps them all.
-FEW_VALUES = 40
+FEW_VALUES = 60
 INITIALS = "^"
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 60

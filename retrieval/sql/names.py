@@ -35,6 +35,9 @@ class Names:
         self.columns = [self._column(table, column) for table in schema.tables for column in table.columns]
         self.targets = {(key.table, column): key.to_table for key in schema.keys for column in key.columns}
         self.keys = {end for key in schema.keys for end in key.ends}
+        self.lookups = set(self.targets.values())
+        # A table that links two others has their names in its own, and is seldom what a word means.
+        self.links = {table.name for table in schema.tables if self._is_link(table)}
         self.labels = {(table.name, column) for table in schema.tables for column in self._label_columns(table)}
         # A table is also called what the keys that point at it call it: "hero_id" makes "hero" of "superhero".
         self.aliases = {
@@ -54,6 +57,10 @@ class Names:
         text = f"{spoken}: {column.description}" if column.description else spoken
         weights = bm25.term_weights(terms(text), bm25.AVERAGE_LENGTHS["sentence"])
         return ColumnNames((table.name, column.name), names, text, weights, frozenset(terms(column.description)))
+
+    def _is_link(self, table: Table) -> bool:
+        keys = sum((table.name, column.name) in self.targets for column in table.columns)
+        return keys > 1 and len(table.columns) - keys <= 1 and table.name not in self.lookups
 
     def _label_columns(self, table: Table) -> list[str]:
         """What a person would call a row by."""

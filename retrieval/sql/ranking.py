@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from retrieval.records.grounding import ColumnMatch, JoinPath, ValueMatch
 from retrieval.sql.context import Context
 from retrieval.sql.database import Database
+from retrieval.sql.matches import Match
 from retrieval.sql.names import Place
-from retrieval.sql.values import Match
 from retrieval.sql.words import Word
 
 MOST_VALUES = 20

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,6 +11,7 @@ from retrieval.records.grounding import ValueKind
 from retrieval.sql.asked import Sense
 from retrieval.sql.database import Database
 from retrieval.sql.indexing import INITIALS, initials
+from retrieval.sql.matches import Match, best_matches
 from retrieval.sql.words import Word, key_of, phrase, quoted_texts, single_tokens, stem
 from retrieval.stores.databases.value_index import Stored
 
@@ -19,28 +19,12 @@ _LONGEST_PHRASE = 16
 _MOST_TERMS = 8
 _WITH_ONE_KEY = 200
 _CANDIDATES = 30
-_SAME_MEANING = 0.62
-_LEAST_SCORE = 0.2
-
-
-@dataclass(frozen=True)
-class Match:
-    stored: Stored
-    # Positions among the question's words.
-    span: range
-    matched: str
-    kind: ValueKind
-    score: float
+_SAME_MEANING = 0.52
 
 
 def match_values(database: Database, words: Sequence[Word], sense: Sense | None) -> list[Match]:
-    """Best first, and each value of each column once."""
-    finder = _Finder(database, words)
-    found = [*finder.exact(), *finder.by_terms(), *finder.by_initials(), *(finder.by_meaning(sense) if sense else ())]
-    best: dict[tuple[int, str], Match] = {}
-    for match in sorted(_without_shadows(found), key=lambda match: (-match.score, -match.stored.rows, match.stored)):
-        best.setdefault(match.stored[:2], match)
-    return [match for match in best.values() if match.score >= _LEAST_SCORE]
+    finder = _Finder(database, words, sense)
+    return best_matches([*finder.exact(), *finder.by_terms(), *finder.by_initials(), *finder.by_meaning()])
 
 
 def exact_matches(database: Database, words: Sequence[Word]) -> set[Stored]:
@@ -48,8 +32,8 @@ def exact_matches(database: Database, words: Sequence[Word]) -> set[Stored]:
 
 
 class _Finder:
-    def __init__(self, database: Database, words: Sequence[Word]) -> None:
-        self._database, self._index, self._words = database, database.index, words
+    def __init__(self, database: Database, words: Sequence[Word], sense: Sense | None = None) -> None:
+        self._database, self._index, self._words, self._sense = database, database.index, words, sense
         self._variants: dict[tuple[str, bool], dict[str, float]] = {}
 
     def exact(self) -> Iterator[Match]:
@@ -57,7 +41,7 @@ class _Finder:
         for start in range(len(self._words)):
             for span in self._spans_from(start):
                 words = self._of(span)
-                if all(word.is_stop for word in words) and len(words) < 2:
+                if len(words) == 1 and words[0].is_stop and not self._could_be_code(start):
                     continue
                 around = fold(words[0].part.text[max(words[0].start - 3, 0) : words[-1].end + 3])
                 for stored in self._index.with_key(key_of(word.folded for word in words), _WITH_ONE_KEY):
@@ -70,48 +54,66 @@ class _Finder:
     def by_terms(self) -> Iterator[Match]:
         """Values that have every word of a phrase, or something like it. A phrase grows for as long as some do."""
         for start in (at for at, word in enumerate(self._words) if not word.is_stop):
-            for span in (span for span in self._spans_from(start) if not self._words[span[-1]].is_stop):
-                choices = [self._variants_of(word) for word in self._of(span) if not word.is_stop]
-                as_typed = [[word.term] for word in self._of(span) if not word.is_stop]
-                found = self._index.with_terms(choices, _CANDIDATES) if len(choices) <= _MOST_TERMS else []
-                if not found:
+            held: list[Word] = []
+            for span in self._spans_from(start):
+                last = self._words[span[-1]]
+                found = [] if last.is_stop else self._holding([*held, last])
+                if found:
+                    held.append(last)
+                    holders = self._index.holders({term for stored in found for term, _ in _terms(stored.value)})
+                    yield from (self._compared(stored, span, held, holders) for stored in found)
+                # A column's name may stand inside a value: "no eye colour" for "No Colour".
+                elif not (last.is_stop or (len(span) == 2 and last.term in self._database.names.stems)):
                     break
-                if len(found) == _CANDIDATES and any(len(choice) > 1 for choice in choices):
-                    found += self._index.with_terms(as_typed, _CANDIDATES)
-                holders = self._index.holders({term for stored in found for term, _ in _terms(stored.value)})
-                yield from (self._compared(stored, span, choices, holders) for stored in found)
 
     def by_initials(self) -> Iterator[Match]:
-        """ "UK" for "United Kingdom", and the other way round."""
+        """From "UK" to "United Kingdom" and back, and from "Baltimore" to "BAL"."""
         for start, word in enumerate(self._words):
-            if word.is_marked and word.text.isupper() and not word.is_asking:
+            if not word.is_marked or word.is_asking or not word.folded.isalpha():
+                continue
+            alone = range(start, start + 1)
+            if word.text.isupper():
                 for stored in self._index.with_terms([[INITIALS + word.folded]], _CANDIDATES // 3):
-                    yield self._match(stored, range(start, start + 1), "initials", 0.6)
-            for span in self._spans_from(start) if word.is_marked else ():
+                    yield self._match(stored, alone, "initials", 0.6)
+            elif len(word.folded) > 3:
+                for code in (word.folded[:2], word.folded[:3], word.folded[0] + word.folded[-1]):
+                    yield from self._coded(code, alone, 0.38)
+            for span in self._spans_from(start):
                 named = [one for one in self._of(span) if not one.is_stop]
-                if self._words[span[-1]].is_stop or not all(one.is_marked for one in named):
-                    continue
-                letters = initials([one.folded for one in named])
-                for stored in self._index.with_key(letters, _WITH_ONE_KEY) if letters else ():
-                    if stored.value.isupper():
-                        yield self._match(stored, span, "initials", 0.65)
+                if not self._words[span[-1]].is_stop and all(one.is_marked for one in named):
+                    yield from self._coded(initials([one.folded for one in named]), span, 0.65)
 
-    def by_meaning(self, sense: Sense) -> Iterator[Match]:
-        """ "French" for "France", among the values of columns that have few."""
-        categories = sense.meanings.categories
-        for at, word in enumerate(self._words):
-            if categories and word.folded in sense.words and word.term not in self._database.names.stems:
-                cosines = sense.meanings.of_categories @ sense.words[word.folded]
+    def by_meaning(self) -> Iterator[Match]:
+        """From "French" to "France", among the values of columns that have few."""
+        if not self._sense or not (categories := self._sense.meanings.categories):
+            return
+        for span, vector in self._sense.phrases.items():
+            if any(word.term not in self._database.names.stems for word in self._of(span)):
+                cosines = self._sense.meanings.of_categories @ vector
                 for row in np.flatnonzero(cosines >= max(_SAME_MEANING, cosines.max() - 0.05)):
-                    place, value = categories[row]
-                    stored = self._database.category(place, value)
-                    yield self._match(stored, range(at, at + 1), "meaning", min(0.85 * float(cosines[row]), 0.7))
+                    likeness = min(1.4 * (float(cosines[row]) - 0.3), 0.7)
+                    yield self._match(self._database.category(*categories[row]), span, "meaning", likeness)
 
-    def _compared(
-        self, stored: Stored, span: range, choices: Sequence[dict[str, float]], holders: dict[str, int]
-    ) -> Match:
+    def _coded(self, code: str, span: range, likeness: float) -> Iterator[Match]:
+        found = self._index.with_key(code, _WITH_ONE_KEY) if code else []
+        return (self._match(stored, span, "initials", likeness) for stored in found if stored.value.isupper())
+
+    def _holding(self, words: Sequence[Word]) -> list[Stored]:
+        choices = [self._variants_of(word) for word in words]
+        found = self._index.with_terms(choices, _CANDIDATES) if len(choices) <= _MOST_TERMS else []
+        # Values with a like word must not crowd out those with the word itself.
+        if len(found) == _CANDIDATES and any(len(choice) > 1 for choice in choices):
+            found += self._index.with_terms([[word.term] for word in words], _CANDIDATES)
+        return found
+
+    def _could_be_code(self, at: int) -> bool:
+        """Whether a stop word stands where grammar has no use for it, as in "sold in the us"."""
+        is_last = at + 1 == len(self._words)
+        return at > 0 and len(self._words[at].folded) == 2 and (is_last or self._words[at - 1].folded == "the")
+
+    def _compared(self, stored: Stored, span: range, held: Sequence[Word], holders: dict[str, int]) -> Match:
         """A value's common words count for little: "DC" is most of "DC Comics"."""
-        own = dict(_terms(stored.value))
+        own, choices = dict(_terms(stored.value)), [self._variants_of(word) for word in held]
         weights = {term: (0.3 if own[term] else 1.0) / (1 + math.log10(holders.get(term, 1))) for term in own}
         pairs = [max((choice.get(term, 0.0), term) for term in own) for choice in choices]
         words = self._of(span)
@@ -132,8 +134,9 @@ class _Finder:
             if not (word.is_asking or word.is_number or word.term in self._database.names.stems):
                 near = self._database.speller.near(word.folded)
                 completes = word.is_marked and len(word.folded) > 3 and word.folded.isalpha()
-                # A word that is stored, or a short everyday one, is less likely a slip.
-                doubt = 0.75 if word.folded in near or (len(word.folded) < 6 and not word.is_marked) else 1.0
+                # A word that is stored, or an everyday one, is seldom a slip: "sold" does not mean "Gold".
+                is_word = word.folded in near or (self._sense.is_everyday(word) if self._sense else len(word.text) < 5)
+                doubt = 1.0 if not is_word else 0.75 if word.is_marked else 0.36 if len(word.folded) < 5 else 0.5
                 alike = (self._database.speller.completions(word.folded) if completes else {}) | near
                 others = {stem(other): doubt * likeness for other, likeness in reversed(alike.items())}
             self._variants[word.folded, word.is_marked] = others | {word.term: 1.0}
@@ -149,7 +152,7 @@ class _Finder:
             return 1.0
         telling = [word for word in words if not word.is_stop]
         if all(word.is_number for word in telling):
-            return 0.4 if not telling else 0.8 if len(telling) > 1 or len(telling[0].folded) > 3 else 0.45
+            return 0.45 if not telling else 0.8 if len(telling) > 1 or len(telling[0].folded) > 3 else 0.45
         own = [word for word in telling if not (word.is_asking or word.term in self._database.names.stems)]
         if any(word.is_marked for word in own):
             return 1.0
@@ -181,23 +184,3 @@ def _is_year(word: Word) -> bool:
 def _terms(value: str) -> tuple[tuple[str, bool], ...]:
     """Each with whether it is a stop word."""
     return tuple((token.term, token.is_stop_word) for token in single_tokens(value))
-
-
-def _without_shadows(matches: Sequence[Match]) -> Iterator[Match]:
-    """Once "Dark Horse Comics" has matched, "Dark" and "Comics" explain nothing more."""
-    best: dict[range, float] = {}
-    for match in matches:
-        best[match.span] = max(best.get(match.span, 0.0), match.score)
-    covering: dict[int, list[range]] = {}
-    for span in best:
-        for at in span:
-            covering.setdefault(at, []).append(span)
-    for match in matches:
-        span = match.span
-        wider = [best[other] for other in covering.get(span.start, ()) if other != span and other.stop >= span.stop]
-        if max(wider, default=0.0) >= max(0.6, match.score - 0.25):
-            yield replace(match, score=match.score * 0.55)
-        elif best[span] >= 0.85 and match.kind != "exact" and match.score < best[span] - 0.1:
-            yield replace(match, score=match.score * 0.7)
-        else:
-            yield match

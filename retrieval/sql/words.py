@@ -1,11 +1,11 @@
 """The words of a question, of a stored value, and of a table's or column's name."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from retrieval.providers.tokeniser import Token, fold, tokens
+from retrieval.providers.tokeniser import STOP_WORDS, Token, fold, tokens
 from retrieval.records.grounding import Origin
 
 # The keyword search keeps these, which in a question to a database are only grammar.
@@ -24,7 +24,13 @@ ASKING = frozenset(
     "smaller smallest sort sorted state subtract sum tell three top total two unique without".split()
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)'|“([^”]+)”|‘(.+?)’|`([^`]+)`)(?!\w)""")
-_SENTENCE_START = re.compile(r"(?:^|[.?!;]\s)\W*$")
+_SENTENCE_END = re.compile(r"[.?!;]\s")
+# Tables are called "order", "show" and "list" too, but not in these phrases.
+_ONLY_GRAMMAR = re.compile(
+    r"(?:^|(?<=[.?!;] )|(?<=please ))(?:show|list|give|find|return|display|count|tell|provide)(?= )"
+    r"|\b(?:order(?:ed)? by|(?:ascending|descending|alphabetical|reverse) order|\w+n['’]t)\b",
+    re.IGNORECASE,
+)
 _NAME_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
 _BREAK = re.compile(r"[;?!=<>]")
 # "tblOrders" and "dim_date" are about orders and dates.
@@ -79,24 +85,31 @@ def single_tokens(text: str) -> list[Token]:
 
 def read_words(parts: Iterable[Part]) -> list[Word]:
     words: list[Word] = []
-    clause = 0
     for part in parts:
-        text, last_end, last_quote = part.text, 0, None
-        quotes = [match.span() for match in _QUOTED.finditer(text)]
-        is_shouted = text.isupper() and " " in text
-        for token in single_tokens(text):
-            typed = text[token.start : token.end]
-            quote = next((span for span in quotes if span[0] <= token.start < span[1]), None)
-            gap = text[last_end : token.start]
-            clause += not last_end or quote != last_quote or (not quote and bool(_BREAK.search(gap)))
-            opens = not last_end or (gap != "" and bool(_SENTENCE_START.search(f"x{gap}")))
-            has_capital = not typed[opens:].islower() and any(map(str.isupper, typed[opens:])) and not is_shouted
-            is_quoted, folded = bool(quote) or part.is_entity, fold(typed)
-            is_marked = is_quoted or (has_capital and typed != "I")
-            is_stop = (token.is_stop_word or folded in GRAMMAR) and not is_marked
-            words.append(Word(part, token.start, token.end, folded, token.term, clause, is_quoted, is_marked, is_stop))
-            last_end, last_quote = token.end, quote
+        words += _words_of(part, words[-1].clause if words else 0)
     return words
+
+
+def _words_of(part: Part, clause: int) -> Iterator[Word]:
+    text, found, last_end, last_quote = part.text, single_tokens(part.text), 0, None
+    quotes = [match.span() for match in _QUOTED.finditer(text)]
+    grammar = [match.span() for match in _ONLY_GRAMMAR.finditer(text)]
+    is_shouted = text.isupper() and len(found) > 2
+    is_headline = len(found) > 4 and not any(text[token.start].islower() for token in found)
+    for token in found:
+        typed, gap, quote = text[token.start : token.end], text[last_end : token.start], _around(token, quotes)
+        clause += not last_end or quote != last_quote or (not quote and bool(_BREAK.search(gap)))
+        first_is_capital_anyway = not last_end or is_headline or bool(_SENTENCE_END.search(gap))
+        has_capital = any(map(str.isupper, typed[first_is_capital_anyway:])) and typed != "I" and not is_shouted
+        is_quoted, folded = bool(quote) or part.is_entity, fold(typed)
+        is_marked = is_quoted or has_capital
+        is_stop = (folded in STOP_WORDS or folded in GRAMMAR or bool(_around(token, grammar))) and not is_marked
+        yield Word(part, token.start, token.end, folded, token.term, clause, is_quoted, is_marked, is_stop)
+        last_end, last_quote = token.end, quote
+
+
+def _around(token: Token, spans: Iterable[tuple[int, int]]) -> tuple[int, int] | None:
+    return next((span for span in spans if span[0] <= token.start < span[1]), None)
 
 
 def quoted_texts(text: str) -> list[str]:

@@ -107,7 +107,7 @@ class SqlReader:
         inspector, full = self._inspector, self._full(space, name)
         columns = inspector.get_columns(name, space)
         primary = inspector.get_pk_constraint(name, space)["constrained_columns"]
-        cells = [sa.column(quoted_name(column["name"], True)) for column in columns]
+        cells: list[sa.ColumnClause[Any]] = [sa.column(quoted_name(column["name"], True)) for column in columns]
         clause = sa.table(quoted_name(name, True), *cells, schema=space and quoted_name(space, True))
         self._clauses[full] = clause
         self._types |= {(full, column["name"]): column["type"] for column in columns}
