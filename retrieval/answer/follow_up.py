@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from retrieval.answer.subjects import ASPECTS, Subject, content_words, named_things, subject_of
+from retrieval.answer.subjects import Subject, named_things, subject_of
+from retrieval.answer.words import ASPECTS, content_words
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers import llm_tasks
 from retrieval.records.answer import Turn

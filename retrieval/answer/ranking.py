@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from retrieval.answer.graph_lookup import Found
+from retrieval.answer.words import other_words
 from retrieval.records.answer import AnswerOptions
 from retrieval.records.graph import GraphTrace
 from retrieval.records.search import SearchOptions
@@ -62,8 +63,9 @@ def rank_passages(
 def _direct(search: SearchContext, question: str, options: AnswerOptions, limit: int) -> Ranking:
     """Passages that match the question itself. In `mix`, also those that they lead to through an entity."""
     matching: SearchOptions = Preferences(search.resources.catalog).tuned()
+    query = Query(question, other_words(question))
     if options.mode == "naive":
-        return Ranking(hybrid_search(search, Query(question), limit, matching))
+        return Ranking(hybrid_search(search, query, limit, matching))
     if options.mode == "mix":
-        return multihop(search, Query(question), matching, limit)
+        return multihop(search, query, matching, limit)
     return Ranking(())

@@ -3,24 +3,11 @@
 import re
 from typing import NamedTuple
 
-from retrieval.graph.sub_queries import is_asking_word
-from retrieval.providers.tokeniser import terms, tokens
+from retrieval.answer.words import ASPECTS, content_words
+from retrieval.providers.tokeniser import terms
 from retrieval.search.context import SearchContext
 from retrieval.search.names import NameSpan, longest_spans, name_spans
 
-# Nouns that ask for one side of a subject, and mean nothing without it.
-_ASPECTS = (
-    "advantage disadvantage benefit drawback downside upside pro con limitation weakness strength risk danger example "
-    "type kind form step stage phase part component element factor cause effect consequence purpose goal aim role "
-    "definition meaning alternative characteristic feature origin history importance reason challenge problem "
-    "criticism difference similarity method use"
-).split()
-ASPECTS = frozenset(form for noun in _ASPECTS for form in (noun, f"{noun}s", f"{noun}es", f"{noun[:-1]}ies"))
-_EMPTY_WORDS = frozenset(
-    "me us you i we can could should would please more about some any other another else give show name go so "
-    "elaborate continue further detail details main major key biggest typical common one two three few exactly "
-    "really known".split()
-)
 _WHICH = re.compile(r"which ((?:[\w-]+ ){1,2}?)((?!does|has|is\b|was)\w+(?:s|ed) .+)", re.I)
 _WHO = re.compile(r"who (?:(?:is|was|are|were) (.+)|(?!do\b|does|did)(.+))", re.I)
 _WHAT = re.compile(r"(?:what(?:['’]s| is| are| was| were)|define|explain|describe|tell me about) (.+)", re.I)
@@ -46,11 +33,6 @@ class Subject(NamedTuple):
     def is_called(self, noun: str) -> bool:
         """Whether "this" and the noun together stand for the subject, as in "this strategy"."""
         return noun.lower() in _KINDS or (bool(noun) and terms(noun) == terms(self.one)[-1:])
-
-
-def content_words(text: str) -> list[str]:
-    words = (text[token.start : token.end] for token in tokens(text) if not token.is_stop_word)
-    return [word for word in words if not is_asking_word(word) and word.lower() not in _EMPTY_WORDS]
 
 
 def named_things(search: SearchContext, text: str) -> list[NameSpan]:

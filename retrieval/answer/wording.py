@@ -12,14 +12,19 @@ QUOTED = "Quotations from the library, word for word:"
 _MARKUP = re.compile(r"\\(?=[^\w\s])|<(?=\S)|\](?=[(\[:])|\[(?=\^?\d[-–,;\d\s]*\])")
 
 
-def quotations_text(quotations: Sequence[Quotation]) -> str:
-    blocks = [QUOTED]
+def quotations_text(quotations: Sequence[Quotation], unmentioned: Sequence[str]) -> str:
+    text = f"{caveat(unmentioned)} {QUOTED}".strip()
     for quotation in quotations:
         if quotation.via:
-            blocks.append(f"Through {_escaped(' '.join(quotation.via.split()))}:")
-        lines = f"“{_escaped(quotation.text)}” [{quotation.number}]".split("\n")
-        blocks.append("  \n".join(f"> {line}" for line in lines if line.strip()))
-    return "\n\n".join(blocks)
+            text += f"\n\nThrough {_escaped(quotation.via)}:"
+        opening = "\n> - " if quotation.is_item else "\n\n> "
+        text += f"{opening}“{_escaped(quotation.text)}” [{quotation.number}]"
+    return text
+
+
+def caveat(unmentioned: Sequence[str]) -> str:
+    words = " or ".join(f"“{word}”" for word in unmentioned)
+    return f"The closest passages do not mention {words}, so they may not answer this." if words else ""
 
 
 def nothing_text(draft: Answer) -> str:
@@ -31,4 +36,4 @@ def nothing_text(draft: Answer) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

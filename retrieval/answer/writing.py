@@ -114,10 +114,11 @@ class Writer:
         quotations = tuple(
             q.model_copy(update={"number": numbers[passages[q.number - 1].id]}) for q in quoted.quotations
         )
-        text = quotations_text(quotations) if quotations else nothing_text(self.draft)
+        text = quotations_text(quotations, quoted.unmentioned) if quotations else nothing_text(self.draft)
         update = {
             "response": f"{answer.written}\n\n{text}" if answer.written else text,
             "quotations": quotations,
+            "unmentioned": tuple(quoted.unmentioned),
             "covered": bool(quotations),
             "funnel": (*answer.funnel, *quoted.steps),
             "notices": (*answer.notices, *quoted.notices),

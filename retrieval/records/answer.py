@@ -95,6 +95,8 @@ class Quotation(Record):
     text: str
     number: int
     via: str = ""
+    # An item of the list that an earlier quotation opens.
+    is_item: bool = False
 
 
 class Flag(Record):
@@ -122,6 +124,8 @@ class Answer(Record):
     model: str | None = None
     written: str = ""
     quotations: tuple[Quotation, ...] = ()
+    # Telling words of the question that no quoted passage has.
+    unmentioned: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
     keywords: Keywords = Keywords()
     context: AnswerContext = AnswerContext()

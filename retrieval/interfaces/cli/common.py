@@ -84,8 +84,8 @@ def open_library(*, create: bool = False, must_exist: bool = False, **overrides:
         yield library
 
 
-def show(text: str) -> None:
-    click.echo(_CONTROL.sub("\ufffd", text))
+def show(text: str, *, end_line: bool = True) -> None:
+    click.echo(_CONTROL.sub("\ufffd", text), nl=end_line)
 
 
 def show_json(value: object, *, indent: int | None = 2) -> None:

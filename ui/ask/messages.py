@@ -1,0 +1,137 @@
+"""The chat's messages: questions, answers with their sources, and the answer that is being written."""
+
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from retrieval.errors import HoplightError
+from retrieval.records.answer import Answer, Reference
+from retrieval.records.filters import Filters
+from retrieval.records.search import Explanation, Hit, SearchOptions
+from retrieval.workbench import Workbench
+from ui.ask.funnel import funnel_popover
+from ui.ask.markup import answer_html, written_html
+from ui.ask.view import AskView, Chat, Exchange
+from ui.asking import show_notices
+from ui.documents.reader import read_in_context
+from ui.documents.view import DocumentsView, Searched
+from ui.filters import nothing_found
+from ui.holdings import holdings
+from ui.links import to_documents, to_graph
+from ui.text import plain, shortened, text_html
+
+_SECONDS_BETWEEN_REDRAWS = 0.05
+_LONGEST_SOURCE = 130
+
+
+def show_chat(library: Workbench, chat: Chat, filters: Filters) -> None:
+    for number, exchange in enumerate(chat.exchanges):
+        _question(exchange.answer.question)
+        with _reply():
+            _answer(library, exchange, number)
+            if exchange is chat.exchanges[-1] and not chat.waiting:
+                _ways_on(library, chat, filters)
+    if chat.failure:
+        question, reason = chat.failure
+        _question(question)
+        with _reply():
+            st.error(plain(reason), icon=":material/error:")
+            st.button("Try again", on_click=chat.ask, args=(question,))
+
+
+def answer_waiting(library: Workbench, chat: Chat, view: AskView, filters: Filters) -> None:
+    """Streams the answer, keeps it, and draws the page again."""
+    _question(chat.waiting)
+    with _reply():
+        place, text, drawn = st.empty(), "", 0.0
+        try:
+            with (
+                st.spinner("Reading the library"),
+                library.ask_stream(chat.waiting, filters, view.options, chat.history) as stream,
+            ):
+                for piece in stream if library.resources.llm else ():
+                    text += piece
+                    if time.monotonic() - drawn > _SECONDS_BETWEEN_REDRAWS:
+                        place.html(_read_as(stream.draft) + written_html(text, stream.references))
+                        drawn = time.monotonic()
+                chat.exchanges.append(Exchange(stream.answer(), filters))
+                chat.waiting = ""
+        except HoplightError as error:
+            chat.failure, chat.waiting = (chat.waiting, str(error)), ""
+    st.rerun()
+
+
+def _question(text: str) -> None:
+    st.chat_message("user", avatar=":material/person:").html(text_html(text))
+
+
+def _reply() -> DeltaGenerator:
+    return st.chat_message("assistant", avatar=":material/hub:").container(gap="xsmall")
+
+
+def _read_as(answer: Answer) -> str:
+    is_rewritten = answer.rewritten_question != answer.question
+    return text_html(f"Read as: {answer.rewritten_question}", "hl-heading") if is_rewritten else ""
+
+
+def _answer(library: Workbench, exchange: Exchange, number: int) -> None:
+    answer, filters = exchange
+    html = _read_as(answer) + answer_html(answer)
+    opened = _component()(data=html, key=f"answer_{number}", on_cited_change=lambda: None).cited
+    show_notices(answer.notices)
+    with st.container(gap=None, key=f"sources_{number}"):
+        for reference in (reference for reference in answer.references if reference.cited):
+            if st.button(_source_label(reference), key=f"source_{number}_{reference.number}", type="tertiary"):
+                opened = reference.number
+    if answer.funnel:
+        with st.container(horizontal=True, vertical_alignment="center", key=f"actions_{number}"):
+            if answer.mode == "naive":
+                to_documents(answer.rewritten_question, filters).show("Show the passages", ":material/library_books:")
+            else:
+                to_graph(answer.rewritten_question, filters).show("Show the reasoning", ":material/hub:")
+            funnel_popover(answer)
+            if answer.model:
+                st.caption(plain(f"Written by {answer.model}"), width="content")
+    for reference in (reference for reference in answer.references if reference.number == opened):
+        _open(library, exchange, reference)
+
+
+def _ways_on(library: Workbench, chat: Chat, filters: Filters) -> None:
+    """After the last answer: drop the filter that emptied it, and ask again once the filters have changed."""
+    answer, asked_with = chat.exchanges[-1]
+    if asked_with != filters:
+        st.button("Ask again with these filters", icon=":material/refresh:", on_click=chat.ask_again)
+    elif not answer.covered and filters.active:
+        nothing_found(
+            holdings(library), filters, answer.emptied_by, "Only the passages that pass the filters were read."
+        )
+
+
+def _source_label(reference: Reference) -> str:
+    page = [f"page {reference.page}"] if reference.page else []
+    place = " › ".join([reference.original_document, *reference.headings[-2:], *page])
+    return f"**{reference.number}** · {plain(shortened(place, _LONGEST_SOURCE))}"
+
+
+def _open(library: Workbench, exchange: Exchange, reference: Reference) -> None:
+    answer, filters = exchange
+    if not (passage := library.browse.passages([reference.id]).get(reference.id)):
+        st.toast("That passage has been removed from the library since.", icon=":material/delete:")
+        return
+    quoted = [quotation.text for quotation in answer.quotations if quotation.number == reference.number]
+    spans = tuple((start, start + len(text)) for text in quoted if (start := passage.content.find(text)) >= 0)
+    marked = Hit(**vars(passage), score=0, raw_score=0, highlights=spans, explanation=Explanation(parts={}))
+    read_in_context(Searched(library, DocumentsView(q=answer.rewritten_question), filters, SearchOptions()), marked)
+
+
+@cache
+def _component() -> Callable[..., Any]:
+    script = Path(__file__).with_name("answer.js").read_text(encoding="utf-8")
+    return st.components.v2.component(
+        "hoplight_answer", html='<div class="hl-reply"></div>', js=script, isolate_styles=False
+    )
