@@ -37,6 +37,7 @@ class Table(Record):
     description: str = ""
     is_view: bool = False
     rows: int = 0
+    # As it is read. The index keeps them apart from the schema, which every question loads.
     sample_rows: tuple[tuple[str | None, ...], ...] = ()
 
     def column(self, name: str) -> Column:

@@ -17,7 +17,7 @@ def prompt_block(grounding: Grounding, schema: Schema) -> str:
     keys = dict.fromkeys(key for path in grounding.joins for key in path.keys)
     sections = {
         "Tables": [line for name in grounding.tables for line in _table_lines(name, grounding, schema)],
-        "Joins": [join_condition(key, schema) + ("" if key.is_declared else "  -- inferred") for key in keys],
+        "Joins": [join_condition(key, schema) for key in keys],
         "Stored values": [_value_line(value, schema) for value in values],
     }
     lines = [f"Database: {grounding.database} ({schema.dialect})", f"Question: {grounding.question}"]
@@ -30,7 +30,8 @@ def prompt_block(grounding: Grounding, schema: Schema) -> str:
 
 def join_condition(key: ForeignKey, schema: Schema) -> str:
     pairs = zip(key.columns, key.to_columns, strict=True)
-    return " AND ".join(f"{_sql(schema, key.table, one)} = {_sql(schema, key.to_table, other)}" for one, other in pairs)
+    equalities = (f"{_sql(schema, key.table, one)} = {_sql(schema, key.to_table, other)}" for one, other in pairs)
+    return " AND ".join(equalities) + ("" if key.is_declared else "  -- inferred")
 
 
 def _table_lines(name: str, grounding: Grounding, schema: Schema) -> list[str]:

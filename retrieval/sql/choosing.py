@@ -15,6 +15,8 @@ _GOOD_ENOUGH = 0.8
 _OUTRIGHT = 0.97
 _VIEW = 0.75
 _SURE_VALUE = 0.8
+_LIKELY_VALUE = 0.7
+_NEARLY_BEST = 0.88
 _MOST_TABLES = 8
 _REACH = 7
 
@@ -28,7 +30,8 @@ def pointers_of(database: Database, words: Sequence[Word], context: Context, mat
         care = 1.0 if at not in inside else 0.45 if words[at].is_marked else 0.8
         care *= 0.5 if _is_operator(at, words, context) else 1.0
         pointers[at] = {table: care * strength for table, strength in strengths.items()}
-    for match in matches:
+    best = {match.span: match.score for match in reversed(matches)}
+    for match in (match for match in matches if match.score >= _NEARLY_BEST * best[match.span]):
         table, column = database.places[match.stored.place]
         # A value in a foreign key belongs to the table that the key points at.
         strength = match.score * (0.9 if (table.name, column.name) in database.names.targets else 1.0)
@@ -54,7 +57,7 @@ def rival_tables(database: Database, context: Context, matches: Sequence[Match])
     """Where a value is an entry of two lists, such as a skill and a power, nothing may say which is meant."""
     by_span: dict[range, list[Match]] = defaultdict(list)
     for match in matches:
-        if match.score >= _SURE_VALUE and match.span:
+        if match.score >= _LIKELY_VALUE and match.span:
             by_span[match.span].append(match)
     rivals = []
     for span, found in by_span.items():

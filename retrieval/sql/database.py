@@ -1,6 +1,7 @@
 """A database as it stands now: its index, built or refreshed if need be."""
 
 import threading
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from cachetools import LRUCache
 from retrieval.errors import InputError
 from retrieval.providers.tokeniser import TOKENISER_VERSION
 from retrieval.records.base import Progress, no_progress, stable_id
-from retrieval.records.grounding import Column, Schema, Table
+from retrieval.records.grounding import Column, Schema, Table, ValueMatch
 from retrieval.sql.descriptions import description_files
 from retrieval.sql.indexing import Indexer
 from retrieval.sql.meanings import Meanings
@@ -24,8 +25,9 @@ from retrieval.stores.databases.sqlite_file import SqliteFile, files_version
 from retrieval.stores.databases.value_index import Stored, ValueIndex, writing_index
 
 # Raise it with any change to what the index holds, or to how a question is grounded.
-FORMAT = "1"
+FORMAT = "2"
 _ATTEMPTS = 3
+_SAMPLE_ROWS = 5
 
 
 class Database:
@@ -45,6 +47,14 @@ class Database:
     def category(self, place: int, value: str) -> Stored:
         """One of the values that the schema keeps, with its count of rows."""
         return self.index.one(place, value, value_key(value)) or Stored(place, value, 0)
+
+    def sample_rows(self, table: Table, values: Sequence[ValueMatch]) -> list[list[str | None]]:
+        """A few of the table's first rows, and first those that hold the best of the values."""
+        names = [column.name for column in table.columns]
+        wanted = [(names.index(value.column), value) for value in values if value.table == table.name]
+        rows = self.index.sample(table.name)
+        rows.sort(key=lambda row: -sum(value.score for at, value in wanted if row[at] == value.value))
+        return rows[:_SAMPLE_ROWS]
 
     def meanings(self, model: str, progress: Progress) -> Meanings:
         with self._lock:

@@ -51,6 +51,8 @@ class Indexer:
         self._writer.finish(meta, common, spelling_rows(self._words))
 
     def _finished(self, schema: Schema) -> Schema:
+        if not schema.tables:
+            self._notices.append("This database has no tables that can be read.")
         keys = (*schema.keys, *inferred_keys(schema, self._samples, self._reader))
         return schema.model_copy(update={"keys": keys, "notices": (*schema.notices, *self._notices)})
 
@@ -64,7 +66,8 @@ class Indexer:
                 self._notices.append(str(error))
                 columns.append(column)
             self._place, self._cells_done = self._place + 1, self._cells_done + table.rows
-        return table.model_copy(update={"columns": tuple(columns)})
+        self._writer.keep_sample(table.name, table.sample_rows)
+        return table.model_copy(update={"columns": tuple(columns), "sample_rows": ()})
 
     def _column(self, table: Table, column: Column) -> Column:
         profile = _Profile()

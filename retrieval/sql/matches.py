@@ -7,6 +7,8 @@ from retrieval.records.grounding import ValueKind
 from retrieval.stores.databases.value_index import Stored
 
 _LEAST_SCORE = 0.2
+# These give way to a value that has the words themselves.
+_GUESSES = ("initials", "meaning")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ def _without_shadows(matches: Sequence[Match]) -> Iterator[Match]:
     best: dict[range, float] = {}
     for match in matches:
         best[match.span] = max(best.get(match.span, 0.0), match.score)
+    spelled = {match.span for match in matches if match.kind not in _GUESSES and match.score >= 0.6}
     covering: dict[int, list[range]] = {}
     for span in best:
         for at in span:
@@ -41,6 +44,8 @@ def _without_shadows(matches: Sequence[Match]) -> Iterator[Match]:
         wider = [best[other] for other in covering.get(span.start, ()) if other != span and other.stop >= span.stop]
         if max(wider, default=0.0) >= max(0.6, match.score - 0.25):
             yield replace(match, score=match.score * 0.55)
+        elif match.kind in _GUESSES and span in spelled:
+            yield replace(match, score=match.score * 0.6)
         elif best[span] >= 0.85 and match.kind != "exact" and match.score < best[span] - 0.1:
             yield replace(match, score=match.score * 0.7)
         else:

@@ -34,6 +34,10 @@ def is_sample(name: str, settings: Settings) -> bool:
     return name == SAMPLE_DATABASE and name not in dict(settings.databases)
 
 
+def is_upload(name: str, settings: Settings) -> bool:
+    return name in uploaded_names(settings) and name not in dict(settings.databases)
+
+
 def known_source(name: str, settings: Settings) -> Source:
     """For a name that comes from a browser or an agent, and so is never taken as a path or a URL."""
     if address := dict(settings.databases).get(name):

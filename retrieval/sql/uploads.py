@@ -12,7 +12,14 @@ from retrieval.resources import refuse_if_read_only
 from retrieval.settings import Settings
 from retrieval.sql import descriptions
 from retrieval.sql.sheets import SHEET_SUFFIXES, unused_name
-from retrieval.sql.sources import SQLITE_SUFFIXES, known_names, known_source, source_at, uploaded_names, uploads_folder
+from retrieval.sql.sources import (
+    SQLITE_SUFFIXES,
+    is_upload,
+    known_names,
+    known_source,
+    source_at,
+    uploads_folder,
+)
 from retrieval.stores import locks
 from retrieval.stores.databases.folder import IndexFolder, writing_to
 
@@ -49,7 +56,7 @@ def add_upload(files: Sequence[tuple[str, bytes]], settings: Settings) -> str:
 def delete_upload(name: str, settings: Settings) -> None:
     """With its index and the questions that were asked of it."""
     refuse_if_read_only(settings)
-    if name not in uploaded_names(settings) or name in dict(settings.databases):
+    if not is_upload(name, settings):
         raise InputError("Only an uploaded database can be deleted.")
     parent = uploads_folder(settings)
     with writing_to(parent):

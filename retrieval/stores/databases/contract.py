@@ -6,7 +6,7 @@ from typing import Protocol
 
 from retrieval.records.grounding import Schema
 
-SAMPLE_ROWS = 5
+SAMPLE_ROWS = 1_000
 _SAMPLE_CHARACTERS = 200
 
 # A distinct value as text, the rows that hold it, and whether it is stored as text.

@@ -18,6 +18,7 @@ _TABLES = """
     PRAGMA cache_size = -64000;
     CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
     CREATE TABLE stored (id INTEGER PRIMARY KEY, place INTEGER, value TEXT, rows INTEGER, key TEXT, terms TEXT);
+    CREATE TABLE samples (name TEXT PRIMARY KEY, rows TEXT);
     CREATE TABLE common (term TEXT PRIMARY KEY, holders INTEGER) WITHOUT ROWID;
     CREATE TABLE spellings (length INTEGER PRIMARY KEY, words BLOB, letters BLOB);
     CREATE VIRTUAL TABLE search USING fts5(
@@ -49,6 +50,9 @@ class IndexWriter:
 
     def add(self, entries: Iterable[Entry]) -> None:
         self._connection.executemany("INSERT INTO stored VALUES (?, ?, ?, ?, ?, ?)", map(self._row, entries))
+
+    def keep_sample(self, table: str, rows: Sequence[Sequence[str | None]]) -> None:
+        self._connection.execute("INSERT OR REPLACE INTO samples VALUES (?, ?)", (table, json.dumps(rows)))
 
     def finish(
         self, meta: Mapping[str, str], common: Mapping[str, int], spellings: Iterable[tuple[int, bytes, bytes]]
@@ -120,6 +124,11 @@ class ValueIndex:
         """How many values have each term, for those that several have."""
         query = "SELECT term, holders FROM common WHERE term IN (SELECT value FROM json_each(?))"
         return dict(self._all(query, json.dumps(list(terms))))
+
+    def sample(self, table: str) -> list[list[str | None]]:
+        return [
+            row for (rows,) in self._all("SELECT rows FROM samples WHERE name = ?", table) for row in json.loads(rows)
+        ]
 
     def spellings(self, length: int) -> tuple[bytes, bytes]:
         rows = self._all("SELECT words, letters FROM spellings WHERE length = ?", length)
