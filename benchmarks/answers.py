@@ -7,7 +7,8 @@ import json
 import statistics
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import get_args
 
@@ -41,48 +42,70 @@ def is_real(library: Workbench, answer: Answer) -> bool:
 
 
 def measure_book(settings: Settings, book: DataSet, mode: Mode, count: int) -> str:
-    asked, options, tally = book.sample(count), AnswerOptions(mode=mode), Counter[str]()
-    gathering, answering = [], []
-    # A library of its own for each mode, or one would find another's graph searches in the cache.
+    asked, options, tally, seconds = book.sample(count), AnswerOptions(mode=mode), Counter[str](), []
+    # Opened anew for each mode, or one would find another's graph searches in the cache.
     with Workbench(BOOK, settings) as library:
-        library.ask("A first question starts the stores and loads the models", options=options)
+        library.ask_stream("A first question starts the stores", options=options)
         for question_id in asked:
             started = time.perf_counter()
-            stream = library.ask_stream(book.questions[question_id], options=options)
-            gathering.append(time.perf_counter() - started)
-            answer = stream.answer()
-            answering.append(time.perf_counter() - started)
-            tally["real"] += is_real(library, answer)
-            tally["context"] += any(book.answered_by(question_id, passage) for passage in answer.context.passages[:5])
-            tally["quoted"] += any(book.answered_by(question_id, passage) for passage in answer.references)
-            tally["declined"] += not answer.covered
-    shares = (f"{tally[name] / len(asked):.0%}" for name in ("real", "context", "quoted", "declined"))
-    return f"| {mode} | {_spread(gathering)} | {_spread(answering)} | {' | '.join(shares)} |"
+            draft = library.ask_stream(book.questions[question_id], options=options).draft
+            seconds.append(time.perf_counter() - started)
+            tally["real"] += is_real(library, draft)
+            tally["section"] += any(book.answered_by(question_id, passage) for passage in draft.context.passages[:5])
+    return f"| {mode} | {_spread(seconds)} | {tally['real']} of {len(asked)} | {tally['section']} of {len(asked)} |"
 
 
-def measure_hotpotqa(settings: Settings, hotpotqa: DataSet, mode: Mode, count: int) -> str:
-    rows = map(json.loads, hotpotqa.queries.read_text(encoding="utf-8").strip().split("\n"))
-    # "yes" and "no" stand in no passage.
-    gold = {row["_id"]: row["metadata"]["answer"] for row in rows if row["metadata"]["answer"] not in ("yes", "no")}
-    asked, tally = [id_ for id_ in hotpotqa.sample(count) if id_ in gold], Counter[str]()
+def measure_hotpotqa(settings: Settings, hotpotqa: DataSet, modes: Sequence[Mode], count: int) -> list[str]:
+    gold, tally = gold_answers(hotpotqa, count), Counter[tuple[Mode, str]]()
     with Workbench(HOTPOTQA, settings) as library:
-        for id_ in asked:
-            answer = library.ask(hotpotqa.questions[id_], options=AnswerOptions(mode=mode, max_total_tokens=BUDGET))
-            assert answer.context.tokens <= BUDGET
-            sources = {passage.external_id for passage in answer.context.passages}
-            tally["context"] += says(answer.context.text, gold[id_])
-            tally["sources"] += sources >= hotpotqa.relevant[id_].keys()
-            tally["quoted"] += any(says(quotation.text, gold[id_]) for quotation in answer.quotations)
-            tally["declined"] += not answer.covered
-    counts = (f"{tally[name]} of {len(asked)}" for name in ("context", "sources", "quoted", "declined"))
-    return f"| {mode} | {' | '.join(counts)} |"
+        for id_, mode in product(gold, modes):
+            options = AnswerOptions(mode=mode, max_total_tokens=BUDGET)
+            context = library.ask_stream(hotpotqa.questions[id_], options=options).draft.context
+            assert context.tokens <= BUDGET
+            tally[mode, "answer"] += says(context.text, gold[id_])
+            tally[mode, "sources"] += {held.external_id for held in context.passages} >= hotpotqa.relevant[id_].keys()
+    return [f"| {m} | {tally[m, 'answer']} of {len(gold)} | {tally[m, 'sources']} of {len(gold)} |" for m in modes]
 
 
-def measure_declining(settings: Settings, foreign: DataSet, count: int) -> str:
-    asked = [foreign.questions[id_] for id_ in foreign.sample(count)]
+def measure_quotations(
+    library: Workbench, name: str, questions: Mapping[str, str], is_right: Callable[[str, Answer], bool]
+) -> str:
+    tally, seconds = Counter[str](), []
+    library.ask("A first question loads the models")
+    for id_, question in questions.items():
+        started = time.perf_counter()
+        answer = library.ask(question)
+        seconds.append(time.perf_counter() - started)
+        tally.update(real=is_real(library, answer), right=is_right(id_, answer), declined=not answer.covered)
+    counts = (f"{tally[what]} of {len(questions)}" for what in ("real", "right", "declined"))
+    return f"| {name} | {_spread(seconds)} | {' | '.join(counts)} |"
+
+
+def quotation_rows(settings: Settings, book: DataSet, hotpotqa: DataSet, count: int) -> Iterator[str]:
+    gold = gold_answers(hotpotqa, count)
+    own, foreign = (
+        {id_: book.questions[id_] for id_ in book.sample(count)},
+        {id_: hotpotqa.questions[id_] for id_ in gold},
+    )
+
+    def cites_section(id_: str, answer: Answer) -> bool:
+        return any(book.answered_by(id_, reference) for reference in answer.references)
+
+    def quotes_answer(id_: str, answer: Answer) -> bool:
+        return any(says(quotation.text, gold[id_]) for quotation in answer.quotations)
+
     with Workbench(BOOK, settings) as library:
-        declined = sum(not library.ask(question).covered for question in asked)
-    return f"HotpotQA's questions, asked of the book: {declined} of {len(asked)} declined"
+        yield measure_quotations(library, "The book's, of the book", own, cites_section)
+        yield measure_quotations(library, "HotpotQA's, of the book", foreign, lambda _, answer: not answer.covered)
+    with Workbench(HOTPOTQA, settings) as library:
+        yield measure_quotations(library, "HotpotQA's, of its corpus", foreign, quotes_answer)
+
+
+def gold_answers(hotpotqa: DataSet, count: int) -> dict[str, str]:
+    """Without "yes" and "no", which stand in no passage."""
+    rows = map(json.loads, hotpotqa.queries.read_text(encoding="utf-8").strip().split("\n"))
+    answers = {row["_id"]: row["metadata"]["answer"] for row in rows}
+    return {id_: answers[id_] for id_ in hotpotqa.sample(count) if answers[id_] not in ("yes", "no")}
 
 
 def _spread(seconds: Sequence[float]) -> str:
@@ -92,7 +115,7 @@ def _spread(seconds: Sequence[float]) -> str:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--home", type=click.Path(path_type=Path), required=True, help="Where the libraries are kept.")
-@click.option("--part", "parts", multiple=True, type=click.Choice([BOOK, HOTPOTQA, "declining"]), help="Default: all.")
+@click.option("--part", "parts", multiple=True, type=click.Choice([BOOK, HOTPOTQA, "quotations"]), help="Default: all.")
 @click.option("--mode", "modes", multiple=True, type=click.Choice(MODES), default=MODES)
 @click.option("--questions", default=100, help="Use a sample of this many from each set.")
 def main(data: Path, home: Path, parts: tuple[str, ...], modes: tuple[Mode, ...], questions: int) -> None:
@@ -103,15 +126,16 @@ def main(data: Path, home: Path, parts: tuple[str, ...], modes: tuple[Mode, ...]
             if not library.documents():
                 library.add(data_set.corpus)
     if not parts or BOOK in parts:
-        click.echo("| Mode | Context, ms | Answer, ms | All real | Section in first 5 | Section quoted | Declined |")
+        click.echo("| Mode | Context, ms | Every passage real | Right section in the first 5 |")
         for mode in modes:
             click.echo(measure_book(settings, book, mode, questions))
     if not parts or HOTPOTQA in parts:
-        click.echo("| Mode | Answer in context | Both sources in context | Answer quoted | Declined |")
-        for mode in modes:
-            click.echo(measure_hotpotqa(settings, hotpotqa, mode, questions))
-    if not parts or "declining" in parts:
-        click.echo(measure_declining(settings, hotpotqa, questions))
+        click.echo("| Mode | Answer in the context | Both sources in the context |")
+        click.echo("\n".join(measure_hotpotqa(settings, hotpotqa, modes, questions)))
+    if not parts or "quotations" in parts:
+        click.echo("| Questions | Answer, ms | Every reference real | Right | Declined |")
+        for row in quotation_rows(settings, book, hotpotqa, questions):
+            click.echo(row)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from retrieval.records.answer import Flag
 # [2], and the forms that models drift into: [1, 3], [2-4], [^2] and 【2】.
 _NUMBERS = r"\d{1,4}(?:\s*[-–,;]\s*\d{1,4})*"
 CITATION = re.compile(rf"(?<!\\)[\[【]\^?({_NUMBERS})[\]】]")
-_TRAILING = re.compile(rf"(?:[ \t]*{CITATION.pattern})+\.?")
+_TRAILING = re.compile(rf"(?:\s*{CITATION.pattern})+\.?")
 _CODE = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]+`", re.DOTALL | re.MULTILINE)
 # Headings, lead-ins and a table's head claim nothing.
 _NO_CLAIM = re.compile(r"#.*|.*[:：][*_]*|(?:[-*+] |\d+\. )?(\*\*|__)[^*_]*[^*_.]\1|[\W\d_]*")

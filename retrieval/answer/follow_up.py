@@ -32,6 +32,10 @@ _POINTER = re.compile(
     re.I,
 )
 _NEW_CLAUSE = re.compile(r"[,;.?!]|\b(?:and|but|if|when|because|that|which|who|before|after|once|while|so)\b", re.I)
+_NEW_QUESTION = re.compile(r"[,;.?!]|\b(?:and|but)\b", re.I)
+_AUXILIARY = re.compile(r"\b(?:do|does|did|can|could|should|would|will)\b", re.I)
+# "What is risk?" asks about risk, and "What is the risk?" about something else's.
+_BARE_NOUN = re.compile(r"(?:what is|define) \w+", re.I)
 _LONGEST_ASPECT = 3
 
 
@@ -67,7 +71,7 @@ def _resolve(search: SearchContext, question: str, previous: str, subject: Subje
     if named := _with_subject_named(search, text, subject):
         return _as_question(_asking_for(named) if is_fragment and named.startswith("the ") else named)
     words = content_words(text)
-    if all(word.lower() in ASPECTS for word in words):
+    if all(word.lower() in ASPECTS for word in words) and not _BARE_NOUN.fullmatch(text):
         if not words:
             return _as_question(f"{text}: {previous}") if _ASKING.fullmatch(text) else previous
         return _as_question(f"{_asking_for(text) if is_fragment else text} of {subject.one}")
@@ -81,18 +85,23 @@ def _resolve(search: SearchContext, question: str, previous: str, subject: Subje
 def _with_subject_named(search: SearchContext, text: str, subject: Subject) -> str | None:
     """The text with the subject in place of a word that points back to it. None if no word does."""
     things = named_things(search, text)
-    if (owner := _POSSESSIVE.search(text)) and not any(thing.end <= owner.start() for thing in things):
+
+    def points_within(position: int) -> bool:
+        """Only to an earlier clause: in "How does Acme use it?", "it" cannot be Acme."""
+        first, *later = _NEW_QUESTION.split(text[:position])
+        follows_name = any(_NEW_CLAUSE.search(text, thing.end, position) for thing in things)
+        return follows_name or bool(later and content_words(first))
+
+    if owner := _POSSESSIVE.search(text):
         before, owned, name = text[: owner.start()], text[owner.end() :], subject.for_word(owner[1])
-        is_last = len(owned.split()) <= _LONGEST_ASPECT and not re.search(r"\b(?:do|does|did|can)\s*$", before, re.I)
+        doer = _AUXILIARY.split(before)[1:]
+        if any(thing.end <= owner.start() for thing in things) or content_words(" ".join(doer)):
+            return None
+        is_last = len(owned.split()) <= _LONGEST_ASPECT and not doer
         return f"{before}the {owned} of {name}" if is_last else f"{before}{name}'s {owned}"
-    # In one clause, a pronoun cannot stand for a name beside it: "How does Nike use it?"
-    if (pronoun := _PRONOUN.search(text)) and not any(
-        _NEW_CLAUSE.search(text, thing.end, pronoun.start()) for thing in things
-    ):
+    if (pronoun := _PRONOUN.search(text)) and not points_within(pronoun.start()):
         return f"{text[: pronoun.start()]}{subject.for_word(pronoun[1])}{text[pronoun.end() :]}"
-    if (pointer := _POINTER.search(text)) and not any(
-        _NEW_CLAUSE.search(text, thing.end, pointer.start()) for thing in things
-    ):
+    if (pointer := _POINTER.search(text)) and not points_within(pointer.start()):
         end = pointer.end() if subject.is_called(pointer[2] or "") else pointer.end(1)
         return f"{text[: pointer.start(1)]}{subject.for_word(pointer[1])}{text[end:]}"
     return None

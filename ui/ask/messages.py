@@ -27,6 +27,10 @@ from ui.text import plain, shortened, text_html
 
 _SECONDS_BETWEEN_REDRAWS = 0.05
 _LONGEST_SOURCE = 130
+_SCROLL = (
+    "setTimeout(() => [...document.querySelectorAll('[data-testid=stChatMessage]')].at(-2)"
+    "?.scrollIntoView({ behavior: 'smooth' }), 300)"
+)
 
 
 def show_chat(library: Workbench, chat: Chat, filters: Filters) -> None:
@@ -42,11 +46,14 @@ def show_chat(library: Workbench, chat: Chat, filters: Filters) -> None:
         with _reply():
             st.error(plain(reason), icon=":material/error:")
             st.button("Try again", on_click=chat.ask, args=(question,))
+    if not chat.waiting:
+        _scroll_to_last_question(str(len(chat.exchanges)))
 
 
 def answer_waiting(library: Workbench, chat: Chat, view: AskView, filters: Filters) -> None:
     """Streams the answer, keeps it, and draws the page again."""
     _question(chat.waiting)
+    _scroll_to_last_question(f"{len(chat.exchanges)} waiting")
     with _reply():
         place, text, drawn = st.empty(), "", 0.0
         try:
@@ -68,6 +75,11 @@ def answer_waiting(library: Workbench, chat: Chat, view: AskView, filters: Filte
 
 def _question(text: str) -> None:
     st.chat_message("user", avatar=":material/person:").html(text_html(text))
+
+
+def _scroll_to_last_question(moment: str) -> None:
+    """The browser runs the script again only when its text changes, so other clicks leave the page where it is."""
+    st.html(f"<script>/* {moment} */ {_SCROLL}</script>", unsafe_allow_javascript=True)
 
 
 def _reply() -> DeltaGenerator:

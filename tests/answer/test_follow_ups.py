@@ -1,0 +1,69 @@
+"""Follow-ups, resolved with no LLM."""
+
+import pytest
+
+from retrieval import Filters, Turn
+from retrieval.answer.follow_up import stand_alone
+from retrieval.search.context import open_search
+
+DEFINE = "What is market segmentation?"
+LINK = "How do stockouts affect customer churn?"
+
+
+def resolved(library, *questions):
+    history = [Turn(role="user", content=question) for question in questions[:-1]]
+    with open_search(library.resources, Filters()) as search:
+        return stand_alone(search, questions[-1], history)
+
+
+@pytest.mark.parametrize(
+    "conversation",
+    [
+        (DEFINE, "and its drawbacks?", "What are the drawbacks of market segmentation?"),
+        (DEFINE, "What about its purpose?", "What is the purpose of market segmentation?"),
+        (DEFINE, "What are the benefits?", "What are the benefits of market segmentation?"),
+        (DEFINE, "examples?", "What are the examples of market segmentation?"),
+        (DEFINE, "Give an example", "Give an example of market segmentation?"),
+        (DEFINE, "Why does that matter?", "Why does market segmentation matter?"),
+        (DEFINE, "Is this strategy costly?", "Is market segmentation costly?"),
+        (DEFINE, "How does Tidewren Coffee use it?", "How does Tidewren Coffee use market segmentation?"),
+        (DEFINE, "Is it related to pricing?", "Is market segmentation related to pricing?"),
+        (DEFINE, "what about positioning?", "What is positioning?"),
+        (DEFINE, "and in small firms?", "What is market segmentation in small firms?"),
+        (DEFINE, "Tell me more", DEFINE),
+        (DEFINE, "and its drawbacks?", "and its types?", "What are the types of market segmentation?"),
+        (DEFINE, "What is greenwashing?", "Is it legal?", "Is greenwashing legal?"),
+        (LINK, "How are they measured?", "How are stockouts and customer churn measured?"),
+        (LINK, "and brand loyalty?", "How do stockouts affect brand loyalty?"),
+        ("What does “brand equity” mean?", "Who measures it?", "Who measures brand equity?"),
+        (
+            "Which company launched Dawn Flask?",
+            "Where is it based?",
+            "Where is the company that launched Dawn Flask based?",
+        ),
+        ("Who wrote Emma?", "Where was she born?", "Where was the person who wrote Emma born?"),
+    ],
+)
+def test_a_follow_up_stands_alone(sample, conversation):
+    assert resolved(sample, *conversation[:-1]) == conversation[-1]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who won the 1998 World Cup?",
+        "What is greenwashing, and why does it matter?",
+        "What is photosynthesis and why does it matter?",
+        "How does Tidewren Coffee reach its buyers?",
+        "How do bees find their way home?",
+        "What does it mean to break even?",
+        "Is it possible to measure brand trust?",
+        "What is the firm that delivers Dawn Flask?",
+        "And what is a brand extension?",
+        "brand equity",
+        "What is IT?",
+        "What is risk?",
+    ],
+)
+def test_a_question_that_stands_alone_is_left_as_it_is(sample, question):
+    assert resolved(sample, DEFINE, question) == question
