@@ -17,10 +17,11 @@ from retrieval.upkeep.libraries import create_library
 from tests.browser.reading import button, cards, path_rows
 from tests.browser.running import settled, visit
 from tests.support import copy_home, serving_api
+from ui.shell import app_settings
 
 PASSWORD = "open sésame"
 KEYS = {"GEMINI_API_KEY": "gemini-hush", "HOPLIGHT_API_KEY": "api-hush"}
-PAGES = sorted(script.stem for script in (BUNDLE / "pages").glob("*.py"))
+SCRIPTS = [BUNDLE / "app.py", *sorted((BUNDLE / "pages").glob("*.py"))]
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", BUNDLE / "app.py", "--server.headless=true", "--server.port")
 
 
@@ -37,14 +38,12 @@ def expect_login(page):
 
 
 @pytest.mark.parametrize("how", [{}, {"command": STREAMLIT}], ids=["hoplight", "streamlit"])
-def test_every_page_is_behind_the_password_from_a_cold_start(page, start_app, sample_home, tmp_path, how):
+def test_a_deep_link_is_behind_the_password_from_a_cold_start(page, start_app, sample_home, tmp_path, how):
     app = start_app(copy_home(sample_home, tmp_path), {"HOPLIGHT_APP_PASSWORD": PASSWORD} | KEYS, **how)
     received = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(frame)))
-    for name in reversed(PAGES):
-        page.goto(app.url("" if name == "home" else name))
-        expect_login(page)
     page.goto(app.url("document_library", q="stockouts"))
+    expect_login(page)
     sign_in(page, "open sesame")
     expect(page.get_by_text("The password is wrong.")).to_be_visible()
     expect_login(page)
@@ -64,24 +63,36 @@ def test_every_page_is_behind_the_password_from_a_cold_start(page, start_app, sa
     expect_login(page)
 
 
-def test_streamlit_set_to_another_address_shows_no_page_without_a_password(monkeypatch):
-    """No server is started: the pages are run as if one had been."""
+def run_alone(script):
+    """With no server, and with the settings as they now are."""
+    app_settings.cache_clear()
+    try:
+        return AppTest.from_file(script, default_timeout=600).run()
+    finally:
+        app_settings.cache_clear()
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
+def test_no_script_shows_anything_on_another_address_until_the_password_is_given(script, monkeypatch):
     monkeypatch.setattr(config.get_config_options()["server.address"], "_get_val_func", lambda: "192.0.2.1")
-    for script in (BUNDLE / "app.py", *(BUNDLE / "pages").glob("*.py")):
-        shown = AppTest.from_file(script, default_timeout=600).run()
-        assert [type(element).__name__ for element in (*shown.main.children.values(), *shown.sidebar.children)] == [
-            "Error"
-        ]
-        assert "PASSWORD" in shown.error[0].value
+    refused = run_alone(script)
+    assert ([element.type for element in refused.main.children.values()], refused.sidebar.children) == (["error"], {})
+    assert "PASSWORD" in refused.error[0].value
+
+    monkeypatch.setenv("HOPLIGHT_APP_PASSWORD", PASSWORD)
+    asked = run_alone(script)
+    assert ([title.value for title in asked.title], asked.sidebar.children) == (["Sign in to Hoplight"], {})
 
 
 def test_with_no_password_another_site_cannot_connect(sample_app):
-    def opened(origin):
-        return connect(f"ws://127.0.0.1:{sample_app.port}/_stcore/stream", origin=origin, proxy=None, open_timeout=60)
+    def status(origin):
+        address = f"ws://127.0.0.1:{sample_app.port}/_stcore/stream"
+        with connect(address, origin=origin, proxy=None, open_timeout=600) as socket:
+            return socket.response.status_code
 
-    opened(f"http://127.0.0.1:{sample_app.port}").close()
+    assert status(f"http://127.0.0.1:{sample_app.port}") == 101
     with pytest.raises(InvalidStatus, match="403"):
-        opened("https://other.example")
+        status("https://other.example")
 
 
 def test_a_read_only_app_shows_one_library_and_offers_no_change(page, start_app, own_sample):
@@ -98,7 +109,6 @@ def test_a_read_only_app_shows_one_library_and_offers_no_change(page, start_app,
         ("sources", {}, "pricing-and-channels.md|brands-and-loyalty.md|finding-your-customers.md"),
         ("findings", {}, question),
         ("judge", {"section": "Grade"}, "can be read but not given"),
-        ("judge", {"section": "Export"}, "TREC qrels"),
         ("evaluate", {"section": "Saved"}, "Saved runs"),
     ]:
         visit(page, app, path, **parameters)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from retrieval.bundle import BUNDLE
 from tests.browser.reading import button, network, path_rows
-from tests.browser.running import settled, visit
+from tests.browser.running import settled
 
 # With no bytecode yet, the first start compiles every module that it loads.
 FIRST_START_SECONDS = 600
@@ -48,8 +48,12 @@ def test_it_runs_the_app_with_its_sample_pages_and_theme(installed, page, start_
     theme = tomllib.loads((BUNDLE / ".streamlit" / "config.toml").read_text())["theme"]["light"]
     colour = f"rgb{tuple(bytes.fromhex(theme['textColor'][1:]))}"
     expect(page.get_by_test_id("stApp")).to_have_css("color", colour)
-    for script in sorted((BUNDLE / "pages").glob("*.py")):
-        visit(page, app, "" if script.stem == "home" else script.stem)
+    links = page.get_by_test_id("stSidebarNav").get_by_role("link")
+    expect(links).to_have_count(len(list((BUNDLE / "pages").glob("*.py"))))
+    for link in links.all():
+        link.click()
+        expect(page).to_have_title(f"{link.inner_text().splitlines()[-1]} · Hoplight")
+        settled(page)
         expect(page.get_by_test_id("stMain").get_by_role("heading").first).to_be_visible()
         expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
     assert "Traceback" not in app.log.read_text()

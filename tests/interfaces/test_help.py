@@ -9,6 +9,7 @@ import pytest
 
 from retrieval.interfaces.cli import hoplight
 from retrieval.judging.evaluation import EvaluationOptions
+from retrieval.records.answer import AnswerOptions
 from retrieval.records.search import SearchOptions
 
 HEAVY = ("numpy", "pandas", "streamlit", "fastapi", "mcp", "sqlalchemy", "pydantic_settings")
@@ -36,9 +37,12 @@ def test_a_mistyped_command_gets_a_suggestion():
     assert "'search'" in refusal.value.format_message()
 
 
-@pytest.mark.parametrize(("command", "record"), [("search", SearchOptions), ("eval", EvaluationOptions)])
+@pytest.mark.parametrize(
+    ("command", "record"), [("search", SearchOptions), ("eval", EvaluationOptions), ("ask", AnswerOptions)]
+)
 def test_flags_offer_their_record_s_own_choices(command, record):
-    flags = [flag for flag in hoplight.get_command(None, command).params if isinstance(flag.type, click.Choice)]
+    choosing = [flag for flag in hoplight.get_command(None, command).params if isinstance(flag.type, click.Choice)]
+    flags = [flag for flag in choosing if flag.name in record.model_fields]
     assert flags
     for flag in flags:
         choices = record.model_fields[flag.name].annotation

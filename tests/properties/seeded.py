@@ -1,4 +1,9 @@
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
+
+# Hypothesis also draws on constants in the project code that is imported, so one test would change another's examples.
+assert callable(providers._get_local_constants)
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def seeded(examples):
