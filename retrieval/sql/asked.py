@@ -43,10 +43,8 @@ class Sense:
         self.question, *vectors = meanings.embedder.embed_queries([whole, *distinct])
         self.words = dict(zip(distinct, vectors, strict=True))
         self.phrases = {span: self.words[text] for span, text in texts.items() if text in self.words}
-
-    def is_everyday(self, word: Word) -> bool:
-        """The model has a token of its own for each common word, and none for a misspelling."""
-        return self.meanings.embedder.count_tokens(word.folded) == 1
+        # The model has a token of its own for each common word, and none for a misspelling.
+        self.everyday = {text for text in {w.folded for w in words} if meanings.embedder.count_tokens(text) == 1}
 
 
 def _line(text: str) -> str:

@@ -12,7 +12,7 @@ _LEAST = 0.4
 # A word needs no table of its own if one that is already chosen fits it this nearly as well.
 _GOOD_ENOUGH = 0.8
 # Unless it names a table, or a value, outright.
-_OUTRIGHT = 0.97
+_OUTRIGHT = 0.89
 _VIEW = 0.75
 _SURE_VALUE = 0.8
 _LIKELY_VALUE = 0.7
@@ -63,7 +63,7 @@ def rival_tables(database: Database, context: Context, matches: Sequence[Match])
     for span, found in by_span.items():
         places = [database.places[match.stored.place] for match in found if match.score >= found[0].score - 0.05]
         beside = (span.start - 2, span.start - 1, span.stop)
-        is_settled = any(context.pointers.get(at, {}).get(t.name, 0.0) >= 0.7 for t, _ in places for at in beside)
+        is_settled = any(context.pointers.get(at, {}).get(t.name, 0.0) >= _OUTRIGHT for t, _ in places for at in beside)
         lists = [t.name for t, c in places if t.name in database.names.lookups and c.distinct >= 0.9 * c.filled]
         rivals += lists if len(set(lists)) == 2 and not is_settled else []
     return rivals

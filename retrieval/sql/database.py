@@ -25,7 +25,7 @@ from retrieval.stores.databases.sqlite_file import SqliteFile, files_version
 from retrieval.stores.databases.value_index import Stored, ValueIndex, writing_index
 
 # Raise it with any change to what the index holds, or to how a question is grounded.
-FORMAT = "2"
+FORMAT = "3"
 _ATTEMPTS = 3
 _SAMPLE_ROWS = 5
 

@@ -19,7 +19,7 @@ from retrieval.stores.databases.value_index import Entry, IndexWriter, Stored
 
 LONGEST_VALUE = 1_000
 # A column with no more values than this is a list of categories, and the schema keeps them all.
-FEW_VALUES = 60
+FEW_VALUES = 200
 INITIALS = "^"
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 60
@@ -126,7 +126,7 @@ class _Profile:
                 keep = heapq.heappush if len(self._commonest) < FEW_VALUES else heapq.heappushpop
                 keep(self._commonest, (rows, -self.distinct, value))
             if len(self.sample) < _KEY_SAMPLE:
-                self.sample.append(value)
+                self.sample.append(value.removesuffix(".0"))
             if is_text:
                 yield value, rows
             elif self.distinct <= _MOST_NUMBERS and len(whole := value.removesuffix(".0")) >= 4 and whole.isdigit():

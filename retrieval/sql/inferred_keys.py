@@ -18,14 +18,15 @@ type Samples = Mapping[tuple[str, str], Sequence[str]]
 
 
 def inferred_keys(schema: Schema, samples: Samples, reader: Reader) -> list[ForeignKey]:
-    """`samples` has some distinct values of each column."""
+    """`samples` has some distinct values of each column, with 7.0 written as 7."""
     declared = {(key.table, column) for key in schema.keys for column in key.columns}
     free = [(t, c) for t in schema.tables for c in t.columns if c.distinct and (t.name, c.name) not in declared]
     best: dict[tuple[str, str], tuple[float, ForeignKey]] = {}
     for target, key in _unique_columns(schema):
         likely = [(t, c, likeness) for t, c in free if c is not key and (likeness := _likeness(t, c, target, key))]
         wanted = {value for table, column, _ in likely for value in samples[table.name, column.name]}
-        held = {value for value, _, _ in reader.values(target.name, key.name) if value in wanted} if likely else set()
+        stored = (value.removesuffix(".0") for value, _, _ in reader.values(target.name, key.name))
+        held = wanted.intersection(stored) if likely else set()
         for table, column, likeness in likely:
             sample, place = samples[table.name, column.name], (table.name, column.name)
             share = sum(value in held for value in sample) / len(sample)

@@ -94,7 +94,8 @@ def _runs(words: Sequence[Word]) -> Iterator[list[Word]]:
                 continue
             if run:
                 yield run
-            run = [] if word.is_stop or word.is_asking else [word]
+            starts_a_name = word.part.text[word.end : word.end + 1] == "_"
+            run = [] if (word.is_stop or word.is_asking) and not starts_a_name else [word]
         if run:
             yield run
 

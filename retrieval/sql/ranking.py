@@ -54,8 +54,10 @@ def ranked_columns(
     joins: Sequence[JoinPath],
     heat: Mapping[str, float],
 ) -> list[ColumnMatch]:
-    """A column is needed if it is named, holds a value, joins two tables, or is what a row is called by."""
+    """A column is needed if it is named, holds a value, joins two tables, measures a link, or names a row."""
     held: dict[Place, float] = {(value.table, value.column): value.score for value in reversed(values)}
+    # The column is as sure for a mistyped value, or a part of one, as for a whole one.
+    held = {place: score**0.5 if place[0] in tables and score >= 0.5 else score for place, score in held.items()}
     joining = {end for path in joins for key in path.keys for end in key.ends}
     hottest, names = max(heat.values(), default=1.0), database.names
     columns = []
@@ -65,7 +67,8 @@ def ranked_columns(
         roles = (
             relevance * (0.7 if place in names.targets else 1.0),
             held.get(place, 0.0),
-            0.8 * (place in joining),
+            0.72 * (place in joining),
+            0.55 * (table.name in names.links and table.name in tables and place not in names.keys),
             0.55 * (place in names.labels and table.name in tables),
             0.4 * (column.is_primary and table.name in tables),
         )

@@ -22,6 +22,7 @@ _INTEGER = re.compile(r"[-+]?(?:0|[1-9]\d*)")
 _NUMBER = re.compile(
     r"[-+(]?[$€£¥]? ?-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[,. ']\d{3})+)?(?:[.,]\d+)?(?:[eE][-+]?\d+)? ?[%€)]?"
 )
+_NO_FIGURE = re.compile(r"n/?a|nan|null|-?inf(?:inity)?|-|#[\w/]+[!?]?", re.IGNORECASE)
 
 
 def sheet_files(folder: Path) -> list[Path]:
@@ -86,7 +87,7 @@ class _SheetReader:
         is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
         file = load_file(path, path.name, "xlsx" if is_workbook else "csv", None)
         if not is_workbook:
-            if rows := read_rows(file.text()):
+            if (text := file.text()).strip(',;|"\t\n ') and (rows := read_rows(text)):
                 return {file.stem: rows}
             raise InputError(f"{file.name} has no rows. Check that it was saved completely.")
         from retrieval.sql.workbooks import read_workbook
@@ -130,7 +131,8 @@ class _SheetReader:
         )
 
 
-def _type_of(cells: Counter[str]) -> str:
+def _type_of(values: Iterable[str]) -> str:
+    cells = [value for value in values if not _NO_FIGURE.fullmatch(value)]
     if cells and all(map(_INTEGER.fullmatch, cells)):
         return "INTEGER"
     return "REAL" if cells and all(map(_NUMBER.fullmatch, cells)) else "TEXT"

@@ -19,6 +19,7 @@ _LONGEST_PHRASE = 16
 _MOST_TERMS = 8
 _WITH_ONE_KEY = 200
 _CANDIDATES = 30
+_MANY_VALUES = 500
 _SAME_MEANING = 0.52
 
 
@@ -112,19 +113,24 @@ class _Finder:
         return at > 0 and len(self._words[at].folded) == 2 and (is_last or self._words[at - 1].folded == "the")
 
     def _compared(self, stored: Stored, span: range, held: Sequence[Word], holders: dict[str, int]) -> Match:
-        """A value's common words count for little: "DC" is most of "DC Comics"."""
+        """The common words that a phrase leaves out count for little: "DC" is most of "DC Comics"."""
         own, choices = dict(_terms(stored.value)), [self._variants_of(word) for word in held]
-        weights = {term: (0.3 if own[term] else 1.0) / (1 + math.log10(holders.get(term, 1))) for term in own}
         pairs = [max((choice.get(term, 0.0), term) for term in own) for choice in choices]
         words = self._of(span)
         covered = {term for _, term in pairs} | {word.term for word in words}
-        share = sum(weight for term, weight in weights.items() if term in covered) / sum(weights.values())
+        rest = sum((0.3 if own[t] else 1.0) / (1 + math.log10(holders.get(t, 1))) for t in own if t not in covered)
+        share = len(held) / (len(held) + rest)
         likeness = sum(alike for alike, _ in pairs) / len(pairs)
         if all(term in covered or own[term] for term in own):
             return self._match(stored, span, "spelling", 0.94 * likeness * (0.7 + 0.3 * share))
         is_telling = len(choices) > 1 or words[0].is_marked or _is_year(words[0])
         is_filler = not is_telling and (words[0].is_asking or words[0].is_number or len(words[0].folded) < 2)
-        care = 1.0 if is_telling else 0.0 if is_filler else 0.8
+        # Among thousands of titles, some have any everyday word.
+        is_among_many = self._database.places[stored.place][1].distinct > _MANY_VALUES
+        is_chance = is_among_many and self._is_everyday(words[0])
+        care = 1.0 if is_telling else 0.0 if is_filler else 0.55 if is_chance else 0.8
+        # A name is shortened from its end, and more readily where there are few to confuse it with.
+        care *= (1.0 if next(iter(own)) in covered else 0.93) * (0.93 if is_among_many else 1.0)
         return self._match(stored, span, "part", (0.45 + 0.45 * share) * likeness**2 * care)
 
     def _variants_of(self, word: Word) -> dict[str, float]:
@@ -135,12 +141,15 @@ class _Finder:
                 near = self._database.speller.near(word.folded)
                 completes = word.is_marked and len(word.folded) > 3 and word.folded.isalpha()
                 # A word that is stored, or an everyday one, is seldom a slip: "sold" does not mean "Gold".
-                is_word = word.folded in near or (self._sense.is_everyday(word) if self._sense else len(word.text) < 5)
+                is_word = word.folded in near or self._is_everyday(word)
                 doubt = 1.0 if not is_word else 0.75 if word.is_marked else 0.36 if len(word.folded) < 5 else 0.5
                 alike = (self._database.speller.completions(word.folded) if completes else {}) | near
                 others = {stem(other): doubt * likeness for other, likeness in reversed(alike.items())}
             self._variants[word.folded, word.is_marked] = others | {word.term: 1.0}
         return self._variants[word.folded, word.is_marked]
+
+    def _is_everyday(self, word: Word) -> bool:
+        return word.folded in self._sense.everyday if self._sense else len(word.folded) < 5
 
     def _match(self, stored: Stored, span: range, kind: ValueKind, likeness: float) -> Match:
         words = self._of(span)

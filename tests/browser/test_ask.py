@@ -1,0 +1,87 @@
+"""The Ask page."""
+
+from playwright.sync_api import expect
+
+from retrieval import Library, Settings
+from tests.browser.reading import button, choose, download, network, parameters
+from tests.browser.running import settled, visit
+from tests.llm_server import Reply, llm_server
+from tests.support import copy_home
+
+
+def replies(page):
+    return page.locator(".hl-reply")
+
+
+def say(page, question, expected):
+    box = page.get_by_test_id("stChatInputTextArea")
+    box.fill(question)
+    box.press("Enter")
+    expect(replies(page).last).to_contain_text(expected)
+    settled(page)
+
+
+def test_a_conversation_its_passages_its_reasoning_and_its_download(page, sample_app):
+    visit(page, sample_app, "ask", books="Finding Your Customers")
+    button(page, "What is market segmentation?").click()
+    expect(replies(page)).to_contain_text("Quoted from the library")
+    settled(page)
+    say(page, "and its types?", "Read as: What are the types of market segmentation?")
+
+    replies(page).last.get_by_role("button", name="Passage 1").first.click()
+    expect(page.get_by_role("dialog").locator("mark").first).to_contain_text("There are four types")
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    settled(page)
+
+    text = download(page, "Download").path().read_text(encoding="utf-8")
+    assert "## and its types?\n\nRead as: What are the types" in text
+    assert text.count("[1] Finding Your Customers — Chapter 1") == 2
+
+    button(page, "How it was found").click()
+    expect(page.get_by_text("40 entities · 40 relations").filter(visible=True)).to_have_count(1)
+    page.keyboard.press("Escape")
+
+    page.get_by_role("link", name="Show the reasoning").last.click()
+    expect(network(page)).to_be_visible()
+    assert parameters(page)["q"] == ["What are the types of market segmentation?"]
+    assert parameters(page)["books"] == ["Finding Your Customers"]
+    page.go_back()
+    expect(replies(page)).to_have_count(2)
+
+    other = page.context.new_page()
+    visit(other, sample_app, "ask")
+    expect(other.get_by_text("Try a question")).to_be_visible()
+    expect(replies(other)).to_have_count(0)
+
+
+def test_a_filter_that_leaves_nothing_can_be_dropped(page, sample_app):
+    visit(page, sample_app, "ask", authors="Nobody")
+    say(page, "What is greenwashing?", "No passage passes")
+    button(page, "Drop the “Author” filter").click()
+    button(page, "Ask again").click()
+    expect(replies(page)).to_contain_text("environmental virtue")
+    settled(page)
+    button(page, "New chat").click()
+    expect(replies(page)).to_have_count(0)
+
+
+def test_an_llms_words_stay_words_and_each_library_has_its_own_chat(page, start_app, sample_home, tmp_path):
+    written = "It costs $5 and $10 [1]. See ![a](http://example.invalid/a.png) <img src=http://example.invalid/b>."
+    home = copy_home(sample_home, tmp_path)
+    Library("other", Settings(home=home)).close()
+    with llm_server() as server:
+        server.respond = lambda request: Reply(written, finish="cut")
+        visit(page, start_app(home, server.environment()), "ask", library="sample", mode="naive")
+        say(page, "What is greenwashing?", "It costs $5 and $10")
+    expect(replies(page)).to_contain_text("<img src=")
+    expect(replies(page).locator("img, a, .katex")).to_have_count(0)
+    expect(replies(page).get_by_text("no source")).to_have_count(1)
+    expect(replies(page)).to_contain_text("environmental virtue")
+    expect(page.get_by_text("broke off")).to_be_visible()
+    assert len(server.requests) == 1
+
+    choose(page, "Library", "other")
+    expect(replies(page)).to_have_count(0)
+    settled(page)
+    choose(page, "Library", "sample")
+    expect(replies(page)).to_have_count(1)

@@ -1,0 +1,70 @@
+"""The Database page."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.reading import ask, button, click_on_canvas, network, panel, parameters, path_rows, picture
+from tests.browser.running import settled, visit
+from tests.sql.databases import AWKWARD, create
+from tests.support import copy_home, free_port
+
+
+def test_the_sample_shows_values_heat_paths_and_rows(page, sample_app):
+    visit(page, sample_app, "database")
+    expect(panel(page)).to_contain_text("a made-up shop")
+    button(page, "Which gold customers bought a Dawn Flask?").click()
+
+    expect(panel(page).locator(".hl-value b")).to_have_text(["Dawn Flask", "Gold"])
+    expect(path_rows(page)).to_have_count(1)
+    expect(panel(page)).to_contain_text("A bridge between the others")
+    expect(panel(page).locator("mark").first).to_be_visible()
+    expect(network(page)).to_contain_text("Join path")
+    expect(page.get_by_test_id("stCode")).to_contain_text("product.name = 'Dawn Flask'")
+    assert set(picture(page, "picture.drawing.nodes.filter((n) => n.kind == 'seed').map((n) => n.label)")) == {
+        "customer",
+        "product",
+    }
+    settled(page)
+
+    click_on_canvas(page, "table:order_line")
+    expect(panel(page)).to_contain_text("Sample rows")
+    expect(panel(page)).to_contain_text("order_line.product_id = product.id")
+    settled(page)
+
+    page.get_by_role("textbox", name="Question").fill("And in Munich?")
+    button(page, "Follow up").click()
+    expect(panel(page).locator(".hl-value b")).to_have_text(["Munich", "Dawn Flask", "Gold"])
+    assert parameters(page)["turns"] == ["Which gold customers bought a Dawn Flask?"]
+
+
+def test_an_upload_is_asked_about_and_deleted(page, start_app, sample_home, tmp_path):
+    path = create(tmp_path / "odd.sqlite", AWKWARD)
+    app = start_app(copy_home(sample_home, tmp_path))
+    visit(page, app, "database")
+    button(page, "Add a database").click()
+    page.locator("input[type=file]").set_input_files(path)
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_text("broken could not be read")).to_be_visible()
+    settled(page)
+
+    visit(page, app, "database", db="odd")
+    ask(page, "Where is the bold zebra?")
+    expect(panel(page).locator(".hl-value b").first).to_have_text("<b>Zebra</b> **bold**")
+    settled(page)
+
+    button(page, "Delete").click()
+    button(page, "Delete this database").click()
+    expect(panel(page)).to_contain_text("a made-up shop")
+    assert list((app.home / ".databases" / "uploads").glob("[!.]*")) == []
+
+
+def test_a_link_opens_no_path_and_a_page_shows_no_password(page, start_app, sample_home, tmp_path):
+    named = json.dumps({"down": f"postgresql://me:hunter2@127.0.0.1:{free_port()}/shop"})
+    app = start_app(copy_home(sample_home, tmp_path), {"HOPLIGHT_DATABASES": named, "HOPLIGHT_READ_ONLY": "1"})
+    visit(page, app, "database", db=create(tmp_path / "odd.sqlite", AWKWARD), q="What is fragile?")
+
+    expect(page.get_by_text("The link's database is not known here")).to_be_visible()
+    expect(page.get_by_text("The database down cannot be read")).to_be_visible()
+    expect(page.get_by_role("button", name="Add a database")).to_have_count(0)
+    assert "hunter2" not in page.content() + app.log.read_text()
