@@ -93,12 +93,19 @@ def _named_weight(span: NameSpan, stats: EntityStats) -> float:
     return _rarity(stats) * (1.0 if is_term else _EVERYDAY_SHARE)
 
 
+def _allowed_entities(context: SearchContext, options: GraphOptions) -> Among:
+    stats, allowed = context.tables.entities.stats(), context.entities_in_scope
+    if options.entity_types:
+        allowed = frozenset(id_ for id_ in (stats if allowed is None else allowed) if is_allowed(context, id_, options))
+    if allowed is not None:
+        return Among.shortest(allowed.difference(options.excluded), stats)
+    return Among([id_ for id_ in options.excluded if id_ in stats], inverted=True)
+
+
 def _matches(context: SearchContext, sub_queries: Sequence[str], options: GraphOptions) -> list[list[Scored]]:
     """For each sub-query, its best entities by hybrid search."""
     tables, vectors = context.tables, context.stores.vectors
-    stats, among = tables.entities.stats(), None
-    if context.entities_in_scope is not None or options.entity_types or options.excluded:
-        among = Among.shortest(frozenset(id_ for id_ in stats if is_allowed(context, id_, options)), stats)
+    among = _allowed_entities(context, options)
     embedded, words = context.embed(sub_queries), [tables.passages.idf(terms(text)) for text in sub_queries]
     nearest = vectors.nearest(ENTITIES, embedded, _CANDIDATES, among)
     by_name = vectors.matching(ENTITIES, "name_sparse", words, _CANDIDATES, among)

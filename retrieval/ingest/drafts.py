@@ -44,7 +44,8 @@ def index_drafts(
 ) -> list[AddOutcome]:
     """Store the drafts and remove the documents, all in one commit. Hold the writer lock."""
     embedder = _recorded_embedder(resources)
-    resources.indexes.connector.warm_up()
+    if not resources.indexes.only_lack_a_minor_change():
+        resources.indexes.connector.warm_up()
     prepare_drafts(resources, embedder, drafts, progress)
     ready = [draft for draft in drafts if not draft.failure]
     texts = (text for draft in ready for passage in draft.passages for text in texts_to_embed(passage))
@@ -57,7 +58,7 @@ def index_drafts(
             change.put_document(draft.document, draft.passages, draft.source.original if draft.source else None)
         if removals or any(draft.status == "updated" for draft in ready):
             change.tables.vectors.drop_unused()
-    resources.indexes.catch_up(progress)
+    resources.indexes.catch_up_if_worth_it(progress)
     return [_outcome(draft, embedded) for draft in drafts]
 
 

@@ -19,7 +19,7 @@ def add_sources(
     resources: Resources, readings: Iterable[Reading], progress: Progress = no_progress
 ) -> list[AddOutcome]:
     """Add what is new, and say what became of everything."""
-    with resources.writer(progress):
+    with resources.turn(progress):
         intake = _Intake(resources, progress)
         for reading in readings:
             if isinstance(reading, Source):
@@ -30,6 +30,7 @@ def add_sources(
                 intake.outcomes.append(reading)
         intake.finish()
         note_outcomes(resources.catalog, intake.outcomes)
+        resources.indexes.catch_up_if_worth_it(progress)
     return intake.outcomes
 
 

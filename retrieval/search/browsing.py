@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
 from retrieval.providers.tokeniser import fold
 from retrieval.records.documents import Passage
@@ -13,6 +14,7 @@ from retrieval.search.descriptions import describe_entities, describe_relations
 from retrieval.search.names import find_entities
 from retrieval.search.scope import resolve_scope
 from retrieval.stores.catalog import Catalog
+from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
 
 _NO_FILTERS = Filters()
@@ -91,34 +93,31 @@ class Browser:
         """Those with `text` in a name or alias: an exact match, then the most mentioned."""
         with self._catalog.reading() as tables:
             scope, wanted = resolve_scope(tables, filters), fold(text.strip())
-            rows = tables.entities.all()
-            if scope.passages is not None:
-                ids = {link.entity_id for link in tables.mentions.in_passages(scope.passages)}
-                rows = sorted(tables.entities.get(ids, scope.passages).values(), key=lambda row: -row.passages)
+            if scope.passages is None:
+                spellings = tables.entities.spellings()
+            else:
+                rows = sorted(_entities_in(tables, scope.passages), key=lambda row: (-row.passages, row.name))
+                spellings = {row.id: fold("\n".join((row.name, *row.aliases))) for row in rows}
             exact = find_entities(tables, text) if wanted else []
-            holding = (row.id for row in rows if not wanted or wanted in fold("\n".join((row.name, *row.aliases))))
+            holding = islice((id_ for id_, spelled in spellings.items() if wanted in spelled), limit)
             return list(describe_entities(tables, list(dict.fromkeys([*exact, *holding]))[:limit], scope).values())
 
     def entity_names(self, limit: int) -> dict[str, tuple[str, int]]:
         """Name and number of passages, by id, of the most mentioned."""
         with self._catalog.reading() as tables:
-            return {row.id: (row.name, row.passages) for row in tables.entities.all()[:limit]}
+            return {row.id: (row.name, row.passages) for row in tables.entities.most_mentioned(limit)}
 
     def key_entities(self, limit: int, filters: Filters = _NO_FILTERS) -> tuple[list[Entity], list[Relation]]:
         """What the library is about, and the relations among those, typed ones first."""
         with self._catalog.reading() as tables:
-            scope, rows = resolve_scope(tables, filters), tables.entities.all()
-            if scope.passages is not None:
-                ids = {link.entity_id for link in tables.mentions.in_passages(scope.passages)}
-                rows = list(tables.entities.get(ids, scope.passages).values())
+            scope = resolve_scope(tables, filters)
+            if scope.passages is None:
+                rows = tables.entities.most_mentioned(limit, terms_first=True)
+            else:
+                rows = _entities_in(tables, scope.passages)
             chosen = {row.id: row for row in heapq.nsmallest(limit, rows, key=_least_telling_last)}
-            among = {
-                row.id: row
-                for id_ in chosen
-                for row in tables.relations.of_entity(id_)
-                if row.source in chosen and row.target in chosen and row.passage_id in scope
-            }
-            surest = sorted(among.values(), key=lambda row: (not row.directed, -row.confidence, row.id))
+            among = [row for row in tables.relations.among(chosen) if row.passage_id in scope]
+            surest = sorted(among, key=lambda row: (not row.directed, -row.confidence, row.id))
             return list(describe_entities(tables, list(chosen), scope).values()), describe_relations(tables, surest)
 
     def relation(self, relation_id: str) -> Relation | None:
@@ -153,6 +152,10 @@ class Browser:
             scope = resolve_scope(tables, filters)
             rows = [row for row in tables.relations.of_entity(entity_id) if row.passage_id in scope]
             return describe_relations(tables, sorted(rows, key=lambda row: -row.confidence))
+
+
+def _entities_in(tables: Tables, passages: frozenset[str]) -> list[EntityRow]:
+    return list(tables.entities.get(tables.mentions.entities_in(passages), passages).values())
 
 
 def _least_telling_last(row: EntityRow) -> tuple[bool, bool, int, str]:

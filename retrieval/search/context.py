@@ -47,10 +47,7 @@ class SearchContext:
 
     @cached_property
     def entities_in_scope(self) -> frozenset[str] | None:
-        allowed = self.scope.passages
-        return (
-            None if allowed is None else frozenset(link.entity_id for link in self.tables.mentions.in_passages(allowed))
-        )
+        return None if self.scope.passages is None else self.tables.mentions.entities_in(self.scope.passages)
 
     def has_entity(self, entity_id: str) -> bool:
         return entity_id in (self.tables.entities.stats() if self.entities_in_scope is None else self.entities_in_scope)
@@ -89,11 +86,18 @@ def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContex
             resources.embedder(tables)
     connection, notices = resources.indexes.for_search() if has_passages else (None, [])
     with resources.catalog.reading() as tables:
-        context = SearchContext(resources, tables, resolve_scope(tables, filters), connection)
+        context = SearchContext(resources, tables, _indexed(tables, resolve_scope(tables, filters)), connection)
         context.notices += resources.embedder_notices(tables)
         for notice in notices:
             context.fall_back(notice)
         yield context
+
+
+def _indexed(tables: Tables, scope: Scope) -> Scope:
+    """Without the passages that a writer is still indexing, so that a new document appears all at once."""
+    if not (waiting := set(tables.pending.ids("passage")) & tables.passages.placements().keys()):
+        return scope
+    return replace(scope.narrowed(tables.passages.placements().keys() - waiting), emptied_by=scope.emptied_by)
 
 
 def checked_query(query: str) -> str:

@@ -1,6 +1,7 @@
 """Finding the library's entities by name, alone or within a text."""
 
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 from retrieval.ingest.extraction.keys import entity_key, is_filler
@@ -36,7 +37,15 @@ def find_entities(tables: Tables, name_or_id: str) -> list[str]:
     key = entity_key(name_or_id)
     if found := entities_by_key(tables, {key}):
         return [found[key]]
-    return [row.id for row in tables.entities.all() if key in map(entity_key, (row.name, *row.aliases))]
+    return list(tables.memo.get("aliases", lambda: _by_alias(tables)).get(key, ()))
+
+
+def _by_alias(tables: Tables) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for row in tables.entities.otherwise_named():
+        for key in set(map(entity_key, (row.name, *row.aliases))):
+            found[key].append(row.id)
+    return found
 
 
 def name_spans(tables: Tables, text: str) -> list[NameSpan]:

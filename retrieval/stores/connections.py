@@ -54,6 +54,10 @@ class Connector:
     def is_embedded(self) -> bool:
         return self.graph_is_embedded and self.vectors_are_embedded
 
+    @property
+    def host_runs(self) -> bool:
+        return self._embedded.host_runs()
+
     def discard_embedded(self) -> None:
         """Empty the embedded stores, even if they are too damaged to be asked to. Hold the writer lock."""
         if self._uses_host:

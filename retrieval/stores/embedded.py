@@ -44,12 +44,12 @@ class EmbeddedStores:
         # The first host found may be shutting down, and the second may be unable to open its data.
         for _ in range(3):
             self.start()
-            while self._host_runs() and time.monotonic() < deadline:
+            while self.host_runs() and time.monotonic() < deadline:
                 if (sockets := self._answering()) is not None:
                     self._spawned = None
                     return sockets
                 time.sleep(_POLL_SECONDS)
-            if self._spawned and not self._host_runs() and self._spawned.wait() not in _ENDED_FROM_OUTSIDE:
+            if self._spawned and not self.host_runs() and self._spawned.wait() not in _ENDED_FROM_OUTSIDE:
                 self.discard()
         last_lines = self._folder.host_log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
         raise StoreError(
@@ -69,7 +69,7 @@ class EmbeddedStores:
         self._membership = None
         if not self._folder.run.is_dir():
             return
-        while self._host_runs() and not locks.is_held(self._folder.clients_lock):
+        while self.host_runs() and not locks.is_held(self._folder.clients_lock):
             time.sleep(_POLL_SECONDS)
         locks.acquire(self._folder.clients_lock, shared=True).close()
 
@@ -78,7 +78,7 @@ class EmbeddedStores:
         stale = self._folder.discard_mark.exists() or not self._folder.indexes.exists()
         return sockets if not stale and (sockets / FALKORDB_SOCKET).exists() else None
 
-    def _host_runs(self) -> bool:
+    def host_runs(self) -> bool:
         # Under the start lock, or this test of the host's lock could pass for a host to someone else.
         with locks.acquire(self._folder.start_lock):
             return locks.is_held(self._folder.host_lock)

@@ -1,5 +1,6 @@
 """The graph in FalkorDB: entity and passage nodes, mention edges and relation edges."""
 
+import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import batched
@@ -14,6 +15,7 @@ from retrieval.stores.tables.relations import RelationRow
 _QUERY_MILLISECONDS = 300_000
 _CONNECT_SECONDS = 5
 _ROWS_A_WRITE = 5_000
+_POLL_SECONDS = 0.02
 
 # Results are gathered into one row, which the Docker image's silent 10,000-row cap cannot cut, and
 # joined into text, which the client reads many times faster than a list.
@@ -49,6 +51,16 @@ class GraphCounts(NamedTuple):
     entities: int
     relations: int
     mentions: int
+
+
+def save_graph(client: Any, *, wait: bool) -> None:
+    """Write what is unsaved. Without `wait`, a save that is already under way is left to stand for this one."""
+    while (state := client.info("persistence"))["rdb_bgsave_in_progress"]:
+        if not wait:
+            return
+        time.sleep(_POLL_SECONDS)
+    if state["rdb_changes_since_last_save"]:
+        client.save() if wait else client.bgsave()
 
 
 class GraphIndex:
@@ -95,9 +107,9 @@ class GraphIndex:
     def set_stamp(self, revision: int) -> None:
         self._write("MERGE (s:Stamp) SET s.revision = $revision", revision=revision)
 
-    def save(self) -> None:
+    def save(self, *, wait: bool) -> None:
         with self._errors():
-            self._database.connection.save()
+            save_graph(self._database.connection, wait=wait)
 
     def put_entities(self, entities: Sequence[EntityRow]) -> None:
         rows = [[entity.id, entity.name, entity.type] for entity in entities]

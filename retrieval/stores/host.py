@@ -18,9 +18,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import psutil
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from retrieval.stores import locks
 from retrieval.stores.embedded import FALKORDB_SOCKET, MILVUS_SOCKET
+from retrieval.stores.falkor import save_graph
 from retrieval.stores.folder import LibraryFolder
 
 _PR_SET_PDEATHSIG = 1
@@ -50,8 +54,10 @@ def serve(folder: LibraryFolder) -> None:
         folder.address.unlink(missing_ok=True)
         if _data_is_wanted(folder):
             stop_milvus()
+            if falkordb.poll() is None:
+                with _client(sockets) as client:
+                    save_graph(client, wait=True)
     finally:
-        # Writers save the graph before they call a change indexed, so there is nothing to wait for.
         falkordb.kill()
         falkordb.wait()
         shutil.rmtree(sockets, ignore_errors=True)
@@ -107,12 +113,13 @@ def _stop_orphaned_falkordb(folder: LibraryFolder) -> None:
                 process.kill()
 
 
-def _answers(falkordb: subprocess.Popen[bytes], sockets: Path) -> bool:
-    import redis
-    from redis.backoff import NoBackoff
-    from redis.retry import Retry
+def _client(sockets: Path) -> redis.Redis:
+    socket = str(sockets / FALKORDB_SOCKET)
+    return redis.Redis(unix_socket_path=socket, retry=Retry(NoBackoff(), 0), socket_timeout=None)
 
-    with redis.Redis(unix_socket_path=str(sockets / FALKORDB_SOCKET), retry=Retry(NoBackoff(), 0)) as client:
+
+def _answers(falkordb: subprocess.Popen[bytes], sockets: Path) -> bool:
+    with _client(sockets) as client:
         while falkordb.poll() is None:
             try:
                 return bool(client.ping())

@@ -22,6 +22,9 @@ from retrieval.stores.tables import Tables
 _PASSAGES_A_BATCH = 200
 _ENTITIES_A_BATCH = 2_000
 _PAUSE_SECONDS = 0.3
+# A change is minor if it touches less than this share of a library that has more than this many passages.
+_MINOR_SHARE = 0.01
+LARGE_LIBRARY = 2_000
 _INDEXING = "Indexing"
 _REBUILDING = "Rebuilding the indexes from the catalog"
 REBUILT = "The indexes were missing or out of step, and have been rebuilt from the catalog."
@@ -40,6 +43,16 @@ class Indexes:
     def catch_up(self, progress: Progress = no_progress, *, rebuild: bool = False) -> bool:
         """Bring both stores up to date, and say whether that took a rebuild. Hold the writer lock."""
         return self._twice(lambda: self._catch_up(progress, rebuild=rebuild))
+
+    def catch_up_if_worth_it(self, progress: Progress) -> None:
+        """Starting a large library's stores costs far more than a minor change, so the next search indexes that."""
+        if not (self.connector.is_embedded and not self.connector.host_runs and self.only_lack_a_minor_change()):
+            self.catch_up(progress)
+
+    def only_lack_a_minor_change(self) -> bool:
+        with self._catalog.reading() as tables:
+            indexed = tables.meta.get("indexed")
+            return indexed is not None and indexed["location"] == self.connector.location and _is_minor(tables)
 
     def _twice[T](self, attempt: Callable[[], T]) -> T:
         """A store that was killed or restarted a moment ago fails once, and then answers a new connection."""
@@ -78,12 +91,14 @@ class Indexes:
             self._start_afresh(connection, embedder["dimension"])
         with self._catalog.reading() as tables:
             _apply_pending(tables, connection, partial(progress, stage), fresh=rebuild)
-            revision, agreed = tables.meta.revision, rebuild or _counts_agree(tables, connection)
+            # Counting and saving take as long as the library is large. The next process to connect counts anyway.
+            revision, is_minor = tables.meta.revision, _is_minor(tables)
+            agreed = rebuild or is_minor or _counts_agree(tables, connection)
         if not agreed:
             return self._catch_up(progress, rebuild=True)
         connection.graph.set_stamp(revision)
         if self.connector.graph_is_embedded:
-            connection.graph.save()
+            connection.graph.save(wait=not is_minor)
         with self._catalog.writing() as tables:
             tables.pending.clear()
             tables.meta.set("indexed", {"location": self.connector.location, "revision": revision})
@@ -176,9 +191,14 @@ def _apply_pending(
     progress(steps, steps)
 
 
+def _is_minor(tables: Tables) -> bool:
+    passages = tables.passages.count()
+    return passages > LARGE_LIBRARY and len(tables.pending.ids("passage")) < _MINOR_SHARE * passages
+
+
 def _counts_agree(tables: Tables, connection: Connection) -> bool:
     passages, entities = tables.passages.count(), tables.entities.count()
-    in_milvus = [passages, entities, len(tables.relations.evidence_ids())]
+    in_milvus = [passages, entities, tables.relations.evidence_count()]
     in_falkordb = GraphCounts(passages, entities, tables.relations.count(), tables.mentions.count())
     held = [connection.vectors.count(layout) for layout in LAYOUTS]
     return held == in_milvus and connection.graph.counts() == in_falkordb

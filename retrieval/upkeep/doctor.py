@@ -1,6 +1,7 @@
 """Checking a library, from its file up to its indexes, and repairing what can be."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from retrieval.errors import IndexFailedError
@@ -139,6 +140,10 @@ def _embed(resources: Resources, progress: Progress) -> str:
 
 
 def _unfinished(resources: Resources) -> list[str]:
+    # Such a change is left to whoever next starts the stores, and is no fault.
+    if resources.indexes.only_lack_a_minor_change():
+        with suppress(IndexFailedError):  # It is then reported as unfinished.
+            resources.indexes.catch_up()
     with resources.catalog.reading() as tables:
         return ["A change was saved, and stopped before it was indexed."] if tables.pending.any() else []
 

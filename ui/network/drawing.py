@@ -25,6 +25,8 @@ def draw(scene: Scene) -> Drawing:
     positions, span = _positions(scene), _value_range(scene)
     # Directed, since pyvis would otherwise drop parallel edges.
     network = Network(directed=True)
+    # It looks up each edge's ends in this, which is otherwise a list.
+    network.get_nodes = lambda: network.node_map
     for dot in scene.dots:
         (x, y), level = positions[dot.id], _level(dot.value, span)
         network.add_node(

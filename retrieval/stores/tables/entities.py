@@ -72,7 +72,25 @@ class EntityTable(Table):
 
     def all(self) -> list[EntityRow]:
         """The most mentioned first."""
-        return self._memo.get("entities", lambda: self._select("ORDER BY passages DESC, name"))
+        return self._select("ORDER BY passages DESC, name")
+
+    def most_mentioned(self, limit: int, *, terms_first: bool = False) -> list[EntityRow]:
+        """`terms_first` puts the defined ones first, and of those the ones that are not a single common word."""
+        first = "defined DESC, name = lower(name) AND NOT instr(name, ' ')," if terms_first else ""
+        return self._select(f"ORDER BY {first} passages DESC, name LIMIT ?", limit)
+
+    def spellings(self) -> dict[str, str]:
+        """Each entity's name and aliases, folded and on lines of their own. The most mentioned first."""
+
+        def load() -> dict[str, str]:
+            rows = self._db.execute("SELECT id, name, aliases FROM entities ORDER BY passages DESC, name")
+            return {id_: fold("\n".join((name, *_aliases(aliases)))) for id_, name, aliases in rows}
+
+        return self._memo.get("spellings", load)
+
+    def otherwise_named(self) -> list[EntityRow]:
+        """Those with an alias, or with a name that is not plainly their key."""
+        return self._select("WHERE aliases <> '[]' OR lower(name) <> key ORDER BY passages DESC, name")
 
     def get(self, ids: Iterable[str], within: Collection[str] | None = None) -> dict[str, EntityRow]:
         """Those that exist, by id. With `within`, as those passages alone describe them."""
@@ -100,13 +118,14 @@ class EntityTable(Table):
 
     def summarise(self, ids: Iterable[str], within: Collection[str] | None) -> dict[str, EntityRow]:
         grouped = defaultdict(list)
+        # The plus keeps SQLite on the entities' index, which also holds the passages.
+        passing, passages = ("", ()) if within is None else (f"AND +passage_id IN {EACH}", (each(within),))
         for id_, *mention in self._db.execute(
             f"""SELECT entity_id, passage_id, key, name, type, defines, about, count, aliases, description
-            FROM mentions WHERE entity_id IN {EACH} ORDER BY rowid""",
-            (each(ids),),
+            FROM mentions WHERE entity_id IN {EACH} {passing} ORDER BY rowid""",
+            (each(ids), *passages),
         ):
-            if within is None or mention[0] in within:
-                grouped[id_].append(_MentionRow(*mention))
+            grouped[id_].append(_MentionRow(*mention))
         renames = self.renames()
         redirects = dict(self._db.execute("SELECT key, target FROM redirects"))
         return {id_: _summary(id_, mentions, renames, redirects) for id_, mentions in grouped.items()}
@@ -114,7 +133,7 @@ class EntityTable(Table):
     def _select(self, clause: str, *parameters: object) -> list[EntityRow]:
         rows = self._db.execute(f"SELECT {_COLUMNS} FROM entities {clause}", parameters)
         return [
-            EntityRow(id_, key, name, type_, passages, bool(defined), vector, tuple(json.loads(aliases)), source, text)
+            EntityRow(id_, key, name, type_, passages, bool(defined), vector, _aliases(aliases), source, text)
             for id_, key, name, type_, passages, defined, vector, aliases, source, text in rows
         ]
 
@@ -126,7 +145,7 @@ def _summary(
     own = [mention for mention in mentions if mention.key == key] or mentions
     name = renames.get(id_) or _commonest(mention.name for mention in own)
     best = max(mentions, key=lambda m: (bool(m.description), m.defines, m.about, m.times))
-    spellings = {fold(alias): alias for m in mentions for alias in (m.name, *json.loads(m.aliases))}
+    spellings = {fold(alias): alias for m in mentions for alias in (m.name, *_aliases(m.aliases))}
     return EntityRow(
         id=id_,
         key=key,
@@ -139,6 +158,10 @@ def _summary(
         description_passage_id=best.passage_id if best.description else None,
         description=best.description,
     )
+
+
+def _aliases(stored: str) -> tuple[str, ...]:
+    return () if stored == "[]" else tuple(json.loads(stored))
 
 
 def _commonest(values: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """Which passages mention which entities."""
 
 import json
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from retrieval.stores.tables.vectors import name_text, vector_key
 
 # Keys that stand for another key, or for nothing when the entity is hidden.
 Redirects = Mapping[str, str | None]
+_SCOPES = 16
 
 
 class Link(NamedTuple):
@@ -33,6 +35,14 @@ def resolve(key: str, redirects: Redirects) -> str | None:
 class MentionTable(Table):
     def in_passages(self, passage_ids: Iterable[str]) -> list[Link]:
         return self._links(f"passage_id IN {EACH} AND entity_id IS NOT NULL", passage_ids)
+
+    def entities_in(self, passage_ids: frozenset[str]) -> frozenset[str]:
+        """Remembered, since one filter usually serves many searches."""
+        known: dict[frozenset[str], frozenset[str]] = self._memo.get("scopes", dict, lambda held: len(held) < _SCOPES)
+        if passage_ids not in known:
+            query = f"SELECT entity_id FROM mentions WHERE passage_id IN {EACH} AND +entity_id IS NOT NULL"
+            known[passage_ids] = frozenset(map(sys.intern, self._column(query, each(passage_ids))))
+        return known[passage_ids]
 
     def of_entities(self, entity_ids: Iterable[str]) -> list[Link]:
         return self._links(f"entity_id IN {EACH}", entity_ids)

@@ -30,6 +30,9 @@ class RelationTable(Table):
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM live_relations"))
 
+    def evidence_count(self) -> int:
+        return int(self._value("SELECT count(DISTINCT +evidence_id) FROM live_relations"))
+
     def evidence_ids(self) -> list[str]:
         return self._column("SELECT DISTINCT evidence_id FROM live_relations")
 
@@ -48,6 +51,11 @@ class RelationTable(Table):
     def of_entity(self, entity_id: str) -> list[RelationRow]:
         mentioning = "SELECT passage_id FROM mentions WHERE entity_id = ?"
         return self._select(f"r.passage_id IN ({mentioning}) AND ? IN (source_id, target_id)", entity_id, entity_id)
+
+    def among(self, entity_ids: Collection[str]) -> list[RelationRow]:
+        mentioning = f"SELECT passage_id FROM mentions WHERE entity_id IN {EACH} GROUP BY 1 HAVING count(*) > 1"
+        condition = f"r.passage_id IN ({mentioning}) AND source_id IN {EACH} AND target_id IN {EACH}"
+        return self._select(condition, *[each(entity_ids)] * 3)
 
     def type_counts(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT type, count(*) FROM live_relations GROUP BY type ORDER BY 2 DESC, 1"))
