@@ -86,7 +86,8 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
     }
     note = _how_many(len(dots), len(trace.nodes))
     dots |= {id_: Dot(id_, name, name) for id_, name in names.items() if id_ not in dots}
-    best_first = sorted(trace.edges, key=lambda edge: (not edge.directed, -edge.weight, edge.id))
+    between = (edge for edge in trace.edges if edge.source in dots and edge.target in dots)
+    best_first = sorted(between, key=lambda edge: (not edge.directed, -edge.weight, edge.id))
     lines = _relation_lines([step.edge for step in steps], best_first, dots)
     if passages:
         hottest = trace.passages[: size // _ENTITIES_A_DRAWN_PASSAGE]

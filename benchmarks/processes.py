@@ -1,0 +1,49 @@
+"""Hoplight's own processes: starting its servers, and weighing their memory."""
+
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+import psutil
+
+HOPLIGHT = str(Path(sys.executable).with_name("hoplight"))
+
+
+@contextmanager
+def running(home: Path, *command: str) -> Iterator[tuple[str, int]]:
+    """A server's address and process id."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with (
+        (home / f"{command[0]}.log").open("wb") as log,
+        subprocess.Popen([HOPLIGHT, *command, "--port", str(port)], stdout=log, stderr=log) as server,
+    ):
+        try:
+            while not _listens(port):
+                if server.poll() is not None:
+                    raise click.ClickException(f"hoplight {command[0]} stopped: {Path(log.name).read_text()}")
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port}", server.pid
+        finally:
+            server.terminate()
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def megabytes(process_ids: list[int]) -> float:
+    """Of the processes and their children, among which are the embedded stores. Shared pages count once."""
+    total = 0
+    for parent in map(psutil.Process, process_ids):
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                memory = process.memory_full_info()
+                total += getattr(memory, "pss", memory.rss)
+    return total / 1e6
