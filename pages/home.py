@@ -42,3 +42,5 @@ with showing_errors():
             st.caption("The sample's handbooks are made up: their publishers, companies and figures are invented.")
         with place_for_map:
             show_map(library)
+    # The stores start while the reader thinks of a question.
+    library.resources.indexes.connector.warm_up()
