@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: run test lint setup lock benchmark
+.PHONY: run test lint setup lock benchmark benchmark-speed
 
 run: setup
 	$(BIN)/hoplight app $(if $(PORT),--port $(PORT))
@@ -25,3 +25,9 @@ lock: setup
 
 benchmark: setup
 	$(BIN)/python -m benchmarks.retrieval $(DATA)
+
+# LightRAG's pins conflict with the lock, so it gets a folder of its own.
+benchmark-speed: setup
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target .venv/lightrag lightrag-hku==1.5.7
+	$(BIN)/python -m benchmarks.speed $(DATA) --home $(or $(LIBRARIES),.venv/libraries) --lightrag .venv/lightrag \
+		--size $(or $(SIZE),usual)

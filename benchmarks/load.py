@@ -9,18 +9,15 @@ import asyncio
 import json
 import os
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
-import psutil
 from playwright.async_api import async_playwright
 
 from benchmarks.datasets import BOOK, load_data_set
@@ -35,46 +32,11 @@ from benchmarks.load_users import (
     look_at_the_book,
     watch_the_book,
 )
+from benchmarks.processes import HOPLIGHT, megabytes, running
 from retrieval.settings import load_settings
 from retrieval.workbench import Workbench
 
-_HOPLIGHT = str(Path(sys.executable).with_name("hoplight"))
 _SECONDS_BETWEEN_SAMPLES = 2
-
-
-@contextmanager
-def running(home: Path, *command: str) -> Iterator[tuple[str, int]]:
-    """A server's address and process id."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with (
-        (home / f"{command[0]}.log").open("wb") as log,
-        subprocess.Popen([_HOPLIGHT, *command, "--port", str(port)], stdout=log, stderr=log) as server,
-    ):
-        try:
-            while not _listens(port):
-                if server.poll() is not None:
-                    raise click.ClickException(f"hoplight {command[0]} stopped: {Path(log.name).read_text()}")
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}", server.pid
-        finally:
-            server.terminate()
-
-
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def megabytes(process_ids: list[int]) -> float:
-    """Of the processes and their children, among which are the embedded stores. Shared pages count once."""
-    total = 0
-    for parent in map(psutil.Process, process_ids):
-        for process in (parent, *parent.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                memory = process.memory_full_info()
-                total += getattr(memory, "pss", memory.rss)
-    return total / 1e6
 
 
 async def sample_memory(trial: Trial, process_ids: list[int]) -> list[float]:
@@ -90,7 +52,7 @@ async def change_the_library(trial: Trial, book: Path) -> None:
 
     async def hoplight(*arguments: str) -> str:
         started = time.monotonic()
-        done = await asyncio.to_thread(subprocess.run, [_HOPLIGHT, *arguments], capture_output=True, text=True)
+        done = await asyncio.to_thread(subprocess.run, [HOPLIGHT, *arguments], capture_output=True, text=True)
         if done.returncode:
             raise click.ClickException(f"hoplight {arguments[0]} failed: {done.stderr}")
         trial.seconds[f"hoplight {arguments[0]}"].append(time.monotonic() - started)

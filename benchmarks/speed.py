@@ -79,7 +79,8 @@ def time_searches(library: Workbench, questions: Sequence[str]) -> tuple[float, 
 
 
 def time_lightrag(packages: Path, home: Path, name: str, keywords: list[dict[str, object]], ours: float) -> None:
-    command = [sys.executable, "-m", "benchmarks.lightrag_side", packages, home, name, home / f".lightrag-{name}"]
+    working = home / f".lightrag-{name}"
+    command: list[str | Path] = [sys.executable, "-m", "benchmarks.lightrag_side", packages, home, name, working]
     done = subprocess.run(command, input=json.dumps(keywords), text=True, stdout=subprocess.PIPE, check=True)
     medians = {mode: report(f"LightRAG {mode}", held[_WARM_UP:]) for mode, held in json.loads(done.stdout).items()}
     click.echo(f"Graph search takes {ours / medians['mix']:.2f} times as long as LightRAG's mix")

@@ -22,7 +22,8 @@ def top(scores: NDArray[np.floating], count: int) -> Ints:
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Each start and the numbers after it, one range after another."""
-    return np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    offsets: Ints = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    return np.arange(len(offsets)) + offsets
 
 
 def opens_run(*columns: NDArray[Any]) -> Mask:

@@ -97,9 +97,12 @@ class Library:
     def analyse(self, query: str, filters: Filters | None = None) -> QueryAnalysis:
         """What a question asks and names, its sub-questions, and the strategy that suits it."""
         query = checked_query(query)
-        with open_search(self._resources, filters or Filters()) as context:
+
+        def analysed(context: SearchContext) -> QueryAnalysis:
             update = {"sub_questions": tuple(decompose(context, query)), "notices": tuple(context.fallbacks)}
             return analyse(context, query).model_copy(update=update)
+
+        return self._searching(filters or Filters(), analysed)
 
     def graph(self, question: str, filters: Filters | None = None, options: GraphOptions | None = None) -> GraphTrace:
         """Search the knowledge graph: seeds, sub-graph, heat, paths and facts."""
@@ -161,15 +164,19 @@ class Library:
             if (known := cache.get(tables.meta.revision, key)) is not None:
                 return known, True
 
-        def search() -> T:
-            with open_search(self._resources, filters) as context:
-                result = compute(context)
-                if not context.fallbacks:
-                    cache.put(context.tables.meta.revision, key, result)
-                return result
+        def search(context: SearchContext) -> T:
+            result = compute(context)
+            if not context.fallbacks:
+                cache.put(context.tables.meta.revision, key, result)
+            return result
 
+        return self._searching(filters, search), False
+
+    def _searching[T](self, filters: Filters, search: Callable[[SearchContext], T]) -> T:
         try:
-            return search(), False
+            with open_search(self._resources, filters) as context:
+                return search(context)
         except IndexFailedError:
             # A store died or was rebuilt under this search. Starting over reconnects, or gives the lasting error.
-            return search(), False
+            with open_search(self._resources, filters) as context:
+                return search(context)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from retrieval.errors import HoplightError
 from retrieval.limits import MAX_FILE_BYTES
@@ -105,7 +106,7 @@ def question_form(view: DatabaseView, name: str) -> None:
 def progress_bar() -> Iterator[Progress]:
     """Takes no room until there is progress to show."""
     place = st.container(key="busy_indexing")
-    bars = []
+    bars: list[DeltaGenerator] = []
 
     def show(stage: str, done: int, total: int) -> None:
         if not bars:
