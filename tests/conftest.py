@@ -1,6 +1,7 @@
 """Fixtures on the real stores and the real local models."""
 
 import os
+import signal
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -10,6 +11,11 @@ from retrieval.settings import Settings
 from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_files
 from retrieval.workbench import Workbench
 from tests.support import copy_home
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl+C, and so would every command that a test interrupts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -25,12 +25,12 @@ _HOW: dict[ValueKind, str] = {
 
 
 def tell_grounding(grounding: Grounding, database: Database, view: DatabaseView) -> None:
-    schema = database.schema
-    st.html(text_html("Stored values", "hl-title") + "".join(map(_value_html, grounding.values[:_VALUES_BESIDE])))
-    if not grounding.values:
+    schema, likely = database.schema, likely_values(grounding)[:_VALUES_BESIDE]
+    st.html(text_html("Stored values", "hl-title") + "".join(map(_value_html, likely)))
+    if not likely:
         st.caption("The question names no stored value.")
-    elif more := len(grounding.values[_VALUES_BESIDE:]):
-        st.caption(f"{more} more below.")
+    if more := len(grounding.values) - len(likely):
+        st.caption(f"{counted(more, 'weaker match', 'weaker matches')} under **All values**, below.")
     if grounding.joins:
         st.html(text_html("Join paths", "hl-title"))
     for number, path in enumerate(grounding.joins, 1):

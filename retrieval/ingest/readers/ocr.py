@@ -14,7 +14,7 @@ from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.pdf_access import locked_page, render_scale
 from retrieval.ingest.readers.pdf_lines import Line
 
-OCR_REMEDY = "Install text recognition with `pip install 'hoplight[ocr]'` and add it again."
+OCR_REMEDY = "Install text recognition with `pip install rapidocr` and add it again."
 
 _SCALE = 2.5
 _MIN_OUTLINED_LETTERS = 100

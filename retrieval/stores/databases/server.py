@@ -121,7 +121,7 @@ class Server:
         except NoSuchModuleError:
             raise InputError(f"SQLAlchemy knows no database of the kind {self._url.drivername!r}.") from None
         except ImportError as error:
-            package = '"hoplight[postgres]"' if error.name == "psycopg" else "it"
+            package = '"psycopg[binary]"' if error.name == "psycopg" else "it"
             raise InputError(f"{self.name} needs the driver {error.name}. Install {package} with pip.") from None
 
     def _explain(self, error: SQLAlchemyError) -> str:
