@@ -20,12 +20,6 @@ def top(scores: NDArray[np.floating], count: int) -> Ints:
     return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
 
 
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """Each start and the numbers after it, one range after another."""
-    offsets: Ints = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
-    return np.arange(len(offsets)) + offsets
-
-
 def opens_run(*columns: NDArray[Any]) -> Mask:
     """Whether each row differs from the one before."""
     opens = np.zeros(len(columns[0]), bool)

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from retrieval.ingest.extraction.keys import entity_key, is_filler, title_keys
+from retrieval.ingest.extraction.keys import entity_key, is_filler, without_qualifier
 
 
 @pytest.mark.parametrize(
@@ -37,10 +37,9 @@ def test_nothing_usable_has_no_key(name):
     assert entity_key(name) == ""
 
 
-def test_a_title_is_known_with_and_without_its_qualifier():
-    assert title_keys("Kiss and Tell (1945 film)") == ("kiss and tell 1945 film", "kiss and tell")
-    assert title_keys("Holland") == ("holland",)
-    assert title_keys("...") == ()
+def test_a_title_loses_only_its_qualifier():
+    assert without_qualifier("Kiss and Tell (1945 film)") == "Kiss and Tell"
+    assert without_qualifier("Holland") == "Holland"
 
 
 def test_filler():

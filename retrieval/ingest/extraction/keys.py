@@ -34,11 +34,6 @@ def without_qualifier(title: str) -> str:
     return _QUALIFIER.sub("", title).strip()
 
 
-def title_keys(title: str) -> tuple[str, ...]:
-    """The keys by which text refers to a document: its whole title, then the title without its qualifier."""
-    return tuple(key for key in dict.fromkeys((entity_key(title), entity_key(without_qualifier(title)))) if key)
-
-
 def _keys(*word_sets: frozenset[str]) -> frozenset[str]:
     return frozenset(entity_key(word) for words in word_sets for word in words)
 
