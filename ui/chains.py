@@ -20,7 +20,8 @@ def chain_html(chain: Chain) -> str:
     for number, link in enumerate(chain.links):
         following = chain.links[number + 1 : number + 2]
         bridges = [link.bridge, *(after.bridge for after in following)]
-        sentences = dict.fromkeys([link.sentence, *(after.bridge_sentence for after in following)])
+        departure = [after.bridge_sentence for after in following]
+        sentences = dict.fromkeys([link.arrival_sentence, link.sentence, *departure])
         if link.bridge:
             pieces.append(f'<div class="hl-bridge"><span>Bridge</span><b>{escape(link.bridge)}</b></div>')
         elif number:

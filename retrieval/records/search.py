@@ -87,6 +87,8 @@ class ChainLink(Record):
     bridge_id: str = ""
     bridge: str = ""
     bridge_sentence: str = ""
+    # Where this passage names the bridge, if `sentence` does not.
+    arrival_sentence: str = ""
 
 
 class Chain(Record):

@@ -118,6 +118,21 @@ def test_multihop_follows_bridges_that_hybrid_misses(shelf):
     assert second.bridge_sentence.startswith("The Glass Orchard is a silent film")
 
 
+def test_a_hop_shows_where_both_of_its_passages_name_the_bridge(library, tmp_path):
+    named = "Orla Venn once visited the mill."
+    texts = {
+        "film": "The Glass Orchard is a silent film directed by Orla Venn.",
+        "mill": f"{named} Its birthplace museum shows where the director was born and raised.",
+    }
+    for name, text in texts.items():
+        (tmp_path / f"{name}.txt").write_text(text)
+    library.add(*tmp_path.glob("*.txt"))
+    chains = search(library, "Where was the director of The Glass Orchard born and raised?", strategy="multihop").chains
+    hop = next(chain.links[1] for chain in chains if chain.links[0].citation.original_document == "film")
+    assert (hop.bridge, hop.bridge_sentence, hop.arrival_sentence) == ("Orla Venn", texts["film"], named)
+    assert hop.sentence.startswith("Its birthplace")
+
+
 def test_chains_are_no_longer_than_asked(shelf):
     assert max(len(c.links) for c in search(shelf, THREE_HOPS, strategy="multihop", max_hops=2).chains) == 2
 

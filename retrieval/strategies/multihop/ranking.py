@@ -79,14 +79,17 @@ def _links(reading: Reading, walk: Walk) -> tuple[ChainLink, ...]:
         ]
         wanted = uncovered | dict.fromkeys(terms(bridge), 1.0)
         sub_question = ": ".join(filter(None, (bridge, " ".join(dict.fromkeys(open_words)))))
+        sentence = max(sentences(passage.content), key=lambda s: sum(wanted.get(t, 0.0) for t in set(terms(s))))
+        names_bridge = set(terms(bridge)).issubset(terms(sentence))
         links.append(
             ChainLink(
                 sub_question=sub_question if hop and sub_question else reading.text,
                 citation=passage.citation,
-                sentence=max(sentences(passage.content), key=lambda s: sum(wanted.get(t, 0.0) for t in set(terms(s)))),
+                sentence=sentence,
                 bridge_id=step.bridge,
                 bridge=bridge,
                 bridge_sentence=tables.mentions.sentences(before[-1].id)[step.bridge] if step.bridge else "",
+                arrival_sentence="" if names_bridge else tables.mentions.sentences(passage.id).get(step.bridge, ""),
             )
         )
     return tuple(links)
