@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import threading
+from functools import cache
 from typing import Any
 
 # Left alone, pymilvus retries a dead server 75 times. This also stops it from waiting out a rate limit.
@@ -15,6 +16,7 @@ _WRAPPING = re.compile(r"\[\w+\] Retry run out of \d+ retry times, (?:message=)?
 _import_lock = threading.Lock()
 
 
+@cache
 def import_pymilvus() -> Any:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # Nothing here uses gRPC in a forked child, and its fork handlers stall whoever starts a process.
