@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -40,15 +41,17 @@ _SECONDS_BETWEEN_SAMPLES = 2
 
 
 async def sample_memory(trial: Trial, process_ids: list[int]) -> list[float]:
-    samples = []
+    """The most in each whole cycle of adding and removing."""
+    most: defaultdict[int, float] = defaultdict(float)
     while trial.goes_on:
-        samples.append(await asyncio.to_thread(megabytes, process_ids))
+        cycle = trial.cycles
+        most[cycle] = max(most[cycle], await asyncio.to_thread(megabytes, process_ids))
         await asyncio.sleep(_SECONDS_BETWEEN_SAMPLES)
-    return samples
+    return [most[cycle] for cycle in range(trial.cycles)]
 
 
 async def change_the_library(trial: Trial, book: Path) -> None:
-    """At least once, however long that takes: the others go on until it is done."""
+    """At least twice, however long that takes: the others go on until it is done."""
 
     async def hoplight(*arguments: str) -> str:
         started = time.monotonic()
@@ -65,7 +68,7 @@ async def change_the_library(trial: Trial, book: Path) -> None:
             trial.expect(bool(trial.whole), ERROR, "the added book is not found")
             await hoplight("remove", *(outcome["document_id"] for outcome in added))
             trial.expect(not await look_at_the_book(trial, client), ERROR, "the removed book is still found")
-            trial.has_changed = True
+            trial.cycles += 1
 
 
 async def run(trial: Trial, book: Path, clients: int, browsers: int, process_ids: list[int]) -> list[float]:
@@ -90,13 +93,9 @@ def report(trial: Trial, memory: list[float], growth_allowed: float) -> None:
     click.echo(f"The changing book was absent {trial.looks[frozenset()]} times, and whole {trial.looks[trial.whole]}")
     for found in trial.looks.elements():
         trial.expect(not found or found == trial.whole, HALF_ADDED, f"{len(found & trial.whole)} of its best passages")
-    # The first third is the caches filling.
-    third = len(memory) // 3
-    middle, last = statistics.median(memory[third : 2 * third] or memory), statistics.median(memory[2 * third :])
-    click.echo(
-        f"Memory: {middle:,.0f} MB in the middle third, {last:,.0f} MB in the last, {max(memory):,.0f} MB at most"
-    )
-    trial.expect(last <= middle * (1 + growth_allowed), GROWTH, f"by {last / middle - 1:.0%}")
+    click.echo(f"Most memory in each cycle, in MB: {', '.join(f'{most:.0f}' for most in memory)}")
+    growth = max(memory[len(memory) // 2 :]) / max(memory[: len(memory) // 2]) - 1
+    trial.expect(growth <= growth_allowed, GROWTH, f"by {growth:.0%}, from the first half of the cycles to the second")
     for kind in (ERROR, HALF_ADDED, MIXED_UP, GROWTH):
         click.echo(f"{kind.capitalize()}: {len(trial.faults[kind])}")
         for fault in list(dict.fromkeys(trial.faults[kind]))[:5]:
@@ -107,7 +106,7 @@ def report(trial: Trial, memory: list[float], growth_allowed: float) -> None:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--home", type=click.Path(path_type=Path), required=True, help="Where the book's library is kept.")
 @click.option("--changing", type=click.Path(exists=True, path_type=Path), help="[default: DATA's entrepreneurship.md]")
-@click.option("--seconds", default=300, help="It lasts longer if the book has not yet been added and removed.")
+@click.option("--seconds", default=300, help="It lasts longer if the book has not been added and removed twice.")
 @click.option("--clients", default=20)
 @click.option("--browsers", default=5)
 @click.option("--growth", default=0.1, help="The share by which memory may grow and still count as flat.")

@@ -17,6 +17,8 @@ from playwright.async_api import Browser, Error, Page, expect
 
 ERROR, HALF_ADDED, MIXED_UP, GROWTH = "error", "half-added book", "another user's filter or chat", "memory grew"
 _PATIENCE_SECONDS = 300
+# Memory is compared between cycles, since within one it follows the size of the library.
+_LEAST_CYCLES = 2
 _ROUTES = {"/search": 6, "/graph": 2, "/query/data": 1, "/query": 1}
 _VISITOR = re.compile(r"visitor(\d+)")
 
@@ -30,7 +32,8 @@ class Trial:
     # The documents that stay.
     document_ids: list[str]
     ends: float
-    has_changed: bool = False
+    # How often the book has been added and removed.
+    cycles: int = 0
     seconds: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     faults: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     # What searches of the changing book found, and what they find once it is all there.
@@ -39,7 +42,7 @@ class Trial:
 
     @property
     def goes_on(self) -> bool:
-        return time.monotonic() < self.ends or not self.has_changed
+        return time.monotonic() < self.ends or self.cycles < _LEAST_CYCLES
 
     def expect(self, holds: bool, fault: str, detail: str) -> None:
         if not holds:

@@ -7,6 +7,7 @@ const HOTTEST = 10;
 const ROOMY_PICTURE = 130;
 const LONG_EDGE = 170;
 const MOST_LABELS_TRIED = 250;
+const MOST_EDGES_IN_MOTION = 1200;
 // How far forward a node stands.
 const [FAINT, PLAIN, STRONG] = [0, 1, 2];
 
@@ -63,6 +64,8 @@ class Picture {
       this.crowding = Math.max(1, Math.sqrt(drawing.nodes.length / ROOMY_PICTURE));
       this.places = new Map(drawing.nodes.map((node) => [node.id, node]));
       this.looks = new Map();
+      const isHeavy = drawing.edges.length > MOST_EDGES_IN_MOTION;
+      this.network.setOptions({ interaction: { hideEdgesOnDrag: isHeavy, hideEdgesOnZoom: isHeavy } });
       this.edges.clear();
       this.nodes.clear();
       this.nodes.add(drawing.nodes.map(({ id, x, y, shape, title }) => ({ id, x, y, shape, title })));
