@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from retrieval.graph.exploration import Exploration, Timings, explore, find_starts, understand
+from retrieval.graph.garbage import collection_paused
 from retrieval.graph.global_search import global_hits, start_global_search
 from retrieval.graph.selection import choose_facts, without_repeats
 from retrieval.graph.tracing import Tracer
@@ -27,10 +28,11 @@ def search_graph(context: SearchContext, text: str, options: GraphOptions, match
             starts = find_starts(context, question, options, matching)
         themes = question.sub_queries.themes
         sentences = start_global_search(context, themes, pool)
-        found = explore(context, question, starts, options, timings)
-        with timings.of("sources"):
-            tracer = Tracer(context, found)
-            trace = tracer.trace(text, options)
+        with collection_paused():
+            found = explore(context, question, starts, options, timings)
+            with timings.of("sources"):
+                tracer = Tracer(context, found)
+                trace = tracer.trace(text, options)
         with timings.of("paths"):
             paths, destinations = _paths(context, found, tracer, options)
         with timings.of("facts"):

@@ -4,5 +4,5 @@ import gc
 
 
 def collect_garbage_less_often() -> None:
-    """A graph search makes tens of thousands of records. The default rate pauses it for up to half a second."""
+    """Searches and indexing make records by the ten thousand. The default rate pauses them for up to half a second."""
     gc.set_threshold(50_000, 20, 20)

@@ -68,8 +68,7 @@ class Picture {
       this.network.setOptions({ interaction: { hideEdgesOnDrag: isHeavy, hideEdgesOnZoom: isHeavy } });
       this.edges.clear();
       this.nodes.clear();
-      this.nodes.add(drawing.nodes.map(({ id, x, y, shape, title }) => ({ id, x, y, shape, title })));
-      this.edges.add(drawing.edges.map(({ id, from, to, title }) => ({ id, from, to, title: title || undefined })));
+      this.styles = { nodes: [], edges: [] };
       this.root.querySelector(".legend").replaceChildren(...legendEntries(drawing));
       this.root.querySelector(".note").textContent = drawing.note;
     }
@@ -94,6 +93,7 @@ class Picture {
   }
 
   restyle() {
+    if (!this.drawing) return;
     const style = getComputedStyle(this.root);
     this.theme = { text: style.color, background: style.backgroundColor, font: style.fontFamily };
     const { routes, edges, nodes } = this.drawing;
@@ -106,8 +106,22 @@ class Picture {
     this.boldEdges = edges.filter(({ id }) => bold.has(id));
     const [onRoute, beside] = [ends(this.boldEdges), ends(edges.filter(touching))];
     this.looks = new Map(nodes.map((node) => [node.id, this.lookOf(node, onRoute.has(node.id), beside.has(node.id))]));
-    this.nodes.update(nodes.map((node) => this.nodeStyle(node)));
-    this.edges.update(edges.map((edge) => this.edgeStyle(edge, bold.has(edge.id), touching(edge))));
+    const nodeStyles = nodes.map((node) => this.nodeStyle(node));
+    const edgeStyles = edges.map((edge) => this.edgeStyle(edge, bold.has(edge.id), touching(edge)));
+    const changed = [
+      ...this.apply("nodes", nodeStyles, ({ x, y, shape, title }) => ({ x, y, shape, title })),
+      ...this.apply("edges", edgeStyles, ({ from, to, title }) => ({ from, to, title: title || undefined })),
+    ];
+    // Labels can change when no shape does.
+    if (!changed.length) this.network.redraw();
+  }
+
+  // vis-network is slow to take an item, so it gets each new one once, and then only those that changed.
+  apply(kind, styles, fixedPart) {
+    const [before, now] = [this.styles[kind], styles.map((style) => JSON.stringify(style))];
+    const whole = (style, at) => (before[at] ? style : { ...fixedPart(this.drawing[kind][at]), ...style });
+    this.styles[kind] = now;
+    return this[kind].update(styles.flatMap((style, at) => (now[at] === before[at] ? [] : [whole(style, at)])));
   }
 
   lookOf(node, isOnRoute, isBesideSelected) {
