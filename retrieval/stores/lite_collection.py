@@ -1,4 +1,4 @@
-"""Milvus Lite's collection, with a quick way to answer the one kind of search that Hoplight sends.
+"""Milvus Lite's collection, with a quick way to answer the kinds of search and delete that Hoplight sends.
 
 For every search, Milvus Lite works out in Python which of its rows are live, and reads each hit's whole row: about a
 millisecond for each thousand rows. Here the live rows are worked out once a flush. Rows that are not flushed yet belong
@@ -41,10 +41,7 @@ class QuickCollection(Collection):  # type: ignore[misc]
         if not (query_vectors and is_exact and is_plain and (membership or not expression)):
             return list(super().search(query_vectors, top_k, **options))
         self._require_loaded()
-        segments = self._live
-        if membership:
-            name, inverted, values = membership[1], membership[2] == "not in", json.loads(membership[3])
-            segments = [(segment, live & (segment.having(name, values) != inverted)) for segment, live in segments]
+        segments = self._passing(membership) if membership else self._live
         if index.index_type == "FLAT":
             queries = np.asarray(query_vectors, np.float32)
             found = [segment.nearest(field, queries, allowed, top_k) for segment, allowed in segments]
@@ -53,9 +50,22 @@ class QuickCollection(Collection):  # type: ignore[misc]
         ids = [segment.segment.pks for segment, _ in segments]
         return [_merged(ids, [best[query] for best in found], top_k) for query in range(len(query_vectors))]
 
+    def query(self, expr: str | None = None, output_fields: list[str] | None = None, **options: Any) -> list[Hit]:
+        """A delete by filter asks this for its ids."""
+        membership = _MEMBERSHIP.fullmatch(expr or "")
+        if not membership or options or output_fields != [self.pk_field] or self._memtable.size():
+            return list(super().query(expr, output_fields, **options))
+        self._require_loaded()
+        passing = self._passing(membership)
+        return [{self.pk_field: held.segment.pks[row]} for held, rows in passing for row in np.flatnonzero(rows)]
+
     @property
     def num_entities(self) -> int:
         return int(super().num_entities if self._memtable.size() else sum(live.sum() for _, live in self._live))
+
+    def _passing(self, membership: re.Match[str]) -> list[tuple[SegmentSearch, Mask]]:
+        name, inverted, values = membership[1], membership[2] == "not in", json.loads(membership[3])
+        return [(segment, live & (segment.having(name, values) != inverted)) for segment, live in self._live]
 
     def _refresh_segment_cache(self) -> None:
         """Milvus Lite calls this on opening, and after each flush and compaction."""

@@ -49,8 +49,11 @@ def test_they_agree_through_rewrites_deletions_and_compactions(collection):
         collection.delete(deleted)
         if written:
             collection.insert([{"id": id_, **vectors(chance)} for id_ in written])
-        collection.flush()
-        held = held.difference(deleted).union(written)
+        held, asked = held.difference(deleted).union(written), chance.sample(IDS, 60)
+        for _ in ("unflushed", "flushed"):
+            rows = collection.query(f"id in {json.dumps(asked)}", output_fields=["id"])
+            assert sorted(row["id"] for row in rows) == sorted(held.intersection(asked))
+            collection.flush()
         assert collection.num_entities == len(held)
         queries, some = [vectors(chance) for _ in range(3)], json.dumps(chance.sample(IDS, 20))
         for expression in (None, f"id in {some}", f"id not in {some}"):
