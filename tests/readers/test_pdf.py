@@ -143,7 +143,7 @@ def test_a_password_is_asked_for(read):
 
 def test_scans_without_ocr(read, monkeypatch):
     monkeypatch.setattr(ocr, "ocr_is_installed", lambda: False)
-    with pytest.raises(InputError, match=r"hoplight\[ocr\]"):
+    with pytest.raises(InputError, match="pip install rapidocr"):
         read("a.pdf", pdf([scan]))
     assert "not read: page 2" in read("a.pdf", pdf([(72, 700, "Typed.")], [scan])).warnings[0]
 
