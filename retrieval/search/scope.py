@@ -26,15 +26,6 @@ class Scope:
 
 
 def resolve_scope(tables: Tables, filters: Filters) -> Scope:
-    """The indexes take a change in batches. Its passages stay out until all are in, or half a book would be found."""
-    scope = _filtered(tables, filters)
-    unindexed = set(tables.pending.ids("passage")) if tables.meta.get("indexed") else set()
-    if scope.emptied_by or not unindexed or unindexed.isdisjoint(placed := tables.passages.placements()):
-        return scope
-    return scope.narrowed(placed.keys() - unindexed)
-
-
-def _filtered(tables: Tables, filters: Filters) -> Scope:
     passing = {field: _passing(tables, filters, field) for field in filters.active}
     if not passing:
         return Scope()

@@ -39,6 +39,12 @@ def test_it_does_not_start_the_stores_and_the_next_search_finds_it(settings):
     assert_found_without_a_rebuild(settings)
 
 
+def test_it_can_be_browsed_before_any_search(settings):
+    with Workbench("large", settings) as library:
+        add_sources(library.resources, [PAGE])
+        assert [entity.name for entity in library.browse.entities("zeppelin")] == ["zeppelin"]
+
+
 def test_the_doctor_sees_no_fault_in_it(settings):
     with Workbench("large", settings) as library:
         add_sources(library.resources, [PAGE])
