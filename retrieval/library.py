@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from retrieval.errors import IndexFailedError, InputError
+from retrieval.errors import InputError
 from retrieval.ingest.sources import read_paths
 from retrieval.records.answer import Answer, AnswerOptions, Turn
 from retrieval.records.base import Progress, no_progress
@@ -18,7 +18,7 @@ from retrieval.records.search import QueryAnalysis, SearchOptions, SearchResult
 from retrieval.resources import Resources
 from retrieval.search.analysis import analyse
 from retrieval.search.cache import ResultCache
-from retrieval.search.context import SearchContext, checked_query, open_search
+from retrieval.search.context import SearchContext, checked_query, run_search
 from retrieval.search.decomposition import decompose
 from retrieval.settings import Settings, load_settings
 from retrieval.upkeep.preferences import Preferences
@@ -102,7 +102,7 @@ class Library:
             update = {"sub_questions": tuple(decompose(context, query)), "notices": tuple(context.fallbacks)}
             return analyse(context, query).model_copy(update=update)
 
-        return self._searching(filters or Filters(), analysed)
+        return run_search(self._resources, filters or Filters(), analysed)
 
     def graph(self, question: str, filters: Filters | None = None, options: GraphOptions | None = None) -> GraphTrace:
         """Search the knowledge graph: seeds, sub-graph, heat, paths and facts."""
@@ -170,13 +170,4 @@ class Library:
                 cache.put(context.tables.meta.revision, key, result)
             return result
 
-        return self._searching(filters, search), False
-
-    def _searching[T](self, filters: Filters, search: Callable[[SearchContext], T]) -> T:
-        try:
-            with open_search(self._resources, filters) as context:
-                return search(context)
-        except IndexFailedError:
-            # A store died or was rebuilt under this search. Starting over reconnects, or gives the lasting error.
-            with open_search(self._resources, filters) as context:
-                return search(context)
+        return run_search(self._resources, filters, search), False

@@ -10,7 +10,7 @@ from retrieval.answer.graph_lookup import Found, expand, look_up
 from retrieval.answer.ranking import rank_cited, rank_passages
 from retrieval.answer.stream import AnswerStream
 from retrieval.answer.writing import Writer
-from retrieval.errors import IndexFailedError, InputError
+from retrieval.errors import InputError
 from retrieval.graph.search import search_graph
 from retrieval.providers import bm25
 from retrieval.providers.tokeniser import terms
@@ -19,7 +19,7 @@ from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.resources import Resources
 from retrieval.search.cache import ResultCache
-from retrieval.search.context import SearchContext, open_search
+from retrieval.search.context import SearchContext, run_search
 from retrieval.search.strength import weakness_notices
 from retrieval.upkeep.preferences import Preferences
 
@@ -39,34 +39,29 @@ def begin_answer(resources: Resources, asked: Asked, traces: ResultCache[GraphTr
         notice = "The LLM answered from its own knowledge. The library was not searched."
         draft = Answer(question=asked.question, rewritten_question=asked.question, mode="bypass", notices=(notice,))
         return AnswerStream(Writer(draft, asked.options, asked.history, resources, {}))
-    try:
-        return _begin(resources, asked, traces)
-    except IndexFailedError:
-        # As for a search: starting over reconnects, or gives the lasting error.
-        return _begin(resources, asked, traces)
+    return run_search(resources, asked.filters, lambda search: _begin(search, asked, traces))
 
 
-def _begin(resources: Resources, asked: Asked, traces: ResultCache[GraphTrace]) -> AnswerStream:
-    with open_search(resources, asked.filters) as search:
-        funnel, question, keywords, context = Funnel(), asked.question, Keywords(), AnswerContext()
-        if not search.is_empty:
-            if asked.history:
-                question = stand_alone(search, question, asked.history)
-                funnel.passed("Read the conversation", messages=len(asked.history))
-            keywords, context = _gather(search, asked._replace(question=question), traces, funnel)
-        draft = Answer(
-            question=asked.question,
-            rewritten_question=question,
-            mode=asked.options.mode,
-            keywords=keywords,
-            context=context,
-            funnel=tuple(funnel.steps),
-            notices=tuple(dict.fromkeys(search.notices)),
-            emptied_by=search.scope.emptied_by,
-        )
-        passages, words = search.tables.passages, terms(question)
-        rarity = dict.fromkeys(words, bm25.idf(0, passages.count())) | passages.idf(words)
-    return AnswerStream(Writer(draft, asked.options, asked.history, resources, rarity))
+def _begin(search: SearchContext, asked: Asked, traces: ResultCache[GraphTrace]) -> AnswerStream:
+    funnel, question, keywords, context = Funnel(), asked.question, Keywords(), AnswerContext()
+    if not search.is_empty:
+        if asked.history:
+            question = stand_alone(search, question, asked.history)
+            funnel.passed("Read the conversation", messages=len(asked.history))
+        keywords, context = _gather(search, asked._replace(question=question), traces, funnel)
+    draft = Answer(
+        question=asked.question,
+        rewritten_question=question,
+        mode=asked.options.mode,
+        keywords=keywords,
+        context=context,
+        funnel=tuple(funnel.steps),
+        notices=tuple(dict.fromkeys(search.notices)),
+        emptied_by=search.scope.emptied_by,
+    )
+    passages, words = search.tables.passages, terms(question)
+    rarity = dict.fromkeys(words, bm25.idf(0, passages.count())) | passages.idf(words)
+    return AnswerStream(Writer(draft, asked.options, asked.history, search.resources, rarity))
 
 
 def _gather(

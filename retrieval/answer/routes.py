@@ -59,7 +59,8 @@ def along_chain(wanted: Wanted, context: AnswerContext, judged: Sequence[Judged]
 
 
 def _told(wanted: Wanted, context: AnswerContext, chain: Chain) -> Route:
-    by_id = {passage.id: list(excerpts(passage, context.passages)) for passage in context.passages}
+    linked = {link.citation.passage_id for link in chain.links}
+    by_id = {p.id: list(excerpts(p, context.passages)) for p in context.passages if p.id in linked}
     route: Route = []
     found: set[str] = set()
 

@@ -3,9 +3,8 @@
 import asyncio
 from collections.abc import Sequence
 
-from pydantic import ValidationError
-
-from retrieval.errors import HoplightError, InputError, describe_invalid
+from retrieval.errors import InputError
+from retrieval.interfaces.tools import telling_failure
 from retrieval.records.grounding import Grounding
 from retrieval.settings import Settings, load_settings
 from retrieval.sql.asked import parts_of
@@ -29,14 +28,9 @@ async def ground_question(
     """
 
     def answer() -> str:
-        try:
-            return grounding_text(ground_known(question, database, hint or "", conversation or ()))
-        except ValidationError as error:
-            return f"Error: {describe_invalid(error)}"
-        except HoplightError as error:
-            return f"Error: {error}"
+        return grounding_text(ground_known(question, database, hint or "", conversation or ()))
 
-    return await asyncio.to_thread(answer)
+    return await asyncio.to_thread(telling_failure, answer)
 
 
 def ground_known(

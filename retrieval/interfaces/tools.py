@@ -78,13 +78,21 @@ def _filters(library: Library, book: str, chapter: str, author: str) -> Filters:
 
 
 def _answer(search: Callable[[Library], str]) -> str:
+    return telling_failure(lambda: search(_library()))
+
+
+def _library() -> Library:
+    settings = load_settings()
+    with _open_lock:
+        if settings not in _open:
+            _open[settings] = Library(settings=settings)
+    return _open[settings]
+
+
+def telling_failure(answer: Callable[[], str]) -> str:
     """A failure is told in the answer, since an agent can act on words and an exception may end its run."""
     try:
-        settings = load_settings()
-        with _open_lock:
-            if settings not in _open:
-                _open[settings] = Library(settings=settings)
-        return search(_open[settings])
+        return answer()
     except ValidationError as error:
         return f"{FAILED}{describe_invalid(error)}"
     except HoplightError as error:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from retrieval.errors import InputError, ProviderError
+from retrieval.errors import IndexFailedError, InputError, ProviderError
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.llm import Llm
@@ -91,6 +91,16 @@ def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContex
         for notice in notices:
             context.fall_back(notice)
         yield context
+
+
+def run_search[T](resources: Resources, filters: Filters, search: Callable[[SearchContext], T]) -> T:
+    try:
+        with open_search(resources, filters) as context:
+            return search(context)
+    except IndexFailedError:
+        # A store died or was rebuilt under this search. Starting over reconnects, or gives the lasting error.
+        with open_search(resources, filters) as context:
+            return search(context)
 
 
 def _indexed(tables: Tables, scope: Scope) -> Scope:

@@ -15,13 +15,12 @@ from retrieval.sql.descriptions import description_files
 from retrieval.sql.indexing import Indexer
 from retrieval.sql.meanings import Meanings
 from retrieval.sql.names import Names
-from retrieval.sql.sheets import Sheets
 from retrieval.sql.spelling import Speller
 from retrieval.sql.words import value_key
 from retrieval.stores import locks
-from retrieval.stores.databases.contract import Source
+from retrieval.stores.databases.contract import LocalSource, Source
 from retrieval.stores.databases.folder import IndexFolder, write_whole, writing_to
-from retrieval.stores.databases.sqlite_file import SqliteFile, files_version
+from retrieval.stores.databases.sqlite_file import files_version
 from retrieval.stores.databases.value_index import Stored, ValueIndex, writing_index
 
 # Raise it with any change to what the index holds, or to how a question is grounded.
@@ -111,7 +110,7 @@ def _build(source: Source, folder: IndexFolder, progress: Progress) -> None:
 def _version(source: Source, folder: IndexFolder) -> str:
     """A server's tables are checked again only after it has signalled some change."""
     signal = source.signal()
-    if isinstance(source, SqliteFile | Sheets):
+    if isinstance(source, LocalSource):
         return stable_id(FORMAT, TOKENISER_VERSION, signal, files_version(_descriptions(source)))
     last_signal, _, version = (folder.last_check.read_text() if folder.last_check.exists() else "").partition(" ")
     if signal != last_signal:
@@ -122,4 +121,4 @@ def _version(source: Source, folder: IndexFolder) -> str:
 
 
 def _descriptions(source: Source) -> list[Path]:
-    return description_files(source.path) if isinstance(source, SqliteFile | Sheets) else []
+    return description_files(source.path) if isinstance(source, LocalSource) else []

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from retrieval.errors import HoplightError, InputError
@@ -12,7 +11,7 @@ from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.file import load_file
 from retrieval.ingest.readers.tables import Row, could_be_header, read_rows, split_title_rows
 from retrieval.records.grounding import Column, Schema, Table
-from retrieval.stores.databases.contract import SAMPLE_ROWS, Counted, Reader, sample_cell
+from retrieval.stores.databases.contract import SAMPLE_ROWS, Counted, LocalSource, Reader, sample_cell
 from retrieval.stores.databases.sqlite_file import files_version
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
@@ -37,21 +36,11 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     return next(candidate for candidate in (name, *numbered) if candidate.casefold() not in used)
 
 
-@dataclass(frozen=True)
-class Sheets:
-    name: str
-    # A file, or a folder of them.
-    path: Path
-
-    @property
-    def identity(self) -> str:
-        return str(self.path)
+class Sheets(LocalSource):
+    """Its path is a file, or a folder of them."""
 
     def signal(self) -> str:
         return files_version(self._files())
-
-    def version(self) -> str:
-        return self.signal()
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:

@@ -8,7 +8,7 @@ import click
 
 from retrieval.errors import InputError
 from retrieval.interfaces.cli.common import json_option, library_option, open_library, show, show_json, tell, warn
-from retrieval.interfaces.cli.options import filter_options, given
+from retrieval.interfaces.cli.options import RERANKERS, filter_options, given
 from retrieval.interfaces.cli.search import QUERY_COMMAND
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 # The records' own choices, which are too slow to import for help alone. A test keeps the two alike.
 MODES = ("mix", "hybrid", "local", "global", "naive", "bypass")
-RERANKERS = ("none", "cross-encoder", "llm", "mmr")
 
 
 @click.command(context_settings=QUERY_COMMAND)

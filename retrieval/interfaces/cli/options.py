@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # The records' own choices, which are too slow to import for help alone. A test keeps the two alike.
 _STRATEGIES = ("hybrid", "semantic", "keyword", "graph", "multihop", "auto")
-_RERANKERS = ("none", "cross-encoder", "llm", "mmr")
+RERANKERS = ("none", "cross-encoder", "llm", "mmr")
 
 
 def given[T: "BaseModel"](record: type[T], flags: Mapping[str, Any]) -> T:
@@ -63,7 +63,7 @@ search_options = _together(
     click.option("--max-hops", type=int, help="Passages in a multihop chain."),
     click.option("--passages-per-hop", type=int, help="Chains that multihop follows at each hop."),
     _many("--expand", "expand", "A source of words to add to the query.", ("synonyms", "graph", "llm")),
-    click.option("--rerank", type=click.Choice(_RERANKERS), help="A second look at the best passages."),
+    click.option("--rerank", type=click.Choice(RERANKERS), help="A second look at the best passages."),
     click.option("--normalisation", type=click.Choice(["minmax", "softmax"]), help="How scores are scaled to 0-1."),
     click.option("--recency-boost", type=float, help="Favour newer documents, 0 to 1."),
     click.option("--authority-boost", type=float, help="Favour documents with more authority, 0 to 1."),

@@ -1,7 +1,10 @@
 """What every kind of database offers."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from retrieval.records.grounding import Schema
@@ -37,6 +40,24 @@ class Source(Protocol):
         """May be slow. Changes with the data, and as seldom as possible otherwise."""
 
     def reading(self) -> AbstractContextManager[Reader]: ...
+
+
+@dataclass(frozen=True)
+class LocalSource(ABC):
+    """A database in files on this machine, whose signal is already exact."""
+
+    name: str
+    path: Path
+
+    @property
+    def identity(self) -> str:
+        return str(self.path)
+
+    @abstractmethod
+    def signal(self) -> str: ...
+
+    def version(self) -> str:
+        return self.signal()
 
 
 def sample_cell(value: object) -> str | None:

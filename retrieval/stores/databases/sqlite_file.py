@@ -5,12 +5,11 @@ import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from retrieval.errors import InputError
 from retrieval.records.base import stable_id
-from retrieval.stores.databases.contract import Reader
+from retrieval.stores.databases.contract import LocalSource, Reader
 
 _BUSY_SECONDS = 10
 
@@ -30,20 +29,9 @@ def files_version(paths: Iterable[Path]) -> str:
     return stable_id(*states)
 
 
-@dataclass(frozen=True)
-class SqliteFile:
-    name: str
-    path: Path
-
-    @property
-    def identity(self) -> str:
-        return str(self.path)
-
+class SqliteFile(LocalSource):
     def signal(self) -> str:
         return files_version([self.path, self._beside("-wal")])
-
-    def version(self) -> str:
-        return self.signal()
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:
