@@ -16,7 +16,7 @@ import click
 
 from benchmarks.datasets import BOOK, DataSet, load_data_set
 from retrieval import Answer, AnswerOptions
-from retrieval.providers.tokeniser import tokens
+from retrieval.text.words import tokens
 from retrieval.records.answer import Mode
 from retrieval.settings import Settings, load_settings
 from retrieval.workbench import Workbench

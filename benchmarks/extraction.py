@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from retrieval.ingest.chunking import split_into_chunks
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.local import extract
 from retrieval.ingest.readers import read_file
 from retrieval.records.documents import Chunk, ParsedDocument

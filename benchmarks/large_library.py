@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from retrieval.ingest.extraction.keys import is_filler
-from retrieval.providers.tokeniser import STOP_WORDS
+from retrieval.text.keys import is_filler
+from retrieval.text.words import STOP_WORDS
 
 _DIRECTORIES = 10
 _ENTRIES_A_DIRECTORY = 860

@@ -16,10 +16,10 @@ from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.search import QueryAnalysis, SearchOptions, SearchResult
 from retrieval.resources import Resources
-from retrieval.search.analysis import analyse
-from retrieval.search.cache import ResultCache
-from retrieval.search.context import SearchContext, checked_query, run_search
-from retrieval.search.decomposition import decompose
+from retrieval.question.analysis import analyse
+from retrieval.index.cache import ResultCache
+from retrieval.index.context import SearchContext, checked_query, run_search
+from retrieval.question.decomposition import decompose
 from retrieval.settings import Settings, load_settings
 from retrieval.upkeep.preferences import Preferences
 
@@ -75,7 +75,7 @@ class Library:
 
     def search(self, query: str, filters: Filters | None = None, options: SearchOptions | None = None) -> SearchResult:
         """Rank passages by the strategy that `options` names."""
-        from retrieval.strategies.search import search_documents
+        from retrieval.rank.search import search_documents
 
         query, chosen = checked_query(query), self._preferences.with_tuned(options or SearchOptions())
         result, cached = self._cached(

@@ -11,7 +11,7 @@ from retrieval.providers import bm25
 from retrieval.providers.embedder import Embedder, EmbedderSpec
 from retrieval.providers.llm import Llm, make_llm
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
-from retrieval.providers.tokeniser import TOKENISER_VERSION
+from retrieval.text.words import TOKENISER_VERSION
 from retrieval.records.base import Progress
 from retrieval.settings import LlmProvider, Settings
 from retrieval.stores import locks

@@ -64,6 +64,9 @@ class Settings(BaseSettings):
     embedding_model: str | None = None
     embedding_dimension: int | None = Field(default=None, ge=2)
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reader_model: str = "deepset/tinyroberta-squad2"
+    # A spaCy pipeline: a folder, an installed package, or the name that its makers publish it under.
+    parser_model: str = "en_core_web_sm"
     extractor: Literal["local", "llm"] = "local"
 
     milvus_url: str | None = None

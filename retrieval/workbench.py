@@ -14,8 +14,8 @@ from retrieval.records.documents import AddOutcome, Document, Failure
 from retrieval.records.filters import Filters
 from retrieval.records.upkeep import Checkup
 from retrieval.resources import Resources
-from retrieval.search.browsing import Browser
-from retrieval.search.context import open_search
+from retrieval.index.browsing import Browser
+from retrieval.index.context import open_search
 from retrieval.settings import LlmProvider
 from retrieval.upkeep import documents
 from retrieval.upkeep.curation import Curator

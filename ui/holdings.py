@@ -7,7 +7,7 @@ from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import Entity, Relation
 from retrieval.records.overview import Counts, Facets
-from retrieval.search.browsing import Browser
+from retrieval.index.browsing import Browser
 from retrieval.stores.catalog import Catalog
 from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_questions
 from retrieval.workbench import Workbench

@@ -9,9 +9,9 @@ from retrieval.answer.graph_lookup import Found
 from retrieval.records.answer import AnswerContext, AnswerOptions, Cut, NamedRelation, Reference
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Entity
-from retrieval.search.context import SearchContext
-from retrieval.search.descriptions import describe_entities, describe_relations
-from retrieval.strategies.contract import Ranking
+from retrieval.index.context import SearchContext
+from retrieval.index.descriptions import describe_entities, describe_relations
+from retrieval.rank.contract import Ranking
 
 
 def assemble(search: SearchContext, found: Found, ranking: Ranking, options: AnswerOptions) -> AnswerContext:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from retrieval.providers.sentences import sentence_spans
+from retrieval.text.sentences import sentence_spans
 from retrieval.records.answer import Flag
 
 # [2], and the forms that models drift into: [1, 3], [2-4], [^2] and 【2】.

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from retrieval.providers.sentences import sentence_spans, sentences
-from retrieval.providers.tokeniser import terms
+from retrieval.text.sentences import sentence_spans, sentences
+from retrieval.text.words import terms
 from retrieval.records.answer import Quotation, Reference
 
 _LEANS_BACK = re.compile(

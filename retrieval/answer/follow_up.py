@@ -8,7 +8,7 @@ from retrieval.answer.words import ASPECTS, content_words
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers import llm_tasks
 from retrieval.records.answer import Turn
-from retrieval.search.context import SearchContext, checked_query
+from retrieval.index.context import SearchContext, checked_query
 
 _RECENT_TURNS = 12
 _LONGEST_TURN = 4_000

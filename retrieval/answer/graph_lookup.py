@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from retrieval.providers.tokeniser import terms
+from retrieval.text.words import terms
 from retrieval.records.answer import AnswerOptions, Keywords
 from retrieval.records.graph import Fact, GraphTrace
-from retrieval.search.context import SearchContext
-from retrieval.search.fusion import fuse_scores
+from retrieval.index.context import SearchContext
+from retrieval.index.fusion import fuse_scores
 from retrieval.stores.milvus import ENTITIES, RELATIONS, Among, Layout
 from retrieval.stores.tables.relations import RelationRow
 

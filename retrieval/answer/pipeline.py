@@ -13,14 +13,14 @@ from retrieval.answer.writing import Writer
 from retrieval.errors import InputError
 from retrieval.graph.search import search_graph
 from retrieval.providers import bm25
-from retrieval.providers.tokeniser import terms
+from retrieval.text.words import terms
 from retrieval.records.answer import Answer, AnswerContext, AnswerOptions, Keywords, Turn
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.resources import Resources
-from retrieval.search.cache import ResultCache
-from retrieval.search.context import SearchContext, run_search
-from retrieval.search.strength import weakness_notices
+from retrieval.index.cache import ResultCache
+from retrieval.index.context import SearchContext, run_search
+from retrieval.index.strength import weakness_notices
 from retrieval.upkeep.preferences import Preferences
 
 

@@ -9,7 +9,7 @@ from retrieval.answer.excerpts import Excerpt
 from retrieval.answer.words import ASPECTS, content_words, opposites, stand_ins
 from retrieval.errors import ProviderError
 from retrieval.providers.cross_encoder import CrossEncoder, load_cross_encoder
-from retrieval.providers.tokeniser import terms
+from retrieval.text.words import terms
 
 _ASKS_MEANING = re.compile(
     r"(?:what does (.+) mean"

@@ -1,7 +1,7 @@
 """The words of a question: those that only ask, those that ask for one side of a subject, and the rest."""
 
 from retrieval.graph.sub_queries import is_asking_word
-from retrieval.providers.tokeniser import terms, tokens
+from retrieval.text.words import terms, tokens
 
 # Nouns that ask for one side of a subject, and mean nothing without it. An author may have used any of a group.
 _ALIKE = (

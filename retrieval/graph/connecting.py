@@ -6,8 +6,8 @@ from retrieval.graph.seeds import Start
 from retrieval.graph.tracing import Tracer
 from retrieval.graph.weighing import Weigher
 from retrieval.records.graph import GraphOptions, GraphTrace
-from retrieval.search.context import SearchContext
-from retrieval.search.names import find_entities
+from retrieval.index.context import SearchContext
+from retrieval.index.names import find_entities
 from retrieval.stores.tables.entities import EntityRow
 
 

@@ -14,10 +14,10 @@ from retrieval.graph.subgraph import SubGraph, grow_subgraph
 from retrieval.graph.weighing import Weigher
 from retrieval.records.graph import GraphOptions, SubQueries
 from retrieval.records.search import SearchOptions
-from retrieval.search.context import SearchContext
-from retrieval.search.fusion import Scored
-from retrieval.search.lookup import Query, hybrid_search
-from retrieval.search.names import NameSpan
+from retrieval.index.context import SearchContext
+from retrieval.index.fusion import Scored
+from retrieval.index.lookup import Query, hybrid_search
+from retrieval.index.names import NameSpan
 
 _MATCHING_PASSAGES = 50
 

@@ -7,9 +7,9 @@ from concurrent.futures import Executor, Future
 from retrieval.graph.edges import Arcs, relation_ids
 from retrieval.graph.weighing import Weigher
 from retrieval.providers import bm25
-from retrieval.providers.tokeniser import terms
-from retrieval.search.context import SearchContext
-from retrieval.search.fusion import fuse_scores
+from retrieval.text.words import terms
+from retrieval.index.context import SearchContext
+from retrieval.index.fusion import fuse_scores
 from retrieval.stores.falkor import Arc
 from retrieval.stores.index_rows import sentence_weights
 from retrieval.stores.milvus import RELATIONS

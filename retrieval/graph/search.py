@@ -9,9 +9,9 @@ from retrieval.graph.selection import choose_facts, without_repeats
 from retrieval.graph.tracing import Tracer
 from retrieval.records.graph import Fact, GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
-from retrieval.search.context import SearchContext
-from retrieval.search.lookup import Query
-from retrieval.search.strength import weakness_notices
+from retrieval.index.context import SearchContext
+from retrieval.index.lookup import Query
+from retrieval.index.strength import weakness_notices
 
 
 def search_graph(context: SearchContext, text: str, options: GraphOptions, matching: SearchOptions) -> GraphTrace:

@@ -6,11 +6,11 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from retrieval.graph.sub_queries import is_asking_word
-from retrieval.providers.tokeniser import terms
+from retrieval.text.words import terms
 from retrieval.records.graph import GraphOptions
-from retrieval.search.context import SearchContext
-from retrieval.search.fusion import Scored, fuse_scores
-from retrieval.search.names import NameSpan, longest_spans, name_spans
+from retrieval.index.context import SearchContext
+from retrieval.index.fusion import Scored, fuse_scores
+from retrieval.index.names import NameSpan, longest_spans, name_spans
 from retrieval.stores.milvus import ENTITIES, Among
 from retrieval.stores.tables.entities import EntityStats
 

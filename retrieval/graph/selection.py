@@ -7,8 +7,8 @@ import numpy as np
 from retrieval.providers import llm_tasks
 from retrieval.providers.embedder import unit_rows
 from retrieval.records.graph import Fact
-from retrieval.search.context import SearchContext
-from retrieval.search.diversity import mmr
+from retrieval.index.context import SearchContext
+from retrieval.index.diversity import mmr
 from retrieval.stores.tables.vectors import vector_key
 
 _MMR_BALANCE = 0.7

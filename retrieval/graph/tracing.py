@@ -14,8 +14,8 @@ from retrieval.graph.paths import Path
 from retrieval.graph.visited import Fields
 from retrieval.records.base import assembled
 from retrieval.records.graph import Edge, Fact, GraphOptions, GraphTrace, MentionEdge, Node, PassageNode, Seed
-from retrieval.search.context import SearchContext
-from retrieval.search.descriptions import describe_entities, describe_relations
+from retrieval.index.context import SearchContext
+from retrieval.index.descriptions import describe_entities, describe_relations
 
 
 class Tracer:

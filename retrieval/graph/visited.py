@@ -14,7 +14,7 @@ from retrieval.graph.edges import ARC, MENTION, Arcs, Edges, where
 from retrieval.graph.numbering import Numbering
 from retrieval.graph.vector_rows import MISSING, VectorRows
 from retrieval.records.graph import MentionEdge
-from retrieval.search.context import SearchContext
+from retrieval.index.context import SearchContext
 from retrieval.stores.falkor import Arc
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.mentions import Link

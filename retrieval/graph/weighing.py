@@ -10,7 +10,7 @@ from retrieval.graph.edges import Arcs, Edges, where
 from retrieval.graph.vector_rows import Cosines
 from retrieval.graph.visited import visited_graph
 from retrieval.records.graph import GraphOptions
-from retrieval.search.context import SearchContext
+from retrieval.index.context import SearchContext
 from retrieval.stores.falkor import Arc
 
 

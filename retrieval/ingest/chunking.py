@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from retrieval.providers.sentences import sentence_spans
+from retrieval.text.sentences import sentence_spans
 from retrieval.records.documents import BLOCK_SEPARATOR, Block, Chunk, ParsedDocument
 
 CHUNKER_VERSION = "1"

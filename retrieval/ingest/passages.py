@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from retrieval.ingest.chunking import embedding_text
-from retrieval.providers.tokeniser import terms
+from retrieval.text.words import terms
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Chunk, Metadata
 from retrieval.records.extraction import Extraction

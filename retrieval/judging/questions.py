@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from retrieval.errors import InputError
 from retrieval.records.base import stable_id, valid_text
 from retrieval.records.judging import Question, one_line
-from retrieval.search.context import checked_query
+from retrieval.index.context import checked_query
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
 

@@ -12,7 +12,7 @@ from retrieval.judging.significance import MIN_QUESTIONS, Difference, difference
 from retrieval.records.base import Progress, no_progress, stable_id
 from retrieval.records.judging_runs import Contender
 from retrieval.records.search import Reranker, SearchOptions
-from retrieval.search.lookup import fusion_weights
+from retrieval.index.lookup import fusion_weights
 from retrieval.upkeep.preferences import Preferences
 
 Tunable = Literal["hybrid", "graph"]

@@ -19,6 +19,10 @@ class Metadata(Record):
     domain: str = ""
     tags: tuple[str, ...] = ()
     created: date | None = None
+    # Whom it is about, and the time that it covers: in its own words ("Q2 2023"), and as that time's last day.
+    subject: str = ""
+    period: str = ""
+    period_end: date | None = None
     confidence: float = Field(default=1.0, ge=0, le=1)
     authority: float = Field(default=0.0, ge=0, le=1)
 

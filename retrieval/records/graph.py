@@ -44,6 +44,13 @@ class Node(Entity):
     restart: float = 0.0
 
 
+class Referent(Record):
+    """Whom a sentence means by words such as "she" or "the Company"."""
+
+    words: str
+    name: str
+
+
 class Relation(Record):
     """`source` and `target` are entity ids, and `description` is the evidence sentence."""
 
@@ -55,6 +62,13 @@ class Relation(Record):
     description: str
     confidence: float
     citation: Citation
+    # The sentence's own words for it, read as "source phrase target". Empty where the two only share a sentence.
+    phrase: str = ""
+    referents: tuple[Referent, ...] = ()
+
+    @property
+    def wording(self) -> str:
+        return self.phrase or self.type
 
 
 class Edge(Relation):

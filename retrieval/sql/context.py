@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from retrieval.providers import bm25
-from retrieval.search.fusion import fuse_scores
+from retrieval.index.fusion import fuse_scores
 from retrieval.sql.asked import Sense
 from retrieval.sql.inferred_keys import KEY_WORDS
 from retrieval.sql.likeness import Likeness, likeness_of

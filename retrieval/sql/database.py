@@ -8,7 +8,7 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from retrieval.errors import InputError
-from retrieval.providers.tokeniser import TOKENISER_VERSION
+from retrieval.text.words import TOKENISER_VERSION
 from retrieval.records.base import Progress, no_progress, stable_id
 from retrieval.records.grounding import Column, Schema, Table, ValueMatch
 from retrieval.sql.descriptions import description_files

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from retrieval.errors import StoreError
-from retrieval.providers.tokeniser import fold
+from retrieval.text.words import fold
 from retrieval.records.base import Progress
 from retrieval.records.grounding import Column, Schema, Table
 from retrieval.sql.descriptions import described

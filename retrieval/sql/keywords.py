@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from retrieval.providers.llm import Llm
 from retrieval.providers.prompts import prompt
 from retrieval.providers.remote import UnusableReplyError
-from retrieval.providers.tokeniser import fold
+from retrieval.text.words import fold
 from retrieval.records.base import composed_text
 from retrieval.records.grounding import Keyword, Origin, ValueMatch
 from retrieval.sql.words import Part, Word, phrase

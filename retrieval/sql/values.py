@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from retrieval.providers.tokeniser import fold
+from retrieval.text.words import fold
 from retrieval.records.grounding import ValueKind
 from retrieval.sql.asked import Sense
 from retrieval.sql.database import Database

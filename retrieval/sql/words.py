@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from retrieval.providers.tokeniser import STOP_WORDS, Token, fold, tokens
+from retrieval.text.words import STOP_WORDS, Token, fold, tokens
 from retrieval.records.grounding import Origin
 
 # The keyword search keeps these, which in a question to a database are only grammar.

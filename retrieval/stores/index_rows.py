@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from typing import Any
 
 from retrieval.providers import bm25
-from retrieval.providers.tokeniser import terms
+from retrieval.text.words import terms
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.relations import RelationRow

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from retrieval.errors import InputError
 from retrieval.ingest.embedding import embed_missing
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.records.base import composed_text, no_progress
 from retrieval.records.edits import Edit
 from retrieval.resources import Resources

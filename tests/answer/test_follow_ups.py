@@ -4,7 +4,7 @@ import pytest
 
 from retrieval import Filters, Turn
 from retrieval.answer.follow_up import stand_alone
-from retrieval.search.context import open_search
+from retrieval.index.context import open_search
 
 DEFINE = "What is market segmentation?"
 LINK = "How do stockouts affect customer churn?"

@@ -5,7 +5,7 @@ import networkx as nx
 import pytest
 
 from benchmarks.extraction import best_connected, chunked_documents
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.local import extract
 from tests.shared_data import shared
 

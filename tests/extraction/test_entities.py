@@ -1,6 +1,6 @@
 import pytest
 
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.local import extract
 from tests.extraction.helpers import by_name, chunk, extracted, triples
 

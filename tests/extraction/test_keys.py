@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from retrieval.ingest.extraction.keys import entity_key, is_filler, without_qualifier
+from retrieval.text.keys import entity_key, is_filler, without_qualifier
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,6 @@ def test_filler():
 
 
 def test_keys_load_no_tagger():
-    code = "import sys, retrieval.ingest.extraction.keys; print(*sys.modules)"
+    code = "import sys, retrieval.text.keys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"nltk", "textblob", "retrieval.ingest.extraction.lexicon"} & set(loaded)

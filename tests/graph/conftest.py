@@ -11,7 +11,7 @@ violin ── bow                        unreachable
 
 import pytest
 
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.sources import Source
 from retrieval.records.documents import Block, Metadata, ParsedDocument

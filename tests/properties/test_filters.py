@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.sources import Source
 from retrieval.records.documents import Block, Metadata, ParsedDocument

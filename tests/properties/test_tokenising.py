@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from Stemmer import Stemmer
 
-from retrieval.providers.tokeniser import STOP_WORDS, fold, terms, tokens
+from retrieval.text.words import STOP_WORDS, fold, terms, tokens
 from tests.properties.seeded import seeded
 
 EUROPEAN = st.text("aeinostAEßéÉñçüÅøłếαΣςόжЙё0129 -'.,\n", max_size=40)

@@ -9,8 +9,8 @@ import pytest
 from retrieval.errors import ProviderError
 from retrieval.providers import bm25
 from retrieval.providers.local_embedder import DEFAULT_MODEL, LocalEmbedder, load_local_embedder
-from retrieval.providers.sentences import sentences
-from retrieval.providers.tokeniser import terms, tokens
+from retrieval.text.sentences import sentences
+from retrieval.text.words import terms, tokens
 
 
 @pytest.mark.parametrize(

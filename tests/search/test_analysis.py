@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from retrieval import Filters
-from retrieval.search.decomposition import sub_questions
+from retrieval.question.decomposition import sub_questions
 
 
 @pytest.mark.parametrize(

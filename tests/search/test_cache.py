@@ -1,5 +1,5 @@
 from retrieval import Filters, Library, SearchOptions
-from retrieval.search.cache import ResultCache
+from retrieval.index.cache import ResultCache
 from tests.support import write_book
 
 

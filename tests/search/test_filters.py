@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from retrieval import Filters, SearchOptions
-from retrieval.search.scope import chapter_pattern
+from retrieval.index.scope import chapter_pattern
 from tests.search.conftest import ODD_TITLE
 
 STRATEGIES = ["semantic", "keyword", "hybrid", "graph", "multihop", "auto"]

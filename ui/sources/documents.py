@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from retrieval.providers.tokeniser import fold
+from retrieval.text.words import fold
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Document, Failure, named_reason
 from retrieval.workbench import Workbench

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.lexicon import is_common
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.stopwords import FUNCTION_WORDS
+from retrieval.text.stopwords import FUNCTION_WORDS
 from retrieval.ingest.extraction.tagging import Word, word_at
 
 

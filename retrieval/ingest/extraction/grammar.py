@@ -6,9 +6,9 @@ Each unit ends in a space. A span is `<3N>` (the fourth span, a name), `<3C>` (a
 
 import re
 
-from retrieval.ingest.extraction.keys import is_filler
+from retrieval.text.keys import is_filler
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.stopwords import word_set
+from retrieval.text.stopwords import word_set
 
 
 def words(choices: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from retrieval.ingest.extraction.reading import Reading, ReadPassage
 from retrieval.ingest.extraction.relations import is_informative
 from retrieval.ingest.extraction.spans import LIKELY
-from retrieval.ingest.extraction.stopwords import FUNCTION_WORDS
+from retrieval.text.stopwords import FUNCTION_WORDS
 from retrieval.ingest.extraction.vocabulary import Entry
 from retrieval.records.extraction import ExtractedRelation
 

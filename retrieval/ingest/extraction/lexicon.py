@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from retrieval.ingest.extraction.plurals import singular
-from retrieval.ingest.extraction.stopwords import word_set
+from retrieval.text.plurals import singular
+from retrieval.text.stopwords import word_set
 
 # The lexicon was built from newspapers and tweets, whose habits these words do not share elsewhere.
 _CORRECTIONS = {

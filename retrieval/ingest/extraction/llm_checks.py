@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from retrieval.ingest.extraction.keys import entity_key, is_filler
-from retrieval.providers.sentences import sentences
-from retrieval.providers.tokeniser import tokens
+from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.sentences import sentences
+from retrieval.text.words import tokens
 from retrieval.records.extraction import CO_OCCURRENCE, ExtractedRelation, Extraction, Mention
 
 _CONCEPT = "concept"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.kinds import find_heads, kind_relations
 from retrieval.ingest.extraction.lexicon import is_ordinary, listed_tag
 from retrieval.ingest.extraction.reading import ReadPassage, read

@@ -1,6 +1,6 @@
 """Words that join the parts of a name, or show what kind of thing it names."""
 
-from retrieval.ingest.extraction.stopwords import word_set
+from retrieval.text.stopwords import word_set
 
 PARTICLES = word_set("de del della der den di da das do dos du des la le van von zu af al el bin ibn ben y ap ter &")
 WEAK_CONNECTORS = word_set("and in on to at from with for a an the of is my upon")

@@ -21,7 +21,7 @@ from retrieval.ingest.extraction.grammar import (
     wording,
     words,
 )
-from retrieval.ingest.extraction.keys import is_filler
+from retrieval.text.keys import is_filler
 from retrieval.ingest.extraction.lists import GOES_ON, NEW_CLAUSE, is_plural, whole_items
 from retrieval.ingest.extraction.name_words import TYPE_OF_WORD
 from retrieval.ingest.extraction.spans import LIKELY, SURE, Sentence, Statement

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.lexicon import is_ordinary, listed_tag
 from retrieval.ingest.extraction.tagging import Word
 

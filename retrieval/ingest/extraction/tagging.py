@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 
 from retrieval.ingest.extraction.lexicon import can_be_verb, is_ordinary, listed_tag, usual_tag
 from retrieval.ingest.extraction.name_words import TYPE_OF_WORD
-from retrieval.ingest.extraction.stopwords import ACRONYM_WORDS, EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS, word_set
+from retrieval.text.stopwords import ACRONYM_WORDS, EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS, word_set
 
 NOUNS = ("NN", "NNS")
 FINITE_VERBS = ("VBZ", "VBP", "VBD", "MD")

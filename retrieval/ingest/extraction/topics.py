@@ -2,12 +2,12 @@
 
 import re
 
-from retrieval.ingest.extraction.keys import entity_key, is_filler, without_qualifier
+from retrieval.text.keys import entity_key, is_filler, without_qualifier
 from retrieval.ingest.extraction.lexicon import is_ordinary
 from retrieval.ingest.extraction.names import find_names
 from retrieval.ingest.extraction.phrases import KnownTerms, find_spans
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS
+from retrieval.text.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS
 from retrieval.ingest.extraction.tagging import FINITE_VERBS, NOUNS, Habits, Word, split_words, tag
 
 MAX_TITLE_WORDS = 12

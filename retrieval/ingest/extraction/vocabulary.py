@@ -6,13 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
 
-from retrieval.ingest.extraction.keys import entity_key, is_filler
+from retrieval.text.keys import entity_key, is_filler
 from retrieval.ingest.extraction.lexicon import is_ordinary, usual_tag
 from retrieval.ingest.extraction.name_words import HONORIFICS, RANKS, TYPE_OF_WORD
-from retrieval.ingest.extraction.plurals import singular
+from retrieval.text.plurals import singular
 from retrieval.ingest.extraction.reading import Reading
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.stopwords import VAGUE_NOUNS
+from retrieval.text.stopwords import VAGUE_NOUNS
 from retrieval.ingest.extraction.tagging import NOUNS, word_at
 
 # In a document of more sentences, a phrase that occurs once is unlikely to be one of its terms.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from retrieval.errors import InputError
-from retrieval.ingest.extraction.keys import entity_key
+from retrieval.text.keys import entity_key
 from retrieval.ingest.importers.foreign_index import ForeignDocument, ForeignEntity, ForeignIndex, ForeignRelation
 from retrieval.ingest.importers.support import Support, add_mention, best_support
 from retrieval.records.base import stable_id

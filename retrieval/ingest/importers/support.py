@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from retrieval.providers.tokeniser import terms
+from retrieval.text.words import terms
 from retrieval.records.extraction import Mention
 
 

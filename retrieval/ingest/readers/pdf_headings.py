@@ -10,7 +10,7 @@ from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.labels import looks_like_title, section_label
 from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK
 from retrieval.ingest.readers.pdf_lines import Line
-from retrieval.providers.tokeniser import fold
+from retrieval.text.words import fold
 
 _NUMBERING = re.compile(r"((?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*)\.? +[^\W\d]")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|exhibit|chart) ?\d", re.IGNORECASE)

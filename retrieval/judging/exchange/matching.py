@@ -13,7 +13,7 @@ from retrieval.judging.questions import question_named
 from retrieval.judging.trec import token
 from retrieval.records.base import valid_text
 from retrieval.records.judging import Item, Question, one_line
-from retrieval.search.context import checked_query
+from retrieval.index.context import checked_query
 from retrieval.stores.tables import Tables
 
 # What a spreadsheet makes of an id that looks like a number.

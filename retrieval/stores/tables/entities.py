@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from retrieval.providers.tokeniser import fold
+from retrieval.text.words import fold
 from retrieval.stores.tables.base import EACH, Table, each
 from retrieval.stores.tables.mentions import entity_id
 from retrieval.stores.tables.vectors import name_text, vector_key

@@ -1,0 +1,1 @@
+"""Hybrid look-up of passages, entities and sentences, within the scope that the filters leave."""

@@ -1,0 +1,167 @@
+"""Reading what a library holds, with no search and no index."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+
+from retrieval.text.words import fold
+from retrieval.records.documents import Passage
+from retrieval.records.filters import Filters
+from retrieval.records.graph import Entity, Relation
+from retrieval.records.overview import Counts, Facets
+from retrieval.index.descriptions import describe_entities, describe_relations
+from retrieval.index.names import find_entities
+from retrieval.index.scope import resolve_scope
+from retrieval.stores.catalog import Catalog
+from retrieval.stores.tables import Tables
+from retrieval.stores.tables.entities import EntityRow
+
+_NO_FILTERS = Filters()
+_CHAPTER_LEVELS = 2
+
+
+class Browser:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def revision(self) -> int:
+        """Changes whenever the library does, so it can key a cache."""
+        with self._catalog.reading() as tables:
+            return tables.meta.revision
+
+    def counts(self) -> Counts:
+        with self._catalog.reading() as tables:
+            return Counts(
+                documents=tables.documents.count(),
+                passages=tables.passages.count(),
+                entities=tables.entities.count(),
+                relations=tables.relations.count(),
+            )
+
+    def facets(self, filters: Filters = _NO_FILTERS) -> Facets:
+        """Counted among the passages that pass `filters`; entity and relation types, over the whole library."""
+        with self._catalog.reading() as tables:
+            scope, documents = resolve_scope(tables, filters), tables.documents.all()
+            places = [place for id_, place in tables.passages.placements().items() if id_ in scope]
+            entity_types, relation_types = tables.entities.type_counts(), tables.relations.type_counts()
+        books = Counter(place.document_id for place in places)
+
+        def tally(field: str) -> dict[str, int]:
+            counts: Counter[str] = Counter()
+            for id_, passages in books.items():
+                values = getattr(documents[id_], field)
+                counts.update(dict.fromkeys(filter(None, [values] if isinstance(values, str) else values), passages))
+            return dict(counts.most_common())
+
+        return Facets(
+            books={id_: books[id_] for id_ in documents if id_ in books},
+            authors=tally("authors"),
+            chapters=Counter(heading for place in places for heading in place.headings[:_CHAPTER_LEVELS]),
+            types=tally("type"),
+            domains=tally("domain"),
+            tags=tally("tags"),
+            entity_types=entity_types,
+            relation_types=relation_types,
+        )
+
+    def passages(self, ids: Iterable[str]) -> dict[str, Passage]:
+        with self._catalog.reading() as tables:
+            return tables.passages.get(ids)
+
+    def filtered_passages(self, filters: Filters, limit: int) -> tuple[list[Passage], int]:
+        """The first that pass the filters, in reading order, and how many do."""
+        with self._catalog.reading() as tables:
+            scope = resolve_scope(tables, filters)
+            ids = [id_ for id_ in tables.passages.placements() if id_ in scope]
+            found = tables.passages.get(ids[:limit])
+        return [found[id_] for id_ in ids[:limit]], len(ids)
+
+    def document_passages(self, document_id: str) -> list[Passage]:
+        with self._catalog.reading() as tables:
+            return tables.passages.of_document(document_id)
+
+    def around(self, passage: Passage, distance: int = 1) -> list[Passage]:
+        with self._catalog.reading() as tables:
+            return tables.passages.around(passage, distance)
+
+    def original_pdf(self, document_id: str) -> bytes | None:
+        with self._catalog.reading() as tables:
+            return tables.documents.original(document_id)
+
+    def entities(self, text: str = "", filters: Filters = _NO_FILTERS, limit: int = 50) -> list[Entity]:
+        """Those with `text` in a name or alias: an exact match, then the most mentioned."""
+        with self._catalog.reading() as tables:
+            scope, wanted = resolve_scope(tables, filters), fold(text.strip())
+            if scope.passages is None:
+                spellings = tables.entities.spellings()
+            else:
+                rows = sorted(_entities_in(tables, scope.passages), key=lambda row: (-row.passages, row.name))
+                spellings = {row.id: fold("\n".join((row.name, *row.aliases))) for row in rows}
+            exact = find_entities(tables, text) if wanted else []
+            holding = islice((id_ for id_, spelled in spellings.items() if wanted in spelled), limit)
+            return list(describe_entities(tables, list(dict.fromkeys([*exact, *holding]))[:limit], scope).values())
+
+    def entity_names(self, limit: int) -> dict[str, tuple[str, int]]:
+        """Name and number of passages, by id, of the most mentioned."""
+        with self._catalog.reading() as tables:
+            return {row.id: (row.name, row.passages) for row in tables.entities.most_mentioned(limit)}
+
+    def key_entities(self, limit: int, filters: Filters = _NO_FILTERS) -> tuple[list[Entity], list[Relation]]:
+        """What the library is about, and the relations among those, typed ones first."""
+        with self._catalog.reading() as tables:
+            scope = resolve_scope(tables, filters)
+            if scope.passages is None:
+                rows = tables.entities.most_mentioned(limit, terms_first=True)
+            else:
+                rows = _entities_in(tables, scope.passages)
+            chosen = {row.id: row for row in heapq.nsmallest(limit, rows, key=_least_telling_last)}
+            among = [row for row in tables.relations.among(chosen) if row.passage_id in scope]
+            surest = sorted(among, key=lambda row: (not row.directed, -row.confidence, row.id))
+            return list(describe_entities(tables, list(chosen), scope).values()), describe_relations(tables, surest)
+
+    def relation(self, relation_id: str) -> Relation | None:
+        with self._catalog.reading() as tables:
+            return next(iter(describe_relations(tables, tables.relations.get([relation_id]))), None)
+
+    def entities_by_id(self, ids: Sequence[str], filters: Filters = _NO_FILTERS) -> dict[str, Entity]:
+        with self._catalog.reading() as tables:
+            return describe_entities(tables, ids, resolve_scope(tables, filters))
+
+    def passage_entities(
+        self, passage_ids: Sequence[str], filters: Filters = _NO_FILTERS
+    ) -> Mapping[str, list[Entity]]:
+        """For each passage: what it is about, then terms and names, the defined ones first, then single words."""
+        with self._catalog.reading() as tables:
+            links, stats = tables.mentions.in_passages(passage_ids), tables.entities.stats()
+            entities = describe_entities(tables, [link.entity_id for link in links], resolve_scope(tables, filters))
+        links = [link for link in links if link.entity_id in entities]
+        links.sort(
+            key=lambda link: (
+                not link.about,
+                _is_common_word(entities[link.entity_id].name),
+                not stats[link.entity_id].defined,
+                stats[link.entity_id].passages < 2,
+            )
+        )
+        return {id_: [entities[link.entity_id] for link in links if link.passage_id == id_] for id_ in passage_ids}
+
+    def relations_of(self, entity_id: str, filters: Filters = _NO_FILTERS) -> list[Relation]:
+        """The surest first."""
+        with self._catalog.reading() as tables:
+            scope = resolve_scope(tables, filters)
+            rows = [row for row in tables.relations.of_entity(entity_id) if row.passage_id in scope]
+            return describe_relations(tables, sorted(rows, key=lambda row: -row.confidence))
+
+
+def _entities_in(tables: Tables, passages: frozenset[str]) -> list[EntityRow]:
+    return list(tables.entities.get(tables.mentions.entities_in(passages), passages).values())
+
+
+def _least_telling_last(row: EntityRow) -> tuple[bool, bool, int, str]:
+    return not row.defined, _is_common_word(row.name), -row.passages, row.name
+
+
+def _is_common_word(name: str) -> bool:
+    """Such a word is frequent in any book, where a longer term or a name says what this one is about."""
+    return name.islower() and " " not in name

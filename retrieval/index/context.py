@@ -1,0 +1,118 @@
+"""What the steps of one search share: a steady view of the library, the filters' scope, and notices for the user."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from retrieval.errors import IndexFailedError, InputError, ProviderError
+from retrieval.limits import MAX_QUERY_CHARACTERS
+from retrieval.providers.embedder import Vectors
+from retrieval.providers.llm import Llm
+from retrieval.records.base import composed_text
+from retrieval.records.filters import Filters
+from retrieval.resources import Resources
+from retrieval.index.scope import Scope, resolve_scope
+from retrieval.stores.connections import Connection
+from retrieval.stores.milvus import Among
+from retrieval.stores.tables import Tables
+
+
+@dataclass
+class SearchContext:
+    resources: Resources
+    tables: Tables
+    scope: Scope
+    connection: Connection | None
+    notices: list[str] = field(default_factory=list)
+    # Steps that failed and were done another way. Such a result is not worth caching.
+    fallbacks: list[str] = field(default_factory=list)
+    _vectors: dict[str, Vectors] = field(default_factory=dict)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.connection is None or self.scope.passages == frozenset()
+
+    @property
+    def stores(self) -> Connection:
+        assert self.connection is not None, "an empty library has no indexes to search"
+        return self.connection
+
+    @cached_property
+    def among_passages(self) -> Among | None:
+        allowed = self.scope.passages
+        return None if allowed is None else Among.shortest(allowed, self.tables.passages.placements())
+
+    @cached_property
+    def entities_in_scope(self) -> frozenset[str] | None:
+        return None if self.scope.passages is None else self.tables.mentions.entities_in(self.scope.passages)
+
+    def has_entity(self, entity_id: str) -> bool:
+        return entity_id in (self.tables.entities.stats() if self.entities_in_scope is None else self.entities_in_scope)
+
+    def within(self, scope: Scope) -> "SearchContext":
+        """The same search over other passages. Notices and embeddings stay shared."""
+        return replace(self, scope=scope)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """Each distinct text is embedded once in a search, and those given together in one batch."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self._vectors.update(zip(new, self.resources.embedder(self.tables).embed_queries(new), strict=True))
+        return np.array([self._vectors[text] for text in texts], dtype=np.float32)
+
+    def llm_or_local[T](self, step: str, by_llm: Callable[[Llm], T], locally: Callable[[], T]) -> T:
+        """Ask the LLM if one is chosen. If it fails, do the step locally and say so."""
+        if (llm := self.resources.llm) is not None:
+            try:
+                return by_llm(llm)
+            except ProviderError as error:
+                self.fall_back(f"{step} was done locally, because the LLM failed. {error}")
+        return locally()
+
+    def fall_back(self, notice: str) -> None:
+        self.notices.append(notice)
+        self.fallbacks.append(notice)
+
+
+@contextmanager
+def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContext]:
+    with resources.catalog.reading() as tables:
+        has_passages = tables.passages.count() > 0
+        if has_passages:
+            # The model loads while the embedded stores start.
+            resources.indexes.connector.warm_up()
+            resources.embedder(tables)
+    connection, notices = resources.indexes.for_search() if has_passages else (None, [])
+    with resources.catalog.reading() as tables:
+        context = SearchContext(resources, tables, _indexed(tables, resolve_scope(tables, filters)), connection)
+        context.notices += resources.embedder_notices(tables)
+        for notice in notices:
+            context.fall_back(notice)
+        yield context
+
+
+def run_search[T](resources: Resources, filters: Filters, search: Callable[[SearchContext], T]) -> T:
+    try:
+        with open_search(resources, filters) as context:
+            return search(context)
+    except IndexFailedError:
+        # A store died or was rebuilt under this search. Starting over reconnects, or gives the lasting error.
+        with open_search(resources, filters) as context:
+            return search(context)
+
+
+def _indexed(tables: Tables, scope: Scope) -> Scope:
+    """Without the passages that a writer is still indexing, so that a new document appears all at once."""
+    if not (waiting := set(tables.pending.ids("passage")) & tables.passages.placements().keys()):
+        return scope
+    return replace(scope.narrowed(tables.passages.placements().keys() - waiting), emptied_by=scope.emptied_by)
+
+
+def checked_query(query: str) -> str:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise InputError(f"The query has {len(query):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}.")
+    if not (cleaned := " ".join(composed_text(query).split())):
+        raise InputError("The query is empty. Type a question or some words to search for.")
+    return cleaned

@@ -1,0 +1,132 @@
+"""Dense, BM25 and hybrid look-up of passages, within a search's scope."""
+
+import heapq
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import get_args
+
+from retrieval.providers import bm25
+from retrieval.text.words import terms
+from retrieval.records.search import KeywordField, SearchOptions
+from retrieval.index.context import SearchContext
+from retrieval.index.fusion import Scored, fuse_ranks, fuse_scores
+from retrieval.stores.milvus import PASSAGES
+
+ALL_FIELDS: tuple[KeywordField, ...] = get_args(KeywordField)
+_DEFAULT_SEMANTIC_WEIGHT = {"score": 0.6, "rrf": 0.7}
+# A word that the user did not type must not outweigh one that they did.
+_EXPANSION_WEIGHT = 0.4
+_PAIR_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    expansions: tuple[str, ...] = ()
+
+    @property
+    def embedded_text(self) -> str:
+        return f"{self.text} ({', '.join(self.expansions)})" if self.expansions else self.text
+
+    @property
+    def term_weights(self) -> dict[str, float]:
+        added = dict.fromkeys(terms("\n".join(self.expansions)), _EXPANSION_WEIGHT)
+        return added | dict.fromkeys(terms(self.text), 1.0)
+
+
+def keyword_weights(context: SearchContext, query: Query) -> dict[str, float]:
+    """IDF for each of the query's terms that the library has."""
+    weights = query.term_weights
+    return {term: weights[term] * idf for term, idf in context.tables.passages.idf(weights).items()}
+
+
+def cosines(context: SearchContext, text: str, passage_ids: Iterable[str]) -> dict[str, float]:
+    keys = context.tables.passages.vector_keys(passage_ids)
+    by_key = context.tables.vectors.cosines(keys.values(), context.embed([text])[0])
+    return {id_: by_key[key] for id_, key in keys.items()}
+
+
+def bm25_scores(
+    context: SearchContext, weights: Mapping[str, float], passage_ids: Iterable[str], fields: Sequence[str] = ALL_FIELDS
+) -> dict[str, float]:
+    """What Milvus would give these passages."""
+    whole, asked = set(fields) == set(ALL_FIELDS), _in_fields(weights, fields)
+    return {
+        id_: bm25.inner_product(asked, held.weights(asked) if whole else held.field_weights())
+        for id_, held in context.tables.passages.terms(passage_ids).items()
+    }
+
+
+def semantic_search(context: SearchContext, text: str, limit: int, ef: int | None = None) -> dict[str, float]:
+    vectors, allowed = context.stores.vectors, context.scope.passages
+    if allowed is not None and vectors.is_approximate(PASSAGES):
+        return _best(cosines(context, text, allowed), limit)
+    return _live(context, vectors.nearest(PASSAGES, context.embed([text]), limit, context.among_passages, ef)[0])
+
+
+def keyword_search(
+    context: SearchContext, weights: Mapping[str, float], limit: int, fields: Sequence[str] = ALL_FIELDS
+) -> dict[str, float]:
+    field = "content_sparse" if set(fields) == set(ALL_FIELDS) else "fields_sparse"
+    asked = _in_fields(weights, fields)
+    return _live(context, context.stores.vectors.matching(PASSAGES, field, [asked], limit, context.among_passages)[0])
+
+
+def with_pairs(
+    context: SearchContext, query: Query, idf: Mapping[str, float], scores: Mapping[str, float], fields: Sequence[str]
+) -> dict[str, float]:
+    """BM25 scores, raised where a passage has two of the query's words side by side, as the query has them."""
+    pairs = {two: (idf[two[0]] + idf[two[1]]) / 2 for two in pairwise(terms(query.text)) if idf.keys() >= set(two)}
+    raised = dict(scores)
+    for id_, held in context.tables.passages.terms(scores if pairs else ()).items():
+        if met := [two for field in fields for two in filter(pairs.__contains__, pairwise(getattr(held, field)))]:
+            raised[id_] += _PAIR_WEIGHT * sum(pairs[two] * bm25.saturated(met.count(two)) for two in dict.fromkeys(met))
+    return raised
+
+
+def hybrid_search(
+    context: SearchContext, query: Query, limit: int, options: SearchOptions, also: Collection[str] = ()
+) -> list[Scored]:
+    """Up to twice `limit` passages, the best of each kind of search. Score fusion scores those in `also` too."""
+    shares, weights = fusion_weights(options), keyword_weights(context, query)
+    semantic = semantic_search(context, query.embedded_text, limit, options.ef) if shares["semantic"] else {}
+    keyword = keyword_search(context, weights, limit, options.fields) if shares["keyword"] else {}
+    if options.fusion == "score":
+        # A passage that only one search found still has a score in the other.
+        found = {*semantic, *keyword, *also}
+        semantic |= cosines(context, query.embedded_text, found - semantic.keys())
+        keyword |= bm25_scores(context, weights, found - keyword.keys(), options.fields)
+    fuse = fuse_scores if options.fusion == "score" else fuse_ranks
+    fused = fuse(
+        {"semantic": semantic, "keyword": with_pairs(context, query, weights, keyword, options.fields)}, shares
+    )
+    if options.min_similarity is None:
+        return fused
+    similarity = cosines(context, query.embedded_text, (scored.id for scored in fused))
+    return [scored for scored in fused if similarity[scored.id] >= options.min_similarity]
+
+
+def fusion_weights(options: SearchOptions) -> dict[str, float]:
+    """They add up to 1. One that is left out is the rest of the other."""
+    semantic, keyword = options.semantic_weight, options.keyword_weight
+    if semantic is None:
+        semantic = _DEFAULT_SEMANTIC_WEIGHT[options.fusion] if keyword is None else 1 - keyword
+    keyword = 1 - semantic if keyword is None else keyword
+    return {"semantic": semantic / (semantic + keyword), "keyword": keyword / (semantic + keyword)}
+
+
+def _in_fields(weights: Mapping[str, float], fields: Collection[str]) -> Mapping[str, float]:
+    if set(fields) == set(ALL_FIELDS):
+        return weights
+    return {term: weight for field in fields for term, weight in bm25.in_field(field, weights).items()}
+
+
+def _best(scores: Mapping[str, float], limit: int) -> dict[str, float]:
+    return dict(heapq.nlargest(limit, scores.items(), key=lambda item: item[1]))
+
+
+def _live(context: SearchContext, scores: Mapping[str, float]) -> dict[str, float]:
+    """While a writer is at work, an index can be a step ahead of this search's catalog, or behind it."""
+    placements = context.tables.passages.placements()
+    return {id_: score for id_, score in scores.items() if id_ in placements and id_ in context.scope}

@@ -1,0 +1,92 @@
+"""Finding the library's entities by name, alone or within a text."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.words import STOP_WORDS
+from retrieval.stores.tables import Tables
+from retrieval.stores.tables.mentions import resolve
+
+_WORD = re.compile(r"\w+(?:['’]\w+)*[+#]*")
+_LONGEST_NAME = 14
+
+
+class NameSpan(NamedTuple):
+    entity_id: str
+    text: str
+    start: int
+    end: int
+    # It stands for a proper name here, and not for an everyday phrase that is spelled like one.
+    is_name: bool
+
+
+def entities_by_key(tables: Tables, keys: set[str]) -> dict[str, str]:
+    """Entity ids for the keys that have one, through merges, short forms and users' names."""
+    stats, redirects = tables.entities.stats(), tables.edits.redirects()
+    renamed = {entity_key(name): id_ for id_, name in tables.entities.renames().items()}
+    resolved = {key: renamed.get(key) or resolve(key, redirects) for key in keys if key}
+    return {key: id_ for key, id_ in resolved.items() if id_ is not None and id_ in stats}
+
+
+def find_entities(tables: Tables, name_or_id: str) -> list[str]:
+    """The entity with this id or name; failing that, those that have it as an alias."""
+    if name_or_id in tables.entities.stats():
+        return [name_or_id]
+    key = entity_key(name_or_id)
+    if found := entities_by_key(tables, {key}):
+        return [found[key]]
+    return list(tables.memo.get("aliases", lambda: _by_alias(tables)).get(key, ()))
+
+
+def _by_alias(tables: Tables) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for row in tables.entities.otherwise_named():
+        for key in set(map(entity_key, (row.name, *row.aliases))):
+            found[key].append(row.id)
+    return found
+
+
+def name_spans(tables: Tables, text: str) -> list[NameSpan]:
+    """Every stretch of the text that is an entity's name, nested ones included."""
+    words = list(_WORD.finditer(text))
+    spans = {
+        (first.start(), last.end()): entity_key(text[first.start() : last.end()])
+        for index, first in enumerate(words)
+        for last in words[index : index + _LONGEST_NAME]
+    }
+    found = entities_by_key(tables, set(spans.values()))
+    stats = tables.entities.stats()
+    return [
+        NameSpan(found[key], text[start:end], start, end, _is_name(text, start, end, stats[found[key]].is_name))
+        for (start, end), key in spans.items()
+        if key in found and _could_be_a_name(text[start:end], key, start)
+    ]
+
+
+def longest_spans(spans: list[NameSpan]) -> list[NameSpan]:
+    """One span for each entity whose name is not inside a longer one, in the order of the text."""
+    kept: list[NameSpan] = []
+    for span in sorted(spans, key=lambda span: span.start - span.end):
+        if not any(other.start <= span.start and span.end <= other.end for other in kept):
+            kept.append(span)
+    in_order = sorted(kept, key=lambda span: span.start)
+    return [span for index, span in enumerate(in_order) if all(span.entity_id != s.entity_id for s in in_order[:index])]
+
+
+def _is_name(text: str, start: int, end: int, stored_as_name: bool) -> bool:
+    """Capitals tell, except on the first word, or in a question that was typed without any."""
+    if _has_capitals(text[max(start, 1) : end]):
+        return True
+    return stored_as_name and (start == 0 or not _has_capitals(text[1:]))
+
+
+def _has_capitals(text: str) -> bool:
+    return text != text.lower()
+
+
+def _could_be_a_name(written: str, key: str, start: int) -> bool:
+    """Everyday words name an entity, such as the film "The Way", only where they have its capitals."""
+    everyday = is_filler(key) or all(word in STOP_WORDS for word in key.split())
+    return not everyday or (start > 0 and _has_capitals(written))

@@ -1,0 +1,1 @@
+"""A question is read once, into one record that every later step takes."""

@@ -1,0 +1,62 @@
+"""Words to add to a query: synonyms, related concepts from the graph, or an LLM's suggestions."""
+
+from collections.abc import Sequence
+
+from retrieval.providers import llm_tasks
+from retrieval.text.words import terms, tokens
+from retrieval.records.search import Expansion
+from retrieval.index.context import SearchContext
+from retrieval.index.names import longest_spans, name_spans
+
+_MAX_FROM_A_SOURCE = 8
+_RELATED_CONCEPTS = 5
+
+
+def expand(context: SearchContext, query: str, sources: Sequence[Expansion]) -> tuple[str, ...]:
+    finders = {"synonyms": _synonyms, "graph": _related_concepts, "llm": _suggestions}
+    known, added = set(terms(query)), []
+    for source in dict.fromkeys(sources):
+        new = [text for text in dict.fromkeys(finders[source](context, query)) if not known.issuperset(terms(text))]
+        added += new[:_MAX_FROM_A_SOURCE]
+    return tuple(dict.fromkeys(added))
+
+
+def _synonyms(context: SearchContext, query: str) -> list[str]:
+    """From the user's list, then the aliases of the entities that the query names."""
+    asked = _stems(query)
+    groups = context.tables.meta.get("synonyms", [])
+    listed = [word for group in groups if any(_stems(word) in asked for word in group) for word in group]
+    entities = context.tables.entities.get(_named(context, query), context.scope.passages).values()
+    return listed + [name for entity in entities for name in (entity.name, *entity.aliases)]
+
+
+def _related_concepts(context: SearchContext, query: str) -> list[str]:
+    """Neighbours of the named entities, by how well the sentence that links them fits the query."""
+    tables, named = context.tables, _named(context, query)
+    arcs = [arc for arc in context.stores.graph.neighbourhood(named, (), ())[0] if arc.passage_id in context.scope]
+    similarity = tables.vectors.cosines({arc.vector_key for arc in arcs}, context.embed([query])[0])
+    stats, fit = tables.entities.stats(), dict[str, float]()
+    for arc in arcs:
+        for end in {arc.source, arc.target}.difference(named).intersection(stats):
+            fit[end] = (
+                fit.get(end, 0.0) + similarity.get(arc.vector_key, 0.0) * arc.confidence / stats[end].passages ** 0.5
+            )
+    best = sorted(fit, key=lambda id_: (-fit[id_], id_))[:_RELATED_CONCEPTS]
+    entities = tables.entities.get(best, context.scope.passages)
+    return [entities[id_].name for id_ in best if id_ in entities]
+
+
+def _suggestions(context: SearchContext, query: str) -> list[str]:
+    if context.resources.llm is None:
+        context.notices.append("No LLM is chosen, so the query was expanded by synonyms.")
+    return context.llm_or_local(
+        "Expanding the query", lambda llm: llm_tasks.expand_query(llm, query), lambda: _synonyms(context, query)
+    )
+
+
+def _named(context: SearchContext, query: str) -> list[str]:
+    return [span.entity_id for span in longest_spans(name_spans(context.tables, query))]
+
+
+def _stems(text: str) -> str:
+    return f" {' '.join(token.term for token in tokens(text))} "

@@ -1,1 +1,0 @@
-"""Hybrid look-up, fusion, reranking and highlighting."""

@@ -1,0 +1,1 @@
+"""Words, sentences, keys, numbers and dates. The language data is in `english/`."""

@@ -1,0 +1,79 @@
+"""The terms of keyword search: folded, stemmed, and paired in scripts that have no spaces.
+
+Milvus Lite's own analyser ignores stemming and accent folding, and reads a Chinese sentence as one word.
+"""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import Stemmer
+
+from retrieval.text.language import word_set
+
+TOKENISER_VERSION = "1"
+
+STOP_WORDS = word_set("search_stop_words")
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+    "\U00020000-\U0003134f"
+)
+# Marks are part of a word, though \w leaves them out: accents, Hebrew and Arabic points, and Indic vowel signs.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_WORD = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+")
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
+# These letters have no decomposition, yet people type them bare.
+_BARE_LETTERS = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "ı": "i", "æ": "ae", "œ": "oe"})
+
+_stemmer = Stemmer.Stemmer("english")
+_stemmer_lock = threading.Lock()
+
+
+class Token(NamedTuple):
+    term: str
+    start: int
+    end: int
+    is_stop_word: bool = False
+
+
+def fold(text: str) -> str:
+    """Text without case, accents or width, so that what looks alike compares equal."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_BARE_LETTERS)
+
+
+def tokens(text: str) -> Iterator[Token]:
+    """Every word of the text with its offsets. An unspaced run gives each character and each pair."""
+    for match in _WORD.finditer(text):
+        if match[1] is None:
+            term, is_stop_word = _term(match[0])
+            if term:
+                yield Token(term, match.start(), match.end(), is_stop_word)
+            continue
+        for start in range(match.start(), match.end()):
+            for end in range(start + 1, min(start + 2, match.end()) + 1):
+                yield Token(fold(text[start:end]), start, end)
+
+
+def terms(text: str) -> list[str]:
+    """The terms that say something, in order."""
+    if text.isascii():
+        return [term for term, is_stop_word in map(_term, _ASCII_WORD.findall(text)) if not is_stop_word]
+    return [token.term for token in tokens(text) if not token.is_stop_word]
+
+
+@lru_cache(maxsize=200_000)
+def _term(word: str) -> tuple[str, bool]:
+    folded = fold(word)
+    # "IT" and "WHO" are names, and Vietnamese "thế" is not "the".
+    is_stop_word = folded in STOP_WORDS and word.isascii() and not (len(word) > 1 and word.isupper())
+    with _stemmer_lock:
+        return _stemmer.stemWord(folded), is_stop_word
