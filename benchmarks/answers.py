@@ -16,9 +16,9 @@ import click
 
 from benchmarks.datasets import BOOK, DataSet, load_data_set
 from retrieval import Answer, AnswerOptions
-from retrieval.text.words import tokens
 from retrieval.records.answer import Mode
 from retrieval.settings import Settings, load_settings
+from retrieval.text.words import tokens
 from retrieval.workbench import Workbench
 
 HOTPOTQA = "hotpotqa"

@@ -12,11 +12,11 @@ from pathlib import Path
 import click
 
 from retrieval.ingest.chunking import split_into_chunks
-from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.local import extract
 from retrieval.ingest.readers import read_file
 from retrieval.records.documents import Chunk, ParsedDocument
 from retrieval.records.extraction import ExtractedRelation
+from retrieval.text.keys import entity_key
 
 # About as much as the default embedder reads at once; counting words spares loading it.
 PASSAGE_WORDS = 190

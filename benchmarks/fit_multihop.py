@@ -16,15 +16,15 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from benchmarks.datasets import DataSet, data_set_names, load_data_set
-from retrieval.records.filters import Filters
-from retrieval.records.search import SearchOptions
-from retrieval.resources import Resources
 from retrieval.index.context import SearchContext, open_search
 from retrieval.index.lookup import Query
-from retrieval.settings import load_settings
 from retrieval.rank.multihop.ranking import MODEL_FILE, opening_matches
 from retrieval.rank.multihop.reading import Reading
 from retrieval.rank.multihop.steps import Evidence, Step, first_steps, next_steps, stopping
+from retrieval.records.filters import Filters
+from retrieval.records.search import SearchOptions
+from retrieval.resources import Resources
+from retrieval.settings import load_settings
 
 QUESTIONS_A_SET = 100
 _PENALTY = 0.0005

@@ -8,7 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from retrieval.errors import InputError
+from retrieval.index.cache import ResultCache
+from retrieval.index.context import SearchContext, checked_query, run_search
 from retrieval.ingest.sources import read_paths
+from retrieval.question.analysis import analyse
+from retrieval.question.decomposition import decompose
 from retrieval.records.answer import Answer, AnswerOptions, Turn
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Document
@@ -16,10 +20,6 @@ from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.search import QueryAnalysis, SearchOptions, SearchResult
 from retrieval.resources import Resources
-from retrieval.question.analysis import analyse
-from retrieval.index.cache import ResultCache
-from retrieval.index.context import SearchContext, checked_query, run_search
-from retrieval.question.decomposition import decompose
 from retrieval.settings import Settings, load_settings
 from retrieval.upkeep.preferences import Preferences
 

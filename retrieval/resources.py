@@ -11,7 +11,6 @@ from retrieval.providers import bm25
 from retrieval.providers.embedder import Embedder, EmbedderSpec
 from retrieval.providers.llm import Llm, make_llm
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
-from retrieval.text.words import TOKENISER_VERSION
 from retrieval.records.base import Progress
 from retrieval.settings import LlmProvider, Settings
 from retrieval.stores import locks
@@ -20,6 +19,7 @@ from retrieval.stores.connections import Connector
 from retrieval.stores.folder import LibraryFolder
 from retrieval.stores.indexes import Indexes
 from retrieval.stores.tables import Tables
+from retrieval.text.words import TOKENISER_VERSION
 
 TOKENISER = {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS}
 OTHER_TOKENISER = "This library's keywords were made by another version of Hoplight. Run `hoplight reindex`."

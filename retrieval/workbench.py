@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from retrieval.errors import InputError
+from retrieval.index.browsing import Browser
+from retrieval.index.context import open_search
 from retrieval.ingest.failures import dismiss_failures, list_failures
 from retrieval.ingest.pipeline import add_sources
 from retrieval.library import Library
@@ -14,8 +16,6 @@ from retrieval.records.documents import AddOutcome, Document, Failure
 from retrieval.records.filters import Filters
 from retrieval.records.upkeep import Checkup
 from retrieval.resources import Resources
-from retrieval.index.browsing import Browser
-from retrieval.index.context import open_search
 from retrieval.settings import LlmProvider
 from retrieval.upkeep import documents
 from retrieval.upkeep.curation import Curator

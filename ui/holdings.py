@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from retrieval.index.browsing import Browser
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import Entity, Relation
 from retrieval.records.overview import Counts, Facets
-from retrieval.index.browsing import Browser
 from retrieval.stores.catalog import Catalog
 from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_questions
 from retrieval.workbench import Workbench

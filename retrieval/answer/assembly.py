@@ -6,12 +6,12 @@ from functools import cache
 from retrieval.answer import lines
 from retrieval.answer.budget import entity_budget, fit, graph_reserve
 from retrieval.answer.graph_lookup import Found
-from retrieval.records.answer import AnswerContext, AnswerOptions, Cut, NamedRelation, Reference
-from retrieval.records.documents import Passage
-from retrieval.records.graph import Entity
 from retrieval.index.context import SearchContext
 from retrieval.index.descriptions import describe_entities, describe_relations
 from retrieval.rank.contract import Ranking
+from retrieval.records.answer import AnswerContext, AnswerOptions, Cut, NamedRelation, Reference
+from retrieval.records.documents import Passage
+from retrieval.records.graph import Entity
 
 
 def assemble(search: SearchContext, found: Found, ranking: Ranking, options: AnswerOptions) -> AnswerContext:

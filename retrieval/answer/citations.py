@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from retrieval.text.sentences import sentence_spans
 from retrieval.records.answer import Flag
+from retrieval.text.sentences import sentence_spans
 
 # [2], and the forms that models drift into: [1, 3], [2-4], [^2] and 【2】.
 _NUMBERS = r"\d{1,4}(?:\s*[-–,;]\s*\d{1,4})*"

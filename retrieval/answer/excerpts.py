@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from retrieval.records.answer import Quotation, Reference
 from retrieval.text.sentences import sentence_spans, sentences
 from retrieval.text.words import terms
-from retrieval.records.answer import Quotation, Reference
 
 _LEANS_BACK = re.compile(
     r"\W*(?:(?:It|Its|They|Their|This|These|Those|That|Such|He|She|His|Her|Both|But|However|Instead|Therefore|Thus"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from retrieval.answer.subjects import Subject, named_things, subject_of
 from retrieval.answer.words import ASPECTS, content_words
+from retrieval.index.context import SearchContext, checked_query
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers import llm_tasks
 from retrieval.records.answer import Turn
-from retrieval.index.context import SearchContext, checked_query
 
 _RECENT_TURNS = 12
 _LONGEST_TURN = 4_000

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from retrieval.text.words import terms
-from retrieval.records.answer import AnswerOptions, Keywords
-from retrieval.records.graph import Fact, GraphTrace
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import fuse_scores
+from retrieval.records.answer import AnswerOptions, Keywords
+from retrieval.records.graph import Fact, GraphTrace
 from retrieval.stores.milvus import ENTITIES, RELATIONS, Among, Layout
 from retrieval.stores.tables.relations import RelationRow
+from retrieval.text.words import terms
 
 _WEIGHTS = {"meaning": 0.6, "words": 0.4}
 # A relation between two entities that were both found says more than one that merely touches a hub.

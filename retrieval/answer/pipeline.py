@@ -12,15 +12,15 @@ from retrieval.answer.stream import AnswerStream
 from retrieval.answer.writing import Writer
 from retrieval.errors import InputError
 from retrieval.graph.search import search_graph
+from retrieval.index.cache import ResultCache
+from retrieval.index.context import SearchContext, run_search
+from retrieval.index.strength import weakness_notices
 from retrieval.providers import bm25
-from retrieval.text.words import terms
 from retrieval.records.answer import Answer, AnswerContext, AnswerOptions, Keywords, Turn
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.resources import Resources
-from retrieval.index.cache import ResultCache
-from retrieval.index.context import SearchContext, run_search
-from retrieval.index.strength import weakness_notices
+from retrieval.text.words import terms
 from retrieval.upkeep.preferences import Preferences
 
 

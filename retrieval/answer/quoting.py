@@ -7,9 +7,9 @@ from retrieval.answer.excerpts import Excerpt, excerpts, read_on
 from retrieval.answer.funnel import Funnel
 from retrieval.answer.routes import Route, along_chain, along_path, side_by_side
 from retrieval.answer.scoring import Judge, Judged, Wanted
+from retrieval.records.answer import Answer, AnswerContext, FunnelStep, Quotation
 from retrieval.text.sentences import sentences
 from retrieval.text.words import terms
-from retrieval.records.answer import Answer, AnswerContext, FunnelStep, Quotation
 
 _PASSAGES_READ = 12
 _CANDIDATES = 40

@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterable, Mapping
 
 from retrieval.answer.graph_lookup import Found
 from retrieval.answer.words import other_words
-from retrieval.records.answer import AnswerOptions
-from retrieval.records.graph import GraphTrace
-from retrieval.records.search import SearchOptions
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import best_first
 from retrieval.index.lookup import Query, hybrid_search, semantic_search
-from retrieval.rank.reranking import rerank
-from retrieval.rank.scoring import normalised
 from retrieval.rank.contract import Ranking
 from retrieval.rank.multihop.ranking import multihop
+from retrieval.rank.reranking import rerank
+from retrieval.rank.scoring import normalised
+from retrieval.records.answer import AnswerOptions
+from retrieval.records.graph import GraphTrace
+from retrieval.records.search import SearchOptions
 from retrieval.upkeep.preferences import Preferences
 
 BEST_CITED = 120

@@ -7,10 +7,10 @@ from itertools import pairwise
 from retrieval.answer.excerpts import Excerpt, excerpts, read_on
 from retrieval.answer.scoring import Judge, Judged, Wanted
 from retrieval.graph.sub_queries import is_asking_word
-from retrieval.text.words import terms
+from retrieval.question.decomposition import compared_things
 from retrieval.records.answer import AnswerContext
 from retrieval.records.search import Chain
-from retrieval.question.decomposition import compared_things
+from retrieval.text.words import terms
 
 # Each excerpt, with the entity that leads to it.
 type Route = list[tuple[Excerpt, str]]

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from retrieval.answer.words import ASPECTS, content_words
-from retrieval.text.words import terms
 from retrieval.index.context import SearchContext
 from retrieval.index.names import NameSpan, longest_spans, name_spans
+from retrieval.text.words import terms
 
 _WHICH = re.compile(r"which ((?:[\w-]+ ){1,2}?)((?!does|has|is\b|was)\w+(?:s|ed) .+)", re.I)
 _WHO = re.compile(r"who (?:(?:is|was|are|were) (.+)|(?!do\b|does|did)(.+))", re.I)

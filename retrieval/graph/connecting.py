@@ -5,9 +5,9 @@ from retrieval.graph.exploration import Starts, Timings, explore_from
 from retrieval.graph.seeds import Start
 from retrieval.graph.tracing import Tracer
 from retrieval.graph.weighing import Weigher
-from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.index.context import SearchContext
 from retrieval.index.names import find_entities
+from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.stores.tables.entities import EntityRow
 
 

@@ -12,12 +12,12 @@ from retrieval.graph.seeds import Start, choose_seeds, is_allowed, named_entitie
 from retrieval.graph.sub_queries import split_question
 from retrieval.graph.subgraph import SubGraph, grow_subgraph
 from retrieval.graph.weighing import Weigher
-from retrieval.records.graph import GraphOptions, SubQueries
-from retrieval.records.search import SearchOptions
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored
 from retrieval.index.lookup import Query, hybrid_search
 from retrieval.index.names import NameSpan
+from retrieval.records.graph import GraphOptions, SubQueries
+from retrieval.records.search import SearchOptions
 
 _MATCHING_PASSAGES = 50
 

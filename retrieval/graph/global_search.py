@@ -6,14 +6,14 @@ from concurrent.futures import Executor, Future
 
 from retrieval.graph.edges import Arcs, relation_ids
 from retrieval.graph.weighing import Weigher
-from retrieval.providers import bm25
-from retrieval.text.words import terms
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import fuse_scores
+from retrieval.providers import bm25
 from retrieval.stores.falkor import Arc
 from retrieval.stores.index_rows import sentence_weights
 from retrieval.stores.milvus import RELATIONS
 from retrieval.stores.tables.relations import RelationRow
+from retrieval.text.words import terms
 
 RELATIONS_A_SUB_QUERY = 5
 _CANDIDATES = 25

@@ -6,9 +6,9 @@ from itertools import combinations
 
 from retrieval.graph.seeds import Start
 from retrieval.graph.weighing import Weigher
-from retrieval.text.words import terms
 from retrieval.index.context import SearchContext
 from retrieval.index.names import NameSpan
+from retrieval.text.words import terms
 
 _ENTITIES_TO_CONNECT = 3
 _PATHS_BETWEEN_TWO = 3

@@ -7,11 +7,11 @@ from retrieval.graph.garbage import collection_paused
 from retrieval.graph.global_search import global_hits, start_global_search
 from retrieval.graph.selection import choose_facts, without_repeats
 from retrieval.graph.tracing import Tracer
-from retrieval.records.graph import Fact, GraphOptions, GraphTrace
-from retrieval.records.search import SearchOptions
 from retrieval.index.context import SearchContext
 from retrieval.index.lookup import Query
 from retrieval.index.strength import weakness_notices
+from retrieval.records.graph import Fact, GraphOptions, GraphTrace
+from retrieval.records.search import SearchOptions
 
 
 def search_graph(context: SearchContext, text: str, options: GraphOptions, matching: SearchOptions) -> GraphTrace:

@@ -6,13 +6,13 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from retrieval.graph.sub_queries import is_asking_word
-from retrieval.text.words import terms
-from retrieval.records.graph import GraphOptions
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored, fuse_scores
 from retrieval.index.names import NameSpan, longest_spans, name_spans
+from retrieval.records.graph import GraphOptions
 from retrieval.stores.milvus import ENTITIES, Among
 from retrieval.stores.tables.entities import EntityStats
+from retrieval.text.words import terms
 
 SEEDS_A_SUB_QUERY = 3
 RESTART_PASSAGES = 5

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from retrieval.index.context import SearchContext
+from retrieval.index.diversity import mmr
 from retrieval.providers import llm_tasks
 from retrieval.providers.embedder import unit_rows
 from retrieval.records.graph import Fact
-from retrieval.index.context import SearchContext
-from retrieval.index.diversity import mmr
 from retrieval.stores.tables.vectors import vector_key
 
 _MMR_BALANCE = 0.7

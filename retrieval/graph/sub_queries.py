@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from retrieval.text.keys import entity_key, is_filler
-from retrieval.providers import llm_tasks
-from retrieval.text.words import tokens
-from retrieval.records.graph import SubQueries
 from retrieval.index.context import SearchContext
-from retrieval.question.decomposition import separate_questions
 from retrieval.index.names import NameSpan
+from retrieval.providers import llm_tasks
+from retrieval.question.decomposition import separate_questions
+from retrieval.records.graph import SubQueries
+from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.words import tokens
 
 _MAX_OF_A_KIND = 6
 # How a question is asked, as opposed to what it is about.

@@ -12,10 +12,10 @@ from retrieval.graph.exploration import Exploration
 from retrieval.graph.facts import make_fact
 from retrieval.graph.paths import Path
 from retrieval.graph.visited import Fields
-from retrieval.records.base import assembled
-from retrieval.records.graph import Edge, Fact, GraphOptions, GraphTrace, MentionEdge, Node, PassageNode, Seed
 from retrieval.index.context import SearchContext
 from retrieval.index.descriptions import describe_entities, describe_relations
+from retrieval.records.base import assembled
+from retrieval.records.graph import Edge, Fact, GraphOptions, GraphTrace, MentionEdge, Node, PassageNode, Seed
 
 
 class Tracer:

@@ -13,8 +13,8 @@ from retrieval.arrays import Ints, opens_run
 from retrieval.graph.edges import ARC, MENTION, Arcs, Edges, where
 from retrieval.graph.numbering import Numbering
 from retrieval.graph.vector_rows import MISSING, VectorRows
-from retrieval.records.graph import MentionEdge
 from retrieval.index.context import SearchContext
+from retrieval.records.graph import MentionEdge
 from retrieval.stores.falkor import Arc
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.mentions import Link

@@ -9,8 +9,8 @@ from retrieval.graph import weights
 from retrieval.graph.edges import Arcs, Edges, where
 from retrieval.graph.vector_rows import Cosines
 from retrieval.graph.visited import visited_graph
-from retrieval.records.graph import GraphOptions
 from retrieval.index.context import SearchContext
+from retrieval.records.graph import GraphOptions
 from retrieval.stores.falkor import Arc
 
 

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
-from retrieval.text.words import fold
+from retrieval.index.descriptions import describe_entities, describe_relations
+from retrieval.index.names import find_entities
+from retrieval.index.scope import resolve_scope
 from retrieval.records.documents import Passage
 from retrieval.records.filters import Filters
 from retrieval.records.graph import Entity, Relation
 from retrieval.records.overview import Counts, Facets
-from retrieval.index.descriptions import describe_entities, describe_relations
-from retrieval.index.names import find_entities
-from retrieval.index.scope import resolve_scope
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
+from retrieval.text.words import fold
 
 _NO_FILTERS = Filters()
 _CHAPTER_LEVELS = 2

@@ -8,13 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from retrieval.errors import IndexFailedError, InputError, ProviderError
+from retrieval.index.scope import Scope, resolve_scope
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.llm import Llm
 from retrieval.records.base import composed_text
 from retrieval.records.filters import Filters
 from retrieval.resources import Resources
-from retrieval.index.scope import Scope, resolve_scope
 from retrieval.stores.connections import Connection
 from retrieval.stores.milvus import Among
 from retrieval.stores.tables import Tables

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from retrieval.records.graph import Entity, Relation
 from retrieval.index.scope import Scope
+from retrieval.records.graph import Entity, Relation
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.relations import RelationRow
 

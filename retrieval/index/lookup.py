@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import get_args
 
-from retrieval.providers import bm25
-from retrieval.text.words import terms
-from retrieval.records.search import KeywordField, SearchOptions
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored, fuse_ranks, fuse_scores
+from retrieval.providers import bm25
+from retrieval.records.search import KeywordField, SearchOptions
 from retrieval.stores.milvus import PASSAGES
+from retrieval.text.words import terms
 
 ALL_FIELDS: tuple[KeywordField, ...] = get_args(KeywordField)
 _DEFAULT_SEMANTIC_WEIGHT = {"score": 0.6, "rrf": 0.7}

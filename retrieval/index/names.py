@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from retrieval.text.keys import entity_key, is_filler
-from retrieval.text.words import STOP_WORDS
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.mentions import resolve
+from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.words import STOP_WORDS
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*[+#]*")
 _LONGEST_NAME = 14

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from retrieval.text.words import fold
+from retrieval.index.names import find_entities
 from retrieval.records.documents import Document, display_source
 from retrieval.records.filters import Filters
-from retrieval.index.names import find_entities
 from retrieval.stores.tables import Tables
+from retrieval.text.words import fold
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from retrieval.providers import bm25
-from retrieval.text.words import terms
 from retrieval.index.context import SearchContext
 from retrieval.index.lookup import cosines
+from retrieval.providers import bm25
+from retrieval.text.words import terms
 
 _PASSAGES_CHECKED = 3
 _WEAK_SIMILARITY = 0.35

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from retrieval.text.sentences import sentence_spans
 from retrieval.records.documents import BLOCK_SEPARATOR, Block, Chunk, ParsedDocument
+from retrieval.text.sentences import sentence_spans
 
 CHUNKER_VERSION = "1"
 

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from retrieval.ingest.chunking import embedding_text
-from retrieval.text.words import terms
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Chunk, Metadata
 from retrieval.records.extraction import Extraction
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.passages import NewPassage, PassageTerms
 from retrieval.stores.tables.vectors import name_text
+from retrieval.text.words import terms
 
 
 def make_passages(

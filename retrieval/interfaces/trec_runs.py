@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from retrieval.errors import InputError
-from retrieval.ingest.readers.decoding import decode_text
 from retrieval.index.context import checked_query
+from retrieval.ingest.readers.decoding import decode_text
 
 
 def read_queries(path: Path) -> dict[str, str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from retrieval.errors import InputError
+from retrieval.index.context import checked_query
 from retrieval.records.base import stable_id, valid_text
 from retrieval.records.judging import Question, one_line
-from retrieval.index.context import checked_query
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
 

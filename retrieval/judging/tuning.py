@@ -6,13 +6,13 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from retrieval.errors import InputError
+from retrieval.index.lookup import fusion_weights
 from retrieval.judging.evaluation import EvaluationOptions, Scorer, Scores, judged_questions
 from retrieval.judging.facade import Judging
 from retrieval.judging.significance import MIN_QUESTIONS, Difference, difference
 from retrieval.records.base import Progress, no_progress, stable_id
 from retrieval.records.judging_runs import Contender
 from retrieval.records.search import Reranker, SearchOptions
-from retrieval.index.lookup import fusion_weights
 from retrieval.upkeep.preferences import Preferences
 
 Tunable = Literal["hybrid", "graph"]

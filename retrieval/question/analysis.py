@@ -3,14 +3,14 @@
 import re
 from datetime import date
 
-from retrieval.text.words import fold, tokens
+from retrieval.index.context import SearchContext
+from retrieval.index.names import longest_spans, name_spans
+from retrieval.index.scope import chapter_pattern
+from retrieval.question.decomposition import compared_things, sub_questions
+from retrieval.rank.phrases import quoted_phrases
 from retrieval.records.filters import Filters
 from retrieval.records.search import Intent, QueryAnalysis, Strategy
-from retrieval.index.context import SearchContext
-from retrieval.question.decomposition import compared_things, sub_questions
-from retrieval.index.names import longest_spans, name_spans
-from retrieval.rank.phrases import quoted_phrases
-from retrieval.index.scope import chapter_pattern
+from retrieval.text.words import fold, tokens
 
 _COMPARISON = re.compile(r"\b(?:compar\w+|differ\w*|versus|vs|contrast|similarit\w+|both|the same|better than)\b", re.I)
 _RELATIONSHIP = re.compile(

@@ -2,10 +2,10 @@
 
 import re
 
+from retrieval.index.context import SearchContext
 from retrieval.providers import llm_tasks
 from retrieval.text.sentences import sentences
 from retrieval.text.words import terms
-from retrieval.index.context import SearchContext
 
 _MAX_SUB_QUESTIONS = 5
 _ASKING = r"(?:what|who|whom|which|when|where|why|how)\b"

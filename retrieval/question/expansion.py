@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from retrieval.providers import llm_tasks
-from retrieval.text.words import terms, tokens
-from retrieval.records.search import Expansion
 from retrieval.index.context import SearchContext
 from retrieval.index.names import longest_spans, name_spans
+from retrieval.providers import llm_tasks
+from retrieval.records.search import Expansion
+from retrieval.text.words import terms, tokens
 
 _MAX_FROM_A_SOURCE = 8
 _RELATED_CONCEPTS = 5

@@ -1,12 +1,12 @@
 """The `graph` strategy: passages by the heat that the Knowledge Graph page draws."""
 
 from retrieval.graph.exploration import Timings, explore, find_starts, understand
-from retrieval.records.graph import GraphOptions
-from retrieval.records.search import SearchOptions
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored, single
 from retrieval.index.lookup import Query, hybrid_search
 from retrieval.rank.contract import Ranking
+from retrieval.records.graph import GraphOptions
+from retrieval.records.search import SearchOptions
 
 
 def graph(context: SearchContext, query: Query, options: SearchOptions, limit: int) -> Ranking:

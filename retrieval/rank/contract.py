@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from retrieval.records.search import Chain, SearchOptions
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored
 from retrieval.index.lookup import Query
+from retrieval.records.search import Chain, SearchOptions
 
 
 class Ranking(NamedTuple):

@@ -1,11 +1,11 @@
 """The strategies that match passages with the query directly: semantic, keyword and hybrid."""
 
-from retrieval.records.search import SearchOptions
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import single
 from retrieval.index.lookup import Query, hybrid_search, keyword_search, keyword_weights, semantic_search, with_pairs
-from retrieval.rank.phrases import quoted_phrases, scope_with_phrases
 from retrieval.rank.contract import Ranking
+from retrieval.rank.phrases import quoted_phrases, scope_with_phrases
+from retrieval.records.search import SearchOptions
 
 
 def semantic(context: SearchContext, query: Query, options: SearchOptions, limit: int) -> Ranking:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from retrieval.records.search import Snippet
 from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import Token, tokens
-from retrieval.records.search import Snippet
 
 MAX_SNIPPETS = 3
 _SNIPPET_CHARACTERS = 320

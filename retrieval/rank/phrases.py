@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from retrieval.text.words import fold, terms, tokens
 from retrieval.index.context import SearchContext
 from retrieval.index.scope import Scope
+from retrieval.text.words import fold, terms, tokens
 
 # A quote mark that opens must not follow a word: the one in `5" disk` means inches.
 _QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„「«]([^"“”„「」«»]+)["”“」»]')

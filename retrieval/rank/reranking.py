@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from retrieval.errors import ProviderError
-from retrieval.providers import llm_tasks
-from retrieval.records.documents import Passage
-from retrieval.records.search import Reranker
 from retrieval.index.context import SearchContext
 from retrieval.index.diversity import mmr
 from retrieval.index.fusion import Scored
+from retrieval.providers import llm_tasks
 from retrieval.rank.scoring import minmax, rescaled
+from retrieval.records.documents import Passage
+from retrieval.records.search import Reranker
 
 RERANKED_PASSAGES = 30
 # The first ranking keeps a say: it knows of chains and exact terms, which a reranker reading one passage does not.

@@ -4,9 +4,9 @@ import math
 import statistics
 from collections.abc import Mapping, Sequence
 
+from retrieval.index.fusion import Scored
 from retrieval.records.documents import Metadata
 from retrieval.records.search import SearchOptions
-from retrieval.index.fusion import Scored
 
 _RECENCY_HALF_LIFE_DAYS = 365
 

@@ -3,19 +3,18 @@
 import time
 from collections.abc import Hashable, Mapping, Sequence
 
-from retrieval.records.documents import Passage
-from retrieval.records.search import Explanation, Hit, SearchOptions, SearchResult, Strategy
-from retrieval.rank import highlighting, scoring
-from retrieval.question.analysis import analyse
 from retrieval.index.context import SearchContext
-from retrieval.question.expansion import expand
 from retrieval.index.fusion import Scored
 from retrieval.index.lookup import Query, keyword_weights
-from retrieval.rank.reranking import rerank
 from retrieval.index.strength import weakness_notices
-from retrieval.rank import by_heat, direct
+from retrieval.question.analysis import analyse
+from retrieval.question.expansion import expand
+from retrieval.rank import by_heat, direct, highlighting, scoring
 from retrieval.rank.contract import Ranker, Ranking
 from retrieval.rank.multihop.ranking import multihop
+from retrieval.rank.reranking import rerank
+from retrieval.records.documents import Passage
+from retrieval.records.search import Explanation, Hit, SearchOptions, SearchResult, Strategy
 
 RANKERS: dict[Strategy, Ranker] = {
     "semantic": direct.semantic,

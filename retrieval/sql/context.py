@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from retrieval.providers import bm25
 from retrieval.index.fusion import fuse_scores
+from retrieval.providers import bm25
 from retrieval.sql.asked import Sense
 from retrieval.sql.inferred_keys import KEY_WORDS
 from retrieval.sql.likeness import Likeness, likeness_of

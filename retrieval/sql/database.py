@@ -8,7 +8,6 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from retrieval.errors import InputError
-from retrieval.text.words import TOKENISER_VERSION
 from retrieval.records.base import Progress, no_progress, stable_id
 from retrieval.records.grounding import Column, Schema, Table, ValueMatch
 from retrieval.sql.descriptions import description_files
@@ -22,6 +21,7 @@ from retrieval.stores.databases.contract import LocalSource, Source
 from retrieval.stores.databases.folder import IndexFolder, write_whole, writing_to
 from retrieval.stores.databases.sqlite_file import files_version
 from retrieval.stores.databases.value_index import Stored, ValueIndex, writing_index
+from retrieval.text.words import TOKENISER_VERSION
 
 # Raise it with any change to what the index holds, or to how a question is grounded.
 FORMAT = "3"

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from retrieval.errors import StoreError
-from retrieval.text.words import fold
 from retrieval.records.base import Progress
 from retrieval.records.grounding import Column, Schema, Table
 from retrieval.sql.descriptions import described
@@ -16,6 +15,7 @@ from retrieval.sql.spelling import spelling_rows
 from retrieval.sql.words import key_of, single_tokens
 from retrieval.stores.databases.contract import Counted, Reader
 from retrieval.stores.databases.value_index import Entry, IndexWriter, Stored
+from retrieval.text.words import fold
 
 LONGEST_VALUE = 1_000
 # A column with no more values than this is a list of categories, and the schema keeps them all.

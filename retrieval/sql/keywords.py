@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from retrieval.providers.llm import Llm
 from retrieval.providers.prompts import prompt
 from retrieval.providers.remote import UnusableReplyError
-from retrieval.text.words import fold
 from retrieval.records.base import composed_text
 from retrieval.records.grounding import Keyword, Origin, ValueMatch
 from retrieval.sql.words import Part, Word, phrase
+from retrieval.text.words import fold
 
 _MOST_FROM_AN_LLM = 20
 _LONGEST = 200

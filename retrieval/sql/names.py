@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from retrieval.providers import bm25
-from retrieval.text.words import STOP_WORDS, terms
 from retrieval.records.grounding import Column, Schema, Table
 from retrieval.sql.inferred_keys import KEY_WORDS, without_key_words
 from retrieval.sql.words import name_words, stem
+from retrieval.text.words import STOP_WORDS, terms
 
 type Name = tuple[str, ...]
 type Place = tuple[str, str]

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from retrieval.text.words import fold
 from retrieval.records.grounding import ValueKind
 from retrieval.sql.asked import Sense
 from retrieval.sql.database import Database
@@ -14,6 +13,7 @@ from retrieval.sql.indexing import INITIALS, initials
 from retrieval.sql.matches import Match, best_matches
 from retrieval.sql.words import Word, key_of, phrase, quoted_texts, single_tokens, stem
 from retrieval.stores.databases.value_index import Stored
+from retrieval.text.words import fold
 
 _LONGEST_PHRASE = 16
 _MOST_TERMS = 8

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from retrieval.text.words import STOP_WORDS, Token, fold, tokens
 from retrieval.records.grounding import Origin
+from retrieval.text.words import STOP_WORDS, Token, fold, tokens
 
 # The keyword search keeps these, which in a question to a database are only grammar.
 GRAMMAR = frozenset(

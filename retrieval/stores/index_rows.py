@@ -4,10 +4,10 @@ from collections.abc import Container, Sequence
 from typing import Any
 
 from retrieval.providers import bm25
-from retrieval.text.words import terms
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.relations import RelationRow
+from retrieval.text.words import terms
 
 Row = dict[str, Any]
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from retrieval.errors import InputError
 from retrieval.ingest.embedding import embed_missing
-from retrieval.text.keys import entity_key
 from retrieval.records.base import composed_text, no_progress
 from retrieval.records.edits import Edit
 from retrieval.resources import Resources
@@ -14,6 +13,7 @@ from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.mentions import resolve
 from retrieval.stores.tables.vectors import name_text
+from retrieval.text.keys import entity_key
 
 _LONGEST_NAME = 300
 

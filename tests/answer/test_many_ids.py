@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 
 from retrieval.answer.ranking import rank_cited
-from retrieval.providers.embedder import unit_rows
-from retrieval.records.base import stable_id
 from retrieval.index.context import SearchContext
 from retrieval.index.scope import Scope
+from retrieval.providers.embedder import unit_rows
+from retrieval.records.base import stable_id
 from retrieval.stores.milvus import PASSAGES
 from tests.support import write_book
 

@@ -1,7 +1,7 @@
 import pytest
 
-from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.local import extract
+from retrieval.text.keys import entity_key
 from tests.extraction.helpers import by_name, chunk, extracted, triples
 
 

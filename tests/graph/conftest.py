@@ -11,12 +11,12 @@ violin ── bow                        unreachable
 
 import pytest
 
-from retrieval.text.keys import entity_key
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.sources import Source
 from retrieval.records.documents import Block, Metadata, ParsedDocument
 from retrieval.records.extraction import CO_OCCURRENCE, ExtractedRelation, Extraction, Mention
 from retrieval.settings import Settings
+from retrieval.text.keys import entity_key
 from retrieval.workbench import Workbench
 
 FARMING = [

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retrieval.text.keys import entity_key
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.sources import Source
 from retrieval.records.documents import Block, Metadata, ParsedDocument
@@ -15,6 +14,7 @@ from retrieval.records.extraction import Extraction, Mention
 from retrieval.records.filters import Filters, Section
 from retrieval.records.search import SearchOptions
 from retrieval.settings import Settings
+from retrieval.text.keys import entity_key
 from retrieval.workbench import Workbench
 from tests.properties.seeded import seeded
 

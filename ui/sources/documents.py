@@ -7,9 +7,9 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from retrieval.text.words import fold
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Document, Failure, named_reason
+from retrieval.text.words import fold
 from retrieval.workbench import Workbench
 from ui.sources.document import remove_button, show_document
 from ui.sources.jobs import jobs_of

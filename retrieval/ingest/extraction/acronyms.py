@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.lexicon import is_common
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.text.stopwords import FUNCTION_WORDS
 from retrieval.ingest.extraction.tagging import Word, word_at
+from retrieval.text.keys import entity_key
+from retrieval.text.stopwords import FUNCTION_WORDS
 
 
 class Acronym(NamedTuple):

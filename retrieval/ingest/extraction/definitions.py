@@ -3,11 +3,11 @@
 import re
 
 from retrieval.ingest.extraction.grammar import ADVERBS, ASIDE, BE, CLAUSE_START, COMMA, SPAN, spans_in, words
-from retrieval.text.keys import entity_key, is_filler
 from retrieval.ingest.extraction.phrases import MAX_TERM_WORDS
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.text.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS
 from retrieval.ingest.extraction.tagging import FINITE_VERBS, Word, word_at
+from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS
 
 _NOT_IN_TERM = FUNCTION_WORDS | NUMBER_WORDS | EMPTY_MODIFIERS
 _MEANS = words("""

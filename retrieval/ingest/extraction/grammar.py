@@ -6,8 +6,8 @@ Each unit ends in a space. A span is `<3N>` (the fourth span, a name), `<3C>` (a
 
 import re
 
-from retrieval.text.keys import is_filler
 from retrieval.ingest.extraction.spans import Sentence, Span
+from retrieval.text.keys import is_filler
 from retrieval.text.stopwords import word_set
 
 

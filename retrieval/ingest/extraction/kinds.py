@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from retrieval.ingest.extraction.reading import Reading, ReadPassage
 from retrieval.ingest.extraction.relations import is_informative
 from retrieval.ingest.extraction.spans import LIKELY
-from retrieval.text.stopwords import FUNCTION_WORDS
 from retrieval.ingest.extraction.vocabulary import Entry
 from retrieval.records.extraction import ExtractedRelation
+from retrieval.text.stopwords import FUNCTION_WORDS
 
 KIND_OF = "kind of"
 # A head with fewer kinds is more often part of an idiom, as "chain" is in "supply chain".

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from retrieval.records.extraction import CO_OCCURRENCE, ExtractedRelation, Extraction, Mention
 from retrieval.text.keys import entity_key, is_filler
 from retrieval.text.sentences import sentences
 from retrieval.text.words import tokens
-from retrieval.records.extraction import CO_OCCURRENCE, ExtractedRelation, Extraction, Mention
 
 _CONCEPT = "concept"
 _TYPE_SPELLINGS = {"organization": "organisation", "company": "organisation", "location": "place", "term": _CONCEPT}

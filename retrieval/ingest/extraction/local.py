@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.kinds import find_heads, kind_relations
 from retrieval.ingest.extraction.lexicon import is_ordinary, listed_tag
 from retrieval.ingest.extraction.reading import ReadPassage, read
@@ -12,6 +11,7 @@ from retrieval.ingest.extraction.spans import Sentence, Span
 from retrieval.ingest.extraction.vocabulary import Entry, build_vocabulary
 from retrieval.records.documents import Chunk
 from retrieval.records.extraction import ExtractedRelation, Extraction, Mention
+from retrieval.text.keys import entity_key
 
 EXTRACTOR_VERSION = "1"
 

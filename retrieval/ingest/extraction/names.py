@@ -15,8 +15,8 @@ from retrieval.ingest.extraction.name_words import (
     WEAK_CONNECTORS,
 )
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.text.stopwords import DATE_WORDS, FUNCTION_WORDS
 from retrieval.ingest.extraction.tagging import Word, word_at
+from retrieval.text.stopwords import DATE_WORDS, FUNCTION_WORDS
 
 MAX_NAME_WORDS = 12
 

@@ -21,10 +21,10 @@ from retrieval.ingest.extraction.grammar import (
     wording,
     words,
 )
-from retrieval.text.keys import is_filler
 from retrieval.ingest.extraction.lists import GOES_ON, NEW_CLAUSE, is_plural, whole_items
 from retrieval.ingest.extraction.name_words import TYPE_OF_WORD
 from retrieval.ingest.extraction.spans import LIKELY, SURE, Sentence, Statement
+from retrieval.text.keys import is_filler
 
 _PAUSE = rf"(?:{COMMA}|\(/\( |—/\. )"
 _EXAMPLES = re.compile(

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.lexicon import can_be_verb, listed_tag
 from retrieval.ingest.extraction.names import find_names
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.text.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS, word_set
 from retrieval.ingest.extraction.tagging import NOUNS, Word, word_at
+from retrieval.text.keys import entity_key
+from retrieval.text.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS, NUMBER_WORDS, word_set
 
 MAX_TERM_WORDS = 5
 

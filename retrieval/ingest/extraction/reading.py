@@ -9,17 +9,17 @@ from retrieval.ingest.extraction import references
 from retrieval.ingest.extraction.acronyms import Acronym, find_acronyms
 from retrieval.ingest.extraction.definitions import defined_terms, opening_term
 from retrieval.ingest.extraction.grammar import encode
-from retrieval.text.keys import is_filler
 from retrieval.ingest.extraction.lexicon import listed_tag
 from retrieval.ingest.extraction.name_words import TYPE_OF_WORD
 from retrieval.ingest.extraction.patterns import find_statements
 from retrieval.ingest.extraction.phrases import KnownTerms, find_spans
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.text.stopwords import VAGUE_NOUNS
 from retrieval.ingest.extraction.tagging import NOUNS, Habits, split_words, tag, word_at
 from retrieval.ingest.extraction.topics import heading_topics, is_one_entity, title_topics
-from retrieval.text.sentences import sentences as split_sentences
 from retrieval.records.documents import Chunk
+from retrieval.text.keys import is_filler
+from retrieval.text.sentences import sentences as split_sentences
+from retrieval.text.stopwords import VAGUE_NOUNS
 
 # A heading that stands under this many others is part of the layout, such as "Key Terms".
 BOILERPLATE_PARENTS = 4

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from retrieval.ingest.extraction.acronyms import Acronym
-from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.lexicon import is_ordinary
 from retrieval.ingest.extraction.name_words import HONORIFICS, LEGAL_FORMS, NAME_SUFFIXES, TYPE_OF_WORD
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.text.stopwords import FUNCTION_WORDS
 from retrieval.ingest.extraction.tagging import word_at
+from retrieval.text.keys import entity_key
+from retrieval.text.stopwords import FUNCTION_WORDS
 
 # A surname stands for a full name only this many sentences after it: a book has many Smiths.
 SURNAME_REACH = 40

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from retrieval.text.keys import entity_key
 from retrieval.ingest.extraction.lexicon import is_ordinary, listed_tag
 from retrieval.ingest.extraction.tagging import Word
+from retrieval.text.keys import entity_key
 
 # The confidence of a plain statement, and of one that is hedged or rests on a looser pattern.
 SURE = 0.9

@@ -2,13 +2,13 @@
 
 import re
 
-from retrieval.text.keys import entity_key, is_filler, without_qualifier
 from retrieval.ingest.extraction.lexicon import is_ordinary
 from retrieval.ingest.extraction.names import find_names
 from retrieval.ingest.extraction.phrases import KnownTerms, find_spans
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.text.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS
 from retrieval.ingest.extraction.tagging import FINITE_VERBS, NOUNS, Habits, Word, split_words, tag
+from retrieval.text.keys import entity_key, is_filler, without_qualifier
+from retrieval.text.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS
 
 MAX_TITLE_WORDS = 12
 MAX_HEADING_TERM_WORDS = 6

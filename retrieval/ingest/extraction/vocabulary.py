@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
 
-from retrieval.text.keys import entity_key, is_filler
 from retrieval.ingest.extraction.lexicon import is_ordinary, usual_tag
 from retrieval.ingest.extraction.name_words import HONORIFICS, RANKS, TYPE_OF_WORD
-from retrieval.text.plurals import singular
 from retrieval.ingest.extraction.reading import Reading
 from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.text.stopwords import VAGUE_NOUNS
 from retrieval.ingest.extraction.tagging import NOUNS, word_at
+from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.plurals import singular
+from retrieval.text.stopwords import VAGUE_NOUNS
 
 # In a document of more sentences, a phrase that occurs once is unlikely to be one of its terms.
 SHORT_DOCUMENT = 150

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from retrieval.errors import InputError
-from retrieval.text.keys import entity_key
 from retrieval.ingest.importers.foreign_index import ForeignDocument, ForeignEntity, ForeignIndex, ForeignRelation
 from retrieval.ingest.importers.support import Support, add_mention, best_support
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Block, Metadata, ParsedDocument
 from retrieval.records.extraction import ExtractedRelation, Extraction, Mention
 from retrieval.records.imports import ImportedDocument, ImportedIndex
+from retrieval.text.keys import entity_key
 
 # Another system's model stated the relation, and nothing here has checked it against the passage.
 _CONFIDENCE = 0.8

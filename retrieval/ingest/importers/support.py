@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from retrieval.text.words import terms
 from retrieval.records.extraction import Mention
+from retrieval.text.words import terms
 
 
 class Support:

@@ -8,8 +8,8 @@ from fastapi import Depends, Request, Response
 from pydantic import AfterValidator, BaseModel, Field
 
 from retrieval.errors import InputError
-from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.index.context import checked_query
+from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.workbench import Workbench
 
 # A search is bound by the processor, so more at once would only take more memory. One that asks an LLM mostly waits.

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from pydantic import ValidationError
 
 from retrieval.errors import InputError
+from retrieval.index.context import checked_query
 from retrieval.judging.items import document_item, load_items
 from retrieval.judging.places import by_external_id
 from retrieval.judging.questions import question_named
 from retrieval.judging.trec import token
 from retrieval.records.base import valid_text
 from retrieval.records.judging import Item, Question, one_line
-from retrieval.index.context import checked_query
 from retrieval.stores.tables import Tables
 
 # What a spreadsheet makes of an id that looks like a number.

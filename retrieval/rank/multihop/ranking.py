@@ -4,17 +4,17 @@ import json
 from functools import cache
 from pathlib import Path
 
-from retrieval.text.sentences import sentences
-from retrieval.text.words import terms, tokens
-from retrieval.records.search import Chain, ChainLink, SearchOptions
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored, best_first
 from retrieval.index.lookup import Query, hybrid_search
-from retrieval.rank.scoring import rescaled
 from retrieval.rank.contract import Ranking
 from retrieval.rank.multihop.beam import Walk, follow
 from retrieval.rank.multihop.reading import Reading
 from retrieval.rank.multihop.steps import first_steps
+from retrieval.rank.scoring import rescaled
+from retrieval.records.search import Chain, ChainLink, SearchOptions
+from retrieval.text.sentences import sentences
+from retrieval.text.words import terms, tokens
 
 MODEL_FILE = Path(__file__).with_name("weights.json")
 _MOST_PASSAGES_ABOUT_A_NAME = 10

@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from retrieval.graph.sub_queries import is_asking_word
-from retrieval.providers.embedder import Vectors
-from retrieval.text.words import terms, tokens
 from retrieval.index.context import SearchContext
 from retrieval.index.lookup import Query, keyword_weights
 from retrieval.index.names import longest_spans, name_spans
+from retrieval.providers.embedder import Vectors
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.passages import Placement
+from retrieval.text.words import terms, tokens
 
 # A longer title is a sentence, and nobody refers to a passage by it.
 _LONGEST_LABEL = 10

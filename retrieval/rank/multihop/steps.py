@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from retrieval.providers import bm25
 from retrieval.index.fusion import Scored
 from retrieval.index.lookup import keyword_search
-from retrieval.stores.tables.vectors import vector_key
+from retrieval.providers import bm25
 from retrieval.rank.multihop.reading import Reading, Seen
+from retrieval.stores.tables.vectors import vector_key
 
 Evidence = dict[str, float]
 

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from retrieval.text.words import fold
 from retrieval.stores.tables.base import EACH, Table, each
 from retrieval.stores.tables.mentions import entity_id
 from retrieval.stores.tables.vectors import name_text, vector_key
+from retrieval.text.words import fold
 
 # What an extractor falls back on, so any other type is better informed.
 _UNTYPED = "name"
