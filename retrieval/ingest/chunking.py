@@ -12,9 +12,10 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from retrieval.records.documents import BLOCK_SEPARATOR, Block, Chunk, ParsedDocument
+from retrieval.records.tables import DataTable, TableRow, row_text
 from retrieval.text.sentences import sentence_spans
 
-CHUNKER_VERSION = "1"
+CHUNKER_VERSION = "2"
 
 # Bytes track tokens across scripts far better than characters do.
 _MAX_PREFIX_BYTES = 160
@@ -35,7 +36,7 @@ _Measure = Callable[[int, int], int]
 
 
 class _Unit(NamedTuple):
-    """A sentence, or part of one that is too long."""
+    """A sentence or a row, or part of one that is too long."""
 
     start: int
     end: int
@@ -43,17 +44,25 @@ class _Unit(NamedTuple):
     cut_cost: float
 
 
+class _Placed(NamedTuple):
+    block: Block
+    start: int
+    end: int
+
+
 def split_into_chunks(document: ParsedDocument, count_tokens: Callable[[str], int], window: int) -> list[Chunk]:
-    """Chunks that cover the text once, never cross a heading or a page, and whose `embedding_text` fits."""
+    """Chunks that cover the text once, never cross a heading, a page or a table's edge, and fit when embedded."""
     text = document.text
     chunks = []
-    for first, block_spans in _sections(document.blocks):
-        prefix = _prefix(document.metadata.title, first.headings)
-        budget = max(window - count_tokens(prefix), window // 4, 1)
-        for start, end in _split_section(text, block_spans, count_tokens, budget):
-            chunks.append(
-                Chunk(content=text[start:end], headings=first.headings, page=first.page, start=start, end=end)
-            )
+    for section in _sections(document.blocks):
+        first = section[0].block
+        budget = max(window - count_tokens(_prefix(document.metadata.title, first.headings)), window // 4, 1)
+        spans = list(_split_section(text, section, count_tokens, budget))
+        tables = _excerpts(document.tables[first.row[0]], section, spans) if first.row else [None] * len(spans)
+        chunks += [
+            Chunk(content=text[start:end], headings=first.headings, page=first.page, start=start, end=end, table=table)
+            for (start, end), table in zip(spans, tables, strict=True)
+        ]
     return chunks
 
 
@@ -70,27 +79,53 @@ def _prefix(title: str, headings: tuple[str, ...]) -> str:
     return context.decode(errors="ignore") + "\n" if context else ""
 
 
-def _sections(blocks: tuple[Block, ...]) -> Iterator[tuple[Block, list[tuple[int, int]]]]:
-    """Each run of blocks with one heading path and page: its first block, and the spans of those with text."""
+def _sections(blocks: tuple[Block, ...]) -> Iterator[list[_Placed]]:
+    """Each run of blocks with text that have one heading path and page, and are prose or rows of one table."""
     starts = accumulate((len(block.text) + len(BLOCK_SEPARATOR) for block in blocks), initial=0)
-    placed = [(block, start) for block, start in zip(blocks, starts, strict=False) if block.text.strip()]
-    for _, group in groupby(placed, key=lambda pair: (pair[0].headings, pair[0].page)):
-        run = list(group)
-        yield run[0][0], [(start, start + len(block.text)) for block, start in run]
+    placed = (_Placed(block, at, at + len(block.text)) for block, at in zip(blocks, starts, strict=False))
+    for _, section in groupby(
+        (each for each in placed if each.block.text.strip()),
+        key=lambda each: (each.block.headings, each.block.page, each.block.row and each.block.row[0]),
+    ):
+        yield list(section)
+
+
+def _excerpts(table: DataTable, section: list[_Placed], spans: list[tuple[int, int]]) -> list[DataTable | None]:
+    """For each span of a table's text, the table with only the rows in that span."""
+    names, starts = table.column_names, [start for start, _ in spans]
+    rows: list[list[TableRow]] = [[] for _ in spans]
+    for row, (_, start, end) in zip(table.rows, section, strict=True):
+        first, last = bisect(starts, start) - 1, bisect(starts, end - 1) - 1
+        offsets = row_text(names, row)[1] if first < last else []
+        for at in range(first, last + 1):
+            within = spans[at][0] - start, spans[at][1] - start
+            rows[at].append(_part_of_row(row, offsets, within, table.label_columns) if offsets else row)
+    return [table.model_copy(update={"rows": tuple(own)}) for own in rows]
+
+
+def _part_of_row(row: TableRow, offsets: list[int], span: tuple[int, int], label_columns: int) -> TableRow:
+    """A row too long for one chunk gives each the values that it holds, and its label."""
+    cells = [
+        value
+        if at < label_columns and len(value) <= _MAX_PREFIX_BYTES
+        else value[max(span[0] - offset, 0) : max(span[1] - offset, 0)]
+        for at, (value, offset) in enumerate(zip(row.cells, offsets, strict=True))
+    ]
+    return row.model_copy(update={"cells": tuple(cells)})
 
 
 def _split_section(
-    text: str, block_spans: list[tuple[int, int]], count_tokens: Callable[[str], int], budget: int
+    text: str, section: list[_Placed], count_tokens: Callable[[str], int], budget: int
 ) -> Iterator[tuple[int, int]]:
     def measure(start: int, end: int) -> int:
         by_length = (end - start) * budget // _MAX_CHUNK_CHARACTERS
         return by_length if by_length > budget else max(by_length, count_tokens(text[start:end]))
 
-    whole = _trimmed(text, block_spans[0][0], block_spans[-1][1])
+    whole = _trimmed(text, section[0].start, section[-1].end)
     if measure(*whole) <= budget:
         yield whole
         return
-    units = list(_units(text, block_spans, measure, budget))
+    units = list(_units(text, section, measure, budget))
     for first, last in pairwise(_anchors(text, units, budget)):
         for group in _even_groups(_coarser(units[first:last], budget), budget):
             yield from _fitting_spans(group, measure, budget)
@@ -102,9 +137,12 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     return first, first + len(piece.strip())
 
 
-def _units(text: str, block_spans: list[tuple[int, int]], measure: _Measure, budget: int) -> Iterator[_Unit]:
+def _units(text: str, section: list[_Placed], measure: _Measure, budget: int) -> Iterator[_Unit]:
     cost = _AT_BLOCK
-    for offset, block_end in block_spans:
+    for block, offset, block_end in section:
+        if block.row and (size := measure(offset, block_end)) <= budget:
+            yield _Unit(offset, block_end, size, _AT_BLOCK)
+            continue
         for start, end in sentence_spans(text[offset:block_end]):
             sentence = _Unit(offset + start, offset + end, measure(offset + start, offset + end), cost)
             yield from _small_enough(text, sentence, measure, budget)

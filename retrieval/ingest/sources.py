@@ -36,8 +36,12 @@ class Source:
     @cached_property
     def fingerprint(self) -> str:
         """The same for a copy under another name, even where the name stands in for a title."""
-        titled_by_name = self.document.metadata.title in (self.file_name, Path(self.file_name).stem)
-        ignored: dict[str, bool | set[str]] = {"warnings": True, "metadata": {"title"} if titled_by_name else set()}
+        metadata = self.document.metadata
+        # Catalog format 1 had no such fields, and a document that reads as it did then must still be recognised.
+        unstated = {field for field in ("subject", "period", "period_end") if not getattr(metadata, field)}
+        if metadata.title in (self.file_name, Path(self.file_name).stem):
+            unstated.add("title")
+        ignored: dict[str, bool | set[str]] = {"warnings": True, "metadata": unstated}
         return stable_id(self.document.model_dump_json(exclude=ignored), self.version)
 
 

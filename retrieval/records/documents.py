@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from retrieval.records.base import Record
+from retrieval.records.tables import DataTable
 
 BLOCK_SEPARATOR = "\n\n"
 
@@ -37,6 +38,8 @@ class Block(Record):
     text: str
     headings: tuple[str, ...] = ()
     page: int | None = None
+    # For a table's row: which of the document's `tables`, and which of its rows.
+    row: tuple[int, int] | None = Field(default=None, exclude_if=lambda row: row is None)
 
 
 class ParsedDocument(Record):
@@ -46,6 +49,7 @@ class ParsedDocument(Record):
     blocks: tuple[Block, ...]
     external_id: str | None = None
     warnings: tuple[str, ...] = ()
+    tables: tuple[DataTable, ...] = Field(default=(), exclude_if=lambda tables: not tables)
 
     @property
     def text(self) -> str:
@@ -61,6 +65,8 @@ class Chunk(Record):
     page: int | None = None
     start: int
     end: int
+    # A chunk is either prose, or rows of one table.
+    table: DataTable | None = None
 
 
 class Document(Metadata):
@@ -107,6 +113,8 @@ class Passage(Record):
     position: int
     start: int
     end: int
+    # Where `content` is rows of a table: those rows, with their headers.
+    table: DataTable | None = None
 
     @property
     def citation(self) -> Citation:

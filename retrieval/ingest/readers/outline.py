@@ -1,16 +1,23 @@
 """Collecting a document's blocks under their headings."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text
 from retrieval.ingest.readers.file import File
+from retrieval.ingest.readers.grids import stated_unit
 from retrieval.ingest.readers.metadata import read_metadata
 from retrieval.records.documents import Block, ParsedDocument
+from retrieval.records.tables import DataTable, row_text
 
 # Anything longer is a paragraph in a heading's style.
 _MAX_HEADING_CHARACTERS = 300
+_CAPTION = re.compile(
+    r"(?:Table|TABLE|Tabelle|Tableau|Tabla|Exhibit|表) ?[A-Z]?[\dIVX][\d.IVX-]*(?:$|[.:]? *[^a-z ].*)"
+)
+_OUTSIDE_BRACKETS = re.compile(r"(?:^|[)\]])[^(\[]*")
 
 
 class _Heading(NamedTuple):
@@ -21,11 +28,12 @@ class _Heading(NamedTuple):
 
 
 class Outline:
-    """Readers call `heading` and `paragraph` in reading order, then `document`."""
+    """Readers call `heading`, `paragraph` and `table` in reading order, then `document`."""
 
     def __init__(self) -> None:
         self._open: list[_Heading] = []
         self._blocks: list[Block] = []
+        self._tables: list[DataTable] = []
 
     def heading(self, level: int, text: str, page: int | None = None) -> None:
         text = clean_line(text)
@@ -37,7 +45,27 @@ class Outline:
 
     def paragraph(self, text: str, page: int | None = None) -> None:
         if text := clean_text(text).strip():
-            self._blocks.append(Block(text=text, headings=tuple(heading.text for heading in self._open), page=page))
+            self._blocks.append(Block(text=text, headings=self._headings(), page=page))
+
+    def table(self, table: DataTable, *, lower_case: bool = False) -> None:
+        """A block for each row, with the table's caption and unit as their last heading."""
+        if not table.rows:
+            for text in (table.title, "; ".join(filter(None, table.column_names))):
+                self.paragraph(text, table.page)
+            return
+        table = self._with_lines_above(table)
+        if len(table.caption) > _MAX_HEADING_CHARACTERS:
+            self.paragraph(table.caption, table.page)
+            table = table.model_copy(update={"caption": ""})
+        headings = self._headings()
+        title = table.title.removeprefix(table.caption).strip() if table.caption in headings else table.title
+        headings += (title,) if title else ()
+        names = [lower_case_label(name) if lower_case else name for name in table.column_names]
+        self._blocks += (
+            Block(text=row_text(names, row)[0], headings=headings, page=table.page, row=(len(self._tables), number))
+            for number, row in enumerate(table.rows)
+        )
+        self._tables.append(table)
 
     def close(self, level: int = 0) -> None:
         """End the sections at this level and below. A heading with nothing under it is kept as text."""
@@ -54,4 +82,31 @@ class Outline:
         if not self._blocks:
             raise InputError(f"{file.name} has no text. Check that it is the file you meant, and is complete.")
         metadata, problems = read_metadata(fields, title=clean_line(title) or file.stem, type=file.format)
-        return ParsedDocument(metadata=metadata, blocks=tuple(self._blocks), warnings=(*warnings, *problems))
+        return ParsedDocument(
+            metadata=metadata, blocks=tuple(self._blocks), warnings=(*warnings, *problems), tables=tuple(self._tables)
+        )
+
+    def _headings(self) -> tuple[str, ...]:
+        return tuple(heading.text for heading in self._open)
+
+    def _with_lines_above(self, table: DataTable) -> DataTable:
+        """A paragraph such as "Table 2: Prices" or "(in millions)" right above a table is part of it."""
+        while len(self._blocks) > (self._open[-1].blocks_before if self._open else 0):
+            above = self._blocks[-1]
+            if above.row or above.page != table.page or len(above.text) > _MAX_HEADING_CHARACTERS:
+                break
+            closes_another = len(self._blocks) > 1 and self._blocks[-2].row and not self._tables[-1].caption
+            if not table.unit and (unit := stated_unit(above.text)):
+                table = table.model_copy(update={"unit": unit})
+            elif not table.caption and _CAPTION.fullmatch(above.text) and not closes_another:
+                table = table.model_copy(update={"caption": above.text})
+            else:
+                break
+            self._blocks.pop()
+        return table
+
+
+def lower_case_label(name: str) -> str:
+    """A spreadsheet reads alike whatever the case of its headers. A unit in brackets keeps its own: mW is not MW."""
+    lowered = _OUTSIDE_BRACKETS.sub(lambda match: match[0].lower(), name)
+    return lowered if len(lowered) == len(name) else name

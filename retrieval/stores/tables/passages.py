@@ -122,7 +122,8 @@ class PassageTable(Table):
         for passage in passages:
             chunk, key = passage.chunk, vector_key(passage.embedded_text)
             self._db.execute(
-                "INSERT INTO passages VALUES (?, ?, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?, ?)",
+                """INSERT INTO passages (id, document_id, position, start, "end", headings, page, vector_key, digest,
+                content, content_terms, title_terms, tags_terms) VALUES (?, ?, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?, ?)""",
                 (
                     *(passage.id, document_id, json.dumps(chunk.headings), chunk.page, key),
                     *(passage.digest, chunk.content, *(" ".join(terms) for terms in passage.terms)),

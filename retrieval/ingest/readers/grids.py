@@ -1,0 +1,223 @@
+"""From a grid of cells, as a reader finds it, to a table: its caption, headers, groups of rows and totals."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise, takewhile
+from typing import NamedTuple
+
+from retrieval.ingest.readers.decoding import clean_line
+from retrieval.ingest.readers.header_rows import SAMPLE_ROWS, count_header_rows, holds_figures
+from retrieval.records.tables import Box, DataTable, TableRow
+
+# Labels and merged cells are repeated in every row, so one of any length could multiply a file's size.
+MAX_REPEATED_CHARACTERS = 300
+_MAX_HEADER_ROWS = 6
+_MAX_GROUP_DEPTH = 6
+_MAX_LABEL_COLUMNS = 3
+
+_TOTAL = re.compile(
+    r"(?:grand |sub-? ?)?(?:totals?|totale|summe|gesamt|合计|总计)\b:? ?(.*)|(.*),? totals?", re.IGNORECASE
+)
+_SCALE = r"(?:thousand|million|billion|trillion)s?\b"
+_UNIT = re.compile(
+    rf"(?:[\w$€£¥.]+ ){{0,4}}in (?:\S+ )?{_SCALE}.{{0,160}}"
+    rf"|(?:[$€£¥]|(?-i:[A-Z]{{3}})) ?(?:{_SCALE}|m|mn|bn|k|['’]?000s?)",
+    re.IGNORECASE,
+)
+
+
+class GridCell(NamedTuple):
+    """As in HTML, a cell that spans is given once, in its first row, and left out of the places that it covers."""
+
+    text: str
+    # Marked as a header, or set in bold.
+    is_header: bool = False
+    columns: int = 1
+    rows: int = 1
+    # Of a row's label, in any unit. Labels at one depth must have the same.
+    indent: float = 0
+    box: Box | None = None
+
+
+_EMPTY = GridCell("")
+
+
+def make_table(
+    grid: Sequence[Sequence[GridCell]],
+    *,
+    caption: str = "",
+    unit: str = "",
+    page: int | None = None,
+    header_rows: int | None = None,
+) -> DataTable:
+    """The table of a grid. Without `header_rows`, title rows and header rows are told by their marks and contents."""
+    rows = _without_empty_columns([row for row in _spread(grid) if any(cell.text for cell in row)])
+    titles = [caption]
+    if header_rows is None:
+        above = sum(1 for _ in takewhile(_is_title, rows[: min(len(rows) - 1, _MAX_HEADER_ROWS)]))
+        titles += [row[0].text for row in rows[:above]]
+        rows = rows[above:]
+        header_rows = _header_depth(rows)
+    head, body = rows[:header_rows], rows[header_rows:]
+    columns = _column_headers(head, len(rows[0]) if rows else 0)
+    if columns and columns[0] and stated_unit(columns[0][-1]):
+        titles.append(columns[0][-1])
+        columns[0] = columns[0][:-1]
+    units = [unit, *map(stated_unit, titles)]
+    header_boxes = tuple(cell.box for cell in head[-1]) if head else ()
+    return DataTable(
+        columns=tuple(columns),
+        rows=tuple(_grouped_rows(body, columns)),
+        label_columns=_label_columns(body),
+        caption=" — ".join(clean_line(title) for title in titles if title and not stated_unit(title)),
+        unit=next(filter(None, units), ""),
+        page=page,
+        header_boxes=header_boxes if any(header_boxes) else (),
+    )
+
+
+def stated_unit(line: str) -> str:
+    """The unit that a line consists of, such as "(in millions)" or "£m", without its brackets; or ""."""
+    bare = line[1:-1] if line[:1] + line[-1:] in ("()", "[]") else line
+    is_sentence = bare is line and re.search(r"\d{4}|[.:]$", line)
+    return bare if _UNIT.fullmatch(bare) and not is_sentence else ""
+
+
+def _spread(grid: Sequence[Sequence[GridCell]]) -> Iterator[list[GridCell]]:
+    """Each row with a spanning cell in every place that it covers. Columns that no cell's edge parts are one."""
+    placed: list[list[tuple[int, GridCell]]] = []
+    hanging: list[tuple[int, GridCell, int]] = []
+    for number, cells in enumerate(grid):
+        hanging = sorted((each for each in hanging if number < each[2]), key=lambda each: each[0])
+        row = [(start, cell if len(cell.text) <= MAX_REPEATED_CHARACTERS else _EMPTY) for start, cell, _ in hanging]
+        column, waiting = 0, hanging[::-1]
+        for cell in cells:
+            while waiting and waiting[-1][0] <= column:
+                start, above, _ = waiting.pop()
+                column = max(column, start + above.columns)
+            if cell.text:
+                # A new object each, since a repeated object is how a merged cell is known.
+                cell = GridCell(clean_line(cell.text), *cell[1:])
+                row.append((column, cell))
+            if cell.rows > 1:
+                hanging.append((column, cell, number + cell.rows))
+            column += cell.columns
+        placed.append([(start, cell) for start, cell in row if cell.text])
+    starts = sorted({start for row in placed for start, _ in row})
+    for row in placed:
+        spread = [_EMPTY] * len(starts)
+        for start, cell in row:
+            first, end = bisect_left(starts, start), bisect_left(starts, start + cell.columns)
+            spread[first:end] = [cell] * (end - first)
+        yield spread
+
+
+def _without_empty_columns(rows: list[list[GridCell]]) -> list[list[GridCell]]:
+    """A column of nothing but the colons between names and values is no column."""
+    kept = [at for at, cells in enumerate(zip(*rows, strict=True)) if any(cell.text.strip(":") for cell in cells)]
+    return rows if rows and len(kept) == len(rows[0]) else [[row[at] for at in kept] for row in rows if kept]
+
+
+def _stands_alone(row: list[GridCell]) -> bool:
+    return len(row) > 1 and bool(row[0].text) and all(cell is row[0] or not cell.text for cell in row)
+
+
+def _is_title(row: list[GridCell]) -> bool:
+    return _stands_alone(row) and not row[0].text.endswith(":")
+
+
+def _header_depth(rows: list[list[GridCell]]) -> int:
+    top = rows[: min(_MAX_HEADER_ROWS, len(rows) - 1)]
+    marked = takewhile(lambda row: all(c.is_header for c in row if c.text) and not _stands_alone(row), top)
+    depth = sum(1 for _ in marked)
+    sample = [[cell.text for cell in row] for row in rows[:SAMPLE_ROWS]]
+    labels_are_marked = len(rows) > 1 and all(row[0].is_header and not row[-1].is_header for row in rows[:SAMPLE_ROWS])
+    if labels_are_marked and len(rows[0]) == 2:
+        return 0
+    spanning = [any(a is b and a.text for a, b in pairwise(row)) for row in top]
+    return count_header_rows(sample, depth, spanning)
+
+
+def _column_headers(head: list[list[GridCell]], width: int) -> list[tuple[str, ...]]:
+    texts = [[cell.text.rstrip(":")[:MAX_REPEATED_CHARACTERS] for cell in row] for row in head]
+    # Where cells cannot be merged, as in CSV, a header is written once, over the first of its columns.
+    for row, upper in zip(head[:-1], texts, strict=False):
+        lowest = texts[-1]
+        is_drawn = any(cell.columns > 1 or cell.box for cell in row)
+        for at in range(1, 0 if is_drawn else width):
+            if not upper[at] and lowest[at] and lowest[at - 1]:
+                upper[at] = upper[at - 1]
+    return [tuple(text for text, _ in groupby(row[at] for row in texts if row[at])) for at in range(width)]
+
+
+def _label_columns(body: list[list[GridCell]]) -> int:
+    columns = zip(*(row for row in body[:SAMPLE_ROWS] if not _stands_alone(row)), strict=True)
+    are_figures = [holds_figures([cell.text for cell in column]) for column in columns]
+    first = are_figures.index(True) if True in are_figures else 1
+    return 0 if len(are_figures) < 2 else first if first <= _MAX_LABEL_COLUMNS else 1
+
+
+class _Group(NamedTuple):
+    label: str
+    indent: float
+    # Whether its rows are set further in than its label, so that the first one that is not ends it.
+    is_indented: bool
+
+
+def _grouped_rows(body: list[list[GridCell]], columns: list[tuple[str, ...]]) -> Iterator[TableRow]:
+    totalled = {name for row in body if (name := _total_of(row[0].text))}
+    groups: list[_Group] = []
+    follows_label = False
+    for row, following in zip(body, [*body[1:], None], strict=False):
+        first = row[0]
+        total_of = _total_of(first.text)
+        closed = next((at for at, group in enumerate(groups) if group.label.casefold() == total_of), None)
+        while first.text and closed is None and groups and groups[-1].is_indented and first.indent <= groups[-1].indent:
+            groups.pop()
+        if following and _is_group_label(row, following, totalled):
+            while groups and not follows_label and first.indent <= groups[-1].indent:
+                if (ended := groups.pop()).indent == first.indent and ended.label.casefold() not in totalled:
+                    break
+            label = first.text.rstrip(": ")
+            groups.append(_Group(label, first.indent, following[0].indent > first.indent))
+            follows_label = True
+            continue
+        follows_label = False
+        is_grand_total = total_of is not None and closed is None and first.text.casefold().startswith("grand")
+        if is_grand_total or (total_of and closed is None and groups and not groups[-1].is_indented):
+            # The total of something else may be that of several groups.
+            groups.clear()
+        path = groups if closed is None else groups[: closed + 1]
+        yield _table_row(row, columns, tuple(group.label for group in path[-_MAX_GROUP_DEPTH:]), total_of is not None)
+        if closed is not None:
+            del groups[closed:]
+        elif total_of == "" and groups:
+            groups.pop()
+
+
+def _total_of(label: str) -> str | None:
+    """What a row is the total of, in lower case; "" for a bare "Total", and None for any other row."""
+    match = _TOTAL.fullmatch(label) if len(label) <= MAX_REPEATED_CHARACTERS else None
+    return (match[1] or match[2] or "").casefold() if match else None
+
+
+def _is_group_label(row: list[GridCell], following: list[GridCell], totalled: set[str]) -> bool:
+    """A row with one cell filled may also be a record whose other values are missing, so it takes a further sign."""
+    first = row[0]
+    if not _stands_alone(row) or len(first.text) > MAX_REPEATED_CHARACTERS:
+        return False
+    is_marked = first.text.endswith(":") or first is row[1] or (first.is_header and not following[0].is_header)
+    is_sentence = first.text.endswith(".") and len(first.text.split()) > 4
+    return (is_marked and not is_sentence) or following[0].indent > first.indent or first.text.casefold() in totalled
+
+
+def _table_row(row: list[GridCell], columns: list[tuple[str, ...]], group: tuple[str, ...], is_total: bool) -> TableRow:
+    cells = [cell.text for cell in row]
+    for at in range(1, len(row)):
+        # A merged value holds under each of its headers; a merged label or note is said once.
+        is_once = row[at] is row[0] or not columns[at] or len(cells[at]) > MAX_REPEATED_CHARACTERS
+        if row[at] is row[at - 1] and is_once:
+            cells[at] = ""
+    boxes = tuple(cell.box for cell in row)
+    return TableRow(cells=tuple(cells), group=group, is_total=is_total, boxes=boxes if any(boxes) else ())

@@ -1,0 +1,100 @@
+"""How many rows head a table, where its format does not say: a header is unlike the values under it."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+SAMPLE_ROWS = 200
+
+_FIGURE = re.compile(r"[-+−–(<>≤≥~ ]*(?:[A-Z]{0,3}[$€£¥₹₫] ?)?[-−(]?\.?\d[\d.,'/: -]*(?:[eE][-+]?\d+)? ?[%$€£)]{0,2}")
+_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–]\d\d?){0,2}|(?:19|20)\d\d[-/–]\d{4}|(?:\d\d?[./]){1,2}(?:19|20)\d\d")
+_NO_FIGURE = re.compile(r"n/?a|nan|null|[-–—$ ]+|#[\w/]+[!?]?", re.IGNORECASE)
+_ADDRESS = re.compile(r"\S+@\S+\.\w+|https?://\S+")
+_LONGEST_HEADER = 200
+
+_Rows = Sequence[Sequence[str]]
+
+
+def is_figure(text: str) -> bool:
+    """Years and dates are not: they head columns and name rows."""
+    return len(text) < 40 and bool(_FIGURE.fullmatch(text)) and not _PERIOD.fullmatch(text)
+
+
+def holds_figures(column: Sequence[str]) -> bool:
+    values = [text for text in column if text and not _NO_FIGURE.fullmatch(text)]
+    return 2 * sum(map(is_figure, values)) > len(values)
+
+
+def count_header_rows(rows: _Rows, marked: int = 0, spanning: Sequence[bool] = ()) -> int:
+    """`marked` rows are set as headers, and `spanning` says which of the top rows have a cell over several columns."""
+    if len(rows) < 2 or not (marked or any(spanning[:1]) or _is_header(rows[0], rows[1:])):
+        return 0
+    # A first row of figures is often in bold too.
+    depth = next((at for at in range(1, marked) if any(map(is_figure, rows[at])) and rows[at][0]), max(marked, 1))
+    while depth < min(len(spanning), len(rows) - 1) and _continues_header(rows, depth, spanning[depth - 1]):
+        depth += 1
+    return depth
+
+
+def _continues_header(rows: _Rows, at: int, is_under_span: bool) -> bool:
+    above, row, body = rows[at - 1], rows[at], rows[at + 1 :]
+    if not any(row[1:]) or len(set(row)) == 1:
+        return False
+    has_no_label = not row[0] or (is_under_span and row[0] == above[0])
+    if any(map(is_figure, row)):
+        return is_under_span and has_no_label and all(each[0] for each in body[:1])
+    columns = zip(row, zip(*body, strict=True), strict=True)
+    heads_figures = [holds_figures(column) for text, column in columns if text and not _NO_FIGURE.fullmatch(text)]
+    fills_gaps = any(text and not upper for text, upper in zip(row[1:], above[1:], strict=True))
+    if is_under_span:
+        return has_no_label or any(heads_figures) or not above[0]
+    return (has_no_label or fills_gaps) and sum(heads_figures) > len(heads_figures) / 2
+
+
+def _is_header(first: Sequence[str], body: _Rows) -> bool:
+    columns = list(zip(*body, strict=True))
+    if any(len(text) > _LONGEST_HEADER or _ADDRESS.fullmatch(text) for text in first):
+        return False
+    pairs = [(text, column) for text, column in zip(first, columns, strict=True) if text]
+    if not first[0] and all(first[1:]) and all(columns[0]):
+        return True
+    if any(not is_figure(text) and not _is_like(text, column) and holds_figures(column) for text, column in pairs):
+        return sum(is_figure(text) for text in first) <= len(first) / 2 or _is_scale(first, columns[0])
+    if any(map(is_figure, first)):
+        return _is_scale(first, columns[0])
+    if len(first) == 2 and first[0].endswith(":"):
+        return False
+    if not all(_is_like(text, column) for text, column in pairs):
+        return True
+    # All of it looks like the rows below. Headers are still written in one style, and are not among their own values.
+    styles = {_shape(text)[0] for text, _ in pairs}
+    is_coded = any(re.search(r"\d", text) for text in first)
+    is_repeated = any(text in column for text, column in pairs) and list(first) not in map(list, body)
+    is_prose = any(text.endswith((".", "!")) and text.count(" ") > 3 for text in first)
+    are_names = any(" " in text and all(_shape(each) == _shape(text) for each in column) for text, column in pairs)
+    return not (len(styles) > 1 or is_coded or is_repeated or is_prose or (are_names and len(body) > 1))
+
+
+def _is_scale(first: Sequence[str], labels: Sequence[str]) -> bool:
+    """Numbers head columns as the steps of a scale, such as 1, 2 and 5 kg, beside a name for the rows' labels."""
+    steps = [float(match[0]) for text in first[1:] if is_figure(text) and (match := re.search(r"\d+(\.\d+)?", text))]
+    gaps = [after - before for before, after in pairwise(steps)]
+    if is_figure(first[0]) or len(steps) < 3 or min(gaps) <= 0:
+        return False
+    is_round = len(set(gaps)) == 1 or all(step in (0.5, 1, 2, 3) or step % 5 == 0 for step in steps)
+    return is_round or not _is_like(first[0], labels)
+
+
+def _is_like(text: str, column: Sequence[str]) -> bool:
+    if _NO_FIGURE.fullmatch(text):
+        return True
+    if _PERIOD.fullmatch(text):
+        return 2 * sum(map(bool, map(_PERIOD.fullmatch, column))) > sum(map(bool, column))
+    return _shape(text) in map(_shape, column)
+
+
+def _shape(text: str) -> str:
+    """The same for "Alder Farm" and "Old Birch Mill", and for "AB-12" and "XYZ-3"."""
+    kinds = ("A" if c.isupper() else "9" if c.isdigit() else "a" if c.isalpha() else c for c in text[:60])
+    words = "".join(kind for kind, _ in groupby(kinds)).split()
+    return " ".join(words[:1] + [word for word, _ in groupby(words[1:])])
