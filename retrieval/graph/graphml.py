@@ -20,7 +20,8 @@ def write_graphml(tables: Tables, file: IO[bytes]) -> None:
     citations = tables.passages.citations(relation.passage_id for relation in relations)
     for relation in relations:
         cited = citations[relation.passage_id]
-        texts = {"type": relation.type, "description": relation.sentence, "section": cited.source}
+        texts = {"type": relation.type, "phrase": relation.phrase, "description": relation.sentence}
+        texts |= {"section": cited.source}
         texts |= {"original_document": cited.original_document, "author": cited.author, "passage_id": cited.passage_id}
         numbers = {"directed": relation.directed, "confidence": relation.confidence}
         graph.add_edge(relation.source, relation.target, relation.id, **_for_xml(texts), **numbers)

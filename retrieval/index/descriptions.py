@@ -38,6 +38,8 @@ def describe_relations(tables: Tables, rows: Sequence[RelationRow]) -> list[Rela
             description=row.sentence,
             confidence=row.confidence,
             citation=citations[row.passage_id],
+            phrase=row.phrase,
+            referents=row.referents,
         )
         for row in rows
     ]

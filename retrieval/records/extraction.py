@@ -3,8 +3,13 @@
 from pydantic import Field
 
 from retrieval.records.base import Record
+from retrieval.records.graph import Referent
 
 CO_OCCURRENCE = "related to"
+CONCEPT = "concept"
+# The type of a name whose kind the text does not show.
+UNTYPED_NAME = "name"
+DATE, AMOUNT = VALUE_TYPES = ("date", "amount")
 
 
 class Mention(Record):
@@ -34,6 +39,9 @@ class ExtractedRelation(Record):
     directed: bool = False
     evidence: str
     confidence: float = Field(ge=0, le=1)
+    # The sentence's own words, read as "source phrase target".
+    phrase: str = ""
+    referents: tuple[Referent, ...] = ()
 
 
 class Extraction(Record):

@@ -1,9 +1,15 @@
 """The catalog's tables. A change to them needs a new FORMAT and an entry in MIGRATIONS."""
 
-FORMAT = 1
+FORMAT = 2
 
 # By the format that each script upgrades from.
-MIGRATIONS: dict[int, str] = {}
+MIGRATIONS = {
+    1: """
+ALTER TABLE passages ADD COLUMN table_rows TEXT;
+ALTER TABLE relations ADD COLUMN phrase TEXT NOT NULL DEFAULT '';
+ALTER TABLE relations ADD COLUMN referents TEXT NOT NULL DEFAULT '[]';
+""",
+}
 
 SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -45,7 +51,8 @@ CREATE TABLE passages (
     content TEXT NOT NULL,
     content_terms TEXT NOT NULL,
     title_terms TEXT NOT NULL,
-    tags_terms TEXT NOT NULL
+    tags_terms TEXT NOT NULL,
+    table_rows TEXT                -- the DataTable of a passage that is rows of a table
 );
 CREATE INDEX passages_by_document ON passages (document_id, position);
 
@@ -88,7 +95,9 @@ CREATE TABLE relations (
     directed INTEGER NOT NULL,
     confidence REAL NOT NULL,
     signature TEXT NOT NULL,       -- the same under any chunking, so that hiding it lasts
-    hidden INTEGER NOT NULL
+    hidden INTEGER NOT NULL,
+    phrase TEXT NOT NULL DEFAULT '',
+    referents TEXT NOT NULL DEFAULT '[]'
 ) WITHOUT ROWID;
 CREATE INDEX relations_by_passage ON relations (passage_id);
 CREATE INDEX relations_by_evidence ON relations (evidence_id);

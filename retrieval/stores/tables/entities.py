@@ -5,13 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from retrieval.records.extraction import CONCEPT, UNTYPED_NAME, VALUE_TYPES
 from retrieval.stores.tables.base import EACH, Table, each
 from retrieval.stores.tables.mentions import entity_id
 from retrieval.stores.tables.vectors import name_text, vector_key
 from retrieval.text.words import fold
 
-# What an extractor falls back on, so any other type is better informed.
-_UNTYPED = "name"
 _COLUMNS = "id, key, name, type, passages, defined, vector_key, aliases, description_passage_id, description"
 
 
@@ -36,8 +35,13 @@ class EntityStats(NamedTuple):
     is_one_word: bool
 
     @property
+    def is_value(self) -> bool:
+        """A date or an amount, which can end a path but joins nothing."""
+        return self.type in VALUE_TYPES
+
+    @property
     def is_name(self) -> bool:
-        return self.type != "concept"
+        return self.type != CONCEPT and not self.is_value
 
     @property
     def is_term(self) -> bool:
@@ -150,7 +154,7 @@ def _summary(
         id=id_,
         key=key,
         name=name,
-        type=_commonest([mention.type for mention in own if mention.type != _UNTYPED] or [_UNTYPED]),
+        type=_commonest([mention.type for mention in own if mention.type != UNTYPED_NAME] or [UNTYPED_NAME]),
         passages=len({mention.passage_id for mention in mentions}),
         defined=any(mention.about for mention in mentions),
         vector_key=vector_key(name_text(name)),

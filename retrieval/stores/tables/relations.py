@@ -1,10 +1,12 @@
 """Relations, and the sentences that are their evidence."""
 
+import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from retrieval.records.base import stable_id
 from retrieval.records.extraction import ExtractedRelation
+from retrieval.records.graph import Referent
 from retrieval.stores.tables.base import EACH, Table, each
 from retrieval.stores.tables.mentions import Redirects, resolve
 from retrieval.stores.tables.passages import NewPassage
@@ -22,6 +24,8 @@ class RelationRow(NamedTuple):
     evidence_id: str
     vector_key: int
     sentence: str
+    phrase: str = ""
+    referents: tuple[Referent, ...] = ()
 
 
 class RelationTable(Table):
@@ -69,12 +73,12 @@ class RelationTable(Table):
 
     def extracted(self, passage_id: str) -> list[ExtractedRelation]:
         cursor = self._db.execute(
-            """SELECT source_key AS source, target_key AS target, type, directed, text AS evidence, confidence
-            FROM relations r JOIN evidence e ON e.id = evidence_id WHERE r.passage_id = ?""",
+            """SELECT source_key AS source, target_key AS target, type, directed, text AS evidence, confidence,
+            phrase, referents FROM relations r JOIN evidence e ON e.id = evidence_id WHERE r.passage_id = ?""",
             (passage_id,),
         )
-        names = [column[0] for column in cursor.description]
-        return [ExtractedRelation.model_validate(dict(zip(names, row, strict=True))) for row in cursor]
+        rows = [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
+        return [ExtractedRelation.model_validate(row | {"referents": _referents(row["referents"])}) for row in rows]
 
     def insert(self, passages: Sequence[NewPassage], redirects: Redirects, hidden: Collection[str]) -> None:
         evidence, relations = {}, []
@@ -91,10 +95,11 @@ class RelationTable(Table):
                         *(stable_id(passage.id, signature), passage.id, evidence_id, *ends),
                         *(resolve(end, redirects) for end in ends),
                         *(type_, relation.directed, relation.confidence, signature, signature in hidden),
+                        *(relation.phrase, json.dumps([(each.words, each.name) for each in relation.referents])),
                     )
                 )
         self._db.executemany("INSERT INTO evidence VALUES (?, ?, ?, ?)", evidence.values())
-        self._db.executemany("INSERT OR IGNORE INTO relations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", relations)
+        self._db.executemany(f"INSERT OR IGNORE INTO relations VALUES ({', '.join('?' * 14)})", relations)
 
     def repoint(self, key: str, new_id: str | None, passage_ids: Sequence[str]) -> None:
         for end in ("source", "target"):
@@ -117,7 +122,12 @@ class RelationTable(Table):
     def _select(self, condition: str, *parameters: object) -> list[RelationRow]:
         rows = self._db.execute(
             f"""SELECT r.id, source_id, target_id, type, directed, confidence, r.passage_id, evidence_id,
-            vector_key, text FROM live_relations r JOIN evidence e ON e.id = evidence_id WHERE {condition}""",
+            vector_key, text, phrase, referents
+            FROM live_relations r JOIN evidence e ON e.id = evidence_id WHERE {condition}""",
             parameters,
         )
-        return [RelationRow(id_, a, b, type_, bool(directed), *rest) for id_, a, b, type_, directed, *rest in rows]
+        return [RelationRow._make((*row[:4], bool(row[4]), *row[5:-1], _referents(row[-1]))) for row in rows]
+
+
+def _referents(stored: str) -> tuple[Referent, ...]:
+    return () if stored == "[]" else tuple(Referent(words=words, name=name) for words, name in json.loads(stored))
