@@ -11,11 +11,12 @@ from retrieval.providers import bm25
 from retrieval.providers.embedder import Vectors
 from retrieval.records.documents import Chunk, Citation, Passage, display_source
 from retrieval.records.extraction import Extraction
+from retrieval.records.tables import DataTable
 from retrieval.stores.tables.base import EACH, Table, each
 from retrieval.stores.tables.vectors import VectorTable, vector_key
 
-_PASSAGES = """SELECT p.id, document_id, external_id, content, title, author, headings, page, position, start, "end"
-    FROM passages p JOIN documents d ON d.id = document_id"""
+_PASSAGES = """SELECT p.id, document_id, external_id, content, title, author, headings, page, position, start, "end",
+    table_rows FROM passages p JOIN documents d ON d.id = document_id"""
 
 
 class PassageTerms(NamedTuple):
@@ -136,10 +137,13 @@ class PassageTable(Table):
         )
 
     def place(self, passages: Sequence[NewPassage]) -> None:
-        """Record the order and offsets of a document's passages, which move when others change."""
+        """Record the order, offsets and table rows of a document's passages, which can change with the same text."""
         self._db.executemany(
-            'UPDATE passages SET position = ?, start = ?, "end" = ? WHERE id = ?',
-            ((position, new.chunk.start, new.chunk.end, new.id) for position, new in enumerate(passages)),
+            'UPDATE passages SET position = ?, start = ?, "end" = ?, table_rows = ? WHERE id = ?',
+            (
+                (position, new.chunk.start, new.chunk.end, _table_json(new.chunk.table), new.id)
+                for position, new in enumerate(passages)
+            ),
         )
 
     def delete(self, ids: Sequence[str]) -> None:
@@ -152,7 +156,7 @@ class PassageTable(Table):
 
     def _select(self, clause: str, *parameters: object) -> list[Passage]:
         passages = []
-        for row in self._db.execute(f"{_PASSAGES} {clause}", parameters):
+        for *row, table in self._db.execute(f"{_PASSAGES} {clause}", parameters):
             id_, document_id, external_id, content, title, author, headings_json, page, position, start, end = row
             headings = tuple(json.loads(headings_json))
             passages.append(
@@ -169,6 +173,11 @@ class PassageTable(Table):
                     position=position,
                     start=start,
                     end=end,
+                    table=DataTable.model_validate_json(table) if table else None,
                 )
             )
         return passages
+
+
+def _table_json(table: DataTable | None) -> str | None:
+    return table.model_dump_json(exclude_defaults=True) if table else None
