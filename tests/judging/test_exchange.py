@@ -10,7 +10,7 @@ from retrieval.errors import InputError
 from retrieval.judging.exchange.exporting import export_run
 from retrieval.judging.exchange.importing import RowsError, import_source
 from retrieval.judging.exchange.sources import source_at, source_of
-from retrieval.judging.spreadsheet import csv_bytes, unguarded
+from retrieval.text.spreadsheet import csv_bytes, unguarded
 from tests.judging.rivers import RIVERS, exported, grades_by_text, import_bytes, passages_of, question_about
 
 CAFE = "Où est le café, près du Pô?"

@@ -7,8 +7,8 @@ import streamlit as st
 
 from retrieval.judging.evaluation import Evaluation, EvaluationOptions, evaluate, judged_questions
 from retrieval.judging.significance import MIN_QUESTIONS, Difference, interval
-from retrieval.judging.spreadsheet import csv_bytes
 from retrieval.records.judging_runs import Contender
+from retrieval.text.spreadsheet import csv_bytes
 from retrieval.workbench import Workbench
 from ui.judging.duel import show_duel
 from ui.judging.widgets import showing_progress

@@ -16,9 +16,9 @@ from retrieval.judging.facade import Judging
 from retrieval.judging.items import document_text, wrong_positions
 from retrieval.judging.ledger import Ledger, read_ledger
 from retrieval.judging.places import by_external_id, locate
-from retrieval.judging.spreadsheet import csv_bytes
 from retrieval.records.judging import Question
 from retrieval.stores.tables import Tables
+from retrieval.text.spreadsheet import csv_bytes
 
 Format = Literal["qrels", "csv", "quepid", "beir"]
 _CSV_COLUMNS = (

@@ -13,7 +13,7 @@ from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_text, decode_lines
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.tables import Row, read_rows
-from retrieval.judging.spreadsheet import unguarded
+from retrieval.text.spreadsheet import unguarded
 
 _HEADINGS = {
     "question_id": "questionid queryid qid topicid topic",
