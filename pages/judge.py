@@ -4,7 +4,7 @@ import streamlit as st
 
 from ui.judging.agreement import show_agreement
 from ui.judging.exchange import show_exchange
-from ui.judging.identity import linked_judge_input
+from ui.judging.identity import current_judge
 from ui.judging.question_sets import add_questions, show_question_sets
 from ui.judging.sitting import forget_sitting, show_sitting
 from ui.judging.stale import show_stale
@@ -17,8 +17,7 @@ records = ["Questions", "Agreement", "Stale"]
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Judge", anchor=False, width="content")
     section = section_picker([*records, "Export"] if library.read_only else ["Grade", *records, "Import and export"])
-    st.space("stretch")
-    judge = "" if library.read_only else linked_judge_input()
+judge = current_judge()
 if library.read_only:
     st.caption("Hoplight is read-only here, so judgments can be read but not given.")
 show_news()

@@ -11,7 +11,7 @@ from retrieval.records.documents import Passage
 from retrieval.records.graph import Fact, GraphTrace
 from retrieval.records.judging import GRADES, Finding, Item, Judgment, Question, Status
 from retrieval.workbench import Workbench
-from ui.judging.identity import current_judge, judge_input
+from ui.judging.identity import current_judge
 from ui.judging.items import hop_words
 from ui.judging.widgets import refusing
 from ui.shell import showing_errors
@@ -113,7 +113,6 @@ def _noting(judging: Judging, question: Question, item: Item, own: Judgment | No
                 key=f"{key}-hops",
             )
         st.form_submit_button("Save note", on_click=save, type="primary")
-    judge_input(f"{key}-judge")
 
 
 def _keeping(judging: Judging, finding: Finding, label: str, key: str) -> None:
