@@ -23,7 +23,7 @@ from retrieval.rank.multihop.reading import Reading
 from retrieval.rank.multihop.steps import Evidence, Step, first_steps, next_steps, stopping
 from retrieval.records.filters import Filters
 from retrieval.records.search import SearchOptions
-from retrieval.resources import Resources
+from retrieval.resources import Resources, Stores
 from retrieval.settings import load_settings
 
 QUESTIONS_A_SET = 100
@@ -88,12 +88,13 @@ def fit(by_set: Sequence[Sequence[Choice]], kind: str) -> dict[str, float]:
 
 
 def gather(data_set: DataSet, home: Path) -> list[Choice]:
-    resources = Resources(data_set.name, load_settings(home=home))
+    settings = load_settings(home=home)
+    resources = Resources(Stores(data_set.name, settings), settings)
     try:
         with open_search(resources, Filters()) as context:
             return [c for id_ in data_set.sample(QUESTIONS_A_SET) for c in choices(context, data_set, id_)]
     finally:
-        resources.close()
+        resources.stores.close()
 
 
 def main() -> None:

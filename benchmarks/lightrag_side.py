@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from retrieval.providers.embedder import Vectors
-from retrieval.resources import Resources
+from retrieval.resources import Resources, Stores
 from retrieval.settings import load_settings
 from retrieval.stores.tables import Tables
 
@@ -110,5 +110,6 @@ if __name__ == "__main__":
     packages, home, library, working_folder = sys.argv[1:]
     # Last, so that both sides run on the same NumPy and NetworkX.
     sys.path.append(packages)
-    opened = Resources(library, load_settings(home=Path(home)))
+    settings = load_settings(home=Path(home))
+    opened = Resources(Stores(library, settings), settings)
     print(json.dumps(asyncio.run(measure(opened, Path(working_folder), json.load(sys.stdin)))))

@@ -33,7 +33,7 @@ with showing_errors():
         if not (chat.exchanges or chat.waiting or chat.failure):
             st.write(
                 "The language model writes each answer from your documents, and every citation is checked."
-                if library.resources.llm
+                if library.llm
                 else "Answers are quoted from your documents. With a language model, they are written out for you."
             )
             st.subheader("Try a question", anchor=False)

@@ -9,6 +9,6 @@ from ui.state import read
 library = open_page("Database")
 with showing_errors():
     view = read(DatabaseView)
-    name = controls.heading(view, library.resources.settings)
+    name = controls.heading(view, library.databases)
     controls.question_form(view, name)
     show_database(library, name, view)

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from retrieval.upkeep.sample import SAMPLE_LIBRARY
 from ui.asking import question_box, questions_to_click, stop_if_empty
 from ui.holdings import holdings
 from ui.links import to_graph
@@ -38,9 +37,9 @@ with showing_errors():
         show_counts(held)
         place_for_map = st.container(key="map")
         show_documents(held)
-        if library.name == SAMPLE_LIBRARY:
+        if library.is_sample:
             st.caption("The sample's handbooks are made up: their publishers, companies and figures are invented.")
         with place_for_map:
             show_map(library)
     # The stores start while the reader thinks of a question.
-    library.resources.indexes.connector.warm_up()
+    library.warm_up()

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import weakref
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -19,7 +18,7 @@ from retrieval.records.documents import AddOutcome, Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.search import QueryAnalysis, SearchOptions, SearchResult
-from retrieval.resources import Resources
+from retrieval.resources import Resources, Stores
 from retrieval.settings import Settings, load_settings
 from retrieval.upkeep.preferences import Preferences
 
@@ -39,15 +38,17 @@ class Library:
 
     def __init__(self, name: str | None = None, settings: Settings | None = None) -> None:
         settings = settings or load_settings()
-        self.name = settings.library if name is None else name
-        self._resources = Resources(self.name, settings)
+        self._work_with(Resources(Stores(settings.library if name is None else name, settings), settings))
+
+    def _work_with(self, resources: Resources) -> None:
+        self.name = resources.folder.path.name
+        self._resources = resources
         self._preferences = Preferences(self._resources.catalog)
         self._results: ResultCache[SearchResult] = ResultCache()
         self._traces: ResultCache[GraphTrace] = ResultCache(_CACHED_TRACES)
-        self._close = weakref.finalize(self, self._resources.close)
 
     def close(self) -> None:
-        self._close()
+        self._resources.stores.close()
 
     def __enter__(self) -> Self:
         return self

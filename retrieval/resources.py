@@ -1,10 +1,9 @@
 """An open library's stores and models, each started on first use."""
 
-import copy
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
-from typing import Literal, Self
 
 from retrieval.errors import IndexFailedError, InputError, ReadOnlyError, StoreError
 from retrieval.providers import bm25
@@ -12,7 +11,7 @@ from retrieval.providers.embedder import Embedder, EmbedderSpec
 from retrieval.providers.llm import Llm, make_llm
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
 from retrieval.records.base import Progress
-from retrieval.settings import LlmProvider, Settings
+from retrieval.settings import Settings
 from retrieval.stores import locks
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.connections import Connector
@@ -30,47 +29,40 @@ def refuse_if_read_only(settings: Settings) -> None:
         raise ReadOnlyError
 
 
-class Resources:
+class Stores:
+    """A library's folder, catalog and indexes. They stay open until they are closed or nothing holds them."""
+
     def __init__(self, name: str, settings: Settings) -> None:
-        self.settings = settings
         self.folder = folder = LibraryFolder.named(settings.home, name)
         if settings.read_only and not folder.catalog.exists():
             raise InputError(f"There is no library called {name!r}, and none is made while Hoplight is read-only.")
-        try:
-            self._open_lock = folder.hold_open()
-        except OSError as error:
-            raise StoreError(f"Cannot use the folder {folder.path}: {error.strerror}. Check HOPLIGHT_HOME.") from error
-        try:
+        with ExitStack() as opened:
+            try:
+                opened.enter_context(folder.hold_open())
+            except OSError as error:
+                raise StoreError(
+                    f"Cannot use the folder {folder.path}: {error.strerror}. Check HOPLIGHT_HOME."
+                ) from error
             # Two processes must not both create or migrate the catalog.
             with locks.acquire(folder.start_lock):
-                self.catalog = Catalog(folder.catalog, read_only=settings.read_only)
-                # Indexes are mended even when read-only: that changes nothing that the library says.
-                self._indexes_catalog = Catalog(folder.catalog) if settings.read_only else self.catalog
+                self.catalog = writable = Catalog(folder.catalog, read_only=settings.read_only)
+                opened.callback(self.catalog.close)
+                if settings.read_only:
+                    # A lost index is rebuilt even then: that changes nothing that the library says.
+                    writable = opened.enter_context(closing(Catalog(folder.catalog)))
             with self.catalog.reading() as tables:
-                connector = Connector(folder, settings, tables.meta.get("uid"))
-            self.indexes = Indexes(folder, self._indexes_catalog, connector)
-        except BaseException:
-            self._open_lock.close()
-            raise
+                connector = opened.enter_context(closing(Connector(folder, settings, tables.meta.get("uid"))))
+            self.indexes = Indexes(folder, writable, connector)
+            self.close = weakref.finalize(self, opened.pop_all().close)
+
+
+class Resources:
+    """What the engine works with: open stores, and the settings that choose its models."""
+
+    def __init__(self, stores: Stores, settings: Settings) -> None:
+        self.stores, self.settings = stores, settings
+        self.folder, self.catalog, self.indexes = stores.folder, stores.catalog, stores.indexes
         self._remote_embedders: dict[EmbedderSpec | None, Embedder] = {}
-
-    def close(self) -> None:
-        self.indexes.connector.close()
-        self.catalog.close()
-        self._indexes_catalog.close()
-        self._open_lock.close()
-
-    def using_llm(self, provider: LlmProvider) -> Self:
-        """The same stores with another choice of LLM."""
-        twin = copy.copy(self)
-        twin.settings = self.settings.model_copy(update={"llm": provider})
-        vars(twin).pop("llm", None)
-        return twin
-
-    def using_extractor(self, extractor: Literal["local", "llm"]) -> Self:
-        twin = copy.copy(self)
-        twin.settings = self.settings.model_copy(update={"extractor": extractor})
-        return twin
 
     @cached_property
     def llm(self) -> Llm | None:

@@ -1,44 +1,76 @@
-"""A library with all that the app and the command line need. Internal: only `Library` is kept stable."""
+"""The whole facade: `Library`, and all else that the app and the command line need. Only `Library` is kept stable."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Self
 
 from retrieval.errors import InputError
-from retrieval.index.browsing import Browser
+from retrieval.index.contents import Contents
 from retrieval.index.context import open_search
-from retrieval.ingest.failures import dismiss_failures, list_failures
+from retrieval.ingest.estimate import estimate_adding
+from retrieval.ingest.failures import dismiss_failures, list_failures, note_outcomes
 from retrieval.ingest.pipeline import add_sources
 from retrieval.library import Library
 from retrieval.records.base import Progress, no_progress, valid_text
-from retrieval.records.documents import AddOutcome, Document, Failure
+from retrieval.records.documents import AddOutcome, Document, Failure, Passage
 from retrieval.records.filters import Filters
-from retrieval.records.upkeep import Checkup
+from retrieval.records.upkeep import Checkup, LlmEstimate, Storage, Upload
 from retrieval.resources import Resources
-from retrieval.settings import LlmProvider
+from retrieval.settings import Settings
 from retrieval.upkeep import documents
+from retrieval.upkeep.backups import back_up
 from retrieval.upkeep.curation import Curator
-from retrieval.upkeep.outline import OutlineSection, sections_of
 from retrieval.upkeep.preferences import Preferences
-from retrieval.upkeep.uploads import Upload, read_uploads
+from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_questions
+from retrieval.upkeep.uploads import read_uploads
 
 if TYPE_CHECKING:
     from retrieval.judging.facade import Judging
+    from retrieval.providers.llm import Llm
+    from retrieval.sql.facade import Databases
 
 
 class Workbench(Library):
+    def __init__(
+        self, name: str | None = None, settings: Settings | None = None, *, resources: Resources | None = None
+    ) -> None:
+        """Works with the `resources` that it is handed, or else opens its own."""
+        if resources is None:
+            super().__init__(name, settings)
+        else:
+            self._work_with(resources)
+
+    def with_settings(self, **changes: object) -> Self:
+        """The same open stores with another choice of models, such as `llm="none"`. Closing either closes both."""
+        settings = self.settings.model_copy(update=changes)
+        return self if settings == self.settings else type(self)(resources=Resources(self._resources.stores, settings))
+
     @property
     def resources(self) -> Resources:
+        """For the engine's own interfaces, benchmarks and tests. Pages never reach in."""
         return self._resources
+
+    @property
+    def settings(self) -> Settings:
+        return self._resources.settings
+
+    @property
+    def llm(self) -> "Llm | None":
+        return self._resources.llm
+
+    @property
+    def version(self) -> tuple[str, int]:
+        """A key for whatever is worked out from the library. It changes when the library does, or is restored."""
+        with self._resources.catalog.reading() as tables:
+            return tables.meta.get("uid"), tables.meta.revision
 
     @property
     def read_only(self) -> bool:
         return self._resources.settings.read_only
 
     @property
-    def browse(self) -> Browser:
-        return Browser(self._resources.catalog)
+    def browse(self) -> Contents:
+        return Contents(self._resources.catalog)
 
     @property
     def curate(self) -> Curator:
@@ -54,22 +86,23 @@ class Workbench(Library):
 
         return Judging(self._resources, self)
 
-    def using_llm(self, provider: LlmProvider) -> Self:
-        """The same open library with another choice of LLM, such as one browser tab's. Closing either closes both."""
-        if provider == self._resources.settings.llm:
-            return self
-        return self._twin(self._resources.using_llm(provider))
+    @property
+    def databases(self) -> "Databases":
+        from retrieval.sql.facade import Databases
 
-    def using_extractor(self, extractor: Literal["local", "llm"]) -> Self:
-        """The same open library, finding entities and relations another way."""
-        return self._twin(self._resources.using_extractor(extractor))
+        return Databases(self.settings)
 
-    def _twin(self, resources: Resources) -> Self:
-        twin = copy.copy(self)
-        twin._resources = resources
-        # The library closes when this object is collected, so the twin keeps it alive.
-        vars(twin)["_original"] = self
-        return twin
+    @property
+    def is_sample(self) -> bool:
+        return self.name == SAMPLE_LIBRARY
+
+    def sample_questions(self) -> list[str]:
+        """Those that come with the sample. Any other library has none."""
+        return [question.text for question in sample_questions()] if self.is_sample else []
+
+    def warm_up(self) -> None:
+        """Start the stores, without waiting for them."""
+        self._resources.indexes.connector.warm_up()
 
     def get_ready(self) -> None:
         """Start the stores and the embedder, and fail as a search would if one is down."""
@@ -100,6 +133,20 @@ class Workbench(Library):
     def upload_all(self, uploads: Sequence[Upload], progress: Progress = no_progress) -> list[AddOutcome]:
         return add_sources(self._resources, read_uploads(self._resources, uploads, progress), progress)
 
+    def note_unfinished(self, uploads: Sequence[Upload], reason: str) -> None:
+        """Record the uploads as failed, until adding them says otherwise."""
+        note_outcomes(self._resources.catalog, [upload.failed(reason) for upload in uploads])
+
+    def estimate_uploads(self, uploads: Sequence[Upload]) -> LlmEstimate:
+        """What adding them with the LLM as the extractor would send."""
+        return estimate_adding(self._resources, read_uploads(self._resources, uploads, no_progress))
+
+    def estimate_extracting(self) -> LlmEstimate:
+        """What extracting the whole library again with the LLM would send."""
+        from retrieval.upkeep.reindexing import estimate_extracting
+
+        return estimate_extracting(self._resources)
+
     def failures(self) -> list[Failure]:
         """Files that could not be added, and have not been added or dismissed since."""
         with self._resources.catalog.reading() as tables:
@@ -128,8 +175,28 @@ class Workbench(Library):
 
         return examine(self._resources, progress, repair=repair)
 
-    def outline(self, document_id: str) -> list[OutlineSection]:
-        return sections_of(self.browse.document_passages(document_id))
+    def storage(self) -> Storage:
+        resources = self._resources
+        with resources.catalog.reading() as tables:
+            embedder, notices = tables.meta.get("embedder"), resources.embedder_notices(tables)
+        return Storage(
+            folder=str(resources.folder.path),
+            indexes=resources.indexes.connector.location,
+            embedder=f"{embedder['model']} ({embedder['dimension']} dimensions)" if embedder else "",
+            notices=tuple(notices),
+        )
+
+    def back_up(self, path: Path, *, overwrite: bool = False) -> None:
+        back_up(self._resources, path, overwrite=overwrite)
+
+    def page_picture(self, passage: Passage, password: str | None = None) -> bytes:
+        """A PDF's passage, marked on its page."""
+        from retrieval.ingest.readers.pdf_page import render_page
+
+        pdf = self.browse.original_pdf(passage.document_id)
+        if pdf is None or passage.page is None:
+            raise InputError("The library does not hold this passage's page.")
+        return render_page(pdf, passage.page, passage.content, password)
 
     def export_graph(self, path: Path) -> None:
         from retrieval.graph.graphml import write_graphml

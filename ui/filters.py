@@ -47,7 +47,7 @@ def filter_widgets(held: Holdings, filters: Filters) -> None:
             placeholder="None" if field == "exclude_ids" else "Any",
             help=help,
             # The browser knows an option by its words, and those hold counts.
-            **bound(field, chosen, version=held.revision),
+            **bound(field, chosen, version=held.version[1]),
         )
 
     def counted(counts: Mapping[str, int], name: Callable[[str], str] = str) -> Callable[[str], str]:

@@ -3,13 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from retrieval.index.browsing import Browser
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import Entity, Relation
 from retrieval.records.overview import Counts, Facets
-from retrieval.stores.catalog import Catalog
-from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_questions
 from retrieval.workbench import Workbench
 
 # A widget lists this many of the most mentioned entities. Any other can be typed.
@@ -21,39 +18,34 @@ _QUESTIONS_OF_A_KIND = 3
 
 @dataclass(frozen=True)
 class Holdings:
-    catalog: Catalog
-    revision: int
-
-    @property
-    def _browse(self) -> Browser:
-        return Browser(self.catalog)
+    library: Workbench
+    version: tuple[str, int]
 
     @cached_property
     def counts(self) -> Counts:
-        return self._browse.counts()
+        return self.library.browse.counts()
 
     @cached_property
     def facets(self) -> Facets:
-        return self._browse.facets()
+        return self.library.browse.facets()
 
     @cached_property
     def documents(self) -> dict[str, Document]:
-        with self.catalog.reading() as tables:
-            return tables.documents.all()
+        return {document.id: document for document in self.library.documents()}
 
     @cached_property
     def entities(self) -> dict[str, tuple[str, int]]:
-        return self._browse.entity_names(_LISTED_ENTITIES)
+        return self.library.browse.entity_names(_LISTED_ENTITIES)
 
     @cached_property
     def key_entities(self) -> tuple[list[Entity], list[Relation]]:
-        return self._browse.key_entities(_KEY_ENTITIES)
+        return self.library.browse.key_entities(_KEY_ENTITIES)
 
     def entity(self, id_or_name: str) -> tuple[str, int]:
         """Its name and number of passages. What is not an id stands for itself."""
         if id_or_name in self.entities:
             return self.entities[id_or_name]
-        found = self._browse.entities_by_id([id_or_name]).get(id_or_name)
+        found = self.library.browse.entities_by_id([id_or_name]).get(id_or_name)
         return (found.name, found.passages) if found else (id_or_name, 0)
 
     def book(self, id_or_title: str) -> str:
@@ -61,7 +53,7 @@ class Holdings:
 
     def left_out(self, id_: str) -> str:
         """A document's or a passage's id, in words."""
-        if passage := self._browse.passages([id_]).get(id_):
+        if passage := self.library.browse.passages([id_]).get(id_):
             return f"passage {passage.position + 1} of {self.book(passage.document_id)}"
         return self.book(id_)
 
@@ -70,13 +62,13 @@ class Holdings:
 
 
 def holdings(library: Workbench) -> Holdings:
-    return _holdings(library.resources.catalog, library.browse.revision())
+    return _holdings(library, library.version)
 
 
 def example_questions(library: Workbench) -> list[str]:
     """The sample's own, or else questions about the library's key entities."""
-    if library.name == SAMPLE_LIBRARY:
-        return [question.text for question in sample_questions()]
+    if library.is_sample:
+        return library.sample_questions()
     # An "and" inside a name would blur where it ends.
     entities = [entity for entity in holdings(library).key_entities[0] if " and " not in entity.name]
     concepts = [entity.name for entity in entities if entity.type == "concept"]
@@ -97,4 +89,4 @@ _holdings = lru_cache(maxsize=4)(Holdings)
 
 @lru_cache(maxsize=8)
 def _chapters(held: Holdings, books: tuple[str, ...]) -> list[str]:
-    return list(Browser(held.catalog).facets(Filters(books=books)).chapters)
+    return list(held.library.browse.facets(Filters(books=books)).chapters)

@@ -12,9 +12,10 @@ from pydantic import ValidationError
 
 from retrieval.bundle import BUNDLE
 from retrieval.errors import HoplightError, describe_invalid
+from retrieval.home import Libraries
 from retrieval.settings import LlmProvider, Settings, load_settings
 from retrieval.workbench import Workbench
-from ui import libraries, login
+from ui import login
 from ui.state import begin_page
 from ui.text import plain
 
@@ -22,41 +23,49 @@ _HERE = Path(__file__).parent
 _LLM_NAMES = {"none": "None", "gemini": "Gemini", "openai": "OpenAI-compatible"}
 _SIDEBAR_WIDTH = 220
 
-_navigated = threading.Event()
-app_settings = cache(load_settings)
+# Set by `navigate` for the page that it is about to run.
+_admitted = threading.local()
+
+
+@cache
+def libraries() -> Libraries:
+    """Every browser tab shares these."""
+    return Libraries(load_settings())
 
 
 def navigate(pages: Sequence[st.Page]) -> None:
+    """The entry script's one call. No page runs for a visitor who is not let in."""
     # First, or the browser would fetch each page's Material icon from Google to use in its tab.
     st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=_SIDEBAR_WIDTH)
-    try:
-        is_admitted = login.is_admitted(app_settings())
-    except HoplightError:
-        # `_admit` shows it.
-        is_admitted = False
-    page = st.navigation(pages, position="sidebar" if is_admitted else "hidden")
-    _navigated.set()
-    _admit()
-    page.run()
+    is_admitted = False
+    with showing_errors():
+        try:
+            is_admitted = login.is_admitted(libraries().settings)
+        finally:
+            page = st.navigation(pages, position="sidebar" if is_admitted else "hidden")
+    if is_admitted:
+        _admitted.page = page
+        page.run()
+    else:
+        login.ask_password(libraries().settings)
 
 
 def open_page(title: str) -> Workbench:
     """Every page's first call. Gives the chosen library, with this tab's choice of LLM."""
-    if not _navigated.is_set():
+    if not vars(_admitted).pop("page", None):
         # After a cold start, a plain `streamlit run` runs a deep-linked script of pages/ without the entry script.
         runpy.run_path(str(BUNDLE / "app.py"))
         st.stop()
-    _admit()
     st.set_page_config(f"{title} · Hoplight")
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
     st.html(_HERE / "style.css")
     begin_page(title)
+    settings = libraries().settings
     with showing_errors():
-        settings = app_settings()
-        if not settings.read_only and libraries.sample_is_due(settings.home):
+        if libraries().sample_is_due():
             _build_sample()
-        name = _pick_library(settings)
-        library = _pick_llm(libraries.open_library(name, settings), settings)
+        library = libraries().open(_pick_library(), _pick_llm(settings))
+        st.sidebar.caption(plain(_what_is_sent(library)))
     with st.sidebar:
         if settings.read_only:
             st.badge("Read-only", icon=":material/lock:", color="gray", help="You can explore, and change nothing.")
@@ -66,25 +75,14 @@ def open_page(title: str) -> Workbench:
 
 
 def choose_library(name: str) -> None:
-    """Switch this tab to a library, creating it if need be. The old one's filters and question are dropped."""
-    libraries.open_library(name, app_settings())
-    _switch_to(name)
+    """Switch this tab to a library. The old one's filters and question are dropped."""
+    st.session_state["library"] = name
+    st.query_params.from_dict({"library": name})
 
 
-def forget_library(name: str) -> None:
-    """Close a library, so that it can be deleted."""
-    libraries.close_library(name)
-    if st.session_state.get("library") == name:
-        del st.session_state["library"]
-        st.query_params.clear()
-
-
-def _admit() -> None:
-    """Stop the page for a visitor who is not let in."""
-    with showing_errors():
-        if not login.is_admitted(app_settings()):
-            login.ask_password(app_settings())
-            st.stop()
+def leave_library() -> None:
+    st.session_state.pop("library", None)
+    st.query_params.clear()
 
 
 def _build_sample() -> None:
@@ -97,7 +95,7 @@ def _build_sample() -> None:
     def show(stage: str, done: int, total: int) -> None:
         bar.progress(min(done / max(total, 1), 1.0), plain(stage))
 
-    libraries.build_sample(app_settings(), show)
+    libraries().build_sample(show)
     place.empty()
 
 
@@ -112,16 +110,11 @@ def showing_errors() -> Iterator[None]:
         st.stop()
 
 
-def _switch_to(name: str) -> None:
-    st.session_state["library"] = name
-    st.query_params.from_dict({"library": name})
-
-
-def _pick_library(settings: Settings) -> str:
-    names = libraries.on_show(settings)
+def _pick_library() -> str:
+    names = libraries().names()
     linked = st.query_params.get("library")
     name = next((name for name in (linked, st.session_state.get("library")) if name in names), None)
-    name = name or libraries.first_choice(settings)
+    name = name or libraries().first_choice()
     if linked and linked != name:
         st.warning(plain(f"There is no library called “{linked}”, so this is “{name}”."), icon=":material/link_off:")
     st.session_state["library"] = st.session_state["library_picker"] = name
@@ -131,12 +124,12 @@ def _pick_library(settings: Settings) -> str:
         "Library",
         sorted({*names, name}),
         key="library_picker",
-        on_change=lambda: _switch_to(st.session_state["library_picker"]),
+        on_change=lambda: choose_library(st.session_state["library_picker"]),
     )
     return name
 
 
-def _pick_llm(library: Workbench, settings: Settings) -> Workbench:
+def _pick_llm(settings: Settings) -> LlmProvider:
     """The choice is never in the URL: opening a link must not send text anywhere."""
     configured: dict[LlmProvider, object] = {
         "none": True,
@@ -147,7 +140,7 @@ def _pick_llm(library: Workbench, settings: Settings) -> Workbench:
         # Visitors must not be able to spend a key that the owner has not chosen to use.
         configured |= {"gemini": False, "openai": False}
     offered = [provider for provider, ready in configured.items() if ready or provider == settings.llm]
-    provider = st.sidebar.selectbox(
+    return st.sidebar.selectbox(
         "Language model",
         offered,
         index=offered.index(settings.llm),
@@ -157,13 +150,10 @@ def _pick_llm(library: Workbench, settings: Settings) -> Workbench:
         help="An LLM splits questions, picks facts and can rerank. Set `GEMINI_API_KEY`, or `HOPLIGHT_OPENAI_MODEL` "
         "and `HOPLIGHT_OPENAI_BASE_URL`, and it is offered here. It is used only once you choose it.",
     )
-    library = library.using_llm(provider)
-    st.sidebar.caption(plain(_what_is_sent(library)))
-    return library
 
 
 def _what_is_sent(library: Workbench) -> str:
-    settings, llm = library.resources.settings, library.resources.llm
+    settings, llm = library.settings, library.llm
     sent = []
     if llm:
         sent.append(f"Your questions, and the facts and passages found for them, are sent to {llm.destination}.")

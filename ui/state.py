@@ -76,7 +76,7 @@ def showing(name: str, value: object) -> str:
 
 def remembered[T](library: Workbench, slot: str, asked: Hashable, compute: Callable[[], T], doing: str) -> T:
     """This tab's last result in `slot`, so that a click elsewhere neither recomputes it nor calls an LLM again."""
-    key = (library.resources.catalog, library.browse.revision(), library.resources.settings.llm, asked)
+    key = (library.version, library.settings.llm, asked)
     slots: dict[str, tuple[object, Any]] = st.session_state.setdefault(_REMEMBERED, {})
     # The spinner's place is always there, or what follows it would be rebuilt when it goes.
     with st.container(key=f"busy_{slot}"):

@@ -67,6 +67,14 @@ class Schema(Record):
     def table(self, name: str) -> Table:
         return next(table for table in self.tables if table.name == name)
 
+    def sql_name(self, table: str, column: str) -> str:
+        return f"{self.table(table).sql}.{self.table(table).column(column).sql}"
+
+    def join_condition(self, key: ForeignKey) -> str:
+        pairs = zip(key.columns, key.to_columns, strict=True)
+        equalities = (f"{self.sql_name(key.table, one)} = {self.sql_name(key.to_table, other)}" for one, other in pairs)
+        return " AND ".join(equalities) + ("" if key.is_declared else "  -- inferred")
+
 
 class Keyword(Record):
     text: str

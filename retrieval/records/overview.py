@@ -1,6 +1,9 @@
 """What a library holds, in numbers."""
 
+from typing import NamedTuple
+
 from retrieval.records.base import Record
+from retrieval.records.documents import Passage
 
 
 class Counts(Record):
@@ -23,3 +26,16 @@ class Facets(Record):
     tags: dict[str, int]
     entity_types: dict[str, int]
     relation_types: dict[str, int]
+
+
+class OutlineSection(NamedTuple):
+    """Passages in a row with one heading path. Where there are no headings, a page stands in for one."""
+
+    headings: tuple[str, ...]
+    passages: list[Passage]
+
+    @property
+    def title(self) -> str:
+        if self.headings:
+            return " › ".join(self.headings)
+        return "Opening text" if self.passages[0].page is None else f"Page {self.passages[0].page}"

@@ -1,7 +1,30 @@
-"""What looking after a library reports."""
+"""What looking after a library takes and reports."""
 
-from retrieval.records.base import Record
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from retrieval.records.base import Record, valid_text
 from retrieval.records.documents import AddOutcome
+
+# How the origin of an uploaded file starts.
+UPLOADED = "upload:"
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes = field(repr=False)
+    # The id or title of the document that this is a new version of.
+    replaces: str | None = None
+    password: str | None = field(default=None, repr=False)
+
+    @cached_property
+    def file(self) -> str:
+        return f"{UPLOADED}{valid_text(self.name)}@{hashlib.sha256(self.data).hexdigest()[:12]}"
+
+    def failed(self, reason: str) -> AddOutcome:
+        return AddOutcome(name=valid_text(self.name), status="failed", reason=reason, file=self.file)
 
 
 class LlmEstimate(Record):
@@ -35,3 +58,12 @@ class Checkup(Record):
     @property
     def healthy(self) -> bool:
         return not self.remaining
+
+
+class Storage(Record):
+    """Where a library is kept, and what embedded it. The embedder is empty until the first document is added."""
+
+    folder: str
+    indexes: str
+    embedder: str
+    notices: tuple[str, ...] = ()

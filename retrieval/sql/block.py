@@ -2,7 +2,7 @@
 
 import re
 
-from retrieval.records.grounding import Column, ForeignKey, Grounding, Schema, ValueMatch
+from retrieval.records.grounding import Column, Grounding, Schema, ValueMatch
 
 _MOST_VALUES = 10
 _LEAST_SHARE_OF_BEST = 0.4
@@ -17,7 +17,7 @@ def prompt_block(grounding: Grounding, schema: Schema) -> str:
     keys = dict.fromkeys(key for path in grounding.joins for key in path.keys)
     sections = {
         "Tables": [line for name in grounding.tables for line in _table_lines(name, grounding, schema)],
-        "Joins": [join_condition(key, schema) for key in keys],
+        "Joins": [schema.join_condition(key) for key in keys],
         "Stored values": [_value_line(value, schema) for value in values],
     }
     lines = [f"Database: {grounding.database} ({schema.dialect})", f"Question: {grounding.question}"]
@@ -26,12 +26,6 @@ def prompt_block(grounding: Grounding, schema: Schema) -> str:
         lines += [f"{title}:", *(f"  {line}" for line in section)] if section else []
     lines += [] if any(sections.values()) else ["Nothing in this database matches the question."]
     return "\n".join(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], line) for line in lines)
-
-
-def join_condition(key: ForeignKey, schema: Schema) -> str:
-    pairs = zip(key.columns, key.to_columns, strict=True)
-    equalities = (f"{_sql(schema, key.table, one)} = {_sql(schema, key.to_table, other)}" for one, other in pairs)
-    return " AND ".join(equalities) + ("" if key.is_declared else "  -- inferred")
 
 
 def _table_lines(name: str, grounding: Grounding, schema: Schema) -> list[str]:
@@ -62,8 +56,4 @@ def _brief(description: str) -> str:
 def _value_line(value: ValueMatch, schema: Schema) -> str:
     is_number = not schema.table(value.table).column(value.column).texts
     literal = value.value if is_number else "'" + value.value.replace("'", "''") + "'"
-    return f'{_sql(schema, value.table, value.column)} = {literal}  -- for "{value.matched}", {value.score:.2f}'
-
-
-def _sql(schema: Schema, table: str, column: str) -> str:
-    return f"{schema.table(table).sql}.{schema.table(table).column(column).sql}"
+    return f'{schema.sql_name(value.table, value.column)} = {literal}  -- for "{value.matched}", {value.score:.2f}'

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from retrieval.errors import IndexFailedError, InputError, StoreError
-from retrieval.resources import Resources, refuse_if_read_only
+from retrieval.resources import Stores, refuse_if_read_only
 from retrieval.settings import Settings
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.connections import Connector
@@ -22,7 +22,7 @@ def create_library(settings: Settings, name: str) -> None:
     refuse_if_read_only(settings)
     if LibraryFolder.named(settings.home, name).catalog.exists():
         raise InputError(f"There is a library called {name!r} already. Choose another name.")
-    Resources(name, settings).close()
+    Stores(name, settings).close()
 
 
 def delete_library(settings: Settings, name: str, *, force: bool = False) -> list[str]:

@@ -4,36 +4,45 @@ import tomllib
 import pytest
 
 from retrieval.bundle import BUNDLE
+from retrieval.home import Libraries
 from retrieval.limits import MAX_FILE_BYTES
 from retrieval.settings import Settings
 from tests.support import copy_home
-from ui import libraries
 from ui.holdings import example_questions
 
 
 @pytest.fixture
-def home(sample_home, tmp_path):
-    yield copy_home(sample_home, tmp_path)
-    libraries.close_library("default")
+def libraries(sample_home, tmp_path):
+    libraries = Libraries(Settings(home=copy_home(sample_home, tmp_path)))
+    yield libraries
+    for name in libraries.names():
+        libraries.close(name)
 
 
-def test_a_deleted_sample_stays_deleted(home):
-    assert not libraries.sample_is_due(home)
-    shutil.rmtree(home / "sample")
-    assert not libraries.sample_is_due(home)
-    assert libraries.first_choice(Settings(home=home)) == "default"
+def test_a_deleted_sample_stays_deleted(libraries):
+    assert not libraries.sample_is_due()
+    libraries.delete("sample")
+    assert not libraries.sample_is_due()
+    assert libraries.first_choice() == "default"
 
 
-def test_an_empty_default_gives_way_to_the_sample_unless_it_is_asked_for(home):
-    libraries.open_library("default", Settings(home=home))
-    assert libraries.first_choice(Settings(home=home)) == "sample"
-    assert libraries.first_choice(Settings(home=home, library="default")) == "default"
+def test_an_empty_default_gives_way_to_the_sample_unless_it_is_asked_for(libraries):
+    libraries.open("default")
+    assert libraries.first_choice() == "sample"
+    assert Libraries(Settings(home=libraries.settings.home, library="default")).first_choice() == "default"
 
 
-def test_a_default_with_documents_comes_first_and_has_questions_of_its_own(home):
+def test_each_choice_of_llm_works_on_the_same_stores(libraries):
+    usual, other = libraries.open("sample"), libraries.open("sample", "openai")
+    assert (usual.settings.llm, other.settings.llm) == ("none", "openai")
+    assert usual.resources.stores is other.resources.stores
+
+
+def test_a_default_with_documents_comes_first_and_has_questions_of_its_own(libraries):
+    home = libraries.settings.home
     shutil.copytree(home / "sample", home / "default")
-    assert libraries.first_choice(Settings(home=home)) == "default"
-    library = libraries.open_library("default", Settings(home=home))
+    assert libraries.first_choice() == "default"
+    library = libraries.open("default")
     questions = example_questions(library)
     assert len(set(questions)) == 6
     assert all(library.analyse(question).entities for question in questions)

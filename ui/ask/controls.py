@@ -31,7 +31,7 @@ def controls(library: Workbench, view: AskView, filters: Filters, chat: Chat) ->
         with st.popover("Filters", icon=":material/filter_alt:"), st.container(width=400):
             filter_widgets(held, filters)
         with st.popover("Tune", icon=":material/tune:"), st.container(width=320):
-            _tuning(view, has_llm=library.resources.llm is not None)
+            _tuning(view, has_llm=library.llm is not None)
         st.space("stretch")
         if chat.exchanges:
             _download(library.name, chat)

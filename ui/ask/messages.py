@@ -61,7 +61,7 @@ def answer_waiting(library: Workbench, chat: Chat, view: AskView, filters: Filte
                 st.spinner("Reading the library"),
                 library.ask_stream(chat.waiting, filters, view.options, chat.history) as stream,
             ):
-                for piece in stream if library.resources.llm else ():
+                for piece in stream if library.llm else ():
                     text += piece
                     if time.monotonic() - drawn > _SECONDS_BETWEEN_REDRAWS:
                         place.html(_read_as(stream.draft) + written_html(text, stream.references))

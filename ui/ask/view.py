@@ -76,6 +76,6 @@ class Chat:
 
 
 def chat_of(library: Workbench) -> Chat:
-    """By catalog and not by name, since a new library can take a deleted one's name."""
+    """By id and not by name, since a new library can take a deleted one's name."""
     chats: dict[object, Chat] = st.session_state.setdefault("chats", {})
-    return chats.setdefault(library.resources.catalog, Chat())
+    return chats.setdefault(library.version[0], Chat())

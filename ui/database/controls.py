@@ -9,9 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from retrieval.errors import HoplightError
 from retrieval.limits import MAX_FILE_BYTES
 from retrieval.records.base import Progress
-from retrieval.settings import Settings
-from retrieval.sql.sources import is_sample, is_upload, known_names
-from retrieval.sql.uploads import UPLOAD_SUFFIXES, add_upload, delete_upload
+from retrieval.sql.facade import Databases
 from ui.database.view import NOTHING_CHOSEN, DatabaseView, choose_database
 from ui.state import forget_results, showing, update
 from ui.text import plain, shortened
@@ -19,9 +17,9 @@ from ui.text import plain, shortened
 _UPLOADS = "database_uploads"
 
 
-def heading(view: DatabaseView, settings: Settings) -> str:
+def heading(view: DatabaseView, databases: Databases) -> str:
     """Gives the name of the database to show."""
-    names = known_names(settings)
+    names = databases.names()
     name = view.db if view.db in names else names[0]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.title("Database", anchor=False)
@@ -29,17 +27,17 @@ def heading(view: DatabaseView, settings: Settings) -> str:
         st.selectbox(
             "Database",
             names,
-            format_func=lambda one: f"{one} (made-up data)" if is_sample(one, settings) else one,
+            format_func=lambda one: f"{one} (made-up data)" if databases.is_sample(one) else one,
             key=key,
             on_change=lambda: choose_database(st.session_state[key]),
             label_visibility="collapsed",
             width=240,
         )
-        if not settings.read_only:
+        if not databases.settings.read_only:
             with st.popover("Add a database", icon=":material/upload_file:"), st.container(width=420):
-                upload_box(settings)
-            if is_upload(name, settings):
-                _delete_popover(name, settings)
+                upload_box(databases)
+            if databases.is_upload(name):
+                _delete_popover(name, databases)
     with st.container(key="link_problems"):
         if view.db not in ("", name):
             st.warning(
@@ -48,12 +46,12 @@ def heading(view: DatabaseView, settings: Settings) -> str:
     return name
 
 
-def upload_box(settings: Settings) -> None:
+def upload_box(databases: Databases) -> None:
     # A new key is the only way to empty the uploader.
     turn = st.session_state.get(_UPLOADS, 0)
     files = st.file_uploader(
         "One SQLite file, or CSV and Excel files as its tables",
-        type=list(UPLOAD_SUFFIXES),
+        type=list(databases.upload_suffixes),
         accept_multiple_files=True,
         max_upload_size=MAX_FILE_BYTES // 1024**2,
         key=f"database_upload_{turn}",
@@ -62,7 +60,7 @@ def upload_box(settings: Settings) -> None:
     if st.button("Add", type="primary", disabled=not files):
         try:
             with st.spinner("Reading the files"):
-                name = add_upload([(file.name, file.getvalue()) for file in files], settings)
+                name = databases.add([(file.name, file.getvalue()) for file in files])
         except HoplightError as error:
             st.error(plain(str(error)), icon=":material/error:")
         else:
@@ -120,10 +118,10 @@ def progress_bar() -> Iterator[Progress]:
             bar.empty()
 
 
-def _delete_popover(name: str, settings: Settings) -> None:
+def _delete_popover(name: str, databases: Databases) -> None:
     with st.popover("Delete", icon=":material/delete:"):
         st.write(plain(f"Delete Hoplight's copy of “{name}”, and its index?"))
         if st.button("Delete this database", type="primary"):
-            delete_upload(name, settings)
+            databases.delete(name)
             choose_database(None)
             st.rerun()

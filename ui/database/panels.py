@@ -6,8 +6,7 @@ from html import escape
 import streamlit as st
 
 from retrieval.records.grounding import Grounding, Keyword, Schema, Table, ValueKind, ValueMatch
-from retrieval.sql.block import join_condition
-from retrieval.sql.database import Database
+from retrieval.sql.facade import Database
 from ui.database.picture import likely_values
 from ui.database.view import DatabaseView, ask
 from ui.state import update
@@ -43,7 +42,7 @@ def tell_grounding(grounding: Grounding, database: Database, view: DatabaseView)
             kwargs={"path": None if is_chosen else number},
         )
         for key in path.keys if is_chosen else ():
-            st.html(text_html(join_condition(key, schema), "hl-quote"))
+            st.html(text_html(schema.join_condition(key), "hl-quote"))
     for name in grounding.tables:
         st.html(text_html(name, "hl-title") + text_html(_why(name, grounding), "hl-muted"))
         st.html(_sample_html(schema.table(name), database, grounding))
@@ -75,7 +74,7 @@ def inspect_table(table: Table, database: Database, grounding: Grounding | None)
         text_html("Columns", "hl-heading") + _table_html(("Name", "Type", "Distinct", ""), columns, style="hl-wide")
     )
     for key in (key for key in schema.keys if table.name in (key.table, key.to_table)):
-        st.html(text_html(join_condition(key, schema), "hl-quote"))
+        st.html(text_html(schema.join_condition(key), "hl-quote"))
 
 
 def show_details(grounding: Grounding) -> None:

@@ -1,21 +1,25 @@
 """Tables and foreign keys in the network view, with the question's heat, values and join paths."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from collections.abc import Collection, Sequence
 from itertools import pairwise
-from pathlib import Path
-
-import streamlit as st
 
 from retrieval.records.grounding import ForeignKey, Grounding, JoinPath, Schema, Table, ValueMatch
-from retrieval.sql.block import join_condition
 from ui.database.view import TABLE, DatabaseView, pick
-from ui.network.drawing import Drawing, asset, script
+from ui.network.component import show_network
+from ui.network.drawing import Drawing
 from ui.network.scene import Dot, Line, Route, Scene
 from ui.text import counted, shortened
 
-_KEY = "schema_network"
+_LEGEND = {
+    "picture": "Network of tables",
+    "seed": "Table the question points at",
+    "entity": "Table",
+    "passage": "Stored value",
+    "route": "Join path",
+    "arrow": "Foreign key",
+    "size": "rows",
+}
 _MOST_TABLES = 80
 _LANDMARKS = 20
 _MOST_VALUES = 6
@@ -56,22 +60,7 @@ def likely_values(grounding: Grounding) -> list[ValueMatch]:
 
 
 def show_picture(drawing: Drawing, view: DatabaseView) -> None:
-    def picked() -> None:
-        if (what := st.session_state[_KEY].get("picked")) is not None:
-            pick(what)
-
-    shown = {"step": "paths", "route": view.path, "selected": view.table and TABLE + view.table}
-    _component()(key=_KEY, data={"drawing": drawing, "view": shown}, on_picked_change=picked)
-
-
-@cache
-def _component() -> Callable[..., object]:
-    """The graph's own component, with a legend that speaks of tables."""
-    legend = Path(__file__).with_name("legend.js").read_text(encoding="utf-8")
-    html = asset("network.html").replace("Network of entities", "Network of tables")
-    return st.components.v2.component(
-        "hoplight_schema", html=html, css=asset("network.css"), js=f"{script('component.js')}\n{legend}"
-    )
+    show_network(drawing, pick, route=view.path, selected=view.table and TABLE + view.table, words=_LEGEND)
 
 
 def _most_joined(schema: Schema) -> list[Table]:
@@ -99,7 +88,7 @@ def _key_lines(schema: Schema, drawn: Collection[str], used: Sequence[ForeignKey
     lines = []
     for id_, keys in between.items():
         meant = [key for key in keys if key in used] or keys
-        tooltip = "\n".join(join_condition(key, schema) for key in keys)
+        tooltip = "\n".join(schema.join_condition(key) for key in keys)
         words = ", ".join(column for key in meant for column in key.columns)
         lines.append(Line(id_, TABLE + meant[0].table, TABLE + meant[0].to_table, tooltip, words, directed=True))
     return lines

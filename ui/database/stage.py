@@ -1,17 +1,13 @@
 """The page's two pictures, each with its panel: a grounded question, and the database at a glance."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from retrieval.records.grounding import Grounding, Schema
-from retrieval.sql.asked import parts_of
-from retrieval.sql.database import Database, open_database
-from retrieval.sql.examples import example_questions
-from retrieval.sql.grounding import ground_in
-from retrieval.sql.sample import sample_database_questions
-from retrieval.sql.sources import is_sample, known_source
+from retrieval.sql.facade import Database
 from retrieval.workbench import Workbench
 from ui.asking import show_notices
 from ui.database import panels
@@ -26,24 +22,21 @@ _MOST_NOTICES = 3
 
 
 def show_database(library: Workbench, name: str, view: DatabaseView) -> None:
-    settings, grounding = library.resources.settings, None
-    source = known_source(name, settings)
+    databases, grounding = library.databases, None
     with progress_bar() as progress:
-        database = open_database(source, settings.home, progress)
+        database = databases.open(name, progress)
         asked = (name, database.build, view.q, view.hint, view.turns)
         if view.q.strip():
-            parts = parts_of(view.q, view.hint, view.turns)
-            grounding = remembered(
-                library, "grounding", asked, lambda: ground_in(source, parts, settings, progress), "Grounding"
-            )
+            ground = partial(databases.ground, name, view.q, view.hint, view.turns, progress)
+            grounding = remembered(library, "grounding", asked, ground, "Grounding")
     schema = database.schema
     _notices(grounding, schema)
     if grounding and grounding.tables:
         _stage(library, asked, view, database, grounding, lambda: panels.tell_grounding(grounding, database, view))
         panels.show_details(grounding)
     elif schema.tables:
-        is_made_up = is_sample(name, settings)
-        questions = sample_database_questions() if is_made_up else example_questions(database)
+        is_made_up = databases.is_sample(name)
+        questions = databases.example_questions(name, database)
         _stage(library, asked[:2], view, database, None, lambda: _overview(schema, questions, is_made_up=is_made_up))
     st.html(Path(__file__).with_name("database.css"))
 

@@ -81,7 +81,7 @@ def _strategy_options(searched: Searched, options: SearchOptions) -> None:
     if in_use & {"semantic", "hybrid"}:
         threshold = bound("min_similarity", options.min_similarity)
         st.number_input("Minimum similarity", -1.0, 1.0, None, 0.05, placeholder="Any", help="Cosine.", **threshold)
-        if searched.library.resources.settings.vector_index == "hnsw":
+        if searched.library.settings.vector_index == "hnsw":
             st.number_input("Search breadth", 1, 32_768, None, help="HNSW's ef.", **bound("ef", options.ef))
     if in_use & {"keyword", "hybrid"}:
         fields_help = 'Put a phrase in "quotes" to match it exactly.'

@@ -15,13 +15,11 @@ from ui.text import citation_html, marked_html, plain, text_html
 def read_in_context(searched: Searched, passage: Passage) -> None:
     library = searched.library
     st.html(citation_html(passage.citation))
-    pdf = library.browse.original_pdf(passage.document_id) if passage.page else None
-    if pdf is None or passage.page is None:
-        text = st.container()
-    else:
+    text = st.container()
+    if passage.page and library.browse.original_pdf(passage.document_id):
         page, text = st.columns([3, 2], gap="medium")
         with page:
-            _on_its_page(pdf, passage.page, passage)
+            _on_its_page(library, passage)
     with text:
         _among_neighbours(library, passage)
         st.html(text_html("Entities of this passage", "hl-heading"))
@@ -39,16 +37,14 @@ def _among_neighbours(library: Workbench, passage: Passage) -> None:
     st.html("".join(pieces[position] for position in sorted(pieces)))
 
 
-def _on_its_page(pdf: bytes, page: int, passage: Passage) -> None:
-    from retrieval.ingest.readers.pdf_page import render_page
-
+def _on_its_page(library: Workbench, passage: Passage) -> None:
     key = f"password_{passage.document_id}"
     try:
         with st.spinner("Drawing the page"):
-            picture = render_page(pdf, page, passage.content, st.session_state.get(key) or None)
+            picture = library.page_picture(passage, st.session_state.get(key) or None)
     except PasswordRequiredError:
         st.text_input("This PDF's page can be shown only with its password", key=key, type="password")
     except HoplightError as error:
         st.warning(plain(str(error)))
     else:
-        st.image(picture, f"Page {page}, with the passage marked", width="stretch")
+        st.image(picture, f"Page {passage.page}, with the passage marked", width="stretch")

@@ -24,12 +24,16 @@ def show_network(
     step: str = "paths",
     route: str = "",
     selected: str = "",
+    words: Mapping[str, str] | None = None,
 ) -> None:
-    """`on_pick` gets the id of what was clicked under "node", "edge" or "route", or nothing for the background."""
+    """`on_pick` gets the id of what was clicked under "node", "edge" or "route", or nothing for the background.
+
+    `words` are the legend's, by symbol, for a picture of other things than entities.
+    """
 
     def picked() -> None:
         if (what := st.session_state[_KEY].get("picked")) is not None:
             on_pick(what)
 
     view = {"step": step, "route": route, "selected": selected}
-    _component()(key=_KEY, data={"drawing": drawing, "view": view}, on_picked_change=picked)
+    _component()(key=_KEY, data={"drawing": drawing | {"words": words}, "view": view}, on_picked_change=picked)

@@ -7,11 +7,10 @@ from itertools import takewhile
 
 import streamlit as st
 
-from retrieval.ingest.sources import UPLOADED
 from retrieval.records.base import Progress
 from retrieval.records.documents import Document
-from retrieval.upkeep.outline import OutlineSection
-from retrieval.upkeep.uploads import Upload
+from retrieval.records.overview import OutlineSection
+from retrieval.records.upkeep import UPLOADED, Upload
 from retrieval.workbench import Workbench
 from ui.shell import showing_errors
 from ui.sources.jobs import Report, jobs_of
@@ -36,7 +35,7 @@ def show_document(library: Workbench, document: Document) -> None:
         remove_button(library, [document])
     for warning in document.warnings:
         st.warning(plain(warning), icon=":material/info:")
-    if sections := library.outline(document.id):
+    if sections := library.browse.outline(document.id):
         _read(sections, f"{document.id}_{len(sections)}")
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from retrieval.errors import HoplightError
 from retrieval.records.base import Progress
-from retrieval.upkeep.uploads import Upload
+from retrieval.records.upkeep import Upload
 from retrieval.workbench import Workbench
 
 log = logging.getLogger(__name__)

@@ -6,12 +6,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from retrieval.errors import HoplightError
 from retrieval.records.base import Progress
-from retrieval.upkeep.backups import back_up
-from retrieval.upkeep.libraries import create_library, delete_library
 from retrieval.workbench import Workbench
-from ui.shell import app_settings, choose_library, forget_library, showing_errors
+from ui.shell import choose_library, leave_library, libraries, showing_errors
 from ui.sources.jobs import Report, forget_jobs, jobs_of
 from ui.text import counted, plain
 
@@ -28,12 +25,10 @@ def library_buttons(library: Workbench) -> None:
 
 
 def show_upkeep(library: Workbench) -> None:
-    resources = library.resources
-    with resources.catalog.reading() as tables:
-        embedder, notices = tables.meta.get("embedder"), resources.embedder_notices(tables)
-    embedded = f"Embedded by {embedder['model']} ({embedder['dimension']} dimensions). " if embedder else ""
-    st.caption(plain(f"Kept in {resources.folder.path}. {embedded}Indexes: {resources.indexes.connector.location}."))
-    for notice in notices:
+    storage = library.storage()
+    embedded = f"Embedded by {storage.embedder}. " if storage.embedder else ""
+    st.caption(plain(f"Kept in {storage.folder}. {embedded}Indexes: {storage.indexes}."))
+    for notice in storage.notices:
         st.info(plain(notice))
     with st.container(horizontal=True, vertical_alignment="center"):
         name, data = f"{library.name}.hoplight", partial(_backup, library)
@@ -57,7 +52,7 @@ def _action(label: str, explanation: str) -> bool:
 
 def _backup(library: Workbench) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        back_up(library.resources, path := Path(folder) / "backup")
+        library.back_up(path := Path(folder) / "backup")
         return path.read_bytes()
 
 
@@ -69,15 +64,13 @@ def _check(library: Workbench, progress: Progress) -> Report:
 
 @st.dialog("Index the library again")
 def _reindex(library: Workbench, *, extract: bool) -> None:
-    from retrieval.upkeep.reindexing import estimate_extracting
-
-    llm, embedder = library.resources.llm, library.resources.settings.embedder
+    llm, embedder = library.llm, library.settings.embedder
     by_llm = extract and llm is not None and st.toggle(plain(f"Use {llm.name}"))
-    library = library.using_extractor("llm" if by_llm else "local")
+    library = library.with_settings(extractor="llm" if by_llm else "local")
     st.markdown("Edits, judgments and imported graphs are kept. Searches wait while the indexes are rebuilt.")
     if by_llm:
         with showing_errors(), st.spinner("Counting the calls to the LLM"):
-            st.info(plain(estimate_extracting(library.resources).text), icon=":material/cloud_upload:")
+            st.info(plain(library.estimate_extracting().text), icon=":material/cloud_upload:")
     elif extract:
         st.info("This runs on this machine, and takes the place of any graph that a language model made.")
     if embedder != "local":
@@ -99,7 +92,7 @@ def _create() -> None:
         pressed = st.form_submit_button("Create", type="primary")
     if pressed:
         with showing_errors():
-            create_library(app_settings(), name)
+            libraries().create(name)
             choose_library(name)
         st.rerun()
 
@@ -118,11 +111,7 @@ def _delete(name: str, documents: int, *, busy: bool) -> None:
         st.error("That is not its name, so nothing was deleted.")
         return
     with showing_errors():
-        forget_library(name)
-        try:
-            st.session_state["deletion_notices"] = delete_library(app_settings(), name)
-        except HoplightError:
-            choose_library(name)
-            raise
+        st.session_state["deletion_notices"] = libraries().delete(name)
+    leave_library()
     forget_jobs(name)
     st.rerun()

@@ -9,7 +9,7 @@ import streamlit as st
 from retrieval.limits import MAX_FILE_BYTES
 from retrieval.records.base import Progress
 from retrieval.records.documents import AddOutcome, Document, named_reason
-from retrieval.upkeep.uploads import Upload, estimate_uploads, note_unfinished
+from retrieval.records.upkeep import Upload
 from retrieval.workbench import Workbench
 from ui.shell import showing_errors
 from ui.sources.activity import show_activity
@@ -43,14 +43,14 @@ def upload_box(library: Workbench) -> None:
 
 
 def extracting_as_chosen(library: Workbench) -> Workbench:
-    by_llm = library.resources.llm is not None and st.session_state.get("extract_by_llm", False)
-    return library.using_extractor("llm" if by_llm else "local")
+    by_llm = library.llm is not None and st.session_state.get("extract_by_llm", False)
+    return library.with_settings(extractor="llm" if by_llm else "local")
 
 
 def show_estimate(library: Workbench, uploads: Sequence[Upload]) -> None:
-    if library.resources.settings.extractor == "llm":
+    if library.settings.extractor == "llm":
         with st.spinner("Counting the calls to the LLM"):
-            st.info(plain(estimate_uploads(library.resources, uploads).text), icon=":material/cloud_upload:")
+            st.info(plain(library.estimate_uploads(uploads).text), icon=":material/cloud_upload:")
 
 
 def start_upload(library: Workbench, uploads: Sequence[Upload]) -> None:
@@ -60,13 +60,13 @@ def start_upload(library: Workbench, uploads: Sequence[Upload]) -> None:
         try:
             outcomes = library.upload_all(uploads, progress)
         except Exception as error:
-            note_unfinished(library.resources, uploads, failure_message(error))
+            library.note_unfinished(uploads, failure_message(error))
             raise
         locked = {outcome.file for outcome in outcomes if outcome.needs_password}
         jobs.locked |= {upload.file: upload for upload in uploads if upload.file in locked}
         return _report(outcomes)
 
-    note_unfinished(library.resources, uploads, _INTERRUPTED)
+    library.note_unfinished(uploads, _INTERRUPTED)
     for upload in uploads:
         jobs.locked.pop(upload.file, None)
     what = uploads[0].name if len(uploads) == 1 else counted(len(uploads), "file")
@@ -74,7 +74,7 @@ def start_upload(library: Workbench, uploads: Sequence[Upload]) -> None:
 
 
 def _choose_extractor(library: Workbench) -> Workbench:
-    llm, by_default = library.resources.llm, library.resources.settings.extractor == "llm"
+    llm, by_default = library.llm, library.settings.extractor == "llm"
     if llm is not None:
         st.toggle(
             plain(f"Find entities and relations with {llm.name}"),
@@ -90,7 +90,7 @@ def _choose_extractor(library: Workbench) -> Workbench:
 
 def _confirm(library: Workbench, uploads: list[Upload], turn: str) -> None:
     namesakes = _namesakes(library, uploads)
-    if not namesakes and library.resources.settings.extractor == "local":
+    if not namesakes and library.settings.extractor == "local":
         start_upload(library, uploads)
         _empty_the_box()
     with st.container(border=True):

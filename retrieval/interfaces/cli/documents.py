@@ -209,7 +209,7 @@ def _day(text: str) -> date | None:
 def read(document: str, section: int | None, whole: bool, as_json: bool) -> None:
     """Print a document's numbered outline, or the text of one SECTION of it."""
     with open_library(must_exist=True) as library:
-        sections = list(enumerate(library.outline(library.document(document).id), 1))
+        sections = list(enumerate(library.browse.outline(library.document(document).id), 1))
     if section is not None and section > len(sections):
         raise InputError(f"The document has {len(sections):,} sections. Leave out the number to list them.")
     with_text = whole or section is not None

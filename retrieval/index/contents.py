@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import groupby, islice
 
 from retrieval.index.descriptions import describe_entities, describe_relations
 from retrieval.index.names import find_entities
@@ -11,7 +11,7 @@ from retrieval.index.scope import resolve_scope
 from retrieval.records.documents import Passage
 from retrieval.records.filters import Filters
 from retrieval.records.graph import Entity, Relation
-from retrieval.records.overview import Counts, Facets
+from retrieval.records.overview import Counts, Facets, OutlineSection
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
@@ -21,7 +21,7 @@ _NO_FILTERS = Filters()
 _CHAPTER_LEVELS = 2
 
 
-class Browser:
+class Contents:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
 
@@ -80,6 +80,11 @@ class Browser:
     def document_passages(self, document_id: str) -> list[Passage]:
         with self._catalog.reading() as tables:
             return tables.passages.of_document(document_id)
+
+    def outline(self, document_id: str) -> list[OutlineSection]:
+        passages = self.document_passages(document_id)
+        runs = groupby(passages, key=lambda passage: (passage.headings, None if passage.headings else passage.page))
+        return [OutlineSection(headings, list(run)) for (headings, _), run in runs]
 
     def around(self, passage: Passage, distance: int = 1) -> list[Passage]:
         with self._catalog.reading() as tables:
