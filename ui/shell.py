@@ -18,6 +18,7 @@ from retrieval.workbench import Workbench
 from ui import login
 from ui.state import begin_page
 from ui.text import plain
+from ui.widgets import prepare_page
 
 _HERE = Path(__file__).parent
 _LLM_NAMES = {"none": "None", "gemini": "Gemini", "openai": "OpenAI-compatible"}
@@ -59,6 +60,7 @@ def open_page(title: str) -> Workbench:
     st.set_page_config(f"{title} · Hoplight")
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
     st.html(_HERE / "style.css")
+    prepare_page()
     begin_page(title)
     settings = libraries().settings
     with showing_errors():

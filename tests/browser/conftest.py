@@ -14,13 +14,6 @@ OUTSIDE = re.compile(r"^(?:https?|wss?)://(?!127\.0\.0\.1[:/])")
 expect.set_options(timeout=PATIENCE * 1000)
 
 
-def pytest_collection_modifyitems(items):
-    """Streamlit redraws a page piece by piece, and a busy machine can catch it half drawn. Reruns are reported."""
-    for item in items:
-        if "page" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=1))
-
-
 # Not for the whole session: while Playwright runs, other tests cannot start an event loop.
 @pytest.fixture(scope="module")
 def browser():

@@ -74,3 +74,11 @@ def download(page, words):
     with page.expect_download() as started:
         button(page, words).click()
     return started.value
+
+
+def double_click(page, control):
+    """As a hand does it: 200 ms apart, on whatever is under the pointer by then."""
+    control.click()
+    page.wait_for_timeout(200)
+    page.mouse.down()
+    page.mouse.up()

@@ -17,7 +17,7 @@ from retrieval.upkeep.libraries import create_library
 from tests.browser.reading import button, cards, path_rows
 from tests.browser.running import settled, visit
 from tests.support import copy_home, serving_api
-from ui.shell import app_settings
+from ui.shell import libraries
 
 PASSWORD = "open sésame"
 KEYS = {"GEMINI_API_KEY": "gemini-hush", "HOPLIGHT_API_KEY": "api-hush"}
@@ -65,11 +65,11 @@ def test_a_deep_link_is_behind_the_password_from_a_cold_start(page, start_app, s
 
 def run_alone(script):
     """With no server, and with the settings as they now are."""
-    app_settings.cache_clear()
+    libraries.cache_clear()
     try:
         return AppTest.from_file(script, default_timeout=600).run()
     finally:
-        app_settings.cache_clear()
+        libraries.cache_clear()
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)

@@ -56,7 +56,7 @@ def filter_popover(asked: Asked) -> None:
         if asked.view.mode != "chain":
             for field, label in _TYPES.items():
                 counts, chosen = getattr(held.facets, field), getattr(asked.options, field)
-                _type_picker(field, label, counts, chosen, held.revision)
+                _type_picker(field, label, counts, chosen, held.version[1])
 
 
 def tuning_popover(asked: Asked) -> None:
@@ -124,7 +124,7 @@ def _entity_pickers(asked: Asked) -> None:
                 accept_new_options=True,
                 placeholder=f"{label}: pick an entity, or type its name",
                 label_visibility="collapsed",
-                **bound(field, value or None, version=held.revision, **NOTHING_CHOSEN),
+                **bound(field, value or None, version=held.version[1], **NOTHING_CHOSEN),
             )
         st.selectbox(
             "Paths",
