@@ -16,6 +16,7 @@ from retrieval.home import Libraries
 from retrieval.settings import LlmProvider, Settings, load_settings
 from retrieval.workbench import Workbench
 from ui import login
+from ui.judging.identity import judge_field
 from ui.state import begin_page
 from ui.text import plain
 from ui.widgets import prepare_page
@@ -71,6 +72,8 @@ def open_page(title: str) -> Workbench:
     with st.sidebar:
         if settings.read_only:
             st.badge("Read-only", icon=":material/lock:", color="gray", help="You can explore, and change nothing.")
+        else:
+            judge_field()
         if settings.app_password:
             login.stay_signed_in()
     return library

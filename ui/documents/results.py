@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from retrieval.judging.spreadsheet import csv_bytes
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import Hit, SearchResult, Strategy
+from retrieval.text.spreadsheet import csv_bytes
 from ui.asking import show_notices
 from ui.chains import chain_html
 from ui.documents.cards import show_cards
