@@ -73,6 +73,9 @@ class Settings(BaseSettings):
     milvus_token: SecretStr | None = None
     falkordb_url: SecretStr | None = None
     vector_index: Literal["flat", "hnsw"] = "flat"
+    # Where the embedded FalkorDB cannot run and no URL names a server, the catalog serves the graph anyway.
+    graph_store: Literal["falkordb", "catalog"] = "falkordb"
+    store_timeout: float = Field(default=10, ge=0.01, le=86_400)
 
     # Given as a mapping from a name to a SQLAlchemy URL or a path. Held as pairs, since settings are hashed.
     databases: tuple[tuple[str, SecretStr], ...] = ()

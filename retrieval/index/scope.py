@@ -1,14 +1,24 @@
 """Filters, resolved to the passages that pass them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
+from retrieval.errors import InputError
 from retrieval.index.names import find_entities
 from retrieval.records.documents import Document, display_source
 from retrieval.records.filters import Filters
+from retrieval.stores.milvus import Among, section_id
 from retrieval.stores.tables import Tables
+from retrieval.stores.tables.passages import Placement
 from retrieval.text.words import fold
+
+MAX_FILTER_VALUES = 10_000
+# Chinese and Japanese words have no spaces between them, so their characters never join one.
+_LETTER = r"[^\W\u2e80-\uffff]"
+_STARTS_WORD = rf"(?!(?:(?<={_LETTER})|(?<=\d\.)){_LETTER})"
+_ENDS_WORD = rf"(?!(?<={_LETTER}){_LETTER})"
 
 
 @dataclass(frozen=True)
@@ -26,21 +36,76 @@ class Scope:
 
 
 def resolve_scope(tables: Tables, filters: Filters) -> Scope:
-    passing = {field: _passing(tables, filters, field) for field in filters.active}
-    if not passing:
+    if not filters.active:
         return Scope()
+    for field in ("chapters", "entities"):
+        if (count := len(getattr(filters, field))) > MAX_FILTER_VALUES:
+            raise InputError(f"The filter on {field} has {count:,} values, and the limit is {MAX_FILTER_VALUES:,}.")
+    passing = {field: _passing(tables, filters, field) for field in filters.active}
     passages = frozenset.intersection(*passing.values())
     if passages:
         return Scope(None if len(passages) == tables.passages.count() else passages)
     return Scope(passages, tuple(field for field, alone in passing.items() if not alone) or tuple(passing))
 
 
-def chapter_pattern(text: str) -> re.Pattern[str]:
-    """Matches folded text on word boundaries: "chapter 1" is not in "chapter 10", nor "1.1" in "11.1" or "2.1.1"."""
-    wanted = " ".join(fold(text).split())
-    before = r"(?<![^\W\u2e80-\uffff])(?<!\d\.)" if re.match(r"[^\W\u2e80-\uffff]", wanted) else ""
-    after = r"(?![^\W\u2e80-\uffff])" if re.search(r"[^\W\u2e80-\uffff]$", wanted) else ""
-    return re.compile(before + re.escape(wanted) + after)
+def among_passages(tables: Tables, scope: Scope) -> Among | None:
+    """The scope as Milvus filters by it: whole documents, whole sections, and ids only for what is left."""
+    if (allowed := scope.passages) is None:
+        return None
+    placements, outline = tables.passages.placements(), tables.memo.get("outline", lambda: _outline(tables))
+    touched = {placements[id_].document_id for id_ in allowed if id_ in placements}
+    share = len(allowed) / max(len(placements), 1)
+    # Each by whether it is inside the scope.
+    documents: dict[bool, dict[str, list[str]]] = {True: {}, False: {}}
+    sections: dict[bool, dict[str, list[str]]] = {True: {}, False: {}}
+    passages: dict[bool, list[str]] = {True: [], False: []}
+    for document_id, (whole, parts) in outline.items():
+        if document_id not in touched or allowed.issuperset(whole):
+            documents[document_id in touched][document_id] = whole
+            continue
+        for id_, part in parts.items():
+            if (is_inside := allowed.issuperset(part)) or allowed.isdisjoint(part):
+                sections[is_inside][id_] = part
+            else:
+                for passage_id in part:
+                    passages[passage_id in allowed].append(passage_id)
+    both = (Among(passages[side], not side, documents[side], sections[side], share) for side in (True, False))
+    return min(both, key=lambda among: among.length)
+
+
+def _outline(tables: Tables) -> dict[str, tuple[list[str], dict[str, list[str]]]]:
+    """Each document's passages, and those of each of its sections."""
+    placed: dict[Placement, list[str]] = defaultdict(list)
+    for id_, place in tables.passages.placements().items():
+        placed[place].append(id_)
+    outline: dict[str, tuple[list[str], dict[str, list[str]]]] = {}
+    for place, ids in placed.items():
+        whole, parts = outline.setdefault(place.document_id, ([], {}))
+        whole += ids
+        parts[section_id(place.document_id, place.headings)] = ids
+    return outline
+
+
+def chapter_pattern(*texts: str) -> re.Pattern[str]:
+    """Matches any, in folded text, as whole words: "chapter 1" is not in "chapter 10", nor "1.1" in "2.1.1"."""
+    return re.compile(f"{_STARTS_WORD}(?:{'|'.join(re.escape(_plain(text)) for text in texts)}){_ENDS_WORD}")
+
+
+def _plain(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+def _in_chapters(tables: Tables, chapters: Iterable[str]) -> frozenset[str]:
+    placements = tables.passages.placements()
+    paths = {place.headings for place in placements.values()}
+    texts = tables.memo.get("heading paths", lambda: {path: _plain(display_source(path, None)) for path in paths})
+    # One quick look through all the headings rules out most of a long list.
+    everything = "\n".join(texts.values())
+    if not (wanted := [text for text in set(map(_plain, chapters)) if text in everything]):
+        return frozenset()
+    pattern = chapter_pattern(*wanted)
+    matching = {path for path, text in texts.items() if pattern.search(text)}
+    return frozenset(id_ for id_, place in placements.items() if place.headings in matching)
 
 
 def _passing(tables: Tables, filters: Filters, field: str) -> frozenset[str]:
@@ -49,11 +114,7 @@ def _passing(tables: Tables, filters: Filters, field: str) -> frozenset[str]:
         entity_ids = [id_ for name in filters.entities for id_ in find_entities(tables, name)]
         return frozenset(link.passage_id for link in tables.mentions.of_entities(entity_ids))
     if field == "chapters":
-        patterns = [chapter_pattern(text) for text in filters.chapters]
-        paths = {place.headings for place in placements.values()}
-        folded = {path: " ".join(fold(display_source(path, None)).split()) for path in paths}
-        matching = {path for path, text in folded.items() if any(pattern.search(text) for pattern in patterns)}
-        return frozenset(id_ for id_, place in placements.items() if place.headings in matching)
+        return _in_chapters(tables, filters.chapters)
     if field == "sections":
         sections = {(section.document_id, section.headings) for section in filters.sections}
         return frozenset(id_ for id_, place in placements.items() if place in sections)
@@ -65,22 +126,20 @@ def _passing(tables: Tables, filters: Filters, field: str) -> frozenset[str]:
 
 def _document_test(filters: Filters, field: str) -> Callable[[Document], bool]:
     tests: dict[str, Callable[[Document], bool]] = {
-        "books": lambda d: _any_exactly(filters.books, (d.title, d.label, d.id)),
-        "authors": lambda d: _any_exactly(filters.authors, (*d.authors, d.author)),
-        "types": lambda d: _any_folded(filters.types, (d.type,)),
-        "domains": lambda d: _any_folded(filters.domains, (d.domain,)),
-        "tags": lambda d: _any_folded(filters.tags, d.tags),
         "created_after": lambda d: bool(d.created and filters.created_after and d.created >= filters.created_after),
         "created_before": lambda d: bool(d.created and filters.created_before and d.created <= filters.created_before),
         "min_confidence": lambda d: d.confidence >= (filters.min_confidence or 0),
-        "exclude_ids": lambda d: not _any_exactly(filters.exclude_ids, (d.id, d.external_id or d.id)),
     }
-    return tests[field]
-
-
-def _any_exactly(wanted: Iterable[str], held: tuple[str, ...]) -> bool:
-    return any(value in held for value in wanted)
-
-
-def _any_folded(wanted: Iterable[str], held: tuple[str, ...]) -> bool:
-    return _any_exactly(map(fold, wanted), tuple(map(fold, held)))
+    if field in tests:
+        return tests[field]
+    names: dict[str, Callable[[Document], Collection[str]]] = {
+        "books": lambda d: (d.title, d.label, d.id),
+        "authors": lambda d: (*d.authors, d.author),
+        "types": lambda d: (d.type,),
+        "domains": lambda d: (d.domain,),
+        "tags": lambda d: d.tags,
+        "exclude_ids": lambda d: (d.id, d.external_id or d.id),
+    }
+    spelled = fold if field in ("types", "domains", "tags") else str
+    wanted = set(map(spelled, getattr(filters, field)))
+    return lambda d: wanted.isdisjoint(map(spelled, names[field](d))) == (field == "exclude_ids")

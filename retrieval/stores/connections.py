@@ -1,142 +1,184 @@
-"""Connections to Milvus and FalkorDB. Embedded and server stores differ only in their URL."""
+"""Where a library's indexes are, and the connections to them. Embedded and server stores differ only in their URL."""
 
+import logging
 import re
 import threading
+import time
+from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from retrieval.errors import InputError
+from retrieval.errors import IndexFailedError, InputError
 from retrieval.settings import Settings
-from retrieval.stores.embedded import FALKORDB_SOCKET, MILVUS_SOCKET, EmbeddedStores
+from retrieval.stores.deadlines import Deadlines
+from retrieval.stores.embedded import FALKORDB_SOCKET, MILVUS_SOCKET, EmbeddedStores, falkordb_runs_here
 from retrieval.stores.falkor import GraphIndex
 from retrieval.stores.folder import LibraryFolder
-from retrieval.stores.milvus import VectorIndex
+from retrieval.stores.graph_store import GraphStore
+from retrieval.stores.milvus import EMBEDDED, VectorIndex
 from retrieval.stores.milvus_client import import_pymilvus
 
-_EMBEDDED = "embedded"
-_SERVER = re.compile(r"(?:Milvus|FalkorDB) at \S+")
+log = logging.getLogger(__name__)
+
+NOT_USED = "not used"
+NO_FALKORDB = (
+    "The embedded FalkorDB is not available on this machine, so the graph is read from the catalog, with the same "
+    "results. HOPLIGHT_GRAPH_STORE=catalog hides this note."
+)
+_LOCATION = re.compile(r"Milvus (.+) \((\w+)\), FalkorDB (.+)")
+# Time for a host to notice that one of its stores has died.
+_PAUSE_SECONDS = 0.3
+
+
+class Location(NamedTuple):
+    """Where the indexes are and of what kind, with no credentials. The catalog records it as text."""
+
+    milvus: str
+    vector_index: str
+    falkordb: str
+
+    def __str__(self) -> str:
+        return f"Milvus {self.milvus} ({self.vector_index}), FalkorDB {self.falkordb}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Location":
+        return cls(*_LOCATION.findall(text)[0])
+
+    @property
+    def servers(self) -> list[str]:
+        places = {"Milvus": self.milvus, "FalkorDB": self.falkordb}
+        return [f"{store} {place}" for store, place in places.items() if place not in (EMBEDDED, NOT_USED)]
 
 
 class Connection(NamedTuple):
+    """The stores as a search reads them."""
+
     vectors: VectorIndex
-    graph: GraphIndex
+    graph: GraphStore
+
+
+class _Reconnecting[Store: (VectorIndex, GraphIndex)]:
+    """One store's connection: made on first use, and again after it has failed or its host has been replaced."""
+
+    def __init__(self, connect: Callable[[Path | None], Store], host: EmbeddedStores | None) -> None:
+        self._connect: Callable[[Path | None], Store] = connect
+        self._host, self._lock = host, threading.Lock()
+        self._held: Store | None = None
+        self._sockets: Path | None = None
+        self._refusal: tuple[float, IndexFailedError] | None = None
+
+    def get(self) -> Store:
+        asked = time.monotonic()
+        with self._lock:
+            if self._held and not self._held.failed and (not self._host or self._host.answering() == self._sockets):
+                return self._held
+            # Threads that queued behind a failed attempt share its error, and do not each wait for their own.
+            if self._refusal and self._refusal[0] > asked:
+                raise IndexFailedError(str(self._refusal[1]))
+            if self._held and self._held.failed:
+                time.sleep(_PAUSE_SECONDS)
+            self.close()
+            self._sockets = self._host.sockets() if self._host else None
+            try:
+                self._held = self._connect(self._sockets)
+            except IndexFailedError as error:
+                self._refusal = (time.monotonic(), error)
+                raise
+            return self._held
+
+    def close(self) -> None:
+        held, self._held = self._held, None
+        if held:
+            held.close()
 
 
 class Connector:
-    """Connects on first use, and again after a store has failed or the embedded host has been replaced."""
-
     def __init__(self, folder: LibraryFolder, settings: Settings, library_uid: str) -> None:
         self._folder, self._settings, self._uid = folder, settings, library_uid
+        self._deadlines, self.read_only = Deadlines(settings.store_timeout), settings.read_only
         self._falkordb_url = settings.falkordb_url.get_secret_value() if settings.falkordb_url else None
-        self._milvus_place = _place(settings.milvus_url, "milvus_url", ("http", "https", "tcp"))
-        self._falkordb_place = _place(
-            self._falkordb_url, "falkordb_url", ("falkor", "falkors", "redis", "rediss", "unix")
-        )
-        self._embedded = EmbeddedStores(folder)
-        self._lock = threading.Lock()
-        self._held: tuple[str, Connection] | None = None
-
-    @property
-    def location(self) -> str:
-        """Where the indexes are and of what kind, with no credentials."""
-        return f"Milvus {self._milvus_place} ({self._settings.vector_index}), FalkorDB {self._falkordb_place}"
-
-    @property
-    def graph_is_embedded(self) -> bool:
-        return self._falkordb_place == _EMBEDDED
-
-    @property
-    def vectors_are_embedded(self) -> bool:
-        return self._milvus_place == _EMBEDDED
+        milvus = _place(settings.milvus_url, "milvus_url", ("http", "https", "tcp"))
+        falkordb = _place(self._falkordb_url, "falkordb_url", ("falkor", "falkors", "redis", "rediss", "unix"))
+        # For every graph search to show.
+        self.graph_notices: tuple[str, ...] = ()
+        if settings.graph_store == "catalog":
+            falkordb = NOT_USED
+        elif falkordb == EMBEDDED and not falkordb_runs_here():
+            log.info(NO_FALKORDB)
+            falkordb, self.graph_notices = NOT_USED, (NO_FALKORDB,)
+        self.location = Location(milvus, settings.vector_index, falkordb)
+        self._embedded = host = EmbeddedStores(folder, with_falkordb=falkordb != NOT_USED and falkordb_runs_here())
+        self._vectors = _Reconnecting(self._connect_vectors, host if milvus == EMBEDDED else None)
+        self._graph = _Reconnecting(self._connect_graph, host if falkordb == EMBEDDED else None)
+        self._is_warm = False
 
     @property
     def is_embedded(self) -> bool:
-        return self.graph_is_embedded and self.vectors_are_embedded
+        return not self.location.servers
 
     @property
     def host_runs(self) -> bool:
         return self._embedded.host_runs()
 
+    def vectors(self) -> VectorIndex:
+        # The import is slow, so it is done while the host starts.
+        self.warm_up()
+        import_pymilvus()
+        return self._vectors.get()
+
+    def graph(self) -> GraphIndex | None:
+        """None when the catalog serves the graph."""
+        return None if self.location.falkordb == NOT_USED else self._graph.get()
+
+    def warm_up(self) -> None:
+        """Let the embedded stores start while the caller does something else."""
+        if EMBEDDED in self.location and not self._is_warm:
+            self._embedded.start()
+            self._is_warm = True
+
     def discard_embedded(self) -> None:
         """Empty the embedded stores, even if they are too damaged to be asked to. Hold the writer lock."""
-        if self._uses_host:
+        if EMBEDDED in self.location:
             self._embedded.discard()
         else:
             self._folder.remove_indexes()
 
     def drop_from_servers(self) -> None:
         """Delete this library's collections and graph from the servers in the settings."""
-        if not self.vectors_are_embedded:
-            with closing(self._vectors("")) as vectors:
+        if self.location.milvus != EMBEDDED:
+            with closing(self._connect_vectors(None)) as vectors:
                 vectors.drop()
-        if not self.graph_is_embedded:
-            with closing(self._graph("")) as graph:
+        if self.location.falkordb not in (EMBEDDED, NOT_USED):
+            with closing(self._connect_graph(None)) as graph:
                 graph.drop()
 
     def servers_left_behind(self, location: str) -> list[str]:
         """The servers of an earlier `location` that the settings no longer name."""
-        return [server for server in _SERVER.findall(location) if server not in _SERVER.findall(self.location)]
-
-    def warm_up(self) -> None:
-        """Let the embedded stores start while the caller does something else."""
-        if self._uses_host:
-            with self._lock:
-                self._embedded.start()
-
-    def connection(self) -> Connection:
-        with self._lock:
-            if self._held is None:
-                # Slow, so it is done while the host starts.
-                if self._uses_host:
-                    self._embedded.start()
-                import_pymilvus()
-            sockets = str(self._embedded.sockets()) if self._uses_host else ""
-            if self._held is None or self._held[0] != sockets or any(store.failed for store in self._held[1]):
-                self._disconnect()
-                self._held = (sockets, self._connect(sockets))
-            return self._held[1]
+        return [server for server in Location.parse(location).servers if server not in self.location.servers]
 
     def close(self) -> None:
-        with self._lock:
-            self._disconnect()
-            self._embedded.leave()
+        self._graph.close()
+        self._vectors.close()
+        self._embedded.leave()
 
-    @property
-    def _uses_host(self) -> bool:
-        return _EMBEDDED in (self._milvus_place, self._falkordb_place)
-
-    def _connect(self, sockets: str) -> Connection:
-        graph = self._graph(sockets)
-        try:
-            return Connection(self._vectors(sockets), graph)
-        except BaseException:
-            graph.close()
-            raise
-
-    def _graph(self, sockets: str) -> GraphIndex:
+    def _connect_graph(self, sockets: Path | None) -> GraphIndex:
         if self._falkordb_url:
-            return GraphIndex(self._falkordb_url, f"hoplight_{self._uid}", self._falkordb_place)
-        return GraphIndex(f"unix://{sockets}/{FALKORDB_SOCKET}", "hoplight", _EMBEDDED)
+            return GraphIndex(self._falkordb_url, f"hoplight_{self._uid}", self.location.falkordb, self._deadlines)
+        return GraphIndex(f"unix://{sockets}/{FALKORDB_SOCKET}", "hoplight", EMBEDDED, self._deadlines)
 
-    def _vectors(self, sockets: str) -> VectorIndex:
-        settings, hnsw = self._settings, self._settings.vector_index == "hnsw"
+    def _connect_vectors(self, sockets: Path | None) -> VectorIndex:
+        settings = self._settings
         if settings.milvus_url:
             token = settings.milvus_token.get_secret_value() if settings.milvus_token else ""
-            return VectorIndex(settings.milvus_url, token, f"_{self._uid}", hnsw, self._milvus_place)
-        return VectorIndex(f"unix:{sockets}/{MILVUS_SOCKET}", "", "", hnsw, _EMBEDDED)
-
-    def _disconnect(self) -> None:
-        if self._held is not None:
-            _, connection = self._held
-            self._held = None
-            connection.graph.close()
-            connection.vectors.close()
+            return VectorIndex(settings.milvus_url, token, f"_{self._uid}", self.location.milvus, self._deadlines)
+        return VectorIndex(f"unix:{sockets}/{MILVUS_SOCKET}", "", "", EMBEDDED, self._deadlines)
 
 
 def _place(url: str | None, setting: str, schemes: tuple[str, ...]) -> str:
     if url is None:
-        return _EMBEDDED
+        return EMBEDDED
     if url.partition("://")[0].lower() not in schemes:
         raise InputError(
             f"The setting {setting} must be a URL that starts with {' or '.join(s + '://' for s in schemes)}"

@@ -4,18 +4,19 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import batched
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from retrieval.errors import IndexFailedError
+from retrieval.stores.deadlines import Deadlines, store_failure
+from retrieval.stores.graph_store import Arc as Arc
+from retrieval.stores.graph_store import Neighbourhood
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.mentions import Link
 from retrieval.stores.tables.relations import RelationRow
 
-# Given with each query, as the Docker image's own limit is one second.
-_QUERY_MILLISECONDS = 300_000
-_CONNECT_SECONDS = 5
 _ROWS_A_WRITE = 5_000
 _POLL_SECONDS = 0.02
+_RELATION_FIELDS = attrgetter("id", "source", "target", "type", "directed", "confidence", "passage_id", "evidence_id")
 
 # Results are gathered into one row, which the Docker image's silent 10,000-row cap cannot cut, and
 # joined into text, which the client reads many times faster than a list.
@@ -30,20 +31,9 @@ _MENTIONS_IN = """
 UNWIND $passages AS id MATCH (p:Passage {id: id})-[m:MENTIONS]->(e:Entity)
 RETURN string.join(collect(p.id + '\t' + e.id + '\t' + toString(m.about)), '\n')"""
 _NEIGHBOURHOOD = f"""
+MATCH (s:Stamp) WHERE s.revision >= $revision
 CALL {{ {_RELATIONS_AROUND} AS relations }} CALL {{ {_MENTIONS_AROUND} AS around }} CALL {{ {_MENTIONS_IN} AS inside }}
 RETURN relations, around, inside"""
-
-
-class Arc(NamedTuple):
-    """A relation, with as much as it takes to weigh it."""
-
-    id: str
-    source: str
-    target: str
-    passage_id: str
-    vector_key: int
-    confidence: float
-    type: str
 
 
 class GraphCounts(NamedTuple):
@@ -53,9 +43,11 @@ class GraphCounts(NamedTuple):
     mentions: int
 
 
-def save_graph(client: Any, *, wait: bool) -> None:
+def save_graph(client: Any, seconds: float, *, wait: bool) -> None:
     """Write what is unsaved. Without `wait`, a save that is already under way is left to stand for this one."""
-    while (state := client.info("persistence"))["rdb_bgsave_in_progress"]:
+    deadline = time.monotonic() + seconds
+    # Past the deadline, FalkorDB refuses the second save, which is the error that the caller gets.
+    while (state := client.info("persistence"))["rdb_bgsave_in_progress"] and time.monotonic() < deadline:
         if not wait:
             return
         time.sleep(_POLL_SECONDS)
@@ -63,37 +55,46 @@ def save_graph(client: Any, *, wait: bool) -> None:
         client.save() if wait else client.bgsave()
 
 
-class GraphIndex:
-    def __init__(self, url: str, name: str, place: str) -> None:
-        """`place` names the store in errors."""
-        from falkordb import FalkorDB
-        from redis.backoff import NoBackoff
-        from redis.retry import Retry
+def connect(url: str, seconds: float) -> Any:
+    """A client that waits this long for each answer. It never retries: a slow write would be applied twice."""
+    from falkordb import FalkorDB
+    from redis.backoff import NoBackoff
+    from redis.retry import Retry
 
-        self._place = place
+    return FalkorDB.from_url(
+        url,
+        protocol=2,
+        retry=Retry(NoBackoff(), 0),
+        socket_connect_timeout=Deadlines(seconds).greeting,
+        socket_timeout=seconds,
+    )
+
+
+class GraphIndex:
+    def __init__(self, url: str, name: str, place: str, deadlines: Deadlines) -> None:
+        """`place` names the store in errors."""
+        self._url, self._name, self._place, self._deadlines = url, name, place, deadlines
         self.failed = False
-        with self._errors():
-            # No retries: a slow write that was sent again would be applied twice.
-            self._database = FalkorDB.from_url(
-                url,
-                protocol=2,
-                retry=Retry(NoBackoff(), 0),
-                socket_connect_timeout=_CONNECT_SECONDS,
-                socket_timeout=_QUERY_MILLISECONDS / 1000 + _CONNECT_SECONDS,
-            )
-        self._graph = self._database.select_graph(name)
+        # By their deadlines, since a Redis client has one for all its calls.
+        self._clients: dict[float, Any] = {}
+        self.ping()
 
     def close(self) -> None:
-        self._database.connection.connection_pool.disconnect()
+        for client in list(self._clients.values()):
+            client.connection.connection_pool.disconnect()
+
+    def ping(self) -> None:
+        with self._client(self._deadlines.greeting) as client:
+            client.connection.ping()
 
     def exists(self) -> bool:
-        with self._errors():
-            return bool(self._database.connection.exists(self._graph.name))
+        with self._client(self._deadlines.read) as client:
+            return bool(client.connection.exists(self._name))
 
     def drop(self) -> None:
         if self.exists():
-            with self._errors():
-                self._graph.delete()
+            with self._client(self._deadlines.write) as client:
+                client.select_graph(self._name).delete()
 
     def create(self) -> None:
         for pattern in ("(n:Entity) ON (n.id)", "(n:Passage) ON (n.id)", "()-[r:RELATES]-() ON (r.source_chunk)"):
@@ -101,15 +102,15 @@ class GraphIndex:
 
     def stamp(self) -> int:
         """The catalog's revision that the graph was last brought up to, or -1."""
-        rows = self._read("MATCH (s:Stamp) RETURN s.revision") if self.exists() else []
+        rows = self._read("MATCH (s:Stamp) RETURN s.revision", self._deadlines.read)
         return int(rows[0][0]) if rows else -1
 
     def set_stamp(self, revision: int) -> None:
         self._write("MERGE (s:Stamp) SET s.revision = $revision", revision=revision)
 
     def save(self, *, wait: bool) -> None:
-        with self._errors():
-            save_graph(self._database.connection, wait=wait)
+        with self._client(self._deadlines.write) as client:
+            save_graph(client.connection, self._deadlines.write, wait=wait)
 
     def put_entities(self, entities: Sequence[EntityRow]) -> None:
         rows = [[entity.id, entity.name, entity.type] for entity in entities]
@@ -134,54 +135,71 @@ class GraphIndex:
             "MATCH (a:Entity {id: row[1]}) WITH a, row MATCH (b:Entity {id: row[2]}) "
             "CREATE (a)-[:RELATES {id: row[0], source: row[1], target: row[2], type: row[3], directed: row[4], "
             "confidence: row[5], source_chunk: row[6], vector_db_ref_id: row[7], vector_key: row[8]}]->(b)",
-            [[*relation[:8], str(relation.vector_key)] for relation in relations],
+            [[*_RELATION_FIELDS(relation), str(relation.vector_key)] for relation in relations],
         )
 
-    def neighbourhood(
-        self, entities: Collection[str], mentioned: Collection[str], passages: Collection[str]
-    ) -> tuple[list[Arc], list[Link]]:
-        """One query: relations of `entities` in both directions, and mentions of `mentioned` or in `passages`."""
-        (row,) = self._read(_NEIGHBOURHOOD, entities=list(entities), mentioned=list(mentioned), passages=list(passages))
-        relations, around, inside = (dict.fromkeys(text.split("\n")) if text else {} for text in row)
+    def neighbourhood_at(
+        self, revision: int, entities: Collection[str], mentioned: Collection[str], passages: Collection[str]
+    ) -> Neighbourhood | None:
+        """As a `GraphStore` gives it. None if the graph is missing or older than `revision`: one query tells both."""
+        ids = {"entities": list(entities), "mentioned": list(mentioned), "passages": list(passages)}
+        if not (rows := self._read(_NEIGHBOURHOOD, self._deadlines.read, revision=revision, **ids)):
+            return None
+        relations, around, inside = (set(text.split("\n")) if text else set() for text in rows[0])
         arcs = [
             Arc(id_, source, target, passage_id, int(key), float(confidence), type_)
-            for id_, source, target, passage_id, key, confidence, type_ in (line.split("\t") for line in relations)
+            for id_, source, target, passage_id, key, confidence, type_ in _fields(relations)
         ]
-        links = [Link(p, e, about == "true") for p, e, about in (line.split("\t") for line in around | inside)]
-        return arcs, links
+        return arcs, [Link(passage_id, id_, about == "true") for passage_id, id_, about in _fields(around | inside)]
 
     def counts(self) -> GraphCounts:
         patterns = ("(x:Passage)", "(x:Entity)", "()-[x:RELATES]->()", "()-[x:MENTIONS]->()")
-        return GraphCounts(*(self._read(f"MATCH {pattern} RETURN count(x)")[0][0] for pattern in patterns))
+        return GraphCounts(*(self._over_all(pattern, "count(x)") for pattern in patterns))
 
     def ids(self) -> tuple[set[str], set[str], set[str]]:
         """Of passages, entities and relations."""
-        passages, entities, relations = (
-            set(self._read(f"MATCH {pattern} RETURN collect(x.id)")[0][0])
-            for pattern in ("(x:Passage)", "(x:Entity)", "()-[x:RELATES]->()")
-        )
+        patterns = ("(x:Passage)", "(x:Entity)", "()-[x:RELATES]->()")
+        passages, entities, relations = (set(self._over_all(pattern, "collect(x.id)")) for pattern in patterns)
         return passages, entities, relations
 
-    def _read(self, query: str, **parameters: object) -> list[list[Any]]:
-        with self._errors():
-            return list(self._graph.ro_query(query, parameters, timeout=_QUERY_MILLISECONDS).result_set)
+    def _over_all(self, pattern: str, aggregate: str) -> Any:
+        return self._read(f"MATCH {pattern} RETURN {aggregate}", self._deadlines.write)[0][0]
+
+    def _read(self, query: str, seconds: float, **parameters: object) -> list[list[Any]]:
+        """A graph that does not exist has no rows."""
+        from redis import ResponseError
+
+        with self._client(seconds) as client:
+            try:
+                # Each query states its own limit, as the Docker image's is one second.
+                reply = client.select_graph(self._name).ro_query(query, parameters, timeout=round(1000 * seconds))
+            except ResponseError:
+                if client.connection.exists(self._name):
+                    raise
+                return []
+        return list(reply.result_set)
 
     def _write(self, query: str, **parameters: object) -> None:
-        with self._errors():
-            self._graph.query(query, parameters, timeout=_QUERY_MILLISECONDS)
+        with self._client(seconds := self._deadlines.write) as client:
+            client.select_graph(self._name).query(query, parameters, timeout=round(1000 * seconds))
 
     def _write_rows(self, query: str, rows: Sequence[object]) -> None:
         for batch in batched(rows, _ROWS_A_WRITE):
             self._write(f"UNWIND $rows AS row {query}", rows=batch)
 
     @contextmanager
-    def _errors(self) -> Iterator[None]:
-        from redis import RedisError
+    def _client(self, seconds: float) -> Iterator[Any]:
+        import redis
 
         try:
-            yield
-        except (RedisError, ValueError) as error:
+            if seconds not in self._clients:
+                self._clients[seconds] = connect(self._url, seconds)
+            yield self._clients[seconds]
+        except (redis.RedisError, ValueError) as error:
             self.failed = True
-            raise IndexFailedError(
-                f"FalkorDB ({self._place}) failed: {str(error).rstrip('.')}. Check that it is running and has room."
-            ) from error
+            cause = None if isinstance(error, redis.TimeoutError) else str(error)
+            raise store_failure(f"FalkorDB ({self._place})", cause) from error
+
+
+def _fields(lines: set[str]) -> Iterator[list[str]]:
+    return (line.split("\t") for line in sorted(lines))

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from retrieval.errors import InputError, StoreError
+from retrieval.stores import falkor
+from retrieval.stores.deadlines import Deadlines
 from retrieval.stores.milvus_client import connect, import_pymilvus
 
 Row = dict[str, Any]
@@ -17,7 +19,6 @@ _COLLECTIONS = {
     "RelationDescriptions": (("id", "source_entity_id", "target_entity_id"), ("relation_type", "description")),
 }
 _BATCH = 1_000
-_CONNECT_SECONDS = 5
 _QUERY_SECONDS = 300
 
 # Each page is gathered into one row, which the Docker image's silent 10,000-row cap cannot cut.
@@ -49,7 +50,7 @@ def read_collections(url: str, token: str | None) -> Collections:
     import grpc
 
     try:
-        with closing(connect(url, token or "")) as client:
+        with closing(connect(url, token or "", Deadlines(_QUERY_SECONDS))) as client:
             if missing := [name for name in _COLLECTIONS if not client.has_collection(name)]:
                 raise InputError(f"Milvus at {place} has no collection {', '.join(missing)}. Check the URL.")
             return Collections(*(list(_rows(client, name)) for name in _COLLECTIONS))
@@ -63,19 +64,10 @@ def read_collections(url: str, token: str | None) -> Collections:
 def read_graph(url: str, name: str | None) -> Graph:
     """`name` may be left out when the server holds one graph."""
     place = _place(url, "FalkorDB", ("falkor", "falkors", "redis", "rediss", "unix"))
-    from falkordb import FalkorDB
     from redis import RedisError
-    from redis.backoff import NoBackoff
-    from redis.retry import Retry
 
     try:
-        database = FalkorDB.from_url(
-            url,
-            protocol=2,
-            retry=Retry(NoBackoff(), 0),
-            socket_connect_timeout=_CONNECT_SECONDS,
-            socket_timeout=_QUERY_SECONDS + _CONNECT_SECONDS,
-        )
+        database = falkor.connect(url, _QUERY_SECONDS)
         with closing(database.connection.connection_pool):
             graph = database.select_graph(_chosen_graph(database.list_graphs(), name, place))
             return Graph(graph.name, list(_pages(graph, _NODES)), list(_pages(graph, _EDGES)))

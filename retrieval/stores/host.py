@@ -23,6 +23,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from retrieval.stores import locks
+from retrieval.stores.deadlines import Deadlines
 from retrieval.stores.embedded import FALKORDB_SOCKET, MILVUS_SOCKET
 from retrieval.stores.falkor import save_graph
 from retrieval.stores.folder import LibraryFolder
@@ -31,9 +32,10 @@ _PR_SET_PDEATHSIG = 1
 # A socket's whole path must fit in about 100 bytes.
 _LONGEST_TEMPORARY_FOLDER = 60
 _MILVUS_FOLDER = "milvus.db"
+_DEADLINES = Deadlines(10)
 
 
-def serve(folder: LibraryFolder) -> None:
+def serve(folder: LibraryFolder, *, with_falkordb: bool) -> None:
     """Fails if either store cannot open its data. The client then has the next host start afresh."""
     done = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: done.set())
@@ -42,25 +44,35 @@ def serve(folder: LibraryFolder) -> None:
     parent = tempfile.gettempdir()
     short = len(os.fsencode(parent)) < _LONGEST_TEMPORARY_FOLDER and re.fullmatch(r"[\w/.-]+", parent, re.ASCII)
     sockets = Path(tempfile.mkdtemp(prefix="hoplight-", dir=parent if short else "/tmp"))
-    falkordb = _start_falkordb(folder, sockets)
+    falkordb = _start_falkordb(folder, sockets) if with_falkordb else None
     try:
         stop_milvus = _start_milvus(folder, sockets)
-        if not _answers(falkordb, sockets):
+        if falkordb and not _answers(falkordb, sockets):
             raise RuntimeError("FalkorDB stopped as it started; the lines above say why.")
         folder.address.symlink_to(sockets)
         threading.Thread(target=_wait_for_last_client, args=(folder, done), daemon=True).start()
-        while falkordb.poll() is None and _data_is_wanted(folder) and not done.wait(0.1):
+        while (falkordb is None or falkordb.poll() is None) and _data_is_wanted(folder) and not done.wait(0.1):
             continue
         folder.address.unlink(missing_ok=True)
         if _data_is_wanted(folder):
             stop_milvus()
-            if falkordb.poll() is None:
-                with _client(sockets) as client:
-                    save_graph(client, wait=True)
+            if falkordb and falkordb.poll() is None:
+                _save(sockets)
     finally:
-        falkordb.kill()
-        falkordb.wait()
+        if falkordb:
+            falkordb.kill()
+            falkordb.wait()
         shutil.rmtree(sockets, ignore_errors=True)
+
+
+def _save(sockets: Path) -> None:
+    try:
+        with _client(sockets, _DEADLINES.greeting) as client:
+            client.ping()
+        with _client(sockets, _DEADLINES.write) as client:
+            save_graph(client, _DEADLINES.write, wait=True)
+    except redis.RedisError as error:
+        print(f"FalkorDB could not save ({error}). What it lacks will be rebuilt from the catalog.", flush=True)
 
 
 def _tidy(folder: LibraryFolder) -> None:
@@ -113,13 +125,13 @@ def _stop_orphaned_falkordb(folder: LibraryFolder) -> None:
                 process.kill()
 
 
-def _client(sockets: Path) -> redis.Redis:
+def _client(sockets: Path, seconds: float) -> redis.Redis:
     socket = str(sockets / FALKORDB_SOCKET)
-    return redis.Redis(unix_socket_path=socket, retry=Retry(NoBackoff(), 0), socket_timeout=None)
+    return redis.Redis(unix_socket_path=socket, retry=Retry(NoBackoff(), 0), socket_timeout=seconds)
 
 
 def _answers(falkordb: subprocess.Popen[bytes], sockets: Path) -> bool:
-    with _client(sockets) as client:
+    with _client(sockets, _DEADLINES.write) as client:
         while falkordb.poll() is None:
             try:
                 return bool(client.ping())
@@ -155,7 +167,7 @@ def _start_milvus(folder: LibraryFolder, sockets: Path) -> Callable[[], None]:
 if __name__ == "__main__":
     # Leaves at once: a departing client waits for this exit, and the stores' threads would hold up a usual one.
     try:
-        serve(LibraryFolder(Path(sys.argv[1])))
+        serve(LibraryFolder(Path(sys.argv[1])), with_falkordb="falkordb" in sys.argv[2:])
     except BaseException:  # noqa: BLE001 - the client reads it from the log.
         traceback.print_exc()
         os._exit(1)

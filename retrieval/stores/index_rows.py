@@ -1,15 +1,70 @@
-"""The catalog's rows, in the shape of Milvus's collections."""
+"""Writing the catalog's rows to Milvus and FalkorDB, a batch at a time. Each step can be repeated."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
+from functools import partial
+from itertools import batched
 from typing import Any
 
 from retrieval.providers import bm25
+from retrieval.stores.falkor import GraphIndex
+from retrieval.stores.milvus import ENTITIES, PASSAGES, RELATIONS, VectorIndex, section_id
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.relations import RelationRow
 from retrieval.text.words import terms
 
 Row = dict[str, Any]
+IndexStep = Callable[[], None]
+_PASSAGES_A_BATCH = 200
+_ENTITIES_A_BATCH = 2_000
+
+
+def vector_steps(tables: Tables, vectors: VectorIndex, *, everything: bool) -> list[IndexStep]:
+    """Fill empty collections with `everything`, or else bring what is pending up to date."""
+    passage_ids, entity_ids = _ids(tables, everything)
+
+    def delete() -> None:
+        for layout, ids in ((PASSAGES, passage_ids), (RELATIONS, passage_ids), (ENTITIES, entity_ids)):
+            vectors.delete(layout, ids)
+
+    def put_entities(ids: Sequence[str]) -> None:
+        vectors.insert(ENTITIES, entity_rows(tables, list(tables.entities.get(ids).values())))
+
+    def put_passages(ids: Sequence[str]) -> None:
+        vectors.insert(PASSAGES, passage_rows(tables, ids))
+        vectors.insert(RELATIONS, relation_rows(tables, tables.relations.in_passages(ids)))
+
+    steps = _batches(put_entities, entity_ids, _ENTITIES_A_BATCH)
+    steps += _batches(put_passages, passage_ids, _PASSAGES_A_BATCH)
+    return [*steps, vectors.flush] if everything else [delete, *steps, vectors.flush]
+
+
+def graph_steps(tables: Tables, graph: GraphIndex, *, everything: bool) -> list[IndexStep]:
+    """Fill an empty graph with `everything`, or else bring what is pending up to date."""
+    passage_ids, entity_ids = _ids(tables, everything)
+
+    def put_entities(ids: Sequence[str]) -> None:
+        entities = tables.entities.get(ids)
+        graph.put_entities(list(entities.values()))
+        graph.delete_entities([id_ for id_ in ids if id_ not in entities])
+
+    def put_passages(ids: Sequence[str]) -> None:
+        held = list(tables.passages.vector_keys(ids))
+        graph.add_passages(held, tables.mentions.in_passages(ids), tables.relations.in_passages(ids))
+
+    steps = _batches(put_entities, entity_ids, _ENTITIES_A_BATCH)
+    steps += _batches(put_passages, passage_ids, _PASSAGES_A_BATCH)
+    return steps if everything else [partial(graph.delete_passages, passage_ids), *steps]
+
+
+def _ids(tables: Tables, everything: bool) -> tuple[list[str], list[str]]:
+    if everything:
+        return sorted(tables.passages.placements()), sorted(tables.entities.stats())
+    return tables.pending.ids("passage"), tables.pending.ids("entity")
+
+
+def _batches(put: Callable[[Sequence[str]], None], ids: Sequence[str], size: int) -> list[IndexStep]:
+    return [partial(put, batch) for batch in batched(ids, size)]
 
 
 def passage_rows(tables: Tables, ids: Sequence[str]) -> list[Row]:
@@ -17,6 +72,7 @@ def passage_rows(tables: Tables, ids: Sequence[str]) -> list[Row]:
     return [
         passage.model_dump(include={"id", "content", "source", "original_document", "author", "document_id"})
         | {
+            "section_id": section_id(passage.document_id, passage.headings),
             "content_embedding": vectors[id_],
             "content_sparse": passage_terms[id_].weights(),
             "fields_sparse": passage_terms[id_].field_weights(),
@@ -46,6 +102,8 @@ def entity_rows(tables: Tables, entities: Sequence[EntityRow]) -> list[Row]:
 def relation_rows(tables: Tables, relations: Sequence[RelationRow]) -> list[Row]:
     surest = {relation.evidence_id: relation for relation in sorted(relations, key=lambda r: (r.confidence, r.id))}
     vectors = tables.vectors.get(relation.vector_key for relation in surest.values())
+    passages = tables.passages.get(relation.passage_id for relation in surest.values())
+    sections = {id_: section_id(passage.document_id, passage.headings) for id_, passage in passages.items()}
     return [
         {
             "id": relation.evidence_id,
@@ -54,6 +112,8 @@ def relation_rows(tables: Tables, relations: Sequence[RelationRow]) -> list[Row]
             "relation_type": relation.type,
             "description": relation.sentence,
             "passage_id": relation.passage_id,
+            "document_id": passages[relation.passage_id].document_id,
+            "section_id": sections[relation.passage_id],
             "description_embedding": vectors[relation.vector_key],
             "description_sparse": sentence_weights(relation.sentence),
         }

@@ -1,27 +1,32 @@
-"""Keeping Milvus and FalkorDB in step with the catalog.
+"""Keeping Milvus and FalkorDB in step with the catalog, and what a search does when they are not.
 
-Every step can be repeated, and the catalog forgets what is pending only once both stores have it. So
-whoever comes next, reader or writer, finishes the work of a process that was killed.
+Every step can be repeated, and the catalog forgets what is pending only once both stores have it. So whoever comes next
+finishes the work of a process that was killed. Only a writer drops an index that is in use. A search rebuilds an
+embedded index that is lost, and otherwise says what is out of date.
 """
 
+import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
-from itertools import batched
+from typing import Literal, NamedTuple
 
-from retrieval.errors import IndexFailedError
+from retrieval.errors import IndexFailedError, StoreError
 from retrieval.records.base import Progress, no_progress
 from retrieval.stores import index_rows, locks
 from retrieval.stores.catalog import Catalog
-from retrieval.stores.connections import Connection, Connector
-from retrieval.stores.falkor import GraphCounts
+from retrieval.stores.connections import NOT_USED, Connection, Connector, Location
+from retrieval.stores.falkor import GraphCounts, GraphIndex
 from retrieval.stores.folder import LibraryFolder
-from retrieval.stores.milvus import ENTITIES, LAYOUTS, PASSAGES, RELATIONS
+from retrieval.stores.graph_store import CatalogGraph, GraphStore, Neighbourhood
+from retrieval.stores.milvus import EMBEDDED, ENTITIES, LAYOUTS, PASSAGES, RELATIONS, VectorIndex
 from retrieval.stores.tables import Tables
 
-_PASSAGES_A_BATCH = 200
-_ENTITIES_A_BATCH = 2_000
+log = logging.getLogger(__name__)
+
 _PAUSE_SECONDS = 0.3
+# For this long after FalkorDB has failed, a search that can do without it does not wait for it again.
+_SHUNNED_SECONDS = 30
 # A change is minor if it touches less than this share of a library that has more than this many passages.
 _MINOR_SHARE = 0.01
 LARGE_LIBRARY = 2_000
@@ -29,20 +34,83 @@ _INDEXING = "Indexing"
 _REBUILDING = "Rebuilding the indexes from the catalog"
 REBUILT = "The indexes were missing or out of step, and have been rebuilt from the catalog."
 STILL_INDEXING = "Documents are still being indexed, so the newest may be missing from these results."
+NOT_INDEXED = "The latest change has not been indexed, so it may be missing from these results."
+_MEND = "Checking the library mends it: `hoplight doctor`, or the Sources page."
+_MOVE = "Give every program the same store settings, or move the indexes with `hoplight reindex`."
+
+_Part = Literal["Milvus", "FalkorDB"]
+_BOTH: tuple[_Part, ...] = ("Milvus", "FalkorDB")
+Tell = Callable[[str], None]
+
+
+class _Indexed(NamedTuple):
+    """What the catalog records about its indexes."""
+
+    location: Location
+    revision: int
+    # Milvus was emptied for a rebuild that has not finished.
+    emptied: bool = False
+
+    @classmethod
+    def read(cls, tables: Tables) -> "_Indexed | None":
+        held = tables.meta.get("indexed")
+        return held and cls(Location.parse(held["location"]), held["revision"], held.get("emptied", False))
+
+    def write(self, tables: Tables) -> None:
+        tables.meta.set("indexed", self._asdict() | {"location": str(self.location)})
+
+
+class _AskedGraph(NamedTuple):
+    neighbourhood: Callable[[Collection[str], Collection[str], Collection[str]], Neighbourhood]
 
 
 class Indexes:
     def __init__(self, folder: LibraryFolder, catalog: Catalog, connector: Connector) -> None:
         self._folder, self._catalog, self.connector = folder, catalog, connector
-        self._checked: Connection | None = None
+        # Milvus is checked once for each connection and each change, and not on every search.
+        self._checked: tuple[VectorIndex, _Indexed] | None = None
+        self._graph_failure: tuple[float, str] | None = None
 
     def for_search(self) -> tuple[Connection, list[str]]:
-        """The stores, repaired if need be, and notices about their state."""
-        return self._twice(self._for_search)
+        """The stores, and notices about their state."""
+        while True:
+            with self._catalog.reading() as tables:
+                indexed, pending = _Indexed.read(tables), tables.pending.any()
+                vectors = self.connector.vectors()
+                state = self._vectors_state(tables, vectors, indexed)
+            if state == "whole" and not pending:
+                notices = self._other_settings(indexed)
+            elif (lock := locks.try_acquire(self._folder.writer_lock)) is not None:
+                with lock:
+                    notices = self._mend_for_search()
+            elif state != "lost":
+                notices = [STILL_INDEXING]
+            else:
+                # A writer is building the index, and may have much more to add after that.
+                time.sleep(_PAUSE_SECONDS)
+                continue
+            return Connection(vectors, self.graph_store(lambda _: None)), notices
 
-    def catch_up(self, progress: Progress = no_progress, *, rebuild: bool = False) -> bool:
-        """Bring both stores up to date, and say whether that took a rebuild. Hold the writer lock."""
-        return self._twice(lambda: self._catch_up(progress, rebuild=rebuild))
+    def graph_store(self, tell: Tell, *, required: bool = True) -> GraphStore:
+        """FalkorDB, or the catalog when that is out of date. Unless `required`, also when it fails."""
+        if self.connector.location.falkordb == NOT_USED:
+            return CatalogGraph(self._catalog)
+        return _AskedGraph(partial(self._neighbourhood, tell, required))
+
+    def ping(self) -> None:
+        """Fail unless both stores answer."""
+        self.connector.vectors().ping()
+        if graph := self.connector.graph():
+            graph.ping()
+
+    def catch_up(self, progress: Progress = no_progress, *, rebuild: bool = False) -> None:
+        """Bring both stores up to date, and rebuild one that is out of step. Hold the writer lock."""
+        try:
+            self._catch_up(progress, rebuild=rebuild)
+        except IndexFailedError:
+            # A store that was killed or restarted a moment ago fails once, and then answers a new connection.
+            log.warning("Indexing starts again on a new connection.")
+            self._catch_up(progress, rebuild=rebuild)
 
     def catch_up_if_worth_it(self, progress: Progress) -> None:
         """Starting a large library's stores costs far more than a minor change, so the next search indexes that."""
@@ -51,144 +119,207 @@ class Indexes:
 
     def only_lack_a_minor_change(self) -> bool:
         with self._catalog.reading() as tables:
-            indexed = tables.meta.get("indexed")
-            return indexed is not None and indexed["location"] == self.connector.location and _is_minor(tables)
-
-    def _twice[T](self, attempt: Callable[[], T]) -> T:
-        """A store that was killed or restarted a moment ago fails once, and then answers a new connection."""
-        try:
-            return attempt()
-        except IndexFailedError:
-            time.sleep(_PAUSE_SECONDS)
-            return attempt()
-
-    def _for_search(self) -> tuple[Connection, list[str]]:
-        while True:
-            connection = self.connector.connection()
-            with self._catalog.reading() as tables:
-                usable = self._usable(tables, connection)
-                if usable and not tables.pending.any():
-                    return connection, []
-            if (lock := locks.try_acquire(self._folder.writer_lock)) is not None:
-                with lock:
-                    rebuilt = self._catch_up(no_progress, rebuild=False)
-                return self.connector.connection(), [REBUILT] if rebuilt else []
-            if usable:
-                return connection, [STILL_INDEXING]
-            # A writer is building the first index, and may have much more to add after that.
-            time.sleep(_PAUSE_SECONDS)
-
-    def _catch_up(self, progress: Progress, *, rebuild: bool) -> bool:
-        with self._catalog.reading() as tables:
-            if (embedder := tables.meta.get("embedder")) is None:
-                return False
-            connection = self.connector.connection()
-            rebuild = rebuild or not self._usable(tables, connection)
-            if not rebuild and not tables.pending.any():
-                return False
-            stage = _REBUILDING if rebuild and tables.meta.get("indexed") else _INDEXING
-        if rebuild:
-            self._start_afresh(connection, embedder["dimension"])
-        with self._catalog.reading() as tables:
-            _apply_pending(tables, connection, partial(progress, stage), fresh=rebuild)
-            # Counting and saving take as long as the library is large. The next process to connect counts anyway.
-            revision, is_minor = tables.meta.revision, _is_minor(tables)
-            agreed = rebuild or is_minor or _counts_agree(tables, connection)
-        if not agreed:
-            return self._catch_up(progress, rebuild=True)
-        connection.graph.set_stamp(revision)
-        if self.connector.graph_is_embedded:
-            connection.graph.save(wait=not is_minor)
-        with self._catalog.writing() as tables:
-            tables.pending.clear()
-            tables.meta.set("indexed", {"location": self.connector.location, "revision": revision})
-            tables.meta.touch()
-        self._checked = connection
-        return rebuild
+            indexed = _Indexed.read(tables)
+            return bool(indexed and indexed.location == self.connector.location and _is_minor(tables))
 
     def disagreements(self) -> list[str]:
         """Every way in which a store's ids differ from the catalog's. Hold the writer lock."""
-        vectors, graph = connection = self.connector.connection()
-        if not vectors.load() or not graph.exists():
+        vectors, graph = self.connector.vectors(), self.connector.graph()
+        if not vectors.load() or (graph and not graph.exists()):
             return ["Milvus or FalkorDB has no index of this library."]
         with self._catalog.reading() as tables:
             self._checked = None
-            usable = self._usable(tables, connection)
+            out_of_step = self._out_of_step(tables)
             passages, entities = set(tables.passages.placements()), set(tables.entities.stats())
             relations = {relation.id for relation in tables.relations.all()}
             evidence, mentions = set(tables.relations.evidence_ids()), tables.mentions.count()
-        graph_passages, graph_entities, graph_relations = graph.ids()
-        counts = graph.counts()
-        problems = [
-            f"{store} lacks {len(wanted - held)} {kind}, and has {rows - len(wanted & held)} too many."
-            for store, kind, wanted, held, rows in (
-                ("Milvus", "passages", passages, vectors.ids(PASSAGES), vectors.count(PASSAGES)),
-                ("Milvus", "entities", entities, vectors.ids(ENTITIES), vectors.count(ENTITIES)),
-                ("Milvus", "sentences", evidence, vectors.ids(RELATIONS), vectors.count(RELATIONS)),
+        compared = [
+            ("Milvus", "passages", passages, vectors.ids(PASSAGES), vectors.count(PASSAGES)),
+            ("Milvus", "entities", entities, vectors.ids(ENTITIES), vectors.count(ENTITIES)),
+            ("Milvus", "sentences", evidence, vectors.ids(RELATIONS), vectors.count(RELATIONS)),
+        ]
+        problems = []
+        if graph:
+            (graph_passages, graph_entities, graph_relations), counts = graph.ids(), graph.counts()
+            compared += [
                 ("FalkorDB", "passages", passages, graph_passages, counts.passages),
                 ("FalkorDB", "entities", entities, graph_entities, counts.entities),
                 ("FalkorDB", "relations", relations, graph_relations, counts.relations),
-            )
+            ]
+            if counts.mentions != mentions:
+                problems.append(f"FalkorDB has {counts.mentions} mentions, and the catalog {mentions}.")
+        problems += [
+            f"{store} lacks {len(wanted - held)} {kind}, and has {rows - len(wanted & held)} too many."
+            for store, kind, wanted, held, rows in compared
             if wanted != held or rows != len(wanted)
         ]
-        if counts.mentions != mentions:
-            problems.append(f"FalkorDB has {counts.mentions} mentions, and the catalog {mentions}.")
-        return problems or ([] if usable else ["The indexes are not the ones that the catalog last recorded."])
+        return problems or (["The indexes are not the ones that the catalog last recorded."] if out_of_step else [])
 
-    def _usable(self, tables: Tables, connection: Connection) -> bool:
-        """Whether the stores hold all that the catalog believes they do."""
-        indexed = tables.meta.get("indexed")
-        if indexed is None or indexed["location"] != self.connector.location:
-            return False
-        # Asked each time: a store may have just died, or restarted with less while its client reconnected unnoticed.
-        stamp, pending = connection.graph.stamp(), tables.pending.any()
-        if stamp < indexed["revision"] or (stamp > indexed["revision"] and not pending):
-            return False
-        if connection is not self._checked or not connection.vectors.is_loaded():
-            self._checked = None
-            if not connection.vectors.load() or (not pending and not _counts_agree(tables, connection)):
-                return False
-            self._checked = connection
-        return True
+    def _vectors_state(
+        self, tables: Tables, vectors: VectorIndex, indexed: _Indexed | None
+    ) -> Literal["whole", "out of step", "lost"]:
+        if indexed is None or indexed.emptied:
+            return "lost"
+        if self._checked != (vectors, indexed):
+            if not vectors.load():
+                return "lost"
+            # Rows are counted on connecting, and a writer has counted those of any later change.
+            is_new = self._checked is None or self._checked[0] is not vectors
+            if is_new and not tables.pending.any() and not _vectors_agree(tables, vectors):
+                return "out of step"
+            self._checked = (vectors, indexed)
+        return "whole"
 
-    def _start_afresh(self, connection: Connection, dimension: int) -> None:
+    def _other_settings(self, indexed: _Indexed | None) -> list[str]:
+        here = self.connector.location
+        if indexed is None or indexed.location._replace(falkordb=here.falkordb) == here:
+            return []
+        return [_logged(f"This library was indexed in {indexed.location}, and the settings name {here}. {_MOVE}")]
+
+    def _mend_for_search(self) -> list[str]:
+        """Do what harms no other user of the indexes, and give notices. Hold the writer lock."""
+        here = self.connector.location
+        with self._catalog.reading() as tables:
+            indexed, pending = _Indexed.read(tables), tables.pending.any()
+            state = self._vectors_state(tables, vectors := self.connector.vectors(), indexed)
+        is_here = indexed is None or indexed.location._replace(vector_index=here.vector_index) == here
+        may_write = is_here and (self.connector.is_embedded or not self.connector.read_only)
+        if state == "lost":
+            if indexed and not is_here:
+                raise StoreError(f"This library's indexes are in {indexed.location}, and not in {here}. {_MOVE}")
+            if not may_write or (indexed and here.milvus != EMBEDDED):
+                raise StoreError(f"Milvus ({here.milvus}) has no index of this library. {_MEND}")
+            self._update(no_progress, ["Milvus"] if indexed else _BOTH, indexed.location if indexed else here)
+            return [REBUILT]
+        notices = self._other_settings(indexed)
+        if state == "out of step":
+            notices.append(_logged(f"Milvus ({here.milvus}) is out of date, so results may be missing. {_MEND}"))
+        elif pending and not (indexed and may_write):
+            notices.append(_logged(f"{NOT_INDEXED} {_MEND}"))
+        elif pending and indexed:
+            log.info("Indexing a change that was saved earlier.")
+            try:
+                self._update(no_progress, (), indexed.location)
+            except IndexFailedError as error:
+                if vectors.failed:
+                    raise
+                notices.append(_logged(f"{NOT_INDEXED} {error}"))
+        return notices
+
+    def _neighbourhood(self, tell: Tell, required: bool, *asked: Collection[str]) -> Neighbourhood:
+        failure = self._graph_failure
+        if not required and failure and time.monotonic() - failure[0] < _SHUNNED_SECONDS:
+            reason = failure[1]
+        else:
+            try:
+                found, self._graph_failure = self._ask_falkordb(tell, *asked), None
+                if found is not None:
+                    return found
+                reason = f"FalkorDB ({self.connector.location.falkordb}) is out of date. {_MEND}"
+            except IndexFailedError as error:
+                self._graph_failure = (time.monotonic(), reason := str(error))
+                if required:
+                    raise
+        tell(_logged(f"The graph was read from the catalog, with the same results. {reason}"))
+        return CatalogGraph(self._catalog).neighbourhood(*asked)
+
+    def _ask_falkordb(self, tell: Tell, *asked: Collection[str]) -> Neighbourhood | None:
+        with self._catalog.reading() as tables:
+            indexed = _Indexed.read(tables)
+        here = self.connector.location
+        if indexed is None or indexed.location.falkordb != here.falkordb or not (graph := self.connector.graph()):
+            return None
+        found = graph.neighbourhood_at(indexed.revision, *asked)
+        is_lost = found is None and here.falkordb == EMBEDDED and indexed.location == here
+        if not is_lost or (lock := locks.try_acquire(self._folder.writer_lock)) is None:
+            return found
+        with lock:
+            with self._catalog.reading() as tables:
+                is_as_it_was = _Indexed.read(tables) == indexed and not indexed.emptied
+            if is_as_it_was:
+                self._update(no_progress, ["FalkorDB"], here)
+                tell(REBUILT)
+        return graph.neighbourhood_at(indexed.revision, *asked)
+
+    def _catch_up(self, progress: Progress, *, rebuild: bool) -> None:
+        here = self.connector.location
+        with self._catalog.reading() as tables:
+            if tables.meta.get("embedder") is None:
+                return
+            afresh = _BOTH if rebuild else self._out_of_step(tables)
+            if not afresh and not tables.pending.any():
+                return
+            # Counting takes as long as the library is large. The next process to connect counts anyway.
+            is_worth_counting = afresh != _BOTH and not _is_minor(tables)
+        self._update(progress, afresh, here)
+        if is_worth_counting:
+            with self._catalog.reading() as tables:
+                graph, vectors = self.connector.graph(), self.connector.vectors()
+                agreed = _vectors_agree(tables, vectors) and (not graph or _graph_agrees(tables, graph))
+            if not agreed:
+                self._update(progress, _BOTH, here)
+
+    def _out_of_step(self, tables: Tables) -> tuple[_Part, ...]:
+        """The stores that do not hold what the catalog believes they do."""
+        indexed = _Indexed.read(tables)
+        if indexed is None or indexed.location != self.connector.location:
+            return _BOTH
+        graph, vectors = self.connector.graph(), self.connector.vectors()
+        stamp = graph.stamp() if graph else indexed.revision
+        # A graph that is ahead was written by a killed writer, or from another copy of the catalog.
+        if stamp > indexed.revision and not tables.pending.any():
+            return _BOTH
+        sound = {
+            "Milvus": vectors.load() and self._vectors_state(tables, vectors, indexed) == "whole",
+            "FalkorDB": stamp >= indexed.revision,
+        }
+        return tuple(part for part in _BOTH if not sound[part])
+
+    def _update(self, progress: Progress, afresh: Collection[_Part], location: Location) -> None:
+        """Rebuild the stores in `afresh`, give the others what is pending, and record it."""
+        graph, vectors = self.connector.graph(), self.connector.vectors()
+        with self._catalog.reading() as tables:
+            indexed, dimension = _Indexed.read(tables), tables.meta.get("embedder")["dimension"]
+        if graph and indexed and "FalkorDB" not in afresh and graph.stamp() < indexed.revision:
+            # A graph that has lost earlier changes must stay unstamped, so that no search trusts it.
+            graph = None
+        if afresh:
+            log.log(logging.WARNING if indexed else logging.INFO, "Building %s from the catalog.", " and ".join(afresh))
+        if "Milvus" in afresh:
+            if indexed:
+                with self._catalog.writing() as tables:
+                    indexed._replace(emptied=True).write(tables)
+            vectors.drop()
+            vectors.create(dimension, hnsw=location.vector_index == "hnsw")
+        elif not self._checked or self._checked[0] is not vectors:
+            vectors.load()
+        if graph and "FalkorDB" in afresh:
+            graph.drop()
+            graph.create()
+        with self._catalog.reading() as tables:
+            steps = index_rows.vector_steps(tables, vectors, everything="Milvus" in afresh)
+            steps += index_rows.graph_steps(tables, graph, everything="FalkorDB" in afresh) if graph else []
+            stage = _REBUILDING if afresh and indexed else _INDEXING
+            for done, step in enumerate(steps):
+                progress(stage, done, len(steps))
+                step()
+            progress(stage, len(steps), len(steps))
+            revision, is_minor = tables.meta.revision, not afresh and _is_minor(tables)
+        if graph:
+            graph.set_stamp(revision)
+            if location.falkordb == EMBEDDED:
+                graph.save(wait=not is_minor)
         with self._catalog.writing() as tables:
-            tables.meta.set("indexed", None)
-            tables.pending.add_everything()
-        connection.vectors.drop()
-        connection.graph.drop()
-        connection.vectors.create(dimension)
-        connection.graph.create()
+            tables.pending.clear()
+            _Indexed(location, revision).write(tables)
+            tables.meta.touch()
+        if "Milvus" in afresh:
+            self._checked = (vectors, _Indexed(location, revision))
 
 
-def _apply_pending(
-    tables: Tables, connection: Connection, progress: Callable[[int, int], None], *, fresh: bool
-) -> None:
-    vectors, graph = connection
-    passage_ids, entity_ids = tables.pending.ids("passage"), tables.pending.ids("entity")
-    passage_batches = list(batched(passage_ids, _PASSAGES_A_BATCH))
-    entity_batches = list(batched(entity_ids, _ENTITIES_A_BATCH))
-    steps = len(passage_batches) + len(entity_batches) + 1
-    progress(0, steps)
-    if not fresh:
-        vectors.delete(PASSAGES, passage_ids)
-        vectors.delete(RELATIONS, passage_ids)
-        vectors.delete(ENTITIES, entity_ids)
-        graph.delete_passages(passage_ids)
-    for done, ids in enumerate(entity_batches, 1):
-        entities = tables.entities.get(ids)
-        vectors.insert(ENTITIES, index_rows.entity_rows(tables, list(entities.values())))
-        graph.put_entities(list(entities.values()))
-        graph.delete_entities([id_ for id_ in ids if id_ not in entities])
-        progress(done, steps)
-    for done, ids in enumerate(passage_batches, len(entity_batches) + 1):
-        passages, relations = index_rows.passage_rows(tables, ids), tables.relations.in_passages(ids)
-        vectors.insert(PASSAGES, passages)
-        vectors.insert(RELATIONS, index_rows.relation_rows(tables, relations))
-        graph.add_passages([row["id"] for row in passages], tables.mentions.in_passages(ids), relations)
-        progress(done, steps)
-    vectors.flush()
-    progress(steps, steps)
+def _logged(notice: str) -> str:
+    log.warning("%s", notice)
+    return notice
 
 
 def _is_minor(tables: Tables) -> bool:
@@ -196,9 +327,11 @@ def _is_minor(tables: Tables) -> bool:
     return passages > LARGE_LIBRARY and len(tables.pending.ids("passage")) < _MINOR_SHARE * passages
 
 
-def _counts_agree(tables: Tables, connection: Connection) -> bool:
-    passages, entities = tables.passages.count(), tables.entities.count()
-    in_milvus = [passages, entities, tables.relations.evidence_count()]
-    in_falkordb = GraphCounts(passages, entities, tables.relations.count(), tables.mentions.count())
-    held = [connection.vectors.count(layout) for layout in LAYOUTS]
-    return held == in_milvus and connection.graph.counts() == in_falkordb
+def _vectors_agree(tables: Tables, vectors: VectorIndex) -> bool:
+    wanted = [tables.passages.count(), tables.entities.count(), tables.relations.evidence_count()]
+    return [vectors.count(layout) for layout in LAYOUTS] == wanted
+
+
+def _graph_agrees(tables: Tables, graph: GraphIndex) -> bool:
+    counted = (tables.passages, tables.entities, tables.relations, tables.mentions)
+    return graph.counts() == GraphCounts(*(table.count() for table in counted))

@@ -19,7 +19,9 @@ from milvus_lite.engine.collection import Collection
 from retrieval.arrays import Floats, Ints, Mask, top
 from retrieval.stores.lite_segments import SegmentSearch
 
-_MEMBERSHIP = re.compile(r"(\w+) (not in|in) (\[.*\])")
+_TEST = re.compile(r"(\w+) (not in|in) (\[[^]]*\])")
+# With each test as T: all of several conditions, each of them one test or any of several.
+_SHAPE = re.compile(r"(T|\(T( or T)*\))( and T)*")
 _EXACT = ("FLAT", "SPARSE_INVERTED_INDEX")
 _UNSUPPORTED = ("partition_names", "group_by_field", "radius", "range_filter", "offset", "ranker")
 
@@ -35,14 +37,16 @@ class QuickCollection(Collection):  # type: ignore[misc]
 
     def search(self, query_vectors: list[Any], top_k: int = 10, **options: Any) -> list[list[Hit]]:
         field, expression = options.get("anns_field") or "", options.get("expr") or ""
-        index, membership = self._index_specs.get(field), _MEMBERSHIP.fullmatch(expression)
-        is_exact = index is not None and index.index_type in _EXACT and options.get("metric_type") == "IP"
+        index = self._index_specs.get(field)
+        is_product = options.get("metric_type") == "IP"
+        # A filtered search is exact under HNSW too: it is quicker here, and loses no hits.
+        is_exact = index is not None and (index.index_type in _EXACT or expression) and is_product
         is_plain = options.get("output_fields") == [self.pk_field] and not any(map(options.get, _UNSUPPORTED))
-        if not (query_vectors and is_exact and is_plain and (membership or not expression)):
+        if not (query_vectors and is_exact and is_plain and (not expression or _is_membership(expression))):
             return list(super().search(query_vectors, top_k, **options))
         self._require_loaded()
-        segments = self._passing(membership) if membership else self._live
-        if index.index_type == "FLAT":
+        segments = self._passing(expression) if expression else self._live
+        if index.index_type != "SPARSE_INVERTED_INDEX":
             queries = np.asarray(query_vectors, np.float32)
             found = [segment.nearest(field, queries, allowed, top_k) for segment, allowed in segments]
         else:
@@ -52,20 +56,25 @@ class QuickCollection(Collection):  # type: ignore[misc]
 
     def query(self, expr: str | None = None, output_fields: list[str] | None = None, **options: Any) -> list[Hit]:
         """A delete by filter asks this for its ids."""
-        membership = _MEMBERSHIP.fullmatch(expr or "")
-        if not membership or options or output_fields != [self.pk_field] or self._memtable.size():
+        if not expr or not _is_membership(expr) or options or output_fields != [self.pk_field] or self._memtable.size():
             return list(super().query(expr, output_fields, **options))
         self._require_loaded()
-        passing = self._passing(membership)
+        passing = self._passing(expr)
         return [{self.pk_field: held.segment.pks[row]} for held, rows in passing for row in np.flatnonzero(rows)]
 
     @property
     def num_entities(self) -> int:
         return int(super().num_entities if self._memtable.size() else sum(live.sum() for _, live in self._live))
 
-    def _passing(self, membership: re.Match[str]) -> list[tuple[SegmentSearch, Mask]]:
-        name, inverted, values = membership[1], membership[2] == "not in", json.loads(membership[3])
-        return [(segment, live & (segment.having(name, values) != inverted)) for segment, live in self._live]
+    def _passing(self, expression: str) -> list[tuple[SegmentSearch, Mask]]:
+        passing = list(self._live)
+        for condition in expression.split(" and "):
+            tests = [(name, test == "not in", json.loads(values)) for name, test, values in _TEST.findall(condition)]
+            passing = [
+                (segment, rows & np.any([segment.having(name, ids) != negated for name, negated, ids in tests], axis=0))
+                for segment, rows in passing
+            ]
+        return passing
 
     def _refresh_segment_cache(self) -> None:
         """Milvus Lite calls this on opening, and after each flush and compaction."""
@@ -79,6 +88,10 @@ class QuickCollection(Collection):  # type: ignore[misc]
         # A FLAT index is only a second copy of the vectors, on disk and in memory.
         if spec.index_type != "FLAT":
             super()._build_or_load_segment_index(seg, spec)
+
+
+def _is_membership(expression: str) -> bool:
+    return _SHAPE.fullmatch(_TEST.sub("T", expression)) is not None
 
 
 def _live_rows(segments: Sequence[Any], deletions: Mapping[str, int]) -> list[Mask]:

@@ -18,18 +18,18 @@ def acquire(path: Path, *, shared: bool = False) -> IO[bytes]:
     return file
 
 
-def try_acquire(path: Path) -> IO[bytes] | None:
+def try_acquire(path: Path, *, shared: bool = False) -> IO[bytes] | None:
     file = path.open("ab")
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
         file.close()
         return None
     return file
 
 
-def is_held(path: Path) -> bool:
-    file = try_acquire(path)
+def is_held(path: Path, *, exclusively: bool = False) -> bool:
+    file = try_acquire(path, shared=exclusively)
     if file is not None:
         file.close()
     return file is None

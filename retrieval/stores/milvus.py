@@ -1,24 +1,28 @@
 """The three Milvus collections. Only hashed ids ever reach a filter, so users' text cannot break one."""
 
 import json
+import math
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import batched
+from itertools import batched, chain
 from typing import Any, NamedTuple
 
-from retrieval.errors import IndexFailedError
 from retrieval.providers.bm25 import sparse_vector
 from retrieval.providers.embedder import Vectors
+from retrieval.records.base import stable_id
+from retrieval.stores.deadlines import Deadlines, store_failure
 from retrieval.stores.milvus_client import ONCE, connect, import_pymilvus, is_rate_limit, own_words
 
+EMBEDDED = "embedded"
 _TEXT_BYTES = 65_535
-_MAX_LIMIT = 16_384
 _IDS_A_DELETE = 5_000
-_DEFAULT_EF = 128
+# The limits of Zilliz Cloud's smaller plans. More is asked for in several requests.
+_QUERIES_A_SEARCH, _HITS_A_SEARCH = 10, 1_024
+_DEFAULT_EF, _LARGEST_EF = 128, 32_768
 _HNSW = {"index_type": "HNSW", "M": 16, "efConstruction": 200}
-_RATE_LIMIT_SECONDS = 120
 _LONGEST_PAUSE_SECONDS = 3
+_FILTER_FIELDS = ("document_id", "section_id")
 
 
 class Layout(NamedTuple):
@@ -34,7 +38,7 @@ PASSAGES = Layout(
     "DocumentChunks",
     "content_embedding",
     ("content_sparse", "fields_sparse"),
-    ("content", "source", "original_document", "author", "document_id"),
+    ("content", "source", "original_document", "author", *_FILTER_FIELDS),
     "id",
 )
 ENTITIES = Layout(
@@ -49,35 +53,58 @@ RELATIONS = Layout(
     "RelationDescriptions",
     "description_embedding",
     ("description_sparse",),
-    ("source_entity_id", "target_entity_id", "relation_type", "description", "passage_id"),
+    ("source_entity_id", "target_entity_id", "relation_type", "description", "passage_id", *_FILTER_FIELDS),
     "passage_id",
 )
 LAYOUTS = (PASSAGES, ENTITIES, RELATIONS)
+# Collections made by Hoplight 0.1 lack these until they are rebuilt.
+_ADDED_FIELDS = {PASSAGES: ("section_id",), ENTITIES: (), RELATIONS: _FILTER_FIELDS}
 
 
 class Among(NamedTuple):
-    """The owners to search among: these ids, or all but these."""
+    """The rows to search among: those of these owners, documents and sections, or all but those."""
 
     ids: Collection[str]
     inverted: bool = False
+    # Each with its passages, for collections that were made before they had these fields.
+    documents: Mapping[str, Collection[str]] = {}
+    sections: Mapping[str, Collection[str]] = {}
+    # Of all the rows, about how many this leaves.
+    share: float = 1.0
 
     @classmethod
     def shortest(cls, allowed: frozenset[str], everything: Collection[str]) -> "Among":
-        if 2 * len(allowed) <= len(everything):
-            return cls(allowed)
-        return cls([id_ for id_ in everything if id_ not in allowed], inverted=True)
+        share = len(allowed) / max(len(everything), 1)
+        if 2 * share <= 1:
+            return cls(allowed, share=share)
+        return cls([id_ for id_ in everything if id_ not in allowed], inverted=True, share=share)
+
+    @property
+    def length(self) -> int:
+        """How many values the filter has to list."""
+        return len(self.ids) + len(self.documents) + len(self.sections)
+
+
+def section_id(document_id: str, headings: Sequence[str]) -> str:
+    return stable_id("section", document_id, *headings)
 
 
 class VectorIndex:
-    def __init__(self, url: str, token: str, suffix: str, hnsw: bool, place: str) -> None:
+    def __init__(self, url: str, token: str, suffix: str, place: str, deadlines: Deadlines) -> None:
         """`suffix` keeps libraries on one server apart, and `place` names the store in errors."""
-        self._suffix, self._hnsw, self._place = suffix, hnsw, place
+        self._suffix, self._place, self._deadlines = suffix, place, deadlines
         self.failed = False
+        # What the collections are like, known once they have been loaded or created.
+        self._hnsw, self._has_filter_fields = False, True
         with self._errors():
-            self._client = connect(url, token)
+            self._client = connect(url, token, deadlines)
 
     def close(self) -> None:
         self._client.close()
+
+    def ping(self) -> None:
+        with self._errors():
+            self._client.has_collection(self._name(PASSAGES), timeout=self._deadlines.greeting)
 
     def load(self) -> bool:
         """Make the collections searchable. False if any is missing."""
@@ -86,20 +113,20 @@ class VectorIndex:
             if not set(names) <= set(self._call("list_collections")):
                 return False
             for name in names:
-                self._call("load_collection", name)
+                if self._call("get_load_state", name)["state"].name != "Loaded":
+                    self._call("load_collection", name, timeout=self._deadlines.write)
+            fields = {field["name"] for field in self._call("describe_collection", names[0])["fields"]}
+            index = self._call("describe_index", names[0], PASSAGES.dense) or {}
+        self._hnsw, self._has_filter_fields = index.get("index_type") == "HNSW", fields >= set(_FILTER_FIELDS)
         return True
-
-    def is_loaded(self) -> bool:
-        """False after a server has restarted without loading the collections, or has lost them."""
-        with self._errors():
-            return bool(self._call("get_load_state", self._name(RELATIONS))["state"].name == "Loaded")
 
     def drop(self) -> None:
         with self._errors():
             for layout in LAYOUTS:
                 self._call("drop_collection", self._name(layout))
 
-    def create(self, dimension: int) -> None:
+    def create(self, dimension: int, *, hnsw: bool) -> None:
+        self._hnsw, self._has_filter_fields = hnsw, True
         types = import_pymilvus().DataType
         with self._errors():
             for layout in LAYOUTS:
@@ -107,6 +134,8 @@ class VectorIndex:
                 schema.add_field("id", types.VARCHAR, is_primary=True, max_length=64)
                 for field in layout.texts:
                     schema.add_field(field, types.VARCHAR, max_length=_TEXT_BYTES)
+                    if field in _FILTER_FIELDS and self._place != EMBEDDED:
+                        indexes.add_index(field, index_type="INVERTED")
                 schema.add_field(layout.dense, types.FLOAT_VECTOR, dim=dimension)
                 dense = _HNSW if self.is_approximate(layout) else {"index_type": "FLAT"}
                 indexes.add_index(layout.dense, metric_type="IP", **dense)
@@ -123,10 +152,12 @@ class VectorIndex:
 
     def insert(self, layout: Layout, rows: Sequence[Mapping[str, Any]]) -> None:
         """Sparse fields are given as weights by term."""
+        lacking = () if self._has_filter_fields else _ADDED_FIELDS[layout]
         data = [
             {
-                **row,
-                **{field: _fitted(row[field]) for field in layout.texts},
+                "id": row["id"],
+                layout.dense: row[layout.dense],
+                **{field: _fitted(row[field]) for field in layout.texts if field not in lacking},
                 **{field: sparse_vector(row[field]) for field in layout.sparse},
             }
             for row in rows
@@ -138,14 +169,15 @@ class VectorIndex:
     def delete(self, layout: Layout, owners: Sequence[str]) -> None:
         with self._errors():
             for batch in batched(owners, _IDS_A_DELETE):
-                self._call("delete", self._name(layout), filter=_expression(layout, Among(batch)))
+                self._call("delete", self._name(layout), filter=self._expression(layout, Among(batch)))
 
     def flush(self) -> None:
         """Milvus Lite searches unflushed rows a hundred times more slowly."""
         with self._errors():
             for layout in LAYOUTS:
                 try:
-                    self._client.flush(self._name(layout), **ONCE)
+                    # Milvus Lite has flushed when it answers. `_async` spares the endless polling of a server.
+                    self._client.flush(self._name(layout), _async=True, **ONCE)
                 except import_pymilvus().MilvusException as error:
                     # A server allows a flush every ten seconds, and keeps and finds its rows without one.
                     if not is_rate_limit(error):
@@ -165,14 +197,17 @@ class VectorIndex:
         return found
 
     def is_approximate(self, layout: Layout) -> bool:
-        """Such a collection must not be searched with a filter: HNSW then loses hits without saying so."""
         return self._hnsw and layout is PASSAGES
 
     def nearest(
         self, layout: Layout, queries: Vectors, limit: int, among: Among | None = None, ef: int | None = None
     ) -> list[dict[str, float]]:
         """For each query, cosines by id, best first."""
-        parameters = {"ef": max(ef or _DEFAULT_EF, limit)} if self.is_approximate(layout) else {}
+        parameters = {}
+        if self.is_approximate(layout):
+            # HNSW spends `ef` on rows that the filter rejects too, and would silently lose the rest.
+            breadth = max(ef or _DEFAULT_EF, limit) / ((among and among.share) or 1)
+            parameters["ef"] = min(math.ceil(breadth), _LARGEST_EF)
         return self._search(layout, layout.dense, queries.tolist(), limit, among, parameters)
 
     def matching(
@@ -186,24 +221,50 @@ class VectorIndex:
     def _search(
         self, layout: Layout, field: str, data: list[Any], limit: int, among: Among | None, parameters: dict[str, int]
     ) -> list[dict[str, float]]:
-        if not data or (among is not None and not among.ids and not among.inverted):
+        if among is not None and not among.length and not among.inverted:
             return [{} for _ in data]
-        with self._errors():
-            results = self._call(
-                "search",
-                self._name(layout),
-                data,
-                anns_field=field,
-                filter=_expression(layout, among),
-                limit=min(limit, _MAX_LIMIT),
-                output_fields=["id"],
-                search_params={"metric_type": "IP", "params": parameters},
-            )
-        return [{hit["id"]: float(hit["distance"]) for hit in hits} for hits in results]
+
+        def ask(queries: Sequence[Any], expression: str, count: int) -> list[dict[str, float]]:
+            with self._errors():
+                results = self._call(
+                    "search",
+                    self._name(layout),
+                    list(queries),
+                    anns_field=field,
+                    filter=expression,
+                    limit=count,
+                    output_fields=["id"],
+                    search_params={"metric_type": "IP", "params": parameters},
+                )
+            return [{hit["id"]: float(hit["distance"]) for hit in hits} for hits in results]
+
+        expression, page = self._expression(layout, among), min(limit, _HITS_A_SEARCH)
+        found = [hits for queries in batched(data, _QUERIES_A_SEARCH) for hits in ask(queries, expression, page)]
+        for query, hits in zip(data, found, strict=True):
+            latest = hits
+            while len(latest) == page and len(hits) < limit:
+                unseen = " and ".join(filter(None, [expression, f"id not in {json.dumps(list(hits))}"]))
+                (latest,) = ask([query], unseen, min(page, limit - len(hits)))
+                hits |= latest
+        return found
+
+    def _expression(self, layout: Layout, among: Among | None) -> str:
+        """Always one of the forms that the embedded host answers quickly: see lite_collection.py."""
+        if among is None:
+            return ""
+        wanted: dict[str, Collection[str]] = {layout.owner: among.ids}
+        if self._has_filter_fields:
+            wanted |= {"document_id": among.documents, "section_id": among.sections}
+        else:
+            wanted[layout.owner] = list(chain(among.ids, *among.documents.values(), *among.sections.values()))
+        test, joint = ("not in", " and ") if among.inverted else ("in", " or ")
+        tests = [f"{field} {test} {json.dumps(list(values))}" for field, values in wanted.items() if values]
+        return f"({joint.join(tests)})" if len(tests) > 1 and not among.inverted else joint.join(tests)
 
     def _call(self, method: str, *arguments: object, **options: object) -> Any:
         """Fail at once if the server is down, and wait if it only asks for a slower pace."""
-        deadline, pause = time.monotonic() + _RATE_LIMIT_SECONDS, 0.05
+        patience = self._deadlines.read if method == "search" else self._deadlines.write
+        deadline, pause = time.monotonic() + patience, 0.05
         while True:
             try:
                 return getattr(self._client, method)(*arguments, **options, **ONCE)
@@ -225,15 +286,7 @@ class VectorIndex:
             yield
         except (failure, grpc.RpcError) as error:
             self.failed = True
-            raise IndexFailedError(
-                f"Milvus ({self._place}) failed: {own_words(error)}. Check that it is running and has room."
-            ) from error
-
-
-def _expression(layout: Layout, among: Among | None) -> str:
-    if among is None or (among.inverted and not among.ids):
-        return ""
-    return f"{layout.owner} {'not in' if among.inverted else 'in'} {json.dumps(list(among.ids))}"
+            raise store_failure(f"Milvus ({self._place})", own_words(error)) from error
 
 
 def _fitted(text: str) -> str:

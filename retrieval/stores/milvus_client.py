@@ -1,5 +1,6 @@
 """Connecting to Milvus through pymilvus, without its side effects."""
 
+import json
 import logging
 import os
 import re
@@ -7,9 +8,12 @@ import threading
 from functools import cache
 from typing import Any
 
+from retrieval.stores.deadlines import Deadlines
+
 # Left alone, pymilvus retries a dead server 75 times. This also stops it from waiting out a rate limit.
 ONCE = {"retry_times": 0}
-_CONNECT_SECONDS = 5
+_SERVICE = "milvus.proto.milvus.MilvusService"
+_WRITES = ("CreateCollection", "CreateIndex", "LoadCollection", "DropCollection", "Insert", "Delete", "Flush")
 # On import, pymilvus copies any .env above it into the environment, and fails on a file path in MILVUS_URI.
 _IMPORT_ENVIRONMENT = {"PYTHON_DOTENV_DISABLED": "1", "MILVUS_URI": "", "MILVUS_DEFAULT_CONNECTION": ""}
 _WRAPPING = re.compile(r"\[\w+\] Retry run out of \d+ retry times, (?:message=)?")
@@ -42,11 +46,21 @@ def is_rate_limit(error: Any) -> bool:
     return bool(error.code == import_pymilvus().exceptions.ErrorCode.RATE_LIMIT)
 
 
-def own_words(error: Any) -> str:
-    """What the server or the network said, without what pymilvus wraps it in."""
-    said = str(error.details() if hasattr(error, "details") else error.message)
-    return "it does not answer" if "UNAVAILABLE" in said else _WRAPPING.sub("", said).rstrip(".")
+def own_words(error: Any) -> str | None:
+    """What the server or the network said, without what pymilvus wraps it in. None if the deadline passed."""
+    said = f"{error.code()}: {error.details()}" if hasattr(error, "details") else str(getattr(error, "message", error))
+    if "DEADLINE_EXCEEDED" in said:
+        return None
+    return "it does not answer" if "UNAVAILABLE" in said or "Fail connecting" in said else _WRAPPING.sub("", said)
 
 
-def connect(url: str, token: str) -> Any:
-    return import_pymilvus().MilvusClient(uri=url, token=token, timeout=_CONNECT_SECONDS, dedicated=True)
+def connect(url: str, token: str, deadlines: Deadlines) -> Any:
+    """Deadlines are set on the gRPC channel. Given a `timeout`, pymilvus would retry a dead server until it ends."""
+    limits = [
+        {"name": [{"service": _SERVICE}], "timeout": f"{deadlines.read:.3f}s"},
+        {"name": [{"service": _SERVICE, "method": method} for method in _WRITES], "timeout": f"{deadlines.write:.3f}s"},
+    ]
+    options = {"grpc.service_config": json.dumps({"methodConfig": limits})}
+    return import_pymilvus().MilvusClient(
+        uri=url, token=token, timeout=deadlines.greeting, dedicated=True, grpc_options=options
+    )

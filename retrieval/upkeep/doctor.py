@@ -1,5 +1,6 @@
 """Checking a library, from its file up to its indexes, and repairing what can be."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from retrieval.resources import OTHER_TOKENISER, TOKENISER, Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables import Tables
 from retrieval.upkeep.reindexing import library_texts, stored_documents
+
+log = logging.getLogger(__name__)
 
 
 class _Check(NamedTuple):
@@ -35,6 +38,7 @@ def examine(resources: Resources, progress: Progress, *, repair: bool) -> Checku
             if found and repair:
                 if check.repair:
                     repairs.append(check.repair(resources, progress))
+                    log.warning("%s %s", " ".join(found), repairs[-1])
                 if remaining := check.find(resources):
                     return Checkup(problems=tuple(problems), repairs=tuple(repairs), remaining=tuple(remaining))
             elif found and check is _CHECKS[0]:

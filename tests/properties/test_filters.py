@@ -124,7 +124,7 @@ def test_a_search_finds_exactly_the_passages_that_pass_every_field(fleet, data):
 
 
 def test_a_document_is_found_whole_or_not_at_all_at_every_step_of_its_indexing(library, monkeypatch):
-    monkeypatch.setattr("retrieval.stores.indexes._PASSAGES_A_BATCH", 2)
+    monkeypatch.setattr("retrieval.stores.index_rows._PASSAGES_A_BATCH", 2)
     add_sources(library.resources, [generated(0)])
     counts = []
 

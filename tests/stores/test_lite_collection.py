@@ -56,7 +56,8 @@ def test_they_agree_through_rewrites_deletions_and_compactions(collection):
             collection.flush()
         assert collection.num_entities == len(held)
         queries, some = [vectors(chance) for _ in range(3)], json.dumps(chance.sample(IDS, 20))
-        for expression in (None, f"id in {some}", f"id not in {some}"):
+        either = f"(id in {some} or id in {json.dumps(asked)})"
+        for expression in (None, f"id in {some}", f"id not in {some}", either, f"{either} and id not in {some}"):
             for field in ("dense", "sparse"):
                 found = search(quick, collection, field, queries, expression)
                 expected = search(own, collection, field, queries, expression)

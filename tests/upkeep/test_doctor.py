@@ -39,7 +39,8 @@ def test_a_damaged_catalog_is_reported_and_repaired(shelf, home, tmp_path, damag
 
 def test_indexes_that_disagree_are_reported_and_rebuilt(shelf, home, tmp_path):
     shelf.add(write_book(tmp_path / "a.md", "Firms", BODY))
-    vectors, graph = shelf.resources.indexes.connector.connection()
+    connector = shelf.resources.indexes.connector
+    vectors, graph = connector.vectors(), connector.graph()
     vectors.delete(PASSAGES, [shelf.search("Acme").hits[0].id])
     graph.delete_entities([shelf.curate.entity_id("Lisbon")])
     problems = " ".join(command(home, "doctor", "--check", "--json", status=1)["problems"])

@@ -1,6 +1,7 @@
 """The `hoplight` command. Results go to standard output; progress, warnings and errors to standard error."""
 
 import io
+import logging
 import os
 import signal
 import sys
@@ -10,7 +11,7 @@ import click
 from retrieval.errors import HoplightError, describe_invalid
 from retrieval.interfaces.cli.common import library_option
 from retrieval.interfaces.cli.registry import LazyGroup
-from retrieval.interfaces.process import collect_garbage_less_often
+from retrieval.interfaces.process import collect_garbage_less_often, log_from
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -24,6 +25,8 @@ def main() -> None:
     # Thread pools fight on a small machine, and nothing here multiplies large matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_garbage_less_often()
+    # A command shows its notices and errors itself.
+    log_from(logging.ERROR)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

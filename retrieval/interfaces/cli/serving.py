@@ -1,5 +1,6 @@
 """Commands that serve a library to programs and to agents."""
 
+import logging
 import socket
 from contextlib import suppress
 
@@ -16,6 +17,7 @@ from retrieval.interfaces.cli.common import (
     warn,
 )
 from retrieval.interfaces.cli.ground import database_option
+from retrieval.interfaces.process import log_from
 
 _SECONDS_TO_FINISH = 10
 
@@ -31,6 +33,7 @@ def serve(port: int, host: str) -> None:
 
     settings = chosen_settings()
     refuse_exposure(host, settings.api_key, "HOPLIGHT_API_KEY")
+    log_from(logging.WARNING)
 
     import uvicorn
 
@@ -63,6 +66,7 @@ def mcp() -> None:
 
     settings = chosen_settings()
     pass_on_library(settings)
+    log_from(logging.WARNING)
     make_server(settings).run("stdio")
 
 

@@ -49,6 +49,7 @@ def health(served: Served) -> Health:
     """Whether the stores answer. It needs no key, and does not queue behind searches."""
     try:
         served.library.get_ready()
+        served.library.resources.indexes.ping()
     except StoreError as error:
         # The cause names paths and servers, and anyone can call this route.
         log.warning("%s", error)

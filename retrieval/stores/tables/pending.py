@@ -12,10 +12,6 @@ class PendingTable(Table):
     def add(self, kind: Kind, ids: Iterable[str]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?, ?)", ((kind, id_) for id_ in ids))
 
-    def add_everything(self) -> None:
-        self._db.execute("INSERT OR IGNORE INTO pending SELECT 'passage', id FROM passages")
-        self._db.execute("INSERT OR IGNORE INTO pending SELECT 'entity', id FROM entities")
-
     def ids(self, kind: Kind) -> list[str]:
         return self._column("SELECT id FROM pending WHERE kind = ?", kind)
 
