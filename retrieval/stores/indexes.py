@@ -98,7 +98,10 @@ class Indexes:
         return _AskedGraph(partial(self._neighbourhood, tell, required))
 
     def ping(self) -> None:
-        """Fail unless both stores answer."""
+        """Fail unless both stores answer, once there is anything in them."""
+        with self._catalog.reading() as tables:
+            if _Indexed.read(tables) is None:
+                return
         self.connector.vectors().ping()
         if graph := self.connector.graph():
             graph.ping()
@@ -227,7 +230,9 @@ class Indexes:
         with self._catalog.reading() as tables:
             indexed = _Indexed.read(tables)
         here = self.connector.location
-        if indexed is None or indexed.location.falkordb != here.falkordb or not (graph := self.connector.graph()):
+        # A server's own stamp tells whether it is up to date. The embedded store may not even be running.
+        is_elsewhere = indexed and here.falkordb == EMBEDDED and indexed.location.falkordb != EMBEDDED
+        if indexed is None or is_elsewhere or not (graph := self.connector.graph()):
             return None
         found = graph.neighbourhood_at(indexed.revision, *asked)
         is_lost = found is None and here.falkordb == EMBEDDED and indexed.location == here
