@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from retrieval.ingest.sources import UPLOADED
 from retrieval.records.documents import AddOutcome, Failure
+from retrieval.records.upkeep import UPLOADED
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
 

@@ -4,8 +4,9 @@ import os
 from itertools import count
 from typing import Literal, NamedTuple
 
-from retrieval.ingest.sources import UPLOADED, Source
+from retrieval.ingest.sources import Source
 from retrieval.records.base import stable_id
+from retrieval.records.upkeep import UPLOADED
 from retrieval.stores.tables import Tables
 
 

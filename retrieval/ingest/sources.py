@@ -8,13 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from retrieval.errors import InputError, PasswordRequiredError
-from retrieval.ingest.readers import SUPPORTED_SUFFIXES, read_file
+from retrieval.ingest.readers import NOT_READ, SUPPORTED_SUFFIXES, Part, read_parts
+from retrieval.ingest.readers.file import is_hidden
 from retrieval.records.base import Progress, stable_id
 from retrieval.records.documents import AddOutcome, Chunk, ParsedDocument
 from retrieval.records.extraction import Extraction
-
-UPLOADED = "upload:"
-_ONE_DOCUMENT_A_LINE = (".jsonl", ".ndjson")
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,8 @@ class Source:
     original: bytes | None = None
     # The id of the document that this takes the place of, whatever its origin.
     replaces: str | None = None
+    # Its own file's name, where that is an attachment or is packed in `file_name`.
+    inner_name: str = ""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -39,7 +39,7 @@ class Source:
         metadata = self.document.metadata
         # Catalog format 1 had no such fields, and a document that reads as it did then must still be recognised.
         unstated = {field for field in ("subject", "period", "period_end") if not getattr(metadata, field)}
-        if metadata.title in (self.file_name, Path(self.file_name).stem):
+        if metadata.title in (name := self.inner_name or self.file_name, Path(name).stem):
             unstated.add("title")
         ignored: dict[str, bool | set[str]] = {"warnings": True, "metadata": unstated}
         return stable_id(self.document.model_dump_json(exclude=ignored), self.version)
@@ -72,32 +72,45 @@ def read_path(path: Path, password: str | None) -> Iterator[Reading]:
 
 def read_sources(path: Path, name: str, file: str, password: str | None) -> Iterator[Reading]:
     """A file's documents. What cannot be read gives a failed outcome, and no exception."""
+    is_whole = True
     try:
-        items = list(read_file(path, name=name, password=password))
-        original = path.read_bytes() if name.lower().endswith(".pdf") else None
-    except (InputError, OSError) as error:
+        for part in read_parts(path, name, password):
+            outcomes = [item.model_copy(update={"file": file}) for item in part.items if isinstance(item, AddOutcome)]
+            is_whole = is_whole and all(outcome.status != "failed" for outcome in outcomes)
+            yield from outcomes
+            yield from _sources(part, name, file)
+    except InputError as error:
         locked = isinstance(error, PasswordRequiredError)
         yield AddOutcome(name=name, status="failed", reason=str(error), needs_password=locked, file=file)
         return
-    failures = [item.model_copy(update={"file": file}) for item in items if isinstance(item, AddOutcome)]
-    documents = [item for item in items if isinstance(item, ParsedDocument)]
-    yield from failures
-    # A table with one row keeps that row's origin when it gains a second.
-    several = len(documents) > 1 or name.lower().endswith(_ONE_DOCUMENT_A_LINE) or any(d.external_id for d in documents)
-    origins = _origins_within(file, documents) if several else [file] * len(documents)
-    for origin, document in zip(origins, documents, strict=True):
-        yield Source(origin, name, document, file=file, original=original)
     # A line that has become unreadable must not cost the library its earlier version.
-    if not failures:
+    if is_whole:
         yield WholeFile(file)
+
+
+def _sources(part: Part, name: str, file: str) -> Iterator[Source]:
+    documents = [item for item in part.items if isinstance(item, ParsedDocument)]
+    place = f"{file}#/{_escaped(part.path)}" if part.path else file
+    # A table with one row keeps that row's origin when it gains a second.
+    several = len(documents) > 1 or part.file.format == "jsonl" or any(d.external_id for d in documents)
+    origins = _origins_within(place, documents) if several else [place] * len(documents)
+    original = part.file.data if part.file.format == "pdf" else None
+    for origin, document in zip(origins, documents, strict=True):
+        yield Source(
+            origin, name, document, file=file, original=original, inner_name=part.file.name if part.path else ""
+        )
+
+
+def _escaped(key: str) -> str:
+    """Or the id "a#2" would pass for the second "a"."""
+    return key.replace("%", "%25").replace("#", "%23")
 
 
 def _origins_within(file: str, documents: Sequence[ParsedDocument]) -> list[str]:
     seen: Counter[str] = Counter()
     origins = []
     for document in documents:
-        # Escaped, or the id "a#2" would pass for the second "a".
-        key = (document.external_id or document.metadata.title).replace("%", "%25").replace("#", "%23")
+        key = _escaped(document.external_id or document.metadata.title)
         seen[key] += 1
         origins.append(f"{file}#{key}" + (f"#{seen[key]}" if seen[key] > 1 else ""))
     return origins
@@ -110,14 +123,13 @@ def _files(path: Path) -> Iterator[Path | AddOutcome]:
     unreadable: list[OSError] = []
     readable = 0
     for folder, folders, names in path.walk(on_error=unreadable.append):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        # Hidden files, and the lock files that Office leaves beside an open document.
-        for name in sorted(name for name in names if not name.startswith((".", "~$"))):
+        folders[:] = sorted(name for name in folders if not is_hidden(name))
+        for name in sorted(name for name in names if not is_hidden(name)):
             if Path(name).suffix.lower() in SUPPORTED_SUFFIXES:
                 readable += 1
                 yield folder / name
             else:
-                yield AddOutcome(name=_printable(name), status="skipped", reason="files of this type are not read")
+                yield AddOutcome(name=_printable(name), status="skipped", reason=NOT_READ)
     for error in unreadable:
         yield AddOutcome(name=_printable(str(error.filename)), status="failed", reason=str(error.strerror))
     if not readable:

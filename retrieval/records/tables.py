@@ -7,6 +7,8 @@ from retrieval.records.base import Record
 # Left, bottom, right and top on a PDF's page, in points.
 Box = tuple[float, float, float, float]
 
+_LONGEST_NAME = 60
+
 
 class TableRow(Record):
     """One value a column, "" where the cell is empty. A merged cell stands in every place that it covers."""
@@ -91,7 +93,7 @@ def row_text(names: Sequence[str], row: TableRow) -> tuple[str, list[int]]:
     starts: list[int] = []
     last: tuple[str, str] | None = None
     # Two columns without headers are names and their values.
-    separator = ": " if len(names) == 2 and not any(names) and not row.cells[0].endswith(":") else "; "
+    separator = ": " if len(names) == 2 and not any(names) and len(row.cells[0]) < _LONGEST_NAME else "; "
     for name, value in zip(names, row.cells, strict=True):
         if value and (name, value) != (last if name else None):
             joint = "" if last is None else " " if last[1].endswith(":") and not name else separator

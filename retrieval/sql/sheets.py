@@ -1,32 +1,37 @@
-"""CSV files and workbooks as a database: each file, or each visible sheet, is a table."""
+"""CSV files and workbooks as a database: each table in a file or on a visible sheet is one of its tables."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from retrieval.errors import HoplightError, InputError
+from retrieval.errors import InputError
+from retrieval.ingest.readers import format_of, naming_faults
 from retrieval.ingest.readers.decoding import clean_line
-from retrieval.ingest.readers.file import load_file
-from retrieval.ingest.readers.tables import Row, could_be_header, read_rows, split_title_rows
+from retrieval.ingest.readers.file import is_hidden, load_file
+from retrieval.ingest.readers.header_rows import is_figure
+from retrieval.ingest.readers.sheets import SheetTable, find_tables
+from retrieval.ingest.readers.spreadsheets import read_sheets
 from retrieval.records.grounding import Column, Schema, Table
 from retrieval.stores.databases.contract import SAMPLE_ROWS, Counted, LocalSource, Reader, sample_cell
 from retrieval.stores.databases.sqlite_file import files_version
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
-SHEET_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+# Headers, groups and totals are looked for in this many cells. The rows after them are taken as they stand.
+_STUDIED_CELLS = 100_000
 # A leading zero makes a code of a number.
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9]\d*)")
 _NUMBER = re.compile(
-    r"[-+(]?[$€£¥]? ?-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[,. ']\d{3})+)?(?:[.,]\d+)?(?:[eE][-+]?\d+)? ?[%€)]?"
+    r"[-+(]?(?:[A-Z]{0,2}[$€£¥] ?|[A-Z]{3} )?[-(]?"
+    r"(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[,. ']\d{3})+)?(?:[.,]\d+)?(?:[eE][-+]?\d+)? ?[%€]?\)?"
 )
 _NO_FIGURE = re.compile(r"n/?a|nan|null|-?inf(?:inity)?|-|#[\w/]+[!?]?", re.IGNORECASE)
 
 
 def sheet_files(folder: Path) -> list[Path]:
-    """Without hidden files, and the lock files of an open workbook."""
-    paths = (path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+    paths = (path for path in folder.iterdir() if not is_hidden(path.name))
     return sorted(path for path in paths if path.suffix.lower() in SHEET_SUFFIXES and path.is_file())
 
 
@@ -50,6 +55,13 @@ class Sheets(LocalSource):
         return sheet_files(self.path) if self.path.is_dir() else [self.path]
 
 
+class _Found(NamedTuple):
+    name: str
+    header: list[str]
+    rows: list[Sequence[str]]
+    description: str
+
+
 class _SheetReader:
     def __init__(self, paths: Sequence[Path]) -> None:
         self._tables: list[Table] = []
@@ -57,8 +69,8 @@ class _SheetReader:
         self._notices: list[str] = []
         for path in paths:
             try:
-                for name, rows in self._read(path).items():
-                    self._add(unused_name(name, (table.name for table in self._tables)), rows)
+                for found in self._read(path):
+                    self._add(unused_name(found.name, (table.name for table in self._tables)), found)
             except InputError as error:
                 self._notices.append(str(error))
         if not self._tables:
@@ -72,50 +84,59 @@ class _SheetReader:
         is_text = _type_of(cells) == "TEXT"
         return ((value, rows, is_text) for value, rows in cells.items())
 
-    def _read(self, path: Path) -> dict[str, list[Row]]:
-        is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
-        file = load_file(path, path.name, "xlsx" if is_workbook else "csv", None)
-        if not is_workbook:
-            if (text := file.text()).strip(',;|"\t\n ') and (rows := read_rows(text)):
-                return {file.stem: rows}
+    def _read(self, path: Path) -> list[_Found]:
+        file = load_file(path, path.name, format_of(path.name), None)
+        found: list[_Found] = []
+        with naming_faults(file):
+            for sheet in read_sheets(file)[0]:
+                name, tables = sheet.name or file.stem, [table for table in find_tables(sheet) if table.rows]
+                for table in tables:
+                    new = self._found(name, table)
+                    if found and found[-1][:2] == new[:2] and any(new.header) and not new.description:
+                        # Exports that were pasted together repeat their header.
+                        found[-1].rows.extend(new.rows)
+                    else:
+                        found.append(new)
+        if not found:
             raise InputError(f"{file.name} has no rows. Check that it was saved completely.")
-        from retrieval.sql.workbooks import read_workbook
+        self._notices += [f"{file.name}: {warning}" for warning in file.warnings]
+        return found
 
-        try:
-            sheets, notices = read_workbook(file)
-        except HoplightError:
-            raise
-        except Exception as error:  # openpyxl raises almost anything on a damaged file.
-            raise InputError(f"{file.name} is damaged, or is not really XLSX ({error}). Save it again.") from error
-        self._notices += [f"{file.name}: {notice}" for notice in notices]
-        return sheets
+    def _found(self, name: str, source: SheetTable) -> _Found:
+        studied = max(_STUDIED_CELLS // len(source.rows[0].cells), 200)
+        table = source.table(studied)
+        header, rows = table.column_names, list(table.rows)
+        if len(source.rows) == 1 and not any(map(is_figure, rows[0].cells)):
+            header, rows = list(rows[0].cells), []
+        if not any(header):
+            self._notices.append(f"The first row of {name} holds values, so its columns are numbered, not named.")
+        rest = [row.cells for row in source.rows[studied:]]
+        if totals := [row for row in rows if row.is_total and (row.group or (row is rows[-1] and not rest))]:
+            self._notices.append(
+                f"Rows of totals in {name} were left out, so that no value counts twice: {len(totals)}."
+            )
+            rows = [row for row in rows if row not in totals]
+        cells: list[Sequence[str]] = [row.cells for row in rows]
+        if any(row.group for row in rows):
+            header, cells = [*header, "group"], [(*row.cells, " > ".join(row.group)) for row in rows]
+            rest = [[*row, ""] for row in rest]
+        return _Found(name, header, [*cells, *rest], clean_line(" ".join([table.title, *source.notes_above])))
 
-    def _add(self, name: str, rows: list[Row]) -> None:
-        above, below = split_title_rows(rows)
-        body = [cells for _, cells in below]
-        header = body.pop(0) if could_be_header(body[0]) else []
-        if not header:
-            self._notices.append(f"The first row of {name} holds figures, so its columns are numbered, not named.")
-        body = [cells for cells in body if cells != header]
-        width = max(map(len, [header, *body]))
-        header, *body = (cells + [""] * (width - len(cells)) for cells in (header, *body))
+    def _add(self, name: str, found: _Found) -> None:
         columns: dict[int, Column] = {}
-        for position, label in enumerate(map(clean_line, header)):
-            cells = Counter(row[position] for row in body if row[position])
-            if label or cells:
-                label = unused_name(label or f"column {len(columns) + 1}", (c.name for c in columns.values()))
-                columns[position] = Column(name=label, sql=_quoted(label), type=_type_of(cells))
-                self._cells[name, label] = cells
-        sample = tuple(tuple(sample_cell(row[at] or None) for at in columns) for row in body[:SAMPLE_ROWS])
-        title = clean_line(" ".join(cell for _, cells in above for cell in cells))
+        for position, label in enumerate(found.header):
+            cells = Counter(row[position] for row in found.rows if row[position])
+            label = unused_name(label or f"column {position + 1}", (column.name for column in columns.values()))
+            columns[position] = Column(name=label, sql=_quoted(label), type=_type_of(cells))
+            self._cells[name, label] = cells
         self._tables.append(
             Table(
                 name=name,
                 sql=_quoted(name),
                 columns=tuple(columns.values()),
-                description=title,
-                rows=len(body),
-                sample_rows=sample,
+                description=found.description,
+                rows=len(found.rows),
+                sample_rows=tuple(tuple(sample_cell(cell or None) for cell in row) for row in found.rows[:SAMPLE_ROWS]),
             )
         )
 

@@ -89,7 +89,7 @@ def replace_document(
 
 def as_replacement(resources: Resources, wanted: str, read: Sequence[Reading]) -> list[Reading]:
     """A file's readings, to take a document's place. A file of several documents replaces the file of its name."""
-    if failures := [reading for reading in read if isinstance(reading, AddOutcome)]:
+    if failures := [reading for reading in read if isinstance(reading, AddOutcome) and reading.status == "failed"]:
         return [*failures]
     sources = [reading for reading in read if isinstance(reading, Source)]
     name = sources[0].file_name

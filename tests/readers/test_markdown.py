@@ -12,7 +12,7 @@ def test_front_matter_gives_the_metadata(read):
         "---\nTitle: 1984\nauthors: [Acme Ltd, Globex]\ndate: 3 May 2021\ntype: novel\ndomain: fiction\n"
         "tags: a, b\nconfidence: 0.5\nauthority: 80%\n---\nBody.",
     )
-    assert document.metadata.model_dump() == {
+    assert document.metadata.model_dump(exclude_defaults=True) == {
         "title": "1984",
         "authors": ("Acme Ltd", "Globex"),
         "created": date(2021, 5, 3),

@@ -50,7 +50,7 @@ def test_a_title_row_is_the_title(read):
 
 
 def test_a_first_row_of_figures_is_data(read):
-    assert texts(read("a.csv", "Lyon,522250\nNice,342669")) == ["Lyon; 522250", "Nice; 342669"]
+    assert texts(read("a.csv", "Lyon,522250\nNice,342669")) == ["Lyon: 522250", "Nice: 342669"]
 
 
 def test_rows_keep_their_line_numbers_and_survive_an_open_quote():
@@ -82,8 +82,7 @@ def test_xlsx(read):
     workbook.save(saved := io.BytesIO())
     document = read("a.xlsx", saved.getvalue())
     assert outline(document) == [
-        (("Sales",), "Report"),
-        (("Sales",), "day: 2024-03-01; share: 7%; total: 0.3"),
+        (("Sales", "Report"), "day: 2024-03-01; share: 7%; total: 0.3"),
         (("Notes",), "Prices rose."),
     ]
     assert ["formulas" in document.warnings[0], "Secret" in document.warnings[1]] == [True, True]

@@ -1,17 +1,13 @@
-import io
-import zipfile
-
 import pytest
 
 from retrieval import limits
 from retrieval.errors import InputError
 from retrieval.ingest.readers import SUPPORTED_SUFFIXES, read_file
+from tests.readers.samples import edited, word, zipped
 
 
 def archive(content):
-    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as file:
-        file.writestr("other.xml", content)
-    return saved.getvalue()
+    return zipped({"other.xml": content})
 
 
 @pytest.mark.parametrize("suffix", sorted(SUPPORTED_SUFFIXES))
@@ -46,3 +42,20 @@ def test_unpacked_size_limit(read_all, monkeypatch, name):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1024**2)
     with pytest.raises(InputError, match="unpacks to 2 MB"):
         read_all(name, archive("x" * 2 * 1024**2))
+
+
+def test_a_document_of_endless_empty_paragraphs(read_all):
+    content = edited(word("One word."), b"<w:body>", b"<w:body>" + b"<w:p/>" * limits.MAX_XML_ELEMENTS)
+    with pytest.raises(InputError, match="XML elements, over the limit of 2,000,000"):
+        read_all("a.docx", content)
+
+
+def test_table_size_limit(read_all, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TABLE_CELLS", 5)
+    with pytest.raises(InputError, match=r"a\.csv: A table has 3 rows of 2 columns"):
+        read_all("a.csv", "a,b\n1,2\n3,4")
+
+
+def test_an_endless_title_is_cut(read):
+    document = read("a.html", f"<title>{'Long ' * 200_000}</title>Text.")
+    assert (len(document.metadata.title), document.warnings) == (500, ("Its title was cut at 500 characters.",))

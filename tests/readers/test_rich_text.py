@@ -1,8 +1,5 @@
 """HTML, EPUB and DOCX."""
 
-import io
-import zipfile
-
 import docx
 import pytest
 from docx.oxml import parse_xml
@@ -10,6 +7,7 @@ from docx.oxml.ns import nsdecls
 
 from retrieval.errors import InputError
 from tests.readers.blocks import outline, texts
+from tests.readers.samples import saved, zipped
 
 
 def test_html_keeps_the_article_alone(read):
@@ -37,7 +35,8 @@ def test_html_in_its_declared_encoding_or_saved_again(read, encoding):
 
 
 def test_html_with_unclosed_tags_loses_nothing(read):
-    assert read("a.html", "<font>word " * 1500).text == " ".join(["word"] * 1500)
+    page = "<font>word " * 5000 + "<table><tr><th>Kind<th>Price<tr><td>Green<td>5</table>"
+    assert texts(read("a.html", page)) == [" ".join(["word"] * 5000), "Kind: Green; Price: 5"]
 
 
 def epub(**extra):
@@ -52,10 +51,7 @@ def epub(**extra):
         "book/b.html": '<html><head><title/></head><body><p id="x">Pots</p><p>Use clay.</p></body></html>',
         "book/part 1.html": "<h1>Chapter 1</h1><h2>Leaves</h2><p>Pick two.</p>",
     }
-    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
-        for name, content in (files | extra).items():
-            archive.writestr(name, content)
-    return saved.getvalue()
+    return zipped(files | extra)
 
 
 def test_epub_follows_the_spine_and_falls_back_on_its_contents(read):
@@ -67,11 +63,6 @@ def test_epub_follows_the_spine_and_falls_back_on_its_contents(read):
 def test_epub_with_drm(read):
     with pytest.raises(InputError, match="DRM"):
         read("a.epub", epub(**{"META-INF/encryption.xml": '<e><CipherReference URI="book/b.html"/></e>'}))
-
-
-def saved(document):
-    document.save(stream := io.BytesIO())
-    return stream.getvalue()
 
 
 def test_docx(read):

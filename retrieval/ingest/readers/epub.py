@@ -9,19 +9,11 @@ from urllib.parse import unquote
 from lxml import etree
 
 from retrieval.errors import InputError
-from retrieval.ingest.readers.decoding import clean_line
+from retrieval.ingest.readers.decoding import clean_line, decode_text
 from retrieval.ingest.readers.file import File
+from retrieval.ingest.readers.html_tree import Node, parse_markup, write_out
 from retrieval.ingest.readers.labels import section_label
-from retrieval.ingest.readers.markup import (
-    Element,
-    Item,
-    add_items,
-    decode_markup,
-    drop_unseen,
-    items,
-    parse_markup,
-    text_of,
-)
+from retrieval.ingest.readers.markup import Item, add_items, items, text_of
 from retrieval.ingest.readers.outline import Outline
 from retrieval.records.documents import ParsedDocument
 
@@ -48,13 +40,13 @@ def read(file: File) -> Iterator[ParsedDocument]:
     title = clean_line(package.findtext(".//{*}title", ""))
     outline = Outline()
     for path in filter(present.__contains__, dict.fromkeys(paths)):
-        found = [_unless_title(item, title) for item in _chapter_items(archive, path)]
+        found = [_unless_title(item, title) for item in _chapter_items(archive, path, file)]
         add_items(_with_headings(found, [entry for entry in entries if entry.path == path]), outline)
     warnings = [f"{path} is missing from the file. Download the book again." for path in paths if path not in present]
     yield outline.document(file, _fields(package), title=title, warnings=warnings)
 
 
-def _xml(archive: zipfile.ZipFile, path: str) -> Element:
+def _xml(archive: zipfile.ZipFile, path: str) -> Node:
     return etree.fromstring(archive.read(path), etree.XMLParser(resolve_entities=False, recover=True))
 
 
@@ -62,7 +54,7 @@ def _resolve(base: str, href: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(href))) if href else base
 
 
-def _is_chapter(item: Element) -> bool:
+def _is_chapter(item: Node) -> bool:
     return "html" in item.get("media-type", "html") and "nav" not in item.get("properties", "").split()
 
 
@@ -74,14 +66,14 @@ def _refuse_drm(archive: zipfile.ZipFile, paths: list[str], name: str) -> None:
             raise InputError(f"{name} is locked by DRM. Add a copy without DRM.")
 
 
-def _fields(package: Element) -> dict[str, object]:
+def _fields(package: Node) -> dict[str, object]:
     def values(name: str) -> list[str]:
         return [element.text for element in package.iterfind(f".//{{*}}metadata//{{*}}{name}") if element.text]
 
     return {"authors": values("creator"), "date": values("date")[:1], "tags": values("subject")}
 
 
-def _contents(archive: zipfile.ZipFile, package_path: str, manifest: list[Element]) -> Iterator[_Entry]:
+def _contents(archive: zipfile.ZipFile, package_path: str, manifest: list[Node]) -> Iterator[_Entry]:
     def entry(base: str, href: str, level: int, title: str) -> _Entry:
         target, _, anchor = href.partition("#")
         return _Entry(_resolve(base, target), anchor, level, clean_line(title))
@@ -89,7 +81,7 @@ def _contents(archive: zipfile.ZipFile, package_path: str, manifest: list[Elemen
     listed = {_resolve(package_path, item.get("href", "")): item for item in manifest}
     present = [path for path in archive.namelist() if path in listed]
     if path := next((path for path in present if "nav" in listed[path].get("properties", "").split()), None):
-        for link in parse_markup(decode_markup(archive.read(path), path)).xpath("(//nav)[1]//a[@href]"):
+        for link in parse_markup(decode_text(archive.read(path), path)).xpath("(//nav)[1]//a[@href]"):
             yield entry(path, link.get("href"), max(len(link.xpath("ancestor::li")), 1), text_of(link))
     elif path := next((path for path in present if path.endswith(".ncx")), None):
         for point in _xml(archive, path).iterfind(".//{*}navPoint"):
@@ -98,13 +90,13 @@ def _contents(archive: zipfile.ZipFile, package_path: str, manifest: list[Elemen
             yield entry(path, href, level, point.findtext("{*}navLabel/{*}text", ""))
 
 
-def _chapter_items(archive: zipfile.ZipFile, path: str) -> list[Item]:
-    root = parse_markup(decode_markup(archive.read(path), path))
-    drop_unseen(root)
+def _chapter_items(archive: zipfile.ZipFile, path: str, file: File) -> list[Item]:
+    root = parse_markup(decode_text(archive.read(path), path))
+    write_out(root, file)
     for element in list(root.iterdescendants()):
-        if element.tag == "nav" or {"pagebreak", "noteref", "toc"} & set(element.get("epub:type", "").split()):
+        if element.tag == "nav" or {"pagebreak", "noteref", "toc"} & set(element.get("epub-type", "").split()):
             element.drop_tree()
-    return [item for item in items(root) if item.text]
+    return [item for item in items(root) if item.text or item.table]
 
 
 def _unless_title(item: Item, title: str) -> Item:

@@ -2,14 +2,17 @@
 
 import io
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from retrieval import limits
 from retrieval.errors import InputError
-from retrieval.ingest.readers.decoding import clean_line, decode_text
+from retrieval.ingest.readers.decoding import clean_line, clean_text, decode
 
-_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_STRUCK = "Text that is struck out was left out."
 
 
 @dataclass(frozen=True)
@@ -18,29 +21,43 @@ class File:
     format: str
     data: bytes
     password: str | None = None
+    # What its reader could not read as it stands. Each of its documents gets them.
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def stem(self) -> str:
         return Path(self.name).stem
 
     def text(self) -> str:
-        return decode_text(self.data, self.name)
+        return clean_text(self.raw_text())
+
+    def raw_text(self) -> str:
+        text, warnings = decode(self.data, self.name)
+        self.warnings.extend(warnings)
+        return text
+
+    def note_struck_text(self) -> None:
+        if _STRUCK not in self.warnings:
+            self.warnings.append(_STRUCK)
 
     def archive(self) -> zipfile.ZipFile:
         """The file as a ZIP archive. zipfile never unpacks more than a member's declared size."""
-        if self.data.startswith(_OLE_SIGNATURE):
+        if self.data.startswith(OLE_SIGNATURE):
             raise InputError(
                 f"{self.name} is encrypted with a password, or in an old Office format. "
                 f"Save a copy as {self.format.upper()} without a password and add that."
             )
         archive = zipfile.ZipFile(io.BytesIO(self.data))
-        unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > limits.MAX_UNPACKED_BYTES:
-            raise InputError(
-                f"{self.name} unpacks to {_megabytes(unpacked)}, over the limit of "
-                f"{_megabytes(limits.MAX_UNPACKED_BYTES)}. Split it into smaller files."
-            )
+        check_unpacked_size(self.name, sum(member.file_size for member in archive.infolist()))
         return archive
+
+
+class Member(NamedTuple):
+    """A file inside another, such as an attachment. Its reader yields it, to be read in its turn."""
+
+    path: str
+    size: int
+    load: Callable[[], bytes]
 
 
 def load_file(path: Path, name: str, format_name: str, password: str | None) -> File:
@@ -49,18 +66,40 @@ def load_file(path: Path, name: str, format_name: str, password: str | None) -> 
         size = path.stat().st_size
         if not path.is_file():
             raise InputError(f"{name} is not an ordinary file. Give the path of a file.")
-        if size > limits.MAX_FILE_BYTES:
-            raise InputError(
-                f"{name} is {_megabytes(size)}, over the limit of {_megabytes(limits.MAX_FILE_BYTES)}. "
-                "Split it into smaller files."
-            )
+        check_file_size(name, size)
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{name} cannot be opened: {error.strerror}. Check its path and permissions.") from error
-    if not data:
-        raise InputError(f"{name} is empty. Check that it was saved or downloaded completely.")
     return File(name, format_name, data, password)
+
+
+def check_file_size(name: str, size: int) -> None:
+    if not size:
+        raise InputError(f"{name} is empty. Check that it was saved or downloaded completely.")
+    if size > limits.MAX_FILE_BYTES:
+        raise InputError(
+            f"{name} is {_megabytes(size)}, over the limit of {_megabytes(limits.MAX_FILE_BYTES)}. "
+            "Split it into smaller files."
+        )
+
+
+def check_unpacked_size(name: str, size: int) -> None:
+    if size > limits.MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{name} unpacks to {_megabytes(size)}, over the limit of "
+            f"{_megabytes(limits.MAX_UNPACKED_BYTES)}. Split it into smaller files."
+        )
+
+
+def check_count(name: str, count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"{name} has {count:,} {things}, over the limit of {limit:,}. Split it into smaller files.")
 
 
 def _megabytes(size: int) -> str:
     return f"{size / 1024**2:,.0f} MB"
+
+
+def is_hidden(name: str) -> bool:
+    """Hidden files and folders, and the lock files that Office leaves beside an open document."""
+    return name.startswith((".", "~$", "__MACOSX")) and name != ".."

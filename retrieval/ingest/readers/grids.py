@@ -6,8 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
+from retrieval import limits
+from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line
-from retrieval.ingest.readers.header_rows import SAMPLE_ROWS, count_header_rows, holds_figures
+from retrieval.ingest.readers.header_rows import (
+    SAMPLE_ROWS,
+    count_header_rows,
+    holds_figures,
+    is_figure,
+    lists_properties,
+)
 from retrieval.records.tables import Box, DataTable, TableRow
 
 # Labels and merged cells are repeated in every row, so one of any length could multiply a file's size.
@@ -50,15 +58,22 @@ def make_table(
     unit: str = "",
     page: int | None = None,
     header_rows: int | None = None,
+    is_sheet: bool = False,
 ) -> DataTable:
-    """The table of a grid. Without `header_rows`, title rows and header rows are told by their marks and contents."""
-    rows = _without_empty_columns([row for row in _spread(grid) if any(cell.text for cell in row)])
+    """The table of a grid. Without `header_rows`, title rows and header rows are told by their marks and contents.
+
+    A sheet's table keeps every column of its grid, and is taken to have a header unless there is a sign against it.
+    """
+    rows = [row for row in _spread(grid, is_sheet) if any(cell.text for cell in row)]
     titles = [caption]
     if header_rows is None:
         above = sum(1 for _ in takewhile(_is_title, rows[: min(len(rows) - 1, _MAX_HEADER_ROWS)]))
+        header_rows = _header_depth(rows[above:], is_sheet)
+        if above and not header_rows and any(map(_stands_alone, rows[above:-1])):
+            # With no header between them, the last title is the first of the groups' labels.
+            above -= 1
         titles += [row[0].text for row in rows[:above]]
         rows = rows[above:]
-        header_rows = _header_depth(rows)
     head, body = rows[:header_rows], rows[header_rows:]
     columns = _column_headers(head, len(rows[0]) if rows else 0)
     if columns and columns[0] and stated_unit(columns[0][-1]):
@@ -70,11 +85,21 @@ def make_table(
         columns=tuple(columns),
         rows=tuple(_grouped_rows(body, columns)),
         label_columns=_label_columns(body),
-        caption=" — ".join(clean_line(title) for title in titles if title and not stated_unit(title)),
+        caption=" — ".join(
+            clean_line(title).removeprefix("# ") for title in titles if title and not stated_unit(title)
+        ),
         unit=next(filter(None, units), ""),
         page=page,
         header_boxes=header_boxes if any(header_boxes) else (),
     )
+
+
+def check_table_size(rows: int, columns: int) -> None:
+    if rows * columns > limits.MAX_TABLE_CELLS:
+        raise InputError(
+            f"A table has {rows:,} rows of {columns:,} columns, over the limit of {limits.MAX_TABLE_CELLS:,} cells. "
+            "Split it, or open it on the Database page."
+        )
 
 
 def stated_unit(line: str) -> str:
@@ -84,10 +109,11 @@ def stated_unit(line: str) -> str:
     return bare if _UNIT.fullmatch(bare) and not is_sentence else ""
 
 
-def _spread(grid: Sequence[Sequence[GridCell]]) -> Iterator[list[GridCell]]:
+def _spread(grid: Sequence[Sequence[GridCell]], every_column: bool) -> Iterator[list[GridCell]]:
     """Each row with a spanning cell in every place that it covers. Columns that no cell's edge parts are one."""
     placed: list[list[tuple[int, GridCell]]] = []
     hanging: list[tuple[int, GridCell, int]] = []
+    width = 0
     for number, cells in enumerate(grid):
         hanging = sorted((each for each in hanging if number < each[2]), key=lambda each: each[0])
         row = [(start, cell if len(cell.text) <= MAX_REPEATED_CHARACTERS else _EMPTY) for start, cell, _ in hanging]
@@ -96,7 +122,8 @@ def _spread(grid: Sequence[Sequence[GridCell]]) -> Iterator[list[GridCell]]:
             while waiting and waiting[-1][0] <= column:
                 start, above, _ = waiting.pop()
                 column = max(column, start + above.columns)
-            if cell.text:
+            # Forms set the colon between a name and its value in a cell of its own.
+            if cell.text not in ("", ":"):
                 # A new object each, since a repeated object is how a merged cell is known.
                 cell = GridCell(clean_line(cell.text), *cell[1:])
                 row.append((column, cell))
@@ -104,19 +131,16 @@ def _spread(grid: Sequence[Sequence[GridCell]]) -> Iterator[list[GridCell]]:
                 hanging.append((column, cell, number + cell.rows))
             column += cell.columns
         placed.append([(start, cell) for start, cell in row if cell.text])
-    starts = sorted({start for row in placed for start, _ in row})
+        width = max(width, column)
+        check_table_size(len(grid), len(row))
+    starts = range(width) if every_column else sorted({start for row in placed for start, _ in row})
+    check_table_size(len(grid), len(starts))
     for row in placed:
         spread = [_EMPTY] * len(starts)
         for start, cell in row:
             first, end = bisect_left(starts, start), bisect_left(starts, start + cell.columns)
             spread[first:end] = [cell] * (end - first)
         yield spread
-
-
-def _without_empty_columns(rows: list[list[GridCell]]) -> list[list[GridCell]]:
-    """A column of nothing but the colons between names and values is no column."""
-    kept = [at for at, cells in enumerate(zip(*rows, strict=True)) if any(cell.text.strip(":") for cell in cells)]
-    return rows if rows and len(kept) == len(rows[0]) else [[row[at] for at in kept] for row in rows if kept]
 
 
 def _stands_alone(row: list[GridCell]) -> bool:
@@ -127,16 +151,19 @@ def _is_title(row: list[GridCell]) -> bool:
     return _stands_alone(row) and not row[0].text.endswith(":")
 
 
-def _header_depth(rows: list[list[GridCell]]) -> int:
-    top = rows[: min(_MAX_HEADER_ROWS, len(rows) - 1)]
-    marked = takewhile(lambda row: all(c.is_header for c in row if c.text) and not _stands_alone(row), top)
-    depth = sum(1 for _ in marked)
-    sample = [[cell.text for cell in row] for row in rows[:SAMPLE_ROWS]]
-    labels_are_marked = len(rows) > 1 and all(row[0].is_header and not row[-1].is_header for row in rows[:SAMPLE_ROWS])
-    if labels_are_marked and len(rows[0]) == 2:
+def _header_depth(rows: list[list[GridCell]], is_sheet: bool) -> int:
+    top, sample = rows[: min(_MAX_HEADER_ROWS, len(rows) - 1)], rows[:SAMPLE_ROWS]
+    are_marked = [all(cell.is_header for cell in row if cell.text) and not _stands_alone(row) for row in sample]
+    marked = 0 if all(are_marked) else min(are_marked.index(False), len(top))
+    texts = [[cell.text for cell in row] for row in sample]
+    if all(are_marked) and rows and "" in texts[0] and not any(is_figure(text) for row in texts for text in row):
+        # A letterhead.
         return 0
-    spanning = [any(a is b and a.text for a, b in pairwise(row)) for row in top]
-    return count_header_rows(sample, depth, spanning)
+    if not marked and len(rows) > 1 and len(rows[0]) == 2:
+        names_are_marked = all(row[0].is_header for row in sample) and not all(are_marked)
+        if names_are_marked or lists_properties(texts, is_sheet):
+            return 0
+    return count_header_rows(texts, marked, [any(a is b and a.text for a, b in pairwise(row)) for row in top])
 
 
 def _column_headers(head: list[list[GridCell]], width: int) -> list[tuple[str, ...]]:

@@ -1,43 +1,121 @@
-"""JSONL: a document a line, with `_id`, `title` and `text`."""
+"""JSONL and JSON: a document for each record with `_id`, `title` and `text`; or other records as a table."""
 
 import json
 import re
 from collections.abc import Iterator, Mapping
 
 from retrieval.errors import InputError
-from retrieval.ingest.readers.decoding import clean_line, clean_text, decode_lines
+from retrieval.ingest.readers.decoding import clean_line, clean_text, split_lines
 from retrieval.ingest.readers.file import File
+from retrieval.ingest.readers.grids import GridCell, check_table_size, make_table
 from retrieval.ingest.readers.metadata import read_metadata
+from retrieval.ingest.readers.outline import Outline
 from retrieval.records.documents import AddOutcome, Block, ParsedDocument
 
 _TEXT_KEYS = ("text", "content", "contents", "body")
+# What `record_document` makes use of. Other fields of a row or of an array's record follow its text.
+_DOCUMENT_FIELDS = frozenset(
+    "_id id title author authors date created created_at published year type domain tags keywords confidence "
+    "authority metadata".split()
+) | set(_TEXT_KEYS)
 _NOT_A_RECORD = re.compile(r"\s*(?:$|#|//|```)")
 _SHAPE = 'Write each line as {"_id": "...", "title": "...", "text": "..."}.'
 
 
 def read(file: File) -> Iterator[ParsedDocument | AddOutcome]:
-    lines = [
-        (number, line)
-        for number, line in enumerate(decode_lines(file.data, file.name), 1)
-        if not _NOT_A_RECORD.match(line)
-    ]
+    all_lines = split_lines(file.raw_text())
+    lines = [(number, line) for number, line in enumerate(all_lines, 1) if not _NOT_A_RECORD.match(line)]
     if not lines:
         raise InputError(f"{file.name} has no text. {_SHAPE}")
-    if lines[0][1].strip() in ("[", "{", "[{"):
-        raise InputError(f"{file.name} is JSON spread over several lines, not JSONL. {_SHAPE}")
+    first = lines[0][1].strip()
+    is_a_record_a_line = first.startswith("{") and first.endswith(("}", "},")) and len(lines) > 1
+    if first in ("[", "{") or first.startswith("[{") or (file.format == "json" and not is_a_record_a_line):
+        yield from _read_json(file, "\n".join("" if _NOT_A_RECORD.match(line) else line for line in all_lines))
+        return
     for number, line in lines:
         place = f"{file.name}, line {number}"
         try:
-            yield record_document(_fields(line), file, number)
+            yield record_document(
+                _fields(_parsed(line.strip().lstrip("\ufeff").removesuffix(","))), file, f"line {number}"
+            )
         except InputError as error:
             yield AddOutcome(name=place, status="failed", reason=f"{place} {error}. {_SHAPE}")
 
 
-def _fields(line: str) -> dict[str, object]:
+def _read_json(file: File, text: str) -> Iterator[ParsedDocument | AddOutcome]:
     try:
-        record = json.loads(line.strip().lstrip("\ufeff").removesuffix(","), strict=False)
+        value = _parsed(text, with_line=True)
+    except InputError as error:
+        raise InputError(f"{file.name} {error}. Correct it there.") from error
+    records, rest = _records(value)
+    with_text = sum(
+        isinstance(record, dict) and any(key in _fields(record) for key in _TEXT_KEYS) for record in records
+    )
+    if 2 * with_text <= len(records):
+        yield _table_document(file, records, rest)
+        return
+    for number, record in enumerate(records, 1):
+        place = f"{file.name}, record {number}"
+        try:
+            document = record_document(_fields(record), file, f"record {number}")
+            yield with_other_fields(
+                document, {" ".join(path): value for path, value in _flat(record) if path[0] != "metadata"}
+            )
+        except InputError as error:
+            yield AddOutcome(name=place, status="failed", reason=f"{place} {error}. Correct it or remove it.")
+
+
+def _records(value: object) -> tuple[list[object], dict[str, object]]:
+    """An array; or an object's longest one of records, as in {"count": 2, "items": [...]}, and all beside it."""
+    if isinstance(value, dict) and not any(key in _fields(value) for key in _TEXT_KEYS):
+        arrays = [key for key, each in value.items() if isinstance(each, list) and each and isinstance(each[0], dict)]
+        if arrays:
+            longest = max(arrays, key=lambda key: len(value[key]))
+            return value[longest], {key: each for key, each in value.items() if key != longest}
+    return value if isinstance(value, list) else [value], {}
+
+
+def _table_document(file: File, records: list[object], rest: dict[str, object]) -> ParsedDocument:
+    outline = Outline()
+    outline.paragraph(_line(rest))
+    if all(isinstance(record, list) for record in records):
+        grid = [[GridCell(_line(value)) for value in record] for record in records if isinstance(record, list)]
+        outline.table(make_table(grid, is_sheet=True))
+    else:
+        rows = [{" ".join(path): value for path, value in _flat(record)} for record in records]
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        check_table_size(len(rows), len(names))
+        grid = [
+            [GridCell(row.get(name, "")) for name in names] for row in (dict(zip(names, names, strict=True)), *rows)
+        ]
+        outline.table(make_table(grid, header_rows=int(any(names))))
+    return outline.document(file, {})
+
+
+def _flat(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each value with the keys that lead to it. A list is one value."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flat(inner, (*path, key))
+    elif isinstance(value, list):
+        yield path, ", ".join(f"({_line(each)})" if isinstance(each, dict | list) else _line(each) for each in value)
+    elif value is not None:
+        yield path, str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _line(value: object) -> str:
+    return "; ".join(f"{' '.join(path)}: {text}" if path else text for path, text in _flat(value) if text)
+
+
+def _parsed(text: str, *, with_line: bool = False) -> object:
+    try:
+        return json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"is not valid JSON ({getattr(error, 'msg', error)})") from error
+        where = f", at line {error.lineno}" if with_line and isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(f"is not valid JSON ({getattr(error, 'msg', error)}{where})") from error
+
+
+def _fields(record: object) -> dict[str, object]:
     if not isinstance(record, dict):
         raise InputError("is not a JSON object")
     fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
@@ -47,7 +125,7 @@ def _fields(line: str) -> dict[str, object]:
     return {**nested, **fields} if isinstance(nested, dict) else fields
 
 
-def record_document(fields: Mapping[str, object], file: File, line: int) -> ParsedDocument:
+def record_document(fields: Mapping[str, object], file: File, place: str) -> ParsedDocument:
     """The document of one record, whose keys are in lower case. An error's message continues "Line 3 ..."."""
     identifier = fields.get("_id", fields.get("id"))
     if isinstance(identifier, dict | list):
@@ -58,9 +136,15 @@ def record_document(fields: Mapping[str, object], file: File, line: int) -> Pars
     if not texts[0]:
         raise InputError('has no "text" and no "title"')
     if not metadata.title:
-        metadata = metadata.model_copy(update={"title": external_id or f"{file.stem}, line {line}"})
+        metadata = metadata.model_copy(update={"title": external_id or f"{file.stem}, {place}"})
     blocks = tuple(Block(text=text) for text in texts)
     return ParsedDocument(metadata=metadata, blocks=blocks, external_id=external_id, warnings=tuple(warnings))
+
+
+def with_other_fields(document: ParsedDocument, fields: Mapping[str, str]) -> ParsedDocument:
+    others = {name: value for name, value in fields.items() if name.strip().lower() not in _DOCUMENT_FIELDS}
+    text = clean_line(_line(others))
+    return document.model_copy(update={"blocks": (*document.blocks, Block(text=text))}) if text else document
 
 
 def _paragraphs(fields: Mapping[str, object]) -> list[str]:

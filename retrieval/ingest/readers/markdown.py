@@ -1,5 +1,6 @@
 """Markdown, with YAML or TOML front matter."""
 
+import html
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -11,29 +12,37 @@ from markdown_it.tree import SyntaxTreeNode
 
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.file import File
+from retrieval.ingest.readers.grids import GridCell, make_table
+from retrieval.ingest.readers.html_tree import parse_markup, write_out
 from retrieval.ingest.readers.labels import section_label
-from retrieval.ingest.readers.markup import add_items, drop_unseen, items, parse_markup
+from retrieval.ingest.readers.markup import add_markup, items
 from retrieval.ingest.readers.outline import Outline
-from retrieval.ingest.readers.tables import table_texts
+from retrieval.ingest.readers.typography import TICKED, UNTICKED
 from retrieval.records.documents import ParsedDocument
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _FIELD = re.compile(r"^([\w-]+)[ \t]*[:=][ \t]*(.*?)[ \t]*$", re.MULTILINE)
 _KNOWN_FIELDS = frozenset("title author authors date created type domain tags confidence authority".split())
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_FORMATTING_TAG = re.compile(r"</?(a|b|i|u|s|em|strong|span|sub|sup|code|kbd|mark|small|font)\b", re.IGNORECASE)
+_FORMATTING_TAG = re.compile(
+    r"</?(a|b|i|u|s|em|strong|span|sub|sup|code|kbd|mark|small|font|del|ins|strike)\b", re.IGNORECASE
+)
 _LAYOUT_TAG = re.compile(r"\s*</?(?:table|t[rdh]|div|p|details|summary|center|figure|ul|ol|h[1-6]|br|hr)\b", re.I)
+_LONE_TAG = re.compile(r"<(?:br\s*/?>|img\s|input\s|!--)", re.IGNORECASE)
+_TASK = re.compile(r"^\[([ xX])\] ")
+# A short footnote would pass for the definition of a link, and be lost.
+_FOOTNOTE = re.compile(r"^(\[\^[^]\s]+\]: +\S+)$", re.MULTILINE)
 _HEADING_ID = re.compile(r"\s*\{#[\w-]+\}$")
 
 
 def read(file: File) -> Iterator[ParsedDocument]:
     fields, body = split_front_matter(file.text())
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table"])
-    nodes = SyntaxTreeNode(parser.parse(body)).children
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    nodes = SyntaxTreeNode(parser.parse(_FOOTNOTE.sub(r"\\\1", body))).children
     outline = Outline()
     for node in nodes:
-        _add(node, outline)
-    yield outline.document(file, fields, title=_sole_top_heading(nodes))
+        _add(node, outline, file)
+    yield outline.document(file, fields, title=_sole_top_heading(nodes, file))
 
 
 def split_front_matter(text: str) -> tuple[dict[str, object], str]:
@@ -60,63 +69,82 @@ def _unquoted(value: str) -> object:
     return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
 
 
-def _sole_top_heading(nodes: Sequence[SyntaxTreeNode]) -> str:
+def _sole_top_heading(nodes: Sequence[SyntaxTreeNode], file: File) -> str:
     top = [node for node in nodes if node.tag == "h1"]
-    title = _plain(top[0]) if len(top) == 1 and top[0] is nodes[0] else ""
+    title = _plain(top[0], file) if len(top) == 1 and top[0] is nodes[0] else ""
     return "" if section_label(title) else title
 
 
-def _add(node: SyntaxTreeNode, outline: Outline, marker: str = "") -> None:
+def _add(node: SyntaxTreeNode, outline: Outline, file: File, marker: str = "") -> None:
     match node.type:
         case "heading":
-            outline.heading(int(node.tag[1]), _HEADING_ID.sub("", _plain(node)))
+            outline.heading(int(node.tag[1]), _HEADING_ID.sub("", _plain(node, file)))
         case "paragraph":
-            outline.paragraph(marker + _plain(node))
+            text = _TASK.sub(lambda box: f"{UNTICKED if box[1] == ' ' else TICKED} ", _plain(node, file))
+            outline.paragraph(text and marker + text)
         case "fence" | "code_block":
             outline.paragraph(node.content)
+        case "html_block" if _LAYOUT_TAG.match(markup := _COMMENT.sub("", node.content)) or _is_markup(markup):
+            add_markup(markup, outline, file)
         case "html_block":
-            _add_html(_COMMENT.sub("", node.content), outline)
+            outline.paragraph(_COMMENT.sub("", node.content))
         case "table":
-            header, *rows = [[_plain(cell) for cell in row.children] for part in node.children for row in part.children]
-            for text in table_texts(header, rows):
-                outline.paragraph(text)
+            outline.table(make_table([_cells(row, file) for part in node.children for row in part.children]))
+        case "ordered_list":
+            # A viewer counts on from the first number, whatever the others are.
+            for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+                _add(item, outline, file, f"{number}. ")
         case _:
-            number = f"{node.info}. " if node.type == "list_item" and node.info else ""
             for index, child in enumerate(node.children):
-                _add(child, outline, "" if index else number)
+                _add(child, outline, file, "" if index else marker)
 
 
-def _add_html(markup: str, outline: Outline) -> None:
-    if _LAYOUT_TAG.match(markup):
-        root = parse_markup(markup)
-        drop_unseen(root)
-        add_items(list(items(root)), outline)
-    else:
-        outline.paragraph(markup)
+def _is_markup(block: str) -> bool:
+    return bool(_FORMATTING_TAG.match(block.lstrip()) and "</" in block)
 
 
-def _plain(node: SyntaxTreeNode) -> str:
-    """The text of a node without its markup. A tag that is never closed is text, as in "the <b> element"."""
-    tags = "".join(child.content.lower() for child in node.children if child.type == "html_inline")
+def _cells(row: SyntaxTreeNode, file: File) -> list[GridCell]:
+    def is_bold(cell: SyntaxTreeNode) -> bool:
+        return [each.type for inline in cell.children for each in inline.children if each.content or each.children] == [
+            "strong"
+        ]
+
+    return [GridCell(_plain(cell, file), cell.type == "th" or is_bold(cell)) for cell in row.children]
+
+
+def _plain(node: SyntaxTreeNode, file: File) -> str:
+    """The text of a node without its markup. With HTML or struck-out text in it, it is read as a page would be."""
+    tags = [each.content.lower() for each in node.walk() if each.type in ("html_inline", "s")]
+    if not tags:
+        return _inline(node, None)
+    # As a cell, in which a picture stands for its description, as Markdown's own pictures do.
+    root = parse_markup(f"<table><td>{_inline(node, ''.join(tags))}</td></table>")
+    write_out(root, file)
+    return "\n".join(item.text for item in items(root))
+
+
+def _inline(node: SyntaxTreeNode, tags: str | None) -> str:
+    """As text, or as HTML if given the node's tags. A tag that is never closed is text, as in "the <b> element"."""
     text = ""
     for child, following in pairwise([*node.children, node]):
         if child.type == "softbreak":
             text += line_joint(text, following.content if following.type == "text" else "")
         elif child.type == "hardbreak":
-            text += "\n"
-        elif child.type == "html_inline":
-            text += _inline_html(child.content, tags)
+            text += "\n" if tags is None else "<br>"
+        elif child.type == "html_inline" and _is_tag(child.content, tags or ""):
+            text += child.content
+        elif child.type == "s":
+            text += f"<s>{_inline(child, tags)}</s>"
         elif child.type == "em" and text[-1:].isalnum() and text[-1].isascii():
             # The stars of 2*3*4 are arithmetic.
-            text += f"{child.markup}{_plain(child)}{child.markup}"
+            text += f"{child.markup}{_inline(child, tags)}{child.markup}"
+        elif child.token and not child.children:
+            text += child.token.content if tags is None else html.escape(child.token.content)
         else:
-            text += child.token.content if child.token and not child.children else _plain(child)
+            text += _inline(child, tags)
     return text
 
 
-def _inline_html(tag: str, all_tags: str) -> str:
-    if re.fullmatch(r"<br\s*/?>", tag, re.IGNORECASE):
-        return "\n"
+def _is_tag(tag: str, all_tags: str) -> bool:
     name = match[1].lower() if (match := _FORMATTING_TAG.match(tag)) else None
-    is_paired = name is not None and f"</{name}>" in all_tags and re.search(rf"<{name}\b", all_tags)
-    return "" if is_paired or _COMMENT.fullmatch(tag) else tag
+    return bool(_LONE_TAG.match(tag) or (name and f"</{name}>" in all_tags and re.search(rf"<{name}\b", all_tags)))

@@ -29,11 +29,15 @@ _WIDEST_WRAP = 135
 def read(file: File) -> Iterator[ParsedDocument]:
     fields, body = split_front_matter(file.text())
     header = {key.lower(): value for key, value in reversed(_HEADER_FIELD.findall(body[:_HEADER_CHARACTERS]))}
-    lines = [clean_line(line) for line in body.split("\n")]
     outline = Outline()
-    paragraphs = list(_paragraphs(lines, _wrap_width(lines)))
+    paragraphs = text_paragraphs(body)
     add_unstyled(paragraphs, outline)
     yield outline.document(file, fields or header, title=_opening_title(paragraphs))
+
+
+def text_paragraphs(text: str) -> list[Paragraph]:
+    lines = [clean_line(line) for line in text.split("\n")]
+    return list(_paragraphs(lines, _wrap_width(lines)))
 
 
 def _opening_title(paragraphs: list[Paragraph]) -> str:

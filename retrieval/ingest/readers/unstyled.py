@@ -1,30 +1,41 @@
 """The outline of a document whose format marks no headings."""
 
 import re
+from collections.abc import Iterable
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from retrieval.ingest.readers.labels import CHAPTER_LEVEL, Label, looks_like_title
 from retrieval.ingest.readers.outline import Outline
+from retrieval.records.tables import DataTable
 
 _END_OF_BOOK = re.compile(r"(?:\*+ ?)?End of (?:the |this )?Project Gutenberg", re.IGNORECASE)
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){4,}\s*\w+$")
 
 
 class Paragraph(NamedTuple):
+    """A heading if it has a label. A table stands among the paragraphs as one without text."""
+
     text: str
     label: Label | None = None
     page: int | None = None
+    table: DataTable | None = None
 
 
 def add_unstyled(paragraphs: list[Paragraph], outline: Outline) -> None:
     paragraphs = _without_contents(_with_titles_joined(paragraphs))
     if sum(paragraph.label is not None for paragraph in paragraphs) < 3:
         paragraphs = _with_capitals_as_headings(paragraphs)
-    for text, label, page in paragraphs:
+    add_paragraphs(paragraphs, outline)
+
+
+def add_paragraphs(paragraphs: Iterable[Paragraph], outline: Outline) -> None:
+    for text, label, page, table in paragraphs:
         if _END_OF_BOOK.match(text):
             outline.close()
-        if label:
+        if table:
+            outline.table(table)
+        elif label:
             outline.heading(label.level, text, page)
         else:
             outline.paragraph(text, page)
@@ -72,7 +83,7 @@ def _with_capitals_as_headings(paragraphs: list[Paragraph]) -> list[Paragraph]:
     for paragraph, following in pairwise([*paragraphs, Paragraph("")]):
         text = paragraph.text
         is_heading = text.isupper() and 3 < len(text) <= 60 and text[-1] not in '.!?,"”’'
-        if is_heading and not following.text.isupper() and len(following.text) > len(text):
+        if is_heading and not following.text.isupper() and (following.table or len(following.text) > len(text)):
             paragraph = paragraph._replace(label=Label(CHAPTER_LEVEL, text, False))
         marked.append(paragraph)
     return marked
