@@ -6,13 +6,15 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfgen.canvas import Canvas
+from reportlab.pdfbase.pdfmetrics import Encoding, Font, registerEncoding, registerFont
+from reportlab.platypus import Paragraph
 
 from retrieval import limits
 from retrieval.errors import InputError, PasswordRequiredError
 from retrieval.ingest.readers import ocr
 from retrieval.ingest.readers.pdf_page import render_page
 from tests.readers.blocks import block_with, outline, texts
+from tests.readers.pdfs import column, flowed, pdf
 
 LEFT = [
     "Tea reached Europe by sea in the",
@@ -26,26 +28,6 @@ RIGHT = [
     "service rooms, as self-service was",
     "cheaper for their owners.",
 ]
-
-
-def pdf(*pages, **options):
-    """A page is a list of (x, y, text) with an optional size and font, or of functions that draw."""
-    canvas = Canvas(saved := io.BytesIO(), pagesize=(600, 800), **options)
-    for page in pages:
-        for item in page:
-            if callable(item):
-                item(canvas)
-            else:
-                x, y, text, size, font = (*item, *(11, "Helvetica")[len(item) - 3 :])
-                canvas.setFont(font, size)
-                canvas.drawString(x, y, text)
-        canvas.showPage()
-    canvas.save()
-    return saved.getvalue()
-
-
-def column(x, lines, top=700):
-    return [(x, top - 14 * row, line) for row, line in enumerate(lines)]
 
 
 def scan(canvas):
@@ -88,7 +70,7 @@ def test_a_heading_beneath_two_columns_comes_after_both(read):
 def test_a_table_is_read_by_rows(read):
     rows = [("Green", "5"), ("Black", "7"), ("White", "9"), ("Oolong", "8")]
     cells = [(x, 700 - 14 * n, cell) for n, row in enumerate(rows) for x, cell in zip((60, 320), row, strict=True)]
-    assert texts(read("a.pdf", pdf(cells))) == [" ".join(row) for row in rows]
+    assert texts(read("a.pdf", pdf(cells))) == [": ".join(row) for row in rows]
 
 
 def test_running_text_goes_and_similar_facts_stay(read):
@@ -120,6 +102,111 @@ def test_headings_from_the_outline(read):
 
     document = read("a.pdf", pdf([bookmarks, *column(72, ["Tea", "It is old.", "1.1 Ports", "Ships came."])]))
     assert outline(document) == [(("Tea",), "It is old."), (("Tea", "1.1 Ports"), "Ships came.")]
+
+
+def test_a_report_without_an_outline_has_headings_in_the_size_of_its_text(read):
+    def bold(y, text, x=72):
+        return (x, y, text, 11, "Helvetica-Bold")
+
+    wide = "The ferry company carried more cars than in any year before, and fewer people on foot."
+    first = [bold(640, "Part 1. Accounts"), bold(610, "STATEMENT OF EQUITY", 225), (72, 580, wide)]
+    second = [bold(640, "STATEMENT OF CASH FLOWS", 210), (72, 610, wide), bold(570, "Part 2. Routes")]
+    second += [bold(540, "Islands"), (72, 510, "eFerry", 11, "Helvetica-Oblique"), (72, 490, wide)]
+    assert [block.headings for block in read("a.pdf", pdf(first, second)).blocks] == [
+        ("Part 1. Accounts", "STATEMENT OF EQUITY"),
+        ("Part 1. Accounts", "STATEMENT OF CASH FLOWS"),
+        ("Part 2. Routes", "Islands", "eFerry"),
+    ]
+
+
+def test_a_footer_that_follows_the_text_is_not_text(read):
+    facts = [f"Pier {name} is open." for name in "ABCDE"]
+    pages = [
+        [(72, 600, fact), (200, 500 - 60 * n, f"Fjord Ltd | 2031 Report | {n + 7}")] for n, fact in enumerate(facts)
+    ]
+    assert texts(read("a.pdf", pdf(*pages))) == facts
+
+
+def test_the_numbers_and_equal_totals_of_orders_stay(read):
+    orders = [[f"Order No. {70 + n}", "Ship by rail.", "Amount payable: 85 pounds"] for n in range(6)]
+    pages = [list(zip((72,) * 3, (770, 400, 30), order, strict=True)) for order in orders]
+    assert texts(read("a.pdf", pdf(*pages))) == [line for order in orders for line in order]
+
+
+def test_hyphens_that_belong_stay(read):
+    lines = [
+        "the cook has re-",
+        "sent the full-",
+        "length report on pre-",
+        "and post-war pro-",
+        "duction by e-",
+        "mail",
+    ]
+    assert read("a.pdf", pdf(column(72, lines))).text == (
+        "the cook has re-sent the full-length report on pre- and post-war production by e-mail"
+    )
+
+
+def test_a_filled_form_has_its_values(read):
+    def fields(canvas):
+        canvas.acroForm.textfield(name="breed", value="Welsh Cob", x=160, y=694, height=20)
+        canvas.acroForm.checkbox(name="shod", checked=True, x=72, y=654, size=16)
+        canvas.acroForm.checkbox(name="sold", checked=False, x=72, y=614, size=16)
+
+    document = read("a.pdf", pdf([(72, 700, "Breed:"), (94, 658, "Shod"), (94, 618, "Sold"), fields]))
+    assert texts(document) == ["Breed: Welsh Cob", "☒ Shod", "☐ Sold"]
+
+
+def test_a_stamp_is_no_title_and_a_watermark_is_no_text(read):
+    def turned(angle, *place):
+        def draw(canvas):
+            canvas.saveState()
+            canvas.rotate(angle)
+            canvas.setFillGray(0.8 if angle == 0 else 0)
+            canvas.setFontSize(30)
+            canvas.drawString(*place)
+            canvas.restoreState()
+
+        return draw
+
+    marks = [turned(90, 300, -40, "Filed 2 June"), turned(40, 400, 300, "SPECIMEN"), turned(0, 90, 670, "VOID")]
+    document = read("a.pdf", pdf([*marks, (72, 750, "Tea Trade", 16), *column(72, LEFT)]))
+    assert document.metadata.title == "Tea Trade"
+    assert [(headings, text[:12]) for headings, text in outline(document)] == [
+        ((), "Tea Trade"),
+        ((), "Tea reached "),
+        ((), "Filed 2 June"),
+    ]
+
+
+def test_two_short_columns_are_not_interleaved(read):
+    rows = [line for pair in zip(column(60, LEFT[:2]), column(320, RIGHT[:2]), strict=True) for line in pair]
+    assert read("a.pdf", pdf(rows)).text.index("seventeenth") < read("a.pdf", pdf(rows)).text.index("Coffee")
+
+
+def test_hebrew_lines_make_a_paragraph(read):
+    encoding = Encoding("Hebrew", "WinAnsiEncoding")
+    encoding.vector = list(encoding.vector)
+    encoding.modifyRange(97, [f"uni{code:04X}" for code in range(0x5D0, 0x5EB)])
+    registerEncoding(encoding)
+    registerFont(Font("Hebrew", "Courier", "Hebrew"))
+    lines = ["הרכבת מגיעה אל התחנה", "בכל ערב בשעה שמונה"]
+
+    def draw(canvas):
+        canvas.setFont("Hebrew", 11)
+        for row, line in enumerate(lines):
+            codes = "".join(f"\\{ord(letter) - 0x5D0 + 97:03o}" if letter != " " else " " for letter in line[::-1])
+            name = canvas._doc.getInternalFontName("Hebrew")
+            canvas.addLiteral(f"BT {name} 11 Tf {500 - 6.6 * len(line)} {700 - 14 * row} Td ({codes}) Tj ET")
+
+    assert texts(read("a.pdf", pdf([draw]))) == [" ".join(lines)]
+
+
+def test_exponents_stay_raised_and_struck_text_is_left_out(read):
+    text = "Pay <strike>200</strike>350 for 10<super>-4</super> m<super>2</super> of <u>CO</u><sub>2</sub>, "
+    document = read("a.pdf", flowed(Paragraph(text + "<strike>not</strike> on the 2<super>nd</super> day.")))
+    assert document.text == "Pay 350 for 10⁻⁴ m² of CO₂, on the 2nd day."
+    assert document.warnings == ("Text that is struck out was left out: page 1.",)
 
 
 def test_sideways_page(read):

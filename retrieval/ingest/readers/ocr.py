@@ -12,7 +12,8 @@ import pypdfium2 as pdfium
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.pdf_access import locked_page, render_scale
-from retrieval.ingest.readers.pdf_lines import Line
+from retrieval.ingest.readers.pdf_drawings import Rules
+from retrieval.ingest.readers.pdf_lines import Frame, Line, PageText
 
 OCR_REMEDY = "Install text recognition with `pip install rapidocr` and add it again."
 
@@ -39,26 +40,28 @@ def is_scan(page: pdfium.PdfPage, characters: int) -> bool:
     return covered > 0.6 if characters else covered > 0 or drawings > _MIN_OUTLINED_LETTERS
 
 
-def recognise(document: pdfium.PdfDocument, number: int) -> list[Line]:
-    """The lines of a page, in points from the top left corner of the page as it is shown."""
+def recognise(document: pdfium.PdfDocument, number: int) -> PageText:
+    """The text of a page, in pieces of up to a line."""
     with locked_page(document, number) as page:
-        scale = render_scale(page, _SCALE)
+        scale, frame = render_scale(page, _SCALE), Frame(page.get_rotation() // 90)
+        x, y, _, end = frame.upright(page.get_bbox())
         with closing(page.render(scale=scale)) as bitmap:
             image = bitmap.to_numpy().copy()
     with _engine_lock:
         result = _engine()(image)
+    found = PageText([], Rules([], []), frame, (y, end))
     if not result.txts:
-        return []
-    boxes = [[*box.min(axis=0).tolist(), *box.max(axis=0).tolist()] for box in result.boxes / scale]
+        return found
+    boxes = [[*box.min(axis=0).tolist(), *box.max(axis=0).tolist()] for box in result.boxes / scale + (x, y)]
     usual = median(bottom - top for _, top, _, bottom in boxes)
-    lines = []
     for text, (left, top, right, bottom) in zip(map(clean_line, result.txts), boxes, strict=True):
         # Boxes vary with the letters in them, so only a much taller one means larger type.
         size = bottom - top if bottom - top > 1.45 * usual else usual
         middle = (top + bottom) / 2
         if text:
-            lines.append(Line(text, left, middle - 0.4 * size, right, middle + 0.4 * size, round(0.85 * size, 1)))
-    return lines
+            top, bottom = middle - 0.4 * size, middle + 0.4 * size
+            found.words.append(Line(text, left, top, right, bottom, round(0.85 * size, 1), turn=frame.turn))
+    return found
 
 
 @cache

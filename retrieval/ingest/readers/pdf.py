@@ -4,34 +4,44 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import pypdfium2 as pdfium
 
 from retrieval.errors import InputError
 from retrieval.ingest.readers import ocr
 from retrieval.ingest.readers.file import File
+from retrieval.ingest.readers.grids import stated_unit
 from retrieval.ingest.readers.labels import section_label
 from retrieval.ingest.readers.metadata import without_placeholders
 from retrieval.ingest.readers.outline import Outline
 from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK, locked_page, open_pdf
+from retrieval.ingest.readers.pdf_drawings import Rules
 from retrieval.ingest.readers.pdf_headings import (
+    SERIES,
     Bookmark,
     Piece,
     read_bookmarks,
     split_at_bookmarks,
     with_styled_headings,
 )
-from retrieval.ingest.readers.pdf_lines import Line, page_lines
+from retrieval.ingest.readers.pdf_lines import Frame, Line, PageText, read_page
 from retrieval.ingest.readers.pdf_margins import without_running_text
 from retrieval.ingest.readers.pdf_order import in_reading_order
 from retrieval.ingest.readers.pdf_paragraphs import Vocabulary, group_paragraphs
+from retrieval.ingest.readers.pdf_tables import lines_and_tables
 from retrieval.ingest.readers.unstyled import Paragraph, add_unstyled
 from retrieval.records.documents import ParsedDocument
+from retrieval.records.tables import DataTable
+
+_BRACKETED = re.compile(r"\([^()]+\)")
 
 
 @dataclass
 class _Pages:
     lines: list[list[Line]] = field(default_factory=list)
+    edges: list[tuple[float, float]] = field(default_factory=list)
+    struck: list[int] = field(default_factory=list)
     scanned: list[int] = field(default_factory=list)
     damaged: list[int] = field(default_factory=list)
 
@@ -41,7 +51,8 @@ def read(file: File) -> Iterator[ParsedDocument]:
         fields, bookmarks, pages = _properties(document), read_bookmarks(document), _read_pages(document)
     _require_text(pages, file.name)
     body_size = _body_size(pages.lines)
-    pieces = list(_pieces(without_running_text(pages.lines, body_size), bookmarks))
+    lines, _running = without_running_text(pages.lines, pages.edges, body_size)
+    pieces = list(_pieces(lines, bookmarks))
     title = _printed_title(pieces, body_size)
     if not bookmarks:
         styled = with_styled_headings(pieces, body_size)
@@ -64,15 +75,19 @@ def _read_pages(document: pdfium.PdfDocument) -> _Pages:
     for number in range(1, count + 1):
         try:
             with locked_page(document, number) as page:
-                lines = page_lines(page)
-                is_scan = ocr.is_scan(page, sum(len(line.text) for line in lines))
+                text = read_page(page)
+                is_scan = ocr.is_scan(page, sum(len(word.text) + 1 for word in text.words))
         except pdfium.PdfiumError:
-            lines, is_scan = [], False
+            text, is_scan = PageText([], Rules([], []), Frame(), (0, 0)), False
             pages.damaged.append(number)
         if is_scan:
             pages.scanned.append(number)
-            lines = (ocr.recognise(document, number) if ocr.ocr_is_installed() else []) or lines
-        pages.lines.append(lines)
+            if ocr.ocr_is_installed() and (recognised := ocr.recognise(document, number)).words:
+                text = recognised
+        if text.has_struck_text:
+            pages.struck.append(number)
+        pages.lines.append(lines_and_tables(text, number))
+        pages.edges.append(text.edges)
     return pages
 
 
@@ -88,6 +103,8 @@ def _require_text(pages: _Pages, name: str) -> None:
 def _warnings(pages: _Pages) -> Iterator[str]:
     if pages.damaged:
         yield f"Damaged and left out: {_listed(pages.damaged)}. Download or export the file again."
+    if pages.struck:
+        yield f"Text that is struck out was left out: {_listed(pages.struck)}."
     if pages.scanned and ocr.ocr_is_installed():
         yield f"Read by OCR, which can misread names and figures: {_listed(pages.scanned)}."
     elif pages.scanned:
@@ -102,7 +119,7 @@ def _listed(numbers: list[int]) -> str:
 def _body_size(pages: list[list[Line]]) -> float:
     sizes: Counter[float] = Counter()
     for line in (line for lines in pages for line in lines):
-        sizes[line.size] += len(line.text)
+        sizes[line.size] += 1 if line.table else len(line.text)
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
@@ -110,13 +127,25 @@ def _pieces(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Iterator[Piec
     pages = [in_reading_order(lines) for lines in pages]
     vocabulary = Vocabulary(line for lines in pages for line in lines)
     for number, lines in enumerate(pages, 1):
+        left, right = min((line.left for line in lines), default=0), max((line.right for line in lines), default=0)
         for part in split_at_bookmarks(lines, [bookmark for bookmark in bookmarks if bookmark.page == number]):
             if isinstance(part, Bookmark):
                 yield Piece(part.title, number, level=part.level)
                 continue
             for paragraph in group_paragraphs(part):
-                bold = all(line.bold and not line.has_cells for line in paragraph)
-                yield Piece(vocabulary.join(line.text for line in paragraph), number, paragraph[0].size, bold)
+                first = paragraph[0]
+                if first.table:
+                    yield Piece("", number, table=first.table)
+                    continue
+                yield Piece(
+                    vocabulary.join(line.text for line in paragraph),
+                    number,
+                    # A stamp up the margin is neither title nor heading, however large.
+                    first.size if first.turn == lines[0].turn else 0,
+                    all(line.bold and (not line.has_cells or SERIES.match(line.text)) for line in paragraph),
+                    all(line.italic for line in paragraph),
+                    first.left - left > 2 * first.size and abs(first.centre - (left + right) / 2) < 2 * first.size,
+                )
 
 
 def _printed_title(pieces: list[Piece], body_size: float) -> str:
@@ -130,12 +159,58 @@ def _printed_title(pieces: list[Piece], body_size: float) -> str:
 
 def _outline(pieces: list[Piece]) -> Outline:
     outline = Outline()
+    pieces = _with_tables_explained(pieces)
     if not any(piece.level for piece in pieces):
-        add_unstyled([Paragraph(piece.text, section_label(piece.text), piece.page) for piece in pieces], outline)
+        for is_table, run in groupby(pieces, key=lambda piece: piece.table is not None):
+            if is_table:
+                for table in filter(None, (piece.table for piece in run)):
+                    outline.table(table)
+            else:
+                add_unstyled([Paragraph(piece.text, section_label(piece.text), piece.page) for piece in run], outline)
         return outline
     for piece in pieces:
-        if piece.level:
+        if piece.table:
+            outline.table(piece.table)
+        elif piece.level:
             outline.heading(piece.level, piece.text, piece.page)
         else:
             outline.paragraph(piece.text, piece.page)
     return outline
+
+
+def _with_tables_explained(pieces: list[Piece]) -> list[Piece]:
+    """A table gets its unit from the lines that lead up to it, and lacking headers from the table that it continues."""
+    explained: list[Piece] = []
+    page_units: dict[int, str] = {}
+    for piece in pieces:
+        if re.search(r"\btables\b", piece.text):
+            page_units[piece.page] = _unit_in(piece.text)
+        if table := piece.table:
+            before = explained[-1].table if explained else None
+            if before and before.page != table.page and len(before.columns) == len(table.columns):
+                table = _continued(table, before)
+            unit = table.unit or _unit_above(table, explained) or page_units.get(piece.page, "")
+            piece = piece._replace(table=table.model_copy(update={"unit": unit}))
+        explained.append(piece)
+    return explained
+
+
+def _continued(table: DataTable, before: DataTable) -> DataTable:
+    if any(table.columns) and table.columns != before.columns:
+        return table
+    return table.model_copy(update={"columns": before.columns, "caption": table.caption or before.caption})
+
+
+def _unit_above(table: DataTable, above: list[Piece]) -> str:
+    for piece in reversed(above[-3:]):
+        if piece.table:
+            return piece.table.unit if piece is above[-1] and len(piece.table.columns) == len(table.columns) else ""
+        if unit := _unit_in(piece.text):
+            return unit
+        if len(piece.text) > 100:
+            break
+    return ""
+
+
+def _unit_in(text: str) -> str:
+    return next(filter(None, map(stated_unit, [text, *_BRACKETED.findall(text[-300:])])), "")

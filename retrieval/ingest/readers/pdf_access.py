@@ -20,6 +20,7 @@ def open_pdf(data: bytes, name: str, password: str | None) -> Iterator[pdfium.Pd
     with PDFIUM_LOCK:
         document = _load(data, name, password)
         pages = len(document)
+        document.init_forms()
     try:
         if pages > limits.MAX_PAGES:
             raise InputError(f"{name} has {pages:,} pages, over the limit of {limits.MAX_PAGES:,}. Split it up.")

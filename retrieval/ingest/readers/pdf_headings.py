@@ -1,7 +1,9 @@
 """A PDF's headings: from its outline where it has one, otherwise from the size and weight of its type."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -10,8 +12,10 @@ from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.labels import looks_like_title, section_label
 from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK
 from retrieval.ingest.readers.pdf_lines import Line
+from retrieval.records.tables import DataTable
 from retrieval.text.words import fold
 
+SERIES = re.compile(r"([A-Z][A-Za-z]{2,11}) (\d{1,2}[A-Z]?|[IVX]{1,4})(?:$|[.:] | ?[–—-] )")
 _NUMBERING = re.compile(r"((?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*)\.? +[^\W\d]")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|exhibit|chart) ?\d", re.IGNORECASE)
 _MAX_HEADING_LINES = 3
@@ -26,13 +30,23 @@ class Bookmark(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """A paragraph, or a heading if it has a level."""
+    """A paragraph, a table, or a heading if it has a level."""
 
     text: str
     page: int
     size: float = 0
     bold: bool = False
+    italic: bool = False
+    is_centred: bool = False
     level: int | None = None
+    table: DataTable | None = None
+
+
+class _Style(NamedTuple):
+    """Sorts from the outermost heading to the innermost."""
+
+    size: int
+    depth: int
 
 
 def read_bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:
@@ -45,7 +59,9 @@ def read_bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:
                 mode, view = destination.get_view()
                 top = -view[1] if mode == pdfium.raw.PDFDEST_VIEW_XYZ and len(view) > 1 and view[1] else None
                 bookmarks.append(Bookmark(entry.level + 1, title, index + 1, top))
-    # Scanners and mergers write a bookmark for each page or file, which says nothing.
+    # Scanners and mergers write a bookmark for each page or file, and some programs one for the title: no outline.
+    if len(bookmarks) == 1:
+        return []
     return [mark for mark in bookmarks if not re.fullmatch(r"(?:page|slide|scan)? ?\d+|.*\.pdf", mark.title, re.I)]
 
 
@@ -67,7 +83,7 @@ def squeezed(text: str) -> str:
 
 
 def _place(lines: list[Line], bookmark: Bookmark) -> tuple[int, int]:
-    title, texts = squeezed(bookmark.title), [squeezed(line.text) for line in lines]
+    title, texts = squeezed(bookmark.title), ["|" if line.table else squeezed(line.text) for line in lines]
     found = []
     for start, line in enumerate(lines):
         for end in range(start + 1, min(start + _MAX_HEADING_LINES, len(lines)) + 1):
@@ -85,8 +101,14 @@ def _place(lines: list[Line], bookmark: Bookmark) -> tuple[int, int]:
 
 
 def with_styled_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
-    """Larger type outranks smaller; within one size, "2.1" lies under "2", and both above what has no number."""
-    styles = {index: style for index, piece in enumerate(pieces) if (style := _heading_style(piece, body_size))}
+    """Larger type outranks smaller. Within one size "2.1" lies under "2", and both above what has no number."""
+    series = _series(pieces)
+    styles = {
+        index: style
+        for index, (piece, following) in enumerate(pairwise([*pieces, Piece("", 0)]))
+        if (style := _heading_style(piece, following, body_size, series))
+    }
+    styles = _without_display_type(styles, pieces)
     ranks = {style: rank for rank, style in enumerate(sorted(set(styles.values())), 1)}
     marked: list[Piece] = []
     for index, piece in enumerate(pieces):
@@ -100,15 +122,44 @@ def with_styled_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
     return marked
 
 
-def _heading_style(piece: Piece, body_size: float) -> tuple[int, int] | None:
+def _series(pieces: list[Piece]) -> list[str]:
+    """The words that number headings, such as "Part" and "Note". The one that a document begins with is the outer."""
+    found = [match for piece in pieces if piece.bold and (match := SERIES.match(piece.text))]
+    counts = Counter(word for word, _ in dict.fromkeys((match[1].lower(), match[2]) for match in found))
+    return [word for word, count in counts.items() if count > 1]
+
+
+def _heading_style(piece: Piece, following: Piece, body_size: float, series: list[str]) -> _Style | None:
     text = piece.text
     is_wordy = sum(map(str.isalpha, text)) >= max(2, len(text) / 2)
-    if not is_wordy or not looks_like_title(text.removesuffix(":")) or _CAPTION.match(text) or "@" in text:
+    numbered = SERIES.match(text)
+    is_in_series = numbered is not None and numbered[1].lower() in series
+    # A bold title may be long, and end in a full stop after its number or an abbreviation.
+    core = text[:100].rstrip(".,") if is_in_series or (piece.bold and len(text) < 200 and text[-1] != ".") else text
+    core = core[1:] if core[1:2].isupper() and core[0].islower() else core  # eBay
+    if not is_wordy or not looks_like_title(core.removesuffix(":")) or _CAPTION.match(text) or "@" in text:
         return None
-    is_larger = piece.size >= 1.14 * body_size
-    if not (is_larger or (piece.bold and piece.size >= 0.97 * body_size)):
+    if text[0] in "☐☑☒" or re.fullmatch(r"\([^()]*\)", text):
         return None
-    numbering = _NUMBERING.match(text)
-    if numbering or section_label(text) or piece.size >= 1.05 * body_size:
-        return -round(piece.size), numbering[1].count(".") if numbering else 0
-    return -round(piece.size), 9
+    is_marked = piece.bold or (piece.italic and len(text) < 80 and not following.italic)
+    if not (piece.size >= 1.14 * body_size or (is_marked and piece.size >= 0.97 * body_size)):
+        return None
+    size = -round(piece.size if piece.size >= 1.05 * body_size else body_size)
+    if numbered and is_in_series:
+        return _Style(size, series.index(numbered[1].lower()) - len(series))
+    if (numbering := _NUMBERING.match(text)) or section_label(text):
+        return _Style(size, numbering[1].count(".") if numbering else 0)
+    if piece.size >= 1.14 * body_size:
+        return _Style(size, 0)
+    return _Style(size, 9 + (not piece.is_centred) + piece.italic + (not piece.bold))
+
+
+def _without_display_type(styles: dict[int, _Style], pieces: list[Piece]) -> dict[int, _Style]:
+    """A style that a long document uses on its cover alone would make all the rest a part of the cover."""
+    if not pieces or pieces[-1].page - pieces[0].page < 3:
+        return styles
+    cover = [index for index, piece in enumerate(pieces) if piece.page == pieces[0].page]
+    if sum(index in styles for index in cover) > max(5, len(cover) / 3):
+        styles = {index: style for index, style in styles.items() if index > cover[-1]}
+    later = {style.size for index, style in styles.items() if pieces[index].page > pieces[0].page}
+    return {index: style for index, style in styles.items() if style.size in later or not later}

@@ -1,4 +1,4 @@
-"""Removing running headers, footers and page numbers."""
+"""Removing running headers, footers and page numbers. What may be content is kept."""
 
 import re
 from collections import defaultdict
@@ -7,42 +7,64 @@ from typing import NamedTuple
 
 from retrieval.ingest.readers.labels import section_label
 from retrieval.ingest.readers.pdf_lines import Line
+from retrieval.text.numbers import find_amounts
 
 _NUMBER = re.compile(r"\d{1,5}")
-_PAGE_NUMBER = re.compile(r"(?:page |p\. ?)?[-–— ]*(?:\d{1,5}|(?-i:[ivx]{1,6}))[-–— ]*(?:(?:of|/) ?\d+)?", re.I)
-_ROWS_AT_AN_EDGE = 3
+_PAGE_WORD = r"(?:page|seite|página|pagina|trang|pg?\.|s\.)"
+_PAGE_NUMBER = re.compile(
+    rf"(?:{_PAGE_WORD} ?)?[-–— ]*(?:\d{{1,5}}|(?-i:[ivx]{{1,6}}))[-–— ]*(?:(?:of|/) ?\d+)?", re.IGNORECASE
+)
+# "Invoice 1041" counts along with the pages too, but its number belongs to the word before it.
+_NAMES_A_NUMBER = re.compile(rf"(?:\b(?!{_PAGE_WORD} ?$)[^\W\d]+[.:]? ?#? ?|\w[-/]|\d[.,])$", re.IGNORECASE)
+_ROWS_AT_AN_EDGE = 4
+# Of the page's height.
+_MARGIN = 0.15
+_SAMPLE_ROWS = 60
+_MANY_PAGES = 5
 
 
 class _Row(NamedTuple):
     page: int
     lines: list[Line]
+    is_in_margin: bool
 
     @property
     def text(self) -> str:
-        return " ".join(line.text for line in sorted(self.lines, key=lambda line: line.left))
+        return " | ".join(line.text for line in sorted(self.lines, key=lambda line: line.left))
 
 
-def without_running_text(pages: list[list[Line]], body_size: float) -> list[list[Line]]:
-    """A row at a page's edge is running text if it recurs there, or counts along with the pages."""
+def without_running_text(
+    pages: list[list[Line]], edges: list[tuple[float, float]], body_size: float
+) -> tuple[list[list[Line]], list[str]]:
+    """The pages without the rows that recur in a margin or count along with the pages, and one of each such row."""
     alike: dict[tuple[object, ...], list[_Row]] = defaultdict(list)
     for page, lines in enumerate(pages):
-        for row in _edge_rows(page, lines):
+        for row in _edge_rows(page, lines, edges[page]):
             for key in _keys(row, body_size, is_alone=len(row.lines) == len(lines)):
                 alike[key].append(row)
-    enough = 2 if sum(map(bool, pages)) <= 4 else 3
+    count = sum(map(bool, pages))
+    enough = 2 if count <= 4 else 3
     running: set[int] = set()
-    for key, rows in alike.items():
+    samples: dict[str, None] = {}
+    for key, rows in sorted(alike.items(), key=lambda item: -len(item[1])):
+        # "Customer: Alder Farm" on a few pages is an entry of each; on many it is a chapter's title.
+        if len(key) == 1 and ": " in rows[0].text and len(rows) < _MANY_PAGES:
+            continue
         for row in rows:
-            at_same_height = {other.page for other in rows[:60] if abs(other.lines[0].top - row.lines[0].top) < 6}
+            # A page made from a web page ends where its text does, so its number may stand at any height.
+            may_move = len(rows) > _SAMPLE_ROWS or (len(key) > 1 and (len(row.lines) == 1 or len(key) == 3))
+            peers = (
+                other for other in rows[:_SAMPLE_ROWS] if may_move or abs(other.lines[0].top - row.lines[0].top) < 6
+            )
             is_title = row is rows[0] and row.lines[0].size > 1.15 * body_size
-            may_move = len(rows) > 60 or (key[0] == "page number" and len(row.lines) == 1)
-            if len({other.page for other in rows[:60]} if may_move else at_same_height) >= enough and not is_title:
+            if len({other.page for other in peers}) >= enough and not is_title:
                 running.update(map(id, row.lines))
+                samples.setdefault(rows[0].text)
     kept = [[line for line in lines if id(line) not in running] for lines in pages]
-    return kept if any(kept) else pages
+    return (kept, list(samples)) if any(kept) else (pages, [])
 
 
-def _edge_rows(page: int, lines: list[Line]) -> Iterator[_Row]:
+def _edge_rows(page: int, lines: list[Line], edges: tuple[float, float]) -> Iterator[_Row]:
     """The first and last rows, as far as the gap that sets them off from the body."""
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.top):
@@ -50,30 +72,38 @@ def _edge_rows(page: int, lines: list[Line]) -> Iterator[_Row]:
             rows[-1].append(line)
         else:
             rows.append([line])
+    margin = _MARGIN * (edges[1] - edges[0])
     for inwards in (rows, rows[::-1]):
         set_off = 0
         for depth, row in enumerate(inwards[:_ROWS_AT_AN_EDGE]):
             inner = inwards[depth + 1][0] if depth + 1 < len(inwards) else None
-            if inner is None or abs(inner.top - row[0].top) > 1.8 * row[0].size:
+            if inner is None or max(inner.top - row[0].bottom, row[0].top - inner.bottom) > 0.8 * row[0].size:
                 set_off = depth + 1
                 break
         for depth, row in enumerate(inwards[:_ROWS_AT_AN_EDGE]):
-            if depth < set_off or _PAGE_NUMBER.fullmatch(_Row(page, row).text):
-                yield _Row(page, row)
+            found = _Row(page, row, not edges[0] + margin < row[0].middle < edges[1] - margin)
+            if not row[0].table and (depth < set_off or _PAGE_NUMBER.fullmatch(found.text)):
+                yield found
 
 
 def _keys(row: _Row, body_size: float, is_alone: bool) -> Iterator[tuple[object, ...]]:
     text = row.text
-    yield (text,)
+    states_value = re.search(r"\w: [| ]*\S*\d", text) or any(amount.unit for amount in find_amounts(text))
+    if row.is_in_margin and not states_value:
+        yield (text,)
     if _PAGE_NUMBER.fullmatch(text) and not _NUMBER.search(text):
         yield ("roman page number", None)
     label = section_label(text)
     if row.lines[0].size > 1.15 * body_size or text.endswith(".") or (label and len(row.lines) == 1):
         return
     for number in () if is_alone else _NUMBER.finditer(text):
-        offset = int(number[0]) - row.page
-        yield text[: number.start()], offset, text[number.end() :]
+        before, after = text[: number.start()], text[number.end() :]
+        is_own_number = _NAMES_A_NUMBER.search(before[-30:]) and len(before.split()) < 4
+        if not is_own_number and not (states_value and not re.search(_PAGE_WORD, before, re.IGNORECASE)):
+            yield before, int(number[0]) - row.page, after
     # The words of a header may change with the section, beside a page number that stands apart.
     for line in row.lines:
-        if _PAGE_NUMBER.fullmatch(line.text) and (match := _NUMBER.search(line.text)) and len(row.lines) <= 3:
+        match = _NUMBER.search(line.text)
+        is_a_value = len(row.lines) > 1 and (states_value or re.search(r"(?i)(?::|#|\bno\.?|number) \|", text))
+        if match and _PAGE_NUMBER.fullmatch(line.text) and len(row.lines) <= 3 and not is_a_value:
             yield "page number", int(match[0]) - row.page

@@ -3,10 +3,11 @@
 from bisect import bisect
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 from statistics import median
 
 from retrieval.ingest.readers.decoding import line_joint
-from retrieval.ingest.readers.pdf_lines import Line
+from retrieval.ingest.readers.pdf_lines import Line, joined
 
 _MIN_COLUMN_LINES = 3
 _MIN_PROSE_CHARACTERS = 22
@@ -19,12 +20,12 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
     return [
         line
         for turn, _ in turns.most_common()
-        for column in _columns([line for line in lines if line.turn == turn])
+        for column in page_columns([line for line in lines if line.turn == turn])
         for line in _rows(_top_down(column))
     ]
 
 
-def _columns(lines: list[Line]) -> list[list[Line]]:
+def page_columns(lines: list[Line]) -> list[list[Line]]:
     """Lines that cross the gutter, such as a title or a wide caption, cut the page into bands."""
     gutter = _gutter(lines)
     if gutter is None:
@@ -42,7 +43,7 @@ def _columns(lines: list[Line]) -> list[list[Line]]:
         if _are_columns(left, right):
             columns[-1] += wide
             heading = _heading_beneath(left, right) if band < len(crossing) else []
-            columns += [*_columns([line for line in left if line not in heading]), *_columns(right), heading]
+            columns += [*page_columns([line for line in left if line not in heading]), *page_columns(right), heading]
         else:
             columns[-1] += wide + left + right
     return [sorted(column, key=lambda line: drawn[id(line)]) for column in columns if column]
@@ -65,10 +66,12 @@ def _gutter(lines: list[Line]) -> float | None:
         return min(left, right) - (len(prose) - left - right) / 1000
 
     best = max((edge - 2.0 for edge, _ in edges.most_common(12)), key=clearance, default=None)
-    return best if best is not None and clearance(best) > _MIN_COLUMN_LINES - 1 else None
+    return best if best is not None and clearance(best) > 1 else None
 
 
 def _is_prose(line: Line) -> bool:
+    if line.table:
+        return False
     return len(line.text) >= _MIN_PROSE_CHARACTERS or (len(line.text) > 10 and not line_joint(line.text, line.text))
 
 
@@ -76,10 +79,14 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
     """Both sides are mostly prose of like width, which the columns of a table seldom are."""
     widths = []
     for side in (left, right):
-        prose = [line.right - line.left for line in side if _is_prose(line)]
-        if len(prose) < max(_MIN_COLUMN_LINES, len(side) / 2):
+        prose = sorted(filter(_is_prose, side), key=lambda line: line.top)
+        running = sum(below.text[0].islower() and above.text[-1] != "." for above, below in pairwise(prose))
+        rows = len({round(line.top / 3) for line in side})
+        # Lines that plainly continue each other are prose, however few, and whatever else stands in the column.
+        is_running = running > _MIN_COLUMN_LINES or running == len(side) - 1 > 0
+        if not is_running and len(prose) < max(_MIN_COLUMN_LINES, rows / 2):
             return False
-        widths.append(median(prose))
+        widths.append(median(line.right - line.left for line in prose))
     return max(widths) < 1.5 * min(widths)
 
 
@@ -88,7 +95,7 @@ def _top_down(lines: list[Line]) -> list[Line]:
     runs: list[list[Line]] = []
     for line in lines:
         last = runs[-1][-1] if runs else None
-        if last and -last.size < line.top - last.top < 3 * last.size:
+        if last and -last.size < line.top - last.top < 3 * last.size and not (last.table or line.table):
             runs[-1].append(line)
         else:
             runs.append([line])
@@ -108,7 +115,7 @@ def _rows(lines: list[Line]) -> list[Line]:
         if last and last.is_level_with(line) and line.left > last.left:
             # A short number or bullet stands apart from its text without making a table.
             apart = line.left - last.right > _CELL_GAP * last.size and len(last.text) > 3
-            rows[-1] = replace(last.joined(line, " "), has_cells=last.has_cells or apart)
+            rows[-1] = replace(joined([last, line]), has_cells=last.has_cells or apart)
         else:
             rows.append(line)
     return rows

@@ -1,4 +1,4 @@
-"""A picture of a PDF page with a passage marked on it."""
+"""A picture of a PDF page with a passage or a table's cell marked on it."""
 
 import io
 from collections.abc import Iterator
@@ -13,52 +13,76 @@ from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK, locked_page, open_p
 from retrieval.ingest.readers.pdf_headings import squeezed
 from retrieval.ingest.readers.pdf_lines import page_characters
 from retrieval.ingest.readers.pdf_order import in_reading_order
+from retrieval.records.tables import Box, DataTable, TableCell
 
-_Box = tuple[float, float, float, float]
+_Colour = tuple[int, int, int]
 
 _SCALE = 2.0
 _MARKER_COLOUR = (255, 235, 120)
+_LABEL_COLOUR = (190, 220, 255)
 _MIN_MATCH_CHARACTERS = 16
 
 
-def render_page(data: bytes, page: int, mark: str, password: str | None = None) -> bytes:
-    """A PNG of a page, counted from 1, with as much of `mark` highlighted as stands on it."""
+def render_page(
+    data: bytes, page: int, mark: str, password: str | None = None, *, table: DataTable | None = None
+) -> bytes:
+    """A PNG of a page, counted from 1, with as much of `mark` highlighted as stands on it, or the rows of `table`."""
+    rows = [_around(row.boxes) for row in table.rows if any(row.boxes)] if table else []
+    return _render(data, page, password, "" if rows else mark, [(box, _MARKER_COLOUR) for box in rows])
+
+
+def render_cell(data: bytes, cell: TableCell, password: str | None = None) -> bytes:
+    """A PNG of the page that holds a table's cell, with the cell, its row's label and its column's header marked."""
+    marks = [(cell.label_box, _LABEL_COLOUR), (cell.header_box, _LABEL_COLOUR), (cell.box, _MARKER_COLOUR)]
+    return _render(data, cell.page or 1, password, "", [(box, colour) for box, colour in marks if box])
+
+
+def _render(data: bytes, number: int, password: str | None, text: str, marks: list[tuple[Box, _Colour]]) -> bytes:
     with open_pdf(data, "The PDF", password) as document:
         with PDFIUM_LOCK:
             count = len(document)
-        if not 1 <= page <= count:
-            raise InputError(f"The PDF has no page {page}. Choose one from 1 to {count}.")
+        if not 1 <= number <= count:
+            raise InputError(f"The PDF has no page {number}. Choose one from 1 to {count}.")
         try:
-            image, boxes = _picture_and_boxes(document, page, mark)
+            marks = marks + [(box, _MARKER_COLOUR) for box in (_boxes_of(text, document, number) if text else ())]
+            image = _marked_picture(document, number, marks)
         except pdfium.PdfiumError as error:
-            raise InputError(f"Page {page} of the PDF is damaged. Download or export it again.") from error
-    marker = Image.new("RGB", image.size, "white")
-    for box in boxes:
-        ImageDraw.Draw(marker).rectangle(box, fill=_MARKER_COLOUR)
+            raise InputError(f"Page {number} of the PDF is damaged. Download or export it again.") from error
     output = io.BytesIO()
-    ImageChops.multiply(image, marker).save(output, "PNG")
+    image.save(output, "PNG")
     return output.getvalue()
 
 
-def _picture_and_boxes(document: pdfium.PdfDocument, number: int, mark: str) -> tuple[Image.Image, list[_Box]]:
+def _marked_picture(document: pdfium.PdfDocument, number: int, marks: list[tuple[Box, _Colour]]) -> Image.Image:
+    with locked_page(document, number) as page, closing(page.render(scale=render_scale(page, _SCALE))) as bitmap:
+        image, to_pixels = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page).to_bitmap
+        marker = Image.new("RGB", image.size, "white")
+        for (left, bottom, right, top), colour in marks:
+            (x0, y0), (x1, y1) = to_pixels(left, top), to_pixels(right, bottom)
+            ImageDraw.Draw(marker).rectangle(
+                (min(x0, x1) - 3, min(y0, y1) - 3, max(x0, x1) + 3, max(y0, y1) + 3), colour
+            )
+    return ImageChops.multiply(image, marker)
+
+
+def _boxes_of(mark: str, document: pdfium.PdfDocument, number: int) -> list[Box]:
     with locked_page(document, number) as page, closing(page.get_textpage()) as text_page:
-        scale = render_scale(page, _SCALE)
         characters = page_characters(text_page)
-        with closing(page.render(scale=scale)) as bitmap:
-            image, to_pixels = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page).to_bitmap
-            boxes: list[_Box] = []
-            for first, last in _matches(list(characters), mark):
-                for index in range(text_page.count_rects(first, last - first + 1)):
-                    left, bottom, right, top = text_page.get_rect(index)
-                    (x0, y0), (x1, y1) = to_pixels(left, top), to_pixels(right, bottom)
-                    boxes.append((min(x0, x1) - 3, min(y0, y1) - 3, max(x0, x1) + 3, max(y0, y1) + 3))
+        boxes: list[Box] = []
+        for first, last in _matches(list(characters), mark):
+            boxes += map(text_page.get_rect, range(text_page.count_rects(first, last - first + 1)))
         is_scan = not boxes and ocr.is_scan(page, len(characters))
-    if is_scan and mark and ocr.ocr_is_installed():
-        lines = in_reading_order(ocr.recognise(document, number))
+    if is_scan and ocr.ocr_is_installed():
+        recognised = ocr.recognise(document, number)
+        lines = in_reading_order(recognised.words)
         for first, last in _matches([line.text for line in lines], mark):
-            for line in lines[first : last + 1]:
-                boxes.append((line.left * scale, line.top * scale, line.right * scale, line.bottom * scale))
-    return image, boxes
+            boxes += map(recognised.frame.on_page, lines[first : last + 1])
+    return boxes
+
+
+def _around(boxes: tuple[Box | None, ...]) -> Box:
+    lefts, bottoms, rights, tops = zip(*filter(None, boxes), strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
 
 
 def _matches(parts: list[str], mark: str) -> Iterator[tuple[int, int]]:

@@ -3,21 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 
 from retrieval.ingest.readers.decoding import line_joint
+from retrieval.ingest.readers.grids import stated_unit
 from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, section_label
+from retrieval.ingest.readers.pdf_headings import SERIES
 from retrieval.ingest.readers.pdf_lines import Line
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
+# After these a hyphen waits for a later word: "short- and long-term".
+_CONJUNCTIONS = ("and", "or", "to", "und", "oder")
 
 
 def group_paragraphs(lines: list[Line]) -> list[list[Line]]:
     steps = Counter(
         round((below.bottom - above.bottom) / above.size, 1)
         for above, below in pairwise(lines)
-        if below.text[0].islower()
+        if below.text[0].isalpha() and not below.text[0].isupper() and not (above.table or below.table)
     )
     spacing = next((step for step, _ in steps.most_common() if 0.8 <= step <= 2.6), 1.25)
     paragraphs: list[list[Line]] = []
@@ -35,6 +40,9 @@ def _rejoined(paragraphs: list[list[Line]]) -> list[list[Line]]:
     unfinished: list[Line] | None = None
     for paragraph in paragraphs:
         first = paragraph[0]
+        if first.table:
+            whole.append(paragraph)
+            continue
         if unfinished and first.size < 0.95 * unfinished[0].size:
             whole.append(paragraph)
             continue
@@ -49,7 +57,9 @@ def _rejoined(paragraphs: list[list[Line]]) -> list[list[Line]]:
 
 
 def _continues(above: Line, line: Line, spacing: float, nearby: list[Line]) -> bool:
-    if abs(above.size - line.size) > 0.08 * above.size or above.turn != line.turn:
+    if abs(above.size - line.size) > 0.08 * above.size or above.turn != line.turn or above.table or line.table:
+        return False
+    if any(each.text[0] + each.text[-1] == "()" and stated_unit(each.text) for each in (above, line)):
         return False
     ended = above.text.endswith(SENTENCE_END)
     runs_on = not ended and line.text[0].islower() and not LIST_ITEM.match(line.text)
@@ -59,7 +69,7 @@ def _continues(above: Line, line: Line, spacing: float, nearby: list[Line]) -> b
     if not 0 < step <= 1.22 * spacing or above.has_cells or line.has_cells:
         return False
     if above.bold and line.bold:
-        return not section_label(line.text)
+        return not (section_label(line.text) or SERIES.match(line.text))
     margin = max(
         other.right
         for other in nearby
@@ -69,11 +79,12 @@ def _continues(above: Line, line: Line, spacing: float, nearby: list[Line]) -> b
     if LIST_ITEM.match(line.text) and (ended or stops_short or not line.text[0].isalnum()):
         return False
     is_indented = line.left - above.left > 0.7 * line.size
-    return not (stops_short or (ended and (is_indented or line.bold)) or (above.bold and len(above.text) < 40))
+    is_run_in = (above.bold or (above.italic and not line.italic)) and len(above.text) < 40
+    return not (stops_short or (ended and (is_indented or line.bold)) or is_run_in)
 
 
 class Vocabulary:
-    """A document's own words tell a hyphen that belongs, as in "self-service", from one that ends a line."""
+    """Tells a hyphen that belongs, as in "part-time", from one that ends a line: by the text, then a dictionary."""
 
     def __init__(self, lines: Iterable[Line]) -> None:
         self._words: set[str] = set()
@@ -83,6 +94,7 @@ class Vocabulary:
             is_broken = line.text.endswith("-")
             self._words.update(words[follows_break : len(words) - is_broken])
             follows_break = is_broken
+        self._is_english = not self._words.isdisjoint({"the", "and", "of"}) and self._words.isdisjoint({"und", "het"})
 
     def join(self, texts: Iterable[str]) -> str:
         pieces: list[str] = []
@@ -101,6 +113,29 @@ class Vocabulary:
         first, second = head[1].lower(), tail[0].lower()
         if first + second in self._words:
             return before[:-1]
-        is_compound = f"{first}-{second}" in self._words or (tail[0][0].isupper() and not head[1].isupper())
-        are_words = min(len(first), len(second)) > 3 and first in self._words and second in self._words
-        return before if is_compound or are_words else before[:-1]
+        is_name = tail[0][0].isupper() and not head[1].isupper()
+        if f"{first}-{second}" in self._words or is_name or len(first) == 1:
+            return before
+        if self._is_english and (whole := _frequency(first + second)):
+            # "Re-sign" is not "resign". Where the joined word is far the rarer, the page's own spelling stays.
+            return before if first == "re" and 15 * whole < _frequency(second) else before[:-1]
+        if second in _CONJUNCTIONS:
+            return before + " "
+        if self._is_english:
+            return before if self._is_word(first) and self._is_word(second.partition("-")[0]) else before[:-1]
+        return before if min(len(first), len(second)) > 3 and {first, second} <= self._words else before[:-1]
+
+    def _is_word(self, word: str) -> bool:
+        """The dictionary also lists syllables such as "ing", so a short word must be a common one."""
+        return word in self._words or _frequency(word) > (10_000 if len(word) < 4 else 0)
+
+
+@cache
+def _dictionary() -> Counter[str]:
+    from spellchecker import SpellChecker
+
+    return Counter(SpellChecker().word_frequency.dictionary)
+
+
+def _frequency(word: str) -> int:
+    return _dictionary()[word]
