@@ -1,4 +1,4 @@
-"""BERT as an ONNX graph, written from its weights, so that running one needs no torch."""
+"""BERT and RoBERTa as ONNX graphs, written from their weights, so that running one needs no torch."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -41,6 +41,16 @@ def classifier_graph(config: Mapping[str, Any], weights: Weights) -> ModelProto:
     return bert.model(inputs, bert.exact_linear(pooled, "classifier"), "logits", [1, 1, "labels"])
 
 
+def reader_graph(config: Mapping[str, Any], weights: Weights) -> ModelProto:
+    """From the input_ids and token_type_ids of one unpadded text to each token's logits of starting and ending."""
+    bert = _Bert(config, weights, quantised=True)
+    hidden = bert.embeddings()
+    for layer in range(config["num_hidden_layers"]):
+        hidden = bert.layer(layer, hidden, hidden)
+    inputs = [_ids(name, 1) for name in ("input_ids", "token_type_ids")]
+    return bert.model(inputs, bert.exact_linear(hidden, "qa_outputs"), "logits", [1, "tokens", 2])
+
+
 def _ids(name: str, batch: str | int) -> ValueInfoProto:
     return helper.make_tensor_value_info(name, TensorProto.INT64, [batch, "tokens"])
 
@@ -51,6 +61,8 @@ class _Bert:
     def __init__(self, config: Mapping[str, Any], weights: Weights, *, quantised: bool) -> None:
         self._weights = weights
         self._heads = config["num_attention_heads"]
+        # RoBERTa counts positions from just after its padding token's id.
+        self._first_position = config.get("pad_token_id", 1) + 1 if config.get("model_type") == "roberta" else 0
         self._epsilon = config.get("layer_norm_eps", 1e-12)
         self._linear = self._quantised_linear if quantised else self.exact_linear
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
@@ -73,7 +85,8 @@ class _Bert:
     def embeddings(self) -> str:
         length = self.add("Shape", "input_ids", start=1, end=2)
         zero = self.constant(np.array([0], dtype=np.int64))
-        positions = self.add("Slice", self._weight("embeddings.position_embeddings.weight"), zero, length)
+        table = self.constant(self._weights["embeddings.position_embeddings.weight"][self._first_position :])
+        positions = self.add("Slice", table, zero, length)
         words = self.add("Gather", self._weight("embeddings.word_embeddings.weight"), "input_ids")
         segments = self.add("Gather", self._weight("embeddings.token_type_embeddings.weight"), "token_type_ids")
         return self._sum_and_normalise(self.add("Add", words, positions), segments, "embeddings.LayerNorm")

@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import platformdirs
 
@@ -12,12 +12,16 @@ from retrieval.errors import ProviderError
 from retrieval.providers.model_files import model_file
 from retrieval.records.base import stable_id
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 # Raise this when bert_graph changes what it builds.
 _GRAPH_VERSION = "1"
 # An ONNX file is one protocol buffer, which holds 2 GB at most.
 _MAX_WEIGHT_BYTES = 2_000_000_000
 
-Kind = Literal["encoder", "classifier"]
+Kind = Literal["encoder", "classifier", "reader"]
+_ROLES = {"encoder": "an embedder", "classifier": "a reranker", "reader": "a reader"}
 
 
 def bert_encoder_file(model: str) -> Path:
@@ -25,9 +29,19 @@ def bert_encoder_file(model: str) -> Path:
     return _built_file(model, "encoder")
 
 
-def bert_classifier_file(model: str) -> Path:
-    """Inputs: input_ids and token_type_ids of one text. Output: logits."""
-    return _built_file(model, "classifier")
+def quantised_session(model: str, kind: Kind) -> "InferenceSession":
+    """Inputs: input_ids and token_type_ids of one text. Output: logits. Each run keeps to its caller's thread."""
+    import onnxruntime
+
+    options, graph = onnxruntime.SessionOptions(), _built_file(model, kind)
+    options.intra_op_num_threads = 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Without VNNI, 8-bit sums can overflow. The runtime's remedy is a quarter slower, so it is not always on.
+    options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
+    try:
+        return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # The runtime raises direct subclasses of Exception.
+        raise ProviderError(f"The model {model} cannot be loaded ({error}). Delete {graph}, and try again.") from error
 
 
 def bert_config(model: str) -> dict[str, Any]:
@@ -36,11 +50,12 @@ def bert_config(model: str) -> dict[str, Any]:
         config = dict(json.loads(model_file(model, "config.json").read_bytes()))
     except (ValueError, TypeError) as error:
         raise ProviderError(f"config.json of the model {model} is damaged. Download the model again.") from error
-    for field, needed in (("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")):
-        if config.get(field, needed) != needed:
+    known = {"model_type": ("bert", "roberta"), "hidden_act": ("gelu",), "position_embedding_type": ("absolute",)}
+    for field, values in known.items():
+        if config.get(field, values[0]) not in values:
             raise ProviderError(
-                f"The model {model} has {field} {config[field]!r}, and only plain BERT models can be run from "
-                "safetensors. Choose another model, such as one of the MiniLM family."
+                f"The model {model} has {field} {config[field]!r}, and only plain BERT and RoBERTa can be run "
+                "from safetensors. Choose another model, such as one of the MiniLM family."
             )
     return config
 
@@ -62,11 +77,12 @@ def _build(model: str, kind: Kind, config: dict[str, Any], weights_file: Path) -
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
-    from retrieval.providers.bert_graph import classifier_graph, encoder_graph
+    from retrieval.providers.bert_graph import classifier_graph, encoder_graph, reader_graph
 
+    prefix = f"{config.get('model_type', 'bert')}."
     try:
         weights = {
-            name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): tensor.astype(
+            name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): tensor.astype(
                 "float32", copy=False
             )
             for name, tensor in load_file(weights_file).items()
@@ -74,10 +90,9 @@ def _build(model: str, kind: Kind, config: dict[str, Any], weights_file: Path) -
     except (SafetensorError, TypeError) as error:
         raise ProviderError(f"The weights of the model {model} cannot be read ({error}). Download it again.") from error
     try:
-        graph = encoder_graph(config, weights) if kind == "encoder" else classifier_graph(config, weights)
+        graph = {"encoder": encoder_graph, "classifier": classifier_graph, "reader": reader_graph}[kind](config, weights)
     except KeyError as error:
-        role = "an embedder" if kind == "encoder" else "a reranker"
-        raise ProviderError(f"The model {model} cannot be {role}: it has no {error}. Choose another.") from error
+        raise ProviderError(f"The model {model} cannot be {_ROLES[kind]}: it has no {error}. Choose another.") from error
     return bytes(graph.SerializeToString())
 
 
@@ -96,3 +111,8 @@ def _write_whole(path: Path, content: bytes) -> None:
         raise ProviderError(
             f"Could not save a model in {path.parent} ({error.strerror}). Free some space or make the folder writable."
         ) from error
+
+
+def _has_vnni() -> bool:
+    processor = Path("/proc/cpuinfo")
+    return processor.is_file() and b"_vnni" in processor.read_bytes()

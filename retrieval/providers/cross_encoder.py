@@ -4,14 +4,13 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.errors import ProviderError
-from retrieval.providers.bert_onnx import bert_classifier_file, bert_config
+from retrieval.providers.bert_onnx import bert_config, quantised_session
 from retrieval.providers.model_files import model_file
 from retrieval.providers.remote import sendable
 
@@ -25,22 +24,13 @@ class CrossEncoder:
     """Scores one passage at a time on each core, so that nothing is padded and no score depends on another."""
 
     def __init__(self, model: str) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        # Without VNNI, 8-bit sums can overflow. The runtime's remedy is a quarter slower, so it is not always on.
-        options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
-        graph, vocabulary = bert_classifier_file(model), model_file(model, "tokenizer.json")
+        self._session, vocabulary = quantised_session(model, "classifier"), model_file(model, "tokenizer.json")
         try:
-            self._session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
             self._tokenizer = Tokenizer.from_file(str(vocabulary))
-        except Exception as error:  # Both libraries raise direct subclasses of Exception.
-            raise ProviderError(
-                f"The reranker {model} cannot be loaded ({error}). Delete {graph}, check {vocabulary}, and try again."
-            ) from error
+        except Exception as error:  # The library raises plain Exception.
+            raise ProviderError(f"The reranker {model} cannot be loaded ({error}). Check {vocabulary}.") from error
         if self._session.get_outputs()[0].shape[-1] != 1:
             raise ProviderError(f"The model {model} cannot be a reranker: it gives several scores. Choose another.")
         self._tokenizer.no_padding()
@@ -63,8 +53,3 @@ class CrossEncoder:
 def load_cross_encoder(model: str) -> CrossEncoder:
     """The reranker of a hub name or a folder, loaded once for the process."""
     return CrossEncoder(model)
-
-
-def _has_vnni() -> bool:
-    processor = Path("/proc/cpuinfo")
-    return processor.is_file() and b"_vnni" in processor.read_bytes()
