@@ -20,7 +20,7 @@ setup:
 
 # This form of lock records no download addresses.
 lock: setup
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.12 \
+	$(BIN)/uv pip compile pyproject.toml --extra dev --extra ocr --extra postgres --universal --python-version 3.12 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
 benchmark: setup

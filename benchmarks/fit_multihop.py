@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from benchmarks.datasets import DataSet, data_set_names, load_data_set
+from retrieval.graph.chains import WEIGHTS_FILE, ChainSearch, Evidence, Step
+from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext, open_search
-from retrieval.index.lookup import Query
-from retrieval.rank.multihop.ranking import MODEL_FILE, opening_matches
-from retrieval.rank.multihop.reading import Reading
-from retrieval.rank.multihop.steps import Evidence, Step, first_steps, next_steps, stopping
+from retrieval.question.question import Question
 from retrieval.records.filters import Filters
+from retrieval.records.graph import GraphOptions
 from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources, Stores
 from retrieval.settings import load_settings
@@ -39,9 +39,9 @@ class Choice(NamedTuple):
 
 def choices(context: SearchContext, data_set: DataSet, question_id: str) -> Iterator[Choice]:
     """The choices along one right chain. The labels have no order, so each step takes the best-linked passage."""
-    query = Query(data_set.questions[question_id])
-    reading = Reading(context, query)
-    first = first_steps(reading, opening_matches(reading, query, SearchOptions(), _OPENING_MATCHES))
+    question = Question(context, data_set.questions[question_id])
+    chains = ChainSearch(question, WeightedGraph(question, GraphOptions()))
+    first = chains.first_steps(chains.opening_matches(SearchOptions(), _OPENING_MATCHES))
     wanted = set(data_set.relevant[question_id])
 
     def answers(steps: Sequence[Step]) -> list[str | None]:
@@ -56,10 +56,10 @@ def choices(context: SearchContext, data_set: DataSet, question_id: str) -> Iter
         taken = max((index for index, answer in enumerate(found) if answer), key=lambda i: _promise(steps[i].evidence))
         chain.append(steps[taken].passage)
         wanted.discard(found[taken] or "")
-        steps = next_steps(reading, chain, first)
+        steps = chains.next_steps(chain, first)
         found = answers(steps)
         if any(found) or not wanted:
-            options = [stopping(reading, chain), *(step.evidence for step in steps)]
+            options = [chains.stopping(chain), *(step.evidence for step in steps)]
             yield Choice("next", options, [not wanted, *(answer is not None for answer in found)])
 
 
@@ -102,7 +102,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--home", type=Path, required=True, help="the libraries that benchmarks.retrieval built")
     parser.add_argument("--leave-out", help="a data set to keep out of the fit, to test on")
-    parser.add_argument("--output", type=Path, default=MODEL_FILE)
+    parser.add_argument("--output", type=Path, default=WEIGHTS_FILE)
     arguments = parser.parse_args()
     names = [name for name in data_set_names(arguments.data) if name != arguments.leave_out]
     by_set = [gather(load_data_set(arguments.data, name), arguments.home) for name in names]

@@ -2,16 +2,15 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from retrieval.errors import InputError
-from retrieval.index.cache import ResultCache
-from retrieval.index.context import SearchContext, checked_query, run_search
+from retrieval.index.context import checked_query, run_search
 from retrieval.ingest.sources import read_paths
 from retrieval.question.analysis import analyse
-from retrieval.question.decomposition import decompose
+from retrieval.question.question import Question
 from retrieval.records.answer import Answer, AnswerOptions, Turn
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Document
@@ -25,8 +24,6 @@ from retrieval.upkeep.preferences import Preferences
 if TYPE_CHECKING:
     from retrieval.answer.stream import AnswerStream
 
-# A trace holds thousands of records, where a search result holds ten.
-_CACHED_TRACES = 20
 _MAX_PATHS = 20
 
 
@@ -44,8 +41,6 @@ class Library:
         self.name = resources.folder.path.name
         self._resources = resources
         self._preferences = Preferences(self._resources.catalog)
-        self._results: ResultCache[SearchResult] = ResultCache()
-        self._traces: ResultCache[GraphTrace] = ResultCache(_CACHED_TRACES)
 
     def close(self) -> None:
         self._resources.stores.close()
@@ -78,11 +73,8 @@ class Library:
         """Rank passages by the strategy that `options` names."""
         from retrieval.rank.search import search_documents
 
-        query, chosen = checked_query(query), self._preferences.with_tuned(options or SearchOptions())
-        result, cached = self._cached(
-            self._results, filters, (query, chosen), lambda context: search_documents(context, query, chosen)
-        )
-        return result.model_copy(update={"cached": True}) if cached else result
+        chosen = self._preferences.with_tuned(options or SearchOptions())
+        return self._put(query, filters, lambda question: search_documents(question, chosen))
 
     def search_batch(
         self, queries: Iterable[str], filters: Filters | None = None, options: SearchOptions | None = None
@@ -97,40 +89,28 @@ class Library:
 
     def analyse(self, query: str, filters: Filters | None = None) -> QueryAnalysis:
         """What a question asks and names, its sub-questions, and the strategy that suits it."""
-        query = checked_query(query)
-
-        def analysed(context: SearchContext) -> QueryAnalysis:
-            update = {"sub_questions": tuple(decompose(context, query)), "notices": tuple(context.fallbacks)}
-            return analyse(context, query).model_copy(update=update)
-
-        return run_search(self._resources, filters or Filters(), analysed)
+        return self._put(query, filters, analyse)
 
     def graph(self, question: str, filters: Filters | None = None, options: GraphOptions | None = None) -> GraphTrace:
         """Search the knowledge graph: seeds, sub-graph, heat, paths and facts."""
         from retrieval.graph.search import search_graph
 
-        question, chosen = checked_query(question), self._preferences.with_tuned(options or GraphOptions())
-        matching = self._preferences.tuned()
-        return self._cached(
-            self._traces, filters, (question, chosen), lambda context: search_graph(context, question, chosen, matching)
-        )[0]
+        chosen, matching = self._preferences.with_tuned(options or GraphOptions()), self._preferences.tuned()
+        return self._put(question, filters, lambda asked: search_graph(asked, chosen, matching))
 
     def connect(
         self, start: str, end: str, filters: Filters | None = None, options: GraphOptions | None = None, count: int = 3
     ) -> GraphTrace:
         """The best `count` paths between two entities, given by name or id."""
-        from retrieval.graph.connecting import connect
+        from retrieval.graph.search import connect
 
         if not 1 <= count <= _MAX_PATHS:
             raise InputError(f"Ask for 1 to {_MAX_PATHS} paths, not {count}.")
         start, end = checked_query(start), checked_query(end)
         chosen = self._preferences.with_tuned(options or GraphOptions())
-        return self._cached(
-            self._traces,
-            filters,
-            (start, end, count, chosen),
-            lambda context: connect(context, start, end, count, chosen),
-        )[0]
+        return run_search(
+            self._resources, filters or Filters(), lambda search: connect(search, start, end, count, chosen)
+        )
 
     def ask(
         self,
@@ -150,25 +130,13 @@ class Library:
         history: Sequence[Turn] = (),
     ) -> "AnswerStream":
         """Gather the context now. Nothing is written until the stream is read."""
-        from retrieval.answer.pipeline import Asked, begin_answer
+        from retrieval.answer.pipeline import AnswerRequest, begin_answer
 
-        asked = Asked(checked_query(question), filters or Filters(), options or AnswerOptions(), tuple(history))
-        return begin_answer(self._resources, asked, self._traces)
+        defaults = self._preferences.with_tuned(GraphOptions()), self._preferences.tuned()
+        request = AnswerRequest(checked_query(question), options or AnswerOptions(), tuple(history), *defaults)
+        return begin_answer(self._resources, filters or Filters(), request)
 
-    def _cached[T](
-        self, cache: ResultCache[T], filters: Filters | None, asked: Hashable, compute: Callable[[SearchContext], T]
-    ) -> tuple[T, bool]:
-        """The result, and whether it came from the cache."""
-        filters, llm = filters or Filters(), self._resources.llm
-        key = (asked, filters, llm.name if llm else None)
-        with self._resources.catalog.reading() as tables:
-            if (known := cache.get(tables.meta.revision, key)) is not None:
-                return known, True
-
-        def search(context: SearchContext) -> T:
-            result = compute(context)
-            if not context.fallbacks:
-                cache.put(context.tables.meta.revision, key, result)
-            return result
-
-        return run_search(self._resources, filters, search), False
+    def _put[T](self, text: str, filters: Filters | None, step: Callable[[Question], T]) -> T:
+        """Make the question's record, within the filters, and hand it to a step."""
+        text = checked_query(text)
+        return run_search(self._resources, filters or Filters(), lambda search: step(Question(search, text)))

@@ -1,117 +1,100 @@
 """From a question to the context that answers it."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from retrieval.answer.assembly import assemble
-from retrieval.answer.follow_up import stand_alone
-from retrieval.answer.funnel import Funnel
-from retrieval.answer.graph_lookup import Found, expand, look_up
-from retrieval.answer.ranking import rank_cited, rank_passages
-from retrieval.answer.stream import AnswerStream
-from retrieval.answer.writing import Writer
+from retrieval.answer.context import assemble
+from retrieval.answer.gathering import Found, expand, look_up, rank_cited, rank_passages
+from retrieval.answer.stream import AnswerStream, Draft, Funnel
+from retrieval.answer.wanted import Wanted
 from retrieval.errors import InputError
+from retrieval.graph.readings import find_answer
 from retrieval.graph.search import search_graph
-from retrieval.index.cache import ResultCache
+from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext, run_search
-from retrieval.index.strength import weakness_notices
-from retrieval.providers import bm25
-from retrieval.records.answer import Answer, AnswerContext, AnswerOptions, Keywords, Turn
+from retrieval.index.passages import weakness_notices
+from retrieval.question.follow_up import stand_alone
+from retrieval.question.question import Question
+from retrieval.question.wording import is_pleasantry
+from retrieval.records.answer import Answer, AnswerOptions, Keywords, Turn
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
+from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources
-from retrieval.text.words import terms
-from retrieval.upkeep.preferences import Preferences
 
 
-class Asked(NamedTuple):
+class AnswerRequest(NamedTuple):
     question: str
-    filters: Filters
     options: AnswerOptions
-    history: tuple[Turn, ...]
+    history: Sequence[Turn]
+    # The library's own defaults, so that the Knowledge Graph shows this very trace.
+    graph_options: GraphOptions
+    matching: SearchOptions
 
 
-def begin_answer(resources: Resources, asked: Asked, traces: ResultCache[GraphTrace]) -> AnswerStream:
-    """The catalog is read here, and never by the stream. `traces` is shared with graph search."""
-    if asked.options.mode == "bypass":
+def begin_answer(resources: Resources, filters: Filters, request: AnswerRequest) -> AnswerStream:
+    """The catalog is read here, and never by the stream."""
+    answer = Answer(question=request.question, rewritten_question=request.question, mode=request.options.mode)
+    if request.options.mode == "bypass":
         if resources.llm is None:
             raise InputError("The mode bypass asks the LLM alone, and none is chosen. Set HOPLIGHT_LLM.")
         notice = "The LLM answered from its own knowledge. The library was not searched."
-        draft = Answer(question=asked.question, rewritten_question=asked.question, mode="bypass", notices=(notice,))
-        return AnswerStream(Writer(draft, asked.options, asked.history, resources, {}))
-    return run_search(resources, asked.filters, lambda search: _begin(search, asked, traces))
+        draft = Draft(answer.model_copy(update={"notices": (notice,)}))
+    elif is_pleasantry(request.question):
+        draft = Draft(answer)
+    else:
+        draft = run_search(resources, filters, lambda search: _draft(search, answer, request))
+    return AnswerStream(draft, request.options, request.history, resources)
 
 
-def _begin(search: SearchContext, asked: Asked, traces: ResultCache[GraphTrace]) -> AnswerStream:
-    funnel, question, keywords, context = Funnel(), asked.question, Keywords(), AnswerContext()
-    if not search.is_empty:
-        if asked.history:
-            question = stand_alone(search, question, asked.history)
-            funnel.passed("Read the conversation", messages=len(asked.history))
-        keywords, context = _gather(search, asked._replace(question=question), traces, funnel)
-    draft = Answer(
-        question=asked.question,
-        rewritten_question=question,
-        mode=asked.options.mode,
-        keywords=keywords,
-        context=context,
-        funnel=tuple(funnel.steps),
-        notices=tuple(dict.fromkeys(search.notices)),
-        emptied_by=search.scope.emptied_by,
-    )
-    passages, words = search.tables.passages, terms(question)
-    rarity = dict.fromkeys(words, bm25.idf(0, passages.count())) | passages.idf(words)
-    return AnswerStream(Writer(draft, asked.options, asked.history, search.resources, rarity))
-
-
-def _gather(
-    search: SearchContext, asked: Asked, traces: ResultCache[GraphTrace], funnel: Funnel
-) -> tuple[Keywords, AnswerContext]:
-    question, options = asked.question, asked.options
-    trace, keywords, found, cited = GraphTrace(question=question), Keywords(), Found(), dict[str, float]()
-    if options.mode != "naive":
-        trace = _trace(search, question, asked.filters, traces)
-        keywords = _keywords(trace, options)
+def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Draft:
+    if search.is_empty:
+        return Draft(
+            answer.model_copy(update={"emptied_by": search.scope.emptied_by, "notices": tuple(search.notices)})
+        )
+    funnel, text, options = Funnel(), request.question, request.options
+    if request.history:
+        text = stand_alone(search, text, request.history)
+        funnel.passed("Read the conversation", messages=len(request.history))
+    question = Question(search, text)
+    keywords, found, cited = Keywords(), Found(), dict[str, float]()
+    if options.mode == "naive":
+        outcome = find_answer(WeightedGraph(question, request.graph_options))
+        trace = GraphTrace(question=text, short_answer=outcome.short_answer, readings=outcome.readings)
+    else:
+        trace = search_graph(question, request.graph_options, request.matching)
+        search.notices += trace.notices
         funnel.passed("Search the graph", starting_points=len(trace.seeds), facts=len(trace.facts))
+        keywords = _keywords(trace, options)
         found = look_up(search, keywords, trace, options)
         funnel.passed("Match the keywords", entities=len(found.entities), relations=len(found.relations))
-        found = expand(search, question, found, options)
+        found = expand(question, found, options)
         funnel.passed(
             "Expand in the graph",
             entities=len(found.entities),
             relations=len(found.relations),
             passages=len(found.cited),
         )
-        cited = rank_cited(search, question, found.cited)
+        cited = rank_cited(search, text, found.cited)
         funnel.passed("Rank the cited passages", passages=len(cited))
-    ranking = rank_passages(search, question, trace, found, cited, options)
+    ranking = rank_passages(question, trace, found, cited, options, request.matching)
     funnel.passed("Choose the passages", passages=len(ranking.passages))
     if options.mode == "naive":
-        search.notices += weakness_notices(search, question, [scored.id for scored in ranking.passages])
+        search.notices += weakness_notices(search, text, [scored.id for scored in ranking.passages])
     context = assemble(search, found, ranking, options)
-    funnel.passed(
-        "Fit the budget",
-        entities=len(context.entities),
-        relations=len(context.relations),
-        paths=len(context.paths),
-        passages=len(context.passages),
-        tokens=context.tokens,
-    )
-    return keywords, context
-
-
-def _trace(search: SearchContext, question: str, filters: Filters, traces: ResultCache[GraphTrace]) -> GraphTrace:
-    """Cached under `Library.graph`'s own key, so that the Knowledge Graph shows this very trace, even with an LLM."""
-    preferences, llm = Preferences(search.resources.catalog), search.resources.llm
-    options, revision = preferences.with_tuned(GraphOptions()), search.tables.meta.revision
-    key = ((question, options), filters, llm.name if llm else None)
-    if (trace := traces.get(revision, key)) is None:
-        own = replace(search, notices=list(search.notices), fallbacks=list(search.fallbacks))
-        trace = search_graph(own, question, options, preferences.tuned())
-        if not own.fallbacks:
-            traces.put(revision, key, trace)
-    search.notices += trace.notices
-    return trace
+    kinds = {kind: len(getattr(context, kind)) for kind in ("entities", "relations", "paths", "passages")}
+    funnel.passed("Fit the budget", **kinds, tokens=context.tokens)
+    can_cite = {passage.id for passage in context.passages}.issuperset(r.citation.passage_id for r in trace.readings)
+    gathered = {
+        "rewritten_question": text,
+        "short_answer": trace.short_answer if can_cite else None,
+        "readings": trace.readings if can_cite else (),
+        "keywords": keywords,
+        "context": context,
+        "funnel": tuple(funnel.steps),
+        "notices": tuple(dict.fromkeys(search.notices)),
+    }
+    return Draft(answer.model_copy(update=gathered), Wanted.of(question, context.passages))
 
 
 def _keywords(trace: GraphTrace, options: AnswerOptions) -> Keywords:

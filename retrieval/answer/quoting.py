@@ -1,23 +1,27 @@
 """Choosing the sentences that answer a question, with no LLM."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from retrieval.answer.excerpts import Excerpt, excerpts, read_on
-from retrieval.answer.funnel import Funnel
-from retrieval.answer.routes import Route, along_chain, along_path, side_by_side
-from retrieval.answer.scoring import Judge, Judged, Wanted
-from retrieval.records.answer import Answer, AnswerContext, FunnelStep, Quotation
+from retrieval.answer.wanted import ExcerptScorer, ScoredExcerpt, Wanted
+from retrieval.question.wording import compared_things
+from retrieval.records.answer import Answer, AnswerContext, Quotation
 from retrieval.text.sentences import sentences
 from retrieval.text.words import terms
+
+# Each excerpt, with the entity that leads to it from the one before.
+type Thread = list[tuple[Excerpt, str]]
 
 _PASSAGES_READ = 12
 _CANDIDATES = 40
 _MOST_EXCERPTS = 3
 _ENOUGH_CHARACTERS = 700
 _FIRST_CHARACTERS = 360
+_CANDIDATES_A_SIDE = 12
 # In the cross-encoder's logits.
 _PLAUSIBLE = -2.5
+_STATES_IT = 3.0
 _WORTH_BELOW_BEST = 3.5
 # Shares of the question's wording.
 _HALF = 0.5
@@ -30,55 +34,89 @@ _COVERED = ((2.0, 0.0), (0.0, _TELLING), (_PLAUSIBLE, _HALF), (-5.0, 0.9))
 class Quoted(NamedTuple):
     quotations: Sequence[Quotation] = ()
     unmentioned: Sequence[str] = ()
-    steps: Sequence[FunnelStep] = ()
     notices: Sequence[str] = ()
 
 
-def choose_quotations(draft: Answer, rarity: Mapping[str, float], model: str) -> Quoted:
+def choose_quotations(draft: Answer, wanted: Wanted, model: str) -> Quoted:
     """None, if the context does not answer the question. They are numbered as in the context."""
-    funnel, wanted, context = Funnel(), Wanted(draft.rewritten_question, rarity), draft.context
-    if not (pool := _pool(context)):
+    read = _along_readings(draft)
+    if draft.short_answer is not None:
+        return Quoted(_quotations(read))
+    if link := _along_link(draft.context, wanted):
+        return Quoted(_quotations(link))
+    if not (pool := _pool(draft.context, wanted)):
         return Quoted()
-    judge = Judge(model)
-    judged = judge.best_first(wanted, pool, _CANDIDATES)
-    route = side_by_side(wanted.question, rarity, pool, judge) or along_path(wanted, context, judged)
-    if not route:
-        route = along_chain(wanted, context, judged)
-        if not _is_covered(wanted, route, judged):
-            route = []
-        elif not route:
-            route = _best(wanted, judged)
-    quotations = [quotation for excerpt, via in route for quotation in excerpt.quotations(via)]
-    funnel.passed("Choose the quotations", sentences=len(pool), quotations=len(quotations))
-    return Quoted(quotations, _unmentioned(wanted, route), funnel.steps, judge.notices)
+    scorer = ExcerptScorer(model)
+    thread = _side_by_side(wanted, pool, scorer) or _best(wanted, scorer.best_first(wanted, pool, _CANDIDATES))
+    thread = _joined([*read, *thread])
+    return Quoted(_quotations(thread), _unmentioned(wanted, thread), scorer.notices)
 
 
-def _pool(context: AnswerContext) -> list[Excerpt]:
+def _quotations(thread: Thread) -> list[Quotation]:
+    return [quotation for excerpt, via in thread for quotation in excerpt.quotations(via)]
+
+
+def _along_readings(draft: Answer) -> Thread:
+    """Each step's sentence, with the bridge that the step before found."""
+    passages, thread, bridge = {passage.id: passage for passage in draft.context.passages}, [], ""
+    for reading in draft.readings:
+        excerpt = Excerpt(passages[reading.citation.passage_id], reading.sentence, reading.sentence)
+        via = bridge if not set(terms(bridge)).isdisjoint(terms(reading.question)) else ""
+        thread.append((excerpt, via))
+        bridge = reading.answer
+    return _joined(thread)
+
+
+def _along_link(context: AnswerContext, wanted: Wanted) -> Thread:
+    """For a question that asks how two things are linked. A weak path is never quoted."""
+    path = context.paths[0] if wanted.asks_link and context.paths else None
+    if path is None or not path.connects_named or path.strength == "weak":
+        return []
+    stated = [_stating(context, step.edge.citation.passage_id, step.edge.description) for step in path.steps]
+    return _joined(zip(filter(None, stated), path.nodes, strict=False)) if all(stated) else []
+
+
+def _stating(context: AnswerContext, passage_id: str, sentence: str) -> Excerpt | None:
+    """An imported or LLM-made relation is not in the passage's own words, so the closest sentence stands for it."""
+    words = set(terms(sentence))
+    return max(
+        (e for passage in context.passages if passage.id == passage_id for e in excerpts(passage, context.passages)),
+        key=lambda excerpt: (excerpt.sentence == sentence, len(words.intersection(terms(excerpt.sentence)))),
+        default=None,
+    )
+
+
+def _pool(context: AnswerContext, wanted: Wanted) -> list[Excerpt]:
     """From the best passages, and the graph's own sentences wherever they stand."""
-    from_graph = {entity.description for entity in context.entities}
-    from_graph |= {relation.description for relation in context.relations}
+    from_graph = {held.description for held in context.entities} | {held.description for held in context.relations}
     return [
         excerpt
         for passage in context.passages
+        if passage.id in wanted.passages_on_subject
         for excerpt in excerpts(passage, context.passages)
         if passage.number <= _PASSAGES_READ or excerpt.sentence in from_graph
     ]
 
 
-def _is_covered(wanted: Wanted, chain: Route, judged: Sequence[Judged]) -> bool:
-    """The cross-encoder reads one excerpt at a time, so wording that several share between them counts too."""
-    best = max(item.logit for item in judged)
-    alone = max(wanted.share(item.found) for item in judged)
-    together = wanted.share(wanted.found_in(*(excerpt.headed for excerpt, _ in chain)))
-    wording = max(alone, together)
-    return any(best >= logit and wording >= share for logit, share in _COVERED)
+def _side_by_side(wanted: Wanted, pool: Sequence[Excerpt], scorer: ExcerptScorer) -> Thread:
+    """For a comparison: what each of the two things is."""
+    sides = [wanted.asking(f"What is {thing}?") for thing in compared_things(wanted.question)]
+    best = [scorer.best_first(side, pool, _CANDIDATES_A_SIDE)[0] for side in sides]
+    if any(item.logit < _STATES_IT for item in best):
+        return []
+    return [(read_on(item.excerpt, _FIRST_CHARACTERS), "") for item in best]
 
 
-def _best(wanted: Wanted, judged: Sequence[Judged]) -> Route:
+def _best(wanted: Wanted, scored: Sequence[ScoredExcerpt]) -> Thread:
     """The best excerpt, read on a little, then those nearly as good and those that bring more of the question."""
-    first = judged[0]
+    if wanted.asks_link:
+        # With no path to quote, only an excerpt that speaks of both things can answer.
+        scored = [item for item in scored if wanted.share(item.found) > 1 - _TELLING]
+    if not scored or not _is_covered(wanted, scored):
+        return []
+    first = scored[0]
     chosen = [first.excerpt if first.excerpt.items else read_on(first.excerpt, _FIRST_CHARACTERS)]
-    for item in judged[1:]:
+    for item in scored[1:]:
         if len(chosen) == _MOST_EXCERPTS:
             break
         has_room = sum(len(excerpt.whole) for excerpt in chosen) < _ENOUGH_CHARACTERS
@@ -91,6 +129,11 @@ def _best(wanted: Wanted, judged: Sequence[Judged]) -> Route:
     return [(excerpt, "") for excerpt in chosen]
 
 
+def _is_covered(wanted: Wanted, scored: Sequence[ScoredExcerpt]) -> bool:
+    best, wording = max(item.logit for item in scored), max(wanted.share(item.found) for item in scored)
+    return any(best >= logit and wording >= share for logit, share in _COVERED)
+
+
 def _repeats(one: Excerpt, other: Excerpt) -> bool:
     if not set(sentences(one.whole)).isdisjoint(sentences(other.whole)):
         return True
@@ -98,7 +141,18 @@ def _repeats(one: Excerpt, other: Excerpt) -> bool:
     return len(ours & theirs) > _REPEAT * len(ours)
 
 
-def _unmentioned(wanted: Wanted, route: Route) -> list[str]:
-    found = wanted.found_in(*(f"{excerpt.passage.citation.text}\n{excerpt.passage.content}" for excerpt, _ in route))
-    missing = (term for term in wanted.words if term not in found and wanted.shares[term] >= _TELLING)
-    return list(dict.fromkeys(wanted.words[term] for term in missing)) if route else []
+def _joined(steps: Iterable[tuple[Excerpt, str]]) -> Thread:
+    """Without saying anything twice."""
+    thread: Thread = []
+    for excerpt, via in steps:
+        if thread and thread[-1][0].text in excerpt.text:
+            thread[-1] = (excerpt, thread[-1][1])
+        elif not any(excerpt.sentence in earlier.whole for earlier, _ in thread):
+            thread.append((excerpt, via if thread else ""))
+    return thread
+
+
+def _unmentioned(wanted: Wanted, thread: Thread) -> list[str]:
+    """Only a side of a subject, such as "drawbacks". Any other word may be there in other words."""
+    found = wanted.found_in(*(f"{excerpt.passage.citation.text}\n{excerpt.passage.content}" for excerpt, _ in thread))
+    return [word for term, word in wanted.aspects.items() if term not in found] if thread else []

@@ -1,12 +1,44 @@
-"""An answer that is being written."""
+"""An answer that is being written: by an LLM, or from quotations where there is none or it fails."""
 
 import threading
-from typing import Self
+import time
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import NamedTuple, Self
 
-from retrieval.answer.writing import Writer
-from retrieval.errors import InputError
-from retrieval.providers.llm import message
-from retrieval.records.answer import Answer, Reference
+from retrieval.answer.citations import cited_numbers, flag_sentences
+from retrieval.answer.context import context_lines
+from retrieval.answer.quoting import Quoted, choose_quotations
+from retrieval.answer.wanted import Wanted
+from retrieval.answer.wording import NOT_COVERED, nothing_text, quotations_text
+from retrieval.errors import InputError, ProviderError
+from retrieval.providers.llm import Llm, message
+from retrieval.providers.prompts import prose_prompt
+from retrieval.question.follow_up import recent
+from retrieval.records.answer import Answer, AnswerOptions, FunnelStep, Reference, Turn
+from retrieval.resources import Resources
+
+
+class Draft(NamedTuple):
+    answer: Answer
+    # None when nothing was searched for.
+    wanted: Wanted | None = None
+
+
+class Funnel:
+    """What each step of an answer found, and how long it took."""
+
+    def __init__(self) -> None:
+        self.steps: list[FunnelStep] = []
+        self._since = time.perf_counter()
+
+    def passed(self, name: str, **counts: int) -> None:
+        """A step has ended. It began when the one before it ended."""
+        now = time.perf_counter()
+        named = {what.replace("_", " "): count for what, count in counts.items()}
+        self.steps.append(FunnelStep(name=name, counts=named, seconds=now - self._since))
+        self._since = now
 
 
 class AnswerStream:
@@ -15,11 +47,11 @@ class AnswerStream:
     It needs no store, so any thread may read it, at any pace. Closing or dropping it ends the LLM's request.
     """
 
-    def __init__(self, writer: Writer) -> None:
-        # The answer before it is written: the rewritten question, keywords, context, funnel and notices.
-        self.draft = writer.draft
-        self._writer = writer
-        self._pieces = writer.pieces()
+    def __init__(self, draft: Draft, options: AnswerOptions, history: Sequence[Turn], resources: Resources) -> None:
+        # The answer before it is written: the rewritten question, short answer, keywords, context, funnel and notices.
+        self.draft = draft.answer
+        self._writer = _Writer(draft, options, history, resources)
+        self._pieces = self._writer.pieces()
         self._reading, self._closed = threading.Lock(), False
 
     @property
@@ -65,3 +97,117 @@ class AnswerStream:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class _Writer:
+    """Apart from the stream, so that dropping the stream closes the LLM's request at once, with no cycle to collect."""
+
+    def __init__(self, draft: Draft, options: AnswerOptions, history: Sequence[Turn], resources: Resources) -> None:
+        self.draft, self._wanted = draft
+        self._options, self._history, self._resources = options, history, resources
+        # Set before the last piece is given.
+        self.answer: Answer | None = None
+
+    @property
+    def instructions(self) -> str:
+        return prose_prompt("answer_alone" if self._is_bypass else "answer")
+
+    @property
+    def data(self) -> dict[str, object]:
+        asked = {
+            "conversation": recent(self._history),
+            "format": self._options.response_type,
+            "wishes": self._options.user_prompt,
+            "question": self.draft.rewritten_question,
+        }
+        return {**context_lines(self.draft.context), **{name: value for name, value in asked.items() if value}}
+
+    @cached_property
+    def references(self) -> tuple[Reference, ...]:
+        """An LLM may cite any passage of the context. Quotations are known already, so only theirs are listed."""
+        passages = self.draft.context.passages
+        if self._llm:
+            return passages
+        quoted = dict.fromkeys(quotation.number for quotation in self._quoted[0].quotations)
+        return tuple(passages[old - 1].model_copy(update={"number": new}) for new, old in enumerate(quoted, 1))
+
+    def pieces(self) -> Generator[str]:
+        answer, is_enough = self.draft, False
+        if llm := self._llm:
+            answer, is_enough = yield from self._write(llm)
+        if not is_enough:
+            answer = self._with_quotations(answer)
+        cited = cited_numbers(answer.written) | {quotation.number for quotation in answer.quotations}
+        references = tuple(held.model_copy(update={"cited": held.number in cited}) for held in self.references)
+        self.answer = answer.model_copy(update={"references": references})
+        if rest := answer.response[len(answer.written) :]:
+            yield rest
+
+    @property
+    def _is_bypass(self) -> bool:
+        return self._options.mode == "bypass"
+
+    @property
+    def _llm(self) -> Llm | None:
+        """With no passage to cite, an LLM could only guess."""
+        return self._resources.llm if self.draft.context.passages or self._is_bypass else None
+
+    @cached_property
+    def _quoted(self) -> tuple[Quoted, list[FunnelStep]]:
+        if self._wanted is None:
+            return Quoted(), []
+        funnel, quoted = Funnel(), choose_quotations(self.draft, self._wanted, self._resources.settings.reranker_model)
+        funnel.passed("Choose the quotations", quotations=len(quoted.quotations))
+        return quoted, funnel.steps
+
+    def _write(self, llm: Llm) -> Generator[str, None, tuple[Answer, bool]]:
+        """Ends with the checked answer, and whether it can stand without quotations."""
+        funnel, written, notices = Funnel(), "", []
+        try:
+            with closing(llm.write(self.instructions, self.data)) as reply:
+                for piece in reply:
+                    written += piece
+                    yield piece
+        except ProviderError as error:
+            if self._is_bypass and not written:
+                raise
+            notices.append(f"The LLM {'did not finish its' if written else 'gave no'} answer. {error}")
+        known = {reference.number for reference in self.references}
+        cites = not known.isdisjoint(cited_numbers(written))
+        covered = cites or not written.lstrip("*_ ").startswith(NOT_COVERED.rstrip("."))
+        is_checked = covered and not self._is_bypass
+        if is_checked and not cites and not notices:
+            notices.append("The LLM's answer cites no passage, so nothing in it could be checked.")
+        flags = flag_sentences(written, known) if is_checked else ()
+        funnel.passed("Write the answer", words=len(written.split()), flagged_sentences=len(flags))
+        update = {
+            "response": written,
+            "written": written,
+            "model": llm.name if written else None,
+            "covered": covered,
+            "flags": flags,
+            "funnel": (*self.draft.funnel, *funnel.steps),
+            "notices": (*self.draft.notices, *notices),
+        }
+        return self.draft.model_copy(update=update), self._is_bypass or not notices
+
+    def _with_quotations(self, answer: Answer) -> Answer:
+        (quoted, steps), passages = self._quoted, self.draft.context.passages
+        numbers = {reference.id: reference.number for reference in self.references}
+        quotations = tuple(
+            q.model_copy(update={"number": numbers[passages[q.number - 1].id]}) for q in quoted.quotations
+        )
+        text = (
+            quotations_text(self.draft.short_answer, quotations, quoted.unmentioned)
+            if quotations
+            else nothing_text(self.draft)
+        )
+        update = {
+            "response": f"{answer.written}\n\n{text}" if answer.written else text,
+            "quotations": quotations,
+            "unmentioned": tuple(quoted.unmentioned),
+            "covered": bool(quotations),
+            "funnel": (*answer.funnel, *steps),
+            "notices": (*answer.notices, *quoted.notices),
+        }
+        return answer.model_copy(update=update)

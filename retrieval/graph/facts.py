@@ -1,57 +1,69 @@
-"""Paths and relations, put into words."""
+"""Paths and relations, put into words, with how strong each is and why."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
-from typing import Literal
+from typing import Literal, NamedTuple, get_args
 
 from retrieval.records.base import stable_id
-from retrieval.records.graph import Edge, Fact, Hop
+from retrieval.records.graph import Edge, Fact, Hop, Strength
+
+_STRENGTHS: tuple[Strength, ...] = get_args(Strength)
 
 
-def make_fact(
-    kind: Literal["local", "global"],
-    path: Sequence[str],
-    edges: Sequence[Sequence[Edge]],
-    names: Mapping[str, str],
-    heat: float,
-    *,
-    connects_named: bool = False,
-) -> Fact:
-    """`edges` has, for each hop, the relations between its two entities, the best first."""
-    steps = tuple(
-        Hop(
-            from_id=here,
-            from_name=names[here],
-            to_id=there,
-            to_name=names[there],
-            forward=best.source == here,
-            edge=best,
-            parallel=tuple(others),
-        )
-        for (here, there), (best, *others) in zip(pairwise(path), edges, strict=True)
-    )
+class Doubt(NamedTuple):
+    """A reason why a path can be no stronger than this."""
+
+    strength: Strength
+    reason: str
+
+
+def make_fact(kind: Literal["local", "global"], steps: Sequence[Hop], heat: float, doubts: Sequence[Doubt]) -> Fact:
+    """It is as strong as the gravest of its doubts allows."""
     relation_ids = [step.edge.id for step in steps]
+    stated = Doubt("stated", "Each hop is stated by its sentence." if len(steps) > 1 else "Its sentence states it.")
+    gravest = max([stated, *doubts], key=lambda doubt: weakness(doubt.strength))
     return Fact(
         # Walked from either end, it is the same path.
         id=stable_id("fact", *min(relation_ids, relation_ids[::-1])),
         kind=kind,
         text=fact_text(steps),
-        nodes=tuple(names[id_] for id_ in path),
+        nodes=(steps[0].from_name, *(step.to_name for step in steps)),
         hops=len(steps),
-        steps=steps,
+        steps=tuple(steps),
         ppr_score=heat,
         semantic_score=fmean(step.edge.similarity for step in steps),
         sources=tuple(step.edge.citation for step in steps),
-        connects_named=connects_named,
+        strength=gravest.strength,
+        reason=gravest.reason,
     )
+
+
+def weakness(strength: Strength) -> int:
+    return _STRENGTHS.index(strength)
+
+
+def hop_doubts(steps: Sequence[Hop], *, was_read: bool = False) -> list[Doubt]:
+    """`was_read` says that the reader found each hop in its sentence, so that none is a mere coincidence."""
+    unworded, doubts = [step for step in steps if step.basis != "wording"], []
+    if len(unworded) > 1 and not was_read:
+        doubts.append(Doubt("weak", f"In {len(unworded)} of its hops, the two ends merely occur together."))
+    if unworded and len(steps) > 2 and not was_read:
+        doubts.append(Doubt("weak", "It is long, and not every hop is stated."))
+    for step in unworded:
+        ends = f"“{step.from_name}” and “{step.to_name}”"
+        together = "share a sentence" if step.basis == "sentence" else "share a section that is about one of them"
+        doubts.append(Doubt("suggested", f"{ends} {together}. Read it to see how they are linked."))
+    if sum(one.forward != other.forward for one, other in pairwise(steps)) > 1 and not was_read:
+        doubts.append(Doubt("suggested", "Each hop is stated, but they do not lead one way."))
+    return doubts
 
 
 def arrow(edge: Edge, from_id: str) -> str:
     """As read from `from_id`. The head points the way the relation is stored, and a co-occurrence has none."""
     if not edge.directed:
-        return f"—[{edge.type}]—"
-    return f"—[{edge.type}]→" if edge.source == from_id else f"←[{edge.type}]—"
+        return f"—[{edge.wording}]—"
+    return f"—[{edge.wording}]→" if edge.source == from_id else f"←[{edge.wording}]—"
 
 
 def chain_text(steps: Sequence[Hop]) -> str:
@@ -61,17 +73,8 @@ def chain_text(steps: Sequence[Hop]) -> str:
 def fact_text(steps: Sequence[Hop]) -> str:
     lines = [chain_text(steps)]
     for step in steps:
-        for edge in told_edges(step):
+        for edge in step.told:
             simple = len(steps) == 1 and edge is step.edge
             link = "" if simple else f"{step.from_name} {arrow(edge, step.from_id)} {step.to_name}: "
             lines.append(f"{link}“{edge.description}” ({edge.citation.text})")
     return "\n".join(lines)
-
-
-def told_edges(step: Hop) -> list[Edge]:
-    """A hop's best relation, and each parallel one that says something else of the two entities."""
-    told = {(step.edge.type, step.edge.source): step.edge}
-    for edge in step.parallel:
-        if edge.directed:
-            told.setdefault((edge.type, edge.source), edge)
-    return list(told.values())

@@ -1,64 +1,129 @@
-"""Cheapest paths between numbered nodes, by Dijkstra. They cross an edge in either direction."""
+"""The paths of a graph search: to the answer, between the entities that were named or pinned, and to the hottest."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
 
-from retrieval.arrays import Floats, Ints, top
-from retrieval.graph.weights import cost
+from retrieval.graph import weights
+from retrieval.graph.arcs import UNWORDED, Arcs, Pairs, joined, where
+from retrieval.graph.links import Route, find_links
+from retrieval.graph.readings import Leg
+from retrieval.graph.seeds import Starts
+from retrieval.graph.weighted import WeightedGraph
+from retrieval.records.base import stable_id
+from retrieval.records.graph import Reading
+from retrieval.text.language import word_set
+from retrieval.text.words import terms, tokens
 
-Path = list[int]
+_ENTITIES_TO_CONNECT = 3
+_PATHS_BETWEEN_TWO = 3
+_ITEMS_OF_A_LIST = 4
+# What a destination's heat is multiplied by.
+_FITS_THE_VERB = 8.0
+_WORDED = 2.0
+_VAGUE = 0.1
 
 
-class Costs:
-    def __init__(self, one: Ints, other: Ints, weights: Floats) -> None:
-        """At most one edge may join two nodes."""
-        nodes, ends = np.unique(np.concatenate([one, other]), return_inverse=True)
-        self._nodes: list[int] = nodes.tolist()
-        self._index = dict(zip(self._nodes, range(len(nodes)), strict=True))
-        self._from, self._to = ends.astype(np.int32), np.roll(ends, len(one)).astype(np.int32)
-        self._costs = np.tile(cost(weights), 2)
-        self._matrix = csr_array((self._costs, (self._from, self._to)), shape=(len(nodes), len(nodes)))
+class Way(NamedTuple):
+    """A path that follows what was read. Its last id may be one of no entity: the answer's own words."""
 
-    def to_hottest(self, seeds: Collection[int], heat: Mapping[int, float], count: int) -> list[Path]:
-        """For each of the hottest nodes that is no seed and that edges lead to, the path from its cheapest seed."""
-        if not (starts := [self._index[seed] for seed in seeds if seed in self._index]):
-            return []
-        _, before, _ = csgraph.dijkstra(self._matrix, indices=starts, min_only=True, return_predecessors=True)
-        reached = np.flatnonzero(before >= 0)
-        hottest = reached[top(np.array([heat.get(self._nodes[index], 0.0) for index in reached.tolist()]), count)]
-        return [self._walked_back(before, index) for index in hottest.tolist()]
+    ids: list[str]
+    # For each hop: the relations that back it, which may be none, and the reading that it belongs to.
+    hops: list[tuple[Arcs, Reading]]
+    is_sure: bool
 
-    def cheapest(self, start: int, end: int, count: int) -> list[Path]:
-        """Cheapest first, by Yen's repeated Dijkstra; none if the two are not connected."""
-        if start not in self._index or end not in self._index:
-            return []
-        _, befores = csgraph.yen(self._matrix, self._index[start], self._index[end], count, return_predecessors=True)
-        return [self._walked_back(before, self._index[end]) for before in befores]
+    @property
+    def relations(self) -> Arcs:
+        return joined([arcs for arcs, _ in self.hops])
 
-    def cheapest_within_three_hops(self, start: int, end: int, count: int) -> list[Path]:
-        """Each such path has one edge that begins at or beside the start, and ends at or beside the end."""
-        if start not in self._index or end not in self._index:
-            return []
-        first, last = self._index[start], self._index[end]
-        totals = self._one_hop_from(first)[self._from] + self._costs + self._one_hop_from(last)[self._to]
-        # A path of two hops is counted by its first edge.
-        is_simple = (self._from != last) & (self._to != first) & ((self._to != last) | (self._from == first))
-        edges = np.flatnonzero(is_simple & np.isfinite(totals))
-        return [
-            list(dict.fromkeys([start, self._nodes[self._from[edge]], self._nodes[self._to[edge]], end]))
-            for edge in edges[top(-totals[edges], count)]
-        ]
 
-    def _one_hop_from(self, index: int) -> Floats:
-        costs, leaves = np.full(len(self._nodes), np.inf), self._from == index
-        costs[self._to[leaves]], costs[index] = self._costs[leaves], 0.0
-        return costs
+def ways_of(graph: WeightedGraph, legs: Sequence[Leg]) -> Iterator[Way]:
+    """One for each entity of the last answer, which may be a list. The reader chose the ends; Dijkstra joins them."""
+    if not (legs := legs[next((at for at, leg in enumerate(legs) if leg.start), len(legs)) :]):
+        return
+    stops = [legs[0].start, *((leg.ends or (after.start or _own_id(leg),))[0] for leg, after in pairwise(legs))]
+    for end in legs[-1].ends[:_ITEMS_OF_A_LIST] or (_own_id(legs[-1]),):
+        ids, hops = [stops[0]], []
+        for leg, stop in zip(legs, [*stops[1:], end], strict=True):
+            onward, arcs = _within_passage(graph, ids[-1], stop, leg.reading)
+            ids += onward
+            hops += [(each, leg.reading) for each in arcs]
+        joins = zip(pairwise(ids), hops, strict=True)
+        is_allowed = all(len(arcs) or graph.may_join(*ends, r.citation.passage_id) for ends, (arcs, r) in joins)
+        if is_allowed and len(set(ids)) == len(ids):
+            yield Way(ids, hops, all(leg.is_sure for leg in legs))
 
-    def _walked_back(self, before: Ints, index: int) -> Path:
-        path = []
-        while index >= 0:
-            path.append(self._nodes[index])
-            index = int(before[index])
-        return path[::-1]
+
+def links_between(graph: WeightedGraph, starts: Starts, count: int = _PATHS_BETWEEN_TWO) -> list[list[Route]]:
+    """For each two of the most telling named entities; then for each pin, with those and with the pins before it."""
+    position = {span.entity_id: span.start for span in graph.question.subjects}
+    pinned = starts.ids("pinned")
+    named = [id_ for id_ in starts.ids("named", "pinned") if id_ in position][:_ENTITIES_TO_CONNECT]
+    named.sort(key=position.__getitem__)
+    pairs = dict.fromkeys(combinations(named, 2), count if len(named) == 2 else 1)
+    pins = [id_ for id_ in pinned if id_ not in named]
+    for at, pin in enumerate(pins):
+        others = [*pins[:at][-1:], *named[:1]]
+        pairs |= {(other, pin): count if len(pins) + len(named) == 2 else 1 for other in others}
+    number = graph.adjacency.numbers
+    return [find_links(graph, number[one], number[other], wanted) for (one, other), wanted in pairs.items()]
+
+
+def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Mapping[int, float]) -> list[Route]:
+    """From the seeds to the hottest other entities, and first to those whose relation fits the question's verb."""
+    adjacency = graph.adjacency
+    seeds = adjacency.numbered(seed.id for seed in starts.seeds)
+    asked = adjacency.numbered(starts.ids("named", "pinned"))
+    factors = np.where(graph.bridge_costs >= weights.VAGUE_BRIDGE, _VAGUE, 1.0)
+    factors[adjacency.numbered(span.entity_id for span in graph.question.named)] = 0.0
+    worded = where(own := graph.relations_of(asked.tolist()), own["type"] != UNWORDED)
+    factors[np.unique(worded["there"])] *= _WORDED
+    factors[np.unique(where(worded, _fits_the_verb(graph, worded))["there"])] *= _FITS_THE_VERB
+    worth = {node: share * factors[node] for node, share in heat.items() if node < adjacency.entity_count}
+    costs, count = relations.costs(), graph.options.destinations
+    paths = costs.to_hottest(asked.tolist(), worth, count) or costs.to_hottest(seeds.tolist(), worth, count)
+    short = (path for path in paths if len(path) <= graph.options.hops + 2)
+    return [Route(p, relations.along(p)) for p in short if not (graph.bridge_costs[p[1:-1]] >= weights.NO_BRIDGE).any()]
+
+
+def _fits_the_verb(graph: WeightedGraph, arcs: Arcs) -> np.ndarray:
+    """ "What drives churn?" wants the causes that point at churn, and "What does it include?" what points away."""
+    question, causal = graph.question, set(terms(" ".join(word_set("causal_words"))))
+    fits = np.zeros(len(arcs), bool)
+    for token in tokens(question.text):
+        if token.is_stop_word or any(span.start <= token.start < span.end for span in question.subjects):
+            continue
+        meant = causal if token.term in causal else {token.term}
+        types = [number for type_, number in list(graph.adjacency.types.items()) if meant.intersection(terms(type_))]
+        is_done_by_it = any(span.end <= token.start for span in question.subjects)
+        fits |= np.isin(arcs["type"], types) & (arcs["forward"] == is_done_by_it)
+    return fits
+
+
+def _own_id(leg: Leg) -> str:
+    return stable_id("answer", leg.reading.answer)
+
+
+def _within_passage(graph: WeightedGraph, start: str, end: str, reading: Reading) -> tuple[list[str], list[Arcs]]:
+    """The ids after `start` on the cheapest path that ends in the sentence that was read, and each hop's arcs."""
+    adjacency, tables = graph.adjacency, graph.search.tables
+    rows = tables.relations.in_passages([reading.citation.passage_id])
+    read = {row.id for row in rows if row.sentence in reading.sentence or reading.sentence in row.sentence}
+    arcs = graph.weigh([row for row in rows if end not in (row.source, row.target) or row.id in read])
+    if start not in adjacency.numbers or end not in adjacency.numbers:
+        return [end], [arcs[:0]]
+    ends = adjacency.numbers[start], adjacency.numbers[end]
+    is_direct = np.isin(arcs["here"], ends) & np.isin(arcs["there"], ends)
+    is_worded = arcs["type"] != UNWORDED
+    if not (is_direct & is_worded).any():
+        # Through something that the same sentence names: she went to a school, and the school is in a town.
+        is_specific = graph.bridge_costs < weights.VAGUE_BRIDGE
+        is_specific[list(ends)] = True
+        stated = Pairs([where(arcs, is_worded & is_specific[arcs["here"]] & is_specific[arcs["there"]])])
+        for path in stated.costs().cheapest(*ends, 1):
+            hops = stated.along(path)
+            if len(hops) == 2 and all(hop["here"][0] == node for hop, node in zip(hops, path, strict=False)):
+                return adjacency.named(path[1:]), hops
+    return [end], Pairs([where(arcs, is_direct)]).along(ends) if is_direct.any() else [arcs[:0]]

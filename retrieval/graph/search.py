@@ -1,86 +1,171 @@
-"""Graph search, from a question to its trace."""
+"""Graph search, from a question to its trace: seeds, answer, links, sub-graph, heat, paths and facts."""
 
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
-from retrieval.graph.exploration import Exploration, Timings, explore, find_starts, understand
-from retrieval.graph.garbage import collection_paused
-from retrieval.graph.global_search import global_hits, start_global_search
-from retrieval.graph.selection import choose_facts, without_repeats
-from retrieval.graph.tracing import Tracer
+from retrieval.errors import InputError
+from retrieval.graph.arcs import Arcs
+from retrieval.graph.facts import Doubt, weakness
+from retrieval.graph.links import Route, find_links
+from retrieval.graph.pagerank import spread_heat
+from retrieval.graph.paths import links_between, to_hottest, ways_of
+from retrieval.graph.readings import Outcome, find_answer
+from retrieval.graph.seeds import Start, Starts, choose_starts
+from retrieval.graph.selection import choose_facts, theme_sentences, without_repeats
+from retrieval.graph.subgraph import SubGraph, grow_subgraph
+from retrieval.graph.trace import Tracer, collection_paused, trace_size
+from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext
-from retrieval.index.lookup import Query
-from retrieval.index.strength import weakness_notices
+from retrieval.index.names import find_entities
+from retrieval.index.passages import weakness_notices
+from retrieval.question.question import Question
 from retrieval.records.graph import Fact, GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
+from retrieval.stores.tables.entities import EntityRow
 
 
-def search_graph(context: SearchContext, text: str, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
-    """`matching` says how the passages that PageRank restarts on are found."""
-    if context.is_empty:
-        return GraphTrace(
-            question=text, options=options, notices=tuple(context.notices), emptied_by=context.scope.emptied_by
-        )
-    timings = Timings()
-    with timings.of("total"), ThreadPoolExecutor(1) as pool:
-        with timings.of("sub-queries"):
-            question = understand(context, Query(text), options)
-        with timings.of("seeds"):
-            starts = find_starts(context, question, options, matching)
-        themes = question.sub_queries.themes
-        sentences = start_global_search(context, themes, pool)
-        with collection_paused():
-            found = explore(context, question, starts, options, timings)
-            with timings.of("sources"):
-                tracer = Tracer(context, found)
-                trace = tracer.trace(text, options)
-        with timings.of("paths"):
-            paths, destinations = _paths(context, found, tracer, options)
-        with timings.of("facts"):
-            candidates = dict(zip(themes, sentences.result(), strict=True))
-            facts = _facts(context, text, found, tracer, paths, candidates, options.max_facts)
-    context.notices += weakness_notices(context, text, [scored.id for scored in starts.matching_passages])
-    return trace.model_copy(
-        update={
-            "sub_queries": question.sub_queries,
-            "destinations": destinations,
-            "paths": tuple(paths),
-            "facts": tuple(facts),
-            "timings": timings.seconds,
-            "notices": tuple(context.notices),
-        }
-    )
+def search_graph(question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
+    """`matching` says how the passages that PageRank restarts on are found. Answers share the cached trace."""
+    search = question.search
+    if search.is_empty:
+        notices, emptied_by = tuple(search.notices), search.scope.emptied_by
+        return GraphTrace(question=question.text, options=options, notices=notices, emptied_by=emptied_by)
+    return search.cached(("graph", question.text, options), lambda: _search(question, options, matching), trace_size)[0]
 
 
-def _paths(
-    context: SearchContext, found: Exploration, tracer: Tracer, options: GraphOptions
-) -> tuple[list[Fact], tuple[str, ...]]:
-    """Between the named entities first, then to each destination; and the destinations."""
-    facts, numbering = tracer.connecting_facts(), found.weigher.numbering
-    if found.connections and not facts:
-        context.notices.append("No chain of relations joins the entities that the question names.")
-    seeds = numbering.of(seed.id for seed in found.starts.seeds).tolist()
-    to_hottest = tracer.costs.to_hottest(seeds, found.heat, options.destinations)
-    known = {fact.id for fact in facts}
-    facts += [fact for fact in tracer.path_facts(to_hottest) if fact.id not in known]
-    return facts, tuple(numbering.named(path[-1] for path in to_hottest))
-
-
-def _facts(
-    context: SearchContext,
-    question: str,
-    found: Exploration,
-    tracer: Tracer,
-    paths: list[Fact],
-    candidates: dict[str, set[str]],
-    count: int,
-) -> list[Fact]:
-    local = without_repeats(paths)
-    shown = {step.edge.description for fact in local for step in fact.steps}
-    passage_scores = {scored.id: scored.score for scored in found.starts.matching_passages}
-    hits = global_hits(context, found.weigher, candidates, passage_scores, shown)
-    facts = [*local, *(tracer.global_fact(arcs) for arcs in hits)]
-    relevance = {
-        fact.id: fact.semantic_score + max(passage_scores.get(source.passage_id, 0.0) for source in fact.sources) / 2
-        for fact in facts
+def _search(question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
+    search, timings = question.search, dict[str, float]()
+    search.notices += search.resources.indexes.connector.graph_notices
+    with _timed(timings, "total"), collection_paused():
+        with _timed(timings, "sub-queries"):
+            sub_queries = question.sub_queries
+        with _timed(timings, "seeds"):
+            graph = WeightedGraph(question, options)
+            starts = choose_starts(question, graph, matching)
+        with _timed(timings, "answer"):
+            outcome = find_answer(graph)
+            ways = [way for legs in outcome.ways for way in ways_of(graph, legs)]
+        with _timed(timings, "sub-graph"):
+            links = links_between(graph, starts)
+            subgraph = grow_subgraph(graph, starts.restart, [*_relations(links), *(way.relations for way in ways)])
+        with _timed(timings, "pagerank"):
+            heat = heat_of(graph, starts, subgraph)
+        with _timed(timings, "paths"):
+            tracer, doubts = Tracer(graph, heat), _doubts(question, starts, outcome)
+            is_answered = outcome.short_answer is not None
+            answering = [tracer.way_fact(way, doubts).model_copy(update={"answers": is_answered}) for way in ways]
+            linking = _link_facts(graph, tracer, links, doubts)
+            hottest = to_hottest(graph, starts, subgraph.relations, heat)
+            paths = _in_order(question, answering, linking, [tracer.route_fact(route, doubts) for route in hottest])
+        with _timed(timings, "facts"):
+            facts = without_repeats(paths)
+            facts += [tracer.sentence_fact(arcs, doubts) for arcs in theme_sentences(graph, starts.passages, facts)]
+            facts = choose_facts(question, facts, starts.passages, options.max_facts)
+        with _timed(timings, "sources"):
+            trace = tracer.trace(starts, subgraph, paths)
+    found = {
+        "sub_queries": sub_queries,
+        "destinations": tuple(graph.adjacency.named(route.nodes[-1] for route in hottest)),
+        "facts": tuple(facts),
+        "short_answer": outcome.short_answer,
+        "readings": outcome.readings,
+        "timings": timings,
+        "notices": tuple(search.notices),
     }
-    return choose_facts(context, question, facts, relevance, count)
+    return trace.model_copy(update=found)
+
+
+def passage_heat(question: Question, options: GraphOptions, matching: SearchOptions) -> dict[str, float]:
+    """The heat of the trace's passages, without the work of reading for an answer or of making records."""
+    graph = WeightedGraph(question, options)
+    starts = choose_starts(question, graph, matching)
+    subgraph = grow_subgraph(graph, starts.restart, _relations(links_between(graph, starts)))
+    heat = heat_of(graph, starts, subgraph)
+    return {graph.adjacency.ids[node]: heat[node] for node in subgraph.passages.tolist()}
+
+
+def connect(search: SearchContext, start: str, end: str, count: int, options: GraphOptions) -> GraphTrace:
+    """The best paths between two entities, given by name or id."""
+    one, other = _entity(search, start), _entity(search, end)
+    if one.id == other.id:
+        raise InputError(f"Both ends are the same entity, “{one.name}”. Choose two different ones.")
+    question = Question(search, f"How does {one.name} relate to {other.name}?")
+    graph = WeightedGraph(question, options.model_copy(update={"pinned": (one.id, other.id)}))
+    starts = Starts([Start(row.id, "pinned", 0.5) for row in (one, other)], {}, {one.id: 0.5, other.id: 0.5})
+    links = [find_links(graph, graph.adjacency.numbers[one.id], graph.adjacency.numbers[other.id], count)]
+    subgraph = grow_subgraph(graph, starts.restart, _relations(links))
+    tracer = Tracer(graph, heat_of(graph, starts, subgraph))
+    paths = _link_facts(graph, tracer, links, (), f"“{one.name}” and “{other.name}”")
+    found = {"options": options, "facts": tuple(paths), "notices": tuple(search.notices)}
+    return tracer.trace(starts, subgraph, paths).model_copy(update=found)
+
+
+def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Mapping[int, float]:
+    restart = {graph.adjacency.numbers[id_]: share for id_, share in starts.restart.items()}
+    return spread_heat(subgraph.nodes(), subgraph.weights(), restart, graph.options.damping) if restart else {}
+
+
+def _relations(links: Sequence[Sequence[Route]]) -> list[Arcs]:
+    return [route.relations for routes in links for route in routes]
+
+
+def _doubts(question: Question, starts: Starts, outcome: Outcome) -> list[Doubt]:
+    """What keeps any path from being an answer to this question, however well its hops are stated."""
+    search = question.search
+    if question.unknown_names:
+        names = " or ".join(f"“{name}”" for name in question.unknown_names)
+        search.notices.append(f"The documents do not mention {names}, so what was found is about something else.")
+        return [Doubt("weak", f"The documents do not mention {names}.")]
+    if weak := weakness_notices(search, question.text, list(starts.passages)):
+        search.notices += weak
+    if outcome.short_answer is not None:
+        return []
+    if weak:
+        return [Doubt("weak", "Nothing in the documents fits the question well.")]
+    if question.answer_kind or not starts.ids("named", "pinned") or not question.is_mostly_names:
+        return [Doubt("suggested", "It bears on the question, but is not known to answer it.")]
+    return []
+
+
+def _link_facts(
+    graph: WeightedGraph, tracer: Tracer, links: Sequence[Sequence[Route]], doubts: Sequence[Doubt], ends: str = ""
+) -> list[Fact]:
+    """Each pair's paths, the strongest first, though a direct link stays ahead of any bridge."""
+    facts: list[Fact] = []
+    for routes in links:
+        found = filter(None, (tracer.route_fact(route, doubts) for route in routes))
+        facts += sorted(found, key=lambda fact: (fact.hops > 1, weakness(fact.strength)))
+    if linked := graph.question.linked:
+        ends = ends or f"“{linked[0].text}” and “{linked[1].text}”"
+    if ends and not (links and links[0]):
+        graph.search.notices.append(f"No chain of relations joins {ends}.")
+    elif ends and facts and facts[0].strength == "weak":
+        graph.search.notices.append(f"The documents do not connect {ends}. The links shown are weak.")
+    return [fact.model_copy(update={"connects_named": True}) for fact in facts]
+
+
+def _in_order(question: Question, answering: list[Fact], linking: list[Fact], hottest: list[Fact | None]) -> list[Fact]:
+    """A weak link comes first only when a link is what was asked for."""
+    onward = sorted(filter(None, hottest), key=lambda fact: fact.strength == "weak")
+    is_about_two = len(question.subjects) == 2 and not question.answer_kind
+    asked_for = [fact for fact in linking if is_about_two or fact.strength != "weak"]
+    distinct: dict[frozenset[str], Fact] = {}
+    for fact in (*answering, *asked_for, *(f for f in onward if f.strength != "weak"), *linking, *onward):
+        distinct.setdefault(frozenset(fact.nodes), fact)
+    return list(distinct.values())
+
+
+def _entity(search: SearchContext, name_or_id: str) -> EntityRow:
+    found = search.tables.entities.get(find_entities(search.tables, name_or_id), search.scope.passages)
+    if not found:
+        where = "" if search.scope.passages is None else " in the passages that the filters leave"
+        raise InputError(f"There is no entity called {name_or_id!r}{where}.")
+    return max(found.values(), key=lambda row: row.passages)
+
+
+@contextmanager
+def _timed(timings: dict[str, float], step: str) -> Iterator[None]:
+    started = time.perf_counter()
+    yield
+    timings[step] = time.perf_counter() - started

@@ -1,16 +1,23 @@
-"""Choosing the facts to show, for relevance and diversity."""
+"""The facts to show: the paths, and the sentences anywhere in the library that match the question's themes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
-from retrieval.index.context import SearchContext
-from retrieval.index.diversity import mmr
+from retrieval.graph.arcs import Arcs
+from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.entities import match_sentences
+from retrieval.index.fusion import mmr
 from retrieval.providers import llm_tasks
 from retrieval.providers.embedder import unit_rows
+from retrieval.question.question import Question
 from retrieval.records.graph import Fact
+from retrieval.stores.tables.relations import RelationRow
 from retrieval.stores.tables.vectors import vector_key
 
+SENTENCES_A_THEME = 5
+_CANDIDATES = 25
 _MMR_BALANCE = 0.7
 
 
@@ -25,22 +32,42 @@ def without_repeats(facts: Sequence[Fact]) -> list[Fact]:
     return kept
 
 
+def theme_sentences(graph: WeightedGraph, passage_scores: Mapping[str, float], shown: Sequence[Fact]) -> list[Arcs]:
+    """The relations of each theme's best sentences, without repeats or sentences that are `shown` already."""
+    seen = {step.edge.description for fact in shown for step in fact.steps}
+
+    def new(sentences: list[list[RelationRow]]) -> Iterator[Arcs]:
+        for rows in sentences:
+            if rows[0].sentence not in seen and len(arcs := graph.weigh(rows)):
+                seen.add(rows[0].sentence)
+                yield arcs
+
+    matches = match_sentences(graph.search, graph.question.sub_queries.themes, _CANDIDATES, passage_scores)
+    return [arcs for sentences in matches for arcs in islice(new(sentences), SENTENCES_A_THEME)]
+
+
 def choose_facts(
-    context: SearchContext, question: str, facts: Sequence[Fact], relevance: Mapping[str, float], count: int
+    question: Question, facts: Sequence[Fact], passage_scores: Mapping[str, float], count: int
 ) -> list[Fact]:
     """At most `count`, in the order given. Picks that an LLM leaves unused are filled by MMR."""
     if len(facts) <= count:
         return list(facts)
-    # What joins the entities that the question names is what it asked for.
-    asked_for = [index for index, fact in enumerate(facts) if fact.connects_named][: max(count // 3, 1)]
-    picks = context.llm_or_local(
+    tables = question.search.tables
+    asked_for = [index for index, fact in enumerate(facts) if fact.answers or fact.connects_named][: max(count // 3, 1)]
+    picks = question.search.llm_or_local(
         "Choosing the facts",
-        lambda llm: llm_tasks.pick_facts(llm, question, [fact.text for fact in facts], count),
+        lambda llm: llm_tasks.pick_facts(llm, question.text, [fact.text for fact in facts], count),
         lambda: asked_for,
     )
-    keys = [[vector_key(step.edge.description) for step in fact.steps] for fact in facts]
-    held = context.tables.vectors.get(key for fact_keys in keys for key in fact_keys)
-    vectors = unit_rows(np.array([np.mean([held[key] for key in fact_keys], axis=0) for fact_keys in keys]))
-    scores = [relevance[fact.id] for fact in facts]
-    rest = mmr(scores, vectors @ vectors.T, count - len(picks), _MMR_BALANCE, picks)
+    edges = [step.edge for fact in facts for step in fact.steps]
+    held = tables.vectors.get(vector_key(edge.description) for edge in edges)
+    # A sentence that backs no relation has no vector, so its passage stands for it.
+    passages = tables.passages.vectors(edge.citation.passage_id for edge in edges)
+    by_edge = {edge.id: held.get(vector_key(edge.description), passages[edge.citation.passage_id]) for edge in edges}
+    vectors = unit_rows(np.array([np.mean([by_edge[step.edge.id] for step in fact.steps], axis=0) for fact in facts]))
+    relevance = [
+        fact.semantic_score + max(passage_scores.get(source.passage_id, 0.0) for source in fact.sources) / 2
+        for fact in facts
+    ]
+    rest = mmr(relevance, vectors @ vectors.T, count - len(picks), _MMR_BALANCE, picks)
     return [facts[index] for index in sorted([*picks, *(index for index, _ in rest)])]

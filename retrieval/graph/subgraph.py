@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from retrieval.arrays import Floats, Ints, Mask, opens_run, top
-from retrieval.graph.edges import MENTION, Arcs, Edges, where
-from retrieval.graph.relations import Relations
-from retrieval.graph.weighing import Weigher
-from retrieval.records.graph import GraphOptions
+from retrieval.graph.arcs import MENTION, Arcs, Mentions, Pairs, where
+from retrieval.graph.weighted import WeightedGraph
 
 HUB_NEIGHBOURS = 50
 _PASSAGE_SHARE_OF_NODES = 0.15
@@ -21,51 +19,47 @@ _LAST_ENTITIES = 100
 class SubGraph:
     entities: Ints
     passages: Ints
-    relations: Relations
+    relations: Pairs
     # Seen from their passages.
-    mentions: Edges
+    mentions: Mentions
 
     def nodes(self) -> list[int]:
         return [*self.entities.tolist(), *self.passages.tolist()]
 
     def weights(self) -> Iterator[tuple[int, int, float]]:
-        for edges in (self.relations.strongest, self.mentions):
+        for edges in (self.relations.best, self.mentions):
             yield from zip(*(edges[field].tolist() for field in ("here", "there", "weight")), strict=True)
 
 
-def grow_subgraph(
-    weigher: Weigher, restart: Mapping[str, float], expanded: Sequence[str], bridges: list[Arcs], options: GraphOptions
-) -> SubGraph:
+def grow_subgraph(graph: WeightedGraph, restart: Mapping[str, float], paths: Sequence[Arcs]) -> SubGraph:
     """Nodes are admitted by the heat that would reach them first, so a cap drops those that matter least.
 
-    Every neighbour of an `expanded` entity is admitted, and so are the `bridges`.
+    Every neighbour of an expanded entity is admitted, and so are the `paths`.
     """
-    growth = _Growth(weigher, restart, expanded, options)
+    growth = _Growth(graph, restart)
     frontier = np.flatnonzero(growth.held)
-    for hops_left in range(options.hops, 0, -1):
+    for hops_left in range(graph.options.hops, 0, -1):
         frontier = growth.hop(frontier, hops_left)
     growth.add_passages_of(frontier)
-    return growth.finish(bridges)
+    return growth.finish(paths)
 
 
 class _Growth:
-    def __init__(
-        self, weigher: Weigher, restart: Mapping[str, float], expanded: Sequence[str], options: GraphOptions
-    ) -> None:
-        numbering = weigher.numbering
-        self._weigher, self._damping, self._first_passage = weigher, options.damping, numbering.entity_count
-        self._expanded = numbering.of(expanded)
-        self._reach = np.zeros(len(numbering))
-        self._reach[numbering.of(restart)] = list(restart.values())
-        self.held = np.zeros(len(numbering), bool)
-        self.held[numbering.of([*restart, *expanded])] = True
+    def __init__(self, graph: WeightedGraph, restart: Mapping[str, float]) -> None:
+        adjacency, options = graph.adjacency, graph.options
+        self._graph, self._damping, self._first_passage = graph, options.damping, adjacency.entity_count
+        self._expanded = adjacency.numbered(filter(graph.allows, options.expanded))
+        self._reach = np.zeros(len(adjacency.ids))
+        self._reach[adjacency.numbered(restart)] = list(restart.values())
+        self.held = np.zeros(len(adjacency.ids), bool)
+        self.held[adjacency.numbered(restart)] = self.held[self._expanded] = True
         self._followed: list[Arcs] = []
         self._max_passages = int(options.max_nodes * _PASSAGE_SHARE_OF_NODES)
-        self._max_entities = options.max_nodes - min(self._max_passages, numbering.passage_count)
+        self._max_entities = options.max_nodes - min(self._max_passages, adjacency.passage_count)
 
     def hop(self, frontier: Ints, hops_left: int) -> Ints:
         entities = frontier[frontier < self._first_passage]
-        reached, gains = self._spread(*self._weigher.neighbourhood(entities.tolist(), frontier.tolist()))
+        reached, gains = self._spread(*self._graph.neighbourhood(entities.tolist(), frontier.tolist()))
         admitted = [
             self._admit_entities(reached, gains, hops_left),
             self._admit_passages(reached, gains, hops_left + 1),
@@ -75,18 +69,18 @@ class _Growth:
     def add_passages_of(self, frontier: Ints) -> None:
         entities = frontier[frontier < self._first_passage]
         best = np.sort(entities[top(self._reach[entities], _LAST_ENTITIES)])
-        self._admit_passages(*self._spread(*self._weigher.neighbourhood((), best.tolist())), 1)
+        self._admit_passages(*self._spread(*self._graph.neighbourhood((), best.tolist())), 1)
 
-    def finish(self, bridges: list[Arcs]) -> SubGraph:
+    def finish(self, paths: Sequence[Arcs]) -> SubGraph:
         held, passages = self.held, np.flatnonzero(self.held[self._first_passage :]) + self._first_passage
         kept = [where(arcs, held[arcs["there"]]) for arcs in self._followed]
-        _, mentions = self._weigher.neighbourhood((), passages.tolist())
+        _, mentions = self._graph.neighbourhood((), passages.tolist())
         mentions = where(mentions, held[mentions["there"]])
-        for arcs in bridges:
+        for arcs in paths:
             held[arcs["here"]] = held[arcs["there"]] = True
-        return SubGraph(np.flatnonzero(held[: self._first_passage]), passages, Relations(kept + bridges), mentions)
+        return SubGraph(np.flatnonzero(held[: self._first_passage]), passages, Pairs([*kept, *paths]), mentions)
 
-    def _spread(self, arcs: Arcs, mentions: Edges) -> tuple[Ints, Floats]:
+    def _spread(self, arcs: Arcs, mentions: Mentions) -> tuple[Ints, Floats]:
         """Pass each frontier node's reach on to its most relevant neighbours. Gives those, and what each gained."""
         related, parallel = _strongest(arcs)
         chosen = self._most_relevant(related)
@@ -102,13 +96,13 @@ class _Growth:
         self._reach[reached] += gains * self._damping
         return reached, gains
 
-    def _most_relevant(self, edges: Edges) -> Mask:
+    def _most_relevant(self, edges: Mentions) -> Mask:
         starts = np.flatnonzero(opens_run(edges["here"]))
         counts = np.diff(starts, append=len(edges))
         is_hub = (counts > HUB_NEIGHBOURS) & ~np.isin(edges["here"][starts], self._expanded)
         of_hub, scores = is_hub.repeat(counts), edges["weight"].copy()
         to_passage = of_hub & (edges["there"] >= self._first_passage)
-        scores[to_passage] *= self._weigher.passage_similarities(edges["there"][to_passage])
+        scores[to_passage] *= self._graph.passage_similarities(edges["there"][to_passage])
         chosen = ~of_hub
         for start, count in zip(starts[is_hub].tolist(), counts[is_hub].tolist(), strict=True):
             chosen[start + top(scores[start : start + count], HUB_NEIGHBOURS)] = True
@@ -129,10 +123,10 @@ class _Growth:
         return admitted
 
 
-def _strongest(arcs: Arcs) -> tuple[Edges, Ints]:
+def _strongest(arcs: Arcs) -> tuple[Mentions, Ints]:
     """One edge for each run of parallel relations, and the length of each run."""
     starts = np.flatnonzero(opens_run(arcs["here"], arcs["there"]))
-    edges = np.empty(len(starts), MENTION)
+    edges = np.zeros(len(starts), MENTION)
     edges["here"], edges["there"] = arcs["here"][starts], arcs["there"][starts]
     edges["weight"] = np.maximum.reduceat(arcs["weight"], starts)
     return edges, np.diff(starts, append=len(arcs))

@@ -8,7 +8,6 @@ from retrieval.arrays import Floats
 from retrieval.stores.tables.entities import EntityStats
 
 WEIGHT_FLOOR = 0.001
-_STEP_COST = 0.01
 _ABOUT_FACTOR = 5.0
 # For a phrase that is no name and that nothing defines, and for an entity that leads to no other passage.
 _PHRASE_FACTOR = 0.3
@@ -17,6 +16,16 @@ _DEAD_END_FACTOR = 0.2
 _HUB_SHARE = 0.02
 _HUB_PASSAGES = 10
 _PHRASE_SPECIFICITY = 0.75
+
+# What a hop costs a path before its fit to the question is counted.
+WORDED_COST = 1.0
+SENTENCE_COST = 1.9
+SECTION_COST = 2.2
+# What passing through an entity costs. From `VAGUE_BRIDGE` up, it is seldom one thing in both sentences.
+LOOSE_BRIDGE = 0.5
+VAGUE_BRIDGE = 3.0
+NO_BRIDGE = 50.0
+_ONE_WORD_HUB_SHARE = 0.01
 
 
 def specificity(entity: EntityStats, library_passages: int) -> float:
@@ -42,6 +51,16 @@ def mention_weight(about: bool, entity: EntityStats) -> float:
     return weight * (_DEAD_END_FACTOR if entity.passages == 1 and not about else 1.0)
 
 
-def cost(weight: Floats) -> Floats:
-    """Never 0, so that of two paths over perfect edges the shorter wins."""
-    return 1 - weight + _STEP_COST
+def bridge_cost(entity: EntityStats, library_passages: int) -> float:
+    """Nothing for a rare name or term, a little for a mere phrase, and much for a word such as "company"."""
+    if entity.is_value:
+        return NO_BRIDGE
+    is_common = entity.passages > max(_HUB_PASSAGES, _ONE_WORD_HUB_SHARE * library_passages)
+    if entity.is_one_word and not entity.is_name and (is_common or not entity.defined):
+        return VAGUE_BRIDGE * (2 if is_common else 1)
+    return min(-2 * math.log(specificity(entity, library_passages)), VAGUE_BRIDGE)
+
+
+def hop_cost(base: Floats | float, similarity: Floats, confidence: Floats, bridge_costs_of_ends: Floats) -> Floats:
+    """Each end bears half of its cost as a bridge, so a path pays it once on the way in and out."""
+    return base + 1 - np.maximum(similarity, 0) * (1 + confidence) / 2 + bridge_costs_of_ends / 2

@@ -1,6 +1,7 @@
 """What the steps of one search share: a steady view of the library, the filters' scope, and notices for the user."""
 
-from collections.abc import Callable, Iterator, Sequence
+import logging
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from retrieval.errors import IndexFailedError, InputError, ProviderError
-from retrieval.index.scope import Scope, resolve_scope
+from retrieval.index.scope import Scope, among_passages, resolve_scope
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.llm import Llm
@@ -18,6 +19,8 @@ from retrieval.resources import Resources
 from retrieval.stores.connections import Connection
 from retrieval.stores.milvus import Among
 from retrieval.stores.tables import Tables
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -29,6 +32,8 @@ class SearchContext:
     notices: list[str] = field(default_factory=list)
     # Steps that failed and were done another way. Such a result is not worth caching.
     fallbacks: list[str] = field(default_factory=list)
+    # Document search goes on from the catalog when FalkorDB fails. Graph search fails clearly.
+    needs_falkordb: bool = True
     _vectors: dict[str, Vectors] = field(default_factory=dict)
 
     @property
@@ -38,12 +43,12 @@ class SearchContext:
     @property
     def stores(self) -> Connection:
         assert self.connection is not None, "an empty library has no indexes to search"
-        return self.connection
+        graph = self.resources.indexes.graph_store(self.fall_back, required=self.needs_falkordb)
+        return self.connection._replace(graph=graph)
 
     @cached_property
     def among_passages(self) -> Among | None:
-        allowed = self.scope.passages
-        return None if allowed is None else Among.shortest(allowed, self.tables.passages.placements())
+        return among_passages(self.tables, self.scope)
 
     @cached_property
     def entities_in_scope(self) -> frozenset[str] | None:
@@ -62,6 +67,17 @@ class SearchContext:
             self._vectors.update(zip(new, self.resources.embedder(self.tables).embed_queries(new), strict=True))
         return np.array([self._vectors[text] for text in texts], dtype=np.float32)
 
+    def cached[T](self, asked: Hashable, compute: Callable[[], T], size: Callable[[T], int]) -> tuple[T, bool]:
+        """The result, and whether an earlier search had it. One that needed a fallback is not kept."""
+        llm = self.resources.llm
+        key = (asked, self.scope, llm.name if llm else None)
+        if not self.fallbacks and (known := self.tables.memo.held(key)) is not None:
+            return known, True
+        result = compute()
+        if not self.fallbacks:
+            self.tables.memo.put(key, result, size)
+        return result, False
+
     def llm_or_local[T](self, step: str, by_llm: Callable[[Llm], T], locally: Callable[[], T]) -> T:
         """Ask the LLM if one is chosen. If it fails, do the step locally and say so."""
         if (llm := self.resources.llm) is not None:
@@ -72,8 +88,10 @@ class SearchContext:
         return locally()
 
     def fall_back(self, notice: str) -> None:
-        self.notices.append(notice)
-        self.fallbacks.append(notice)
+        if notice not in self.fallbacks:
+            log.warning("%s", notice)
+            self.notices.append(notice)
+            self.fallbacks.append(notice)
 
 
 @contextmanager
@@ -99,6 +117,7 @@ def run_search[T](resources: Resources, filters: Filters, search: Callable[[Sear
             return search(context)
     except IndexFailedError:
         # A store died or was rebuilt under this search. Starting over reconnects, or gives the lasting error.
+        log.warning("The search starts again on a new connection.")
         with open_search(resources, filters) as context:
             return search(context)
 

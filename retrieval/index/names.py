@@ -2,11 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.mentions import resolve
-from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.keys import entity_key, is_filler, without_qualifier
+from retrieval.text.sentences import sentences
 from retrieval.text.words import STOP_WORDS
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*[+#]*")
@@ -73,6 +76,34 @@ def longest_spans(spans: list[NameSpan]) -> list[NameSpan]:
             kept.append(span)
     in_order = sorted(kept, key=lambda span: span.start)
     return [span for index, span in enumerate(in_order) if all(span.entity_id != s.entity_id for s in in_order[:index])]
+
+
+def places_of(text: str, spellings: Iterable[str]) -> list[tuple[int, int]]:
+    """Where the text has the longest of these spellings that it has at all, in any case or number."""
+    keys, places = _word_keys(text)
+    for wanted in sorted((_word_keys(without_qualifier(name))[0] for name in spellings), key=len, reverse=True):
+        starts = [at for at in range(len(keys)) if wanted and keys[at : at + len(wanted)] == wanted]
+        if starts:
+            return [(places[at][0], places[at + len(wanted) - 1][1]) for at in starts]
+    return []
+
+
+def shared_sentence(text: str, one: Sequence[str], other: Sequence[str]) -> str:
+    """The shortest sentence that has a spelling of each, apart from one another. Empty if there is none."""
+
+    def has_both(sentence: str) -> bool:
+        return any(b <= c or d <= a for a, b in places_of(sentence, one) for c, d in places_of(sentence, other))
+
+    return min(filter(has_both, sentences(text)), key=len, default="")
+
+
+@lru_cache(maxsize=2_000)
+def _word_keys(text: str) -> tuple[list[str], list[tuple[int, int]]]:
+    words = list(_WORD.finditer(text))
+    ends = (word.end() - 2 * word[0].endswith(("'s", "’s")) for word in words)
+    return [entity_key(word[0]).lower() for word in words], list(
+        zip((word.start() for word in words), ends, strict=True)
+    )
 
 
 def _is_name(text: str, start: int, end: int, stored_as_name: bool) -> bool:

@@ -1,28 +1,13 @@
 """Search results as Markdown, for agents and for the terminal."""
 
-import re
-
-from retrieval.graph.facts import arrow, chain_text, told_edges
+from retrieval.graph.facts import arrow, chain_text
 from retrieval.interfaces.notices import emptied_notices
 from retrieval.records.documents import Citation
 from retrieval.records.graph import Fact, GraphTrace
 from retrieval.records.search import SearchResult
+from retrieval.text.markdown import inline
 
 _LISTED_ENTITIES = 10
-# What could open a link, an image, HTML, code or emphasis in the middle of a line.
-_MARKUP = re.compile(r"[`*<]|\](?=\()|(?<!\w)_(?=\w)")
-_BLOCK_START = re.compile(r"^(?=[#>+=|~-])|(?<=^\d)(?=[.)] )")
-_ESCAPE = re.compile(r"\\(?=[`*<]|\]\(|_\w)|^\\(?=[#>+=|~-])|(?<=^\d)\\(?=[.)] )")
-
-
-def inline(text: str) -> str:
-    """Users' text on one line, where it cannot start a heading or pass for another result."""
-    return _BLOCK_START.sub("\\\\", _MARKUP.sub(lambda match: f"\\{match[0]}", " ".join(text.split())))
-
-
-def unescaped(text: str) -> str:
-    """What `inline` was given, but for its white space."""
-    return _ESCAPE.sub("", text)
 
 
 def passages_markdown(result: SearchResult) -> str:
@@ -36,7 +21,8 @@ def passages_markdown(result: SearchResult) -> str:
 def trace_markdown(trace: GraphTrace) -> str:
     if not trace.facts and not trace.seeds:
         return "\n\n".join([_nothing("entities or relationships", trace.emptied_by), *_notes(trace.notices)])
-    sections = ["## Entities", "\n".join(_entity_lines(trace)), "## Relationships and paths"]
+    answer = [f"## Short answer\n\n{inline(trace.short_answer)}"] if trace.short_answer else []
+    sections = [*answer, "## Entities", "\n".join(_entity_lines(trace)), "## Relationships and paths"]
     sections += [_fact(number, fact) for number, fact in enumerate(trace.facts, 1)] or ["None were found."]
     return "\n\n".join([*sections, *_notes(trace.notices)])
 
@@ -58,10 +44,12 @@ def _entity_lines(trace: GraphTrace) -> list[str]:
 def _fact(number: int, fact: Fact) -> str:
     kind = f"path, heat {fact.ppr_score:.4f}" if fact.kind == "local" else "relationship"
     lines = [f"{number}. {inline(chain_text(fact.steps))} ({kind}, similarity {fact.semantic_score:.2f})"]
+    lines.append(f"    - {fact.strength.capitalize()}: {inline(fact.reason)}")
     for step in fact.steps:
-        for edge in told_edges(step):
+        for edge in step.told:
             link = inline(f"{step.from_name} {arrow(edge, step.from_id)} {step.to_name}")
-            lines.append(f"    - {link}: “{inline(edge.description)}” ({_source(edge.citation)})")
+            meant = "".join(f" “{inline(r.words)}” is {inline(r.name)}." for r in edge.referents)
+            lines.append(f"    - {link}: “{inline(edge.description)}” ({_source(edge.citation)}){meant}")
     return "\n".join(lines)
 
 

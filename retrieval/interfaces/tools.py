@@ -8,12 +8,13 @@ from collections.abc import Callable
 from pydantic import ValidationError
 
 from retrieval.errors import HoplightError, describe_invalid
-from retrieval.interfaces.markdown import inline, passages_markdown, trace_markdown, unescaped
+from retrieval.interfaces.markdown import passages_markdown, trace_markdown
 from retrieval.library import Library
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import SearchOptions
 from retrieval.settings import Settings, load_settings
+from retrieval.text.markdown import inline, unescaped
 
 FAILED = "Error: "
 _PAGE = re.compile(r"(?:^| > )page \d+$")

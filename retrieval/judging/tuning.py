@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from retrieval.errors import InputError
-from retrieval.index.lookup import fusion_weights
+from retrieval.index.passages import fusion_weights
 from retrieval.judging.evaluation import EvaluationOptions, Scorer, Scores, judged_questions
 from retrieval.judging.facade import Judging
 from retrieval.judging.significance import MIN_QUESTIONS, Difference, difference

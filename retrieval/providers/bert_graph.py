@@ -10,6 +10,8 @@ from onnx import ModelProto, TensorProto, ValueInfoProto, helper, numpy_helper
 Weights = Mapping[str, NDArray[Any]]
 
 _RUNTIME = "com.microsoft"
+# Seven bits: with eight, the sums overflow on processors that lack VNNI.
+_LARGEST_WEIGHT = 63
 _FUSED = frozenset({"MultiHeadAttention", "SkipLayerNormalization", "DynamicQuantizeMatMul"})
 
 
@@ -43,7 +45,7 @@ def classifier_graph(config: Mapping[str, Any], weights: Weights) -> ModelProto:
 
 def reader_graph(config: Mapping[str, Any], weights: Weights) -> ModelProto:
     """From the input_ids and token_type_ids of one unpadded text to each token's logits of starting and ending."""
-    bert = _Bert(config, weights, quantised=True)
+    bert = _Bert(config, weights, quantised=True, wholly=True)
     hidden = bert.embeddings()
     for layer in range(config["num_hidden_layers"]):
         hidden = bert.layer(layer, hidden, hidden)
@@ -58,13 +60,15 @@ def _ids(name: str, batch: str | int) -> ValueInfoProto:
 class _Bert:
     """Collects nodes. Each method returns the name of the tensor that it makes."""
 
-    def __init__(self, config: Mapping[str, Any], weights: Weights, *, quantised: bool) -> None:
+    def __init__(self, config: Mapping[str, Any], weights: Weights, *, quantised: bool, wholly: bool = False) -> None:
         self._weights = weights
         self._heads = config["num_attention_heads"]
         # RoBERTa counts positions from just after its padding token's id.
         self._first_position = config.get("pad_token_id", 1) + 1 if config.get("model_type") == "roberta" else 0
         self._epsilon = config.get("layer_norm_eps", 1e-12)
         self._linear = self._quantised_linear if quantised else self.exact_linear
+        # A few tokens have huge values in a layer's last step, which only a wide model can keep in 8 bits.
+        self._narrow = self._linear if wholly else self.exact_linear
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
         # The onnx package's newest format is often ahead of what ONNX Runtime reads.
         self._model = helper.make_model(helper.make_graph([], "bert", [], []), opset_imports=opsets, ir_version=9)
@@ -103,8 +107,7 @@ class _Bert:
         attended = self._linear(context, f"{name}.attention.output.dense")
         attended = self._sum_and_normalise(attended, asking, f"{name}.attention.output.LayerNorm")
         widened = self.add("Gelu", self._linear(attended, f"{name}.intermediate.dense"))
-        # A few tokens have huge values here, which 8 bits would keep at the cost of all the others.
-        narrowed = self.exact_linear(widened, f"{name}.output.dense")
+        narrowed = self._narrow(widened, f"{name}.output.dense")
         return self._sum_and_normalise(narrowed, attended, f"{name}.output.LayerNorm")
 
     def exact_linear(self, tensor: str, name: str) -> str:
@@ -119,7 +122,7 @@ class _Bert:
 
     def _quantised_linear(self, tensor: str, name: str) -> str:
         matrix = self._weights[f"{name}.weight"].T
-        scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 127
+        scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / _LARGEST_WEIGHT
         rounded = self.constant(np.round(matrix / scales).astype(np.int8))
         return self.add(
             "DynamicQuantizeMatMul", tensor, rounded, self.constant(scales), "", self._weight(f"{name}.bias")

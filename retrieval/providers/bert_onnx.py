@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 # Raise this when bert_graph changes what it builds.
-_GRAPH_VERSION = "1"
+_GRAPH_VERSION = "2"
 # An ONNX file is one protocol buffer, which holds 2 GB at most.
 _MAX_WEIGHT_BYTES = 2_000_000_000
 
@@ -36,8 +36,6 @@ def quantised_session(model: str, kind: Kind) -> "InferenceSession":
     options, graph = onnxruntime.SessionOptions(), _built_file(model, kind)
     options.intra_op_num_threads = 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # Without VNNI, 8-bit sums can overflow. The runtime's remedy is a quarter slower, so it is not always on.
-    options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
     try:
         return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # The runtime raises direct subclasses of Exception.
@@ -90,9 +88,13 @@ def _build(model: str, kind: Kind, config: dict[str, Any], weights_file: Path) -
     except (SafetensorError, TypeError) as error:
         raise ProviderError(f"The weights of the model {model} cannot be read ({error}). Download it again.") from error
     try:
-        graph = {"encoder": encoder_graph, "classifier": classifier_graph, "reader": reader_graph}[kind](config, weights)
+        graph = {"encoder": encoder_graph, "classifier": classifier_graph, "reader": reader_graph}[kind](
+            config, weights
+        )
     except KeyError as error:
-        raise ProviderError(f"The model {model} cannot be {_ROLES[kind]}: it has no {error}. Choose another.") from error
+        raise ProviderError(
+            f"The model {model} cannot be {_ROLES[kind]}: it has no {error}. Choose another."
+        ) from error
     return bytes(graph.SerializeToString())
 
 
@@ -111,8 +113,3 @@ def _write_whole(path: Path, content: bytes) -> None:
         raise ProviderError(
             f"Could not save a model in {path.parent} ({error.strerror}). Free some space or make the folder writable."
         ) from error
-
-
-def _has_vnni() -> bool:
-    processor = Path("/proc/cpuinfo")
-    return processor.is_file() and b"_vnni" in processor.read_bytes()

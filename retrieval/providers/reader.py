@@ -39,9 +39,9 @@ class Reader:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
 
-    def read(self, question: str, texts: Sequence[str]) -> list[list[AnswerSpan]]:
-        """For each text, the likeliest answers, best first. They may overlap."""
-        pairs = [self._tokenizer.encode(sendable(question), sendable(text)) for text in texts]
+    def read(self, asked: Sequence[tuple[str, str]]) -> list[list[AnswerSpan]]:
+        """For each question and its text, the likeliest answers, best first. They may overlap."""
+        pairs = [self._tokenizer.encode(sendable(question), sendable(text)) for question, text in asked]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
             return list(pool.map(self._spans, pairs))
 
@@ -78,6 +78,6 @@ def _tokenizer(model: str) -> "Tokenizer":
     except Exception as error:  # The library raises plain Exception.
         raise ProviderError(f"The vocabulary of the model {model} is damaged: {error}. Download it again.") from error
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    ends = [(token, tokenizer.token_to_id(token)) for token in ("</s>", "<s>")]
-    tokenizer.post_processor = processors.RobertaProcessing(*ends, add_prefix_space=False)
+    closing, opening = ((token, tokenizer.get_vocab()[token]) for token in ("</s>", "<s>"))
+    tokenizer.post_processor = processors.RobertaProcessing(closing, opening, add_prefix_space=False)
     return tokenizer

@@ -4,25 +4,15 @@ import re
 from datetime import date
 
 from retrieval.index.context import SearchContext
-from retrieval.index.names import longest_spans, name_spans
+from retrieval.index.phrases import quoted_phrases
 from retrieval.index.scope import chapter_pattern
-from retrieval.question.decomposition import compared_things, sub_questions
-from retrieval.rank.phrases import quoted_phrases
+from retrieval.providers import llm_tasks
+from retrieval.question.question import Question
+from retrieval.question.wording import MAX_SUB_QUESTIONS, sub_questions
 from retrieval.records.filters import Filters
-from retrieval.records.search import Intent, QueryAnalysis, Strategy
+from retrieval.records.search import QueryAnalysis, Strategy
 from retrieval.text.words import fold, tokens
 
-_COMPARISON = re.compile(r"\b(?:compar\w+|differ\w*|versus|vs|contrast|similarit\w+|both|the same|better than)\b", re.I)
-_RELATIONSHIP = re.compile(
-    r"\b(?:relates?|related|connects?|connected|linked|affects?|influences?|depends? on|leads? to|to do with"
-    r"|(?:relationships?|relations?|connections?|links?) between|(?:impact|effect) of .+ on)\b",
-    re.I,
-)
-_EXPLANATION = re.compile(
-    r"^\W*(?:why|how (?!many|much|long|old|far)|explain|describe|define|discuss)|\b(?:meaning|concept|idea) of\b"
-    r"|^\W*what (?:is|are) (?:an? )?(?:[\w-]+\W*){1,4}$|^\W*what does .+ mean\b",
-    re.I,
-)
 # An acronym, or a code that mixes letters with digits or underscores.
 _EXACT_TERM = re.compile(r"[A-Z]{2,}s?|(?=\S*[A-Za-z])\S*[\d_]\S*")
 _MAX_WORDS_OF_AN_EXACT_TERM = 3
@@ -31,45 +21,39 @@ _YEAR_BOUND = re.compile(r"\b(after|since|before)\s+((?:19|20)\d\d)\b", re.I)
 _SHORTEST_NAME = 4
 
 
-def analyse(context: SearchContext, question: str) -> QueryAnalysis:
-    spans = longest_spans([span for span in name_spans(context.tables, question) if context.has_entity(span.entity_id)])
-    entities = context.tables.entities.get((span.entity_id for span in spans), context.scope.passages)
-    intent, parts = _intent(question), sub_questions(question)
-    strategy, reason = _recommend(question, intent, parts)
-    words = (question[token.start : token.end].lower() for token in tokens(question) if not token.is_stop_word)
+def analyse(question: Question) -> QueryAnalysis:
+    search, text = question.search, question.text
+    entities = search.tables.entities.get((span.entity_id for span in question.named), search.scope.passages)
+    parts = search.llm_or_local(
+        "Splitting the question",
+        lambda llm: llm_tasks.decompose(llm, text)[:MAX_SUB_QUESTIONS],
+        lambda: sub_questions(text),
+    )
+    strategy, reason = recommend(question)
     return QueryAnalysis(
-        intent=intent,
-        entities=tuple(entities[span.entity_id].name for span in spans),
-        keywords=tuple(dict.fromkeys(words)),
+        intent=question.intent,
+        entities=tuple(entities[span.entity_id].name for span in question.named),
+        keywords=tuple(dict.fromkeys(text[t.start : t.end].lower() for t in tokens(text) if not t.is_stop_word)),
         sub_questions=tuple(parts),
-        suggested_filters=_named_filters(context, question),
+        suggested_filters=_named_filters(search, text),
         strategy=strategy,
         reason=reason,
+        notices=tuple(search.fallbacks),
     )
 
 
-def _intent(question: str) -> Intent:
-    if compared_things(question) or _COMPARISON.search(question):
-        return "comparison"
-    if _RELATIONSHIP.search(question):
-        return "relationship"
-    return "explanation" if _EXPLANATION.search(question) else "lookup"
-
-
-def _recommend(question: str, intent: Intent, parts: list[str]) -> tuple[Strategy, str]:
-    words = question.rstrip("?").split()
-    short = len(words) <= _MAX_WORDS_OF_AN_EXACT_TERM
-    is_sentence = (
-        len(words) - sum(len(phrase.split()) for phrase in quoted_phrases(question)) > _MAX_WORDS_OF_AN_EXACT_TERM
-    )
-    if (quoted_phrases(question) and not is_sentence) or (short and any(map(_EXACT_TERM.fullmatch, words))):
+def recommend(question: Question) -> tuple[Strategy, str]:
+    """The strategy that measures best on questions of this kind, and why."""
+    words, phrases = question.text.rstrip("?").split(), quoted_phrases(question.text)
+    is_short = len(words) <= _MAX_WORDS_OF_AN_EXACT_TERM
+    is_sentence = len(words) - sum(len(phrase.split()) for phrase in phrases) > _MAX_WORDS_OF_AN_EXACT_TERM
+    if (phrases and not is_sentence) or (is_short and any(map(_EXACT_TERM.fullmatch, words))):
         return "keyword", "it asks for an exact term"
-    if intent == "relationship":
-        return "graph", "it asks how things relate"
-    if len(parts) > 1 or intent == "comparison":
-        return "multihop", "it has several parts"
-    if intent == "explanation":
-        return "semantic", "it asks about a concept"
+    if question.intent in ("relationship", "comparison") or len(sub_questions(question.text)) > 1:
+        return "multihop", "its answer may be spread over several passages"
+    is_asked = question.text.endswith("?") or question.answer_kind
+    if is_asked and any(span.is_name for span in question.named):
+        return "multihop", "it starts from a name, which may lead to other passages"
     return "hybrid", "both its words and its meaning matter"
 
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from retrieval.index.context import SearchContext
-from retrieval.index.names import longest_spans, name_spans
 from retrieval.providers import llm_tasks
+from retrieval.question.question import Question
 from retrieval.records.search import Expansion
 from retrieval.text.words import terms, tokens
 
@@ -12,29 +11,29 @@ _MAX_FROM_A_SOURCE = 8
 _RELATED_CONCEPTS = 5
 
 
-def expand(context: SearchContext, query: str, sources: Sequence[Expansion]) -> tuple[str, ...]:
+def expand(question: Question, sources: Sequence[Expansion]) -> tuple[str, ...]:
     finders = {"synonyms": _synonyms, "graph": _related_concepts, "llm": _suggestions}
-    known, added = set(terms(query)), []
+    known, added = set(terms(question.text)), []
     for source in dict.fromkeys(sources):
-        new = [text for text in dict.fromkeys(finders[source](context, query)) if not known.issuperset(terms(text))]
+        new = [text for text in dict.fromkeys(finders[source](question)) if not known.issuperset(terms(text))]
         added += new[:_MAX_FROM_A_SOURCE]
     return tuple(dict.fromkeys(added))
 
 
-def _synonyms(context: SearchContext, query: str) -> list[str]:
+def _synonyms(question: Question) -> list[str]:
     """From the user's list, then the aliases of the entities that the query names."""
-    asked = _stems(query)
+    context, asked = question.search, _stems(question.text)
     groups = context.tables.meta.get("synonyms", [])
     listed = [word for group in groups if any(_stems(word) in asked for word in group) for word in group]
-    entities = context.tables.entities.get(_named(context, query), context.scope.passages).values()
+    entities = context.tables.entities.get(_named(question), context.scope.passages).values()
     return listed + [name for entity in entities for name in (entity.name, *entity.aliases)]
 
 
-def _related_concepts(context: SearchContext, query: str) -> list[str]:
+def _related_concepts(question: Question) -> list[str]:
     """Neighbours of the named entities, by how well the sentence that links them fits the query."""
-    tables, named = context.tables, _named(context, query)
+    context, tables, named = question.search, question.search.tables, _named(question)
     arcs = [arc for arc in context.stores.graph.neighbourhood(named, (), ())[0] if arc.passage_id in context.scope]
-    similarity = tables.vectors.cosines({arc.vector_key for arc in arcs}, context.embed([query])[0])
+    similarity = tables.vectors.cosines({arc.vector_key for arc in arcs}, question.vector)
     stats, fit = tables.entities.stats(), dict[str, float]()
     for arc in arcs:
         for end in {arc.source, arc.target}.difference(named).intersection(stats):
@@ -46,16 +45,17 @@ def _related_concepts(context: SearchContext, query: str) -> list[str]:
     return [entities[id_].name for id_ in best if id_ in entities]
 
 
-def _suggestions(context: SearchContext, query: str) -> list[str]:
+def _suggestions(question: Question) -> list[str]:
+    context, query = question.search, question.text
     if context.resources.llm is None:
         context.notices.append("No LLM is chosen, so the query was expanded by synonyms.")
     return context.llm_or_local(
-        "Expanding the query", lambda llm: llm_tasks.expand_query(llm, query), lambda: _synonyms(context, query)
+        "Expanding the query", lambda llm: llm_tasks.expand_query(llm, query), lambda: _synonyms(question)
     )
 
 
-def _named(context: SearchContext, query: str) -> list[str]:
-    return [span.entity_id for span in longest_spans(name_spans(context.tables, query))]
+def _named(question: Question) -> list[str]:
+    return [span.entity_id for span in question.named]
 
 
 def _stems(text: str) -> str:

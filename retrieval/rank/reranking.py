@@ -1,22 +1,22 @@
 """A second look at the best passages: by cross-encoder, by LLM, or for diversity."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from retrieval.errors import ProviderError
 from retrieval.index.context import SearchContext
-from retrieval.index.diversity import mmr
-from retrieval.index.fusion import Scored
+from retrieval.index.fusion import Scored, minmax, mmr, rescaled
 from retrieval.providers import llm_tasks
-from retrieval.rank.scoring import minmax, rescaled
-from retrieval.records.documents import Passage
-from retrieval.records.search import Reranker
+from retrieval.records.documents import Metadata, Passage
+from retrieval.records.search import Reranker, SearchOptions
 
 RERANKED_PASSAGES = 30
 # The first ranking keeps a say: it knows of chains and exact terms, which a reranker reading one passage does not.
 _RERANKER_SHARE = 0.5
 _MMR_BALANCE = 0.7
+_RECENCY_HALF_LIFE_DAYS = 365
 
 
 def rerank(
@@ -41,6 +41,22 @@ def rerank(
         for scored in ranking
     ]
     return sorted(blended, key=lambda scored: -scored.score)
+
+
+def boosted(ranking: Sequence[Scored], metadata: Mapping[str, Metadata], options: SearchOptions) -> list[Scored]:
+    """Add recency and authority, given each passage's document. Age counts from the newest of them."""
+    newest = max((document.created for document in metadata.values() if document.created), default=None)
+    total = 1 + options.recency_boost + options.authority_boost
+    result = []
+    for scored in ranking:
+        document, parts = metadata[scored.id], dict(scored.parts)
+        if options.recency_boost:
+            age = (newest - document.created).days if newest and document.created else math.inf
+            parts["recency"] = options.recency_boost * 0.5 ** (age / _RECENCY_HALF_LIFE_DAYS)
+        if options.authority_boost:
+            parts["authority"] = options.authority_boost * document.authority
+        result.append(Scored(scored.id, {name: part / total for name, part in parts.items()}))
+    return sorted(result, key=lambda scored: -scored.score)
 
 
 def _relevance(context: SearchContext, query: str, texts: list[str], method: Reranker) -> list[float] | None:

@@ -2,70 +2,73 @@
 
 import time
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 
 from retrieval.index.context import SearchContext
-from retrieval.index.fusion import Scored
-from retrieval.index.lookup import Query, keyword_weights
-from retrieval.index.strength import weakness_notices
-from retrieval.question.analysis import analyse
+from retrieval.index.fusion import Scored, normalised
+from retrieval.index.passages import weakness_notices
+from retrieval.question.analysis import recommend
 from retrieval.question.expansion import expand
-from retrieval.rank import by_heat, direct, highlighting, scoring
-from retrieval.rank.contract import Ranker, Ranking
-from retrieval.rank.multihop.ranking import multihop
-from retrieval.rank.reranking import rerank
+from retrieval.question.question import Question
+from retrieval.rank import highlighting
+from retrieval.rank.reranking import boosted, rerank
+from retrieval.rank.strategies import RANKERS, Ranker, Ranking
 from retrieval.records.documents import Passage
 from retrieval.records.search import Explanation, Hit, SearchOptions, SearchResult, Strategy
 
-RANKERS: dict[Strategy, Ranker] = {
-    "semantic": direct.semantic,
-    "keyword": direct.keyword,
-    "hybrid": direct.hybrid,
-    "graph": by_heat.graph,
-    "multihop": multihop,
-}
 # Scores are scaled within this many passages, so that asking for more hits does not change the first ones.
 _POOL = 100
 _LARGEST_POOL = 16_000
+_BYTES_A_HIT = 6_000
 
 
-def search_documents(context: SearchContext, text: str, options: SearchOptions) -> SearchResult:
-    started = time.perf_counter()
-    strategy = _chosen_strategy(context, text, options.strategy)
+def search_documents(question: Question, options: SearchOptions) -> SearchResult:
+    question.search.needs_falkordb = False
+    result, was_cached = question.search.cached(
+        ("documents", question.text, options),
+        lambda: _search(question, options),
+        lambda result: _BYTES_A_HIT * (1 + len(result.hits)),
+    )
+    return result.model_copy(update={"cached": True}) if was_cached else result
+
+
+def _search(question: Question, options: SearchOptions) -> SearchResult:
+    started, context, text = time.perf_counter(), question.search, question.text
+    strategy = _chosen_strategy(question, options.strategy)
     if context.is_empty:
         notices, emptied_by = tuple(context.notices), context.scope.emptied_by
         return SearchResult(query=text, strategy=strategy, notices=notices, emptied_by=emptied_by)
-    query = Query(text, expand(context, text, options.expand))
-    ranking, passages = _distinct_ranking(context, query, options, RANKERS[strategy])
+    if options.expand:
+        question = replace(question, expansions=expand(question, options.expand))
+    ranking, passages = _distinct_ranking(question, options, RANKERS[strategy])
     scored = _final_scores(context, text, ranking.passages, passages, options)[: options.top_k]
-    raw_scores, weights = {raw.id: raw.score for raw in ranking.passages}, keyword_weights(context, query)
+    raw_scores, weights = {raw.id: raw.score for raw in ranking.passages}, question.keyword_weights
     context.notices += weakness_notices(context, text, [hit.id for hit in scored])
     return SearchResult(
         query=text,
         strategy=strategy,
         hits=tuple(_hit(passages[hit.id], hit, raw_scores[hit.id], weights) for hit in scored),
         chains=tuple(ranking.chains),
-        expansions=query.expansions,
+        expansions=question.expansions,
         notices=tuple(dict.fromkeys(context.notices)),
         seconds=time.perf_counter() - started,
     )
 
 
-def _chosen_strategy(context: SearchContext, text: str, asked: Strategy) -> Strategy:
+def _chosen_strategy(question: Question, asked: Strategy) -> Strategy:
     if asked != "auto":
         return asked
-    analysis = analyse(context, text)
-    context.notices.append(f"Auto chose {analysis.strategy} for this question, because {analysis.reason}.")
-    return analysis.strategy
+    strategy, reason = recommend(question)
+    question.search.notices.append(f"Auto chose {strategy} for this question, because {reason}.")
+    return strategy
 
 
-def _distinct_ranking(
-    context: SearchContext, query: Query, options: SearchOptions, rank: Ranker
-) -> tuple[Ranking, dict[str, Passage]]:
+def _distinct_ranking(question: Question, options: SearchOptions, rank: Ranker) -> tuple[Ranking, dict[str, Passage]]:
     """The pool, looking deeper while repeats leave it short of `top_k`."""
     size = limit = max(_POOL, options.top_k)
     while True:
-        ranking = rank(context, query, options, limit)
-        passages = context.tables.passages.get(scored.id for scored in ranking.passages)
+        ranking = rank(question, options, limit)
+        passages = question.search.tables.passages.get(scored.id for scored in ranking.passages)
         distinct: dict[Hashable, Scored] = {}
         for scored in ranking.passages:
             distinct.setdefault(_sameness(passages[scored.id], options), scored)
@@ -84,12 +87,12 @@ def _sameness(passage: Passage, options: SearchOptions) -> Hashable:
 def _final_scores(
     context: SearchContext, text: str, raw: Sequence[Scored], passages: Mapping[str, Passage], options: SearchOptions
 ) -> list[Scored]:
-    scored = scoring.normalised(raw, options.normalisation, complete=len(raw) < _POOL)
+    scored = normalised(raw, options.normalisation, complete=len(raw) < _POOL)
     scored = rerank(context, text, scored, passages, options.rerank)
     if not options.recency_boost and not options.authority_boost:
         return scored
     documents = context.tables.documents.metadata([passages[hit.id].document_id for hit in scored])
-    return scoring.boosted(scored, {hit.id: documents[passages[hit.id].document_id] for hit in scored}, options)
+    return boosted(scored, {hit.id: documents[passages[hit.id].document_id] for hit in scored}, options)
 
 
 def _hit(passage: Passage, scored: Scored, raw_score: float, weights: Mapping[str, float]) -> Hit:

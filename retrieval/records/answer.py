@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from retrieval.limits import MAX_QUERY_CHARACTERS, MAX_TOP_K
 from retrieval.records.base import Record, composed_text
 from retrieval.records.documents import Passage
-from retrieval.records.graph import Entity, Fact, Relation
+from retrieval.records.graph import Entity, Fact, Reading, Relation
 from retrieval.records.search import Chain, Reranker
 
 # `naive` reads passages, `local` entities, `global` relations, `hybrid` both of those, and `mix` all three.
@@ -112,6 +112,9 @@ class Flag(Record):
 class Answer(Record):
     # Markdown, with citations such as [1].
     response: str = ""
+    # The few words that answer, or None when unsure; and the steps to them, as in the graph search's trace.
+    short_answer: str | None = None
+    readings: tuple[Reading, ...] = ()
     # Numbered from 1, in order.
     references: tuple[Reference, ...] = ()
     question: str

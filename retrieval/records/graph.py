@@ -1,5 +1,6 @@
 """Options and trace of a graph search. The page, the JSON and the agent's Markdown all show the trace."""
 
+from collections import defaultdict
 from typing import Literal
 
 from pydantic import Field
@@ -8,6 +9,11 @@ from retrieval.records.base import Record
 from retrieval.records.documents import Citation
 
 DEFAULT_DAMPING = 0.7
+
+# Best first. A path is `stated` when each hop is a worded relation and each bridge is one specific thing.
+Strength = Literal["stated", "suggested", "weak"]
+# What a hop rests on: a worded relation, a sentence with both ends, or a section about one that speaks of the other.
+Basis = Literal["wording", "sentence", "section"]
 
 
 class GraphOptions(Record):
@@ -72,7 +78,8 @@ class Relation(Record):
 
 
 class Edge(Relation):
-    # The cosine between the question and the description, and the weight that heat and paths use.
+    # The cosine between the question and the description, and the weight that heat uses. That is 0 for an edge
+    # that is no relation of the library, and was drawn for one path from a sentence or a section.
     similarity: float
     weight: float
 
@@ -106,6 +113,18 @@ class Hop(Record):
     edge: Edge
     # Other relations between the same two entities, best first.
     parallel: tuple[Edge, ...] = ()
+    basis: Basis = "sentence"
+    # The (start, end) offsets in the edge's description of the words that name either end.
+    marks: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def told(self) -> list[Edge]:
+        """The best relation, and each parallel one that says something else of the two entities."""
+        told = {(self.edge.type, self.edge.source): self.edge}
+        for edge in self.parallel:
+            if edge.directed:
+                told.setdefault((edge.type, edge.source), edge)
+        return list(told.values())
 
 
 class Fact(Record):
@@ -122,11 +141,36 @@ class Fact(Record):
     sources: tuple[Citation, ...]
     # The path joins two entities that the question names.
     connects_named: bool = False
+    strength: Strength = "weak"
+    # Why it has that strength, as a sentence.
+    reason: str = ""
+    # The path ends at the answer, or at a value that is compared.
+    answers: bool = False
+
+
+class Reading(Record):
+    """One question that was put to a passage, and the words of `sentence` that answer it."""
+
+    question: str
+    answer: str
+    sentence: str
+    start: int
+    end: int
+    citation: Citation
 
 
 class SubQueries(Record):
     entities: tuple[str, ...] = ()
     themes: tuple[str, ...] = ()
+
+
+class HeatSource(Record):
+    """The share of a node's heat that came from one neighbour, or from being a starting point."""
+
+    id: str
+    name: str
+    kind: Literal["entity", "passage", "restart"]
+    share: float
 
 
 class GraphTrace(Record):
@@ -140,18 +184,39 @@ class GraphTrace(Record):
     edges: tuple[Edge, ...] = ()
     mentions: tuple[MentionEdge, ...] = ()
     destinations: tuple[str, ...] = ()
-    # Every path found, and the best `max_facts` of those and the global facts.
+    # Every path found, best first, and the best `max_facts` of those and the global facts.
     paths: tuple[Fact, ...] = ()
     facts: tuple[Fact, ...] = ()
+    # None when unsure. `readings` are the steps to it in order, or as many of them as could be taken.
+    short_answer: str | None = None
+    readings: tuple[Reading, ...] = ()
     timings: dict[str, float] = Field(default_factory=dict)
     notices: tuple[str, ...] = ()
     emptied_by: tuple[str, ...] = ()
 
-
-class HeatSource(Record):
-    """The share of a node's heat that came from one neighbour, or from being a starting point."""
-
-    id: str
-    name: str
-    kind: Literal["entity", "passage", "restart"]
-    share: float
+    def heat_sources(self, node_id: str) -> list[HeatSource]:
+        """What gave an entity or a passage its heat, largest first. The shares add up to 1."""
+        weights: dict[str, dict[str, float]] = defaultdict(dict)
+        relations = ((edge.source, edge.target, edge.weight) for edge in self.edges)
+        for one, other, weight in (*relations, *((m.passage_id, m.entity_id, m.weight) for m in self.mentions)):
+            weights[one][other] = weights[other][one] = max(weight, weights[one].get(other, 0.0))
+        names = {node.id: node.name for node in self.nodes}
+        labels = {node.citation.passage_id: node.citation.text for node in self.passages}
+        heat = {node.id: node.heat for node in self.nodes} | {p.citation.passage_id: p.heat for p in self.passages}
+        if not heat.get(node_id):
+            return []
+        sources = [
+            HeatSource(
+                id=id_,
+                name=names.get(id_) or labels[id_],
+                kind="entity" if id_ in names else "passage",
+                share=self.options.damping * heat[id_] * weight / sum(weights[id_].values()) / heat[node_id],
+            )
+            for id_, weight in weights[node_id].items()
+            if weight
+        ]
+        restarts = {node.id for node in self.nodes if node.restart}
+        if node_id in restarts.union(node.citation.passage_id for node in self.passages if node.restart):
+            rest = 1 - sum(source.share for source in sources)
+            sources.append(HeatSource(id=node_id, name="Starting point", kind="restart", share=rest))
+        return sorted(sources, key=lambda source: -source.share)

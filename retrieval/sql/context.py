@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from retrieval.index.fusion import fuse_scores
+from retrieval.index.fusion import fuse, shares_of_best
 from retrieval.providers import bm25
 from retrieval.sql.asked import Sense
 from retrieval.sql.inferred_keys import KEY_WORDS
@@ -113,4 +113,5 @@ def _fused(names: Names, words: Sequence[Word], sense: Sense | None, by_name: di
     }
     if sense:
         rankings["meaning"] = dict(zip(columns, (sense.meanings.of_columns @ sense.question).tolist(), strict=True))
-    return {columns[scored.id].place: scored.score for scored in fuse_scores(rankings, _WEIGHTS)}
+    fused = fuse({name: shares_of_best(scores) for name, scores in rankings.items()}, _WEIGHTS)
+    return {columns[scored.id].place: scored.score for scored in fused}

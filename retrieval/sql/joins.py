@@ -6,12 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from retrieval.graph.heat import spread_heat
-from retrieval.graph.paths import Costs
+from retrieval.graph.dijkstra import Costs
+from retrieval.graph.pagerank import spread_heat
 from retrieval.records.grounding import ForeignKey, JoinPath, Schema
 from retrieval.sql.context import Context
 
 _DAMPING = 0.5
+# So that of two paths over perfect keys the shorter wins.
+_STEP_COST = 0.01
 # Keys between the same two tables are all kept if they fit the question this nearly as well as the best.
 _AS_GOOD = 0.85
 _NAMED = 0.5
@@ -45,7 +47,7 @@ def join_paths(schema: Schema, tables: Sequence[str], heat: Mapping[str, float],
     names = sorted(table.name for table in schema.tables)
     number = {name: index for index, name in enumerate(names)}
     one, other = (np.array([number[end(pair)] for pair in weights], int) for end in (min, max))
-    graph = Costs(one, other, np.array(list(weights.values())))
+    graph = Costs(one, other, 1 + _STEP_COST - np.array(list(weights.values())))
 
     def cost(path: Sequence[str]) -> float:
         hops = [frozenset(hop) for hop in pairwise(path)]

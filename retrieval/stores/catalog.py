@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from retrieval.errors import ReadOnlyError, StoreError
+from retrieval.stores.cache import Cache
 from retrieval.stores.schema import FORMAT, MIGRATIONS, SCHEMA
 from retrieval.stores.tables import Tables
-from retrieval.stores.tables.base import Memo
 
 _BUSY_SECONDS = 300
 _MAPPED_BYTES = 2**34
@@ -23,7 +23,7 @@ class Catalog:
         self.path, self.read_only = path, read_only
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
-        self._memo: tuple[int, Memo] = (-1, Memo())
+        self._memo: tuple[int, Cache] = (-1, Cache())
         try:
             with self._connection() as connection:
                 _bring_up_to_date(connection)
@@ -39,7 +39,7 @@ class Catalog:
             revision = Tables(connection, None).meta.revision
             with self._lock:
                 if self._memo[0] != revision:
-                    self._memo = (revision, Memo())
+                    self._memo = (revision, Cache())
                 memo = self._memo[1]
             yield Tables(connection, memo)
 

@@ -76,7 +76,8 @@ def test_reranking_puts_the_closer_passage_first(sample):
 def test_the_funnel_counts_what_the_context_holds(sample):
     answer = sample.ask(QUESTION)
     counts = {step.name: step.counts for step in answer.funnel}
-    assert counts["Match the keywords"] == {"entities": 40, "relations": 40}
+    assert counts["Match the keywords"]["relations"] == 40
+    assert 2 < counts["Match the keywords"]["entities"] <= counts["Expand in the graph"]["entities"]
     assert counts["Fit the budget"]["passages"] == len(answer.context.passages)
     assert counts["Choose the quotations"]["quotations"] == len(answer.quotations)
 

@@ -3,8 +3,8 @@
 import pytest
 
 from retrieval import Filters, Turn
-from retrieval.answer.follow_up import stand_alone
 from retrieval.index.context import open_search
+from retrieval.question.follow_up import stand_alone
 
 DEFINE = "What is market segmentation?"
 LINK = "How do stockouts affect customer churn?"

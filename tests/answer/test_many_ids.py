@@ -5,12 +5,14 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from retrieval.answer.ranking import rank_cited
+from retrieval.answer.gathering import rank_cited
 from retrieval.index.context import SearchContext
 from retrieval.index.scope import Scope
 from retrieval.providers.embedder import unit_rows
 from retrieval.records.base import stable_id
+from retrieval.stores.cache import Cache
 from retrieval.stores.milvus import PASSAGES
+from retrieval.stores.tables.passages import Placement
 from tests.support import write_book
 
 CITED = 10_000
@@ -33,7 +35,8 @@ def test_the_best_of_ten_thousand_are_found_exactly(library, tmp_path):
     assert vectors[:CITED].nbytes > GRPC_MESSAGE_BYTES > len(json.dumps(ids[:CITED]))
 
     # This catalog has no vectors, so only Milvus can have ranked them.
-    tables = SimpleNamespace(passages=SimpleNamespace(placements=lambda: dict.fromkeys(ids)))
+    places = dict.fromkeys(ids, Placement("one document", ()))
+    tables = SimpleNamespace(passages=SimpleNamespace(placements=lambda: places), memo=Cache())
     search = SearchContext(library.resources, tables, Scope(), connection, _vectors={"tides": question})
     similarity = dict(zip(ids, (vectors @ question).tolist(), strict=True))
     best_first = sorted(ids[:CITED], key=similarity.get, reverse=True)

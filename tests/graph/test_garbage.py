@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from retrieval.graph.garbage import collection_paused
+from retrieval.graph.trace import collection_paused
 
 
 @pytest.mark.parametrize("collects", [True, False])

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from retrieval.graph import weights
-from retrieval.graph.heat import spread_heat
-from retrieval.graph.paths import Costs
+from retrieval.graph.dijkstra import Costs
+from retrieval.graph.pagerank import spread_heat
 from retrieval.stores.tables.entities import EntityStats
 
 A, B, C, S1, S2, X, Y, ISLAND, ROCK, UNLINKED = range(10, 20)
@@ -20,7 +20,8 @@ def heat_of(edges, restart, damping, alone=()):
 
 
 def costs(edges):
-    return Costs(*map(np.array, zip(*edges, strict=True)))
+    one, other, weight = map(np.array, zip(*edges, strict=True))
+    return Costs(one, other, 1.01 - weight)
 
 
 def test_two_nodes_share_heat_by_the_damping():
@@ -65,7 +66,7 @@ def test_paths_and_heat_agree_with_listing_every_path_and_with_a_whole_networkx_
     graph.add_weighted_edges_from(edges)
     every = sorted(
         nx.all_simple_paths(graph, 0, 7),
-        key=lambda path: sum(weights.cost(graph.edges[hop]["weight"]) for hop in pairwise(path)),
+        key=lambda path: sum(1.01 - graph.edges[hop]["weight"] for hop in pairwise(path)),
     )
     assert costs(edges).cheapest(0, 7, 6) == every[:6]
     assert costs(edges).cheapest_within_three_hops(0, 7, 6) == [path for path in every if len(path) <= 4][:6]
@@ -79,8 +80,12 @@ def test_weights():
 
     assert weights.relation_weight(0.6, 1.0, 1.0) == pytest.approx(0.6)
     assert weights.relation_weight(-0.2, 1.0, 1.0) == 0.001
-    assert weights.cost(0.6) == pytest.approx(0.41)
+    assert weights.hop_cost(weights.WORDED_COST, 0.6, 1.0, 3.0) == pytest.approx(1 + 0.4 + 1.5)
     assert weights.mention_weight(True, stats(4)) == 5 * weights.mention_weight(False, stats(4)) == 2.5
     assert weights.specificity(stats(20), 1_000) == 1
     assert weights.specificity(stats(320), 1_000) == pytest.approx(1 / 4)
     assert weights.specificity(stats(320, one_word=True), 1_000) == pytest.approx(1 / 8)
+    assert weights.bridge_cost(stats(20), 1_000) == 0
+    assert 0 < weights.bridge_cost(stats(5, defined=False), 1_000) < weights.VAGUE_BRIDGE
+    assert weights.bridge_cost(stats(320, one_word=True), 1_000) > weights.VAGUE_BRIDGE
+    assert weights.bridge_cost(stats(2, "date"), 1_000) == weights.NO_BRIDGE

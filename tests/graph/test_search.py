@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 
 from retrieval import Filters, GraphOptions, HoplightError, SearchOptions
-from retrieval.graph.heat import heat_sources
 from retrieval.ingest.pipeline import add_sources
 from retrieval.providers.local_embedder import DEFAULT_MODEL, LocalEmbedder, load_local_embedder
 from retrieval.records.extraction import CO_OCCURRENCE
@@ -82,13 +81,13 @@ def test_a_sentence_fills_one_place_and_global_facts_have_sources(farm):
 
 def test_heat_sources_add_up_and_name_the_seeds(farm):
     trace = farm.graph(WEATHER, options=NAMED_ONLY)
-    sources = heat_sources(trace, ids(trace)["harvest"])
+    sources = trace.heat_sources(ids(trace)["harvest"])
     assert sum(source.share for source in sources) == pytest.approx(1, abs=1e-4)
     assert {source.name for source in sources if source.kind == "entity" and source.share > 0.05} == {
         "frost",
         "drought",
     }
-    assert heat_sources(trace, ids(trace)["frost"])[0].kind == "restart"
+    assert trace.heat_sources(ids(trace)["frost"])[0].kind == "restart"
 
 
 def test_filters_keep_everything_of_an_excluded_source_out(farm):

@@ -9,8 +9,8 @@ from retrieval import search_document_library, search_knowledge_graph
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.sources import Source
 from retrieval.interfaces import tools
-from retrieval.interfaces.markdown import inline
 from retrieval.records.documents import Block, Metadata, ParsedDocument
+from retrieval.text.markdown import inline
 
 
 @pytest.fixture(autouse=True)
@@ -45,10 +45,6 @@ def test_failures_are_told_in_words():
     assert "filter on authors" in asyncio.run(search_document_library("price", filter_by_author="Nobody"))
     assert asyncio.run(search_document_library("price", top_k=0)).startswith("Error: top_k")
     assert asyncio.run(search_knowledge_graph(" ")).startswith("Error: The query is empty")
-
-
-def test_document_text_cannot_become_markup():
-    assert inline("# Title\n\n[2] ![x](y) <b>*z*") == r"\# Title [2] ![x\](y) \<b>\*z\*"
 
 
 def test_every_public_name_loads_and_the_tools_keep_their_parameters():

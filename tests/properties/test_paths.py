@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from retrieval.graph import weights
 from retrieval.ingest.pipeline import add_sources
+from retrieval.providers.local_embedder import DEFAULT_MODEL, load_local_embedder
 from retrieval.records.extraction import CO_OCCURRENCE
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions
@@ -40,12 +42,14 @@ def simple_paths(pairs, path, end):
     return [found for name in onward for found in simple_paths(pairs, (*path, name), end)]
 
 
-def cost_in(trace):
-    """As docs/graph.md defines it: the strongest relation between two entities counts."""
-    names, weights = {node.id: node.name for node in trace.nodes}, {}
-    for edge in sorted(trace.edges, key=lambda edge: edge.weight):
-        weights[frozenset((names[edge.source], names[edge.target]))] = edge.weight
-    return weights.keys(), lambda path: sum(1.01 - weights[frozenset(hop)] for hop in pairwise(path))
+def cost_in(trace, statements):
+    """As docs/graph.md defines it. Every name here is one undefined word, so each bridge costs the same."""
+    vectors = load_local_embedder(DEFAULT_MODEL).embed_queries([trace.question, *(text for *_, text in statements)])
+    costs = {}
+    for (one, kind, other, _), similarity in zip(statements, vectors[1:] @ vectors[0], strict=True):
+        cost = (weights.SENTENCE_COST if kind == CO_OCCURRENCE else weights.WORDED_COST) + 1 - max(similarity, 0)
+        costs[frozenset((one, other))] = min(cost, costs.get(frozenset((one, other)), cost))
+    return lambda path: sum(costs[frozenset(hop)] for hop in pairwise(path)) + weights.VAGUE_BRIDGE * (len(path) - 2)
 
 
 def assert_stated(fact, statements):
@@ -74,15 +78,16 @@ def test_paths_are_stated_found_whenever_they_exist_and_cheapest(shelf, relation
         every = simple_paths(pairs, (start,), end)
         assert bool(trace.paths) == bool(every)
         if every:
-            allowed = [path for path in every if len(path) <= 4] or every
-            assert {fact.nodes for fact in trace.paths} <= set(allowed)
-            _, cost = cost_in(trace)
-            assert cost(trace.paths[0].nodes) == pytest.approx(min(map(cost, allowed)), abs=1e-4)
+            allowed = [path for path in every if len(path) == 2] or [path for path in every if len(path) <= 4] or every
+            assert trace.paths[0].nodes in allowed
+            assert trace.paths[0].hops <= min(map(len, allowed))
+            assert (trace.paths[0].strength == "weak") == (trace.paths[0].hops > 1)
         for fact in trace.paths:
             assert_stated(fact, statements)
 
-    trace = shelf.graph(f"What about the {present[0]}?", filters, WHOLE_GRAPH.model_copy(update={"max_seeds": 1}))
-    (seed,), (drawn, cost) = trace.seeds, cost_in(trace)
+    trace = shelf.graph(f"Describe the {present[0]}", filters, WHOLE_GRAPH.model_copy(update={"max_seeds": 1}))
+    (seed,), cost, names = trace.seeds, cost_in(trace, statements), {node.id: node.name for node in trace.nodes}
+    drawn = {frozenset((names[edge.source], names[edge.target])) for edge in trace.edges}
     assert drawn <= pairs
     assert trace.paths
     for fact in trace.paths:

@@ -3,23 +3,23 @@ from datetime import date
 import pytest
 
 from retrieval import Filters
-from retrieval.question.decomposition import sub_questions
+from retrieval.question.wording import sub_questions
 
 
 @pytest.mark.parametrize(
     ("question", "intent", "strategy"),
     [
-        ("What is brand equity?", "explanation", "semantic"),
-        ("Why do discounts backfire?", "explanation", "semantic"),
+        ("What is brand equity?", "explanation", "hybrid"),
+        ("Why do discounts backfire?", "explanation", "hybrid"),
         ("CRM", "lookup", "keyword"),
         ("error E_1042", "lookup", "keyword"),
         ('"good coffee, no queue"', "lookup", "keyword"),
-        ("How does pricing relate to loyalty?", "relationship", "graph"),
-        ("the effect of stockouts on churn", "relationship", "graph"),
+        ("How does pricing relate to loyalty?", "relationship", "multihop"),
+        ("the effect of stockouts on churn", "relationship", "multihop"),
         ("Compare price skimming and penetration pricing", "comparison", "multihop"),
         ("Who sells the jacket, and where is it made?", "lookup", "multihop"),
         ("Where is the company that delivers Dawn Flask?", "lookup", "multihop"),
-        ("How many branches has Copperlane Stores?", "lookup", "hybrid"),
+        ("How many branches has Copperlane Stores?", "lookup", "multihop"),
         ("ferry commuters coffee", "lookup", "hybrid"),
     ],
 )

@@ -1,30 +1,28 @@
 from retrieval import Filters, Library, SearchOptions
-from retrieval.index.cache import ResultCache
+from retrieval.stores.cache import Cache
 from tests.support import write_book
 
 
-def test_entries_expire_after_an_hour_and_the_oldest_make_room():
-    now = [0.0]
-    cache = ResultCache(clock=lambda: now[0])
-    for number in range(1_001):
-        cache.put(1, number, f"result {number}")
-    now[0] = 3_599
-    assert (cache.get(1, 0), cache.get(1, 1)) == (None, "result 1")
-    now[0] = 3_601
-    assert cache.get(1, 1) is None
+def test_what_was_used_longest_ago_makes_room():
+    cache = Cache(budget=100)
+    for name in "abc":
+        cache.put(name, name.upper(), lambda _: 30)
+    assert cache.held("a") == "A"
+    cache.put("d", "D", lambda _: 30)
+    assert [cache.held(name) for name in "abcd"] == ["A", None, "C", "D"]
 
 
-def test_a_result_from_before_a_change_is_not_stored_after_it():
-    cache = ResultCache()
-    assert cache.get(2, "query") is None
-    cache.put(1, "query", "stale")
-    assert cache.get(2, "query") is None
+def test_a_value_that_has_grown_counts_at_its_new_size():
+    cache = Cache(budget=100)
+    cache.get("rows", list, len).extend(range(90))
+    cache.put("result", "R", lambda _: 20)
+    assert (cache.held("rows"), cache.held("result")) == (None, "R")
 
 
 def test_the_key_has_all_that_matters_and_any_change_empties_it(library, tmp_path):
     library.add(write_book(tmp_path / "a.md", "Knots", "The bowline makes a loop."))
     assert [library.search("loop").cached, library.search(" loop ").cached] == [False, True]
-    assert not library.search("loop", Filters(books="Knots")).cached
+    assert not library.search("loop", Filters(books="Roads")).cached
     assert not library.search("loop", options=SearchOptions(fusion="rrf")).cached
 
     with Library(library.name, library.resources.settings) as other_user:

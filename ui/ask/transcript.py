@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from retrieval.interfaces.markdown import inline
+from retrieval.text.markdown import inline
 from ui.ask.view import MODES, Exchange
 
 # In an LLM's words: HTML, and the ways to write an image or a link.

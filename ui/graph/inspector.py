@@ -4,7 +4,6 @@ from collections import Counter
 
 import streamlit as st
 
-from retrieval.graph.heat import heat_sources
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Entity, GraphTrace, Relation
 from ui.graph.view import NOTHING_CHOSEN, Asked
@@ -100,7 +99,7 @@ def _steering(asked: Asked, entity_id: str) -> None:
 
 
 def _heat_sources(trace: GraphTrace, node_id: str) -> None:
-    if sources := heat_sources(trace, node_id)[:_LISTED]:
+    if sources := trace.heat_sources(node_id)[:_LISTED]:
         places = {node.citation.passage_id: node.citation for node in trace.passages}
         rows = []
         for source in sources:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from retrieval.graph.facts import told_edges
 from retrieval.records.graph import Fact, GraphTrace, Hop
 from retrieval.records.search import Chain
 from ui.chains import chain_html, chain_in_brief
@@ -125,7 +124,7 @@ def _fact(asked: Asked, trace: GraphTrace, fact: Fact) -> None:
     for number, step in enumerate(fact.steps):
         with st.container(border=True, gap=None, key=f"hop_{number}"):
             st.html(_hop_html(step))
-            cited = [edge.citation for edge in told_edges(step)]
+            cited = [edge.citation for edge in step.told]
             asked.passages_of(trace.question, cited).show("Passages behind this hop", ":material/arrow_outward:")
     if fact.hops > 1:
         whole = asked.passages_of(trace.question, fact.sources)
@@ -144,7 +143,7 @@ def _in_brief(fact: Fact) -> str:
 
 
 def _hop_html(step: Hop) -> str:
-    edges = told_edges(step)
+    edges = step.told
     return "".join(hop_html(step.from_name, step.to_name, edge, forward=edge.source == step.from_id) for edge in edges)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from retrieval.interfaces.markdown import inline
 from retrieval.records.judging import Finding, Item
+from retrieval.text.markdown import inline
 from ui.judging.items import hop_words
 from ui.judging.view_figure import view_figure
 from ui.network import path_figure

@@ -2,8 +2,8 @@
 
 import sqlite3
 
+from retrieval.stores.cache import Cache
 from retrieval.stores.tables.audit import AuditTable
-from retrieval.stores.tables.base import Memo
 from retrieval.stores.tables.documents import DocumentTable
 from retrieval.stores.tables.edits import EditTable
 from retrieval.stores.tables.entities import EntityTable
@@ -18,9 +18,9 @@ from retrieval.stores.tables.vectors import StagedVectorTable, VectorTable
 
 
 class Tables:
-    def __init__(self, db: sqlite3.Connection, memo: Memo | None) -> None:
+    def __init__(self, db: sqlite3.Connection, memo: Cache | None) -> None:
         # For what higher layers work out from this revision.
-        self.memo = memo or Memo()
+        self.memo = memo or Cache()
         self.meta = MetaTable(db, memo)
         self.documents = DocumentTable(db, memo)
         self.passages = PassageTable(db, memo)

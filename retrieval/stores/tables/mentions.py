@@ -14,7 +14,6 @@ from retrieval.stores.tables.vectors import name_text, vector_key
 
 # Keys that stand for another key, or for nothing when the entity is hidden.
 Redirects = Mapping[str, str | None]
-_SCOPES = 16
 
 
 class Link(NamedTuple):
@@ -38,11 +37,10 @@ class MentionTable(Table):
 
     def entities_in(self, passage_ids: frozenset[str]) -> frozenset[str]:
         """Remembered, since one filter usually serves many searches."""
-        known: dict[frozenset[str], frozenset[str]] = self._memo.get("scopes", dict, lambda held: len(held) < _SCOPES)
-        if passage_ids not in known:
-            query = f"SELECT entity_id FROM mentions WHERE passage_id IN {EACH} AND +entity_id IS NOT NULL"
-            known[passage_ids] = frozenset(map(sys.intern, self._column(query, each(passage_ids))))
-        return known[passage_ids]
+        query = f"SELECT entity_id FROM mentions WHERE passage_id IN {EACH} AND +entity_id IS NOT NULL"
+        return self._memo.get(
+            ("entities in", passage_ids), lambda: frozenset(map(sys.intern, self._column(query, each(passage_ids))))
+        )
 
     def of_entities(self, entity_ids: Iterable[str]) -> list[Link]:
         return self._links(f"entity_id IN {EACH}", entity_ids)

@@ -61,6 +61,13 @@ class RelationTable(Table):
         condition = f"r.passage_id IN ({mentioning}) AND source_id IN {EACH} AND target_id IN {EACH}"
         return self._select(condition, *[each(entity_ids)] * 3)
 
+    def hidden_pairs(self) -> set[tuple[str, frozenset[str]]]:
+        """The passage and the two ends of each relation that a user has hidden."""
+        query = "SELECT passage_id, source_id, target_id FROM relations WHERE hidden"
+        return self._memo.get(
+            "hidden pairs", lambda: {(id_, frozenset(ends)) for id_, *ends in self._db.execute(query)}
+        )
+
     def type_counts(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT type, count(*) FROM live_relations GROUP BY type ORDER BY 2 DESC, 1"))
 

@@ -1,0 +1,162 @@
+"""The graph as arrays, under heat, chains and paths alike.
+
+Questions differ, but they pass through the same hubs. So the graph store is asked only for the nodes that no search has
+visited since the library last changed.
+"""
+
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.arrays import Ints, Mask, opens_run
+from retrieval.graph import weights
+from retrieval.graph.arcs import ARC, MENTION, UNWORDED, Arcs, Mentions, where
+from retrieval.index.context import SearchContext
+from retrieval.providers.embedder import Vectors
+from retrieval.records.extraction import CO_OCCURRENCE
+from retrieval.records.graph import MentionEdge
+from retrieval.stores.graph_store import Arc
+from retrieval.stores.tables import Tables
+from retrieval.stores.tables.mentions import Link
+
+MISSING = -1
+_BYTES_A_RECORD = 1_200
+_BYTES_A_NODE = 150
+
+
+def adjacency_of(tables: Tables) -> "Adjacency":
+    return tables.memo.get("adjacency", lambda: Adjacency(tables), lambda adjacency: adjacency.size)
+
+
+class Adjacency:
+    """Entities are numbered first, then passages: both in order of id, so that ties fall alike in every process."""
+
+    def __init__(self, tables: Tables) -> None:
+        stats, passages = tables.entities.stats(), sorted(tables.passages.placements())
+        entities = sorted(stats)
+        self.ids = [*entities, *passages]
+        self.numbers = {id_: number for number, id_ in enumerate(self.ids)}
+        self.entity_count, self.passage_count = len(entities), len(passages)
+        # Most entities have the same statistics as many others.
+        kinds = {kind: index for index, kind in enumerate(set(stats.values()))}
+        self._kinds, self._kind_of = list(kinds), np.array([kinds[stats[id_]] for id_ in entities], np.int64)
+        self.specificity = np.array([weights.specificity(kind, len(passages)) for kind in kinds])[self._kind_of]
+        self.bridge_costs = np.array([weights.bridge_cost(kind, len(passages)) for kind in kinds])[self._kind_of]
+        self.is_name = np.array([kind.is_name for kind in kinds], bool)[self._kind_of]
+        # By entity, then by whether the passage is about it.
+        self._mention_weights = np.array(
+            [[weights.mention_weight(about, kind) for about in (False, True)] for kind in kinds]
+        ).reshape(-1, 2)[self._kind_of]
+
+        self.vectors = VectorRows()
+        self.types = {CO_OCCURRENCE: UNWORDED}
+        # What traces have said of entities, relations and mentions. No question changes that, so traces share it.
+        self.entity_fields: dict[str, dict[str, Any]] = {}
+        self.relation_fields: dict[int, dict[str, Any]] = {}
+        self.mention_records: dict[int, MentionEdge] = {}
+        # By node, the bytes of its rows, in order of their other end.
+        self._arcs: dict[int, bytes] = {}
+        self._mentions: dict[int, bytes] = {}
+        self._passage_rows = np.full(len(self.ids), MISSING)
+        self._row_bytes = 0
+        self._lock = threading.RLock()
+
+    @property
+    def size(self) -> int:
+        records = len(self.entity_fields) + len(self.relation_fields) + len(self.mention_records)
+        return self._row_bytes + self.vectors.matrix.nbytes + records * _BYTES_A_RECORD + len(self.ids) * _BYTES_A_NODE
+
+    def numbered(self, ids: Iterable[str]) -> Ints:
+        """Of those that exist."""
+        return np.array([self.numbers[id_] for id_ in ids if id_ in self.numbers], np.int64)
+
+    def named(self, numbers: Iterable[int] | Ints) -> list[str]:
+        return [self.ids[number] for number in (numbers.tolist() if isinstance(numbers, np.ndarray) else numbers)]
+
+    def of_types(self, types: Iterable[str]) -> Mask:
+        wanted = set(types)
+        return np.array([kind.type in wanted for kind in self._kinds], bool)[self._kind_of]
+
+    def around(self, search: SearchContext, related: Sequence[int], mentioned: Sequence[int]) -> tuple[Arcs, Mentions]:
+        """The relations of some entities, and the mentions of or in some nodes. It takes one query at most."""
+        if not (self._arcs.keys() >= set(related) and self._mentions.keys() >= set(mentioned)):
+            with self._lock:
+                self._fetch(search, set(related).difference(self._arcs), set(mentioned).difference(self._mentions))
+        arcs = bytearray().join([self._arcs[node] for node in related])
+        mentions = bytearray().join([self._mentions[node] for node in mentioned])
+        return np.frombuffer(arcs, ARC), np.frombuffer(mentions, MENTION)
+
+    def passage_rows(self, tables: Tables, passages: Ints) -> Ints:
+        """The rows of their vectors."""
+        if len(new := np.unique(passages[self._passage_rows[passages] == MISSING])):
+            keys = tables.passages.vector_keys(self.named(new))
+            with self._lock:
+                self._passage_rows[self.numbered(keys)] = self.vectors.rows_of(tables, list(keys.values()))
+        return self._passage_rows[passages]
+
+    def as_rows(self, tables: Tables, found: Sequence[Arc]) -> Arcs:
+        """Seen from their sources. While a writer is at work, the graph store can hold what this catalog does not."""
+        arcs, number = np.zeros(len(found), ARC), self.numbers.get
+        if not found:
+            return arcs
+        ids, sources, targets, passages, keys, arcs["confidence"], types = zip(*found, strict=True)
+        arcs["id"], arcs["forward"] = np.frombuffer(bytes.fromhex("".join(ids)), ">u8"), True
+        for field, nodes in (("here", sources), ("there", targets), ("passage", passages)):
+            arcs[field] = [number(id_, MISSING) for id_ in nodes]
+        with self._lock:
+            arcs["sentence"] = self.vectors.rows_of(tables, keys)
+            arcs["type"] = [self.types.setdefault(type_, len(self.types)) for type_ in types]
+        return where(arcs, np.all([arcs[field] != MISSING for field in ("here", "there", "passage", "sentence")], 0))
+
+    def _fetch(self, search: SearchContext, related: set[int], mentioned: set[int]) -> None:
+        if not related and not mentioned:
+            return
+        named, entities = self.named, {node for node in mentioned if node < self.entity_count}
+        arcs, links = search.stores.graph.neighbourhood(named(related), named(entities), named(mentioned - entities))
+        self._keep(self._arcs, related, self.as_rows(search.tables, arcs))
+        self._keep(self._mentions, mentioned, self._mention_rows(links))
+
+    def _mention_rows(self, links: Sequence[Link]) -> Mentions:
+        number = self.numbers.get
+        rows = np.array([(number(p, MISSING), number(e, MISSING), 0, about) for p, e, about in links], MENTION)
+        rows = where(rows, (rows["here"] != MISSING) & (rows["there"] != MISSING))
+        rows["weight"] = self._mention_weights[rows["there"], rows["about"].astype(int)]
+        return rows
+
+    def _keep(self, by_node: dict[int, bytes], nodes: Iterable[int], rows: NDArray[Any]) -> None:
+        held, back = dict.fromkeys(nodes, b""), rows.copy()
+        back["here"], back["there"] = rows["there"], rows["here"]
+        if rows.dtype == ARC:
+            back["forward"] = False
+        both = np.concatenate([rows, back], dtype=rows.dtype)
+        both = where(both, np.isin(both["here"], list(held)))
+        both = both.take(np.argsort(both["here"] << 32 | both["there"]))
+        starts, data = np.flatnonzero(opens_run(both["here"])), both.tobytes()
+        offsets = [*(starts * both.itemsize).tolist(), len(data)]
+        for index, node in enumerate(both["here"][starts].tolist()):
+            held[node] = data[offsets[index] : offsets[index + 1]]
+        by_node.update(held)
+        self._row_bytes += len(data)
+
+
+class VectorRows:
+    """The vectors needed so far, side by side. A row never changes, so reading needs no lock. Adding does."""
+
+    def __init__(self) -> None:
+        self._rows: dict[int, int] = {}
+        self.matrix: Vectors = np.empty((0, 0), np.float32)
+        self._room = self.matrix
+
+    def rows_of(self, tables: Tables, keys: Sequence[int]) -> list[int]:
+        if new := tables.vectors.get(set(keys).difference(self._rows)):
+            held, added = len(self.matrix), np.array(list(new.values()))
+            if held + len(added) > len(self._room):
+                self._room = np.empty((2 * (held + len(added)), added.shape[1]), np.float32)
+                self._room[:held] = self.matrix.reshape(held, added.shape[1])
+            self._room[held : held + len(added)] = added
+            self.matrix = self._room[: held + len(added)]
+            self._rows.update(zip(new, range(held, held + len(added)), strict=True))
+        return [self._rows.get(key, MISSING) for key in keys]

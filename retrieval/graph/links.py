@@ -1,0 +1,125 @@
+"""The links between two given entities, wherever in the graph they run.
+
+A link is the sentence that states it, else the section about one that speaks of the other, else a specific bridge.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from retrieval.graph import weights
+from retrieval.graph.arcs import BY_PASSAGE, Arcs, Pairs, joined, pair_key, where
+from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.names import shared_sentence
+from retrieval.index.passages import keyword_search
+from retrieval.text.words import terms
+
+_MAX_HOPS = 8
+# Beyond this, a chain of specific bridges says no more than a short one through a vague word.
+_MAX_SPECIFIC_HOPS = 4
+_CANDIDATES_A_PATH = 10
+_PASSAGES_SEARCHED = 20
+_SECTIONS_AN_END = 60
+# Two entities that are this far apart on both sides have no link worth reading.
+_MAX_FRONTIER = 20_000
+
+
+class Route(NamedTuple):
+    nodes: list[int]
+    # For each hop, its arcs, the best first.
+    hops: list[Arcs]
+
+    @property
+    def relations(self) -> Arcs:
+        arcs = joined(self.hops)
+        return where(arcs, arcs["type"] != BY_PASSAGE)
+
+
+def find_links(graph: WeightedGraph, start: int, end: int, count: int) -> list[Route]:
+    """The best link, then runners-up that rest on sentences of their own."""
+    near = [graph.relations_of([node]) for node in (start, end)]
+    direct = where(near[0], near[0]["there"] == end)
+    if not len(direct):
+        direct = _by_shared_sentence(graph, start, end)
+    near = [joined([arcs, _by_section(graph, node)]) for arcs, node in zip(near, (start, end), strict=True)]
+    if not len(direct):
+        direct = where(near[0], near[0]["there"] == end)
+    routes = [Route([start, end], Pairs([direct]).along([start, end]))] if len(direct) else []
+    for most_cost, most_hops in ((weights.VAGUE_BRIDGE, _MAX_SPECIFIC_HOPS), (weights.NO_BRIDGE, _MAX_HOPS)):
+        if len(routes) < count and not (routes and most_cost == weights.NO_BRIDGE):
+            around = _between(graph, (start, end), near, most_cost, 3 if routes else most_hops)
+            routes = _with_runners_up(graph, routes, around, (start, end), count)
+    return routes
+
+
+def _by_shared_sentence(graph: WeightedGraph, start: int, end: int) -> Arcs:
+    """The extractor links only a few of a sentence's entities, and none that stands inside a longer name."""
+    search, adjacency = graph.search, graph.adjacency
+    rows = search.tables.entities.get(adjacency.named([start, end]), search.scope.passages)
+    names = [(row.name, *row.aliases) for row in rows.values()]
+    words = search.tables.passages.idf(terms(" ".join(row.name for row in rows.values())))
+    ones, others = (graph.neighbourhood((), [node])[1]["there"] for node in (start, end))
+    both = np.intersect1d(ones, others)
+    candidates = [*adjacency.named(both[:_PASSAGES_SEARCHED]), *keyword_search(search, words, _PASSAGES_SEARCHED)]
+    passages = search.tables.passages.get(candidates).values()
+    sharing = adjacency.numbered(passage.id for passage in passages if shared_sentence(passage.content, *names))
+    return graph.by_passage(start, np.full(len(sharing), end), sharing)
+
+
+def _by_section(graph: WeightedGraph, node: int) -> Arcs:
+    """To whatever the passages about an entity speak of, and to whatever the passages that speak of it are about."""
+    own = graph.neighbourhood((), [node])[1]
+    fit = graph.passage_similarities(own["there"]) + own["about"]
+    own = own.take(np.sort(np.argsort(-fit)[:_SECTIONS_AN_END]))
+    others = graph.neighbourhood((), own["there"].tolist())[1]
+    is_about_it = np.isin(others["here"], own["there"][own["about"]])
+    is_specific = graph.bridge_costs[others["there"]] < weights.VAGUE_BRIDGE
+    others = where(others, (is_about_it | others["about"]) & is_specific & (others["there"] != node))
+    return graph.by_passage(node, others["there"], others["here"])
+
+
+def _between(graph: WeightedGraph, ends: tuple[int, int], near: list[Arcs], most_cost: float, hops: int) -> Pairs:
+    """Searches out from both ends with no cap on a hub, which would cut a weak bridge that is the only link."""
+
+    def onward(arcs: Arcs) -> Arcs:
+        is_bridge = graph.bridge_costs[arcs["there"]] < most_cost
+        return where(arcs, is_bridge & (pair_key(arcs["here"], arcs["there"]) != pair_key(*ends)))
+
+    found = [onward(arcs) for arcs in near]
+    frontiers = [set(arcs["there"].tolist()) - set(ends) for arcs in found]
+    reached = [frontier | {end} for frontier, end in zip(frontiers, ends, strict=True)]
+    for hop in range(2, hops):
+        side = min((0, 1), key=lambda index: len(frontiers[index]))
+        if (hop > 2 and not reached[0].isdisjoint(reached[1])) or not 0 < len(frontiers[side]) <= _MAX_FRONTIER:
+            break
+        found.append(onward(graph.relations_of(list(frontiers[side]))))
+        frontiers[side] = set(found[-1]["there"].tolist()) - reached[side]
+        reached[side] |= frontiers[side]
+    arcs = joined(found)
+    pairs = np.unique(pair_key(arcs["here"], arcs["there"]))
+    leads_on = np.bincount(np.concatenate([pairs >> 32, pairs & 0xFFFFFFFF, ends, ends])) > 1
+    return Pairs([where(arcs, leads_on[arcs["here"]] & leads_on[arcs["there"]])])
+
+
+def _with_runners_up(
+    graph: WeightedGraph, routes: list[Route], around: Pairs, ends: tuple[int, int], count: int
+) -> list[Route]:
+    """Paths of up to three hops come first. A longer one can be cheaper, but it drifts from subject to subject."""
+    costs = around.costs()
+    paths = costs.cheapest_within_three_hops(*ends, count * _CANDIDATES_A_PATH)
+    if not paths and not routes:
+        paths = costs.cheapest(*ends, count * 2)
+    chosen, used = list(routes), {int(arcs["sentence"][0]) for route in routes for arcs in route.hops}
+    for route in sorted((Route(path, around.along(path)) for path in paths), key=lambda route: _doubt(graph, route)):
+        sentences = {int(arcs["sentence"][0]) for arcs in route.hops}
+        if len(chosen) < count and (not chosen or (len(sentences) == len(route.hops) and used.isdisjoint(sentences))):
+            chosen.append(route)
+            used |= sentences
+    return chosen
+
+
+def _doubt(graph: WeightedGraph, route: Route) -> float:
+    """Its cost, and how unlike its neighbouring sentences are, as they are when they use a bridge in two senses."""
+    vectors = graph.adjacency.vectors.matrix[[arcs["sentence"][0] for arcs in route.hops]]
+    return float(sum(arcs["cost"][0] for arcs in route.hops) + sum(1 - one @ other for one, other in pairwise(vectors)))

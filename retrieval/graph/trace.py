@@ -1,0 +1,232 @@
+"""A search's arrays as the records of a trace, with names, sentences and sources."""
+
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from retrieval.graph import weights
+from retrieval.graph.arcs import BY_PASSAGE, Arcs, pair_key, relation_ids, where
+from retrieval.graph.facts import Doubt, hop_doubts, make_fact
+from retrieval.graph.links import Route
+from retrieval.graph.paths import Way
+from retrieval.graph.seeds import Starts
+from retrieval.graph.subgraph import SubGraph
+from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.descriptions import describe_entities, describe_relations
+from retrieval.index.names import places_of, shared_sentence
+from retrieval.records.base import assembled, stable_id
+from retrieval.records.extraction import CO_OCCURRENCE
+from retrieval.records.graph import (
+    Basis,
+    Edge,
+    Entity,
+    Fact,
+    GraphTrace,
+    Hop,
+    MentionEdge,
+    Node,
+    PassageNode,
+    Seed,
+)
+from retrieval.text.sentences import sentence_spans
+
+_BYTES_A_RECORD = 1_200
+_FEWEST_WORDS = 6
+
+
+def trace_size(trace: GraphTrace) -> int:
+    return _BYTES_A_RECORD * (1 + len(trace.nodes) + len(trace.edges))
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """A trace's thousands of records hold no cycles, yet would set off a full garbage collection every few searches.
+
+    Only the thread that turned it off turns it on, so overlapping searches cannot keep it off.
+    """
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+class Tracer:
+    def __init__(self, graph: WeightedGraph, heat: Mapping[int, float]) -> None:
+        self._graph, self._adjacency, self._tables, self._heat = graph, graph.adjacency, graph.search.tables, heat
+        # Under a filter an entity is described by other passages, so that description is not kept.
+        self._entities = self._adjacency.entity_fields if graph.search.scope.passages is None else {}
+        # An answer's own words, where they name no entity.
+        self._answers: dict[str, dict[str, Any]] = {}
+
+    def trace(self, starts: Starts, subgraph: SubGraph, paths: Sequence[Fact]) -> GraphTrace:
+        """The seeds, the sub-graph, and whatever else the paths pass through."""
+        ids, restart, steps = self._adjacency.ids, starts.restart, [step for path in paths for step in path.steps]
+        hottest, passages = (
+            sorted(nodes.tolist(), key=self._heat.__getitem__, reverse=True)
+            for nodes in (subgraph.entities, subgraph.passages)
+        )
+        on_paths = (id_ for step in steps for id_ in (step.from_id, step.to_id))
+        entities = self._described(dict.fromkeys([*self._adjacency.named(hottest), *on_paths]))
+        nodes = (dict(held, heat=self.heat(id_), restart=restart.get(id_, 0.0)) for id_, held in entities.items())
+        citations = self._tables.passages.citations(self._adjacency.named(passages))
+        edges = {edge.id: edge for edge in self._edges(subgraph.relations.arcs)}
+        return GraphTrace(
+            question=self._graph.question.text,
+            options=self._graph.options,
+            seeds=tuple(Seed(id=seed.id, name=entities[seed.id]["name"], reason=seed.reason) for seed in starts.seeds),
+            nodes=tuple(assembled(Node, nodes)),
+            passages=tuple(
+                PassageNode(citation=citations[ids[n]], heat=self._heat[n], restart=restart.get(ids[n], 0.0))
+                for n in passages
+            ),
+            edges=tuple((edges | {step.edge.id: step.edge for step in steps if step.edge.id not in edges}).values()),
+            mentions=self._mentions(subgraph),
+            paths=tuple(paths),
+        )
+
+    def heat(self, entity_id: str) -> float:
+        return self._heat.get(self._adjacency.numbers.get(entity_id, -1), 0.0)
+
+    def route_fact(self, route: Route, doubts: Sequence[Doubt] = ()) -> Fact | None:
+        """None if a writer has just removed one of its relations."""
+        ids, steps = self._adjacency.named(route.nodes), []
+        for (here, there), arcs in zip(pairwise(ids), route.hops, strict=True):
+            if arcs["type"][0] == BY_PASSAGE:
+                passage = self._adjacency.ids[arcs["passage"][0]]
+                steps.append(self._hop_by_passage(here, there, passage, float(arcs["similarity"][0])))
+            elif edges := self._edges(where(arcs, arcs["type"] != BY_PASSAGE)):
+                steps.append(self._hop(here, there, edges))
+            else:
+                return None
+        found = [*doubts, *self._bridge_doubts(steps), *self._namesake_doubts(steps), *hop_doubts(steps)]
+        return make_fact("local", steps, self.heat(ids[-1]), found)
+
+    def way_fact(self, way: Way, doubts: Sequence[Doubt]) -> Fact:
+        steps = []
+        for (here, there), (arcs, reading) in zip(pairwise(way.ids), way.hops, strict=True):
+            if there not in self._adjacency.numbers:
+                words = Entity(id=there, name=reading.answer, type="answer", description=reading.sentence)
+                self._answers[there] = vars(words) | {"description_source": reading.citation}
+            if edges := self._edges(arcs):
+                steps.append(self._hop(here, there, edges))
+            else:
+                passage = reading.citation.passage_id
+                similarity = self._graph.passage_similarities(self._adjacency.numbered([passage]))[0]
+                steps.append(self._hop_by_passage(here, there, passage, float(similarity), reading.sentence))
+        found = [*doubts, *self._namesake_doubts(steps), *hop_doubts(steps, was_read=True)]
+        if not way.is_sure:
+            found.append(Doubt("suggested", "Its sentences may not say quite what was asked. Read them."))
+        return make_fact("local", steps, self.heat(way.ids[-1]), found)
+
+    def sentence_fact(self, arcs: Arcs, doubts: Sequence[Doubt]) -> Fact:
+        """Of the relations that one sentence backs, the one that best stands for it: worded, then hottest."""
+        edges = self._edges(arcs)
+        best = max(
+            edges,
+            key=lambda e: (e.directed, e.weight * (self.heat(e.source) + self.heat(e.target) + 1e-6) ** 0.25, e.id),
+        )
+        parallel = [e for e in edges if e is not best and {e.source, e.target} == {best.source, best.target}]
+        steps = [self._hop(best.source, best.target, [best, *parallel])]
+        return make_fact("global", steps, self.heat(best.target), [*doubts, *hop_doubts(steps)])
+
+    def _hop(self, here: str, there: str, edges: Sequence[Edge], basis: Basis | None = None) -> Hop:
+        best, ends = edges[0], self._described([here, there])
+        meant = [[r.words for r in best.referents if r.name in names] for names in map(self._spellings, ends)]
+        spellings = zip(map(self._spellings, ends), meant, strict=True)
+        marks = (places_of(best.description, names) or places_of(best.description, words) for names, words in spellings)
+        return Hop(
+            from_id=here,
+            from_name=ends[here]["name"],
+            to_id=there,
+            to_name=ends[there]["name"],
+            forward=best.source == here,
+            edge=best,
+            parallel=tuple(edges[1:]),
+            basis=basis or ("sentence" if best.type == CO_OCCURRENCE else "wording"),
+            marks=tuple(sorted(places[0] for places in marks if places)),
+        )
+
+    def _hop_by_passage(self, here: str, there: str, passage_id: str, similarity: float, sentence: str = "") -> Hop:
+        passage = self._tables.passages.get([passage_id])[passage_id]
+        shared = shared_sentence(sentence or passage.content, self._spellings(here), self._spellings(there))
+        if not (sentence := sentence or shared):
+            mentions, said = self._graph.mentions_of([passage_id]), self._tables.mentions.sentences(passage_id)
+            about = self._adjacency.named(mentions["there"][mentions["about"]])
+            sentence = _read_on(said.get(here if there in about else there, ""), passage.content)
+        edge = Edge(
+            id=stable_id("shared", *sorted((here, there)), passage_id, sentence),
+            source=here,
+            target=there,
+            type=CO_OCCURRENCE,
+            directed=False,
+            description=sentence,
+            confidence=0.5,
+            citation=passage.citation,
+            similarity=similarity,
+            weight=0.0,
+        )
+        return self._hop(here, there, [edge], "sentence" if shared else "section")
+
+    def _bridge_doubts(self, steps: Sequence[Hop]) -> Iterator[Doubt]:
+        for step, after in pairwise(steps):
+            cost = self._graph.bridge_costs[self._adjacency.numbers[step.to_id]]
+            is_one_passage = step.edge.citation.passage_id == after.edge.citation.passage_id
+            if cost >= weights.VAGUE_BRIDGE:
+                reason = f"It passes through “{step.to_name}”, which may not be the same thing in both sentences."
+                yield Doubt("suggested" if is_one_passage else "weak", reason)
+            elif cost >= weights.LOOSE_BRIDGE and not is_one_passage:
+                yield Doubt("suggested", f"It passes through “{step.to_name}”, which is a broad term.")
+
+    def _namesake_doubts(self, steps: Sequence[Hop]) -> Iterator[Doubt]:
+        yield from ()
+
+    def _spellings(self, entity_id: str) -> tuple[str, ...]:
+        fields = self._described([entity_id])[entity_id]
+        return fields["name"], *fields["aliases"]
+
+    def _described(self, ids: Iterable[str]) -> dict[str, dict[str, Any]]:
+        known, answers, ids = self._entities, self._answers, list(ids)
+        if new := [id_ for id_ in ids if id_ not in known and id_ not in answers]:
+            described = describe_entities(self._tables, new, self._graph.search.scope)
+            known.update((id_, vars(entity)) for id_, entity in described.items())
+        return {id_: known.get(id_) or answers[id_] for id_ in ids if id_ in known or id_ in answers}
+
+    def _edges(self, arcs: Arcs) -> list[Edge]:
+        """A relation that a writer has just removed or moved is in the graph store a moment longer than here."""
+        known, ids, named = self._adjacency.relation_fields, arcs["id"].tolist(), self._adjacency.named
+        if len(new := where(arcs, np.array([id_ not in known for id_ in ids], bool))):
+            ends = dict(zip(relation_ids(new), zip(named(new["here"]), named(new["there"]), strict=True), strict=True))
+            rows = [r for r in self._tables.relations.get(ends) if r.source in ends[r.id] and r.target in ends[r.id]]
+            known.update((int(relation.id, 16), vars(relation)) for relation in describe_relations(self._tables, rows))
+        fields = (
+            dict(known[id_], similarity=similarity, weight=weight)
+            for id_, similarity, weight in zip(ids, arcs["similarity"].tolist(), arcs["weight"].tolist(), strict=True)
+            if id_ in known
+        )
+        return assembled(Edge, fields)
+
+    def _mentions(self, subgraph: SubGraph) -> tuple[MentionEdge, ...]:
+        known, rows, ids = self._adjacency.mention_records, subgraph.mentions, self._adjacency.ids
+        pairs = pair_key(rows["here"], rows["there"]).tolist()
+        new = {pair: row for row, pair in enumerate(pairs) if pair not in known}
+        fields = (
+            {"passage_id": ids[passage], "entity_id": ids[entity], "weight": weight}
+            for passage, entity, weight, _ in rows.take(list(new.values())).tolist()
+        )
+        known.update(zip(new, assembled(MentionEdge, fields), strict=True))
+        return tuple(map(known.__getitem__, pairs))
+
+
+def _read_on(sentence: str, content: str) -> str:
+    """A label such as "Lower Costs." says nothing without the sentence after it."""
+    start = max(content.find(sentence), 0)
+    ends = (end for _, end in sentence_spans(content) if len(content[start:end].split()) >= _FEWEST_WORDS)
+    return content[start : max(start + len(sentence), next(ends, len(content)))]

@@ -1,0 +1,81 @@
+"""Hybrid look-up of entities, and of the sentences that back relations, within a search's scope."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from retrieval.index.context import SearchContext
+from retrieval.index.fusion import Scored, fuse, shares_of_best
+from retrieval.providers import bm25
+from retrieval.stores.index_rows import sentence_weights
+from retrieval.stores.milvus import ENTITIES, RELATIONS, Among
+from retrieval.stores.tables.relations import RelationRow
+from retrieval.text.words import terms
+
+_ENTITY_WEIGHTS = {"meaning": 0.55, "name": 0.35, "description": 0.1}
+# A sentence alone may match by chance; its passage says whether it is on the subject.
+_SENTENCE_WEIGHTS = {"meaning": 0.4, "words": 0.25, "passage": 0.35}
+# Below this cosine, a name that shares no word with the text is merely the least unlike it.
+_LEAST_SIMILARITY = 0.5
+
+
+def match_entities(
+    search: SearchContext,
+    texts: Sequence[str],
+    count: int,
+    types: Collection[str] = (),
+    excluded: Collection[str] = (),
+) -> list[list[Scored]]:
+    """For each text, the entities that fit it by name, meaning or description, best first."""
+    tables, vectors, among = search.tables, search.stores.vectors, _among(search, types, excluded)
+    embedded, words = search.embed(texts), [tables.passages.idf(terms(text)) for text in texts]
+    nearest = vectors.nearest(ENTITIES, embedded, count, among)
+    by_name = vectors.matching(ENTITIES, "name_sparse", words, count, among)
+    by_description = vectors.matching(ENTITIES, "description_sparse", words, count, among)
+    matches = []
+    for vector, near, names, descriptions in zip(embedded, nearest, by_name, by_description, strict=True):
+        rows = tables.entities.get(filter(search.has_entity, {*near, *names, *descriptions}))
+        cosines = tables.vectors.cosines({row.vector_key for row in rows.values()}, vector)
+        meaning = {id_: cosines[row.vector_key] for id_, row in rows.items()}
+        described = (id_ for id_, row in rows.items() if (row.description_passage_id or "") in search.scope)
+        rankings = {
+            "meaning": meaning,
+            "name": {id_: names[id_] for id_ in rows if id_ in names},
+            "description": {id_: descriptions[id_] for id_ in described if id_ in descriptions},
+        }
+        fused = fuse({name: shares_of_best(scores) for name, scores in rankings.items()}, _ENTITY_WEIGHTS)
+        matches.append([match for match in fused if len(match.parts) > 1 or meaning[match.id] >= _LEAST_SIMILARITY])
+    return matches
+
+
+def match_sentences(
+    search: SearchContext, texts: Sequence[str], count: int, passage_scores: Mapping[str, float]
+) -> list[list[list[RelationRow]]]:
+    """For each text, its best sentences, each as the relations that it backs, the surest first."""
+    tables, vectors, among = search.tables, search.stores.vectors, search.among_passages
+    embedded, words = search.embed(texts), [tables.passages.idf(terms(text)) for text in texts]
+    nearest = vectors.nearest(RELATIONS, embedded, count, among)
+    matching = vectors.matching(RELATIONS, "description_sparse", words, count, among)
+    matches = []
+    for vector, idf, near, matched in zip(embedded, words, nearest, matching, strict=True):
+        backed: dict[str, list[RelationRow]] = {}
+        for row in sorted(tables.relations.with_evidence({*near, *matched}), key=lambda r: (-r.confidence, r.id)):
+            if row.passage_id in search.scope:
+                backed.setdefault(row.evidence_id, []).append(row)
+        rows = {id_: relations[0] for id_, relations in backed.items()}
+        cosines = tables.vectors.cosines({row.vector_key for row in rows.values()}, vector)
+        rankings = {
+            "meaning": {id_: cosines[row.vector_key] for id_, row in rows.items()},
+            "words": {id_: bm25.inner_product(idf, sentence_weights(row.sentence, idf)) for id_, row in rows.items()},
+            "passage": {id_: passage_scores.get(row.passage_id, 0.0) for id_, row in rows.items()},
+        }
+        fused = fuse({name: shares_of_best(scores) for name, scores in rankings.items()}, _SENTENCE_WEIGHTS)
+        matches.append([backed[scored.id] for scored in fused])
+    return matches
+
+
+def _among(search: SearchContext, types: Collection[str], excluded: Collection[str]) -> Among:
+    stats, allowed = search.tables.entities.stats(), search.entities_in_scope
+    if types:
+        allowed = frozenset(id_ for id_ in (stats if allowed is None else allowed) if stats[id_].type in types)
+    if allowed is not None:
+        return Among.shortest(allowed.difference(excluded), stats)
+    return Among([id_ for id_ in excluded if id_ in stats], inverted=True)

@@ -1,0 +1,179 @@
+"""Making a follow-up question stand alone."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from retrieval.index.context import SearchContext, checked_query
+from retrieval.index.names import NameSpan, longest_spans
+from retrieval.limits import MAX_QUERY_CHARACTERS
+from retrieval.providers import llm_tasks
+from retrieval.question.question import Question
+from retrieval.question.wording import ASPECTS, content_words
+from retrieval.records.answer import Turn
+from retrieval.text.language import word_set
+from retrieval.text.words import terms
+
+_RECENT_TURNS = 12
+_LONGEST_TURN = 4_000
+_OPENER = re.compile(r"^(?:(?:and|but|so|also|then|now|ok|okay|thanks)\b[\s,.!]*)*((?:what|how) about\b\s*)?", re.I)
+_ASKING = re.compile(
+    r"(?:wh(?:at|o|om|ose|ich|en|ere|y)|how|is|are|was|were|do|does|did|can|could|should|would|will|has|have|give|tell"
+    r"|show|list|name|explain|describe|define|compare|summari[sz]e)\b",
+    re.I,
+)
+_PREPOSITION = re.compile(r"(?:in|for|on|at|with|without|during|before|after|among|under|from|by|as)\s", re.I)
+_POSSESSIVE = re.compile(r"\b([Ii]ts|[Tt]heir|[Hh]is|[Hh]er)\s+(?=\w)")
+_PRONOUN = re.compile(
+    r"\b([Ii]t|[Tt]hey|[Tt]hem|[Hh]e|[Ss]he|him|her|the two|both(?=\W*$)|(?:this|that) one)\b"
+    # "it" in "what does it mean to…" stands for nothing.
+    r"(?!(?: is|['’]s)? (?:mean|take|cost|make sense|\w+(?:ble|ant|ary|ful|al)|true|wise|better|best|hard|easy"
+    r"|difficult|safe|ok|okay) (?:to|that|when|for \w+ to)\b)"
+)
+_POINTER = re.compile(
+    r"\b(?:is|was|are|were|does|do|did|can|would|will|of|about|for|with|to|on|from|explain|use|uses|causes?|affects?)\s+"
+    r"(this|that|these|those)\b(?!\s+(?:who|that|which)\b)(?:\s+(\w+))?",
+    re.I,
+)
+_NEW_CLAUSE = re.compile(r"[,;.?!]|\b(?:and|but|if|when|because|that|which|who|before|after|once|while|so)\b", re.I)
+_NEW_QUESTION = re.compile(r"[,;.?!]|\b(?:and|but)\b", re.I)
+_AUXILIARY = re.compile(r"\b(?:do|does|did|can|could|should|would|will)\b", re.I)
+# "What is risk?" asks about risk, and "What is the risk?" about something else's.
+_BARE_NOUN = re.compile(r"(?:what is|define) \w+", re.I)
+_LONGEST_ASPECT = 3
+_WHICH = re.compile(r"which ((?:[\w-]+ ){1,2}?)((?!does|has|is\b|was)\w+(?:s|ed) .+)", re.I)
+_WHO = re.compile(r"who (?:(?:is|was|are|were) (.+)|(?!do\b|does|did)(.+))", re.I)
+_WHAT = re.compile(r"(?:what(?:['’]s| is| are| was| were)|define|explain|describe|tell me about) (.+)", re.I)
+_SIDE_OF = re.compile(r"(?:[\w-]+ ){0,4}?(\w+) (?:of|in|between|about) (.+)")
+_MORE_THAN_A_NAME = re.compile(r"[,;:]|\b(?:and|or|how|why|what|when|to|for|in|by|with|on|about)\b", re.I)
+_PLURALS = frozenset({"they", "them", "their", "these", "those", "both", "the two"})
+
+
+class Subject(NamedTuple):
+    one: str
+    # What "they" stands for.
+    several: str
+    # The words that "what about…?" takes the place of.
+    swapped: str
+
+    def for_word(self, pronoun: str) -> str:
+        return self.several if pronoun.lower() in _PLURALS else self.one
+
+    def is_called(self, noun: str) -> bool:
+        """Whether "this" and the noun together stand for the subject, as in "this strategy"."""
+        return noun.lower() in word_set("general_nouns") or (bool(noun) and terms(noun) == terms(self.one)[-1:])
+
+
+def stand_alone(search: SearchContext, question: str, history: Sequence[Turn]) -> str:
+    rewritten = search.llm_or_local(
+        "Reading the conversation",
+        lambda llm: llm_tasks.rewrite_question(llm, question, recent(history)),
+        lambda: _replayed(search, question, history),
+    )
+    return checked_query(rewritten) if len(rewritten) <= MAX_QUERY_CHARACTERS else question
+
+
+def recent(history: Sequence[Turn]) -> list[dict[str, str]]:
+    """As much of the conversation as an LLM is sent."""
+    return [{"role": turn.role, "content": turn.content[:_LONGEST_TURN]} for turn in history[-_RECENT_TURNS:]]
+
+
+def _replayed(search: SearchContext, question: str, history: Sequence[Turn]) -> str:
+    """Earlier questions may be follow-ups themselves, so each is resolved from the one before."""
+    asked = [" ".join(turn["content"].split()) for turn in recent(history) if turn["role"] == "user"]
+    resolved = ""
+    for text in filter(None, [*asked, question]):
+        subject = _subject_of(search, resolved[:_LONGEST_TURN]) if resolved else None
+        resolved = _resolve(search, text, resolved, subject) if subject else text
+    return resolved
+
+
+def _resolve(search: SearchContext, question: str, previous: str, subject: Subject) -> str:
+    opener = _OPENER.match(question)
+    assert opener is not None, "every part of the pattern is optional"
+    text = question[opener.end() :].rstrip("?.! ")
+    is_fragment = not _ASKING.match(text)
+    if named := _with_subject_named(search, text, subject):
+        return _as_question(_asking_for(named) if is_fragment and named.startswith("the ") else named)
+    words = content_words(text)
+    if all(word.lower() in ASPECTS for word in words) and not _BARE_NOUN.fullmatch(text):
+        if not words:
+            return _as_question(f"{text}: {previous}") if _ASKING.fullmatch(text) else previous
+        return _as_question(f"{_asking_for(text) if is_fragment else text} of {subject.one}")
+    if not is_fragment or not opener[0]:
+        return question
+    if _PREPOSITION.match(text):
+        return _as_question(f"{previous.rstrip('?.! ')} {text}")
+    return previous.replace(subject.swapped, text, 1)
+
+
+def _with_subject_named(search: SearchContext, text: str, subject: Subject) -> str | None:
+    """The text with the subject in place of a word that points back to it. None if no word does."""
+    things = _named_things(Question(search, text))
+
+    def points_within(position: int) -> bool:
+        """Only to an earlier clause: in "How does Acme use it?", "it" cannot be Acme."""
+        first, *later = _NEW_QUESTION.split(text[:position])
+        follows_name = any(_NEW_CLAUSE.search(text, thing.end, position) for thing in things)
+        return follows_name or bool(later and content_words(first))
+
+    if owner := _POSSESSIVE.search(text):
+        before, owned, name = text[: owner.start()], text[owner.end() :], subject.for_word(owner[1])
+        doer = _AUXILIARY.split(before)[1:]
+        if any(thing.end <= owner.start() for thing in things) or content_words(" ".join(doer)):
+            return None
+        is_last = len(owned.split()) <= _LONGEST_ASPECT and not doer
+        return f"{before}the {owned} of {name}" if is_last else f"{before}{name}'s {owned}"
+    if (pronoun := _PRONOUN.search(text)) and not points_within(pronoun.start()):
+        return f"{text[: pronoun.start()]}{subject.for_word(pronoun[1])}{text[pronoun.end() :]}"
+    if (pointer := _POINTER.search(text)) and not points_within(pointer.start()):
+        end = pointer.end() if subject.is_called(pointer[2] or "") else pointer.end(1)
+        return f"{text[: pointer.start(1)]}{subject.for_word(pointer[1])}{text[end:]}"
+    return None
+
+
+def _asking_for(phrase: str) -> str:
+    is_plural = re.search(r"[^su]s$", phrase.partition(" of ")[0])
+    has_article = re.match(r"(?:the|an?|any|some)\b", phrase, re.I)
+    return f"What {'are' if is_plural else 'is'} {'' if has_article else 'the '}{phrase[:1].lower()}{phrase[1:]}"
+
+
+def _as_question(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:].rstrip('?')}?"
+
+
+def _named_things(question: Question) -> list[NameSpan]:
+    return longest_spans([span for span in question.spans if set(map(str.lower, content_words(span.text))) - ASPECTS])
+
+
+def _subject_of(search: SearchContext, question: str) -> Subject | None:
+    text, stats = question.rstrip("?.! "), search.tables.entities.stats()
+    things = _named_things(Question(search, text))
+    terms_first = [thing for thing in things if thing.is_name or stats[thing.entity_id].defined or " " in thing.text]
+    names = [thing.text for thing in terms_first or things]
+    rest = " ".join(word for word in content_words(text) if word.lower() not in ASPECTS)
+    if described := _thing_asked_for(text):
+        return Subject(described, described, names[-1] if names else described)
+    if whole := _thing_asked_about(text):
+        return Subject(whole, whole, whole)
+    if not names:
+        return Subject(rest, rest, rest) if rest else None
+    return Subject(names[0], " and ".join(names[:2]), names[-1])
+
+
+def _thing_asked_for(text: str) -> str:
+    """After "Who founded Acme?", "she" is the answer, which multi-hop search can find from its description."""
+    if which := _WHICH.fullmatch(text):
+        return f"the {which[1]}that {which[2]}"
+    if who := _WHO.fullmatch(text):
+        return who[1] or f"the person who {who[2]}"
+    return ""
+
+
+def _thing_asked_about(text: str) -> str:
+    if not (what := _WHAT.fullmatch(text)):
+        return ""
+    phrase = what[1]
+    if (side := _SIDE_OF.fullmatch(phrase)) and side[1].lower() in ASPECTS:
+        phrase = side[2]
+    return "" if _MORE_THAN_A_NAME.search(phrase) else phrase

@@ -1,0 +1,207 @@
+"""The question record. Each part is worked out when a step first needs it, and never again."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from retrieval.index.context import SearchContext
+from retrieval.index.names import NameSpan, entities_by_key, longest_spans, name_spans, places_of
+from retrieval.index.passages import Query, keyword_weights, term_rarity
+from retrieval.providers import llm_tasks
+from retrieval.providers.embedder import Vectors
+from retrieval.question import wording
+from retrieval.records.documents import Passage
+from retrieval.records.graph import SubQueries
+from retrieval.records.search import Intent
+from retrieval.text.keys import entity_key, is_filler, without_qualifier
+from retrieval.text.words import terms, tokens
+
+_MAX_SUB_QUERIES = 6
+_BEFORE_A_ROLE = re.compile(r"(?:['’]s(?: \w+)?|\b(?:which|what|how many|how much)) $", re.I)
+_WORD = r"(?:[^\W\d_a-z]|\d)[\w'’.&:!-]*(?<!['’]s)(?<!['’])"
+# Capitalised words with the small words and commas between them, and a closing note in brackets.
+_NAME = re.compile(rf"(?<= )[\"“']?{_WORD}(?:,? (?:(?:of|the|de|von|van|la|a|&) )*{_WORD})*[\"”]?(?: \([^()]*\))?")
+_NAME_SHARE = 0.6
+_MOSTLY = 0.5
+
+
+@dataclass(frozen=True)
+class Question:
+    search: SearchContext
+    text: str
+    # Words that were added to widen the search.
+    expansions: tuple[str, ...] = ()
+
+    @cached_property
+    def query(self) -> Query:
+        """An entity that a user has renamed or merged is looked for under all its names."""
+        tables = self.search.tables
+        edited = entities_by_key(tables, {edit.subject for edit in tables.edits.all()}).values()
+        others = (
+            [name for span in self.named if span.entity_id in edited for name in self._spellings[span]]
+            if edited
+            else []
+        )
+        return Query(self.text, (*self.expansions, *(name for name in others if not places_of(self.text, [name]))))
+
+    @cached_property
+    def vector(self) -> Vectors:
+        vector: Vectors = self.search.embed([self.query.embedded_text])[0]
+        return vector
+
+    @cached_property
+    def keyword_weights(self) -> dict[str, float]:
+        return keyword_weights(self.search, self.query)
+
+    @cached_property
+    def rarity(self) -> dict[str, float]:
+        return term_rarity(self.search, terms(self.text))
+
+    @cached_property
+    def intent(self) -> Intent:
+        return wording.intent_of(self.text)
+
+    @cached_property
+    def spans(self) -> list[NameSpan]:
+        """Every stretch that is the name of an entity in scope, nested ones included."""
+        spans = name_spans(self.search.tables, self.text)
+        return [s for s in spans if self.search.has_entity(s.entity_id) and not wording.is_asking_word(s.text)]
+
+    @cached_property
+    def named(self) -> list[NameSpan]:
+        """The entities that it names, in order."""
+        return longest_spans(self.spans)
+
+    @cached_property
+    def subjects(self) -> list[NameSpan]:
+        """What it is about: the named entities, without words such as "director" that only say what is wanted."""
+        if self.linked:
+            return list(self.linked)
+        return [span for span in self.named if not self._says_what_is_wanted(span)] or self.named
+
+    @cached_property
+    def linked(self) -> tuple[NameSpan, NameSpan] | None:
+        """The two entities, if it asks how they are linked."""
+        if not (between := wording.linking_words(self.text)):
+            return None
+        sides = ([s for s in self.spans if s.end <= between[0]], [s for s in self.spans if s.start >= between[1]])
+        if not all(sides):
+            return None
+        one, other = (max(side, key=lambda s: sum(self.rarity.get(t, 0.0) for t in terms(s.text))) for side in sides)
+        return None if one.entity_id == other.entity_id else (one, other)
+
+    @cached_property
+    def answer_kind(self) -> wording.AnswerKind | None:
+        """None unless a few words could answer it."""
+        term = entity_key(wording.term_to_define(self.text))
+        asks_meaning = any(entity_key(span.text) == term for span in self.named)
+        asks_aspect = any(word in wording.ASPECTS and word.endswith("s") for word in self.text.split()[:6])
+        asks_cause = wording.asks_for_causes(self.text)
+        if (
+            asks_meaning
+            or asks_aspect
+            or asks_cause
+            or wording.linking_words(self.text)
+            or wording.compared_things(self.text)
+        ):
+            return None
+        return wording.answer_kind(self.text)
+
+    @cached_property
+    def name_places(self) -> list[tuple[int, int]]:
+        """Where its proper names stand, whether or not the library knows them."""
+        known = [(s.start, s.end - 2 * s.text.endswith(("'s", "’s"))) for s in self.named if s.is_name]
+        has_plain_words = any(word.islower() for word in self.text.split()[1:])
+        written = [match.span() for match in _NAME.finditer(self.text)] if has_plain_words else []
+        places: list[tuple[int, int]] = []
+        for start, end in sorted([*known, *written]):
+            if places and start <= places[-1][1]:
+                places[-1] = (places[-1][0], max(end, places[-1][1]))
+            elif any(map(str.isalpha, self.text[start:end])) and wording.content_words(self.text[start:end]):
+                places.append((start, end))
+        return places
+
+    @cached_property
+    def proper_names(self) -> list[str]:
+        return [without_qualifier(self.text[start:end]) for start, end in self.name_places]
+
+    @cached_property
+    def unknown_names(self) -> list[str]:
+        """Proper names with a word that no passage has. Whatever is found is then about something else."""
+        held = self.keyword_weights.keys() | set(terms(" ".join(span.text for span in self.named)))
+        return [name for name in self.proper_names if self._share(name, held) < _NAME_SHARE]
+
+    @cached_property
+    def is_mostly_names(self) -> bool:
+        """Whether its subjects are most of what it says, so that what is said of them is likely to be what it wants."""
+        subjects = terms(" ".join(span.text for span in self.subjects))
+        return self._share(" ".join(wording.content_words(self.text)), set(subjects)) >= _MOSTLY
+
+    def is_named_in(self, passage: Passage, needed: Callable[[Iterable[bool]], bool] = all) -> bool:
+        """Whether the passage, its headings or its document's title have all, or any, of the proper names."""
+        document = self.search.tables.documents.all()[passage.document_id]
+        text = f"{passage.original_document}\n{document.subject}\n{passage.source}\n{passage.content}"
+        held = set(terms(text)).union(
+            *(terms(s.text) for s, names in self._spellings.items() if places_of(text, names))
+        )
+        return not self.proper_names or needed(self._share(name, held) >= _NAME_SHARE for name in self.proper_names)
+
+    def worded_like(self, text: str) -> str:
+        """The question, with each entity called what this text calls it."""
+        worded = self.text
+        for span, spellings in reversed(self._spellings.items()):
+            if not set(terms(span.text)) <= set(terms(text)) and (places := places_of(text, spellings)):
+                worded = f"{worded[: span.start]}{text[slice(*places[0])]}{worded[span.end :]}"
+        return worded
+
+    @cached_property
+    def sub_queries(self) -> SubQueries:
+        """Texts that find entities (local), and texts that find sentences (global)."""
+        split = self.search.llm_or_local(
+            "Splitting the question",
+            lambda llm: llm_tasks.split_question(llm, self.text),
+            lambda: SubQueries(entities=self._phrases(), themes=(self.text, *wording.separate_questions(self.text))),
+        )
+        entities, themes = (
+            tuple(dict.fromkeys(texts))[:_MAX_SUB_QUERIES] or (self.text,) for texts in (split.entities, split.themes)
+        )
+        self.search.embed([self.text, self.query.embedded_text, *entities, *themes])
+        return SubQueries(entities=entities, themes=themes)
+
+    @cached_property
+    def _spellings(self) -> dict[NameSpan, tuple[str, ...]]:
+        rows = self.search.tables.entities.get((span.entity_id for span in self.named), self.search.scope.passages)
+        return {span: (rows[span.entity_id].name, *rows[span.entity_id].aliases) for span in self.named}
+
+    def _share(self, words: str, held: set[str]) -> float:
+        """How much of these words of the question is held, with rare words counting for more."""
+        rarity = {term: self.rarity.get(term, 0.0) for term in terms(words)}
+        return (
+            sum(rarity[term] for term in held & rarity.keys()) / sum(rarity.values()) if any(rarity.values()) else 1.0
+        )
+
+    def _is_in_a_name(self, start: int, end: int) -> bool:
+        return any(span.start < end and start < span.end for span in self.named)
+
+    def _says_what_is_wanted(self, span: NameSpan) -> bool:
+        stats = self.search.tables.entities.stats()[span.entity_id]
+        if span.is_name or (stats.defined and not stats.is_name and " " in span.text):
+            return False
+        is_role = self.text.startswith(" of ", span.end) or _BEFORE_A_ROLE.search(self.text, 0, span.start)
+        return bool(is_role) or (" " not in span.text and any(other.is_name for other in self.named))
+
+    def _phrases(self) -> tuple[str, ...]:
+        """The subjects, then each run of other telling words. Beside a proper name, those only say what is wanted."""
+        runs: list[tuple[int, int]] = []
+        has_name = self.linked or any(span.is_name for span in self.subjects)
+        for token in tokens(self.text):
+            word = self.text[token.start : token.end]
+            is_empty = token.is_stop_word or wording.is_asking_word(word) or is_filler(entity_key(word))
+            if is_empty or self._is_in_a_name(token.start, token.end) or (has_name and word.islower()):
+                continue
+            if runs and self.text[runs[-1][1] : token.start] in ("", " ", "-"):
+                runs[-1] = (runs[-1][0], token.end)
+            else:
+                runs.append((token.start, token.end))
+        return (*(span.text for span in self.subjects), *(self.text[start:end] for start, end in runs))

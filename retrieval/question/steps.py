@@ -1,0 +1,187 @@
+"""The steps of a question that leads somewhere, from a parse of its grammar.
+
+"Where was the director of The Zone born?" describes someone who must be found first. The steps are "Who is the
+director of The Zone?" and then "Where was {} born?".
+"""
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from retrieval.providers.parser import load_parser
+from retrieval.question.question import Question
+from retrieval.question.wording import AnswerKind, answer_kind, kind_of_noun
+from retrieval.text.language import word_groups
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Span, Token
+
+_LONGEST_QUESTION = 400
+# A question without any of these describes nothing and compares nothing, and need not wait for the parser to load.
+_MAY_DESCRIBE = re.compile(r"['’]s? |\bthe \w+(?: \w+){1,3} |\bor\b", re.I)
+# The parser reads "the director of Anna" more surely than "the director of Catch My Soul".
+_STAND_INS = ("Anna", "Boris", "Clara", "David", "Emma", "Frank", "Greta", "Henry")
+_STAND_IN = re.compile(rf"\b(?:{'|'.join(_STAND_INS)})\b")
+_WORD_CLASSES = {"VB": "verb", "JJ": "adj"}
+_RELATIVES = {relative: (outer, inner) for relative, outer, inner in word_groups("relatives")}
+_RELATIVE = re.compile(rf"(?:(the )|(['’]s ))({'|'.join(_RELATIVES)})\b(?(1)(?= of ))", re.I)
+_COMPARATIVES = {word: (kind, wins) for kind, wins, *words in word_groups("comparatives") for word in words}
+_SIDES = re.compile(rf"(.*?)[,:]? (?:the )?({_STAND_IN.pattern})\??,? or (?:the )?({_STAND_IN.pattern})(.*)")
+
+
+class Description(NamedTuple):
+    """Words of a question that stand for something which must be found first."""
+
+    words: str
+    question: str
+
+
+class Comparison(NamedTuple):
+    sides: tuple[str, str]
+    # For each side, the question whose answer is compared.
+    questions: tuple[str, str]
+    least_wins: bool
+
+
+def spelled_out(text: str) -> str:
+    """With a distant relative as two near ones: "the grandfather of X" is "the father of the parent of X"."""
+
+    def as_two(match: re.Match[str]) -> str:
+        outer, inner = _RELATIVES[match[3].lower()]
+        return f"the {outer} of the {inner}" if match[1] else f"'s {inner}'s {outer}"
+
+    return _RELATIVE.sub(as_two, text)
+
+
+def descriptions(question: Question) -> list[Description]:
+    """Innermost first. What the question itself asks for is not among them."""
+    masked = _Masked(question)
+    if (parse := masked.parse()) is None:
+        return []
+    kind = answer_kind(question.text)
+    phrases = sorted(((_phrase(head), head) for head in parse if _is_described(head)), key=lambda found: len(found[0]))
+    return [
+        Description(masked.restored(phrase.text), masked.restored(_asking_for(head, phrase)))
+        for phrase, head in phrases
+        if not _is_asked_for(head, phrase, kind)
+    ]
+
+
+def comparison(question: Question) -> Comparison | None:
+    """For "Which came out first, A or B?" and its like."""
+    masked = _Masked(question)
+    sides = _SIDES.fullmatch(masked.text.rstrip("?"))
+    words = re.findall(r"\w+", f"{sides[1]} {sides[4]}".lower()) if sides else []
+    said = [word for word in words if word in _COMPARATIVES]
+    if not sides or not said or (parse := masked.parse(f"{sides[1]}{sides[4]}?")) is None:
+        return None
+    kind, wins = _COMPARATIVES[said[-1]]
+    template = _date_question(parse, said[-1]) if kind == "date" else _amount_question(parse, said[-1])
+    one, other = masked.restored(sides[2]), masked.restored(sides[3])
+    return Comparison((one, other), (template.replace("{}", one), template.replace("{}", other)), wins == "least")
+
+
+class _Masked:
+    """The question with a plain first name in place of each proper name."""
+
+    def __init__(self, question: Question) -> None:
+        self._model, self.text = question.search.resources.settings.parser_model, question.text
+        places = question.name_places[: len(_STAND_INS)]
+        self._names = {stand_in: self.text[a:b] for stand_in, (a, b) in zip(_STAND_INS, places, strict=False)}
+        for stand_in, (start, end) in reversed(list(zip(_STAND_INS, places, strict=False))):
+            self.text = f"{self.text[:start]}{stand_in}{self.text[end:]}"
+        self._is_worth_parsing = len(self.text) <= _LONGEST_QUESTION and bool(_MAY_DESCRIBE.search(self.text))
+
+    def parse(self, text: str = "") -> "Doc | None":
+        if not self._is_worth_parsing:
+            return None
+        from spacy.tokens import Doc
+        from spacy.vocab import Vocab
+
+        text, parser = text or self.text, load_parser(self._model)
+        places = parser.tokens(text)
+        words, spaces = [text[start:end] for start, end in places], [text.startswith(" ", end) for _, end in places]
+        tags, deps, heads = parser.parse([words])[0]
+        classes = (_WORD_CLASSES.get(tag[:2]) for tag in tags)
+        lemmas = [(kind and parser.lemma(w.lower(), kind)) or w.lower() for w, kind in zip(words, classes, strict=True)]
+        return Doc(Vocab(), words, spaces, tags=tags, deps=deps, heads=heads, lemmas=lemmas)
+
+    def restored(self, text: str) -> str:
+        return _STAND_IN.sub(lambda match: self._names.get(match[0], match[0]), text)
+
+
+def _is_described(head: "Token") -> bool:
+    """A definite noun that a name, or a clause, picks out."""
+    if head.tag_ not in ("NN", "NNS") or head.dep_ == "compound":
+        return False
+    roles = {child.dep_: child for child in head.children}
+    has_name = any(_STAND_IN.fullmatch(token.text) for token in head.subtree)
+    if "poss" in roles:
+        return has_name and roles["poss"].tag_.startswith("NN")
+    is_definite = "det" in roles and roles["det"].text.lower() == "the"
+    return is_definite and (_clause(head) is not None or (has_name and not roles.keys().isdisjoint({"prep", "acl"})))
+
+
+def _clause(head: "Token") -> "Token | None":
+    """The verb of the clause that picks the noun out. The parser often hangs a "where" clause on another word."""
+    after = head.doc[head.i + 1 : head.i + 2]
+    if after.text == "where" and after[0].head.i > head.i:
+        return after[0].head
+    return next((child for child in head.children if child.dep_ == "relcl"), None)
+
+
+def _is_asked_for(head: "Token", phrase: "Span", kind: AnswerKind | None) -> bool:
+    """As "the capital of X" is in "What is the capital of X?", and "the place of…" in "Where was the place of…?"."""
+    before, after = head.doc[: phrase.start], head.doc[phrase.end :]
+    if len(before) != 2 or before[1].lemma_ != "be" or after.text.strip("?. "):
+        return False
+    return before[0].tag_ != "WRB" or (kind_of_noun(head.text) == kind and _clause(head) is None)
+
+
+def _phrase(head: "Token") -> "Span":
+    """Without a closing verb that belongs to the question: "Where was [the author of X] born?"."""
+    doc, clause = head.doc, _clause(head)
+    start, end = head.left_edge.i, max(head.right_edge.i, clause.right_edge.i if clause else 0) + 1
+    while doc[end - 1].tag_ in ("POS", ",", "."):
+        end -= 1
+    verbs = [token for token in (*doc[:start], *doc[end:]) if token.tag_.startswith("VB")]
+    last = doc[end - 1]
+    lacks_one = not verbs or (last != clause and all(verb.lemma_ in ("be", "do") for verb in verbs))
+    is_own_verb = any(token.dep_ == "auxpass" for token in last.lefts) or last.lemma_ == "be"
+    return doc[start : end - (last.tag_.startswith("VB") and lacks_one and not is_own_verb)]
+
+
+def _asking_for(head: "Token", phrase: "Span") -> str:
+    clause = _clause(head)
+    subject = next((child for child in clause.lefts if child.tag_ in ("WDT", "WP")), None) if clause else None
+    if subject is not None and subject.dep_.startswith("nsubj") and subject.i > head.i:
+        rest = head.doc[subject.i + 1 : phrase.end].text
+        return f"{'Who' if subject.tag_ == 'WP' else f'Which {head.text}'} {rest}?"
+    return f"What is {phrase.text}?"
+
+
+def _owner(parse: "Doc") -> str:
+    """Whose value is compared: each side's, or in "Which film has the older director" its director's."""
+    held = [t for t in parse if t.tag_ == "NN" and t.i > 1 and parse[t.i - 2].lemma_ == "have"]
+    held += [t for t in parse if t.tag_ == "NN" and any(child.dep_ == "poss" for child in t.children)]
+    return f"the {held[0].text} of {{}}" if held and not kind_of_noun(held[0].text) else "{}"
+
+
+def _date_question(parse: "Doc", comparative: str) -> str:
+    verbs = [token for token in parse if token.tag_.startswith("VB") and token.lemma_ not in ("have", "be", "do")]
+    if not verbs:
+        return (
+            f"When was {_owner(parse)} {'born' if parse[0].text.lower() == 'who' or _owner(parse) != '{}' else 'made'}?"
+        )
+    verb = verbs[-1]
+    particle = "".join(f" {child.text}" for child in verb.rights if child.dep_ in ("prt", "dobj"))
+    if any(child.dep_ == "auxpass" for child in verb.children) or verb.tag_ == "VBN":
+        return f"When was {_owner(parse)} {verb.text}{particle}?"
+    return f"When did {_owner(parse)} {verb.lemma_}{particle}?"
+
+
+def _amount_question(parse: "Doc", comparative: str) -> str:
+    word = next(token for token in parse if token.text.lower() == comparative)
+    if word.head.tag_ not in ("NN", "NNS"):
+        return f"How {word.lemma_} is {{}}?"
+    noun = " ".join(t.text for t in (*word.head.lefts, word.head) if t.i > word.i)
+    return f"How many {noun} does {{}} have?" if word.head.tag_ == "NNS" else f"What is the {noun} of {{}}?"

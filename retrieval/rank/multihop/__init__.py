@@ -1,1 +1,0 @@
-"""The `multihop` strategy: chains of passages, where what one hop finds shapes the next query."""
