@@ -1,5 +1,6 @@
 """The paths of a graph search: to the answer, between the entities that were named or pinned, and to the hottest."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
@@ -24,6 +25,7 @@ _ITEMS_OF_A_LIST = 4
 _FITS_THE_VERB = 8.0
 _WORDED = 2.0
 _VAGUE = 0.1
+_POINTS_BACK = re.compile(r"\b(?:he|she|it|they|his|her|its|their|him|them)\b", re.I)
 
 
 class Way(NamedTuple):
@@ -111,6 +113,11 @@ def _within_passage(graph: WeightedGraph, start: str, end: str, reading: Reading
     adjacency, tables = graph.adjacency, graph.search.tables
     rows = tables.relations.in_passages([reading.citation.passage_id])
     read = {row.id for row in rows if row.sentence in reading.sentence or reading.sentence in row.sentence}
+    if not _POINTS_BACK.search(reading.sentence) and not any(
+        start in (r.source, r.target) for r in rows if r.id in read
+    ):
+        # The sentence only says what the end is: "Dawn Flask is a bottled coffee." Another says whose.
+        read |= {row.id for row in rows if {row.source, row.target} == {start, end} and row.directed}
     arcs = graph.weigh([row for row in rows if end not in (row.source, row.target) or row.id in read])
     if start not in adjacency.numbers or end not in adjacency.numbers:
         return [end], [arcs[:0]]

@@ -143,7 +143,7 @@ def _phrase(head: "Token") -> "Span":
     start, end = head.left_edge.i, max(head.right_edge.i, clause.right_edge.i if clause else 0) + 1
     while doc[end - 1].tag_ in ("POS", ",", "."):
         end -= 1
-    verbs = [token for token in (*doc[:start], *doc[end:]) if token.tag_.startswith("VB")]
+    verbs = [token for token in (*doc[:start], *doc[end:]) if token.tag_.startswith("VB") and token.dep_ != "relcl"]
     last = doc[end - 1]
     lacks_one = not verbs or (last != clause and all(verb.lemma_ in ("be", "do") for verb in verbs))
     is_own_verb = any(token.dep_ == "auxpass" for token in last.lefts) or last.lemma_ == "be"
