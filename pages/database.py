@@ -6,7 +6,7 @@ from ui.database.view import DatabaseView
 from ui.shell import open_page, showing_errors
 from ui.state import read
 
-library = open_page("Database")
+library = open_page("Database", resume=True)
 with showing_errors():
     view = read(DatabaseView)
     name = controls.heading(view, library.databases)

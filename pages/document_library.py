@@ -5,7 +5,7 @@ import streamlit as st
 from ui.asking import question_box, questions_to_click, stop_if_empty
 from ui.documents.analysis import show_analysis
 from ui.documents.controls import strategy_row
-from ui.documents.results import show_filtered, show_results
+from ui.documents.results import show_cited, show_filtered, show_results
 from ui.documents.view import read_searched, search_for
 from ui.filters import filter_chips, filter_widgets
 from ui.holdings import holdings
@@ -20,7 +20,8 @@ with showing_errors():
     st.title("Document Library", anchor=False)
     question_box(searched.view.q, search_for, "Search")
     stop_if_empty(library)
-    strategy_row(searched)
+    if not searched.view.ids:
+        strategy_row(searched)
 
     results, aside = st.columns([10, 3], gap="medium")
     with aside, st.container(gap="xsmall", key="filters"):
@@ -30,7 +31,9 @@ with showing_errors():
         chips = st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="chips")
         with chips:
             filter_chips(held, searched.filters)
-        if is_asked:
+        if searched.view.ids:
+            show_cited(searched)
+        elif is_asked:
             show_results(searched)
         elif searched.filters.active:
             show_filtered(searched)
@@ -39,6 +42,6 @@ with showing_errors():
             questions_to_click(library, search_for)
             st.subheader("Or read a document", anchor=False)
             show_documents(held)
-    if is_asked:
+    if is_asked and not searched.view.ids:
         with aside, st.container(gap="xsmall", key="analysis"):
             show_analysis(searched, chips)

@@ -2,12 +2,14 @@
 
 import threading
 from pathlib import Path
+from typing import IO
 
 from retrieval.errors import StoreError
 from retrieval.records.base import Progress
 from retrieval.settings import LlmProvider, Settings
 from retrieval.stores.folder import library_names
-from retrieval.upkeep.libraries import create_library, delete_library
+from retrieval.upkeep.backups import restore
+from retrieval.upkeep.libraries import create_library, delete_library, refuse_existing
 from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_files
 from retrieval.workbench import Workbench
 
@@ -65,6 +67,14 @@ class Libraries:
         with self._lock:
             self.close(name)
             return delete_library(self.settings, name)
+
+    def restore(self, file_name: str, backup: IO[bytes], name: str, *, replace: bool) -> tuple[str, ...]:
+        """Make the library `name` of an uploaded backup. Gives notices of what was left on servers."""
+        with self._lock:
+            if not replace:
+                refuse_existing(self.settings, name)
+            self.close(name)
+            return tuple(restore(self.settings, Path(file_name), name, replace=replace, data=backup).notices)
 
     def sample_is_due(self) -> bool:
         """True until the sample has been built once, so that one that was deleted stays deleted."""

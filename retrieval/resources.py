@@ -17,6 +17,7 @@ from retrieval.stores.catalog import Catalog
 from retrieval.stores.connections import Connector
 from retrieval.stores.folder import LibraryFolder
 from retrieval.stores.indexes import Indexes
+from retrieval.stores.scratch import RESTORING, remove_abandoned
 from retrieval.stores.tables import Tables
 from retrieval.text.words import TOKENISER_VERSION
 
@@ -36,6 +37,7 @@ class Stores:
         self.folder = folder = LibraryFolder.named(settings.home, name)
         if settings.read_only and not folder.catalog.exists():
             raise InputError(f"There is no library called {name!r}, and none is made while Hoplight is read-only.")
+        remove_abandoned(settings.home, RESTORING)
         with ExitStack() as opened:
             try:
                 opened.enter_context(folder.hold_open())

@@ -170,6 +170,11 @@ class Workbench(Library):
 
         return reindex(self._resources, progress, extract=extract)
 
+    def catch_up(self, progress: Progress) -> None:
+        """Index whatever the catalog holds and the indexes do not, as after a restore."""
+        with self._resources.writer(progress):
+            pass
+
     def doctor(self, *, repair: bool = True, progress: Progress = no_progress) -> Checkup:
         from retrieval.upkeep.doctor import examine
 

@@ -7,10 +7,12 @@ from typing import Any
 
 import streamlit as st
 
+from retrieval.records.base import stable_id
 from retrieval.records.filters import Filters, Section
 from ui.holdings import Holdings
-from ui.state import bound, update
+from ui.state import bound, showing, update
 from ui.text import plain, shortened
+from ui.widgets import once_button
 
 _NAMES = {
     "books": "Book",
@@ -54,8 +56,7 @@ def filter_widgets(held: Holdings, filters: Filters) -> None:
         return lambda value: _with_count(name(value), counts.get(value, 0))
 
     choose("books", "Books", facets.books, counted(facets.books, held.book), "Numbers count passages.")
-    chapter_help = "Pick one, or type any part of a heading, such as `Chapter 9` or `5.1`."
-    choose("chapters", "Chapters", held.chapters_of(filters.books), counted(facets.chapters), chapter_help)
+    _chapter_picker(held, filters, counted(facets.chapters))
     choose("authors", "Authors", facets.authors, counted(facets.authors), None)
     entity_help = "Passages that mention one. The commonest are listed; type the name of any other."
     choose("entities", "Entities", held.entities, lambda value: _with_count(*held.entity(value)), entity_help)
@@ -72,22 +73,39 @@ def filter_widgets(held: Holdings, filters: Filters) -> None:
         choose("exclude_ids", "Left out", (), held.left_out, "Ids of passages or documents.")
 
 
+def _chapter_picker(held: Holdings, filters: Filters, words: Callable[[str], str]) -> None:
+    """One is added at a time, since only this widget takes what was typed: Enter on a multiselect takes a near miss."""
+    key, chosen = showing(f"chapter{held.version[1]}", None), filters.chapters
+    st.selectbox(
+        "Chapters",
+        [name for name in held.chapters_of(filters.books)[:_MOST_LISTED] if name not in chosen],
+        index=None,
+        format_func=words,
+        accept_new_options=True,
+        filter_mode="contains",
+        placeholder=f"{'; '.join(chosen)}. Add another" if chosen else "Any",
+        help="Pick one, or type whole words of a heading, such as `Chapter 9` or `5.1`.",
+        key=key,
+        on_change=lambda: update(chapters=list(dict.fromkeys([*chosen, st.session_state[key]]))),
+    )
+
+
 def filter_chips(held: Holdings, filters: Filters) -> None:
     """A button for each value, which removes it. Call it inside a horizontal container."""
     for field in filters.active:
         value = getattr(filters, field)
-        if isinstance(value, tuple) and len(value) > _MOST_CHIPS_A_FIELD:
+        if isinstance(value, tuple) and len(value) > _MOST_CHIPS_A_FIELD and field != "chapters":
             chip(f"{_NAMES[field]}: any of {len(value)}", f"filter_{field}", {field: None})
             continue
-        for number, (item, words) in enumerate(_described(held, filters, field)):
+        for item, words in dict(_described(held, filters, field)).items():
             rest = [other for other in value if other != item] if isinstance(value, tuple) else None
-            chip(words, f"filter_{field}_{number}", {field: rest})
+            chip(words, f"filter_{field}_{stable_id(str(item))}", {field: rest})
     if len(filters.active) > 1:
         st.button("Clear filters", type="tertiary", on_click=update, kwargs=dict.fromkeys(filters.active))
 
 
 def chip(words: str, key: str, changes: dict[str, object]) -> None:
-    st.button(
+    once_button(
         plain(shortened(words, _LONGEST_CHIP)),
         key=f"chip_{key}",
         icon=":material/close:",
@@ -103,7 +121,7 @@ def offer_filters(held: Holdings, suggested: Filters, filters: Filters) -> None:
         current = getattr(filters, field)
         for number, (item, words) in enumerate(_described(held, suggested, field)):
             if item not in (current if isinstance(current, tuple) else (current,)):
-                st.button(
+                once_button(
                     plain(f"Filter by {shortened(words, _LONGEST_CHIP)}"),
                     key=f"offer_{field}_{number}",
                     icon=":material/add:",

@@ -145,3 +145,12 @@ listen("click", ({ target }) => {
   window.removeEventListener("copy", write, true);
   setTimeout(() => delete button.dataset.result, 2500);
 });
+
+// A page completes the address that it was opened with. That is no step for the Back button to retrace.
+
+const pushState = history.pushState.bind(history);
+history.pushState = (state, title, url) => {
+  const isSamePage = new URL(url, location.href).pathname === location.pathname;
+  const isCompleted = isSamePage && !new URLSearchParams(location.search).has("library");
+  return isCompleted ? history.replaceState(state, title, url) : pushState(state, title, url);
+};

@@ -17,6 +17,8 @@ from retrieval.settings import LlmProvider, Settings, load_settings
 from retrieval.workbench import Workbench
 from ui import login
 from ui.judging.identity import judge_field
+from ui.links import current_parameters
+from ui.sources.jobs import show_waiting
 from ui.state import begin_page
 from ui.text import plain
 from ui.widgets import prepare_page
@@ -52,8 +54,11 @@ def navigate(pages: Sequence[st.Page]) -> None:
         login.ask_password(libraries().settings)
 
 
-def open_page(title: str) -> Workbench:
-    """Every page's first call. Gives the chosen library, with this tab's choice of LLM."""
+def open_page(title: str, *, resume: bool = False) -> Workbench:
+    """Every page's first call. Gives the chosen library, with this tab's choice of LLM.
+
+    With `resume`, a page that is opened from the menu shows what it last showed in this tab.
+    """
     if not vars(_admitted).pop("page", None):
         # After a cold start, a plain `streamlit run` runs a deep-linked script of pages/ without the entry script.
         runpy.run_path(str(BUNDLE / "app.py"))
@@ -63,6 +68,8 @@ def open_page(title: str) -> Workbench:
     st.html(_HERE / "style.css")
     prepare_page()
     begin_page(title)
+    if resume:
+        _resume(title)
     settings = libraries().settings
     with showing_errors():
         if libraries().sample_is_due():
@@ -74,6 +81,7 @@ def open_page(title: str) -> Workbench:
             st.badge("Read-only", icon=":material/lock:", color="gray", help="You can explore, and change nothing.")
         else:
             judge_field()
+            show_waiting(library)
         if settings.app_password:
             login.stay_signed_in()
     return library
@@ -88,6 +96,13 @@ def choose_library(name: str) -> None:
 def leave_library() -> None:
     st.session_state.pop("library", None)
     st.query_params.clear()
+
+
+def _resume(title: str) -> None:
+    key = f"last_view_{title}"
+    if not st.query_params and key in st.session_state:
+        st.query_params.from_dict({"library": st.session_state.get("library", []), **st.session_state[key]})
+    st.session_state[key] = {name: values for name, values in current_parameters().items() if name != "library"}
 
 
 def _build_sample() -> None:

@@ -1,7 +1,8 @@
 """The URL is a page's state: widgets show what it says, and change it."""
 
 import json
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from typing import Any, TypedDict, cast, get_origin
 
 import streamlit as st
@@ -25,18 +26,31 @@ class Binding(TypedDict):
 def read[T: BaseModel](model: type[T]) -> T:
     """The record that the URL describes. A value that it cannot take is dropped, with a message."""
     given = {
-        name: values if get_origin(field.annotation) is tuple else values[-1]
+        name: _decoded(name, values if get_origin(field.annotation) is tuple else values[-1])
         for name, field in model.model_fields.items()
         if (values := st.query_params.get_all(name))
     }
     try:
-        return model.model_validate({name: _decoded(name, value) for name, value in given.items()})
+        return model.model_validate(given)
     except ValidationError as error:
-        # An error with no location is about the values together.
-        wrong = {str(problem["loc"][0]) for problem in error.errors() if problem["loc"]} or set(given)
-        st.warning(plain(f"Part of this link was ignored. {describe_invalid(error)}."), icon=":material/link_off:")
-        update(**dict.fromkeys(wrong))
+        before, after = st.session_state.get(_LAST_UPDATE, ({}, {}))
+        just_set = [name for name in given if before.get(name) != after.get(name)]
+        wrong = {str(problem["loc"][0]) for problem in error.errors() if problem["loc"]}
+        # An error with no location is about values together, and dropping one of them is enough.
+        wrong = wrong or set(just_set) or _one_to_drop(model, given)
+        what = "That change was not made" if just_set else "Part of this link was ignored"
+        st.warning(plain(f"{what}. {describe_invalid(error)}."), icon=":material/link_off:")
+        update(**{name: before.get(name) if name in just_set else None for name in wrong})
+        st.session_state.pop(_LAST_UPDATE)
         return read(model)
+
+
+def _one_to_drop(model: type[BaseModel], given: Mapping[str, object]) -> set[str]:
+    for dropped in reversed(list(given)):
+        with suppress(ValidationError):
+            model.model_validate({name: value for name, value in given.items() if name != dropped})
+            return {dropped}
+    return set(given)
 
 
 def update(**changes: object) -> None:

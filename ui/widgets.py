@@ -80,7 +80,8 @@ def more_button(
 
 
 def copy_button(text: str, label: str = "Copy") -> None:
-    st.html(f'<button class="hl-copy" data-text="{quote(text, errors="replace")}">{escape(label)}</button>')
+    encoded = quote(text, errors="replace")
+    st.html(f'<button class="hl-copy" data-text="{encoded}">{escape(label)}</button>', width="content")
 
 
 @cache

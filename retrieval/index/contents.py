@@ -77,6 +77,11 @@ class Contents:
             found = tables.passages.get(ids[:limit])
         return [found[id_] for id_ in ids[:limit]], len(ids)
 
+    def passing(self, filters: Filters, passage_ids: Iterable[str]) -> set[str]:
+        with self._catalog.reading() as tables:
+            scope = resolve_scope(tables, filters)
+        return {id_ for id_ in passage_ids if id_ in scope}
+
     def document_passages(self, document_id: str) -> list[Passage]:
         with self._catalog.reading() as tables:
             return tables.passages.of_document(document_id)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from retrieval.records.base import Progress
 from retrieval.records.grounding import Grounding
 from retrieval.settings import Settings
-from retrieval.sql import sources, uploads
+from retrieval.sql import sources
 from retrieval.sql.asked import parts_of
 from retrieval.sql.database import Database, open_database
-from retrieval.sql.examples import example_questions
+from retrieval.sql.examples import made_up_questions
 from retrieval.sql.grounding import ground_in
 from retrieval.sql.sample import sample_database_questions
 
@@ -18,7 +18,7 @@ __all__ = ["Database", "Databases"]
 class Databases:
     """A name is only ever looked up among the known ones. It is never taken as a path or a URL."""
 
-    upload_suffixes = uploads.UPLOAD_SUFFIXES
+    upload_suffixes = sources.UPLOAD_SUFFIXES
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -33,10 +33,10 @@ class Databases:
         return sources.is_upload(name, self.settings)
 
     def add(self, files: Sequence[tuple[str, bytes]]) -> str:
-        return uploads.add_upload(files, self.settings)
+        return sources.add_upload(files, self.settings)
 
     def delete(self, name: str) -> None:
-        uploads.delete_upload(name, self.settings)
+        sources.delete_upload(name, self.settings)
 
     def open(self, name: str, progress: Progress) -> Database:
         return open_database(sources.known_source(name, self.settings), self.settings.home, progress)
@@ -46,4 +46,4 @@ class Databases:
         return ground_in(source, parts_of(question, hint, turns), self.settings, progress)
 
     def example_questions(self, name: str, database: Database) -> list[str]:
-        return sample_database_questions() if self.is_sample(name) else example_questions(database)
+        return sample_database_questions() if self.is_sample(name) else made_up_questions(database)

@@ -2,12 +2,12 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line
+from retrieval.records.grounding import Schema
 from retrieval.resources import refuse_if_read_only
 from retrieval.settings import Settings
 from retrieval.sql import descriptions
@@ -22,6 +22,7 @@ from retrieval.sql.sources import (
 )
 from retrieval.stores import locks
 from retrieval.stores.databases.folder import IndexFolder, writing_to
+from retrieval.stores.scratch import scratch_folder
 
 UPLOAD_SUFFIXES = (*SQLITE_SUFFIXES, *SHEET_SUFFIXES)
 _NAME_CHARACTERS = 60
@@ -39,8 +40,8 @@ def add_upload(files: Sequence[tuple[str, bytes]], settings: Settings) -> str:
     parent = uploads_folder(settings)
     with writing_to(parent):
         parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=parent, prefix=".") as scratch:
-            folder = Path(scratch) / "files"
+        with scratch_folder(parent, ".upload-") as scratch:
+            folder = scratch / "files"
             for path, (_, data) in zip(paths, files, strict=True):
                 place = folder / descriptions.FOLDER if databases and path not in databases else folder
                 place.mkdir(parents=True, exist_ok=True)
@@ -74,5 +75,16 @@ def _file_name(given: str) -> Path:
 
 def _check(folder: Path, name: str) -> None:
     with source_at(str(folder), name).reading() as reader:
-        if not reader.schema().tables:
-            raise InputError(f"{name} has no tables. Check that it is the file that you meant.")
+        schema = reader.schema()
+    if not schema.tables:
+        raise InputError(f"{name} has no tables. Check that it is the file that you meant.")
+    beside = sorted((folder / descriptions.FOLDER).glob("*"))
+    if unused := [path.name for path in beside if not _describes(path, schema)]:
+        raise InputError(
+            f"Nothing was added, since {name} has no use for {', '.join(unused)}. Add spreadsheets as a database of "
+            "their own. Beside a SQLite file, a CSV file can only describe the columns of the table of its name."
+        )
+
+
+def _describes(path: Path, schema: Schema) -> bool:
+    return path.suffix == ".csv" and descriptions.described(schema, [path]).tables != schema.tables

@@ -138,10 +138,12 @@ class _Finder:
         if (word.folded, word.is_marked) not in self._variants:
             others: dict[str, float] = {}
             if not (word.is_asking or word.is_number or word.term in self._database.names.stems):
-                near = self._database.speller.near(word.folded)
+                # A mistyped plural is as near to the stored singular as its own singular is.
+                forms = dict.fromkeys((word.folded.removesuffix("s"), word.folded))
+                near = {other: alike for form in forms for other, alike in self._database.speller.near(form).items()}
                 completes = word.is_marked and len(word.folded) > 3 and word.folded.isalpha()
                 # A word that is stored, or an everyday one, is seldom a slip: "sold" does not mean "Gold".
-                is_word = word.folded in near or self._is_everyday(word)
+                is_word = not forms.keys().isdisjoint(near) or self._is_everyday(word)
                 doubt = 1.0 if not is_word else 0.75 if word.is_marked else 0.36 if len(word.folded) < 5 else 0.5
                 alike = (self._database.speller.completions(word.folded) if completes else {}) | near
                 others = {stem(other): doubt * likeness for other, likeness in reversed(alike.items())}

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 import uuid
 import zipfile
 import zlib
@@ -11,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from retrieval.errors import InputError, StoreError
 from retrieval.resources import Resources, refuse_if_read_only
@@ -19,6 +18,7 @@ from retrieval.settings import Settings
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.folder import LibraryFolder
 from retrieval.stores.schema import FORMAT
+from retrieval.stores.scratch import RESTORING, scratch_folder
 from retrieval.upkeep.libraries import clear_servers
 
 _MANIFEST = "hoplight.json"
@@ -40,8 +40,8 @@ def back_up(resources: Resources, path: Path, *, overwrite: bool = False) -> Non
         raise InputError(f"{path} exists already. Choose another name, or add --force to write over it.")
     manifest = {"format": FORMAT, "library": resources.folder.path.name, "made": datetime.now(UTC).isoformat()}
     try:
-        with tempfile.TemporaryDirectory(prefix=".hoplight-backup-", dir=path.parent) as scratch:
-            copy, packed = Path(scratch) / _CATALOG, Path(scratch) / "backup"
+        with scratch_folder(path.parent, ".hoplight-backup-") as scratch:
+            copy, packed = scratch / _CATALOG, scratch / "backup"
             resources.catalog.copy_to(copy)
             # Most of a catalog is vectors, which no greater effort shrinks.
             with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -54,16 +54,21 @@ def back_up(resources: Resources, path: Path, *, overwrite: bool = False) -> Non
         raise InputError(f"Cannot write {path}: {error.strerror}. Check the folder, and the room in it.") from error
 
 
-def restore(settings: Settings, path: Path, name: str | None = None, *, replace: bool = False) -> Restored:
-    """Make a library of a backup, by default under its old name. Its indexes are built on first use."""
+def restore(
+    settings: Settings, path: Path, name: str | None = None, *, replace: bool = False, data: IO[bytes] | None = None
+) -> Restored:
+    """Make a library of a backup, by default under its old name. Its indexes are built on first use.
+
+    With `data`, `path` only names the backup in messages.
+    """
     refuse_if_read_only(settings)
-    with _opened(path) as archive:
+    with _opened(path, data) as archive:
         old_name = _checked_name(archive, path)
         folder = LibraryFolder.named(settings.home, old_name if name is None else name)
         _refuse_existing(folder, replace)
         settings.home.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".restore-", dir=settings.home) as scratch:
-            unpacked = _unpack(archive, path, Path(scratch) / "unpacked.sqlite")
+        with scratch_folder(settings.home, RESTORING) as scratch:
+            unpacked = _unpack(archive, path, scratch / "unpacked.sqlite")
             _make_its_own(unpacked, path)
             with folder.alone():
                 _refuse_existing(folder, replace)
@@ -75,9 +80,9 @@ def restore(settings: Settings, path: Path, name: str | None = None, *, replace:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+def _opened(path: Path, data: IO[bytes] | None) -> Iterator[zipfile.ZipFile]:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(path if data is None else data) as archive:
             yield archive
     except _UNREADABLE as error:
         raise InputError(_damaged(path, str(error))) from error

@@ -105,7 +105,8 @@ def as_replacement(resources: Resources, wanted: str, read: Sequence[Reading]) -
             raise InputError(f"{name} holds {len(sources):,} documents, so it cannot replace one. Add it instead.")
         for source, document_id in zip(sources, replaced, strict=True):
             if (holder := id_at(source.origin)) not in (None, document_id):
-                raise InputError(f"{name} is already in the library as the document {holder}. Remove one of the two.")
+                label = tables.documents.all()[str(holder)].label
+                raise InputError(f"{name} is already in the library, as “{label}”. Remove one of the two.")
     return [*(replace(source, replaces=id_) for source, id_ in zip(sources, replaced, strict=True)), *ending]
 
 

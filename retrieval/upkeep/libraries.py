@@ -18,10 +18,14 @@ def existing_folder(settings: Settings, name: str) -> LibraryFolder:
     return folder
 
 
-def create_library(settings: Settings, name: str) -> None:
-    refuse_if_read_only(settings)
+def refuse_existing(settings: Settings, name: str) -> None:
     if LibraryFolder.named(settings.home, name).catalog.exists():
         raise InputError(f"There is a library called {name!r} already. Choose another name.")
+
+
+def create_library(settings: Settings, name: str) -> None:
+    refuse_if_read_only(settings)
+    refuse_existing(settings, name)
     Stores(name, settings).close()
 
 

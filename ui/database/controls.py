@@ -13,6 +13,7 @@ from retrieval.sql.facade import Databases
 from ui.database.view import NOTHING_CHOSEN, DatabaseView, choose_database
 from ui.state import forget_results, showing, update
 from ui.text import plain, shortened
+from ui.widgets import announce, confirmed_button, once_button
 
 _UPLOADS = "database_uploads"
 
@@ -34,10 +35,13 @@ def heading(view: DatabaseView, databases: Databases) -> str:
             width=240,
         )
         if not databases.settings.read_only:
-            with st.popover("Add a database", icon=":material/upload_file:"), st.container(width=420):
+            with (
+                st.popover("Add a database", icon=":material/upload_file:", key=f"add_{name}"),
+                st.container(width=420),
+            ):
                 upload_box(databases)
             if databases.is_upload(name):
-                _delete_popover(name, databases)
+                _delete_button(name, databases)
     with st.container(key="link_problems"):
         if view.db not in ("", name):
             st.warning(
@@ -57,7 +61,7 @@ def upload_box(databases: Databases) -> None:
         key=f"database_upload_{turn}",
         help="CSV files that come with a SQLite file are read as descriptions of its columns, in BIRD's layout.",
     )
-    if st.button("Add", type="primary", disabled=not files):
+    if once_button("Add", f"add_database_{turn}", type="primary", disabled=not files):
         try:
             with st.spinner("Reading the files"):
                 name = databases.add([(file.name, file.getvalue()) for file in files])
@@ -65,6 +69,7 @@ def upload_box(databases: Databases) -> None:
             st.error(plain(str(error)), icon=":material/error:")
         else:
             st.session_state[_UPLOADS] = turn + 1
+            announce(f"Added the database “{name}”.")
             choose_database(name)
             st.rerun()
     st.caption("For a server, put its SQLAlchemy URL in the `databases` setting. A database is only ever read.")
@@ -118,10 +123,11 @@ def progress_bar() -> Iterator[Progress]:
             bar.empty()
 
 
-def _delete_popover(name: str, databases: Databases) -> None:
-    with st.popover("Delete", icon=":material/delete:"):
-        st.write(plain(f"Delete Hoplight's copy of “{name}”, and its index?"))
-        if st.button("Delete this database", type="primary"):
-            databases.delete(name)
-            choose_database(None)
-            st.rerun()
+def _delete_button(name: str, databases: Databases) -> None:
+    def delete() -> str:
+        databases.delete(name)
+        choose_database(None)
+        return f"Deleted the database “{name}”."
+
+    question = f"Delete Hoplight's copy of “{name}”, and its index?"
+    confirmed_button("Delete", f"delete_{name}", question, "Delete this database", delete, icon=":material/delete:")

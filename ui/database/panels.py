@@ -11,6 +11,7 @@ from ui.database.picture import likely_values
 from ui.database.view import DatabaseView, ask
 from ui.state import update
 from ui.text import counted, percent, plain, shortened, text_html
+from ui.widgets import copy_button
 
 _VALUES_BESIDE = 4
 _HOW: dict[ValueKind, str] = {
@@ -80,10 +81,11 @@ def inspect_table(table: Table, database: Database, grounding: Grounding | None)
 def show_details(grounding: Grounding) -> None:
     block, columns, values, words = st.tabs(["For a prompt", "Columns", "All values", "Keywords"])
     with block:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            copy_button(grounding.block)
+            as_json = grounding.model_dump_json(indent=2)
+            st.download_button("Download as JSON", as_json, "grounding.json", icon=":material/download:")
         st.code(grounding.block, language=None, wrap_lines=True)
-        st.download_button(
-            "Download as JSON", grounding.model_dump_json(indent=2), "grounding.json", icon=":material/download:"
-        )
     rows = [(c.table, c.column, f"{c.score:.2f}", c.type, c.description) for c in grounding.columns]
     columns.html(_table_html(("Table", "Column", "Score", "Type", "Description"), rows, style="hl-wide"))
     values.html("".join(map(_value_html, grounding.values)) or text_html("None were found.", "hl-muted"))

@@ -6,14 +6,16 @@ from html import escape
 import streamlit as st
 
 from retrieval.records.documents import Passage
+from retrieval.records.graph import Entity
 from retrieval.records.search import Hit
-from ui.documents.entities import entity_links
-from ui.documents.reader import read_in_context
+from retrieval.text.sentences import sentence_spans
+from ui.documents.reader import entity_links, highlights, read_in_context
 from ui.documents.view import Searched
 from ui.holdings import holdings
 from ui.judging.controls import grade_and_keep
 from ui.state import update
-from ui.text import marked_html, shortened, text_html
+from ui.text import marked_html, passage_html, shortened, spans_of, text_html
+from ui.widgets import copy_button, once_button
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _PART_COLOURS = {
@@ -42,7 +44,7 @@ def show_cards(
             if notes:
                 st.markdown(notes[passage.id])
             book = holdings(searched.library).book(passage.document_id)
-            st.html(_heading_html(rank, passage, book) + _body_html(passage))
+            st.html(_heading_html(rank, passage, book) + _body_html(searched, passage, entities[passage.id]))
             entity_links(searched, entities[passage.id][:_LINKED_ENTITIES], key)
             _actions(searched, passage, key)
 
@@ -71,11 +73,36 @@ def _score_html(hit: Hit) -> str:
     )
 
 
-def _body_html(passage: Passage) -> str:
-    if not isinstance(passage, Hit) or not passage.snippets:
-        return text_html(shortened(passage.content, _OPENING), "hl-text hl-body")
-    snippets = " … ".join(marked_html(snippet.text, snippet.highlights) for snippet in passage.snippets)
-    return f'<div class="hl-text hl-body" dir="auto">{snippets}</div>'
+def _body_html(searched: Searched, passage: Passage, entities: Sequence[Entity]) -> str:
+    """The part that the reader came for: a cited sentence, else the filter's entity, else the search's snippets."""
+    wanted = set(searched.filters.entities)
+    spellings = [(entity.id, entity.name, *entity.aliases) for entity in entities]
+    names = [name for spelled in spellings if not wanted.isdisjoint(spelled) for name in spelled[1:]]
+    spans = spans_of(searched.view.marks, passage.content) or spans_of(names, passage.content)
+    if passage.table:
+        return passage_html(passage, spans or highlights(passage), "hl-body")
+    if spans:
+        pieces = _around(passage.content, spans)
+    elif isinstance(passage, Hit) and passage.snippets:
+        pieces = [marked_html(snippet.text, snippet.highlights) for snippet in passage.snippets]
+    else:
+        pieces = [escape(shortened(passage.content, _OPENING))]
+    return f'<div class="hl-text hl-body" dir="auto">{" … ".join(pieces)}</div>'
+
+
+def _around(text: str, spans: Sequence[tuple[int, int]]) -> list[str]:
+    """HTML of each run of sentences that holds a span."""
+    runs: list[tuple[int, int]] = []
+    was_marked = False
+    for start, end in sentence_spans(text):
+        is_marked = any(first < end and start < last for first, last in spans)
+        if is_marked:
+            runs.append((runs.pop()[0] if was_marked else start, end))
+        was_marked = is_marked
+    return [
+        marked_html(text[start:end], [(first - start, last - start) for first, last in spans if start <= first < end])
+        for start, end in runs
+    ]
 
 
 def _actions(searched: Searched, passage: Passage, key: str) -> None:
@@ -85,7 +112,10 @@ def _actions(searched: Searched, passage: Passage, key: str) -> None:
             read_in_context(searched, passage)
         with st.popover("Cite", type="tertiary", icon=":material/format_quote:"):
             st.code(passage.citation.text, language=None, wrap_lines=True, width=460)
+            copy_button(passage.citation.text, "Copy the citation")
         changes = {"exclude_ids": (*searched.filters.exclude_ids, passage.id)}
-        st.button("Leave out", f"omit_{key}", type="tertiary", icon=":material/block:", on_click=update, kwargs=changes)
+        once_button(
+            "Leave out", f"omit_{key}", type="tertiary", icon=":material/block:", on_click=update, kwargs=changes
+        )
         if searched.view.q:
             grade_and_keep(searched.library, searched.view.q, passage, key=f"hit_{key}")

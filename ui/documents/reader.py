@@ -1,14 +1,19 @@
-"""A passage among its neighbours, and on its page where it came from a PDF."""
+"""A passage among its neighbours, on its page where it came from a PDF, and its entities as links to the graph."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
 from retrieval.errors import HoplightError, PasswordRequiredError
 from retrieval.records.documents import Passage
+from retrieval.records.graph import Entity, GraphOptions
 from retrieval.records.search import Hit
 from retrieval.workbench import Workbench
-from ui.documents.entities import entity_links
 from ui.documents.view import Searched
-from ui.text import citation_html, marked_html, plain, text_html
+from ui.links import to_graph
+from ui.text import citation_html, passage_html, plain, shortened, spans_of, text_html
+
+_LONGEST_NAME = 40
 
 
 @st.dialog("In context", width="large")
@@ -21,19 +26,31 @@ def read_in_context(searched: Searched, passage: Passage) -> None:
         with page:
             _on_its_page(library, passage)
     with text:
-        _among_neighbours(library, passage)
+        _among_neighbours(library, passage, spans_of(searched.view.marks, passage.content) or highlights(passage))
         st.html(text_html("Entities of this passage", "hl-heading"))
         entity_links(searched, library.browse.passage_entities([passage.id], searched.filters)[passage.id], "read")
 
 
-def _among_neighbours(library: Workbench, passage: Passage) -> None:
-    marked = marked_html(passage.content, passage.highlights if isinstance(passage, Hit) else ())
-    pieces = {passage.position: f'<div class="hl-text hl-here" dir="auto">{marked}</div>'}
+def entity_links(searched: Searched, entities: Sequence[Entity], key: str) -> None:
+    # What the graph carried over would shrink it to a few sentences on the way back.
+    filters = searched.filters.without("sections").without("entities")
+    with st.container(horizontal=True, gap="xxsmall", key=f"entities_{key}"):
+        for entity in entities:
+            link = to_graph(searched.view.q or entity.name, filters, GraphOptions(pinned=(entity.id,)), node=entity.id)
+            link.show(plain(shortened(entity.name, _LONGEST_NAME)))
+
+
+def highlights(passage: Passage) -> Sequence[tuple[int, int]]:
+    return passage.highlights if isinstance(passage, Hit) else ()
+
+
+def _among_neighbours(library: Workbench, passage: Passage, spans: Sequence[tuple[int, int]]) -> None:
+    pieces = {passage.position: passage_html(passage, spans, "hl-here")}
     for other in library.browse.around(passage):
         if other.position != passage.position:
             side = "Before" if other.position < passage.position else "After"
             where = side if other.source == passage.source else f"{side}: {other.source.replace(' > ', ' › ')}"
-            pieces[other.position] = text_html(where, "hl-heading") + text_html(other.content, "hl-text hl-beside")
+            pieces[other.position] = text_html(where, "hl-heading") + passage_html(other, style="hl-beside")
     st.html("".join(pieces[position] for position in sorted(pieces)))
 
 

@@ -26,6 +26,9 @@ class DocumentsView(Record):
     # A second strategy, shown beside the first.
     versus: Strategy | None = None
     shown: int = Field(default=CARDS_AT_A_TIME, ge=1)
+    # Passages that another page cited, shown in place of a search, and the sentences to mark in any passage.
+    ids: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,4 +51,4 @@ def read_searched(library: Workbench) -> Searched:
 
 
 def search_for(question: str) -> None:
-    update(q=question, shown=None)
+    update(q=question, shown=None, ids=None, marks=None)

@@ -7,15 +7,16 @@ from itertools import takewhile
 
 import streamlit as st
 
-from retrieval.records.base import Progress
+from retrieval.records.base import Progress, stable_id
 from retrieval.records.documents import Document
 from retrieval.records.overview import OutlineSection
 from retrieval.records.upkeep import UPLOADED, Upload
 from retrieval.workbench import Workbench
 from ui.shell import showing_errors
-from ui.sources.jobs import Report, jobs_of
+from ui.sources.jobs import Report, done_in_dialog, jobs_of
 from ui.sources.upload import extracting_as_chosen, show_estimate, start_upload
-from ui.text import counted, plain, shortened, text_html
+from ui.text import counted, passage_html, plain, shortened, text_html
+from ui.widgets import confirmed_button, once_button
 
 _READER_PIXELS = 430
 _PASSAGES_A_VIEW = 40
@@ -28,9 +29,9 @@ def show_document(library: Workbench, document: Document) -> None:
         # The server's folders are no business of a visitor's.
         about = f"{document.file_name if library.read_only else origin} · added {document.added.astimezone():%d %b %Y}"
         st.html(text_html(document.label, "hl-title") + text_html(about, "hl-muted"))
-        if not library.read_only and st.button("Edit", icon=":material/edit:"):
+        if not library.read_only and once_button("Edit", f"edit_{document.id}", icon=":material/edit:"):
             _edit(library, document)
-        if not library.read_only and st.button("Replace", icon=":material/sync:"):
+        if not library.read_only and once_button("Replace", f"replace_{document.id}", icon=":material/sync:"):
             _replace(library, document)
         remove_button(library, [document])
     for warning in document.warnings:
@@ -40,8 +41,20 @@ def show_document(library: Workbench, document: Document) -> None:
 
 
 def remove_button(library: Workbench, documents: Sequence[Document]) -> None:
-    if not library.read_only and st.button("Remove", icon=":material/delete:"):
-        _remove(library, documents)
+    ids, labels = [document.id for document in documents], [f"“{document.label}”" for document in documents]
+    what = labels[0] if len(documents) == 1 else counted(len(documents), "document")
+    which = f" ({shortened(', '.join(labels), 300)})" if len(documents) > 1 else ""
+
+    def remove(progress: Progress) -> Report:
+        library.remove(*ids, progress=progress)
+        return Report(f"Removed {what}.")
+
+    def start() -> None:
+        jobs_of(library).start(f"Removing {what}", remove)
+
+    question = f"This removes {what}{which}, and all that is known from nowhere else. Your own files are not touched."
+    if not library.read_only:
+        confirmed_button("Remove", stable_id(*ids), question, "Yes, remove", start, icon=":material/delete:")
 
 
 def _read(sections: list[OutlineSection], key: str) -> None:
@@ -64,7 +77,7 @@ def _read(sections: list[OutlineSection], key: str) -> None:
         page = None
         for passage in section.passages[first : first + _PASSAGES_A_VIEW]:
             turned = text_html(f"Page {passage.page}", "hl-muted") if passage.page != page else ""
-            st.html(turned + text_html(passage.content))
+            st.html(turned + passage_html(passage))
             page = passage.page
 
 
@@ -136,13 +149,15 @@ def _edit(library: Workbench, document: Document) -> None:
         return Report(f"Edited: {library.edit(document.id, changes, progress).label}")
 
     if changes := {name: value for name, value in fields.items() if value != getattr(document, name)}:
-        jobs_of(library).start(f"Editing {document.label}", save)
-    st.rerun()
+        done_in_dialog(library, f"Editing {document.label}", save)
+    else:
+        st.rerun()
 
 
 def _several(label: str, values: tuple[str, ...]) -> tuple[str, ...]:
-    distinct = list(dict.fromkeys(values))
-    return tuple(st.multiselect(label, distinct, distinct, accept_new_options=True, placeholder="Type, then Enter"))
+    """Plain text, so that a value counts without Enter. A name can hold a comma."""
+    typed = st.text_input(label, shown := "; ".join(values), placeholder="Several are separated by semicolons")
+    return values if typed == shown else tuple(filter(None, map(str.strip, typed.split(";"))))
 
 
 @st.dialog("Replace the document")
@@ -153,20 +168,6 @@ def _replace(library: Workbench, document: Document) -> None:
     library, uploads = extracting_as_chosen(library), [Upload(file.name, file.getvalue(), replaces=document.id)]
     with showing_errors():
         show_estimate(library, uploads)
-        if st.button("Replace it", type="primary"):
+        if once_button("Replace it", "replace_it", type="primary"):
             start_upload(library, uploads)
             st.rerun()
-
-
-@st.dialog("Remove for good?")
-def _remove(library: Workbench, documents: Sequence[Document]) -> None:
-    what = f"“{documents[0].label}”" if len(documents) == 1 else counted(len(documents), "document")
-    st.markdown(plain(f"This removes {what}, and all that is known from nowhere else. Your own files are not touched."))
-
-    def remove(progress: Progress) -> Report:
-        library.remove(*(document.id for document in documents), progress=progress)
-        return Report(f"Removed {what}.")
-
-    if st.button("Yes, remove", type="primary"):
-        jobs_of(library).start(f"Removing {what}", remove)
-        st.rerun()

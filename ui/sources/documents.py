@@ -14,8 +14,11 @@ from retrieval.workbench import Workbench
 from ui.sources.document import remove_button, show_document
 from ui.sources.jobs import jobs_of
 from ui.text import counted, plain
+from ui.widgets import once_button
 
-_INDEXING, _FAILED, _LOCKED, _NOTED, _READY = "Indexing", "Failed", "Needs a password", "Ready, with a note", "Ready"
+_INDEXING, _FAILED, _READY, _NOTED = "Indexing", "Failed", "Ready", "Ready, with a note"
+_LOCKED, _UNDECIDED = "Needs a password", "Needs an answer"
+_PIXELS_A_LETTER = 8
 _ROWS_IN_VIEW = 7
 _ROW_PIXELS = 33
 _NUMBERS = ("Passages", "Entities", "Relations")
@@ -23,7 +26,7 @@ _NUMBERS = ("Passages", "Entities", "Relations")
 
 class _Row(NamedTuple):
     key: str
-    # None for a file that is being indexed.
+    # None for a file that is on its way in.
     subject: Document | Failure | None
     cells: dict[str, object]
 
@@ -52,8 +55,10 @@ def show_documents(library: Workbench) -> None:
 
 def _rows(library: Workbench) -> list[_Row]:
     """Whatever needs attention comes first, then the newest."""
-    adding = {file: name for job in jobs_of(library).unfinished() for file, name in job.files.items()}
-    rows = [_Row(file, None, {"Status": _INDEXING, "Title": name}) for file, name in adding.items()]
+    jobs = jobs_of(library)
+    adding = {file: (_UNDECIDED, upload.name) for file, upload in list(jobs.undecided.items())}
+    adding |= {file: (_INDEXING, name) for job in jobs.unfinished() for file, name in job.files.items()}
+    rows = [_Row(file, None, {"Status": status, "Title": name}) for file, (status, name) in adding.items()]
     for failure in [] if library.read_only else reversed(library.failures()):
         if failure.file not in adding:
             status = _LOCKED if failure.needs_password else _FAILED
@@ -66,6 +71,8 @@ def _cells(document: Document) -> dict[str, object]:
         "Status": _NOTED if document.warnings else _READY,
         "Title": document.label,
         "Note": " ".join(document.warnings),
+        "Subject": document.subject,
+        "Period": document.period,
         "Author": document.author,
         "Date": str(document.created or ""),
         "Domain": document.domain,
@@ -81,7 +88,7 @@ def _narrowed(rows: list[_Row]) -> list[_Row]:
     counts = Counter(str(row.cells["Status"]) for row in rows)
     with st.container(horizontal=True, vertical_alignment="center"):
         hint = "Find by title, author, tag or file name"
-        words = fold(st.text_input(hint, placeholder=hint, label_visibility="collapsed", width=380)).split()
+        words = fold(st.text_input(hint, placeholder=hint, label_visibility="collapsed", width=380, live=True)).split()
         status = st.pills(
             "Status", list(counts), format_func=lambda name: f"{name} ({counts[name]:,})", label_visibility="collapsed"
         )
@@ -94,8 +101,9 @@ def _narrowed(rows: list[_Row]) -> list[_Row]:
 
 
 def _choose(rows: Sequence[_Row], hint: str) -> list[_Row]:
-    columns = ["Status", "Title", *_NUMBERS, "Note", "Author", "Date", "Domain", "Tags", "File"]
+    columns = ["Status", "Title", "Subject", "Period", *_NUMBERS, "Note", "Author", "Date", "Domain", "Tags", "File"]
     table = pd.DataFrame([row.cells for row in rows], columns=[c for c in columns if any(r.cells.get(c) for r in rows)])
+    status_pixels = _PIXELS_A_LETTER * (3 + max(len(str(row.cells["Status"])) for row in rows))
     event = st.dataframe(
         table,
         hide_index=True,
@@ -103,6 +111,7 @@ def _choose(rows: Sequence[_Row], hint: str) -> list[_Row]:
         row_height=_ROW_PIXELS,
         height="content" if len(rows) <= _ROWS_IN_VIEW else _ROW_PIXELS * (_ROWS_IN_VIEW + 1),
         column_config={name: st.column_config.NumberColumn(format="localized", width=76) for name in _NUMBERS}
+        | {"Status": st.column_config.TextColumn(width=status_pixels, pinned=True)}
         | {"Note": st.column_config.TextColumn(width=260), "Author": st.column_config.TextColumn(width=170)},
         on_select="rerun",
         selection_mode="multi-row",
@@ -118,7 +127,7 @@ def _show_failures(library: Workbench, failures: list[Failure]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         what = named_reason(failures[0]) if len(failures) == 1 else f"{len(failures):,} files could not be added."
         st.error(plain(what), icon=":material/error:")
-        if st.button("Dismiss", help="Take it out of the table."):
+        if once_button("Dismiss", stable_id(*(failure.file for failure in failures)), help="Take it out of the table."):
             library.dismiss(*failures)
             for failure in failures:
                 jobs_of(library).locked.pop(failure.file, None)

@@ -2,29 +2,33 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from retrieval.records.base import stable_id
+from retrieval.records.base import Progress, stable_id
 from retrieval.records.edits import Edit
 from retrieval.records.graph import Entity
 from retrieval.workbench import Workbench
 from ui.links import to_graph
-from ui.sources.jobs import Report, jobs_of
+from ui.sources.jobs import Report, done_in_dialog, jobs_of
 from ui.text import citation_html, counted, plain, text_html
+from ui.widgets import once_button
 
 _ENTITIES_LISTED = 300
 _CANDIDATES = 8
 _ROWS_A_PAGE = 15
 _PIXELS = 480
+_DONE = "{}. The Edits tab can undo it."
 
 
 def show_entities(library: Workbench) -> None:
     listing, details = st.columns([2, 3], gap="medium")
     hint = "Find an entity by any of its names"
-    text = listing.text_input(hint, placeholder=hint, label_visibility="collapsed", key="entity_search")
-    if not (entities := library.browse.entities(text, limit=_ENTITIES_LISTED)):
+    text = listing.text_input(hint, placeholder=hint, label_visibility="collapsed", key="entity_search", live=True)
+    limit = st.session_state.get("entities_listed", _ENTITIES_LISTED)
+    if not (entities := library.browse.entities(text, limit=limit)):
         listing.info("No entity has that in its name." if text else "Entities appear here once documents are added.")
         return
     event = listing.dataframe(
@@ -35,8 +39,12 @@ def show_entities(library: Workbench) -> None:
         selection_mode="single-row-required",
         key=f"entities_{stable_id(*(entity.id for entity in entities))}",
     )
-    if len(entities) == _ENTITIES_LISTED:
-        listing.caption(f"The {_ENTITIES_LISTED} most mentioned. Search to find others.")
+    if len(entities) == limit:
+        with listing, st.container(horizontal=True, vertical_alignment="center"):
+            more = {"entities_listed": 2 * limit}
+            st.button("Show more", icon=":material/expand_more:", on_click=st.session_state.update, args=(more,))
+            among = "that match" if text else f"of {library.browse.counts().entities:,}"
+            st.caption(f"These are the {limit:,} most mentioned {among}.")
     with details:
         _show_entity(library, entities[next(iter(event.selection.rows), 0)])
 
@@ -47,8 +55,9 @@ def show_edits(library: Workbench) -> None:
         st.info("Nothing has been merged, renamed or hidden. Each such edit is listed here, and can be undone.")
     for edit in _page_of(edits, "edits"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            if not library.read_only and st.button("Undo", icon=":material/undo:", key=f"undo_{edit.id}"):
-                _start(library, partial(library.curate.undo, edit.id), "Undone: {}")
+            if not library.read_only:
+                undo, title = partial(library.curate.undo, edit.id), f"Undoing: {edit.summary}"
+                _edit_button(library, "Undo", str(edit.id), title, undo, "Undone: {}", icon=":material/undo:")
             st.html(text_html(edit.summary) + text_html(f"{edit.made.astimezone():%d %b %Y, %H:%M}", "hl-muted"))
 
 
@@ -66,12 +75,28 @@ def _show_entity(library: Workbench, entity: Entity) -> None:
 
 
 def _edit_buttons(library: Workbench, entity: Entity) -> None:
-    if st.button("Rename", icon=":material/edit:"):
+    if once_button("Rename", f"rename_{entity.id}", icon=":material/edit:"):
         _rename(library, entity)
-    if st.button("Merge", icon=":material/merge:"):
+    if once_button("Merge", f"merge_{entity.id}", icon=":material/merge:"):
         _merge(library, entity)
-    if st.button("Hide", icon=":material/visibility_off:", help="Leave it and its relations out of the graph."):
-        _start(library, partial(library.curate.hide_entity, entity.id))
+    hide, about = partial(library.curate.hide_entity, entity.id), "Leave it and its relations out of the graph."
+    _edit_button(
+        library, "Hide", entity.id, f"Hiding “{entity.name}”", hide, icon=":material/visibility_off:", help=about
+    )
+
+
+def _edit_button(
+    library: Workbench, label: str, target: str, title: str, change: Callable[[], Edit], done: str = _DONE, **look: Any
+) -> None:
+    """The edit runs in the background, since it waits its turn behind any indexing. Meanwhile the button rests."""
+    jobs = jobs_of(library)
+    is_under_way = any(job.title == title for job in jobs.unfinished())
+    start = partial(jobs.start, title, _reported(change, done))
+    once_button(label, f"edit_{target}", on_click=start, disabled=is_under_way, **look)
+
+
+def _reported(change: Callable[[], Edit], done: str = _DONE) -> Callable[[Progress], Report]:
+    return lambda _: Report(done.format(change().summary))
 
 
 def _show_relations(library: Workbench, entity: Entity) -> None:
@@ -89,8 +114,9 @@ def _show_relations(library: Workbench, entity: Entity) -> None:
         text.html(text_html(stated) + text_html(relation.description, "hl-quote") + citation_html(relation.citation))
         if library.read_only:
             continue
-        if action.button("Hide relation", type="tertiary", icon=":material/link_off:", key=f"hide_{relation.id}"):
-            _start(library, partial(library.curate.hide_relation, relation.id))
+        with action:
+            hide, look = partial(library.curate.hide_relation, relation.id), ":material/link_off:"
+            _edit_button(library, "Hide relation", relation.id, f"Hiding “{stated}”", hide, type="tertiary", icon=look)
 
 
 def _page_of[T](rows: list[T], key: str) -> list[T]:
@@ -106,23 +132,18 @@ def _rename(library: Workbench, entity: Entity) -> None:
     with st.form("rename", border=False):
         name = st.text_input("New name", entity.name)
         if st.form_submit_button("Save", type="primary"):
-            _start(library, partial(library.curate.rename, entity.id, name))
+            rename = partial(library.curate.rename, entity.id, name)
+            done_in_dialog(library, f"Renaming “{entity.name}” to “{name}”", _reported(rename))
 
 
 @st.dialog("Merge two entities")
 def _merge(library: Workbench, entity: Entity) -> None:
-    text = st.text_input(plain(f"Find the entity that “{entity.name}” is another name for"))
+    text = st.text_input(plain(f"Find the entity that “{entity.name}” is another name for"), live=True)
     found = library.browse.entities(text or max(entity.name.split(), key=len), limit=_CANDIDATES + 1)
     labels = {e.id: plain(f"{e.name} ({e.type}, {counted(e.passages, 'passage')})") for e in found if e.id != entity.id}
     if not labels:
         st.caption("No other entity has that in its name." if text else "Type part of its name.")
         return
     into = st.radio("Merge into", list(labels), index=None, format_func=labels.__getitem__)
-    if st.button("Merge them", type="primary", disabled=into is None) and into:
-        _start(library, partial(library.curate.merge, entity.id, into))
-
-
-def _start(library: Workbench, change: Callable[[], Edit], report: str = "{}. The Edits tab can undo it.") -> None:
-    """In the background, since it waits its turn behind any indexing."""
-    jobs_of(library).start("Editing the graph", lambda _: Report(report.format(change().summary)))
-    st.rerun()
+    if once_button("Merge them", "merge_them", type="primary", disabled=into is None) and into:
+        done_in_dialog(library, f"Merging “{entity.name}”", _reported(partial(library.curate.merge, entity.id, into)))

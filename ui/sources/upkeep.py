@@ -1,4 +1,4 @@
-"""The library as a whole: creating, deleting, checking, re-indexing and backing up."""
+"""The library as a whole: creating, deleting, checking, re-indexing, backing up and restoring."""
 
 import tempfile
 from functools import partial
@@ -6,22 +6,23 @@ from pathlib import Path
 
 import streamlit as st
 
+from retrieval.errors import InputError
 from retrieval.records.base import Progress
 from retrieval.workbench import Workbench
+from ui.holdings import holdings
 from ui.shell import choose_library, leave_library, libraries, showing_errors
 from ui.sources.jobs import Report, forget_jobs, jobs_of
 from ui.text import counted, plain
+from ui.widgets import announce, once_button
 
 _BUTTON_PIXELS = 200
 
 
 def library_buttons(library: Workbench) -> None:
-    if st.button("New library", icon=":material/create_new_folder:"):
+    if once_button("New library", "new_library", icon=":material/create_new_folder:"):
         _create()
-    if st.button("Delete library", icon=":material/folder_delete:"):
-        _delete(library.name, library.browse.counts().documents, busy=bool(jobs_of(library).unfinished()))
-    for notice in st.session_state.pop("deletion_notices", []):
-        st.toast(plain(notice), duration="infinite")
+    if once_button("Delete library", f"delete_{library.version[0]}", icon=":material/folder_delete:"):
+        _delete(library.name)
 
 
 def show_upkeep(library: Workbench) -> None:
@@ -33,7 +34,9 @@ def show_upkeep(library: Workbench) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         name, data = f"{library.name}.hoplight", partial(_backup, library)
         st.download_button("Download a backup", data, name, "application/zip", on_click="ignore", width=_BUTTON_PIXELS)
-        st.markdown("One file with the documents, edits and judgments. `hoplight restore FILE` brings it back.")
+        st.markdown("One file with the documents, edits and judgments.")
+    if _action("Restore a backup", "As a new library, or in place of this one."):
+        _restore(library.name)
     if _action("Check and repair", "Checks the catalog and both indexes against each other, and mends what it can."):
         jobs_of(library).start("Checking the library", partial(_check, library))
         st.rerun()
@@ -45,7 +48,7 @@ def show_upkeep(library: Workbench) -> None:
 
 def _action(label: str, explanation: str) -> bool:
     with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button(label, width=_BUTTON_PIXELS)
+        pressed = once_button(label, label, width=_BUTTON_PIXELS)
         st.markdown(explanation)
     return pressed
 
@@ -80,7 +83,7 @@ def _reindex(library: Workbench, *, extract: bool) -> None:
         first, *more = library.reindex(extract=extract, progress=progress)
         return Report(first, tuple(more))
 
-    if st.button("Start", type="primary"):
+    if once_button("Start", "start", type="primary"):
         jobs_of(library).start("Indexing the library again", reindex)
         st.rerun()
 
@@ -98,20 +101,59 @@ def _create() -> None:
 
 
 @st.dialog("Delete the library?")
-def _delete(name: str, documents: int, *, busy: bool) -> None:
-    if busy:
-        st.info("This library is being changed. Wait for that to end, and try again.")
-        return
-    st.markdown(plain(f"“{name}” goes for good, with its {counted(documents, 'document')}, edits and judgments."))
+def _delete(name: str) -> None:
+    # By name, since an attempt that was refused has closed the library that the page had.
+    library = libraries().open(name)
     with st.form("delete", border=False):
-        typed = st.text_input("Type its name to confirm", autocomplete="off")
+        typed = _ask_for_its_name(library)
         if not st.form_submit_button("Delete it", type="primary"):
             return
-    if typed.strip() != name:
-        st.error("That is not its name, so nothing was deleted.")
-        return
     with showing_errors():
-        st.session_state["deletion_notices"] = libraries().delete(name)
+        _check_can_be_lost(library, typed)
+        announce(f"Deleted the library “{library.name}”.", *libraries().delete(library.name))
     leave_library()
-    forget_jobs(name)
+    forget_jobs(library.name)
     st.rerun()
+
+
+@st.dialog("Restore a backup")
+def _restore(current: str) -> None:
+    library = libraries().open(current)
+    file = st.file_uploader("The backup")
+    places = {False: "As a new library", True: plain(f"In place of “{library.name}”")}
+    in_place = st.radio("Restore it", list(places), format_func=places.__getitem__, horizontal=True)
+    with st.form("restore", border=False):
+        if in_place:
+            typed = _ask_for_its_name(library)
+        else:
+            typed = st.text_input("Its name", placeholder=f"{library.name} restored") or f"{library.name} restored"
+        if not st.form_submit_button("Restore", type="primary", disabled=file is None) or file is None:
+            return
+    name = typed.strip()
+    with showing_errors(), st.spinner("Restoring"):
+        if in_place:
+            _check_can_be_lost(library, typed)
+        notices = libraries().restore(file.name, file, name, replace=in_place)
+        restored = libraries().open(name)
+
+    def index(progress: Progress) -> Report:
+        restored.catch_up(progress)
+        return Report(f"Restored “{name}”, with {counted(restored.browse.counts().documents, 'document')}.", notices)
+
+    forget_jobs(name)
+    jobs_of(restored).start("Indexing the restored library", index)
+    choose_library(name)
+    st.rerun()
+
+
+def _ask_for_its_name(library: Workbench) -> str:
+    documents = counted(holdings(library).counts.documents, "document")
+    st.markdown(plain(f"“{library.name}” goes for good, with its {documents}, edits and judgments."))
+    return st.text_input("Type its name to confirm", autocomplete="off")
+
+
+def _check_can_be_lost(library: Workbench, typed: str) -> None:
+    if typed.strip() != library.name:
+        raise InputError("That is not its name, so nothing was changed.")
+    if jobs_of(library).unfinished():
+        raise InputError("This library is being changed. Wait for that to end, and try again.")

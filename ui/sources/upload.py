@@ -1,5 +1,6 @@
 """The box that takes files, and asks whatever must be known before they are added."""
 
+import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,16 +8,17 @@ from dataclasses import replace
 import streamlit as st
 
 from retrieval.limits import MAX_FILE_BYTES
-from retrieval.records.base import Progress
+from retrieval.records.base import Progress, stable_id
 from retrieval.records.documents import AddOutcome, Document, named_reason
 from retrieval.records.upkeep import Upload
 from retrieval.workbench import Workbench
 from ui.shell import showing_errors
-from ui.sources.activity import show_activity
-from ui.sources.jobs import Report, failure_message, jobs_of
+from ui.sources.jobs import Report, failure_message, jobs_of, show_activity, stop_with_the_app
 from ui.text import counted, plain
+from ui.widgets import once_button
 
 _INTERRUPTED = "Its indexing has not ended. If the app was stopped meanwhile, upload it again."
+_UNDECIDED = "It was not added, since the app was stopped before its question was answered. Upload it again."
 _KEEP_BOTH = ""
 _MOST_NOTES = 6
 
@@ -37,7 +39,11 @@ def upload_box(library: Workbench) -> None:
     chosen = _choose_extractor(library)
     if files:
         with showing_errors():
-            _confirm(chosen, [Upload(file.name, file.getvalue()) for file in files], turn)
+            _receive(chosen, [Upload(file.name, file.getvalue()) for file in files])
+        st.session_state["upload_turn"] = st.session_state.get("upload_turn", 0) + 1
+        st.rerun()
+    with showing_errors():
+        _ask_about_undecided(chosen)
     show_activity(library)
     _ask_passwords(chosen)
 
@@ -60,6 +66,7 @@ def start_upload(library: Workbench, uploads: Sequence[Upload]) -> None:
         try:
             outcomes = library.upload_all(uploads, progress)
         except Exception as error:
+            stop_with_the_app()
             library.note_unfinished(uploads, failure_message(error))
             raise
         locked = {outcome.file for outcome in outcomes if outcome.needs_password}
@@ -88,41 +95,52 @@ def _choose_extractor(library: Workbench) -> Workbench:
     return extracting_as_chosen(library)
 
 
-def _confirm(library: Workbench, uploads: list[Upload], turn: str) -> None:
-    namesakes = _namesakes(library, uploads)
-    if not namesakes and library.settings.extractor == "local":
-        start_upload(library, uploads)
-        _empty_the_box()
+def _receive(library: Workbench, uploads: list[Upload]) -> None:
+    """A file that needs an answer is kept with the library, so that its question outlives the page."""
+    by_llm = library.settings.extractor == "llm"
+    undecided = {upload.file: upload for upload in uploads if by_llm or _namesakes(library, upload)}
+    if ready := [upload for upload in uploads if upload.file not in undecided]:
+        start_upload(library, ready)
+    library.note_unfinished(list(undecided.values()), _UNDECIDED)
+    jobs_of(library).undecided |= undecided
+
+
+def _ask_about_undecided(library: Workbench) -> None:
+    waiting = jobs_of(library).undecided
+    if not (uploads := list(waiting.values())):
+        return
+    key = stable_id(*(upload.file for upload in uploads))
     with st.container(border=True):
-        for place, documents in namesakes.items():
-            choice = _keep_or_replace(uploads[place], documents, f"namesake_{turn}_{place}")
-            uploads[place] = replace(uploads[place], replaces=choice or None)
+        for place, upload in enumerate(uploads):
+            if namesakes := _namesakes(library, upload):
+                uploads[place] = replace(upload, replaces=_keep_or_replace(upload, namesakes) or None)
         show_estimate(library, uploads)
         with st.container(horizontal=True):
-            if st.button(f"Add {counted(len(uploads), 'file')}", type="primary"):
-                start_upload(library, uploads)
-                _empty_the_box()
-            if st.button("Cancel", key="cancel_upload"):
-                _empty_the_box()
+            add = once_button(f"Add {counted(len(uploads), 'file')}", f"add_{key}", type="primary")
+            cancel = once_button("Cancel", f"cancel_{key}")
+    if add or cancel:
+        # Another tab may have answered first.
+        uploads = [upload for upload in uploads if waiting.pop(upload.file, None)]
+        if add and uploads:
+            start_upload(library, uploads)
+        else:
+            library.dismiss(*(failure for failure in library.failures() if failure.file in {u.file for u in uploads}))
+        st.rerun()
 
 
-def _empty_the_box() -> None:
-    st.session_state["upload_turn"] = st.session_state.get("upload_turn", 0) + 1
-    st.rerun()
+def _namesakes(library: Workbench, upload: Upload) -> list[list[Document]]:
+    """The documents of each other file of its name. The very same file needs no question."""
+    found = library.files_named(upload.name)
+    return [] if upload.file in found else list(found.values())
 
 
-def _namesakes(library: Workbench, uploads: Sequence[Upload]) -> dict[int, list[list[Document]]]:
-    """By an upload's place: the documents of each other file of its name. The very same file needs no question."""
-    files = {place: library.files_named(upload.name) for place, upload in enumerate(uploads)}
-    return {place: list(found.values()) for place, found in files.items() if found and uploads[place].file not in found}
-
-
-def _keep_or_replace(upload: Upload, files: list[list[Document]], key: str) -> str:
+def _keep_or_replace(upload: Upload, files: list[list[Document]]) -> str:
     labels = {_KEEP_BOTH: "Keep both"}
     for first, *rest in files:
         what = f"its {len(rest) + 1:,} documents" if rest else f"“{first.label}”"
         labels[first.id] = plain(f"Replace {what}, added {first.added.astimezone():%d %b %Y, %H:%M}")
     question = plain(f"The library has a file called {upload.name} already.")
+    key = f"namesake_{upload.file}"
     return st.radio(question, list(labels), format_func=labels.__getitem__, key=key, horizontal=True)
 
 
