@@ -80,7 +80,7 @@ function mustWait(target) {
   if (!control) return null;
   // A download that is made on demand is withdrawn by the next run.
   const isStale = control.matches(part("stDownloadButton")) && isRunning();
-  return awaitsRun() || isTaking || isStale || (control.matches(LINKS) && isUploading()) ? control : null;
+  return awaitsRun() || isTaking || isStale || isUploading() ? control : null;
 }
 
 async function clickLater(control) {
@@ -89,8 +89,8 @@ async function clickLater(control) {
   document.activeElement?.blur();
   commit();
   const key = [...(control.closest(part("stElementContainer"))?.classList ?? [])].find((name) => name.startsWith("st-key-"));
-  if (control.matches(LINKS) && isUploading()) {
-    const waiting = notice("Your files are still arriving. The page opens when they are in.");
+  if (isUploading()) {
+    const waiting = notice("Your files are still arriving. Your click counts as soon as they are in.");
     await until(() => !isUploading());
     waiting.remove();
     expectRun();
@@ -128,6 +128,7 @@ async function watchUpload(files) {
 }
 
 listen("change", ({ target }) => target.type === "file" && watchUpload(target.files));
+listen("click", ({ target }) => target.closest?.(part("stFileChipDeleteBtn")) && expectRun());
 listen("drop", (event) => event.target.closest(part("stFileUploader")) && watchUpload(event.dataTransfer.files));
 listen("beforeunload", (event) => isUploading() && event.preventDefault());
 

@@ -8,7 +8,7 @@ from retrieval.records.base import Record
 
 Origin = Literal["question", "hint", "conversation"]
 ValueKind = Literal["exact", "spelling", "part", "initials", "meaning", "code"]
-Step = Literal["keywords", "meaning", "values", "context", "joins"]
+GroundingStep = Literal["keywords", "meaning", "values", "context", "joins"]
 
 
 class Column(Record):
@@ -135,7 +135,7 @@ class Grounding(Record):
     # To copy into the prompt of a schema selector or a SQL generator.
     block: str = ""
     # The cause, by the step that failed. The other steps' results stand.
-    failed: dict[Step, str] = Field(default_factory=dict)
+    failed: dict[GroundingStep, str] = Field(default_factory=dict)
     notices: tuple[str, ...] = ()
     # Whether this is the result of an earlier, nearly identical question.
     reused: bool = False

@@ -12,12 +12,10 @@ from retrieval.records.base import Progress, no_progress, stable_id
 from retrieval.records.grounding import Column, Schema, Table, ValueMatch
 from retrieval.sql.descriptions import description_files
 from retrieval.sql.indexing import Indexer
-from retrieval.sql.meanings import Meanings
-from retrieval.sql.names import Names
-from retrieval.sql.spelling import Speller
-from retrieval.sql.words import value_key
+from retrieval.sql.names import Meanings, Names
+from retrieval.sql.words import Speller, value_key
 from retrieval.stores import locks
-from retrieval.stores.databases.contract import LocalSource, Source
+from retrieval.stores.databases.contract import DatabaseSource, LocalSource
 from retrieval.stores.databases.folder import IndexFolder, write_whole, writing_to
 from retrieval.stores.databases.sqlite_file import files_version
 from retrieval.stores.databases.value_index import Stored, ValueIndex, writing_index
@@ -66,7 +64,9 @@ _open: LRUCache[Path, Database] = LRUCache(8)
 _open_lock = threading.Lock()
 
 
-def open_database(source: Source, home: Path, progress: Progress = no_progress, *, refresh: bool = False) -> Database:
+def open_database(
+    source: DatabaseSource, home: Path, progress: Progress = no_progress, *, refresh: bool = False
+) -> Database:
     folder = IndexFolder.of(home, source.identity)
     version = _version(source, folder)
     if not refresh and (database := _at_version(folder, version)):
@@ -93,7 +93,7 @@ def _at_version(folder: IndexFolder, version: str) -> Database | None:
         return database
 
 
-def _build(source: Source, folder: IndexFolder, progress: Progress) -> None:
+def _build(source: DatabaseSource, folder: IndexFolder, progress: Progress) -> None:
     """The version is taken first, so that a change during the reading leads to another build."""
     for attempts_left in reversed(range(_ATTEMPTS)):
         version = _version(source, folder)
@@ -107,7 +107,7 @@ def _build(source: Source, folder: IndexFolder, progress: Progress) -> None:
                 raise
 
 
-def _version(source: Source, folder: IndexFolder) -> str:
+def _version(source: DatabaseSource, folder: IndexFolder) -> str:
     """A server's tables are checked again only after it has signalled some change."""
     signal = source.signal()
     if isinstance(source, LocalSource):
@@ -120,5 +120,5 @@ def _version(source: Source, folder: IndexFolder) -> str:
     return stable_id(FORMAT, TOKENISER_VERSION, version)
 
 
-def _descriptions(source: Source) -> list[Path]:
+def _descriptions(source: DatabaseSource) -> list[Path]:
     return description_files(source.path) if isinstance(source, LocalSource) else []

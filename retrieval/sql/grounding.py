@@ -1,37 +1,54 @@
-"""Grounding a question: keywords, then values and context side by side, then the joins between them."""
+"""Grounding a question step by step, reusing an earlier result, and writing the result as a block for a prompt."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
 
 from retrieval.errors import HoplightError
 from retrieval.providers.llm import Llm, make_llm
 from retrieval.providers.local_embedder import canonical_model
-from retrieval.records.base import Progress, no_progress
-from retrieval.records.grounding import Grounding, JoinPath, Step, TableMatch
+from retrieval.records.base import Progress, no_progress, stable_id
+from retrieval.records.grounding import Column, Grounding, GroundingStep, JoinPath, Schema, TableMatch, ValueMatch
 from retrieval.settings import Settings, load_settings
-from retrieval.sql import reuse
-from retrieval.sql.asked import Sense, parts_of
-from retrieval.sql.block import prompt_block
-from retrieval.sql.choosing import choose_tables, pointers_of, restart_of, rival_tables, words_for
+from retrieval.sql.asked import Sense, as_parts, llm_keywords, local_keywords, parts_of
 from retrieval.sql.context import Context, search_schema
 from retrieval.sql.database import Database, open_database
 from retrieval.sql.joins import join_paths, table_heat
-from retrieval.sql.keywords import as_parts, llm_keywords, local_keywords
-from retrieval.sql.ranking import ranked_columns, ranked_values
+from retrieval.sql.ranking import (
+    choose_tables,
+    pointers_of,
+    ranked_columns,
+    ranked_values,
+    restart_of,
+    rival_tables,
+    words_for,
+)
 from retrieval.sql.sources import any_source
-from retrieval.sql.values import match_values
-from retrieval.sql.words import Part, read_words
-from retrieval.stores.databases.contract import Source
+from retrieval.sql.values import exact_matches, match_values
+from retrieval.sql.words import Part, quoted_texts, read_words
+from retrieval.stores.databases.contract import DatabaseSource
+from retrieval.stores.databases.folder import write_whole
 
-_WITHOUT: dict[Step, str] = {
+_WITHOUT: dict[GroundingStep, str] = {
     "keywords": "The LLM failed, so keywords were found locally.",
     "meaning": "The embedder failed, so names and values were matched by their spelling alone.",
     "values": "Looking up values failed, so none are given.",
     "context": "Searching the schema failed, so tables and columns come from the values alone.",
     "joins": "Finding join paths failed, so bridge tables may be missing.",
 }
+_KEPT = 500
+_COURTESY = re.compile(r"^(?i:please,? |(?:can|could|would) you (?:please )?)|,? please(?=\W*$)|(?<= )the ")
+_END = re.compile(r"[\s?.!]+$")
+_MOST_VALUES = 10
+_LEAST_SHARE_OF_BEST = 0.4
+_DESCRIPTION_CHARACTERS = 160
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def ground(
@@ -53,7 +70,7 @@ def ground(
 
 
 def ground_in(
-    source: Source,
+    source: DatabaseSource,
     parts: Sequence[Part],
     settings: Settings,
     progress: Progress = no_progress,
@@ -63,11 +80,11 @@ def ground_in(
     started = time.perf_counter()
     database = open_database(source, settings.home, progress, refresh=refresh)
     llm, model = make_llm(settings), canonical_model(settings.embedding_model if settings.embedder == "local" else None)
-    file = reuse.result_file(database, parts, [model, llm.name if llm else ""])
-    earlier = reuse.recalled(file)
+    file = result_file(database, parts, [model, llm.name if llm else ""])
+    earlier = recalled(file)
     found = earlier or _ground(database, parts, llm, model, progress)
     if not earlier and not found.failed:
-        reuse.remember(file, found)
+        remember(file, found)
     hint = "".join(part.text for part in parts if part.origin == "hint")
     found = found.model_copy(update={"database": source.name, "question": parts[0].text, "hint": hint})
     block, seconds = prompt_block(found, database.schema), round(time.perf_counter() - started, 4)
@@ -112,9 +129,9 @@ def _ground(database: Database, parts: Sequence[Part], llm: Llm | None, model: s
 
 class _Steps:
     def __init__(self) -> None:
-        self.failed: dict[Step, str] = {}
+        self.failed: dict[GroundingStep, str] = {}
 
-    def run[T](self, step: Step, work: Callable[[], T]) -> T | None:
+    def run[T](self, step: GroundingStep, work: Callable[[], T]) -> T | None:
         try:
             return work()
         except Exception as error:  # noqa: BLE001  Whatever it was, the other steps go on, and the result tells of it.
@@ -131,3 +148,84 @@ def _apart(tables: Sequence[str], joins: Sequence[JoinPath]) -> list[str]:
         reached.update(path.tables if path.tables[0] in reached else ())
     apart = [table for table in tables if table not in reached]
     return [f"No foreign key leads from {tables[0]} to {', '.join(apart)}."] if apart else []
+
+
+def result_file(database: Database, parts: Sequence[Part], models: Sequence[str]) -> Path:
+    """Two questions share a file only if they differ in nothing but case, courtesy, "the" and closing punctuation.
+
+    No measure of similarity is used: by any of them, "over 200" is nearly "over 300", and "has" nearly "has no".
+    Even those differences count where they change a code ("IT"), a quotation or the values that are named.
+    """
+    wordings = [repr((part.origin, _wording(part.text), quoted_texts(part.text))) for part in parts]
+    named = sorted(exact_matches(database, read_words(parts)))
+    return database.folder.results / f"{stable_id(database.build, *models, *wordings, repr(named))}.json"
+
+
+def recalled(file: Path) -> Grounding | None:
+    try:
+        return Grounding.model_validate_json(file.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+
+
+def remember(file: Path, grounding: Grounding) -> None:
+    write_whole(file, grounding.model_dump_json().encode())
+    files = list(file.parent.iterdir())
+    # Another process may be clearing them too.
+    with suppress(FileNotFoundError):
+        for old in sorted(files, key=lambda path: path.stat().st_mtime)[: _KEPT // 2] if len(files) > _KEPT else ():
+            old.unlink()
+
+
+def _wording(text: str) -> str:
+    words = _END.sub("", _COURTESY.sub("", text)).split()
+    return " ".join(word if word.isupper() else word.casefold() for word in words)
+
+
+def prompt_block(grounding: Grounding, schema: Schema) -> str:
+    """Names are quoted as the dialect needs. Nothing from the database can start a line of its own."""
+    best = max((value.score for value in grounding.values), default=0.0)
+    values = [value for value in grounding.values[:_MOST_VALUES] if value.score >= _LEAST_SHARE_OF_BEST * best]
+    keys = dict.fromkeys(key for path in grounding.joins for key in path.keys)
+    sections = {
+        "Tables": [line for name in grounding.tables for line in _table_lines(name, grounding, schema)],
+        "Joins": [schema.join_condition(key) for key in keys],
+        "Stored values": [_value_line(value, schema) for value in values],
+    }
+    lines = [f"Database: {grounding.database} ({schema.dialect})", f"Question: {grounding.question}"]
+    lines += [f"Hint: {grounding.hint}"] if grounding.hint else []
+    for title, section in sections.items():
+        lines += [f"{title}:", *(f"  {line}" for line in section)] if section else []
+    lines += [] if any(sections.values()) else ["Nothing in this database matches the question."]
+    return "\n".join(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], line) for line in lines)
+
+
+def _table_lines(name: str, grounding: Grounding, schema: Schema) -> list[str]:
+    table = schema.table(name)
+    wanted = {column.column for column in grounding.columns if column.table == name}
+    wanted |= {column for path in grounding.joins for key in path.keys for owner, column in key.ends if owner == name}
+    columns = [column for column in table.columns if column.name in wanted or column.is_primary]
+    listed = [" ".join(filter(None, (c.sql, c.type, "PK" * c.is_primary))) for c in columns]
+    listed += [f"... {more} more"] if (more := len(table.columns) - len(columns)) else []
+    about = "; ".join(filter(None, ("view" * table.is_view, _brief(table.description))))
+    described = [
+        f"  {column.sql}: {_brief(column.description)}" for column in columns if _says_more(column, schema, name)
+    ]
+    return [f"{table.sql}({', '.join(listed)})" + (f"  -- {about}" if about else ""), *described]
+
+
+def _says_more(column: Column, schema: Schema, table: str) -> bool:
+    """A key's description only repeats the join."""
+    is_key = column.is_primary or any((table, column.name) in key.ends for key in schema.keys)
+    return bool(column.description) and not is_key
+
+
+def _brief(description: str) -> str:
+    text = " ".join(description.split())
+    return text if len(text) <= _DESCRIPTION_CHARACTERS else f"{text[: _DESCRIPTION_CHARACTERS - 1]}…"
+
+
+def _value_line(value: ValueMatch, schema: Schema) -> str:
+    is_number = not schema.table(value.table).column(value.column).texts
+    literal = value.value if is_number else "'" + value.value.replace("'", "''") + "'"
+    return f'{schema.sql_name(value.table, value.column)} = {literal}  -- for "{value.matched}", {value.score:.2f}'

@@ -11,10 +11,9 @@ from retrieval.records.base import Progress
 from retrieval.records.grounding import Column, Schema, Table
 from retrieval.sql.descriptions import described
 from retrieval.sql.inferred_keys import inferred_keys
-from retrieval.sql.spelling import spelling_rows
-from retrieval.sql.words import key_of, single_tokens
+from retrieval.sql.words import key_of, single_tokens, spelling_rows
 from retrieval.stores.databases.contract import Counted, Reader
-from retrieval.stores.databases.value_index import Entry, IndexWriter, Stored
+from retrieval.stores.databases.value_index import IndexedValue, IndexWriter, Stored
 from retrieval.text.words import fold
 
 LONGEST_VALUE = 1_000
@@ -90,7 +89,7 @@ class Indexer:
                 self._progress("Indexing values", min(self._cells_done + number, self._cells), self._cells)
             yield counted
 
-    def _entry(self, value: str, rows: int) -> Entry:
+    def _entry(self, value: str, rows: int) -> IndexedValue:
         found = single_tokens(value)
         words = [fold(value[token.start : token.end]) for token in found]
         terms = {token.term for token in found}
@@ -98,7 +97,7 @@ class Indexer:
         self._words.update(words)
         if letters := initials([word for word, token in zip(words, found, strict=True) if not token.is_stop_word]):
             terms.add(INITIALS + letters)
-        return Entry(Stored(self._place, value, rows), key_of(words) or value.strip(), list(terms), len(words))
+        return IndexedValue(Stored(self._place, value, rows), key_of(words) or value.strip(), list(terms), len(words))
 
 
 def initials(words: Sequence[str]) -> str:

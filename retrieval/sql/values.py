@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,17 +11,60 @@ from retrieval.records.grounding import ValueKind
 from retrieval.sql.asked import Sense
 from retrieval.sql.database import Database
 from retrieval.sql.indexing import INITIALS, initials
-from retrieval.sql.matches import Match, best_matches
 from retrieval.sql.words import Word, key_of, phrase, quoted_texts, single_tokens, stem
 from retrieval.stores.databases.value_index import Stored
 from retrieval.text.words import fold
 
+_LEAST_SCORE = 0.2
+# These give way to a value that has the words themselves.
+_GUESSES = ("initials", "meaning")
 _LONGEST_PHRASE = 16
 _MOST_TERMS = 8
 _WITH_ONE_KEY = 200
 _CANDIDATES = 30
 _MANY_VALUES = 500
 _SAME_MEANING = 0.52
+
+
+@dataclass(frozen=True)
+class Match:
+    stored: Stored
+    # Positions among the question's words.
+    span: range
+    matched: str
+    kind: ValueKind
+    score: float
+
+
+def best_matches(matches: Sequence[Match]) -> list[Match]:
+    """Best first, and each value of each column once."""
+    best: dict[tuple[int, str], Match] = {}
+    for match in sorted(_without_shadows(matches), key=lambda one: (-one.score, -one.stored.rows, one.stored)):
+        best.setdefault(match.stored[:2], match)
+    return [match for match in best.values() if match.score >= _LEAST_SCORE]
+
+
+def _without_shadows(matches: Sequence[Match]) -> Iterator[Match]:
+    """Once "Dark Horse Comics" has matched, "Dark" and "Comics" explain nothing more."""
+    best: dict[range, float] = {}
+    for match in matches:
+        best[match.span] = max(best.get(match.span, 0.0), match.score)
+    spelled = {match.span for match in matches if match.kind not in _GUESSES and match.score >= 0.6}
+    covering: dict[int, list[range]] = {}
+    for span in best:
+        for at in span:
+            covering.setdefault(at, []).append(span)
+    for match in matches:
+        span = match.span
+        wider = [best[other] for other in covering.get(span.start, ()) if other != span and other.stop >= span.stop]
+        if max(wider, default=0.0) >= max(0.6, match.score - 0.25):
+            yield replace(match, score=match.score * 0.55)
+        elif match.kind in _GUESSES and span in spelled:
+            yield replace(match, score=match.score * 0.6)
+        elif best[span] >= 0.85 and match.kind != "exact" and match.score < best[span] - 0.1:
+            yield replace(match, score=match.score * 0.7)
+        else:
+            yield match
 
 
 def match_values(database: Database, words: Sequence[Word], sense: Sense | None) -> list[Match]:

@@ -1,11 +1,18 @@
-"""The words of a question, of a stored value, and of a table's or column's name."""
+"""The words of a question, a stored value or a name, and the stored words that a mistyped one could be."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from retrieval.records.grounding import Origin
+from retrieval.stores.databases.value_index import ValueIndex
 from retrieval.text.words import STOP_WORDS, Token, fold, tokens
 
 # The keyword search keeps these, which in a question to a database are only grammar.
@@ -35,6 +42,11 @@ _NAME_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[
 _BREAK = re.compile(r"[;?!=<>]")
 # "tblOrders" and "dim_date" are about orders and dates.
 _NAME_NOISE = frozenset("tbl tb dim fact vw v".split())
+SHORTEST = 4
+_LONGEST = 30
+_TWO_TYPOS_FROM = 8
+_MOST = 6
+_LONGEST_ENDING = 8
 
 
 @dataclass(frozen=True)
@@ -155,3 +167,59 @@ def abbreviates(short: str, long: str) -> bool:
     letters = iter(long)
     has_few_vowels = sum(letter in "aeiou" for letter in short[1:]) <= (short[:3] == long[:3])
     return has_few_vowels and all(letter in letters for letter in short)
+
+
+def spelling_rows(words: Iterable[str]) -> Iterator[tuple[int, bytes, bytes]]:
+    """By length: the sorted words, and the letters of each."""
+    by_length = defaultdict(list)
+    for word in words:
+        if SHORTEST - 1 <= len(word) <= _LONGEST and not word.isdigit():
+            by_length[len(word)].append(word)
+    for length, group in by_length.items():
+        array = np.array(sorted(group), dtype=f"<U{length}")
+        yield length, array.tobytes(), _letters(array, length).tobytes()
+
+
+class Speller:
+    def __init__(self, index: ValueIndex) -> None:
+        @cache
+        def of_length(length: int) -> tuple[NDArray[np.str_], NDArray[np.uint64]]:
+            words, letters = index.spellings(length)
+            return np.frombuffer(words, f"<U{length}"), np.frombuffer(letters, np.uint64)
+
+        self._of_length = of_length
+
+    def near(self, word: str) -> dict[str, float]:
+        """Each with its likeness, from 0 to 1. Another digit is another thing, and never a typo."""
+        if not SHORTEST <= len(word) <= _LONGEST:
+            return {}
+        typos = 2 if len(word) >= _TWO_TYPOS_FROM else 1
+        own = _letters(np.array([word]), len(word))
+        candidates: list[str] = []
+        for length in range(len(word) - typos, len(word) + typos + 1):
+            words, letters = self._of_length(length)
+            # A typo adds one letter and drops one, at most. That rules out nearly all of a million words at once.
+            candidates += words[np.bitwise_count(letters ^ own) <= 2 * typos].tolist()
+        found = process.extract(word, candidates, scorer=OSA.distance, score_cutoff=typos, limit=None)
+        alike = [(other, distance) for other, distance, _ in found if _digits(other) == _digits(word)]
+        return {other: 1 - distance / max(len(word), len(other)) for other, distance in alike[:_MOST]}
+
+    def completions(self, word: str) -> dict[str, float]:
+        """The shortest words that start with this one."""
+        found: list[str] = []
+        for length in range(len(word) + 2, len(word) + _LONGEST_ENDING):
+            words, _ = self._of_length(length)
+            start = int(np.searchsorted(words, word))
+            found += [other for other in words[start : start + _MOST].tolist() if other.startswith(word)]
+        return {other: 0.4 + 0.45 * len(word) / len(other) for other in found[:_MOST]}
+
+
+def _letters(words: NDArray[np.str_], length: int) -> NDArray[np.uint64]:
+    """A bit for each letter that a word has."""
+    codes = words.view(np.uint32).reshape(len(words), length)
+    bits: NDArray[np.uint64] = np.bitwise_or.reduce(np.uint64(1) << (codes % 64).astype(np.uint8), axis=1)
+    return bits
+
+
+def _digits(word: str) -> list[str]:
+    return [character for character in word if character.isdigit()]

@@ -4,7 +4,19 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.reading import ask, button, click_on_canvas, network, panel, parameters, path_rows, picture
+from retrieval.settings import Settings
+from retrieval.sql.sources import add_upload, known_names
+from tests.browser.reading import (
+    ask,
+    button,
+    click_on_canvas,
+    double_click,
+    network,
+    panel,
+    parameters,
+    path_rows,
+    picture,
+)
 from tests.browser.running import settled, visit
 from tests.sql.databases import AWKWARD, create
 from tests.support import copy_home, free_port
@@ -21,6 +33,9 @@ def test_the_sample_shows_values_heat_paths_and_rows(page, sample_app):
     expect(panel(page).locator("mark").first).to_be_visible()
     expect(network(page)).to_contain_text("Join path")
     expect(page.get_by_test_id("stCode")).to_contain_text("product.name = 'Dawn Flask'")
+    page.context.grant_permissions(["clipboard-read"])
+    page.get_by_role("button", name="Copy", exact=True).click()
+    assert "product.name = 'Dawn Flask'" in page.evaluate("navigator.clipboard.readText()")
     assert set(picture(page, "picture.drawing.nodes.filter((n) => n.kind == 'seed').map((n) => n.label)")) == {
         "customer",
         "product",
@@ -37,13 +52,26 @@ def test_the_sample_shows_values_heat_paths_and_rows(page, sample_app):
     expect(panel(page).locator(".hl-value b")).to_have_text(["Munich", "Dawn Flask", "Gold"])
     assert parameters(page)["turns"] == ["Which gold customers bought a Dawn Flask?"]
 
+    page.get_by_role("link", name="Findings").click()
+    expect(page.get_by_role("heading", name="Findings")).to_be_visible()
+    page.get_by_role("link", name="Database").click()
+    expect(panel(page).locator(".hl-value b")).to_have_text(["Munich", "Dawn Flask", "Gold"])
+    page.go_back()
+    expect(page.get_by_role("heading", name="Findings")).to_be_visible()
+
 
 def test_an_upload_is_asked_about_and_deleted(page, start_app, sample_home, tmp_path):
     path = create(tmp_path / "odd.sqlite", AWKWARD)
     app = start_app(copy_home(sample_home, tmp_path))
+    add_upload([("trees.csv", b"name\nRowan\n")], Settings(home=app.home))
+    (sales := tmp_path / "sales.csv").write_text("item,price\nLamp,3\n")
     visit(page, app, "database")
     button(page, "Add a database").click()
-    page.locator("input[type=file]").set_input_files(path)
+    page.locator("input[type=file]").set_input_files([path, sales])
+    expect(page.get_by_test_id("stFileChipName")).to_have_count(2)
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_text("odd has no use for sales.csv")).to_be_visible()
+    page.get_by_role("button", name="Remove sales.csv").click()
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_text("broken could not be read")).to_be_visible()
     settled(page)
@@ -54,9 +82,10 @@ def test_an_upload_is_asked_about_and_deleted(page, start_app, sample_home, tmp_
     settled(page)
 
     button(page, "Delete").click()
-    button(page, "Delete this database").click()
-    expect(panel(page)).to_contain_text("a made-up shop")
-    assert list((app.home / ".databases" / "uploads").glob("[!.]*")) == []
+    double_click(page, button(page, "Delete this database"))
+    expect(page.get_by_text("Deleted the database “odd”.")).to_be_visible()
+    expect(panel(page)).to_contain_text("Which tree has the name “Rowan”?")
+    assert known_names(Settings(home=app.home)) == ["trees", "sample"]
 
 
 def test_a_link_opens_no_path_and_a_page_shows_no_password(page, start_app, sample_home, tmp_path):

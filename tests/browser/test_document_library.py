@@ -5,7 +5,20 @@ from playwright.sync_api import expect
 
 from retrieval.records.filters import Filters
 from retrieval.records.search import SearchOptions
-from tests.browser.reading import ask, button, cards, choose, download, expect_cards, network, panel, picture
+from retrieval.text.sentences import sentences
+from tests.browser.reading import (
+    ask,
+    button,
+    cards,
+    choose,
+    double_click,
+    download,
+    expect_cards,
+    network,
+    panel,
+    parameters,
+    picture,
+)
 from tests.browser.running import settled, visit
 
 QUESTION = "How do discounts affect brand loyalty?"
@@ -28,6 +41,9 @@ def test_a_card_explains_cites_and_leads_on(page, sample_app, sample):
 
     button(card, "Cite").click()
     expect(page.get_by_test_id("stCode")).to_have_text(hit.citation.text)
+    page.context.grant_permissions(["clipboard-read"])
+    button(page, "Copy the citation").click()
+    assert page.evaluate("navigator.clipboard.readText()") == hit.citation.text
     page.keyboard.press("Escape")
     button(card, "Read in context").click()
     neighbours = [passage for passage in sample.browse.around(hit) if passage.id != hit.id]
@@ -50,6 +66,49 @@ def test_widgets_change_the_search_and_a_reload_keeps_it(page, sample_app, sampl
     expect_cards(page, hits)
     page.reload()
     expect_cards(page, hits)
+
+
+def test_a_refused_option_leaves_the_others_and_a_double_click_leaves_out_one(page, sample_app):
+    visit(page, sample_app, "document_library", q=QUESTION, top_k=7, semantic_weight=0)
+    button(page, "Options").click()
+    page.get_by_role("spinbutton", name="Keyword weight").fill("0")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("That change was not made")).to_be_visible()
+    settled(page)
+    assert parameters(page).keys() == {"library", "q", "top_k", "semantic_weight"}
+    page.keyboard.press("Escape")
+    double_click(page, button(cards(page).first, "Leave out"))
+    expect(button(page, "Left out: passage")).to_be_visible()
+    settled(page)
+    assert len(parameters(page)["exclude_ids"]) == 1
+
+
+def test_a_typed_chapter_is_the_filter_and_its_listing_is_a_whole_csv(page, sample_app, sample):
+    visit(page, sample_app, "document_library", shown=2)
+    page.get_by_role("combobox", name="Chapters").fill("Chapter 1")
+    page.keyboard.press("Enter")
+    passages, total = sample.browse.filtered_passages(Filters(chapters="Chapter 1"), 1_000)
+    expect_cards(page, passages[:2])
+    assert parameters(page)["chapters"] == ["Chapter 1"]
+    table = download(page, "CSV").path().read_text(encoding="utf-8-sig")
+    assert [row["id"] for row in csv.DictReader(io.StringIO(table))] == [passage.id for passage in passages]
+    button(page, f"Show {total - 2} more passages").click()
+    expect_cards(page, passages)
+
+
+def test_every_cited_passage_is_shown_with_its_sentence_and_a_search_goes_on(page, sample_app, sample):
+    passages = sample.browse.filtered_passages(Filters(), 15)[0][::-1]
+    last = sentences(max(passages, key=lambda passage: len(passage.content)).content)[-1]
+    visit(page, sample_app, "document_library", q=QUESTION, ids=[*(p.id for p in passages), "gone"], marks=last)
+    expect_cards(page, passages)
+    expect(cards(page).locator("mark")).to_have_text([last])
+    expect(page.get_by_text("no longer holds 1 cited passage")).to_be_visible()
+
+    button(page, "Search their sections").click()
+    expect(page.get_by_text("These are the best 10 of the")).to_be_visible()
+    button(page, "Show more").click()
+    sections = Filters.from_citations(passage.citation for passage in passages)
+    expect(cards(page)).to_have_count(sample.browse.filtered_passages(sections, 0)[1])
 
 
 def test_an_empty_result_names_the_filter_and_offers_to_drop_it(page, sample_app, sample):
@@ -84,6 +143,8 @@ def test_two_strategies_side_by_side(page, sample_app, sample):
     expect(page.get_by_text("Only Keyword found this")).to_have_count(len(own))
     for id_ in own:
         expect(page.locator(f".st-key-card_left_{id_}")).to_contain_text("Only Keyword found this")
+    ask(page, "zzyzx")
+    expect(page.get_by_role("heading", name="Keyword found nothing")).to_be_visible()
 
 
 def test_a_chain_is_shown_and_can_be_drawn(page, sample_app, sample):

@@ -1,5 +1,4 @@
 import re
-import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -8,6 +7,7 @@ from retrieval.records.base import no_progress
 from retrieval.settings import Settings
 from retrieval.stores.folder import library_names
 from retrieval.workbench import Workbench
+from tests.browser.reading import button, double_click, download
 from tests.browser.running import settled, visit, wait_until
 from tests.llm_server import llm_server
 from tests.readers.test_pdf import pdf
@@ -30,8 +30,6 @@ def upload(scope, **files):
 
 
 def press(scope, name):
-    # A button that a run in progress is about to replace takes the click with it.
-    settled(getattr(scope, "page", scope))
     scope.get_by_role("button", name=re.compile(rf"(^| ){name}$")).first.click()
 
 
@@ -61,20 +59,42 @@ def test_uploads_go_on_in_the_background_and_ask_what_they_must(page, start_app,
         shows(page, outcome)
 
     upload(page, **{"firms.md": FIRMS.replace(b"Lisbon", b"Oslo")})
+    expect(cell(page, "Needs an answer")).to_have_count(1)
+    page.get_by_role("link", name="Findings").click()
+    expect(page.get_by_role("heading", name="Findings")).to_be_visible()
+    page.get_by_role("link", name="1 file waits for you").click()
     page.get_by_text("Replace “Firms”").click()
-    settled(page)
     press(page, "Add 1 file")
     shows(page, "Updated: Firms")
     assert (found(library, "Lisbon"), len(found(library, "Oslo"))) == ([], 1)
     upload(page, **{"firms.md": FIRMS})
-    press(page, "Add 1 file")
+    double_click(page, button(page, "Add 1 file"))
     shows(page, "Added: Firms")
     assert len(found(library, "Lisbon Oslo")) == 2
+
+    under_way = []
+    page.route("**/upload_file/**", lambda route: under_way.append(route))
+    upload(page, **{"slow.md": b"Barley likes the cold."})
+    expect(page.get_by_test_id("stFileChipIconSpinner")).to_be_visible()
+    page.get_by_role("link", name="Findings").click()
+    expect(page.get_by_text("Your files are still arriving")).to_be_visible()
+    under_way.pop().continue_()
+    expect(page.get_by_role("heading", name="Findings")).to_be_visible()
+    wait_until(lambda: "slow" in texts(library))
+    page.get_by_role("link", name="Sources").click()
+    shows(page, "Added: slow")
+    upload(page, **{"lost.md": b"Oats."})
+    expect(page.get_by_test_id("stFileChipIconSpinner")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("the page was left during the upload: lost.md")).to_be_visible()
+    page.unroute_all(behavior="ignoreErrors")
+    page.get_by_role("link", name="Sources").click()
+    shows(page, "Added: slow")
 
     with library.resources.turn(no_progress):
         upload(page, **{"late.md": b"Rice needs water."})
         shows(page, "Waiting for another writer")
-        app.kill()
+        app.stop()
     visit(page, app.start(), "sources")
     expect(cell(page, "Save it as DOCX")).to_have_count(1)
     shows(page, "late.md: Its indexing has not ended")
@@ -91,35 +111,41 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     shows(page, "Zenith Labs is based in Lisbon.")
     press(page, "Edit")
     dialog.get_by_label("Title").fill(ODD_TITLE)
+    dialog.get_by_label("Tags").fill("mills; trade")
     press(dialog, "Save")
     shows(page, f"Edited: {ODD_TITLE}")
+    assert library.documents()[0].tags == ("mills", "trade")
 
     page.get_by_role("tab", name="Entities").click()
+    double_click(page, page.get_by_role("button", name=re.compile(r"Hide$")).first)
+    shows(page, "Hid “")
+    assert len(library.curate.edits()) == 1
+    library.curate.undo()
     page.get_by_placeholder("Find an entity").fill("Acme")
-    page.keyboard.press("Enter")
     expect(page.locator(".hl-title").filter(visible=True)).to_have_text(["Acme"])
     press(page, "Hide relation")
     shows(page, "Hid the relation")
     press(page, "Rename")
+    dialog.get_by_label("New name").fill("Zenith Labs")
+    press(dialog, "Save")
+    expect(dialog).to_contain_text("There is already an entity called “Zenith Labs”")
+    expect(dialog.get_by_label("New name")).to_have_value("Zenith Labs")
     dialog.get_by_label("New name").fill("Acme Group")
     press(dialog, "Save")
     shows(page, "Renamed “Acme”")
     press(page, "Merge")
     dialog.get_by_role("textbox").fill("zen")
-    page.keyboard.press("Enter")
     dialog.get_by_text("Zenith Labs").click()
     press(dialog, "Merge them")
     shows(page, "Merged “Acme Group” into “Zenith Labs”")
     assert "Acme Group" not in names(library)
     page.get_by_role("tab", name="Edits").click()
-    press(page, "Undo")
+    double_click(page, button(page, "Undo"))
     shows(page, "Undone: Merged")
     assert "Acme Group" in names(library)
 
     page.get_by_role("tab", name="Upkeep").click()
-    with page.expect_download() as download:
-        press(page, "Download a backup")
-    assert "catalog.sqlite" in zipfile.ZipFile(download.value.path()).namelist()
+    backup = download(page, "Download a backup").path().read_bytes()
     press(page, "Check and repair")
     shows(page, "The library is healthy.")
 
@@ -133,6 +159,28 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     press(page, "Remove")
     press(dialog, "Yes, remove")
     shows(page, "This library has no documents yet.")
+
+    page.get_by_role("tab", name="Upkeep").click()
+    press(page, "Restore a backup")
+    expect(dialog.get_by_text("The backup")).to_be_visible()
+    upload(dialog, **{"old.hoplight": backup})
+    dialog.get_by_text("In place of “default”").click()
+    dialog.get_by_label("Type its name").fill("default")
+    press(dialog, "Restore")
+    expect(dialog).to_contain_text("open in another program")
+    dialog.get_by_text("As a new library").click()
+    dialog.get_by_label("Its name", exact=True).fill("copy")
+    press(dialog, "Restore")
+    shows(page, "Restored “copy”, with 1 document.")
+
+    library.back_up(empty := home / "empty.hoplight")
+    press(page, "Restore a backup")
+    expect(dialog.get_by_text("The backup")).to_be_visible()
+    upload(dialog, **{"empty.hoplight": empty.read_bytes()})
+    dialog.get_by_text("In place of “copy”").click()
+    dialog.get_by_label("Type its name").fill("copy")
+    press(dialog, "Restore")
+    shows(page, "Restored “copy”, with 0 documents.")
 
 
 def test_an_llm_is_sent_nothing_before_the_estimate_is_accepted(page, start_app, home):

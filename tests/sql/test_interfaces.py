@@ -7,8 +7,7 @@ import pytest
 
 from retrieval import HoplightError, Settings, ground_question
 from retrieval.interfaces.sql_tool import ground_known
-from retrieval.sql.sources import known_names
-from retrieval.sql.uploads import add_upload, delete_upload
+from retrieval.sql.sources import add_upload, delete_upload, known_names
 from tests.support import hoplight
 
 

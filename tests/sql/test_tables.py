@@ -1,11 +1,12 @@
+import re
+
 import pytest
 
 from benchmarks.sql import read_cases, table_row
 from retrieval.bundle import BUNDLE
 from retrieval.sql.database import open_database
-from retrieval.sql.examples import example_questions
-from retrieval.sql.sample import sample_database_questions
-from retrieval.sql.sources import any_source
+from retrieval.sql.facade import made_up_questions
+from retrieval.sql.sources import any_source, sample_database_questions
 from tests.shared_data import shared
 from tests.sql.databases import create, joined
 
@@ -89,14 +90,15 @@ def test_composite_keys_and_self_references_are_joined(ask, clinic):
 def test_of_several_keys_between_two_tables_the_named_one_is_used(ask, tmp_path):
     path = create(tmp_path / "flights.db", FLIGHTS)
     assert joined(ask(path, "Flights whose destination is Lisbon")) == {("flight", ("destination_code",), "airport")}
-    assert len(joined(ask(path, "Flights of Lisbon"))) == 2
+    both = {("flight", (column,), "airport") for column in ("origin_code", "destination_code")}
+    assert joined(ask(path, "Flights of Lisbon")) == both
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_description_files_explain_cryptic_columns(ask, tmp_path, encoding):
     path = create(tmp_path / "flights.db", FLIGHTS)
     question = "What is the longest delay?"
-    assert "c2" not in [column.column for column in ask(path, question).columns[:1]]
+    assert ask(path, question).tables == ()
     (tmp_path / "database_description").mkdir()
     (tmp_path / "database_description" / "Flight.csv").write_text(
         "original_column_name,column_name,column_description,data_format,value_description\r\n"
@@ -119,19 +121,31 @@ def test_the_hint_and_the_conversation_count(ask):
     assert set(following.tables) == {"store", "employee"}
 
 
-def test_every_question_to_click_finds_a_value(ask, settings, clinic):
-    made = example_questions(open_database(any_source(clinic, settings), settings.home))
-    asked = [("sample", question) for question in sample_database_questions()] + [(clinic, one) for one in made]
-    assert len(asked) == 8
-    assert all(ask(database, question).values[0].score > 0.7 for database, question in asked)
+def test_questions_to_click_are_sentences_that_find_the_value_they_name(ask, settings, clinic):
+    made = made_up_questions(open_database(any_source(clinic, settings), settings.home))
+    assert len(made) == 4
+    for question in made:
+        named = re.fullmatch(r"Which [a-z ]+ (?:belongs to|has) the [a-z ]+ “(.+)”\?", question)
+        assert named, question
+        assert ask(clinic, question).values[0].value == named[1]
+    for question in sample_database_questions():
+        best = ask("sample", question).values[0]
+        assert best.matched in question and best.score > 0.7
 
 
+# Each floor is just below the measured figure: literals, table recall and precision, column recall.
 @pytest.mark.parametrize(
-    "data", [lambda: BUNDLE / "benchmarks/databases", lambda: shared("sql")], ids=["own", "public"]
+    ("data", "count", "floors"),
+    [
+        (lambda: BUNDLE / "benchmarks/databases", 30, (1.0, 0.96, 0.9, 0.98)),
+        (lambda: shared("sql"), 191, (0.97, 0.995, 0.925, 0.99)),
+    ],
+    ids=["own", "public"],
 )
-def test_the_benchmarks_targets_hold(ask, tmp_path, data):
+def test_the_benchmarks_figures_hold(ask, tmp_path, data, count, floors):
     cases = [case for file in data().glob("*/questions.jsonl") for case in read_cases(file.parent, tmp_path)]
     row = table_row("", [(case, ask(case.database, case.question)) for case in cases])
-    literals, recall, precision, columns = row.strip("| ").split(" | ")[1:]
-    assert float(literals.split("%")[0]) >= 96
-    assert float(recall) >= 0.95 and float(precision) >= 0.65 and float(columns) >= 0.85
+    asked, literals, *shares = row.strip("| ").split(" | ")
+    figures = (float(literals.split("%")[0]) / 100, *map(float, shares))
+    assert int(asked) == count
+    assert all(figure >= floor for figure, floor in zip(figures, floors, strict=True)), row

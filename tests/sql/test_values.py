@@ -14,6 +14,7 @@ from tests.sql.databases import create, stored
         ("who makes salbutamoll", "tblDrug", "drugNm", "Salbutamol", "spelling"),
         ("How old is Harreit Doyel?", "tblPatient", "fullNm", "Harriet Doyle", "spelling"),
         ("How many surgeons are there?", "tblStaff", "jobTitle", "Surgeon", "spelling"),
+        ("How many surgons are there?", "tblStaff", "jobTitle", "Surgeon", "spelling"),
         ("Who does AXO insure?", "tblInsurer", "insurerNm", "AXO Care", "part"),
         ("Which patients live in OR?", "tblPatient", "stateCd", "OR", "exact"),
         ("which patients live in tx", "tblPatient", "stateCd", "TX", "exact"),
@@ -26,6 +27,14 @@ from tests.sql.databases import create, stored
 def test_the_value_that_is_meant_comes_first(ask, clinic, question, table, column, value, kind):
     grounding = ask(clinic, question)
     assert (stored(grounding)[0], grounding.values[0].kind) == ((table, column, value), kind)
+
+
+@pytest.mark.parametrize("typed", ["ketles", "kettels"])
+def test_a_mistyped_plural_finds_the_stored_singular(ask, tmp_path, typed):
+    script = "CREATE TABLE stock (item); INSERT INTO stock VALUES ('Kettle'), ('Toaster'), ('Lamp');"
+    assert stored(ask(create(tmp_path / "shop.db", script), f"How many {typed} are left?")) == [
+        ("stock", "item", "Kettle")
+    ]
 
 
 def test_grammar_is_not_taken_for_codes_nor_an_everyday_word_for_a_typo(ask, clinic):

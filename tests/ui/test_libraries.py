@@ -1,3 +1,4 @@
+import re
 import shutil
 import tomllib
 
@@ -51,3 +52,10 @@ def test_a_default_with_documents_comes_first_and_has_questions_of_its_own(libra
 def test_the_upload_limit_is_the_engines():
     config = tomllib.loads((BUNDLE / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
     assert config["server"]["maxUploadSize"] * 1024**2 == MAX_FILE_BYTES
+
+
+def test_no_page_reaches_behind_the_facade():
+    """import-linter sees imports, and not attributes."""
+    files = [*(BUNDLE / "ui").rglob("*.py"), *(BUNDLE / "pages").glob("*.py")]
+    assert len(files) > 9
+    assert [file.name for file in files if re.search(r"\._?resources\b", file.read_text(encoding="utf-8"))] == []

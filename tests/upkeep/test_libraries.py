@@ -9,6 +9,7 @@ import pytest
 
 from retrieval.records.search import SearchOptions
 from retrieval.settings import Settings
+from retrieval.stores.scratch import RESTORING, scratch_folder
 from retrieval.upkeep.backups import back_up, restore
 from retrieval.workbench import Workbench
 from tests.support import hoplight, write_book
@@ -121,3 +122,14 @@ def test_a_library_of_format_1_opens_with_all_that_it_held(tmp_path):
         assert "Sorbonne" in names(library)
         library.reindex()
         assert_healthy(library)
+
+
+def test_a_killed_restores_folder_is_removed_and_one_in_use_is_not(tmp_path):
+    (left := tmp_path / ".restore-killed").mkdir()
+    (left / "unpacked.sqlite").touch()
+    Workbench("default", Settings(home=tmp_path)).close()
+    assert not left.exists()
+    with scratch_folder(tmp_path, RESTORING) as in_use:
+        (in_use / "unpacked.sqlite").touch()
+        Workbench("default", Settings(home=tmp_path)).close()
+        assert in_use.exists()

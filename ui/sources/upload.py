@@ -1,6 +1,5 @@
 """The box that takes files, and asks whatever must be known before they are added."""
 
-import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace

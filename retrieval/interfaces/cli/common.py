@@ -1,4 +1,4 @@
-"""What commands share: choosing the library, output, and progress.
+"""What commands share: choosing the library, output, progress, and asking before text is sent to an LLM.
 
 Commands import the engine, and pydantic with it, only once they run, so that their help comes at once.
 """
@@ -19,11 +19,11 @@ import click
 from retrieval.errors import InputError
 
 if TYPE_CHECKING:
+    from retrieval.records.upkeep import LlmEstimate
     from retrieval.settings import Settings
     from retrieval.workbench import Workbench
 
 Command = Callable[..., Any]
-
 _CHOSEN_LIBRARY = "hoplight.library"
 _SECONDS_BETWEEN_LOG_LINES = 5
 # A document's text must not be able to drive the terminal.
@@ -121,3 +121,31 @@ class ProgressLine:
     def __exit__(self, *_: object) -> None:
         if sys.stderr.isatty():
             click.echo("\r\x1b[K", err=True, nl=False)
+
+
+def extractor_options(command: Command) -> Command:
+    for option in (
+        click.option("--yes", is_flag=True, help="Do not ask before sending passages to the LLM."),
+        click.option("--estimate", is_flag=True, help="Only say how many calls extraction by LLM would make."),
+        click.option("--extractor", type=click.Choice(["local", "llm"]), help="What finds entities and relations."),
+    ):
+        command = option(command)
+    return command
+
+
+def show_estimate(estimate: "LlmEstimate", as_json: bool) -> None:
+    if as_json:
+        show_json(estimate.model_dump(mode="json"))
+    else:
+        show(estimate.text)
+    for outcome in estimate.unread:
+        tell(f"Not counted: {outcome.reason}")
+    if estimate.unread:
+        sys.exit(1)
+
+
+def confirm_sending(estimate: "LlmEstimate", yes: bool) -> None:
+    """A script is told and not asked: its settings chose the LLM."""
+    tell(estimate.text)
+    if estimate.calls and not yes and sys.stdin.isatty():
+        click.confirm("Go ahead?", default=True, abort=True, err=True)

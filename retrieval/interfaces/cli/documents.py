@@ -1,4 +1,4 @@
-"""Commands that add, list, read, edit, replace and remove documents."""
+"""Commands that add, import, list, read, edit, replace and remove documents."""
 
 import sys
 from collections import Counter
@@ -12,15 +12,17 @@ import click
 from retrieval.errors import InputError
 from retrieval.interfaces.cli.common import (
     ProgressLine,
+    confirm_sending,
+    extractor_options,
     json_option,
     library_option,
     open_library,
     show,
+    show_estimate,
     show_json,
     tell,
     warn,
 )
-from retrieval.interfaces.cli.llm_extraction import confirm_sending, extractor_options, show_estimate
 
 if TYPE_CHECKING:
     from retrieval.records.documents import AddOutcome
@@ -29,7 +31,6 @@ if TYPE_CHECKING:
 
 # Past this, as for a JSONL corpus, only the failures and the totals are printed.
 _MOST_OUTCOMES_LISTED = 50
-
 password_option = click.option("--password", envvar="HOPLIGHT_PDF_PASSWORD", help="The password of a protected PDF.")
 
 
@@ -49,7 +50,7 @@ def add(
             return
 
         def add_paths(paths: Sequence[Path], password: str | None) -> list["AddOutcome"]:
-            if library.resources.settings.extractor == "llm":
+            if library.settings.extractor == "llm":
                 confirm_sending(_estimate(library, paths, password), yes)
             with ProgressLine() as progress:
                 return library.add(*paths, password=password, progress=progress)
@@ -229,4 +230,47 @@ def read(document: str, section: int | None, whole: bool, as_json: bool) -> None
         )
 
 
-COMMANDS = (add, list_documents, read, edit, replace, remove, dismiss)
+@click.command("import")
+@click.argument("path", required=False, type=click.Path(path_type=Path, readable=False))
+@click.option("--milvus-url", envvar="HOPLIGHT_IMPORT_MILVUS_URL", show_envvar=True, help="Such as http://HOST:19530.")
+@click.option("--milvus-token", envvar="HOPLIGHT_IMPORT_MILVUS_TOKEN", show_envvar=True, help="A key or USER:PASSWORD.")
+@click.option(
+    "--falkordb-url", envvar="HOPLIGHT_IMPORT_FALKORDB_URL", show_envvar=True, help="Such as redis://HOST:6379."
+)
+@click.option("--graph", envvar="HOPLIGHT_IMPORT_GRAPH", show_envvar=True, help="The graph, if FalkorDB holds several.")
+@json_option
+@library_option
+def import_index(
+    path: Path | None,
+    milvus_url: str | None,
+    milvus_token: str | None,
+    falkordb_url: str | None,
+    graph: str | None,
+    as_json: bool,
+) -> None:
+    """Import another system's documents and graph.
+
+    PATH is a Microsoft GraphRAG output folder or a LightRAG working folder. Without it, a running Milvus and FalkorDB
+    pair is read, and left unchanged.
+    """
+    from retrieval.ingest.importers import read_index, read_running_pair
+    from retrieval.ingest.importers.sources import import_sources
+    from retrieval.ingest.pipeline import add_sources
+
+    source_of = click.get_current_context().get_parameter_source
+    typed_url = click.core.ParameterSource.COMMANDLINE in (source_of("milvus_url"), source_of("falkordb_url"))
+    with ProgressLine() as progress:
+        if path is not None and not typed_url:
+            index = read_index(path.expanduser())
+        elif path is None and milvus_url and falkordb_url:
+            progress("Reading", 0, 1)
+            index = read_running_pair(milvus_url, milvus_token, falkordb_url, graph)
+        else:
+            raise click.UsageError("Give either a PATH, or both --milvus-url and --falkordb-url.")
+        with open_library(create=True) as library:
+            outcomes = add_sources(library.resources, import_sources(index), progress)
+    warn(index.warnings)
+    report_outcomes(outcomes, as_json)
+
+
+COMMANDS = (add, list_documents, read, edit, replace, remove, dismiss, import_index)

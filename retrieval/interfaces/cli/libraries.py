@@ -1,4 +1,4 @@
-"""Commands that list, create, delete, back up and restore libraries."""
+"""Commands for a library as a whole: creating, deleting, backing up, restoring, checking and re-indexing."""
 
 import sys
 from pathlib import Path
@@ -10,10 +10,13 @@ from retrieval.errors import HoplightError, InputError
 from retrieval.interfaces.cli.common import (
     ProgressLine,
     chosen_settings,
+    confirm_sending,
+    extractor_options,
     json_option,
     library_option,
     open_library,
     show,
+    show_estimate,
     show_json,
     warn,
 )
@@ -90,11 +93,9 @@ def delete(name: str, yes: bool, force: bool) -> None:
 @library_option
 def backup(file: Path, force: bool) -> None:
     """Save the library as one file. It can be in use meanwhile."""
-    from retrieval.upkeep.backups import back_up
-
     file = file.expanduser()
     with open_library(must_exist=True) as library:
-        back_up(library.resources, file, overwrite=force)
+        library.back_up(file, overwrite=force)
     show(f"Saved the library {library.name} as {file} ({file.stat().st_size / 1024**2:,.1f} MB).")
 
 
@@ -113,8 +114,54 @@ def restore(file: Path, replace: bool) -> None:
     warn(restored.notices)
     with Workbench(restored.name, settings) as library:
         show(f"Restored the library {restored.name}, with {library.browse.counts().documents:,} documents.")
-        with ProgressLine() as progress, library.resources.turn(progress):
-            library.resources.indexes.catch_up(progress)
+        with ProgressLine() as progress:
+            library.catch_up(progress)
 
 
-COMMANDS = (libraries, backup, restore)
+@click.command()
+@click.option("--check", is_flag=True, help="Only report; repair nothing.")
+@json_option
+@library_option
+def doctor(check: bool, as_json: bool) -> None:
+    """Check the library and repair it. Exits with 0 if it ends healthy."""
+    with open_library() as library, ProgressLine() as progress:
+        checkup = library.doctor(repair=not check, progress=progress)
+    if as_json:
+        show_json(checkup.model_dump(mode="json") | {"healthy": checkup.healthy})
+    else:
+        for problem in checkup.problems:
+            show(f"Found: {problem}")
+        for repair in checkup.repairs:
+            show(f"Repaired: {repair}")
+        if checkup.healthy:
+            show("The library is healthy: the catalog, Milvus and FalkorDB agree.")
+        else:
+            show("`hoplight doctor` repairs what it can." if check else f"Not repaired: {' '.join(checkup.remaining)}")
+    sys.exit(0 if checkup.healthy else 1)
+
+
+@click.command()
+@click.option("--extract", is_flag=True, help="Also cut passages and find entities and relations again.")
+@extractor_options
+@library_option
+def reindex(extract: bool, extractor: str | None, estimate: bool, yes: bool) -> None:
+    """Rebuild the indexes, with the embedder and in the stores that the settings name.
+
+    Edits and judgments are kept. A run that is stopped goes on where it was when you run it again.
+    """
+
+    if (extractor or estimate) and not extract:
+        raise click.UsageError("--extractor and --estimate go with --extract.")
+    with open_library(must_exist=True, extractor=extractor) as library:
+        if estimate:
+            show_estimate(library.estimate_extracting(), as_json=False)
+            return
+        if extract and library.settings.extractor == "llm":
+            confirm_sending(library.estimate_extracting(), yes)
+        with ProgressLine() as progress:
+            done = library.reindex(extract=extract, progress=progress)
+    for line in done:
+        show(line)
+
+
+COMMANDS = (libraries, backup, restore, doctor, reindex)

@@ -18,7 +18,7 @@ _SECTIONS = {
         ("connect", "graph", "Show the best paths between two entities."),
         ("analyse", "search", "Show what a question asks for, and the strategy that suits it."),
         ("synonyms", "search", "Show or change the library's synonyms."),
-        ("ground", "ground", "Find the tables, columns and values that a question means."),
+        ("ground", "ask", "Find the tables, columns and values that a question means."),
     ),
     "Documents": (
         ("add", "documents", "Add files or folders."),
@@ -28,13 +28,13 @@ _SECTIONS = {
         ("replace", "documents", "Give a document a new version."),
         ("remove", "documents", "Remove documents."),
         ("dismiss", "documents", "Stop listing files that could not be added."),
-        ("import", "importing", "Import another system's documents and graph."),
+        ("import", "documents", "Import another system's documents and graph."),
     ),
     "The graph": (
-        ("entities", "curation", "List, merge, rename or hide entities."),
-        ("relations", "curation", "List an entity's relations, or hide one."),
-        ("edits", "curation", "List the corrections made to the graph."),
-        ("undo", "curation", "Take back a correction."),
+        ("entities", "graph", "List, merge, rename or hide entities."),
+        ("relations", "graph", "List an entity's relations, or hide one."),
+        ("edits", "graph", "List the corrections made to the graph."),
+        ("undo", "graph", "Take back a correction."),
         ("export", "graph", "Write the entity graph as GraphML."),
     ),
     "Judge and evaluate": (
@@ -47,8 +47,8 @@ _SECTIONS = {
         ("libraries", "libraries", "List, create or delete libraries."),
         ("backup", "libraries", "Save the library as one file."),
         ("restore", "libraries", "Make a library from a backup."),
-        ("doctor", "upkeep", "Check the library and repair it."),
-        ("reindex", "upkeep", "Rebuild the indexes."),
+        ("doctor", "libraries", "Check the library and repair it."),
+        ("reindex", "libraries", "Rebuild the indexes."),
     ),
 }
 _MODULES = {name: module for commands in _SECTIONS.values() for name, module, _ in commands}

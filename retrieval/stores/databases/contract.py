@@ -24,7 +24,7 @@ class Reader(Protocol):
         """Without NULLs and binary data. Raises `StoreError` if the column cannot be read."""
 
 
-class Source(Protocol):
+class DatabaseSource(Protocol):
     @property
     def name(self) -> str:
         """Safe to show."""

@@ -36,7 +36,7 @@ class Stored(NamedTuple):
     rows: int
 
 
-class Entry(NamedTuple):
+class IndexedValue(NamedTuple):
     stored: Stored
     key: str
     terms: Sequence[str]
@@ -48,7 +48,7 @@ class IndexWriter:
         self._connection = connection
         self._count = 0
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Iterable[IndexedValue]) -> None:
         self._connection.executemany("INSERT INTO stored VALUES (?, ?, ?, ?, ?, ?)", map(self._row, entries))
 
     def keep_sample(self, table: str, rows: Sequence[Sequence[str | None]]) -> None:
@@ -66,7 +66,7 @@ class IndexWriter:
         run.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
         run.commit()
 
-    def _row(self, entry: Entry) -> tuple[object, ...]:
+    def _row(self, entry: IndexedValue) -> tuple[object, ...]:
         self._count += 1
         return (entry.length << _LENGTH_SHIFT) + self._count, *entry.stored, entry.key, " ".join(entry.terms)
 
