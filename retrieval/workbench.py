@@ -186,7 +186,7 @@ class Workbench(Library):
             embedder, notices = tables.meta.get("embedder"), resources.embedder_notices(tables)
         return Storage(
             folder=str(resources.folder.path),
-            indexes=resources.indexes.connector.location,
+            indexes=str(resources.indexes.connector.location),
             embedder=f"{embedder['model']} ({embedder['dimension']} dimensions)" if embedder else "",
             notices=tuple(notices),
         )
