@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -12,12 +13,14 @@ from retrieval.ingest.extractors import LOCAL, Extracted, extract_locally
 from retrieval.ingest.passages import stored_chunks
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.sources import Reading, Source, WholeFile, read_path
+from retrieval.limits import MAX_NAME_CHARACTERS
 from retrieval.records.base import Progress, composed_text
 from retrieval.records.documents import AddOutcome, Document, Metadata
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.documents import StoredDocument
+from retrieval.text.dates import find_dates
 
 # The fields that the indexes hold.
 _INDEXED = {"title", "authors", "tags"}
@@ -124,8 +127,11 @@ def _index_again(resources: Resources, document: StoredDocument, retitled: bool,
 
 
 def _valid_changes(current: Metadata, changes: Mapping[str, object]) -> dict[str, object]:
+    changes = {name: _cleaned(new) for name, new in changes.items()}
+    if "period" in changes and "period_end" not in changes:
+        changes = {**changes, "period_end": _last_day(str(changes["period"]))}
     try:
-        edited = Metadata.model_validate(current.model_dump() | {name: _cleaned(new) for name, new in changes.items()})
+        edited = Metadata.model_validate(current.model_dump() | dict(changes))
     except ValidationError as error:
         raise InputError(f"The document was not changed: {describe_invalid(error)}") from error
     if not edited.title:
@@ -133,7 +139,16 @@ def _valid_changes(current: Metadata, changes: Mapping[str, object]) -> dict[str
     return edited.model_dump(mode="json", include=set(changes))
 
 
+def _last_day(period: str) -> date | None:
+    named = find_dates(period)
+    if period and not named:
+        raise InputError(f"“{period}” names no time. Write a period such as 2023, Q2 2023 or March 2024.")
+    return named[-1].last_date if named else None
+
+
 def _cleaned(value: object) -> object:
     if isinstance(value, list | tuple):
         return [cleaned for item in value if (cleaned := _cleaned(item))]
+    if isinstance(value, str) and len(value) > MAX_NAME_CHARACTERS:
+        raise InputError(f"“{value[:40]}…” has {len(value):,} characters, and the limit is {MAX_NAME_CHARACTERS}.")
     return " ".join(composed_text(value).split()) if isinstance(value, str) else value

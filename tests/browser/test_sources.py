@@ -111,10 +111,16 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     shows(page, "Zenith Labs is based in Lisbon.")
     press(page, "Edit")
     dialog.get_by_label("Title").fill(ODD_TITLE)
+    for field, typed, refusal in (("Period", "soon", "names no time"), ("Subject", "x" * 501, "the limit is 500")):
+        dialog.get_by_label(field).fill(typed)
+        press(dialog, "Save")
+        expect(dialog).to_contain_text(refusal)
+        dialog.get_by_label(field).fill("Q2 2023")
     dialog.get_by_label("Tags").fill("mills; trade")
     press(dialog, "Save")
     shows(page, f"Edited: {ODD_TITLE}")
-    assert library.documents()[0].tags == ("mills", "trade")
+    (edited,) = library.documents()
+    assert (edited.tags, str(edited.period_end)) == (("mills", "trade"), "2023-06-30")
 
     page.get_by_role("tab", name="Entities").click()
     double_click(page, page.get_by_role("button", name=re.compile(r"Hide$")).first)

@@ -28,6 +28,7 @@ def show_document(library: Workbench, document: Document) -> None:
         origin = f"Uploaded as {document.file_name}" if document.origin.startswith(UPLOADED) else document.origin
         # The server's folders are no business of a visitor's.
         about = f"{document.file_name if library.read_only else origin} · added {document.added.astimezone():%d %b %Y}"
+        about = " · ".join(filter(None, (document.subject, document.period, about)))
         st.html(text_html(document.label, "hl-title") + text_html(about, "hl-muted"))
         if not library.read_only and once_button("Edit", f"edit_{document.id}", icon=":material/edit:"):
             _edit(library, document)
@@ -135,6 +136,8 @@ def _edit(library: Workbench, document: Document) -> None:
             "title": st.text_input("Title", document.title),
             "authors": _several("Authors", document.authors),
             "created": st.date_input("Date", document.created, min_value=date.min, max_value=date.max),
+            "subject": st.text_input("Subject", document.subject, placeholder="Whom or what it is about"),
+            "period": st.text_input("Period", document.period, placeholder="The time that it covers, such as Q2 2023"),
             "domain": st.text_input("Domain", document.domain),
             "tags": _several("Tags", document.tags),
         }

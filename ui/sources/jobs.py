@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 0.7
 _SECONDS_IN_A_DIALOG = 20
+_FIRST_NOTES = 6
 
 
 class Report(NamedTuple):
@@ -167,9 +168,13 @@ def _show_reports(jobs: Jobs) -> None:
     with st.container(horizontal=True, vertical_alignment="top"):
         with st.container(gap="xsmall"):
             for report in reports:
-                text = "\n".join([plain(report.summary), *(f"- {plain(note)}" for note in report.notes)])
+                notes = [f"- {plain(note)}" for note in report.notes]
+                text = "\n".join([plain(report.summary), *notes[:_FIRST_NOTES]])
                 if report.failed:
                     st.warning(text, icon=":material/error:")
                 else:
                     st.success(text, icon=":material/check_circle:")
+                if rest := notes[_FIRST_NOTES:]:
+                    with st.expander(counted(len(rest), "more note"), type="compact"):
+                        st.markdown("\n".join(rest))
         st.button("Close", icon=":material/close:", type="tertiary", on_click=jobs.clear_reports, key="close_reports")

@@ -19,7 +19,6 @@ from ui.widgets import once_button
 _INTERRUPTED = "Its indexing has not ended. If the app was stopped meanwhile, upload it again."
 _UNDECIDED = "It was not added, since the app was stopped before its question was answered. Upload it again."
 _KEEP_BOTH = ""
-_MOST_NOTES = 6
 
 
 def upload_box(library: Workbench) -> None:
@@ -30,7 +29,9 @@ def upload_box(library: Workbench) -> None:
     # A new key is the only way to empty the uploader.
     turn = f"{library.name}_{st.session_state.get('upload_turn', 0)}"
     files = st.file_uploader(
-        "Add documents: PDF, Word, EPUB, HTML, Markdown, text, CSV, Excel or JSONL",
+        "Add documents: PDF, Office, web pages, text, tables, e-mail, or a ZIP of them",
+        help="PDF, Word, PowerPoint, Excel, OpenDocument, RTF, EPUB, HTML, Markdown, text, CSV, JSON, JSONL, e-mail "
+        "(EML, MSG), transcripts (VTT, SRT) and ZIP.",
         accept_multiple_files=True,
         max_upload_size=MAX_FILE_BYTES // 1024**2,
         key=f"upload_{turn}",
@@ -163,8 +164,6 @@ def _report(outcomes: Sequence[AddOutcome]) -> Report:
     summary = ", ".join(f"{count:,} {status}" for status, count in totals.items()) + "."
     if len(outcomes) == 1:
         summary = f"{outcomes[0].status.capitalize()}: {outcomes[0].name}"
-    notes = [named_reason(outcome) for outcome in outcomes if outcome.status == "failed"]
+    notes = [named_reason(outcome) for outcome in outcomes if outcome.status in ("failed", "skipped")]
     notes += [f"{outcome.name}: {warning}" for outcome in outcomes for warning in outcome.warnings]
-    if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more, in the table of documents."]
     return Report(summary, tuple(notes), failed=totals["failed"] > 0)

@@ -18,7 +18,7 @@ _SECTIONS = {
         ("connect", "graph", "Show the best paths between two entities."),
         ("analyse", "search", "Show what a question asks for, and the strategy that suits it."),
         ("synonyms", "search", "Show or change the library's synonyms."),
-        ("ground", "ask", "Find the tables, columns and values that a question means."),
+        ("ground", "ground", "Find the tables, columns and values that a question means."),
     ),
     "Documents": (
         ("add", "documents", "Add files or folders."),

@@ -7,7 +7,6 @@ from contextlib import suppress
 import click
 
 from retrieval.errors import HoplightError, InputError
-from retrieval.interfaces.cli.ask import database_option
 from retrieval.interfaces.cli.common import (
     chosen_settings,
     host_option,
@@ -17,6 +16,7 @@ from retrieval.interfaces.cli.common import (
     tell,
     warn,
 )
+from retrieval.interfaces.cli.ground import database_option
 from retrieval.interfaces.process import log_from
 
 _SECONDS_TO_FINISH = 10
