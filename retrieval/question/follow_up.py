@@ -9,7 +9,7 @@ from retrieval.index.names import NameSpan, longest_spans
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers import llm_tasks
 from retrieval.question.question import Question
-from retrieval.question.wording import ASPECTS, content_words
+from retrieval.question.wording import ASPECTS, content_words, is_pleasantry
 from retrieval.records.answer import Turn
 from retrieval.text.language import word_set
 from retrieval.text.words import terms
@@ -46,18 +46,22 @@ _WHO = re.compile(r"who (?:(?:is|was|are|were) (.+)|(?!do\b|does|did)(.+))", re.
 _WHAT = re.compile(r"(?:what(?:['’]s| is| are| was| were)|define|explain|describe|tell me about) (.+)", re.I)
 _SIDE_OF = re.compile(r"(?:[\w-]+ ){0,4}?(\w+) (?:of|in|between|about) (.+)")
 _MORE_THAN_A_NAME = re.compile(r"[,;:]|\b(?:and|or|how|why|what|when|to|for|in|by|with|on|about)\b", re.I)
+_PERSONAL = frozenset({"he", "she", "him", "her", "his"})
 _PLURALS = frozenset({"they", "them", "their", "these", "those", "both", "the two"})
 
 
 class Subject(NamedTuple):
+    # What "it" stands for, what "they" does, and what "he" or "she" does.
     one: str
-    # What "they" stands for.
     several: str
-    # The words that "what about…?" takes the place of.
-    swapped: str
+    person: str
+    # The words that "what about…?" may take the place of.
+    swappable: Sequence[str]
 
     def for_word(self, pronoun: str) -> str:
-        return self.several if pronoun.lower() in _PLURALS else self.one
+        return (
+            self.person if pronoun.lower() in _PERSONAL else self.several if pronoun.lower() in _PLURALS else self.one
+        )
 
     def is_called(self, noun: str) -> bool:
         """Whether "this" and the noun together stand for the subject, as in "this strategy"."""
@@ -81,6 +85,7 @@ def recent(history: Sequence[Turn]) -> list[dict[str, str]]:
 def _replayed(search: SearchContext, question: str, history: Sequence[Turn]) -> str:
     """Earlier questions may be follow-ups themselves, so each is resolved from the one before."""
     asked = [" ".join(turn["content"].split()) for turn in recent(history) if turn["role"] == "user"]
+    asked = [text for text in asked if not is_pleasantry(text)]
     resolved = ""
     for text in filter(None, [*asked, question]):
         subject = _subject_of(search, resolved[:_LONGEST_TURN]) if resolved else None
@@ -104,7 +109,9 @@ def _resolve(search: SearchContext, question: str, previous: str, subject: Subje
         return question
     if _PREPOSITION.match(text):
         return _as_question(f"{previous.rstrip('?.! ')} {text}")
-    return previous.replace(subject.swapped, text, 1)
+    new, *old = search.embed([text, *subject.swappable])
+    likeness = {words: float(new @ vector) for words, vector in zip(subject.swappable, old, strict=True)}
+    return previous.replace(max(likeness, key=likeness.__getitem__), text, 1) if likeness else question
 
 
 def _with_subject_named(search: SearchContext, text: str, subject: Subject) -> str | None:
@@ -147,27 +154,26 @@ def _named_things(question: Question) -> list[NameSpan]:
 
 
 def _subject_of(search: SearchContext, question: str) -> Subject | None:
-    text, stats = question.rstrip("?.! "), search.tables.entities.stats()
-    things = _named_things(Question(search, text))
+    asked, stats = Question(search, question.rstrip("?.! ")), search.tables.entities.stats()
+    things = _named_things(asked)
+    things = [thing for thing in things if thing in asked.subjects] or things
     terms_first = [thing for thing in things if thing.is_name or stats[thing.entity_id].defined or " " in thing.text]
-    names = [thing.text for thing in terms_first or things]
-    rest = " ".join(word for word in content_words(text) if word.lower() not in ASPECTS)
-    if described := _thing_asked_for(text):
-        return Subject(described, described, names[-1] if names else described)
-    if whole := _thing_asked_about(text):
-        return Subject(whole, whole, whole)
-    if not names:
-        return Subject(rest, rest, rest) if rest else None
-    return Subject(names[0], " and ".join(names[:2]), names[-1])
-
-
-def _thing_asked_for(text: str) -> str:
-    """After "Who founded Acme?", "she" is the answer, which multi-hop search can find from its description."""
-    if which := _WHICH.fullmatch(text):
-        return f"the {which[1]}that {which[2]}"
-    if who := _WHO.fullmatch(text):
-        return who[1] or f"the person who {who[2]}"
-    return ""
+    words = [word for word in content_words(asked.text) if word.lower() not in ASPECTS]
+    names = asked.proper_names or [thing.text for thing in terms_first or things] or [" ".join(words)]
+    swappable = [*names, *(thing.text for thing in things)] if asked.proper_names or things else words
+    swappable = [name for name in swappable if not re.search(rf"how m(?:any|uch) {re.escape(name)}", question, re.I)]
+    # What was asked for is known only by its description, which the next question's first step will look up.
+    if which := _WHICH.fullmatch(asked.text):
+        described = f"the {which[1]}that {which[2]}"
+        return Subject(described, described, described, swappable or words)
+    if who := _WHO.fullmatch(asked.text):
+        person = who[1] or f"the person who {who[2]}"
+        return Subject(names[-1] if things or asked.proper_names else person, person, person, swappable or words)
+    if whole := _thing_asked_about(asked.text):
+        return Subject(
+            whole, whole, asked.proper_names[-1] if asked.proper_names else whole, [whole, *asked.proper_names]
+        )
+    return Subject(names[0], " and ".join(names[:2]), names[0], swappable or words) if words else None
 
 
 def _thing_asked_about(text: str) -> str:

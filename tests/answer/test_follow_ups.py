@@ -41,6 +41,10 @@ def resolved(library, *questions):
             "Where is it based?",
             "Where is the company that launched Dawn Flask based?",
         ),
+        ("Who founded Tidewren Coffee?", "Where is it based?", "Where is Tidewren Coffee based?"),
+        ("Who founded Tidewren Coffee?", "Thanks!", "When was it founded?", "When was Tidewren Coffee founded?"),
+        ("How many calories do berries have?", "What about leaves?", "How many calories do leaves have?"),
+        ("Where is Tidewren Coffee based?", "What about Kestrelgate Freight?", "Where is Kestrelgate Freight based?"),
         ("Who wrote Emma?", "Where was she born?", "Where was the person who wrote Emma born?"),
     ],
 )
