@@ -42,14 +42,17 @@ def simple_paths(pairs, path, end):
     return [found for name in onward for found in simple_paths(pairs, (*path, name), end)]
 
 
-def cost_in(trace, statements):
-    """As docs/graph.md defines it. Every name here is one undefined word, so each bridge costs the same."""
+def cost_in(shelf, trace, statements):
+    """As docs/graph.md defines it: each hop's cheapest relation, and each bridge."""
+    with shelf.resources.catalog.reading() as tables:
+        stats, passages = tables.entities.stats(), tables.passages.count()
+    bridges = {node.name: weights.bridge_cost(stats[node.id], passages) for node in trace.nodes}
     vectors = load_local_embedder(DEFAULT_MODEL).embed_queries([trace.question, *(text for *_, text in statements)])
     costs = {}
     for (one, kind, other, _), similarity in zip(statements, vectors[1:] @ vectors[0], strict=True):
         cost = (weights.SENTENCE_COST if kind == CO_OCCURRENCE else weights.WORDED_COST) + 1 - max(similarity, 0)
         costs[frozenset((one, other))] = min(cost, costs.get(frozenset((one, other)), cost))
-    return lambda path: sum(costs[frozenset(hop)] for hop in pairwise(path)) + weights.VAGUE_BRIDGE * (len(path) - 2)
+    return lambda path: sum(costs[frozenset(hop)] for hop in pairwise(path)) + sum(map(bridges.get, path[1:-1]))
 
 
 def assert_stated(fact, statements):
@@ -86,7 +89,7 @@ def test_paths_are_stated_found_whenever_they_exist_and_cheapest(shelf, relation
             assert_stated(fact, statements)
 
     trace = shelf.graph(f"Describe the {present[0]}", filters, WHOLE_GRAPH.model_copy(update={"max_seeds": 1}))
-    (seed,), cost, names = trace.seeds, cost_in(trace, statements), {node.id: node.name for node in trace.nodes}
+    (seed,), cost, names = trace.seeds, cost_in(shelf, trace, statements), {node.id: node.name for node in trace.nodes}
     drawn = {frozenset((names[edge.source], names[edge.target])) for edge in trace.edges}
     assert drawn <= pairs
     assert trace.paths
