@@ -148,6 +148,9 @@ _UNIT_AFTER = re.compile(rf"\s?(?:{any_of(word_set('units') | word_set('currenci
 _PLURAL_AFTER = re.compile(r" (?:[a-z]{3,}s|people|men|women)\b")
 _LEADS_TO_YEAR = re.compile(r"\b(?:in|since|until|by|the|during|before|after)\s$", re.IGNORECASE)
 
+_MAY_BE_A_YEAR = re.compile(r"\d(?<![\d,]\d)(?:\d\d+|\d?(?:\s?[ABC]|..[\s-][Cc]ent))|(?:[QHYqhy'’D]|D\.|al|ar)\s?\d")
+_LONGEST_DATE = 50
+
 # The first spelling that reads a stretch of text keeps it.
 _SPELLINGS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], _Days | None]]] = [
     (re.compile(rf"(?<!\w)(?<!\d[.,]){_CIRCA}?(?:{pattern})(?!\w|[.,]\d{{1,3}}(?!\d))"), read)
@@ -179,21 +182,31 @@ _SPELLINGS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], _Days | None]]
 
 def find_dates(text: str) -> list[Period]:
     """Every date and period in the text, in order. "1914–1918" is two years."""
-    if not re.search(r"\d", text):
-        return []
     found = []
     taken = bytearray(len(text))
-    for pattern, read in _SPELLINGS:
-        for match in pattern.finditer(text):
-            start, end = match.span()
-            if not any(taken[start:end]) and (days := read(match)):
-                taken[start:end] = b"\1" * (end - start)
-                found.append(Period(start, end, *days, approximate=bool(match["circa"])))
+    for low, high in _near_years(text):
+        for pattern, read in _SPELLINGS:
+            for match in pattern.finditer(text, low, high):
+                start, end = match.span()
+                if not any(taken[start:end]) and (days := read(match)):
+                    taken[start:end] = b"\1" * (end - start)
+                    found.append(Period(start, end, *days, approximate=bool(match["circa"])))
     return sorted(found)
+
+
+def _near_years(text: str) -> list[tuple[int, int]]:
+    """The stretches that can hold a date. Most text has none, and trying every spelling on it is slow."""
+    stretches: list[tuple[int, int]] = []
+    for match in _MAY_BE_A_YEAR.finditer(text):
+        low = max(0, match.start() - _LONGEST_DATE)
+        if stretches and low <= stretches[-1][1]:
+            low = stretches.pop()[0]
+        stretches.append((low, match.end() + _LONGEST_DATE // 2))
+    return stretches
 
 
 def read_date(text: str) -> Period | None:
     """The first date in a text that is expected to be one, such as a short answer. There "814" is a year too."""
     if early := re.fullmatch(r"\s*(\d{3})\s*", text):
-        return Period(*early.span(1), *_months(int(early[1]), 1, 12, "year"))
+        return Period(early.start(1), early.end(1), *_months(int(early[1]), 1, 12, "year"))
     return next(iter(find_dates(text)), None)

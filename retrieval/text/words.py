@@ -14,6 +14,7 @@ import Stemmer
 
 from retrieval.text.language import word_set
 
+# Raise it only when stored terms can no longer be found: every library is then asked to be indexed again.
 TOKENISER_VERSION = "1"
 
 STOP_WORDS = word_set("search_stop_words")
@@ -25,8 +26,12 @@ _UNSPACED = (
 )
 # Marks are part of a word, though \w leaves them out: accents, Hebrew and Arabic points, and Indic vowel signs.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+")
-_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+# A footnote's mark or an exponent is no part of its word: 10⁶ is not 106.
+_RAISED = "⁰¹²³⁴-⁹"
+# C++ and C# are not C.
+_SIGNED_LETTER = r"[A-Za-z](?:\+\+|#)(?![A-Za-z+#])"
+_WORD = re.compile(rf"([{_UNSPACED}]+)|{_SIGNED_LETTER}|(?:[^\W_{_UNSPACED}{_RAISED}]|[{_MARKS}])+|[{_RAISED}]+")
+_ASCII_WORD = re.compile(f"{_SIGNED_LETTER}|[A-Za-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
 # These letters have no decomposition, yet people type them bare.
 _BARE_LETTERS = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "ı": "i", "æ": "ae", "œ": "oe"})

@@ -1,12 +1,15 @@
 """Metadata from the fields that a file states: front matter, JSON or document properties."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
 
+from retrieval.ingest.cover import described, is_identifier
 from retrieval.ingest.readers.decoding import clean_line
-from retrieval.records.documents import Metadata
+from retrieval.records.documents import Block, Metadata
+from retrieval.text.dates import read_date
+from retrieval.text.words import terms
 
 _NAME_SUFFIX = re.compile(
     r"(?:inc|ltd|llc|llp|plc|co|corp|gmbh|ag|s\.a|n\.v|l\.p|limited|jr|sr|ii|iii|iv|ph\.?d|m\.?d|esq|et al)\.?",
@@ -23,9 +26,16 @@ _ORGANISATION = re.compile(
 _PLACEHOLDER = re.compile(
     r"\(?(?:untitled.*|anonymous|unknown|unspecified|none|user|admin(?:istrator)?|owner|author|title|document ?\d*"
     r"|(?:word document|powerpoint presentation)|(?:microsoft office|windows) user|python-docx|openpyxl"
+    r"|(?:book|presentation|slide|sheet|layout|workbook) ?\d*|normal(?:\.dotm?)?|blank.*|print"
+    r"|(?:.* )?template(?: .{0,12})?|(?:[a-z]:\\|file:|/).*"
+    r"|click to .*|\[.*\]|<.*>|(?:your |insert )?(?:document |report )?title(?: goes)? here"
     r"|microsoft \w+ - .*|.*\.(?:docx?|pdf|dvi|tex|indd|qxd|rtf|txt|pptx?|xlsx?|odt))\)?",
     re.IGNORECASE,
 )
+# Keys of `fields` that no file can state.
+RUNNING_TEXT = "\0running text"
+_FROM_PROPERTIES = "\0from properties"
+_OPENING_BLOCKS = 100
 _DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d{2,4}\b")
 
 
@@ -37,11 +47,14 @@ def read_metadata(fields: Mapping[str, object], *, title: str, type: str) -> tup
         "authors": split_authors(stated.get("authors") or stated.get("author")),
         "type": _text(stated.get("type")) or type,
         "domain": _text(stated.get("domain")),
+        "subject": _text(stated.get("subject")),
+        "period": _text(stated.get("period")),
         "tags": _tags(stated.get("tags") or stated.get("keywords")),
     }
     warnings = []
     for field, keys, parse in (
         ("created", ("created", "date", "created_at", "published", "year"), _date),
+        ("period_end", ("period_end",), _date),
         ("confidence", ("confidence",), _fraction),
         ("authority", ("authority",), _fraction),
     ):
@@ -50,12 +63,38 @@ def read_metadata(fields: Mapping[str, object], *, title: str, type: str) -> tup
                 values[field] = parse(_text(stated[key]))
             except ValueError as error:
                 warnings.append(f'The {key} "{_text(stated[key])}" was left out: {error}.')
+    if period := read_date(values["period"]):
+        values.setdefault("period_end", period.last_date)
     return Metadata(**values), warnings
+
+
+def describe(
+    fields: Mapping[str, object], blocks: Sequence[Block], *, title: str, file_stem: str, type: str
+) -> tuple[Metadata, list[str]]:
+    """As `read_metadata`, with what the text itself says. `title` is the one that is printed in it, if any."""
+    stated = _text(fields.get("title"))
+    if title and fields.get(_FROM_PROPERTIES) and not _is_echoed(stated, title, blocks, file_stem):
+        fields = {**fields, "title": None}
+    metadata, warnings = read_metadata(fields, title=title, type=type)
+    running = fields.get(RUNNING_TEXT)
+    return described(metadata, blocks, file_stem, running if isinstance(running, list) else ()), warnings
+
+
+def _is_echoed(stated: str, printed: str, blocks: Sequence[Block], file_stem: str) -> bool:
+    """A title in the properties may be that of the template, or of last year's report that this was copied from."""
+    opening = (part for block in blocks[:_OPENING_BLOCKS] for part in (*block.headings, block.text))
+    wanted, found = set(terms(stated)), set(terms(" ".join((printed, file_stem, *opening))))
+    years = [set(re.findall(r"\b(?:19|20)\d\d\b", each)) for each in (stated, printed)]
+    return 2 * len(wanted & found) >= len(wanted) and not (all(years) and years[0].isdisjoint(years[1]))
 
 
 def without_placeholders(fields: Mapping[str, str | None]) -> dict[str, object]:
     """Document properties without what programs fill in by themselves, such as "Untitled" or "Administrator"."""
-    return {key: value for key, value in fields.items() if value and not _PLACEHOLDER.fullmatch(value.strip())}
+    kept = {key: value for key, value in fields.items() if value and not _PLACEHOLDER.fullmatch(value.strip())}
+    if is_identifier(kept.get("title", "").strip()):
+        # The service that numbered the file also gave its own name as the author.
+        kept = {key: value for key, value in kept.items() if key not in ("title", "author")}
+    return {**kept, _FROM_PROPERTIES: True}
 
 
 def split_authors(value: object) -> tuple[str, ...]:

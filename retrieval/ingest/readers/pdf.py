@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 
 import pypdfium2 as pdfium
 
@@ -13,7 +12,7 @@ from retrieval.ingest.readers import ocr
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.grids import stated_unit
 from retrieval.ingest.readers.labels import section_label
-from retrieval.ingest.readers.metadata import without_placeholders
+from retrieval.ingest.readers.metadata import RUNNING_TEXT, without_placeholders
 from retrieval.ingest.readers.outline import Outline
 from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK, locked_page, open_pdf
 from retrieval.ingest.readers.pdf_drawings import Rules
@@ -51,11 +50,12 @@ def read(file: File) -> Iterator[ParsedDocument]:
         fields, bookmarks, pages = _properties(document), read_bookmarks(document), _read_pages(document)
     _require_text(pages, file.name)
     body_size = _body_size(pages.lines)
-    lines, _running = without_running_text(pages.lines, pages.edges, body_size)
+    lines, fields[RUNNING_TEXT] = without_running_text(pages.lines, pages.edges, body_size)
     pieces = list(_pieces(lines, bookmarks))
     title = _printed_title(pieces, body_size)
     if not bookmarks:
         styled = with_styled_headings(pieces, body_size)
+        title = title or _opening_heading(styled)
         pieces = [piece._replace(level=None) if piece.text == title else piece for piece in styled]
     yield _outline(pieces).document(file, fields, title=title, warnings=_warnings(pages))
 
@@ -157,16 +157,20 @@ def _printed_title(pieces: list[Piece], body_size: float) -> str:
     return largest.text if is_unique and 3 < len(largest.text) < 200 and not section_label(largest.text) else ""
 
 
+def _opening_heading(pieces: list[Piece]) -> str:
+    """The first line, if it is a heading in a style of its own."""
+    first = pieces[0] if pieces else Piece("", 0)
+    is_alone = first.level and all(piece.level != first.level for piece in pieces[1:])
+    return first.text if is_alone and first.text[0].isalpha() and not section_label(first.text) else ""
+
+
 def _outline(pieces: list[Piece]) -> Outline:
     outline = Outline()
     pieces = _with_tables_explained(pieces)
     if not any(piece.level for piece in pieces):
-        for is_table, run in groupby(pieces, key=lambda piece: piece.table is not None):
-            if is_table:
-                for table in filter(None, (piece.table for piece in run)):
-                    outline.table(table)
-            else:
-                add_unstyled([Paragraph(piece.text, section_label(piece.text), piece.page) for piece in run], outline)
+        add_unstyled(
+            [Paragraph(each.text, section_label(each.text), each.page, each.table) for each in pieces], outline
+        )
         return outline
     for piece in pieces:
         if piece.table:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from retrieval.ingest.readers.typography import TICKED, UNTICKED
 from retrieval.records.tables import Box
 
 # In points: anything thicker is a shape, and lines that are nearer than this touch.
@@ -87,7 +88,7 @@ def _add_annotation(page: pdfium.PdfPage, annotation: Any, found: Annotations) -
 def _field_value(form: Any, annotation: Any) -> str:
     kind = raw.FPDFAnnot_GetFormFieldType(form, annotation)
     if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
-        return "☒" if raw.FPDFAnnot_IsChecked(form, annotation) else "☐"
+        return TICKED if raw.FPDFAnnot_IsChecked(form, annotation) else UNTICKED
     if kind in (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX):
         options = range(raw.FPDFAnnot_GetOptionCount(form, annotation))
         if chosen := [index for index in options if raw.FPDFAnnot_IsOptionSelected(form, annotation, index)]:

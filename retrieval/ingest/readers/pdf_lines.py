@@ -19,6 +19,7 @@ import pypdfium2.raw as raw
 
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.pdf_drawings import Rule, Rules, as_rules, drawn_lines, read_annotations
+from retrieval.ingest.readers.typography import in_font, lowered, raised
 from retrieval.records.tables import Box, DataTable
 
 # pdfium reports a hyphen at the end of a line as one of these, with no line break after it.
@@ -26,6 +27,7 @@ _HYPHENS = "\ufffe\x02"
 _WORD = re.compile(rf"[^\s{_HYPHENS}]+[{_HYPHENS}]?")
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi\b|-mediital|bx\d|sfbx|sfsx", re.IGNORECASE)
 _ITALIC_FONT = re.compile(rb"ital|obli|-it\b", re.IGNORECASE)
+_PICTURE_FONT = re.compile(rb"(W(?:ing|eb)dings)[ -]?([23])?")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 # TeX draws an accent apart from its letter.
 _LOOSE_ACCENTS = "¨´¯˘˙˚ˇ˜ˆ"
@@ -211,6 +213,9 @@ class _WordReader:
         raw.FPDFText_GetCharOrigin(self._handle, run[0], self._x, self._y)
         baseline = frame.upright((self._x.value, self._y.value) * 2)[1]
         raw.FPDFText_GetFontInfo(self._handle, run[0], self._font, len(self._font), None)
+        if pictures := _PICTURE_FONT.search(self._font.value):
+            # A picture that has no character of its own is nearly always a bullet.
+            text = in_font(text, b" ".join(filter(None, pictures.groups())).decode()).replace("\ufffd", "•")
         left, right = min(place[0] for place in places), max(place[2] for place in places)
         top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
         return Line(text, left, top, right, bottom, size, *_bold_and_italic(self._font.value), frame.turn)
@@ -354,13 +359,3 @@ def _insert_value(words: list[Line], text: str, frame: Frame, box: Box) -> None:
     like = label or Line("", left, top, right, top + 10, 10.0)
     right = min(right, left + 0.5 * like.size * len(text))
     words.insert(at, Line(text, left, like.top, right, like.bottom, like.size, turn=frame.turn))
-
-
-def raised(text: str) -> str:
-    if re.fullmatch(r"[\d()+−–,-]+", text):
-        return text.translate(str.maketrans("0123456789()+−–-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻⁻⁻"))
-    return text if text in ("st", "nd", "rd", "th") or not any(map(str.isalnum, text)) else f"^{text}"
-
-
-def lowered(text: str) -> str:
-    return text.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
