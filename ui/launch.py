@@ -1,10 +1,12 @@
 """`streamlit run`, without two habits of Streamlit's that no setting turns off."""
 
+import logging
+
 from streamlit import net_util
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.web import cli
 
-from retrieval.interfaces.process import collect_garbage_less_often
+from retrieval.interfaces.process import collect_garbage_less_often, log_from
 
 if __name__ == "__main__":
     # It looks up this machine's addresses, asking an outside service, whenever a connection has an unknown origin.
@@ -12,4 +14,5 @@ if __name__ == "__main__":
     # Until the entry script has run once, it makes its own navigation from the folder pages/.
     PagesManager.uses_pages_directory = False
     collect_garbage_less_often()
+    log_from(logging.WARNING)
     cli.main(prog_name="streamlit")

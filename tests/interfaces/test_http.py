@@ -31,6 +31,15 @@ def test_graph_answers_as_the_command_does(api, sample):
     assert len(trace["facts"]) == 2
 
 
+def test_a_trace_comes_compressed_and_can_leave_out_its_subgraph(api):
+    whole = api.post("/graph", json={"query": QUESTION})
+    assert (whole.headers["Content-Encoding"], whole.num_bytes_downloaded < len(whole.content) / 3) == ("gzip", True)
+    trace, brief = whole.json(), api.post("/graph", json={"query": QUESTION, "include_subgraph": False}).json()
+    assert trace.keys() - brief.keys() == {"nodes", "passages", "edges", "mentions"}
+    assert (brief["paths"], brief["facts"]) == (trace["paths"], trace["facts"])
+    assert brief["facts"]
+
+
 def test_no_match_is_an_empty_result_with_its_reason(api):
     response = api.post("/search", json={"query": "price", "filters": {"authors": ["Nobody"]}})
     assert (response.status_code, response.json()) == (200, [])
@@ -73,7 +82,11 @@ def test_bad_input_names_its_field(api, route, body, field):
     ("body", "status"), [(b"{", 422), (b"\xff\xfe\xfd", 400), (b" " * 3_000_000, 413)], ids=range(3)
 )
 def test_a_body_that_cannot_be_read_is_refused(api, body, status):
-    assert api.post("/search", content=body, headers={"Content-Type": "application/json"}).status_code == status
+    # With its length given, and in chunks.
+    for content in (body, iter([body])):
+        response = api.post("/search", content=content, headers={"Content-Type": "application/json"})
+        assert (response.status_code, bool(response.json()["detail"])) == (status, True)
+        assert ("limit of 2 MB" in response.text) == (status == 413)
 
 
 def test_a_store_that_is_down_gives_503_without_its_password(sample_home, tmp_path):

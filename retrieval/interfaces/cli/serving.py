@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import click
 
-from retrieval.errors import HoplightError, InputError
+from retrieval.errors import InputError
 from retrieval.interfaces.cli.common import (
     chosen_settings,
     host_option,
@@ -20,14 +20,18 @@ from retrieval.interfaces.cli.ground import database_option
 from retrieval.interfaces.process import log_from
 
 _SECONDS_TO_FINISH = 10
+_SECONDS_TO_ANSWER = 60
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65_535), default=9621, show_default=True, help="The port.")
 @host_option("HOPLIGHT_API_KEY")
+@click.option(
+    "--workers", type=click.IntRange(1, 64), default=1, show_default=True, help="Processes. Each can use one core."
+)
 @database_option
 @library_option
-def serve(port: int, host: str) -> None:
+def serve(port: int, host: str, workers: int) -> None:
     """Serve the HTTP API. Its documentation is at /docs."""
     from retrieval.interfaces.access import refuse_exposure
 
@@ -36,25 +40,31 @@ def serve(port: int, host: str) -> None:
     log_from(logging.WARNING)
 
     import uvicorn
+    from uvicorn.supervisors import Multiprocess
 
-    from retrieval.interfaces.http.api import make_api
+    from retrieval.interfaces.http.api import ready_api
 
     with _bound(host, port) as listener, open_library(create=True) as library:
         if not library.browse.counts().documents:
             warn([f"The library {library.name!r} has no documents yet. --library picks another."])
-        try:
-            library.get_ready()
-        except HoplightError as error:
-            warn([f"Searches fail until this is mended. {error}"])
-        # No access log: a key that a client put in a URL by mistake must not be written down.
+        pass_on_library(settings)
         config = uvicorn.Config(
-            make_api(library), log_level="warning", access_log=False, timeout_graceful_shutdown=_SECONDS_TO_FINISH
+            ready_api(library) if workers == 1 else "retrieval.interfaces.http.api:worker_api",
+            factory=workers > 1,
+            workers=workers,
+            # A client that kept its connection would stay with one worker, however busy.
+            headers=[("Connection", "close")] if workers > 1 else None,
+            log_level="warning",
+            # A key that a client put in a URL by mistake must not be written down.
+            access_log=False,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+            timeout_worker_healthcheck=_SECONDS_TO_ANSWER,
         )
         listener.listen()
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         tell(f"Serving the library {library.name!r} at {address}. The documentation is at {address}/docs.")
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            uvicorn.Server(config).run([listener]) if workers == 1 else Multiprocess(config, [listener]).run()
 
 
 @click.command()

@@ -4,19 +4,24 @@ import logging
 from importlib.metadata import version
 from typing import Literal
 
-from fastapi import FastAPI, Security
+from anyio import fail_after, to_thread
+from fastapi import FastAPI, Request, Security
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel
 
-from retrieval.errors import StoreError
+from retrieval.errors import HoplightError, StoreError
 from retrieval.interfaces.http import failures, grounding, queries, searches
 from retrieval.interfaces.http.guard import DOCS_FILES, KEY_HEADER, Guard
-from retrieval.interfaces.http.serving import Served, Workers
+from retrieval.interfaces.http.serving import Pool
+from retrieval.interfaces.process import collect_garbage_less_often, log_from
 from retrieval.limits import MAX_REQUEST_BYTES
 from retrieval.workbench import Workbench
 
 log = logging.getLogger(__name__)
+
+_HEALTH_SECONDS = 4
 
 
 class Health(BaseModel):
@@ -31,27 +36,50 @@ def make_api(library: Workbench) -> FastAPI:
         summary="Search a library's passages and knowledge graph, and answer from them. No route changes it.",
         redoc_url=None,
         static_url=DOCS_FILES,
-        max_body_size=MAX_REQUEST_BYTES,
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
-    api.state.workers = Workers(library)
+    api.state.pool = Pool(library)
+    # The quickest level, which already shrinks a trace several times. A streamed answer must not be held back.
+    api.add_middleware(GZipMiddleware, minimum_size=10_000, compresslevel=1, exclude_content_types=(queries.NDJSON,))
     api.add_middleware(Guard, key=key)
     failures.answer_failures(api)
     for router in (searches.router, queries.router, grounding.router):
         # The guard checks the key. This only documents it.
-        api.include_router(router, dependencies=[Security(KEY_HEADER)] if key else [], responses=failures.DOCUMENTED)
+        keyed = [Security(KEY_HEADER)] if key else []
+        api.include_router(router, dependencies=keyed, responses=failures.DOCUMENTED, max_body_size=MAX_REQUEST_BYTES)
     api.get("/health", tags=["Health"], responses={503: failures.DOCUMENTED[503]})(health)
     api.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
     return api
 
 
-def health(served: Served) -> Health:
-    """Whether the stores answer. It needs no key, and does not queue behind searches."""
+def ready_api(library: Workbench) -> FastAPI:
+    """With the stores and the embedder started, so that the first request does not wait for them."""
     try:
-        served.library.get_ready()
-        served.library.resources.indexes.ping()
-    except StoreError as error:
+        _probe(library)
+    except HoplightError as error:
+        log.warning("Searches fail until this is mended. %s", error)
+    return make_api(library)
+
+
+def worker_api() -> FastAPI:
+    """What each process of `serve --workers` runs. The library is the one that the environment names."""
+    collect_garbage_less_often()
+    log_from(logging.WARNING)
+    return ready_api(Workbench())
+
+
+async def health(request: Request) -> Health:
+    """Whether the stores answer. It needs no key, does not queue behind searches, and replies within five seconds."""
+    try:
+        with fail_after(_HEALTH_SECONDS):
+            await to_thread.run_sync(_probe, request.app.state.pool.library, abandon_on_cancel=True)
+    except (StoreError, TimeoutError) as error:
         # The cause names paths and servers, and anyone can call this route.
-        log.warning("%s", error)
+        log.warning("The health check failed. %s", str(error) or f"The stores took over {_HEALTH_SECONDS} s.")
         raise StoreError("A store is down. The server's log has the cause.") from error
     return Health()
+
+
+def _probe(library: Workbench) -> None:
+    library.get_ready()
+    library.resources.indexes.ping()

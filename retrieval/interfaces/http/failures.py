@@ -6,18 +6,22 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
 from retrieval.errors import AccessError, HoplightError, InputError, ProviderError, StoreError, TooManyGuessesError
-from retrieval.interfaces.http.serving import json_response
+from retrieval.interfaces.http.serving import BusyError, json_response
+from retrieval.limits import MAX_REQUEST_BYTES
 
 UNEXPECTED = "Hoplight failed unexpectedly. The server's log shows where."
+_UNAVAILABLE = (503, "A store or the database is down, or too many requests are waiting: see Retry-After.")
 # The first that fits.
 _STATUSES: dict[type[HoplightError], tuple[int, str]] = {
     TooManyGuessesError: (429, "Too many wrong keys. Retry-After says how long to wait."),
     AccessError: (403, "The API key is missing or wrong, or the request comes from another site."),
     InputError: (400, "The request cannot be used as given."),
     ProviderError: (502, "A model failed, and nothing local could take its place."),
-    StoreError: (503, "The catalog, Milvus, FalkorDB or the database is down."),
+    StoreError: _UNAVAILABLE,
+    BusyError: _UNAVAILABLE,
 }
 
 
@@ -40,6 +44,14 @@ def answer_failures(api: FastAPI) -> None:
         # Without the values, which may be private, or have no form in JSON.
         return _response(422, [{key: problem[key] for key in ("loc", "msg", "type")} for problem in error.errors()])
 
+    @api.exception_handler(413)
+    async def too_large(_: Request, __: Exception) -> Response:
+        return too_large_response()
+
+    @api.exception_handler(ClientDisconnect)
+    async def abandoned(_: Request, __: ClientDisconnect) -> Response:
+        return _response(499, "The client hung up.")
+
     @api.exception_handler(Exception)
     async def unexpected(_: Request, __: Exception) -> Response:
         return _response(500, UNEXPECTED)
@@ -47,8 +59,12 @@ def answer_failures(api: FastAPI) -> None:
 
 def failure_response(error: HoplightError) -> Response:
     status = next((status for kind, (status, _) in _STATUSES.items() if isinstance(error, kind)), 400)
-    wait = {"Retry-After": str(error.seconds)} if isinstance(error, TooManyGuessesError) else None
+    wait = {"Retry-After": str(error.seconds)} if isinstance(error, TooManyGuessesError | BusyError) else None
     return _response(status, str(error), wait)
+
+
+def too_large_response() -> Response:
+    return _response(413, f"The request's body is over the limit of {MAX_REQUEST_BYTES // 1024**2} MB.")
 
 
 def _response(status: int, detail: object, headers: dict[str, str] | None = None) -> Response:

@@ -1,13 +1,14 @@
 """The check in front of the API. It comes before a request's body is read."""
 
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.security import APIKeyHeader
 from pydantic import SecretStr
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from retrieval.errors import AccessError
 from retrieval.interfaces.access import Gate, refuse_other_sites
-from retrieval.interfaces.http.failures import failure_response
+from retrieval.interfaces.http.failures import failure_response, too_large_response
+from retrieval.limits import MAX_REQUEST_BYTES
 
 KEY_HEADER = APIKeyHeader(name="X-API-Key", description="The setting HOPLIGHT_API_KEY.", auto_error=False)
 DOCS_FILES = "/docs/files"
@@ -21,13 +22,17 @@ class Guard:
         self._gate = Gate(key, f"API key ({KEY_HEADER.model.name})") if key else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
-            try:
-                self._check(Request(scope))
-            except AccessError as error:
-                await failure_response(error)(scope, receive, send)
-                return
-        await self._app(scope, receive, send)
+        refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send)
+
+    def _refusal(self, request: Request) -> Response | None:
+        try:
+            self._check(request)
+        except AccessError as error:
+            return failure_response(error)
+        # FastAPI would refuse this too, but in plain text.
+        length = request.headers.get("Content-Length", "")
+        return too_large_response() if length.isdecimal() and int(length) > MAX_REQUEST_BYTES else None
 
     def _check(self, request: Request) -> None:
         headers, path = request.headers, request.scope["path"]

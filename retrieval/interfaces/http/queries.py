@@ -5,13 +5,14 @@ from collections.abc import AsyncIterator
 from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
+from starlette.requests import ClientDisconnect
 
 from retrieval.errors import HoplightError
 from retrieval.interfaces.http.query_records import QueryDataResponse, QueryRequest, QueryResponse
 from retrieval.interfaces.http.query_reply import Reply
-from retrieval.interfaces.http.serving import Served, Workers
+from retrieval.interfaces.http.serving import Served, Visit
 
-_NDJSON = "application/x-ndjson"
+NDJSON = "application/x-ndjson"
 # The second keeps nginx from holding the pieces back.
 _UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
@@ -30,7 +31,7 @@ async def query_data(request: QueryRequest, served: Served) -> Response:
     return await served.answer(lambda: Reply(served.library, request).data())
 
 
-@router.post("/query/stream", response_class=Response, responses={200: {"content": {_NDJSON: {}}}})
+@router.post("/query/stream", response_class=Response, responses={200: {"content": {NDJSON: {}}}})
 async def query_stream(request: QueryRequest, served: Served) -> Response:
     """The answer as lines of JSON: `references`, pieces of the `response`, then any `flags` and `notices`.
 
@@ -41,7 +42,7 @@ async def query_stream(request: QueryRequest, served: Served) -> Response:
     else:
         # Gathered first, so that a failure has its own status.
         lines = _lines(await served.run(lambda: Reply(served.library, request)), request, served)
-    return StreamingResponse(_telling_failure(lines), headers=_UNBUFFERED, media_type=_NDJSON)
+    return StreamingResponse(_telling_failure(lines), headers=_UNBUFFERED, media_type=NDJSON)
 
 
 async def _telling_failure(lines: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
@@ -51,9 +52,11 @@ async def _telling_failure(lines: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
             yield line
     except HoplightError as error:
         yield _line(error=str(error))
+    except ClientDisconnect:
+        return
 
 
-async def _with_progress(request: QueryRequest, served: Workers) -> AsyncIterator[bytes]:
+async def _with_progress(request: QueryRequest, served: Visit) -> AsyncIterator[bytes]:
     yield _line(progress="retrieving_chunks" if request.mode == "naive" else "retrieving_entities")
     reply = await served.run(lambda: Reply(served.library, request))
     yield _line(progress="generating_response")
@@ -62,7 +65,7 @@ async def _with_progress(request: QueryRequest, served: Workers) -> AsyncIterato
     yield _line(response_time=reply.seconds)
 
 
-async def _lines(reply: Reply, request: QueryRequest, served: Workers) -> AsyncIterator[bytes]:
+async def _lines(reply: Reply, request: QueryRequest, served: Visit) -> AsyncIterator[bytes]:
     with reply.stream as pieces:
         if not reply.comes_in_pieces:
             whole = await served.run(reply.whole)

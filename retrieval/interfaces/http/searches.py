@@ -3,7 +3,7 @@
 import json
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from retrieval.interfaces.http.serving import Query, Served, json_response
 from retrieval.interfaces.notices import emptied_notices
@@ -12,6 +12,7 @@ from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.search import Hit, SearchOptions
 
 NOTICES_HEADER = "X-Hoplight-Notices"
+_SUBGRAPH = {"nodes", "passages", "edges", "mentions"}
 _HITS = TypeAdapter(tuple[Hit, ...])
 
 router = APIRouter(tags=["Search"])
@@ -31,6 +32,9 @@ class GraphRequest(GraphOptions):
 
     query: Query
     filters: Filters = Filters()
+    include_subgraph: bool = Field(
+        default=True, description="False leaves out `nodes`, `passages`, `edges` and `mentions`, most of the reply."
+    )
 
 
 @router.post("/search", response_model=list[Hit])
@@ -48,8 +52,12 @@ async def search(request: SearchRequest, served: Served) -> Response:
 @router.post("/graph", response_model=GraphTrace)
 async def graph(request: GraphRequest, served: Served) -> Response:
     """Search the knowledge graph: seeds, sub-graph, heat, paths and facts."""
-    options = _options(GraphOptions, request)
-    return await served.answer(lambda: served.library.graph(request.query, request.filters, options))
+
+    def respond() -> Response:
+        trace = served.library.graph(request.query, request.filters, _options(GraphOptions, request))
+        return json_response(trace.model_dump_json(exclude=None if request.include_subgraph else _SUBGRAPH))
+
+    return await served.run(respond)
 
 
 def _options[T: BaseModel](record: type[T], request: T) -> T:
