@@ -72,7 +72,7 @@ class _Reconnecting[Store: (VectorIndex, GraphIndex)]:
     def get(self) -> Store:
         asked = time.monotonic()
         with self._lock:
-            if self._held and not self._held.failed and (not self._host or self._host.answering() == self._sockets):
+            if self._held and not self._held.failed and self._has_same_host():
                 return self._held
             # Threads that queued behind a failed attempt share its error, and do not each wait for their own.
             if self._refusal and self._refusal[0] > asked:
@@ -87,6 +87,10 @@ class _Reconnecting[Store: (VectorIndex, GraphIndex)]:
                 self._refusal = (time.monotonic(), error)
                 raise
             return self._held
+
+    def _has_same_host(self) -> bool:
+        """Told from its files and its lock, with no request."""
+        return self._host is None or (self._host.answering() == self._sockets and self._host.host_runs())
 
     def close(self) -> None:
         held, self._held = self._held, None

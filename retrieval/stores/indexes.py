@@ -192,7 +192,9 @@ class Indexes:
                 raise StoreError(f"This library's indexes are in {indexed.location}, and not in {here}. {_MOVE}")
             if not may_write or (indexed and here.milvus != EMBEDDED):
                 raise StoreError(f"Milvus ({here.milvus}) has no index of this library. {_MEND}")
-            self._update(no_progress, ["Milvus"] if indexed else _BOTH, indexed.location if indexed else here)
+            graph = self.connector.graph() if here.falkordb == EMBEDDED else None
+            is_all_lost = indexed is None or (graph and graph.stamp() < indexed.revision)
+            self._update(no_progress, _BOTH if is_all_lost else ["Milvus"], indexed.location if indexed else here)
             return [REBUILT]
         notices = self._other_settings(indexed)
         if state == "out of step":
