@@ -46,6 +46,8 @@ class Settings(BaseSettings):
     # A key alone never turns an LLM on: only this field does.
     llm: LlmProvider = "none"
     llm_timeout: float = Field(default=30, gt=0)
+    # In tokens, for a prompt and its reply together. Left out, it depends on where the model is served.
+    llm_context: int | None = Field(default=None, ge=1_024)
     llm_retries: int = Field(default=2, ge=0)
     llm_concurrency: int = Field(default=4, ge=1)
     gemini_api_key: SecretStr | None = Field(

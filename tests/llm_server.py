@@ -141,6 +141,7 @@ class LlmServer(ThreadingHTTPServer):
             "openai_base_url": f"{self.url}/v1",
             "openai_api_key": KEY,
             "openai_model": "stand-in",
+            "llm_context": 128_000,
         } | more
 
     def settings(self, provider="gemini", **more):

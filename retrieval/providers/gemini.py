@@ -1,5 +1,6 @@
 """Gemini, through google-genai."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 
 _BASE_URL = "https://generativelanguage.googleapis.com/"
 _RETRY_DELAY = re.compile(r"retryDelay\W+([\d.]+)s")
+# The SDK's default, v1, lacks the newer models and the "-latest" names.
+_API_VERSION = "v1beta"
+_SHORTEST_SERVER_SECONDS = 10
+_CUT_SHORT = ("MAX_TOKENS", "CONTINUATION")
+_FAULTS = ("OTHER", "MALFORMED_RESPONSE", "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL")
 # Later models take their task from the start of the text.
 _MODELS_WITH_TASK_TYPE = ("embedding-001", "embedding-exp", "text-embedding")
 
@@ -78,8 +84,10 @@ class GeminiService(Service["Client"]):
         if reply.prompt_feedback and reply.prompt_feedback.block_reason:
             raise self.unusable(f"blocked the request ({reply.prompt_feedback.block_reason.name})")
         finish = reply.candidates[0].finish_reason if reply.candidates else None
-        if finish == types.FinishReason.MAX_TOKENS:
+        if finish in _CUT_SHORT:
             raise self.unusable("gave a truncated reply: it reached the model's output limit")
+        if finish and finish in _FAULTS:
+            raise self.unusable(f"broke off its reply ({finish.name})")
         if finish not in (None, types.FinishReason.STOP, types.FinishReason.FINISH_REASON_UNSPECIFIED):
             raise self.unusable(f"blocked its reply ({finish.name})")
         return finish is not None
@@ -90,7 +98,14 @@ class GeminiService(Service["Client"]):
         if not self._key:
             raise ProviderError("Gemini is chosen but has no API key. Set GEMINI_API_KEY.")
         # Everything is spelled out, because the SDK fills each gap from the environment.
-        options = types.HttpOptions(base_url=self._base_url, timeout=round(self._timeout * 1000), httpx_client=http)
+        options = types.HttpOptions(
+            base_url=self._base_url,
+            api_version=_API_VERSION,
+            timeout=round(self._timeout * 1000),
+            # Gemini refuses a request that gives it less time. This client still waits only for its own timeout.
+            headers={"X-Server-Timeout": str(max(math.ceil(self._timeout), _SHORTEST_SERVER_SECONDS))},
+            httpx_client=http,
+        )
         return Client(
             vertexai=False, api_key=self._key, http_options=options, debug_config=client.DebugConfig(client_mode=None)
         )

@@ -1,14 +1,17 @@
 """The steps of searching and judging that an LLM can take. Each raises ProviderError on an unusable reply."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import batched
+from itertools import accumulate
 
 from pydantic import BaseModel
 
-from retrieval.providers.llm import Llm
+from retrieval.providers.llm import Llm, data_tokens
 from retrieval.providers.prompts import prompt
 from retrieval.providers.remote import UnusableReplyError
 from retrieval.records.graph import SubQueries
+
+log = logging.getLogger(__name__)
 
 _MAX_QUERIES = 5
 _MAX_QUERY_CHARACTERS = 500
@@ -63,8 +66,12 @@ def pick_facts(llm: Llm, question: str, facts: Sequence[str], count: int) -> lis
     """Positions of at most `count` relevant and diverse facts, best first."""
     if not facts or count < 1:
         return []
-    reply = llm.ask(prompt("pick_facts"), {"question": question, "count": count, "facts": _numbered(facts)}, Picks)
-    picks = [pick for pick in dict.fromkeys(reply.picks) if 0 <= pick < len(facts)]
+    instructions, asked = prompt("pick_facts"), {"question": question, "count": count, "facts": []}
+    offered = _first_that_fit(_numbered(facts), llm.room(instructions, asked, Picks))
+    if len(offered) < len(facts):
+        log.info("The LLM's context holds only the first %d of %d facts.", len(offered), len(facts))
+    reply = llm.ask(instructions, asked | {"facts": offered}, Picks)
+    picks = [pick for pick in dict.fromkeys(reply.picks) if 0 <= pick < len(offered)]
     if not picks:
         raise UnusableReplyError(f"{llm.name} picked none of the facts that it was offered.")
     return picks[:count]
@@ -72,7 +79,10 @@ def pick_facts(llm: Llm, question: str, facts: Sequence[str], count: int) -> lis
 
 def rank_passages(llm: Llm, query: str, passages: Sequence[str]) -> list[float]:
     """The relevance of each passage, from 0 to 1."""
-    return [score for batch in batched(passages, _PASSAGES_A_CALL) for score in _rate(llm, query, batch)]
+    room, scores = llm.room(prompt("rank_passages"), {"query": query, "passages": []}, Ratings), list[float]()
+    while rest := passages[len(scores) :][:_PASSAGES_A_CALL]:
+        scores += _rate(llm, query, rest[: len(_first_that_fit(_numbered(rest), room))])
+    return scores
 
 
 def expand_query(llm: Llm, query: str) -> list[str]:
@@ -91,7 +101,9 @@ def decompose(llm: Llm, question: str) -> list[str]:
 
 def rewrite_question(llm: Llm, question: str, conversation: Sequence[Mapping[str, str]]) -> str:
     """A follow-up, as a question that stands alone."""
-    reply = llm.ask(prompt("rewrite_question"), {"conversation": conversation, "question": question}, Rewritten)
+    instructions, asked = prompt("rewrite_question"), {"conversation": [], "question": question}
+    latest = latest_that_fit(conversation, llm.room(instructions, asked, Rewritten))
+    reply = llm.ask(instructions, asked | {"conversation": latest}, Rewritten)
     if rewritten := _distinct([reply.question]):
         return rewritten[0]
     raise UnusableReplyError(f"{llm.name} gave no question.")
@@ -103,6 +115,21 @@ def suggest_grade(llm: Llm, question: str, need: str, text: str) -> tuple[int, s
     if not 0 <= reply.grade <= _TOP_GRADE:
         raise UnusableReplyError(f"{llm.name} gave the grade {reply.grade}, which is not from 0 to {_TOP_GRADE}.")
     return reply.grade, reply.reason.strip()
+
+
+def latest_that_fit[T](conversation: Sequence[T], room: int) -> list[T]:
+    """The end of a conversation, in order. It is empty if even the last message is too long."""
+    newest_first = list(reversed(conversation))
+    return newest_first[: _count_that_fit(newest_first, room)][::-1]
+
+
+def _first_that_fit[T](items: Sequence[T], room: int) -> Sequence[T]:
+    """At least one, so that a context that is too small is refused by name."""
+    return items[: max(_count_that_fit(items, room), 1)]
+
+
+def _count_that_fit(items: Sequence[object], room: int) -> int:
+    return sum(total <= room for total in accumulate(map(data_tokens, items)))
 
 
 def _rate(llm: Llm, query: str, passages: Sequence[str]) -> list[float]:

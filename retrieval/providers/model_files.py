@@ -1,8 +1,17 @@
 """Files of a local model, from a folder or from the Hugging Face hub."""
 
+import logging
+import time
 from pathlib import Path
 
 from retrieval.errors import ProviderError
+
+log = logging.getLogger(__name__)
+
+_CONNECT_SECONDS = 3
+_OFFLINE_SECONDS = 300
+# When the hub was last found to be out of reach.
+_unreachable_since: float | None = None
 
 
 def model_file(model: str, name: str) -> Path:
@@ -15,26 +24,20 @@ def model_file(model: str, name: str) -> Path:
 
 def held_model_file(model: str, name: str) -> Path | None:
     """The file, if it is on this machine already. Makes no request."""
-    folder = Path(model).expanduser()
-    if folder.is_dir():
-        return folder / name if (folder / name).is_file() else None
-    from huggingface_hub import try_to_load_from_cache
-
-    try:
-        cached = try_to_load_from_cache(model, name)
-    except ValueError as error:
-        raise ProviderError(f"The model {model} is neither a folder nor a name on huggingface.co.") from error
-    return Path(cached) if isinstance(cached, str) else None
+    return _known(model, name)[1]
 
 
 def optional_model_file(model: str, name: str) -> Path | None:
     """The file, downloaded if need be, or None when the model has no such file."""
-    if (held := held_model_file(model, name)) or Path(model).expanduser().is_dir():
+    is_known, held = _known(model, name)
+    if is_known:
         return held
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     try:
+        refuse_if_offline(model, name)
+        log.info("Downloading %s of the model %s.", name, model)
         return Path(hf_hub_download(model, name))
     except RemoteEntryNotFoundError:
         return None
@@ -43,3 +46,37 @@ def optional_model_file(model: str, name: str) -> Path | None:
             f"Could not download {name} of the model {model} ({type(error).__name__}). Check the model's name and "
             "the connection to huggingface.co, or set the model to a local folder."
         ) from error
+
+
+def refuse_if_offline(model: str, name: str) -> None:
+    """Raises ConnectionError within seconds, and then at once for some minutes. The hub's client would keep trying."""
+    global _unreachable_since
+    import httpx2
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    if _unreachable_since is not None and time.monotonic() - _unreachable_since < _OFFLINE_SECONDS:
+        raise ConnectionError("huggingface.co could not be reached a moment ago")
+    try:
+        get_hf_file_metadata(hf_hub_url(model, name), timeout=_CONNECT_SECONDS)
+    except (HfHubHTTPError, httpx2.ReadTimeout):
+        # It is there, if slow or unwilling. The download tells the rest.
+        return
+    except httpx2.TransportError as error:
+        _unreachable_since = time.monotonic()
+        log.warning("huggingface.co cannot be reached, so no model is downloaded for %d s.", _OFFLINE_SECONDS)
+        raise ConnectionError("huggingface.co cannot be reached") from error
+
+
+def _known(model: str, name: str) -> tuple[bool, Path | None]:
+    """Whether this machine knows if the model has the file, and the file. The hub's cache records absences too."""
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        return True, folder / name if (folder / name).is_file() else None
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(model, name)
+    except ValueError as error:
+        raise ProviderError(f"The model {model} is neither a folder nor a name on huggingface.co.") from error
+    return cached is not None, Path(cached) if isinstance(cached, str) else None

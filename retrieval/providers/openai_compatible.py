@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from retrieval.errors import ProviderError
-from retrieval.providers.remote import HttpFailure, Service, retry_after
+from retrieval.providers.remote import HttpFailure, Service, prompt_tokens, retry_after
 from retrieval.settings import Settings
 
 if TYPE_CHECKING:
     import httpx2
-    from openai import OpenAI
+    from openai import Omit, OpenAI
     from openai.types.chat import ChatCompletion
     from openai.types.chat.completion_create_params import ResponseFormat
 
@@ -65,6 +65,7 @@ class OpenAiService(Service["OpenAI"]):
                 model=model,
                 messages=[{"role": "system", "content": system}, {"role": "user", "content": message}],
                 response_format=response_format,
+                max_tokens=self._reply_limit(system, message),
             )
 
         if self._takes_schemas:
@@ -92,6 +93,7 @@ class OpenAiService(Service["OpenAI"]):
             model=model,
             messages=[{"role": "system", "content": instructions}, {"role": "user", "content": message}],
             stream=True,
+            max_tokens=self._reply_limit(instructions, message),
         )
         ended = False
         # Azure sends its filter's verdicts as chunks with no choice, or with no delta.
@@ -101,6 +103,12 @@ class OpenAiService(Service["OpenAI"]):
             ended |= bool(choice.finish_reason)
         if not ended:
             raise self._broke_off()
+
+    def _reply_limit(self, *prompt: str) -> "int | Omit":
+        """Ollama would let a model that never stops write on, and make room by forgetting the prompt."""
+        from openai import omit
+
+        return max(self.context - prompt_tokens(" ".join(prompt)), 1) if self._is_self_hosted else omit
 
     def _check_ending(self, reason: str | None, refusal: object) -> None:
         if reason == "length":

@@ -1,5 +1,7 @@
 """What every remote service shares: its address, its key, retries, and failures in plain words."""
 
+import logging
+import re
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -17,14 +19,35 @@ from retrieval.settings import Settings
 if TYPE_CHECKING:
     import httpx2
 
+log = logging.getLogger(__name__)
+
 _FIRST_WAIT_SECONDS = 0.5
 _PASSING_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 _THIS_MACHINE = frozenset({"localhost", "127.0.0.1", "::1"})
 _MAX_DETAIL_CHARACTERS = 200
+# Ollama's default. It cuts the start off a longer prompt, and does not say so.
+_LOCAL_CONTEXT = 4_096
+_HOSTED_CONTEXT = 128_000
+_TOO_LONG = re.compile(r"context[ _](size|length|window)|too long|exceeds the maximum number of tokens", re.IGNORECASE)
+# Many models spell numbers digit by digit, and take two tokens for a Chinese character.
+_TOKEN = re.compile(r"[A-Za-z]{1,6}|\S| (?=\d)")
+_WIDE = re.compile(r"[^\x00-\u07ff]")
 
 
 class UnusableReplyError(ProviderError):
     """The service works, but its reply to this one request was blocked, empty, cut short or malformed."""
+
+
+class PromptTooLongError(UnusableReplyError):
+    """This one prompt does not fit the model's context."""
+
+
+class QuotaError(ProviderError):
+    """The service refuses more for now. `wait` is how many seconds it asked for, if it said."""
+
+    def __init__(self, message: str, wait: float | None) -> None:
+        super().__init__(message)
+        self.wait = wait
 
 
 class HttpFailure(NamedTuple):
@@ -50,6 +73,14 @@ class Service[Client](ABC):
         self._lock = threading.Lock()
         self._latest = threading.local()
         self.destination = _host(self._base_url)
+        # Hosted services are never reached without TLS.
+        self._is_self_hosted = bool(self.destination) and (self._is_local or urlsplit(self._base_url).scheme == "http")
+        is_small = self._is_self_hosted and self.provider == "openai"
+        self.context = settings.llm_context or (_LOCAL_CONTEXT if is_small else _HOSTED_CONTEXT)
+
+    @property
+    def _is_local(self) -> bool:
+        return urlsplit(self._base_url).hostname in _THIS_MACHINE
 
     @abstractmethod
     def generate(self, model: str, instructions: str, message: str, schema: type[BaseModel]) -> str:
@@ -113,6 +144,7 @@ class Service[Client](ABC):
             # Raised out here, so that no traceback carries the SDK's error, which may quote the key.
             if wait is None or wait > self._timeout or attempt == self._retries:
                 raise failure
+            log.warning("Trying again in %.1f s. %s", wait, failure)
             time.sleep(wait)
             attempt += 1
 
@@ -126,8 +158,7 @@ class Service[Client](ABC):
         with self._lock:
             if self._client is None:
                 # A redirect, or a proxy in front of a local server, would send text past `destination`.
-                is_local = urlsplit(self._base_url).hostname in _THIS_MACHINE
-                http = httpx2.Client(timeout=self._timeout, follow_redirects=False, trust_env=not is_local)
+                http = httpx2.Client(timeout=self._timeout, follow_redirects=False, trust_env=not self._is_local)
                 http.event_hooks["response"].append(partial(setattr, self._latest, "response"))
                 self._client = self._connect(http)
             return self._client
@@ -156,9 +187,14 @@ class Service[Client](ABC):
             return ProviderError(f"{self.label} refused the API key ({status}). Check {self.setting('api_key')}.")
         if status == 429:
             when = f"in {failure.wait:.0f} s" if failure.wait else "later"
-            return ProviderError(f"{self.label} is over its rate limit or quota (429). Try again {when}.")
+            return QuotaError(f"{self.label} is over its rate limit or quota (429). Try again {when}.", failure.wait)
         detail = failure.detail.replace(self._key, "[key]") if self._key else failure.detail
         detail = " ".join(detail.split())[:_MAX_DETAIL_CHARACTERS].rstrip(".")
+        if _TOO_LONG.search(failure.detail):
+            return PromptTooLongError(
+                f"{self.label} refused a prompt as too long for its model: {detail}. Set HOPLIGHT_LLM_CONTEXT, now "
+                f"{self.context:,} tokens, to the model's context size."
+            )
         remedy = "Try again later" if status >= 500 else f"Check the model's name and {self.setting('base_url')}"
         return ProviderError(f"{self.label} answered with error {status}{': ' if detail else ''}{detail}. {remedy}.")
 
@@ -175,6 +211,11 @@ def retry_after(header: str | None) -> float | None:
         except ValueError:
             return None
     return max(0.0, seconds)
+
+
+def prompt_tokens(text: str) -> int:
+    """At least what common tokenisers count, since the model's own is not at hand."""
+    return len(_TOKEN.findall(text)) + len(_WIDE.findall(text))
 
 
 def sendable(text: str) -> str:

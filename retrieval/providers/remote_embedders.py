@@ -16,7 +16,7 @@ from retrieval.settings import EmbedderProvider, Settings
 _GEMINI_MODEL = "gemini-embedding-001"
 _GEMINI_DIMENSION = 768
 # Gemini's limit.
-_TEXTS_A_CALL = 100
+TEXTS_A_CALL = 100
 # The models take more, but passages of this size rank and read best.
 _WINDOW = 256
 # A token is at most six Latin letters, three digits, two letters of another alphabet, or any one other character.
@@ -45,7 +45,7 @@ class RemoteEmbedder:
         sendables = [sendable(text) if text.strip() else "." for text in texts]
         batches = [
             _vectors(self._service, self.spec.model, batch, self.spec.dimension, queries=queries)
-            for batch in batched(sendables, _TEXTS_A_CALL)
+            for batch in batched(sendables, TEXTS_A_CALL)
         ]
         return np.concatenate(batches) if batches else np.empty((0, self.spec.dimension), dtype=np.float32)
 
