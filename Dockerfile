@@ -9,7 +9,7 @@ RUN apt-get update \
     && install --directory --owner hoplight /data
 
 RUN --mount=type=bind,target=/source \
-    pip install --no-cache-dir --constraint /source/requirements.lock "/source[postgres]"
+    pip install --no-cache-dir --constraint /source/requirements.lock "/source[postgres,falkordb]"
 
 USER hoplight
 WORKDIR /home/hoplight

@@ -36,13 +36,18 @@ services:
       start_period: 60s
 
   milvus:
-    image: milvusdb/milvus:v2.6.9
+    # The release of the pymilvus in requirements.lock.
+    image: milvusdb/milvus:v3.0.5
+    # Milvus 3 would run as a user who cannot write to a volume that Docker or Milvus 2 made.
+    user: "0:0"
     command: [milvus, run, standalone]
     environment:
       DEPLOY_MODE: STANDALONE
       ETCD_USE_EMBED: "true"
       ETCD_DATA_DIR: /var/lib/milvus/etcd
+      ETCD_CONFIG_PATH: /milvus/configs/embedEtcd.yaml
       COMMON_STORAGETYPE: local
+    configs: [{source: etcd, target: /milvus/configs/embedEtcd.yaml}]
     security_opt: ["seccomp:unconfined"]
     ports: ["127.0.0.1:19530:19530"]
     volumes: ["milvus:/var/lib/milvus"]
@@ -53,12 +58,21 @@ services:
     restart: unless-stopped
 
   falkordb:
-    image: falkordb/falkordb-server:latest
+    # The engine that is embedded, and tested. The tag `latest` is another one.
+    image: falkordb/falkordb-server:v4.22.1
     environment:
       REDIS_ARGS: "--appendonly yes --requirepass ${FALKORDB_PASSWORD:?Set FALKORDB_PASSWORD to letters and digits}"
     ports: ["127.0.0.1:6379:6379"]
     volumes: ["falkordb:/var/lib/falkordb/data"]
     restart: unless-stopped
+
+configs:
+  # Without compaction, etcd fills its quota and Milvus stops taking writes.
+  etcd:
+    content: |
+      auto-compaction-mode: revision
+      auto-compaction-retention: "1000"
+      quota-backend-bytes: 4294967296
 
 volumes:
   libraries:

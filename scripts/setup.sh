@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes .venv from the lock and fetches the embedding model. Does nothing when both are in place.
+# Makes .venv from the lock and fetches the local models. Does nothing when they are in place.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -38,12 +38,19 @@ if ! is_new_enough .venv/bin/python || [ "$(cat "$STAMP" 2>/dev/null)" != "$want
         "$python" -m venv --clear .venv
         .venv/bin/python -m pip install --quiet "uv==$UV_VERSION"
     fi
-    echo "Installing the locked packages. On Linux with glibc before 2.38, FalkorDB is compiled" >&2
-    echo "first, which needs gcc and make and takes up to three minutes." >&2
+    echo "Installing the locked packages. On x86-64 Linux with glibc before 2.38, FalkorDB is" >&2
+    echo "compiled first, which needs gcc and make and takes up to three minutes." >&2
     # Compiled now, or every start would pay for it where Python may not write bytecode.
     .venv/bin/python -m uv pip install --python .venv --compile-bytecode --requirement requirements.lock
+    # Elsewhere, FalkorDB runs only where it has a wheel, which the lock's markers cannot express.
+    if [ "$(uname -sm)" != "Linux x86_64" ]; then
+        .venv/bin/python -m uv pip install --python .venv --quiet --only-binary falkordblite \
+            --constraint requirements.lock "$(grep -o '^falkordblite==[0-9.]*' requirements.lock)" ||
+            echo "The embedded FalkorDB was not installed, so the catalog will serve the graph." >&2
+    fi
     .venv/bin/python -m uv pip install --python .venv --quiet --no-deps --editable .
     echo "$wanted" >"$STAMP"
 fi
 
-.venv/bin/python -m retrieval.interfaces.fetch_model
+.venv/bin/python -m retrieval.interfaces.fetch_model ||
+    echo "Hoplight will try again when it needs a missing model." >&2

@@ -1,15 +1,36 @@
-"""Set-up's last step: download the local embedding model, so that the first start does not wait for it."""
+"""Set-up's last step: get every local model ready, so that no first use waits for the network."""
 
+import logging
 import sys
+from collections.abc import Callable
 
 from retrieval.errors import HoplightError
+from retrieval.interfaces.process import log_from
+from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
-from retrieval.settings import load_settings
+from retrieval.settings import Settings, load_settings
+
+
+def fetch_models(settings: Settings) -> list[str]:
+    """Gives the failures. One does not stop the others."""
+    wanted: list[tuple[Callable[[str], object], str]] = [
+        (load_cross_encoder, settings.reranker_model),
+    ]
+    if settings.embedder == "local":
+        wanted.insert(0, (load_local_embedder, canonical_model(settings.embedding_model)))
+    failures = []
+    for fetch, model in wanted:
+        try:
+            fetch(model)
+        except HoplightError as error:
+            failures.append(str(error))
+    return failures
+
 
 if __name__ == "__main__":
+    log_from(logging.INFO)
     try:
-        settings = load_settings()
-        if settings.embedder == "local":
-            load_local_embedder(canonical_model(settings.embedding_model))
+        problems = fetch_models(load_settings())
     except HoplightError as error:
-        sys.exit(f"Error: {error}")
+        problems = [str(error)]
+    sys.exit("\n".join(f"Error: {problem}" for problem in problems) or None)
