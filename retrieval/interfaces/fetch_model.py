@@ -6,15 +6,19 @@ from collections.abc import Callable
 
 from retrieval.errors import HoplightError
 from retrieval.interfaces.process import log_from
+from retrieval.providers import parser
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
+from retrieval.providers.reader import load_reader
 from retrieval.settings import Settings, load_settings
 
 
 def fetch_models(settings: Settings) -> list[str]:
     """Gives the failures. One does not stop the others."""
     wanted: list[tuple[Callable[[str], object], str]] = [
+        (parser.fetch, settings.parser_model),
         (load_cross_encoder, settings.reranker_model),
+        (load_reader, settings.reader_model),
     ]
     if settings.embedder == "local":
         wanted.insert(0, (load_local_embedder, canonical_model(settings.embedding_model)))

@@ -8,8 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from retrieval.stores.deadlines import Deadlines, store_failure
-from retrieval.stores.graph_store import Arc as Arc
-from retrieval.stores.graph_store import Neighbourhood
+from retrieval.stores.graph_store import Arc, Neighbourhood
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.mentions import Link
 from retrieval.stores.tables.relations import RelationRow

@@ -177,7 +177,7 @@ class Indexes:
         here = self.connector.location
         if indexed is None or indexed.location._replace(falkordb=here.falkordb) == here:
             return []
-        return [_logged(f"This library was indexed in {indexed.location}, and the settings name {here}. {_MOVE}")]
+        return [f"This library was indexed in {indexed.location}, and the settings name {here}. {_MOVE}"]
 
     def _mend_for_search(self) -> list[str]:
         """Do what harms no other user of the indexes, and give notices. Hold the writer lock."""
@@ -198,9 +198,9 @@ class Indexes:
             return [REBUILT]
         notices = self._other_settings(indexed)
         if state == "out of step":
-            notices.append(_logged(f"Milvus ({here.milvus}) is out of date, so results may be missing. {_MEND}"))
+            notices.append(f"Milvus ({here.milvus}) is out of date, so results may be missing. {_MEND}")
         elif pending and not (indexed and may_write):
-            notices.append(_logged(f"{NOT_INDEXED} {_MEND}"))
+            notices.append(f"{NOT_INDEXED} {_MEND}")
         elif pending and indexed:
             log.info("Indexing a change that was saved earlier.")
             try:
@@ -208,7 +208,7 @@ class Indexes:
             except IndexFailedError as error:
                 if vectors.failed:
                     raise
-                notices.append(_logged(f"{NOT_INDEXED} {error}"))
+                notices.append(f"{NOT_INDEXED} {error}")
         return notices
 
     def _neighbourhood(self, tell: Tell, required: bool, *asked: Collection[str]) -> Neighbourhood:
@@ -225,7 +225,7 @@ class Indexes:
                 self._graph_failure = (time.monotonic(), reason := str(error))
                 if required:
                     raise
-        tell(_logged(f"The graph was read from the catalog, with the same results. {reason}"))
+        tell(f"The graph was read from the catalog, with the same results. {reason}")
         return CatalogGraph(self._catalog).neighbourhood(*asked)
 
     def _ask_falkordb(self, tell: Tell, *asked: Collection[str]) -> Neighbourhood | None:
@@ -322,11 +322,6 @@ class Indexes:
             tables.meta.touch()
         if "Milvus" in afresh:
             self._checked = (vectors, _Indexed(location, revision))
-
-
-def _logged(notice: str) -> str:
-    log.warning("%s", notice)
-    return notice
 
 
 def _is_minor(tables: Tables) -> bool:

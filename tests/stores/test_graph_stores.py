@@ -49,7 +49,7 @@ def test_a_machine_without_falkordb_does_the_whole_job_and_can_hand_over(tmp_pat
             for change in changes(tmp_path):
                 change.finish(library)
                 assert assert_whole(library, change) == (True, ())
-            assert library.resources.indexes.connector.graph_notices == (connections.NO_FALKORDB,)
+            assert library.graph("anvils").notices == (connections.NO_FALKORDB,)
             assert set(store_processes(tmp_path)) == {"host"}
     with Workbench("default", settings) as library:
         assert library.graph("Acme").edges

@@ -145,8 +145,9 @@ def test_a_graph_server_that_restarts_empty_is_left_for_a_writer_to_fill(remote,
     servers["FalkorDB"].close()
     servers["FalkorDB"].start()
     before = held(urls)
-    assert {edge.description for edge in remote.graph("Acme").edges} == set(KEPT)
-    assert (held(urls), "is out of date" in caplog.text) == (before, True)
+    trace = remote.graph("Acme")
+    assert ({edge.description for edge in trace.edges}, held(urls)) == (set(KEPT), before)
+    assert "is out of date" in trace.notices[0] and trace.notices[0] in caplog.text
     assert remote.doctor().repairs
     assert (len(held(urls) - before), remote.graph("anvils").notices) == (1, ())
 
