@@ -71,7 +71,7 @@ def test_two_workers_outlast_a_frozen_falkordb_and_leave_nothing_running(sample_
             with ThreadPoolExecutor() as threads:
                 graph = threads.submit(api.post, "/graph", json={"query": "What is a stockout?"})
                 assert api.get("/health").status_code == 503
-                assert api.post("/search", json={"query": "How does price bear on churn?", "strategy": "multihop"}).json()
+                assert api.post("/search", json={"query": "Why do buyers leave?", "strategy": "multihop"}).json()
             assert (graph.result().status_code, "FalkorDB" in graph.result().json()["detail"]) == (503, True)
         finally:
             falkordb.resume()
