@@ -16,6 +16,7 @@ from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
+from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme
 from retrieval.records.search import QueryAnalysis, SearchOptions, SearchResult
 from retrieval.resources import Resources, Stores
 from retrieval.settings import Settings, load_settings
@@ -23,6 +24,7 @@ from retrieval.upkeep.preferences import Preferences
 
 if TYPE_CHECKING:
     from retrieval.answer.stream import AnswerStream
+    from retrieval.overview.facade import Overview
 
 _MAX_PATHS = 20
 
@@ -135,6 +137,32 @@ class Library:
         defaults = self._preferences.with_tuned(GraphOptions()), self._preferences.tuned()
         request = AnswerRequest(checked_query(question), options or AnswerOptions(), tuple(history), *defaults)
         return begin_answer(self._resources, filters or Filters(), request)
+
+    def themes(self, filters: Filters | None = None) -> list[Theme]:
+        """What the documents are about, the largest theme first. An LLM, if one is chosen, writes the summaries."""
+        overview = self._overview()
+        return overview.written(overview.theme_map(filters or Filters()).themes)
+
+    def profile(self, entity: str, filters: Filters | None = None) -> EntityProfile:
+        """What the documents say of an entity, given by name or id: its facts, its documents and its timeline."""
+        return self._overview().profile(entity, filters or Filters())
+
+    def cast(self, *types: str, filters: Filters | None = None, limit: int = 50) -> Cast:
+        """The most mentioned entities of these types, by default people, and the relations among them."""
+        return self._overview().cast(types or ("person",), filters or Filters(), limit)
+
+    def grid(self, questions: Iterable[str], filters: Filters | None = None) -> list[GridCell]:
+        """A short answer to each question from each document, with the documents in date order."""
+        return list(self._overview().grid(questions, filters or Filters()))
+
+    def changes(self, before: str, after: str, topic: str = "") -> DocumentChanges:
+        """The sentences added, removed and reworded between two documents, given by id or title."""
+        return self._overview().changes(before, after, topic)
+
+    def _overview(self) -> "Overview":
+        from retrieval.overview.facade import Overview
+
+        return Overview(self._resources, self.graph)
 
     def _put[T](self, text: str, filters: Filters | None, step: Callable[[Question], T]) -> T:
         """Make the question's record, within the filters, and hand it to a step."""

@@ -26,6 +26,7 @@ from retrieval.upkeep.uploads import read_uploads
 
 if TYPE_CHECKING:
     from retrieval.judging.facade import Judging
+    from retrieval.overview.facade import Overview
     from retrieval.providers.llm import Llm
     from retrieval.sql.facade import Databases
 
@@ -85,6 +86,10 @@ class Workbench(Library):
         from retrieval.judging.facade import Judging
 
         return Judging(self._resources, self)
+
+    @property
+    def overview(self) -> "Overview":
+        return self._overview()
 
     @property
     def databases(self) -> "Databases":

@@ -24,6 +24,8 @@ class Draft(NamedTuple):
     answer: Answer
     # None when nothing was searched for.
     wanted: Wanted | None = None
+    # Where the quotations were chosen along with the context.
+    quoted: Quoted | None = None
 
 
 class Funnel:
@@ -103,7 +105,7 @@ class _Writer:
     """Apart from the stream, so that dropping the stream closes the LLM's request at once, with no cycle to collect."""
 
     def __init__(self, draft: Draft, options: AnswerOptions, history: Sequence[Turn], resources: Resources) -> None:
-        self.draft, self._wanted = draft
+        self.draft, self._wanted, self._chosen = draft
         self._options, self._history, self._resources = options, history, resources
         # Set before the last piece is given.
         self.answer: Answer | None = None
@@ -155,7 +157,7 @@ class _Writer:
     @cached_property
     def _quoted(self) -> tuple[Quoted, list[FunnelStep]]:
         if self._wanted is None:
-            return Quoted(), []
+            return self._chosen or Quoted(), []
         funnel, quoted = Funnel(), choose_quotations(self.draft, self._wanted, self._resources.settings.reranker_model)
         funnel.passed("Choose the quotations", quotations=len(quoted.quotations))
         return quoted, funnel.steps

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
+from retrieval.interfaces import overview_tools
 from retrieval.interfaces.sql_tool import ground_question
 from retrieval.interfaces.tools import FAILED, search_document_library, search_knowledge_graph
 from retrieval.settings import Settings
@@ -22,8 +23,8 @@ _INSTRUCTIONS = (
 
 
 def make_server(settings: Settings) -> MCPServer:
-    tools: list[Tool] = [search_document_library, search_knowledge_graph]
-    # A tool that can only fail would distract an agent from the two that work.
+    tools: list[Tool] = [search_document_library, search_knowledge_graph, *overview_tools.TOOLS]
+    # A tool that can only fail would distract an agent from those that work.
     if not all(is_sample(name, settings) for name in known_names(settings)):
         tools.append(ground_question)
     server = MCPServer("hoplight", instructions=_INSTRUCTIONS, version=version("hoplight"), log_level="WARNING")

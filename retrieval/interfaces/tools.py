@@ -45,10 +45,10 @@ async def search_document_library(
     """
 
     def search(library: Library) -> str:
-        filters = _filters(library, filter_by_book or "", filter_by_chapter or "", filter_by_author or "")
+        filters = named_filters(library, filter_by_book or "", filter_by_chapter or "", filter_by_author or "")
         return passages_markdown(library.search(query, filters, SearchOptions(top_k=top_k)))
 
-    return await asyncio.to_thread(_answer, search)
+    return await asyncio.to_thread(answer_with_library, search)
 
 
 async def search_knowledge_graph(query: str, max_results: int = 10) -> str:
@@ -63,11 +63,12 @@ async def search_knowledge_graph(query: str, max_results: int = 10) -> str:
         max_results: How many relationships and paths to return.
     """
     return await asyncio.to_thread(
-        _answer, lambda library: trace_markdown(library.graph(query, options=GraphOptions(max_facts=max_results)))
+        answer_with_library,
+        lambda library: trace_markdown(library.graph(query, options=GraphOptions(max_facts=max_results))),
     )
 
 
-def _filters(library: Library, book: str, chapter: str, author: str) -> Filters:
+def named_filters(library: Library, book: str, chapter: str, author: str) -> Filters:
     """Each value counts as it stands, and as a source that a result printed: escaped, and ending in its page."""
     documents = library.documents() if book or author else []
     headings = _PAGE.sub("", unescaped(chapter.strip()))
@@ -78,7 +79,7 @@ def _filters(library: Library, book: str, chapter: str, author: str) -> Filters:
     )
 
 
-def _answer(search: Callable[[Library], str]) -> str:
+def answer_with_library(search: Callable[[Library], str]) -> str:
     return telling_failure(lambda: search(_library()))
 
 

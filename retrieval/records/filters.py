@@ -28,6 +28,8 @@ class Filters(Record):
     sections: tuple[Section, ...] = ()
     # Names or ids of entities that a passage mentions.
     entities: tuple[str, ...] = ()
+    # Ids of themes, as `Library.themes` gives them.
+    themes: tuple[str, ...] = ()
     types: tuple[str, ...] = ()
     domains: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -39,7 +41,7 @@ class Filters(Record):
     exclude_ids: tuple[str, ...] = ()
 
     @field_validator(
-        "books", "authors", "chapters", "entities", "types", "domains", "tags", "exclude_ids", mode="before"
+        "books", "authors", "chapters", "entities", "themes", "types", "domains", "tags", "exclude_ids", mode="before"
     )
     @classmethod
     def _as_stored(cls, values: object) -> object:

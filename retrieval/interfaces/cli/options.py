@@ -39,6 +39,7 @@ filter_options = _together(
     _many("--chapter", "chapters", "Text in a chapter or section heading."),
     _many("--author", "authors", "An author's exact name."),
     _many("--entity", "entities", "An entity that the passage mentions."),
+    _many("--theme", "themes", "The id of a theme, from `hoplight themes`."),
     _many("--type", "types", "A document type."),
     _many("--domain", "domains", "A document's domain."),
     _many("--tag", "tags", "A document's tag."),

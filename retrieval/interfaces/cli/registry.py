@@ -11,6 +11,13 @@ _SECTIONS = {
         ("serve", "serving", "Serve the HTTP API."),
         ("mcp", "serving", "Serve the agent tools over MCP."),
     ),
+    "Find your way": (
+        ("themes", "overview", "Show what the documents are about."),
+        ("cast", "overview", "List the main people, organisations or places."),
+        ("profile", "overview", "Show an entity's facts, timeline and documents."),
+        ("grid", "overview", "Put the same questions to each document."),
+        ("changes", "overview", "Show what changed between two documents."),
+    ),
     "Search and ask": (
         ("ask", "ask", "Answer a question, with citations."),
         ("search", "search", "Find passages."),

@@ -1,0 +1,157 @@
+"""Passages grouped by subject: Leiden communities in the graph that joins each passage to those most like it.
+
+They form one tree for the whole library. A branch is worked out when it is first needed, so adding costs nothing.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from graspologic_native import leiden
+from scipy import sparse
+
+from retrieval.providers.embedder import Vectors
+from retrieval.stores.tables import Tables
+
+MOST_COMMUNITIES = 24
+_USUAL_COMMUNITIES, _USUAL_PARTS = 20, 7
+_SMALLEST_SPLIT = 8
+_NEIGHBOURS = 20
+# Cosines of wording run far lower than those of meaning.
+_WORDING_WEIGHT = 6.0
+_COMMONEST = 500
+# Comparing every pair grows with the square. Past this many, the rest join the community that they are most like.
+_MOST_COMPARED = 6_000
+_ROWS_AT_ONCE = 500
+_RESOLUTIONS_TRIED = 5
+_ID = re.compile(r"([0-9a-f]+)-(\d{1,2})")
+
+
+class Community(NamedTuple):
+    # The most typical first.
+    passages: tuple[str, ...]
+    depth: int
+
+    @property
+    def id(self) -> str:
+        """Says "the community at this depth that has this passage", which keeps its sense as the library changes."""
+        return f"{self.passages[0]}-{self.depth}"
+
+
+def whole_library(tables: Tables) -> Community:
+    def load() -> Community:
+        # In an order that depends on the text alone, so that the same files give the same themes anywhere.
+        keys = tables.passages.vector_keys(tables.passages.placements())
+        return Community(tuple(sorted(keys, key=lambda id_: (keys[id_], id_))), 0)
+
+    return tables.memo.get("whole library", load)
+
+
+def parts_of(tables: Tables, community: Community) -> list[Community]:
+    """The largest first. A community that is too small or too uniform to split has none."""
+    if len(community.passages) < (_SMALLEST_SPLIT if community.depth else 2):
+        return []
+    # Not `memo.get`, which would keep other searches waiting.
+    parts: list[Community] | None = tables.memo.held(key := ("parts of", community.id))
+    if parts is None:
+        ids = community.passages
+        count = usual_count(len(ids)) if community.depth == 0 else min(usual_count(len(ids) // 2), _USUAL_PARTS)
+        vectors = np.stack(list(map(tables.passages.vectors(ids).__getitem__, ids)))
+        groups = group(vectors, lambda rows: _features(tables, [ids[row] for row in rows]), count)
+        parts = [Community(tuple(ids[row] for row in rows), community.depth + 1) for rows in groups if len(groups) > 1]
+        tables.memo.put(key, parts, lambda _: 8 * len(ids))
+    return parts
+
+
+def find_community(tables: Tables, id_: str) -> Community | None:
+    """None when the id is no community's, or its passage has left the library."""
+    if not (match := _ID.fullmatch(id_)) or match[1] not in tables.passages.placements():
+        return None
+    community = whole_library(tables)
+    while community.depth < int(match[2]) and (parts := parts_of(tables, community)):
+        community = next(part for part in parts if match[1] in part.passages)
+    return community
+
+
+def usual_count(passages: int) -> int:
+    return max(2, min(round(0.9 * math.sqrt(passages)), _USUAL_COMMUNITIES))
+
+
+def group(vectors: Vectors, features: Callable[[list[int]], Iterable[list[str]]], count: int) -> list[list[int]]:
+    """The rows in about `count` groups: the largest first, and in each its most typical row first."""
+    # What all of them share says nothing about how they differ.
+    vectors = _unit(vectors - vectors.mean(axis=0))
+    compared = np.arange(0, len(vectors), math.ceil(len(vectors) / _MOST_COMPARED))
+    found = _detect(_nearest(vectors[compared], tf_idf(features(compared.tolist()))), count)
+    cores = [compared[rows] for rows in found[:MOST_COMMUNITIES] if len(rows) > 1]
+    if len(cores) < 2:
+        return [list(range(len(vectors)))]
+    likeness = vectors @ _unit(np.stack([vectors[rows].mean(axis=0) for rows in cores])).T
+    labels = likeness.argmax(axis=1)
+    for label, rows in enumerate(cores):
+        labels[rows] = label
+    typical_first = np.argsort(-likeness[np.arange(len(labels)), labels], kind="stable")
+    groups = (typical_first[labels[typical_first] == label].tolist() for label in range(len(cores)))
+    return sorted(groups, key=len, reverse=True)
+
+
+def _features(tables: Tables, ids: Sequence[str]) -> Iterator[list[str]]:
+    """Of each passage: its entities, its terms with those of its headings, and each pair of terms in a row."""
+    stats, terms, entities = tables.entities.stats(), tables.passages.terms(ids), defaultdict(list)
+    for link in tables.mentions.in_passages(ids):
+        if not stats[link.entity_id].is_value:
+            entities[link.passage_id].append(link.entity_id)
+    for id_ in ids:
+        content, title, _ = terms[id_]
+        yield [*entities[id_], *content, *title, *map(" ".join, pairwise(content))]
+
+
+def tf_idf(rows: Iterable[Iterable[str]]) -> sparse.csr_array:
+    """Each row has length 1, over the features that several rows have, though not so many as to say little."""
+    numbers: dict[str, int] = {}
+    numbered = [np.array([numbers.setdefault(f, len(numbers)) for f in row], dtype=np.int32) for row in rows]
+    starts, columns = np.cumsum([0, *map(len, numbered)]), np.concatenate(numbered)
+    matrix = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(numbered), len(numbers)))
+    matrix.sum_duplicates()
+    held = np.bincount(matrix.indices, minlength=len(numbers))[matrix.indices]
+    matrix.data = (1 + np.log(matrix.data)) * np.log((len(numbered) + 1) / held) * ((held > 1) & (held <= _COMMONEST))
+    matrix.eliminate_zeros()
+    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
+    return matrix.astype(np.float32)
+
+
+def _nearest(vectors: Vectors, wording: sparse.csr_array) -> list[tuple[str, str, float]]:
+    """An edge from each row to those most like it, in meaning and in wording."""
+    count = min(_NEIGHBOURS, max(len(vectors) // 6, 1))
+    weights: dict[tuple[int, int], float] = defaultdict(float)
+    for first in range(0, len(vectors), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        likeness = vectors[rows] @ vectors.T + _WORDING_WEIGHT * (wording[rows] @ wording.T).toarray()
+        np.fill_diagonal(likeness[:, rows], -np.inf)
+        for row, columns in enumerate(np.argpartition(-likeness, count - 1)[:, :count].tolist(), first):
+            for column in columns:
+                weights[min(row, column), max(row, column)] += max(float(likeness[row - first, column]), 0.01)
+    return [(str(one), str(other), weight) for (one, other), weight in sorted(weights.items())]
+
+
+def _detect(edges: list[tuple[str, str, float]], count: int) -> list[list[int]]:
+    """Leiden's resolution is moved until it gives about `count` communities. The largest first."""
+    resolution, tried = 1.0, []
+    for _ in range(_RESOLUTIONS_TRIED):
+        members = defaultdict(list)
+        for node, label in leiden(edges, resolution=resolution, iterations=3, seed=1)[1].items():
+            members[label].append(int(node))
+        tried.append(sorted(map(sorted, members.values()), key=lambda rows: (-len(rows), rows)))
+        if abs(len(members) - count) <= count / 10:
+            break
+        resolution *= (count / len(members)) ** 1.3
+    return min(tried, key=lambda found: abs(len(found) - count))
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+    return unit

@@ -1,0 +1,124 @@
+"""Commands that show a library with no search: themes, profiles, the grid, and what changed."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from retrieval.errors import InputError
+from retrieval.interfaces.cli.common import ProgressLine, json_option, library_option, open_library, show, show_json
+from retrieval.interfaces.cli.options import filter_options, given
+
+_limit_option = click.option(
+    "--limit", type=click.IntRange(min=1), default=50, show_default=True, help="The most that a list shows."
+)
+
+
+@click.command()
+@filter_options
+@json_option
+@library_option
+def themes(as_json: bool, **flags: Any) -> None:
+    """Show what the documents are about: their themes, each with a cited summary."""
+    from retrieval.interfaces.overview_markdown import themes_markdown
+    from retrieval.records.filters import Filters
+
+    with open_library() as library:
+        found = library.themes(given(Filters, flags))
+    if as_json:
+        show_json([theme.model_dump(mode="json") for theme in found])
+    else:
+        show(themes_markdown(found))
+
+
+@click.command()
+@click.argument("entity")
+@_limit_option
+@filter_options
+@json_option
+@library_option
+def profile(entity: str, limit: int, as_json: bool, **flags: Any) -> None:
+    """Show an entity's facts, timeline and documents."""
+    from retrieval.interfaces.overview_markdown import profile_markdown
+    from retrieval.records.filters import Filters
+
+    with open_library(must_exist=True) as library:
+        found = library.profile(entity, given(Filters, flags))
+    if as_json:
+        show_json(found.model_dump(mode="json"))
+    else:
+        show(profile_markdown(found, limit))
+
+
+@click.command()
+@click.argument("entity_types", metavar="[TYPE]...", nargs=-1)
+@_limit_option
+@filter_options
+@json_option
+@library_option
+def cast(entity_types: tuple[str, ...], limit: int, as_json: bool, **flags: Any) -> None:
+    """List the most mentioned entities of a type: person (the default), organisation, place or any other."""
+    from retrieval.interfaces.overview_markdown import cast_markdown
+    from retrieval.records.filters import Filters
+
+    with open_library() as library:
+        found = library.cast(*entity_types, filters=given(Filters, flags), limit=limit)
+    if as_json:
+        show_json(found.model_dump(mode="json"))
+    else:
+        show(cast_markdown(found))
+
+
+@click.command()
+@click.argument("questions", metavar="QUESTION...", nargs=-1, required=True)
+@click.option("--output", type=click.Path(path_type=Path), help="Also write the grid to this .xlsx or .csv file.")
+@filter_options
+@json_option
+@library_option
+def grid(questions: tuple[str, ...], output: Path | None, as_json: bool, **flags: Any) -> None:
+    """Put the same questions to each document, for a cited short answer from each."""
+    from retrieval.interfaces.overview_markdown import grid_markdown
+    from retrieval.overview.grid import grid_table
+    from retrieval.records.filters import Filters
+    from retrieval.text.spreadsheet import csv_bytes, xlsx_bytes
+
+    writers = {".csv": csv_bytes, ".xlsx": xlsx_bytes}
+    if output and output.suffix.lower() not in writers:
+        raise InputError(f"Give a name that ends in .xlsx or .csv, not {output.name}.")
+    filters, cells = given(Filters, flags), []
+    with open_library() as library, ProgressLine() as progress:
+        total = len(set(questions)) * len(library.overview.documents(filters))
+        for cell in library.overview.grid(questions, filters):
+            cells.append(cell)
+            progress("Reading", len(cells), total)
+    if as_json:
+        show_json([cell.model_dump(mode="json") for cell in cells])
+    else:
+        show(grid_markdown(cells))
+    if output:
+        try:
+            output.write_bytes(writers[output.suffix.lower()](*grid_table(cells)))
+        except OSError as error:
+            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+
+
+@click.command()
+@click.argument("before")
+@click.argument("after")
+@click.option("--topic", default="", help="Only the paragraphs and sections that have these words.")
+@_limit_option
+@json_option
+@library_option
+def changes(before: str, after: str, topic: str, limit: int, as_json: bool) -> None:
+    """Show the sentences added, removed and reworded between two documents, given by id or title."""
+    from retrieval.interfaces.overview_markdown import changes_markdown
+
+    with open_library(must_exist=True) as library:
+        found = library.changes(before, after, topic)
+    if as_json:
+        show_json(found.model_dump(mode="json"))
+    else:
+        show(changes_markdown(found, limit))
+
+
+COMMANDS = (themes, profile, cast, grid, changes)

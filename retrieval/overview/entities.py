@@ -1,0 +1,92 @@
+"""Entities with no question asked: one's profile, and the cast of a type."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+
+from retrieval.errors import InputError
+from retrieval.index.descriptions import describe_entities, describe_relations
+from retrieval.index.names import find_entities
+from retrieval.index.scope import Scope
+from retrieval.records.extraction import CO_OCCURRENCE
+from retrieval.records.graph import Relation
+from retrieval.records.overview import Appearance, Cast, DatedFact, EntityFact, EntityProfile, FactGroup
+from retrieval.stores.tables import Tables
+from retrieval.text.dates import Period, find_dates
+
+_MOST_DATES_A_SENTENCE = 2
+
+
+def profile_of(tables: Tables, scope: Scope, name_or_id: str) -> EntityProfile:
+    known = find_entities(tables, name_or_id)
+    if not known:
+        raise InputError(f"There is no entity with the name or id “{name_or_id}”.")
+    entity = next(iter(describe_entities(tables, known, scope).values()), None)
+    if entity is None:
+        raise InputError("No passage that passes the filters mentions this entity.")
+    rows = [row for row in tables.relations.of_entity(entity.id) if row.passage_id in scope]
+    relations = describe_relations(tables, sorted(rows, key=lambda row: (-row.confidence, row.id)))
+    places, documents = tables.passages.placements(), tables.documents.all()
+    links = tables.mentions.of_entities([entity.id])
+    counts = Counter(places[link.passage_id].document_id for link in links if link.passage_id in scope)
+    return EntityProfile(
+        entity=entity,
+        groups=_grouped(tables, scope, entity.id, relations),
+        documents=tuple(
+            Appearance(document_id=id_, document=documents[id_].label, passages=n) for id_, n in counts.most_common()
+        ),
+        timeline=_timeline(relations),
+    )
+
+
+def _grouped(tables: Tables, scope: Scope, entity_id: str, relations: Sequence[Relation]) -> tuple[FactGroup, ...]:
+    """By the relation's normal form, so that "founded" and "had founded" are one. Worded groups first."""
+    others = tables.entities.get({end for r in relations for end in (r.source, r.target)}, scope.passages)
+    grouped: dict[tuple[str, bool, bool], dict[str, list[Relation]]] = defaultdict(lambda: defaultdict(list))
+    for relation in relations:
+        is_source, is_worded = relation.source == entity_id, relation.type != CO_OCCURRENCE
+        key = relation.type, is_source or not is_worded, is_worded
+        grouped[key][relation.target if is_source else relation.source].append(relation)
+    groups = [
+        FactGroup(
+            wording=wording,
+            outgoing=outgoing,
+            worded=worded,
+            facts=tuple(
+                EntityFact(other_id=id_, other=others[id_].name, relations=tuple(stating))
+                for id_, stating in sorted(by_other.items(), key=lambda item: -len(item[1]))
+            ),
+        )
+        for (wording, outgoing, worded), by_other in grouped.items()
+    ]
+    return tuple(sorted(groups, key=lambda g: (not g.worded, -sum(len(f.relations) for f in g.facts), not g.outgoing)))
+
+
+def _timeline(relations: Sequence[Relation]) -> tuple[DatedFact, ...]:
+    """Each sentence that states a fact of the entity, at its first date. One with many dates is no event."""
+    dated: dict[str, tuple[Period, Relation]] = {}
+    for relation in relations:
+        if relation.type != CO_OCCURRENCE and relation.description not in dated:
+            dates = find_dates(relation.description)
+            if 0 < len(dates) <= _MOST_DATES_A_SENTENCE:
+                dated[relation.description] = dates[0], relation
+    return tuple(
+        DatedFact(text=text, citation=relation.citation, when=text[period.start : period.end], date=period.key)
+        for text, (period, relation) in sorted(dated.items(), key=lambda item: (item[1][0].first, item[0]))
+    )
+
+
+def cast_of(tables: Tables, scope: Scope, types: Collection[str], limit: int) -> Cast:
+    stats = tables.entities.stats()
+    if scope.passages is None:
+        counts = {id_: own.passages for id_, own in stats.items() if own.type in types}
+    else:
+        links = tables.mentions.in_passages(scope.passages)
+        counts = Counter(link.entity_id for link in links if stats[link.entity_id].type in types)
+    ids = sorted(counts, key=lambda id_: (-counts[id_], id_))[:limit]
+    among = [row for row in tables.relations.among(ids) if row.passage_id in scope]
+    among.sort(key=lambda row: (not row.directed, -row.confidence, row.id))
+    return Cast(
+        entities=tuple(describe_entities(tables, ids, scope).values()),
+        relations=tuple(describe_relations(tables, among)),
+        total=len(counts),
+    )

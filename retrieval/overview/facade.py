@@ -1,0 +1,96 @@
+"""A library's overview, in one place."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from retrieval.errors import InputError
+from retrieval.index.context import checked_query
+from retrieval.index.scope import resolve_scope
+from retrieval.overview.changes import compare_documents
+from retrieval.overview.entities import cast_of, profile_of
+from retrieval.overview.grid import MOST_QUESTIONS, fill_grid, grid_table, in_date_order
+from retrieval.overview.questions import read_overview_question
+from retrieval.overview.suggestions import answered, candidates
+from retrieval.overview.themes import theme_map, with_written_summaries
+from retrieval.records.documents import Document
+from retrieval.records.filters import Filters
+from retrieval.records.graph import GraphTrace
+from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme, ThemeMap
+from retrieval.resources import Resources
+from retrieval.upkeep.documents import find_document
+
+__all__ = ["MOST_QUESTIONS", "Overview", "grid_table"]
+
+_NO_FILTERS = Filters()
+_MOST_LISTED = 5_000
+
+
+class Overview:
+    def __init__(self, resources: Resources, search_graph: Callable[[str, Filters], GraphTrace]) -> None:
+        self._resources, self._catalog, self._search_graph = resources, resources.catalog, search_graph
+
+    def theme_map(self, filters: Filters = _NO_FILTERS) -> ThemeMap:
+        """With quoted summaries. It needs no store but the catalog, and no model."""
+        with self._catalog.reading() as tables:
+            return theme_map(tables, resolve_scope(tables, filters))
+
+    def written(self, themes: Iterable[Theme]) -> list[Theme]:
+        """The same themes with summaries by the LLM, if one is chosen."""
+        if (llm := self._resources.llm) is None:
+            return list(themes)
+        with self._catalog.reading() as tables:
+            return with_written_summaries(tables, llm, list(themes))
+
+    def theme(self, theme_id: str, filters: Filters = _NO_FILTERS) -> Theme | None:
+        """The theme that this id now stands for: its own, or the one that has its passages since a change."""
+        with self._catalog.reading() as tables:
+            top = theme_map(tables, resolve_scope(tables, filters)).themes
+            themes = {theme.id: theme for theme in (*top, *(part for theme in top for part in theme.themes))}
+            if theme_id in themes:
+                return themes[theme_id]
+            wanted = resolve_scope(tables, Filters(themes=(theme_id,)))
+            return next((t for t in themes.values() if resolve_scope(tables, Filters(themes=(t.id,))) == wanted), None)
+
+    def theme_name(self, theme_id: str) -> str:
+        if theme := self.theme(theme_id):
+            return theme.name
+        parts = self.theme_map(Filters(themes=(theme_id,))).themes
+        return "; ".join(part.name for part in parts[:2]) or "one that is no longer in the library"
+
+    def suggested_questions(self, filters: Filters = _NO_FILTERS, count: int = 4) -> list[str]:
+        """Each has been put to the graph search, and has a stated path for its answer."""
+        with self._catalog.reading() as tables:
+            scope, memo = resolve_scope(tables, filters), tables.memo
+            known: list[str] | None = memo.held(key := ("suggested questions", scope, count))
+            if known is not None:
+                return known
+            suggestions = candidates(tables, scope, theme_map(tables, scope).themes[: 3 * count])
+        memo.put(key, found := answered(suggestions, lambda question: self._search_graph(question, filters), count))
+        return found
+
+    def is_overview_question(self, question: str, filters: Filters = _NO_FILTERS) -> bool:
+        """Whether it asks about a whole library, document or chapter, so that `ask` answers it and no path does."""
+        with self._catalog.reading() as tables:
+            return read_overview_question(tables, resolve_scope(tables, filters), checked_query(question)) is not None
+
+    def profile(self, entity: str, filters: Filters = _NO_FILTERS) -> EntityProfile:
+        with self._catalog.reading() as tables:
+            return profile_of(tables, resolve_scope(tables, filters), checked_query(entity))
+
+    def cast(self, types: Collection[str], filters: Filters = _NO_FILTERS, limit: int = 50) -> Cast:
+        if not 1 <= limit <= _MOST_LISTED:
+            raise InputError(f"Ask for 1 to {_MOST_LISTED:,} entities, not {limit:,}.")
+        with self._catalog.reading() as tables:
+            return cast_of(tables, resolve_scope(tables, filters), types, limit)
+
+    def documents(self, filters: Filters = _NO_FILTERS) -> list[Document]:
+        """In date order, as the grid's rows are."""
+        with self._catalog.reading() as tables:
+            return in_date_order(tables, filters)
+
+    def grid(self, questions: Iterable[str], filters: Filters = _NO_FILTERS) -> Iterator[GridCell]:
+        return fill_grid(self._resources, questions, filters)
+
+    def changes(self, before: str, after: str, topic: str = "") -> DocumentChanges:
+        topic = checked_query(topic) if topic.strip() else ""
+        with self._catalog.reading() as tables:
+            return compare_documents(tables, find_document(tables, before), find_document(tables, after), topic)
