@@ -15,6 +15,7 @@ from retrieval.stores.tables.passages import Placement
 from retrieval.text.words import fold
 
 MAX_FILTER_VALUES = 10_000
+_BYTES_A_VALUE = 100
 # Chinese and Japanese words have no spaces between them, so their characters never join one.
 _LETTER = r"[^\W\u2e80-\uffff]"
 _STARTS_WORD = rf"(?!(?:(?<={_LETTER})|(?<=\d\.)){_LETTER})"
@@ -41,6 +42,15 @@ def resolve_scope(tables: Tables, filters: Filters) -> Scope:
     for field in ("chapters", "entities"):
         if (count := len(getattr(filters, field))) > MAX_FILTER_VALUES:
             raise InputError(f"The filter on {field} has {count:,} values, and the limit is {MAX_FILTER_VALUES:,}.")
+    values = sum(len(value) for _, value in filters if isinstance(value, tuple))
+    return tables.memo.get(
+        ("scope", filters),
+        lambda: _resolve(tables, filters),
+        lambda scope: _BYTES_A_VALUE * (1 + values + len(scope.passages or ())),
+    )
+
+
+def _resolve(tables: Tables, filters: Filters) -> Scope:
     passing = {field: _passing(tables, filters, field) for field in filters.active}
     passages = frozenset.intersection(*passing.values())
     if passages:

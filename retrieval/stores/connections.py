@@ -28,8 +28,7 @@ NO_FALKORDB = (
     "results. HOPLIGHT_GRAPH_STORE=catalog hides this note."
 )
 _LOCATION = re.compile(r"Milvus (.+) \((\w+)\), FalkorDB (.+)")
-# Time for a host to notice that one of its stores has died.
-_PAUSE_SECONDS = 0.3
+_DYING_SECONDS, _POLL_SECONDS = 2, 0.05
 
 
 class Location(NamedTuple):
@@ -77,16 +76,27 @@ class _Reconnecting[Store: (VectorIndex, GraphIndex)]:
             # Threads that queued behind a failed attempt share its error, and do not each wait for their own.
             if self._refusal and self._refusal[0] > asked:
                 raise IndexFailedError(str(self._refusal[1]))
-            if self._held and self._held.failed:
-                time.sleep(_PAUSE_SECONDS)
             self.close()
-            self._sockets = self._host.sockets() if self._host else None
             try:
-                self._held = self._connect(self._sockets)
+                self._held = self._connect_anew()
             except IndexFailedError as error:
                 self._refusal = (time.monotonic(), error)
                 raise
             return self._held
+
+    def _connect_anew(self) -> Store:
+        self._sockets = self._host.sockets() if self._host else None
+        try:
+            return self._connect(self._sockets)
+        except IndexFailedError:
+            # A host that was killed, or has lost a store, takes a moment to end. The next one will answer.
+            deadline = time.monotonic() + _DYING_SECONDS
+            while self._host and self._has_same_host() and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
+            if self._host is None or self._has_same_host():
+                raise
+        self._sockets = self._host.sockets()
+        return self._connect(self._sockets)
 
     def _has_same_host(self) -> bool:
         """Told from its files and its lock, with no request."""

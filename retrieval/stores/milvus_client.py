@@ -13,7 +13,8 @@ from retrieval.stores.deadlines import Deadlines
 # Left alone, pymilvus retries a dead server 75 times. This also stops it from waiting out a rate limit.
 ONCE = {"retry_times": 0}
 _SERVICE = "milvus.proto.milvus.MilvusService"
-_WRITES = ("CreateCollection", "CreateIndex", "LoadCollection", "DropCollection", "Insert", "Delete", "Flush")
+# A query counts or lists a whole collection, so it gets as long as a write.
+_SLOW = ("CreateCollection", "CreateIndex", "LoadCollection", "DropCollection", "Insert", "Delete", "Flush", "Query")
 # On import, pymilvus copies any .env above it into the environment, and fails on a file path in MILVUS_URI.
 _IMPORT_ENVIRONMENT = {"PYTHON_DOTENV_DISABLED": "1", "MILVUS_URI": "", "MILVUS_DEFAULT_CONNECTION": ""}
 _WRAPPING = re.compile(r"\[\w+\] Retry run out of \d+ retry times, (?:message=)?")
@@ -58,7 +59,7 @@ def connect(url: str, token: str, deadlines: Deadlines) -> Any:
     """Deadlines are set on the gRPC channel. Given a `timeout`, pymilvus would retry a dead server until it ends."""
     limits = [
         {"name": [{"service": _SERVICE}], "timeout": f"{deadlines.read:.3f}s"},
-        {"name": [{"service": _SERVICE, "method": method} for method in _WRITES], "timeout": f"{deadlines.write:.3f}s"},
+        {"name": [{"service": _SERVICE, "method": method} for method in _SLOW], "timeout": f"{deadlines.write:.3f}s"},
     ]
     options = {"grpc.service_config": json.dumps({"methodConfig": limits})}
     return import_pymilvus().MilvusClient(
