@@ -39,7 +39,7 @@ class Scope:
 def resolve_scope(tables: Tables, filters: Filters) -> Scope:
     if not filters.active:
         return Scope()
-    for field in ("chapters", "entities"):
+    for field in ("chapters", "entities", "themes"):
         if (count := len(getattr(filters, field))) > MAX_FILTER_VALUES:
             raise InputError(f"The filter on {field} has {count:,} values, and the limit is {MAX_FILTER_VALUES:,}.")
     values = sum(len(value) for _, value in filters if isinstance(value, tuple))
@@ -123,6 +123,11 @@ def _passing(tables: Tables, filters: Filters, field: str) -> frozenset[str]:
     if field == "entities":
         entity_ids = [id_ for name in filters.entities for id_ in find_entities(tables, name)]
         return frozenset(link.passage_id for link in tables.mentions.of_entities(entity_ids))
+    if field == "themes":
+        from retrieval.index.communities import find_community
+
+        found = (find_community(tables, id_) for id_ in set(filters.themes))
+        return frozenset(id_ for community in filter(None, found) for id_ in community.passages)
     if field == "chapters":
         return _in_chapters(tables, filters.chapters)
     if field == "sections":
