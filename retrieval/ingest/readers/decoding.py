@@ -52,7 +52,7 @@ def clean_text(text: str) -> str:
 
 
 def clean_line(text: str) -> str:
-    return " ".join(clean_text(text).split())
+    return " ".join((text if text.isascii() and text.isprintable() else clean_text(text)).split())
 
 
 def line_joint(before: str, after: str) -> str:

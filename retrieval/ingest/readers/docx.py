@@ -51,13 +51,15 @@ def _write_out(root: Element, styles: _Styles) -> None:
             for text in paragraph.iter(_W + "t"):
                 text.text = ""
     for run in list(root.iter(_W + "r")):
-        _write_out_run(run, styles)
+        if len(run) > 1 or run.find(_W + "t") is None:
+            _write_out_run(run, styles)
     for field in list(root.iter(_W + "ffData")):
         if shown := _form_value(field):
             field.getparent().getparent().addprevious(_run(shown))
-    for cell in root.iter(_W + "tc"):
-        indent = _value(cell, "p/pPr/ind", "left") or _value(cell, "p/pPr/ind", "start") or ""
-        if indent.isdecimal() and (text := cell.find(f".//{_W}t")) is not None:
+    # A row's label is set in under that of its group.
+    for margins in root.iterfind(f".//{_W}tc/{_W}p/{_W}pPr/{_W}ind"):
+        indent = margins.get(_W + "left") or margins.get(_W + "start") or ""
+        if indent.isdecimal() and (text := margins.getparent().getparent().find(f".//{_W}t")) is not None:
             _set_text(text, " " * min(int(indent) // _TWIPS_A_SPACE, 99) + (text.text or ""))
     for mark in root.iter(_W + "tblHeader"):
         for run in mark.getparent().getparent().iter(_W + "r") if _is_on(mark.get(_W + "val", "")) else ():
@@ -67,11 +69,13 @@ def _write_out(root: Element, styles: _Styles) -> None:
 
 
 def _write_out_run(run: Element, styles: _Styles) -> None:
-    style = styles.get(_value(run, "rPr/rStyle"))
+    own = {each.tag: each for each in run.iterfind(f"{_W}rPr/*")}
+    style = styles.get(own[_W + "rStyle"].get(_W + "val")) if _W + "rStyle" in own else None
 
     def setting(name: str, attribute: str = "val") -> str | None:
-        own = _value(run, f"rPr/{name}", attribute)
-        return _value(style, f"rPr/{name}", attribute) if own is None else own
+        return (
+            str(own[_W + name].get(_W + attribute, "")) if _W + name in own else _value(style, f"rPr/{name}", attribute)
+        )
 
     if _is_on(setting("vanish")):
         run.clear()

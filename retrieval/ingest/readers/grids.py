@@ -20,6 +20,7 @@ from retrieval.records.tables import Box, DataTable, TableRow
 
 # Labels and merged cells are repeated in every row, so one of any length could multiply a file's size.
 MAX_REPEATED_CHARACTERS = 300
+_MAX_REPEATED_CELLS = 30
 _MAX_HEADER_ROWS = 6
 _MAX_GROUP_DEPTH = 6
 _MAX_LABEL_COLUMNS = 3
@@ -116,7 +117,11 @@ def _spread(grid: Sequence[Sequence[GridCell]], every_column: bool) -> Iterator[
     width = 0
     for number, cells in enumerate(grid):
         hanging = sorted((each for each in hanging if number < each[2]), key=lambda each: each[0])
-        row = [(start, cell if len(cell.text) <= MAX_REPEATED_CHARACTERS else _EMPTY) for start, cell, _ in hanging]
+        row = [
+            (start, cell)
+            for start, cell, _ in hanging[:_MAX_REPEATED_CELLS]
+            if len(cell.text) <= MAX_REPEATED_CHARACTERS
+        ]
         column, waiting = 0, hanging[::-1]
         for cell in cells:
             while waiting and waiting[-1][0] <= column:
@@ -132,7 +137,7 @@ def _spread(grid: Sequence[Sequence[GridCell]], every_column: bool) -> Iterator[
             column += cell.columns
         placed.append([(start, cell) for start, cell in row if cell.text])
         width = max(width, column)
-        check_table_size(len(grid), len(row))
+        check_table_size(len(grid), max(len(row), len(hanging)))
     starts = range(width) if every_column else sorted({start for row in placed for start, _ in row})
     check_table_size(len(grid), len(starts))
     for row in placed:

@@ -76,6 +76,8 @@ def _is_furniture(element: Node, is_site: bool) -> bool:
     if element.tag in ("header", "footer", "aside"):
         within_text = element.xpath("ancestor::article|ancestor::main|ancestor::section|ancestor::blockquote")
         return _link_share(element) > 0.5 or (is_site and not within_text and element.tag != "aside")
+    if not len(element) and not element.attrib:
+        return False
     if element.get("role") in _ROLES:
         return True
     # The ids of headings and sections are made from their words, such as "dinner-menu".

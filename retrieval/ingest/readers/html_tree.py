@@ -30,6 +30,7 @@ _UNSEEN = frozenset(
     "head script style noscript template iframe object canvas audio video button datalist rt rp annotation "
     "annotation-xml".split()
 )
+_PLAIN = frozenset("td tr p div span b i li br font".split())
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _STRUCK = re.compile(r"text-decoration[\w-]*\s*:[^;]*line-through", re.IGNORECASE)
 _POSITION = re.compile(r"vertical-align\s*:\s*(sup|sub)", re.IGNORECASE)
@@ -91,6 +92,8 @@ def write_out(root: Node, file: File) -> None:
     # Innermost first, so that a fraction holds its finished parts.
     for element in reversed(list(root.iterdescendants())):
         tag, own_style = element.tag, element.get("style", "")
+        if tag in _PLAIN and not element.attrib:
+            continue
         style = ";".join([own_style, *(rules.get(name, "") for name in element.get("class", "").split())])
         is_hidden = element.get("hidden") not in (None, "until-found") or _HIDDEN.search(own_style)
         if tag in _UNSEEN or (is_hidden and tag != "body") or _is_note_mark(element):
