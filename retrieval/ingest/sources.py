@@ -13,6 +13,7 @@ from retrieval.ingest.readers.file import is_hidden
 from retrieval.records.base import Progress, stable_id
 from retrieval.records.documents import AddOutcome, Chunk, ParsedDocument
 from retrieval.records.extraction import Extraction
+from retrieval.text.dates import find_dates
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,11 @@ class Source:
         metadata = self.document.metadata
         # Catalog format 1 had no such fields, and a document that reads as it did then must still be recognised.
         unstated = {field for field in ("subject", "period", "period_end") if not getattr(metadata, field)}
-        if metadata.title in (name := self.inner_name or self.file_name, Path(name).stem):
+        name = self.inner_name or self.file_name
+        if metadata.title in (name, Path(name).stem):
             unstated.add("title")
+        if find_dates(name.replace("_", " ")):
+            unstated |= {"period", "period_end"}
         ignored: dict[str, bool | set[str]] = {"warnings": True, "metadata": unstated}
         return stable_id(self.document.model_dump_json(exclude=ignored), self.version)
 

@@ -76,6 +76,11 @@ def test_values_get_their_own_labels(lines, first_row):
     assert texts(document(grid(*lines)))[0].startswith(first_row)
 
 
+def test_years_beside_the_first_column_are_values():
+    cells = make_table(grid("Light|Lit|Dark|Keepers", "Ness|1890|1971|2", "Rock|1902||3")).cells()
+    assert [(cell.label, cell.headers, cell.value) for cell in cells][1] == ("Ness", ("Dark",), "1971")
+
+
 def test_a_cell_merged_downwards_stands_in_each_row():
     rows = [[GridCell("Coast"), GridCell("Port")], [GridCell("North", rows=2), GridCell("Hull")], [GridCell("Tyne")]]
     assert texts(document(rows)) == ["Coast: North; Port: Hull", "Coast: North; Port: Tyne"]

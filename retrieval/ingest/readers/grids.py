@@ -185,7 +185,9 @@ def _column_headers(head: list[list[GridCell]], width: int) -> list[tuple[str, .
 
 def _label_columns(body: list[list[GridCell]]) -> int:
     columns = zip(*(row for row in body[:SAMPLE_ROWS] if not _stands_alone(row)), strict=True)
-    are_figures = [holds_figures([cell.text for cell in column]) for column in columns]
+    texts = [[cell.text for cell in column] for column in columns]
+    # Years name the rows only in the first column.
+    are_figures = [holds_figures(column, or_dates=at > 0) for at, column in enumerate(texts)]
     first = are_figures.index(True) if True in are_figures else 1
     return 0 if len(are_figures) < 2 else first if first <= _MAX_LABEL_COLUMNS else 1
 

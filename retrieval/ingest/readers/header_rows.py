@@ -24,9 +24,9 @@ def is_figure(text: str) -> bool:
     return len(text) < 40 and bool(_FIGURE.fullmatch(text)) and not _PERIOD.fullmatch(text)
 
 
-def holds_figures(column: Sequence[str]) -> bool:
+def holds_figures(column: Sequence[str], *, or_dates: bool = False) -> bool:
     values = [text for text in column if text and not _NO_FIGURE.fullmatch(text)]
-    return 2 * sum(map(is_figure, values)) > len(values)
+    return 2 * sum(is_figure(text) or (or_dates and bool(_PERIOD.fullmatch(text))) for text in values) > len(values)
 
 
 def lists_properties(rows: _Rows, is_sheet: bool) -> bool:

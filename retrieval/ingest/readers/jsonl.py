@@ -16,7 +16,7 @@ _TEXT_KEYS = ("text", "content", "contents", "body")
 # What `record_document` makes use of. Other fields of a row or of an array's record follow its text.
 _DOCUMENT_FIELDS = frozenset(
     "_id id title author authors date created created_at published year type domain tags keywords confidence "
-    "authority metadata".split()
+    "authority metadata subject period period_end".split()
 ) | set(_TEXT_KEYS)
 _NOT_A_RECORD = re.compile(r"\s*(?:$|#|//|```)")
 _SHAPE = 'Write each line as {"_id": "...", "title": "...", "text": "..."}.'

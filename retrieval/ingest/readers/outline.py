@@ -8,7 +8,7 @@ from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.grids import stated_unit
-from retrieval.ingest.readers.metadata import read_metadata
+from retrieval.ingest.readers.metadata import describe
 from retrieval.records.documents import Block, ParsedDocument
 from retrieval.records.tables import DataTable, row_text
 
@@ -81,7 +81,9 @@ class Outline:
         self.close()
         if not self._blocks:
             raise InputError(f"{file.name} has no text. Check that it is the file you meant, and is complete.")
-        metadata, problems = read_metadata(fields, title=clean_line(title) or file.stem, type=file.format)
+        metadata, problems = describe(
+            fields, self._blocks, title=clean_line(title), file_stem=file.stem, type=file.format
+        )
         return ParsedDocument(
             metadata=metadata, blocks=tuple(self._blocks), warnings=(*warnings, *problems), tables=tuple(self._tables)
         )

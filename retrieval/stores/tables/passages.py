@@ -114,6 +114,10 @@ class PassageTable(Table):
             " ".join(terms),
         )
 
+    def with_tables(self) -> list[str]:
+        """Ids of the passages that are rows of a table."""
+        return self._memo.get("with tables", lambda: self._column("SELECT id FROM passages WHERE table_rows NOT NULL"))
+
     def digests(self, document_id: str) -> dict[str, str]:
         return dict(self._db.execute("SELECT id, digest FROM passages WHERE document_id = ?", (document_id,)))
 
