@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from retrieval.records.filters import Filters, Section
     from retrieval.records.graph import Fact, GraphOptions, GraphTrace
     from retrieval.records.grounding import Grounding
+    from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme
     from retrieval.records.search import Hit, QueryAnalysis, SearchOptions, SearchResult
     from retrieval.settings import Settings
     from retrieval.sql.grounding import ground
@@ -30,6 +31,7 @@ _HOMES = {
     "records.filters": ("Filters", "Section"),
     "records.graph": ("Fact", "GraphOptions", "GraphTrace"),
     "records.grounding": ("Grounding",),
+    "records.overview": ("Cast", "DocumentChanges", "EntityProfile", "GridCell", "Theme"),
     "records.search": ("Hit", "QueryAnalysis", "SearchOptions", "SearchResult"),
     "settings": ("Settings",),
     "sql.grounding": ("ground",),
@@ -40,11 +42,15 @@ __all__ = [
     "Answer",
     "AnswerOptions",
     "AnswerStream",
+    "Cast",
     "Document",
+    "DocumentChanges",
+    "EntityProfile",
     "Fact",
     "Filters",
     "GraphOptions",
     "GraphTrace",
+    "GridCell",
     "Grounding",
     "Hit",
     "HoplightError",
@@ -54,6 +60,7 @@ __all__ = [
     "SearchResult",
     "Section",
     "Settings",
+    "Theme",
     "Turn",
     "ground",
     "ground_question",

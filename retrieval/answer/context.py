@@ -8,6 +8,7 @@ from retrieval.answer.gathering import Found
 from retrieval.graph.facts import chain_text
 from retrieval.index.context import SearchContext
 from retrieval.index.descriptions import describe_entities, describe_relations
+from retrieval.providers.llm import data_tokens
 from retrieval.rank.strategies import Ranking
 from retrieval.records.answer import AnswerContext, AnswerOptions, Cut, NamedRelation, Reference
 from retrieval.records.documents import Citation, Passage
@@ -27,8 +28,13 @@ class Fitted[T](NamedTuple):
     tokens: int
 
 
-def assemble(search: SearchContext, found: Found, ranking: Ranking, options: AnswerOptions) -> AnswerContext:
+def assemble(
+    search: SearchContext, found: Found, ranking: Ranking, options: AnswerOptions, llm_room: int | None
+) -> AnswerContext:
+    """`llm_room` is how many tokens the LLM that will read it has left, by its own reckoning."""
     count = cache(search.resources.embedder(search.tables).count_tokens)
+    if is_cut := llm_room is not None and llm_room < options.max_total_tokens:
+        count, options = cache(data_tokens), options.model_copy(update={"max_total_tokens": max(llm_room or 0, 1)})
     all_entities, all_relations = _described(search, found)
     ranked = [scored.id for scored in ranking.passages]
     winners = _distinct(search, ranked[: options.chunk_top_k])
@@ -51,6 +57,11 @@ def assemble(search: SearchContext, found: Found, ranking: Ranking, options: Ans
     budget -= paths.tokens
     relations = fit(all_relations, lambda relation, _: count(relation_line(relation, numbers)), budget)
 
+    if is_cut and passages.cut:
+        search.notices.append(
+            f"The context was cut to {options.max_total_tokens:,} tokens, which is what the LLM takes. "
+            "If it takes more, set HOPLIGHT_LLM_CONTEXT."
+        )
     if winners and not passages.kept:
         search.notices.append(f"No passage fits in {options.max_total_tokens:,} tokens. Raise the budget.")
     context = AnswerContext(

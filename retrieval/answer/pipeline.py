@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from retrieval.answer.context import assemble
 from retrieval.answer.gathering import Found, expand, look_up, rank_cited, rank_passages
-from retrieval.answer.stream import AnswerStream, Draft, Funnel
+from retrieval.answer.stream import AnswerStream, Draft, Funnel, room_for_context
 from retrieval.answer.wanted import Wanted
 from retrieval.errors import InputError
 from retrieval.graph.readings import find_answer
@@ -81,7 +81,8 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Dra
     funnel.passed("Choose the passages", passages=len(ranking.passages))
     if options.mode == "naive":
         search.notices += weakness_notices(search, text, [scored.id for scored in ranking.passages])
-    context = assemble(search, found, ranking, options)
+    room = room_for_context(search.resources.llm, text, options, request.history)
+    context = assemble(search, found, ranking, options, room)
     kinds = {kind: len(getattr(context, kind)) for kind in ("entities", "relations", "paths", "passages")}
     funnel.passed("Fit the budget", **kinds, tokens=context.tokens)
     can_cite = {passage.id for passage in context.passages}.issuperset(r.citation.passage_id for r in trace.readings)

@@ -8,12 +8,13 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from retrieval.answer.citations import cited_numbers, flag_sentences
-from retrieval.answer.context import context_lines
+from retrieval.answer.context import HEADINGS, context_lines
 from retrieval.answer.quoting import Quoted, choose_quotations
 from retrieval.answer.wanted import Wanted
 from retrieval.answer.wording import NOT_COVERED, nothing_text, quotations_text
 from retrieval.errors import InputError, ProviderError
 from retrieval.providers.llm import Llm, message
+from retrieval.providers.llm_tasks import latest_that_fit
 from retrieval.providers.prompts import prose_prompt
 from retrieval.question.follow_up import recent
 from retrieval.records.answer import Answer, AnswerOptions, FunnelStep, Reference, Turn
@@ -116,13 +117,8 @@ class _Writer:
 
     @property
     def data(self) -> dict[str, object]:
-        asked = {
-            "conversation": recent(self._history),
-            "format": self._options.response_type,
-            "wishes": self._options.user_prompt,
-            "question": self.draft.rewritten_question,
-        }
-        return {**context_lines(self.draft.context), **{name: value for name, value in asked.items() if value}}
+        asked = _request_data(self.draft.rewritten_question, self._options, self._history, self._resources.llm)
+        return {**context_lines(self.draft.context), **asked}
 
     @cached_property
     def references(self) -> tuple[Reference, ...]:
@@ -213,3 +209,22 @@ class _Writer:
             "notices": (*answer.notices, *quoted.notices),
         }
         return answer.model_copy(update=update)
+
+
+def room_for_context(llm: Llm | None, question: str, options: AnswerOptions, history: Sequence[Turn]) -> int | None:
+    empty: dict[str, object] = {kind: [] for kind in HEADINGS}
+    return llm.room(prose_prompt("answer"), empty | _request_data(question, options, history, llm)) if llm else None
+
+
+def _request_data(question: str, options: AnswerOptions, history: Sequence[Turn], llm: Llm | None) -> dict[str, object]:
+    """The conversation gets a quarter of the LLM's room at most."""
+    conversation = recent(history)
+    asked = {
+        "conversation": latest_that_fit(conversation, llm.room(prose_prompt("answer"), {}) // 4)
+        if llm
+        else conversation,
+        "format": options.response_type,
+        "wishes": options.user_prompt,
+        "question": question,
+    }
+    return {name: value for name, value in asked.items() if value}

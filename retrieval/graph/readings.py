@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import batched
+from itertools import batched, islice
 from typing import NamedTuple
 
 from retrieval.errors import ProviderError
 from retrieval.graph.chains import ChainSearch, chances
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.names import places_of
+from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.reader import AnswerSpan, load_reader
 from retrieval.question import steps
 from retrieval.question.question import Question
@@ -25,16 +26,20 @@ from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import terms
 
 _MATCHES = 20
+_PASSAGES_RANKED = 8
 _PASSAGES_AT_ONCE = 2
-_PASSAGES_A_STEP = 4
+_PASSAGES_A_STEP = 3
 _MOST_STEPS = 5
 _BRIDGES_TRIED = 2
-# In the reader's logits: enough to give an answer, to read no further, and to lose for being less likely to be read.
-_LEAST_MARGIN = 0.0
-_SURE_MARGIN = 8.0
-_PRIOR = 1.0
-_LEAST_CHANCE = 0.005
-_LEAST_WORDING = 0.4
+# In the reader's logits: enough to give an answer, and enough to read no further.
+_LEAST_MARGIN = -3.0
+_SURE_MARGIN = 6.0
+# The same, with the passage's relevance added, in the cross-encoder's logits.
+_LEAST_SCORE = -3.0
+# What a passage is taken to have when it is about the very thing that the step names.
+_OWN_RELEVANCE = 3.0
+_LEAST_CHANCE = 0.02
+_LEAST_WORDING = 0.25
 _EDGES = " \n.,;:()[]\"“”'"
 
 
@@ -45,11 +50,12 @@ class Leg(NamedTuple):
     # The entity that the step starts from, if it has one, and those that its answer names.
     start: str
     ends: tuple[str, ...]
+    margin: float
     score: float
 
     @property
     def is_sure(self) -> bool:
-        return self.score >= _SURE_MARGIN
+        return min(self.margin, self.score) >= _SURE_MARGIN
 
 
 class Outcome(NamedTuple):
@@ -121,12 +127,14 @@ def _read(graph: WeightedGraph, step: Question, before: Sequence[Leg]) -> list[L
     reader, legs = load_reader(step.search.resources.settings.reader_model), list[Leg]()
     passed = {id_ for leg in before for id_ in (leg.start, *leg.ends)}
     for batch in batched(_passages(graph, step), _PASSAGES_AT_ONCE):
-        texts = [f"{_label(passage)}: {passage.content}" for passage, _ in batch]
+        texts = [_as_read(step, passage) for passage, _ in batch]
         found = reader.read([(step.worded_like(text), text) for text in texts])
-        for (passage, prior), text, spans in zip(batch, texts, found, strict=True):
-            shift = len(text) - len(passage.content)
-            inside = (AnswerSpan(start - shift, end - shift, margin + prior) for start, end, margin in spans)
-            legs += _legs(graph, step, passage, [span for span in inside if span.start >= 0], passed)
+        for (passage, relevance), text, spans in zip(batch, texts, found, strict=True):
+            shift, least = len(text) - len(passage.content), max(_LEAST_MARGIN, _LEAST_SCORE - relevance)
+            likely = [
+                AnswerSpan(a - shift, b - shift, margin) for a, b, margin in spans if a >= shift and margin >= least
+            ]
+            legs += _legs(graph, step, passage, relevance, likely, passed) if likely else ()
         if any(leg.is_sure for leg in legs):
             break
     distinct = {leg.ends or leg.reading.answer: leg for leg in sorted(legs, key=lambda leg: leg.score)}
@@ -134,14 +142,31 @@ def _read(graph: WeightedGraph, step: Question, before: Sequence[Leg]) -> list[L
 
 
 def _passages(graph: WeightedGraph, step: Question) -> list[tuple[Passage, float]]:
-    """Those that a chain would open on and that speak of what the step names, each with what its rank costs it."""
-    chains = ChainSearch(step, graph)
+    """The best of those that a chain would open on and that speak of what the step names, each with its relevance."""
+    search, chains = step.search, ChainSearch(step, graph)
     first = chains.first_steps(chains.opening_matches(SearchOptions(), _MATCHES))
     likely = dict(zip((s.passage.id for s in first), chances([s.evidence for s in first], "first"), strict=True))
-    passages = step.search.tables.passages.get(id_ for id_ in likely if likely[id_] >= _LEAST_CHANCE).values()
-    fitting = [p for p in passages if step.is_named_in(p) and _wording_share(step, p) >= _LEAST_WORDING]
-    best = sorted(fitting, key=lambda passage: -likely[passage.id])[:_PASSAGES_A_STEP]
-    return [(passage, _PRIOR * math.log(likely[passage.id] / likely[best[0].id])) for passage in best]
+    passages = search.tables.passages.get(sorted(likely, key=lambda id_: -likely[id_])).values()
+    fitting = (p for p in passages if step.is_named_in(p) and _wording_share(step, p) >= _LEAST_WORDING)
+    if not (ranked := list(islice(fitting, _PASSAGES_RANKED))):
+        return []
+    own = [p for p in ranked if step.is_title_of(_label(p)) and likely[p.id] >= _LEAST_CHANCE * likely[ranked[0].id]]
+    if own[:1] == ranked[:1] and len(own) <= _PASSAGES_A_STEP:
+        # A passage that bears the step's name as its title needs no second opinion.
+        rest = [p for p in ranked if p not in own and likely[p.id] >= _LEAST_CHANCE * likely[ranked[0].id]]
+        relevance = [(p, _OWN_RELEVANCE + math.log(likely[p.id] / likely[ranked[0].id])) for p in (*own, *rest)]
+    else:
+        encoder = load_cross_encoder(search.resources.settings.reranker_model)
+        logits = encoder.score(step.worded_like(ranked[0].content), [_as_read(step, p) for p in ranked]).tolist()
+        relevance = sorted(zip(ranked, logits, strict=True), key=lambda pair: -pair[1])
+    return relevance[:_PASSAGES_A_STEP]
+
+
+def _as_read(step: Question, passage: Passage) -> str:
+    """After its title, if that says whom it is about. The reader was trained on text without line breaks."""
+    label, asked = _label(passage), step.rarity.keys() - set(terms(passage.content))
+    is_needed = not asked.isdisjoint(terms(label)) and (step.is_title_of(label) or bool(passage.headings))
+    return (f"{label}: {passage.content}" if is_needed else passage.content).replace("\n", " ")
 
 
 def _wording_share(step: Question, passage: Passage) -> float:
@@ -158,7 +183,12 @@ def _label(passage: Passage) -> str:
 
 
 def _legs(
-    graph: WeightedGraph, step: Question, passage: Passage, spans: Sequence[AnswerSpan], passed: set[str]
+    graph: WeightedGraph,
+    step: Question,
+    passage: Passage,
+    relevance: float,
+    spans: Sequence[AnswerSpan],
+    passed: set[str],
 ) -> Iterator[Leg]:
     content, asked, kind = passage.content, set(terms(step.text)), answer_kind(step.text)
     sentences, taken = sentence_spans(content), list[tuple[int, int]]()
@@ -166,11 +196,11 @@ def _legs(
     _, mentions = graph.adjacency.around(graph.search, (), [graph.adjacency.numbers[passage.id]])
     mentioned = graph.adjacency.named(mentions["there"])
     rows = graph.search.tables.entities.get(mentioned, graph.search.scope.passages)
-    for span in (_whole_words(content, span) for span in spans if span.margin >= _LEAST_MARGIN):
+    for span in (_whole_words(content, span) for span in spans):
         words = content[span.start : span.end]
         if any(span.start < end and start < span.end for start, end in taken):
             continue
-        if asked.issuperset(terms(words)) or not _is_of_kind(words, kind):
+        if asked.issuperset(terms(" ".join(content_words(words)))) or not _is_of_kind(words, kind):
             continue
         first = max((start for start, _ in sentences if start <= span.start), default=0)
         last = min((end for _, end in sentences if end >= span.end), default=len(content))
@@ -181,10 +211,15 @@ def _legs(
         if not all(map(graph.allows, ends)) or (ends and passed.issuperset(ends)):
             continue
         reading = Reading(
-            question=step.text, answer=words, sentence=sentence, start=start, end=end, citation=passage.citation
+            question=step.text,
+            answer=" ".join(words.split()),
+            sentence=sentence,
+            start=start,
+            end=end,
+            citation=passage.citation,
         )
         known = [s.entity_id for s in (*step.subjects, *step.spans) if s.entity_id in rows and s.entity_id not in ends]
-        yield Leg(reading, next(filter(graph.allows, known), ""), ends, span.margin)
+        yield Leg(reading, next(filter(graph.allows, known), ""), ends, span.margin, span.margin + relevance)
 
 
 def _whole_words(content: str, span: AnswerSpan) -> AnswerSpan:

@@ -95,7 +95,9 @@ class Question:
     def answer_kind(self) -> wording.AnswerKind | None:
         """None unless a few words could answer it."""
         term = entity_key(wording.term_to_define(self.text))
-        asks_meaning = any(entity_key(span.text) == term for span in self.named)
+        asks_meaning = not self.text.lower().startswith("who") and any(
+            entity_key(span.text) == term for span in self.named
+        )
         asks_aspect = any(word in wording.ASPECTS and word.endswith("s") for word in self.text.split()[:6])
         asks_cause = wording.asks_for_causes(self.text)
         if (
@@ -146,6 +148,12 @@ class Question:
             *(terms(s.text) for s, names in self._spellings.items() if places_of(text, names))
         )
         return not self.proper_names or needed(self._share(name, held) >= _NAME_SHARE for name in self.proper_names)
+
+    def is_title_of(self, title: str) -> bool:
+        """Whether a title or heading is, near enough, one of its proper names."""
+        own = set(terms(without_qualifier(title)))
+        names = (set(terms(name)) for name in self.proper_names)
+        return any(2 * len(own & name) >= _NAME_SHARE * (len(own) + len(name)) for name in names)
 
     def worded_like(self, text: str) -> str:
         """The question, with each entity called what this text calls it."""

@@ -127,7 +127,9 @@ def answer_kind(question: str) -> AnswerKind | None:
     words = text.split()
     if noun := _ASKED_NOUN.match(text):
         return next(filter(None, map(kind_of_noun, noun[1].split())), "thing")
-    return "amount" if words[0] == "how" else _KINDS.get(re.split("['’]", words[0])[0], "thing")
+    if words[0] == "how":
+        return "amount"
+    return _KINDS.get(re.split("['’]", words[0])[0], "thing")
 
 
 def asks_for_causes(question: str) -> bool:
