@@ -21,10 +21,8 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from retrieval.judging.evaluation import EvaluationOptions, evaluate
-from retrieval.judging.exchange.exporting import export
-from retrieval.judging.exchange.importing import import_source
-from retrieval.judging.exchange.sources import source_of
+from retrieval.judging.evaluation import EvaluationOptions
+from retrieval.judging.files import source_of
 from retrieval.settings import Settings
 from retrieval.workbench import Workbench
 
@@ -84,20 +82,20 @@ def engine(library: Workbench) -> None:
     judging, files, options = library.judging, made_up_files(library), EvaluationOptions()
     keyword, passage = judging.runs.named(["keyword"], "passages"), library.search("river").hits[0]
     with timed("Import"):
-        print(import_source(library.resources.catalog, source_of(files)).summary)
+        print(judging.import_(source_of(files)).summary)
     with timed(f"Evaluate, with {QUESTIONS:,} keyword searches"):
-        evaluate(judging, keyword, options)
+        judging.evaluate(keyword, options)
     question = judging.questions.all()["q0"]
     with timed("Store a grade"):
         judging.grades.give(question, passage, "Judge A", 2)
     with timed("Read a result's grade"):
         judging.grades.case(question, passage)
     with timed("Evaluate again after that grade"):
-        evaluate(judging, keyword, options)
+        judging.evaluate(keyword, options)
     with timed("Export qrels"):
-        export(judging, "qrels", options)
+        judging.export("qrels", options)
     with timed("Export CSV"):
-        export(judging, "csv", options)
+        judging.export("csv", options)
     judging.runs.save("saved", keyword[0], list(judging.questions.all().values()), "passages", options.k)
 
 

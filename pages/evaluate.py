@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from retrieval.judging.evaluation import EvaluationOptions, judged_questions
-from retrieval.judging.runs import MAX_DEPTH
+from retrieval.judging.facade import MAX_DEPTH, EvaluationOptions
 from retrieval.records.judging import GRADES, Ranked
 from ui.judging.comparison import MEASURE_NAMES, show_comparison
-from ui.judging.saved import show_saved
-from ui.judging.tuning import show_tuning
-from ui.judging.widgets import section_picker, set_picker, show_news
+from ui.judging.tuning import show_saved, show_tuning
+from ui.judging.widgets import section_picker, set_picker
 from ui.shell import open_page, showing_errors
 from ui.text import counted
 
@@ -23,7 +21,6 @@ judging = library.judging
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Evaluate", anchor=False, width="content")
     section = section_picker(["Compare", "Saved"] if library.read_only else ["Compare", "Tune", "Saved"])
-show_news()
 
 with showing_errors():
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -36,13 +33,23 @@ with showing_errors():
             names = st.multiselect(label, list(known), COMPARED[ranked], key=f"{ranked}_of", bind="query-params")
         with st.popover("Measures", icon=":material/tune:"):
             scored = [measure for measure in MEASURE_NAMES if measure != "Judged"]
-            measure = st.selectbox("Chart and test", scored, format_func=MEASURE_NAMES.__getitem__, key="measure")
+            measure = st.selectbox(
+                "Chart and test", scored, format_func=MEASURE_NAMES.__getitem__, key="measure", bind="query-params"
+            )
             options = EvaluationOptions(
                 ranked=ranked,
                 question_set=set_name,
                 k=st.number_input("Results counted (k)", 1, MAX_DEPTH, 10, key="k", bind="query-params"),
-                relevant_from=st.selectbox("Relevant from", (1, 2, 3), format_func=lambda g: f"{g} {GRADES[g]}"),
-                with_model=st.toggle("Use model-labelled grades where no person gave one", key="with_model"),
+                relevant_from=st.selectbox(
+                    "Relevant from",
+                    (1, 2, 3),
+                    format_func=lambda g: f"{g} {GRADES[g]}",
+                    key="relevant_from",
+                    bind="query-params",
+                ),
+                with_model=st.toggle(
+                    "Use model-labelled grades where no person gave one", key="with_model", bind="query-params"
+                ),
             )
     if options.with_model:
         st.caption("These figures include model-labelled grades.")
@@ -51,7 +58,7 @@ with showing_errors():
 
     if section == "Saved":
         show_saved(judging, options)
-    elif not judged_questions(judging, options)[0]:
+    elif not judging.judged_questions(options):
         st.info(f"No {ranked} are graded for these questions yet. Figures appear from the first grade on.")
         if not library.read_only:
             st.page_link("pages/judge.py", label="Judge results, or import judgments", icon=":material/rule:")

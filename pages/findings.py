@@ -4,12 +4,12 @@ import streamlit as st
 
 from ui import links
 from ui.judging.findings import report_buttons, show_finding
-from ui.judging.report import by_question
-from ui.judging.widgets import one_page
+from ui.judging.report import NO_QUESTION, by_question
 from ui.shell import open_page, showing_errors
 from ui.text import plain
+from ui.widgets import cut_list
 
-A_PAGE = 20
+FIRST_SHOWN = 20
 
 library = open_page("Findings")
 kept = library.judging.findings
@@ -19,14 +19,20 @@ with showing_errors():
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Findings", anchor=False)
         if findings:
-            report_buttons(kept, st.text_input("Title of the report", f"Findings: {library.name}", width=280))
+            report_buttons(
+                kept,
+                st.text_input(
+                    "Title of the report", f"Findings: {library.name}", key=f"title_{library.name}", width=280
+                ),
+            )
     if not findings and library.read_only:
         st.info("No findings were kept in this library, and none can be while Hoplight is read-only.")
     elif not findings:
         st.write("Choose **Keep** under a passage, a path or a whole view. It is then listed here, for a cited report.")
         links.to_graph("").show("Explore the knowledge graph", ":material/hub:")
         links.to_documents("").show("Search the documents", ":material/library_books:")
-    for question, group in by_question(one_page(findings[::-1], A_PAGE, "findings")).items():
-        st.subheader(plain(question), anchor=False)
-        for finding in group:
-            show_finding(kept, finding, read_only=library.read_only)
+    groups = by_question(findings[::-1])
+    for finding in cut_list([one for group in groups.values() for one in group], "findings", FIRST_SHOWN, "finding"):
+        if finding is groups[finding.question or NO_QUESTION][0]:
+            st.subheader(plain(finding.question or NO_QUESTION), anchor=False)
+        show_finding(kept, finding, read_only=library.read_only)

@@ -6,12 +6,12 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from retrieval.judging.ledger import Case, Ledger
-from retrieval.records.judging import Role
+from retrieval.records.judging import JudgeRole
 
 PEOPLE = "people"
 
 
-class Pair(NamedTuple):
+class PairAgreement(NamedTuple):
     first: str
     second: str
     shared: int
@@ -24,32 +24,30 @@ class Agreement(NamedTuple):
 
     shared: int
     alpha: float | None
-    people: list[Pair]
-    models: list[Pair]
+    people: list[PairAgreement]
+    models: list[PairAgreement]
 
 
 class Review(NamedTuple):
     """`judges` counts each one's judgments by status."""
 
-    judges: dict[tuple[str, Role], dict[str, int]]
+    judges: dict[tuple[str, JudgeRole], dict[str, int]]
     agreement: Agreement
     disagreements: list[Case]
 
 
 def review(ledger: Ledger) -> Review:
-    return ledger.derived(
-        "review", lambda: Review(_judges(ledger), agreement(ledger.cases), disagreements(ledger.cases))
-    )
+    return ledger.derived("review", lambda: Review(_judges(ledger), agreement(ledger), disagreements(ledger.cases)))
 
 
-def agreement(cases: Iterable[Case]) -> Agreement:
+def agreement(ledger: Ledger) -> Agreement:
     units: list[list[int]] = []
     people: dict[tuple[str, str], list[tuple[int, int]]] = {}
     models: dict[tuple[str, str], list[tuple[int, int]]] = {}
-    for case in cases:
+    for case in ledger.cases:
         if len(case.judgments) < 2:
             continue
-        if len(grades := case.grades("person")) > 1:
+        if len(grades := {ledger.names[judge]: grade for judge, grade in case.grades("person").items()}) > 1:
             units.append(list(grades.values()))
         for first, second in combinations(sorted(grades), 2):
             people.setdefault((first, second), []).append((grades[first], grades[second]))
@@ -60,9 +58,10 @@ def agreement(cases: Iterable[Case]) -> Agreement:
 
 
 def disagreements(cases: Iterable[Case]) -> list[Case]:
-    """Where people's grades differ and the text is still there, the widest gap first. Settled ones are included."""
-    gaps = ((_gap(case), case) for case in cases if len(case.judgments) > 1 and not case.place.is_stale)
-    return [case for gap, case in sorted(gaps, key=lambda pair: -pair[0]) if gap]
+    """Where people's grades differ, the widest gap first; and all that was ever settled. Stale text is left out."""
+    live = (case for case in cases if not case.place.is_stale)
+    found = (c for c in live if (len(c.judgments) > 1 and c.gap) or any(j.role == "settled" for j in c.judgments))
+    return sorted(found, key=lambda case: (-case.gap, case.question_id, case.place.target))
 
 
 def weighted_kappa(pairs: Sequence[tuple[int, int]]) -> float | None:
@@ -91,21 +90,16 @@ def ordinal_alpha(units: Iterable[Sequence[int]]) -> float | None:
     return 1 - (totals.total() - 1) * observed / by_chance if by_chance else None
 
 
-def _judges(ledger: Ledger) -> dict[tuple[str, Role], dict[str, int]]:
-    judges: dict[tuple[str, Role], dict[str, int]] = {}
-    counts = Counter((j.judge, j.role, j.status) for case in ledger.cases for j in case.judgments)
+def _judges(ledger: Ledger) -> dict[tuple[str, JudgeRole], dict[str, int]]:
+    judges: dict[tuple[str, JudgeRole], dict[str, int]] = {}
+    counts = Counter((ledger.names[j.judge], j.role, j.status) for case in ledger.cases for j in case.judgments)
     for (judge, role, status), count in sorted(counts.items()):
         judges.setdefault((judge, role), {"graded": 0})[status] = count
     return judges
 
 
-def _gap(case: Case) -> int:
-    grades = case.grades("person").values()
-    return max(grades, default=0) - min(grades, default=0)
-
-
-def _pairs(graded: dict[tuple[str, str], list[tuple[int, int]]]) -> list[Pair]:
+def _pairs(graded: dict[tuple[str, str], list[tuple[int, int]]]) -> list[PairAgreement]:
     return [
-        Pair(*names, len(pairs), sum(a == b for a, b in pairs) / len(pairs), weighted_kappa(pairs))
+        PairAgreement(*names, len(pairs), sum(a == b for a, b in pairs) / len(pairs), weighted_kappa(pairs))
         for names, pairs in sorted(graded.items())
     ]

@@ -1,17 +1,136 @@
-"""A library's judging, in one place."""
+"""A library's judging, in one place: all that the pages and the commands call."""
 
-from retrieval.judging.findings import Findings
-from retrieval.judging.grades import Grades
-from retrieval.judging.questions import Questions
-from retrieval.judging.runs import Runs, Searcher
+from collections.abc import Mapping, Sequence
+
+from retrieval.errors import InputError
+from retrieval.judging import agreement, evaluation, exporting, importing, pooling, tuning
+from retrieval.judging.agreement import PairAgreement, Review
+from retrieval.judging.evaluation import MIN_QUESTIONS, Difference, Evaluation, EvaluationOptions, interval
+from retrieval.judging.exporting import Export, ExportFormat
+from retrieval.judging.files import NEED_MARK, ImportSource, questions_of, source_of
+from retrieval.judging.findings import Doubts, Findings, LinkParameters, item_finding, view_finding
+from retrieval.judging.grades import Grades, Questions
+from retrieval.judging.importing import Imported, RowsError
+from retrieval.judging.ledger import RULE, Case
+from retrieval.judging.pooling import QUESTIONS_A_SITTING, Pool, PoolTask, Suggested
+from retrieval.judging.runs import MAX_DEPTH, Runs, Searcher
+from retrieval.judging.tuning import FOLDS, MAX_QUESTIONS, Tunable, TunedSetting, Tuning
+from retrieval.records.base import Progress, no_progress
+from retrieval.records.judging import Contender, JudgedQuestion, Ranked
+from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources
+from retrieval.upkeep.preferences import Preferences
+
+__all__ = [
+    "FOLDS",
+    "MAX_DEPTH",
+    "MAX_QUESTIONS",
+    "MIN_QUESTIONS",
+    "NEED_MARK",
+    "QUESTIONS_A_SITTING",
+    "RULE",
+    "Case",
+    "Difference",
+    "Doubts",
+    "Evaluation",
+    "EvaluationOptions",
+    "Export",
+    "ExportFormat",
+    "Findings",
+    "Judging",
+    "LinkParameters",
+    "PairAgreement",
+    "Pool",
+    "PoolTask",
+    "RowsError",
+    "Tunable",
+    "Tuning",
+    "interval",
+    "item_finding",
+    "source_of",
+    "view_finding",
+]
 
 
 class Judging:
     def __init__(self, resources: Resources, searcher: Searcher) -> None:
-        self.resources = resources
+        self._resources, self._catalog = resources, resources.catalog
+        self._preferences = Preferences(resources.catalog)
         self.read_only = resources.settings.read_only
         self.questions = Questions(resources.catalog)
         self.grades = Grades(resources.catalog)
         self.findings = Findings(resources.catalog)
         self.runs = Runs(resources, searcher)
+
+    def add_questions(self, set_name: str, typed: str, uploads: Mapping[str, bytes] | None = None) -> Imported:
+        """Typed one to a line, or in files by name. A known question keeps its judgments."""
+        return self.import_(questions_of(typed, uploads or {}), name=set_name)
+
+    def import_(
+        self,
+        source: ImportSource,
+        *,
+        name: str | None = None,
+        judge: str | None = None,
+        skip_unknown: bool = False,
+    ) -> Imported:
+        """`name` is for the set or the run, and `judge` for grades that name none. Both default to the source's."""
+        return importing.import_source(self._catalog, source, name, judge, skip_unknown=skip_unknown)
+
+    def export(self, format_: ExportFormat, options: EvaluationOptions, judge: str | None = None) -> Export:
+        """CSV has every judgment. The others have one grade an item: the combined one, or that of `judge`."""
+        with self._catalog.reading() as tables:
+            return exporting.export(tables, format_, options, judge)
+
+    def export_notices(self, format_: ExportFormat, options: EvaluationOptions) -> list[str]:
+        """What a format with one grade an item would leave out."""
+        with self._catalog.reading() as tables:
+            return exporting.combined_grades(tables, format_, options, None).notices
+
+    def export_run(self, name: str) -> Export:
+        with self._catalog.reading() as tables:
+            return exporting.export_run(tables, name)
+
+    def pool(
+        self,
+        questions: Sequence[JudgedQuestion],
+        contenders: dict[Ranked, list[Contender]],
+        depth: int,
+        judge: str,
+        *,
+        only_unjudged: bool = False,
+        size: int = QUESTIONS_A_SITTING,
+    ) -> Pool:
+        return pooling.pool(
+            self.grades, self.runs, questions, contenders, depth, judge, only_unjudged=only_unjudged, size=size
+        )
+
+    def suggest(self, tasks: Sequence[PoolTask], progress: Progress = no_progress) -> Suggested:
+        if (llm := self._resources.llm) is None:
+            raise InputError("Suggested grades need an LLM. Choose one under “Language model”.")
+        return pooling.suggest(self.grades, llm, self._resources.settings.llm_concurrency, tasks, progress)
+
+    def review(self) -> Review:
+        return agreement.review(self.grades.ledger())
+
+    def judged_questions(self, options: EvaluationOptions) -> list[JudgedQuestion]:
+        grades = self.grades.ledger().qrels(options.ranked, options.with_model).grades
+        return [question for id_, question in self.questions.all(options.question_set).items() if id_ in grades]
+
+    def evaluate(
+        self, contenders: Sequence[Contender], options: EvaluationOptions, progress: Progress = no_progress
+    ) -> Evaluation:
+        known = list(self.questions.all(options.question_set).values())
+        return evaluation.evaluate(self.runs, self.grades.ledger(), known, contenders, options, progress)
+
+    def tune(self, strategy: Tunable, options: EvaluationOptions, progress: Progress = no_progress) -> Tuning:
+        qrels = self.grades.ledger().qrels(options.ranked, options.with_model)
+        judged = [question for question in self.judged_questions(options) if question.id in qrels.grades]
+        return tuning.tune(self.runs, judged, qrels, self.current_setting(), strategy, options, progress)
+
+    def current_setting(self) -> TunedSetting:
+        return TunedSetting.of(self._preferences.tuned())
+
+    def apply_setting(self, setting: TunedSetting) -> None:
+        kept = self._preferences.tuned().model_dump(exclude_unset=True)
+        self._preferences.set_tuned(SearchOptions.model_validate(kept | setting.fields))

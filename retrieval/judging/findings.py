@@ -2,49 +2,54 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from retrieval.judging.items import as_item, document_text
+from retrieval.judging.items import Locator, Shown, as_item
 from retrieval.records.base import stable_id, valid_text
-from retrieval.records.documents import Passage
-from retrieval.records.graph import Fact
-from retrieval.records.judging import Finding, now, one_line
+from retrieval.records.graph import Hop
+from retrieval.records.judging import Finding, hop_key, judge_key, now, one_line
 from retrieval.stores.catalog import Catalog
 
+type LinkParameters = Mapping[str, str | Sequence[str]]
 
-def item_finding(question: str, shown: Passage | Fact, author: str) -> Finding:
-    item, question = as_item(shown), one_line(question)
+
+class Doubts(NamedTuple):
+    """Ids of the findings that the library no longer bears out; and by hop key, the judges who marked it wrong."""
+
+    outdated: set[str]
+    wrong_hops: dict[str, list[str]]
+
+    def about(self, hop: Hop) -> str:
+        judges = self.wrong_hops.get(hop_key(hop))
+        return f"Marked as a wrong hop by {', '.join(judges)}." if judges else ""
+
+
+def item_finding(
+    question: str, shown: Shown, author: str, page: str = "", parameters: LinkParameters | None = None
+) -> Finding:
+    item = as_item(shown)
     return Finding(
-        id=stable_id(question.casefold(), item.id),
+        id=stable_id(one_line(question).casefold(), item.id),
         kind="fact" if item.fact else "passage",
-        question=question,
+        question=one_line(question),
         author=author,
         made=now(),
         items=(item,),
+        page=page,
+        parameters=_portable(parameters or {}),
     )
 
 
-def view_finding(
-    question: str,
-    page: str,
-    parameters: Mapping[str, str | Sequence[str]],
-    shown: Iterable[Passage | Fact],
-    author: str,
-) -> Finding:
-    # The library's name is left out, so that the link survives a backup restored under another.
-    kept = {
-        name: [value] if isinstance(value, str) else list(value)
-        for name, value in parameters.items()
-        if name != "library"
-    }
+def view_finding(question: str, page: str, parameters: LinkParameters, shown: Iterable[Shown], author: str) -> Finding:
     return Finding(
-        id=stable_id(page, question, json.dumps(kept, sort_keys=True)),
+        id=stable_id(page, question, json.dumps(_portable(parameters), sort_keys=True)),
         kind="view",
         question=one_line(question),
         author=author,
         made=now(),
         items=tuple(map(as_item, shown)),
         page=page,
-        parameters=kept,
+        parameters=_portable(parameters),
     )
 
 
@@ -60,24 +65,46 @@ class Findings:
         with self._catalog.reading() as tables:
             return tables.findings.get(finding_id)
 
-    def keep(self, finding: Finding, note: str = "") -> None:
-        """Keeping it again changes only the note."""
+    def keep(self, finding: Finding) -> None:
+        """Keeping it again changes nothing."""
+        with self._catalog.writing() as tables:
+            tables.findings.put(tables.findings.get(finding.id) or finding)
+
+    def write_note(self, finding: Finding, note: str, author: str, seen: str) -> str:
+        """Gives the note as stored. `seen` is the note that the author began from.
+
+        If someone else has changed it since, their text stays, and what the author added follows under their name.
+        """
+        note = valid_text(note).strip()
         with self._catalog.writing() as tables:
             kept = tables.findings.get(finding.id) or finding
-            tables.findings.put(kept.model_copy(update={"note": valid_text(note).strip()}))
+            if kept.note not in (seen, note):
+                added = note.removeprefix(seen).strip()
+                note = f"{kept.note}\n\n{author}: {added}".strip() if added else kept.note
+            tables.findings.put(kept.model_copy(update={"note": note}))
+        return note
 
     def remove(self, finding_id: str) -> None:
         with self._catalog.writing() as tables:
             tables.findings.delete(finding_id)
 
-    def is_outdated(self, finding: Finding) -> bool:
-        """Whether the library no longer says all that it quotes."""
+    def doubts(self, findings: Iterable[Finding] = ()) -> Doubts:
+        """A hop that was marked wrong for one question is wrong for any."""
+        marks: dict[str, dict[str, str]] = {}
         with self._catalog.reading() as tables:
-            for item in finding.items:
-                if item.fact:
-                    holds = all(tables.items.is_stated(step.edge) for step in item.fact.steps)
-                else:
-                    holds = bool(tables.passages.get([item.id])) or item.text in document_text(tables, item.document_id)
-                if not holds:
-                    return True
-        return False
+            locator = Locator(tables)
+            outdated = {
+                finding.id
+                for finding in findings
+                if any(locator.place(item).state in ("changed", "removed") for item in finding.items)
+            }
+            for judgment in tables.judgments.with_wrong_hops():
+                for key in judgment.wrong_hops.split():
+                    marks.setdefault(key, {})[judge_key(judgment.judge)] = judgment.judge
+        return Doubts(outdated, {key: sorted(judges.values()) for key, judges in marks.items()})
+
+
+def _portable(parameters: LinkParameters) -> dict[str, list[str]]:
+    """The library's name is left out, so that the link survives a backup restored under another."""
+    given = {name: value for name, value in parameters.items() if name != "library"}
+    return {name: [value] if isinstance(value, str) else list(value) for name, value in given.items()}

@@ -1,19 +1,42 @@
-"""Giving, reading and withdrawing judgments. Each is on disk when its call returns."""
+"""Questions in their named sets, and the judgments given for them."""
 
 from collections.abc import Collection, Iterable
 
 from retrieval.errors import InputError
-from retrieval.judging.items import as_item, hop_keys, load_items
-from retrieval.judging.ledger import Case, Ledger, question_cases, read_ledger
-from retrieval.judging.places import locate, successors
-from retrieval.judging.questions import checked_name
-from retrieval.records.base import valid_text
-from retrieval.records.documents import Passage
-from retrieval.records.graph import Fact
-from retrieval.records.judging import GRADES, Item, Judgment, Question, Role, Status, now
+from retrieval.index.context import checked_query
+from retrieval.judging.items import Shown, as_item, load_items, locate, successors
+from retrieval.judging.ledger import Case, Ledger, gather, read_ledger
+from retrieval.records.base import stable_id, valid_text
+from retrieval.records.judging import GRADES, Item, JudgedQuestion, JudgeRole, Judgment, JudgmentStatus, now, one_line
 from retrieval.stores.catalog import Catalog
+from retrieval.stores.tables import Tables
 
-Shown = Passage | Fact | Item
+
+class Questions:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def sets(self) -> list[str]:
+        with self._catalog.reading() as tables:
+            return list(tables.questions.sets())
+
+    def all(self, set_name: str | None = None) -> dict[str, JudgedQuestion]:
+        with self._catalog.reading() as tables:
+            return questions_in(tables, set_name)
+
+    def named(self, text: str) -> JudgedQuestion:
+        """The question with this text, which is stored only when something is judged for it."""
+        with self._catalog.reading() as tables:
+            return question_named(tables, text)
+
+    def set_need(self, question: JudgedQuestion, need: str) -> None:
+        with self._catalog.writing() as tables:
+            tables.questions.put([question._replace(need=valid_text(need).strip())])
+
+    def remove(self, set_name: str, ids: Iterable[str]) -> None:
+        """From the set only: their judgments stay."""
+        with self._catalog.writing() as tables:
+            tables.questions.leave_set(set_name, list(ids))
 
 
 class Grades:
@@ -24,42 +47,49 @@ class Grades:
 
     def give(
         self,
-        question: Question,
+        question: JudgedQuestion,
         shown: Shown,
         judge: str,
-        verdict: int | Status,
+        verdict: int | JudgmentStatus,
         *,
         note: str = "",
         wrong_hops: Collection[int] = (),
-        role: Role = "person",
+        role: JudgeRole = "person",
     ) -> None:
         """`verdict` is a grade, "skipped" or "cannot judge". `wrong_hops` count from 0, in the order shown."""
         if verdict not in (*GRADES, "skipped", "cannot judge"):
             raise InputError(f"A grade is 0, 1, 2 or 3, not {verdict!r}.")
         item, judge = as_item(shown), checked_name(judge, "judge")
-        status: Status = "graded" if isinstance(verdict, int) else verdict
+        status: JudgmentStatus = "graded" if isinstance(verdict, int) else verdict
         grade = verdict if isinstance(verdict, int) else None
-        wrong = " ".join(key for position, key in enumerate(hop_keys(item)) if position in wrong_hops)
-        judgment = Judgment(question.id, item.id, role, judge, status, grade, now(), valid_text(note).strip(), wrong)
+        note, wrong = valid_text(note).strip(), item.wrong_keys(wrong_hops)
         with self._catalog.writing() as tables:
+            judge = tables.judgments.spelling(judge)
             if tables.questions.get(question.id) is None:
                 tables.questions.put([question])
             tables.items.put([item])
-            tables.judgments.put([judgment])
+            earlier = tables.judgments.of_question(question.id)
+            tables.judgments.delete(j[:4] for j in earlier if j.item_id == item.id and j.is_by(judge, role))
+            tables.judgments.put([Judgment(question.id, item.id, role, judge, status, grade, now(), note, wrong)])
 
-    def withdraw(self, question: Question, shown: Shown, judge: str, role: Role = "person") -> None:
+    def withdraw(self, question: JudgedQuestion, shown: Shown, judge: str, role: JudgeRole = "person") -> None:
         """Also what this judge said of the same text before it moved, which would otherwise show again."""
         item_id, judge = as_item(shown).id, checked_name(judge, "judge")
         with self._catalog.reading() as tables:
-            own = [j for j in tables.judgments.of_question(question.id) if (j.judge, j.role) == (judge, role)]
+            own = [j for j in tables.judgments.of_question(question.id) if j.is_by(judge, role)]
             places = locate(tables, [item_id, *(judgment.item_id for judgment in own)])
         target = places[item_id].target if item_id in places else item_id
         with self._catalog.writing() as tables:
             tables.judgments.delete(j[:4] for j in own if places[j.item_id].target == target)
 
-    def case(self, question: Question, shown: Shown) -> Case | None:
+    def cases(self, question: JudgedQuestion) -> dict[str, Case]:
+        """By the id of the passage, document or fact that has the judged text now."""
         with self._catalog.reading() as tables:
-            return question_cases(tables, question.id).get(as_item(shown).id)
+            judgments = tables.judgments.of_question(question.id)
+            return {case.place.target: case for case in gather(tables, judgments)}
+
+    def case(self, question: JudgedQuestion, shown: Shown) -> Case | None:
+        return self.cases(question).get(as_item(shown).id)
 
     def ledger(self) -> Ledger:
         with self._catalog.reading() as tables:
@@ -83,7 +113,28 @@ class Grades:
             tables.judgments.delete(j[:4] for j in judgments if (j.question_id, places[j.item_id].target) in doomed)
             tables.items.drop_unused()
 
-    def delete_judge(self, judge: str, role: Role) -> None:
+    def delete_judge(self, judge: str, role: JudgeRole) -> None:
         with self._catalog.writing() as tables:
-            tables.judgments.delete(j[:4] for j in tables.judgments.all() if (j.judge, j.role) == (judge, role))
+            tables.judgments.delete(j[:4] for j in tables.judgments.all() if j.is_by(judge, role))
             tables.items.drop_unused()
+
+
+def questions_in(tables: Tables, set_name: str | None) -> dict[str, JudgedQuestion]:
+    """By id: those of one set, or every question that the library knows."""
+    if set_name is None:
+        return tables.questions.all()
+    if found := tables.questions.in_set(set_name):
+        return found
+    names = ", ".join(tables.questions.sets()) or "none"
+    raise InputError(f"There is no question set called {set_name!r} (sets: {names}).")
+
+
+def question_named(tables: Tables, text: str) -> JudgedQuestion:
+    text = checked_query(text)
+    return tables.questions.with_text(text) or JudgedQuestion(f"q{stable_id(text.casefold())}", text)
+
+
+def checked_name(name: str, of_what: str) -> str:
+    if not (name := one_line(name)):
+        raise InputError(f"Give the {of_what} a name.")
+    return name

@@ -1,14 +1,21 @@
-"""Passages, documents and facts as items: copies that say what was judged, whatever becomes of the library."""
+"""Items: copies of the passages, documents and facts that were judged, and where the library has their text now."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 from retrieval.graph.facts import fact_text
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Document, Passage
-from retrieval.records.graph import Fact, Hop
-from retrieval.records.judging import Item, Judgment
+from retrieval.records.graph import Edge, Fact
+from retrieval.records.judging import Item, ItemKind, hop_key
 from retrieval.stores.tables import Tables
+from retrieval.stores.tables.judgments import ItemAnchor
+
+Shown = Passage | Fact | Item
+ItemState = Literal["current", "split differently", "changed", "removed"]
 
 
-def as_item(shown: Passage | Fact | Item) -> Item:
+def as_item(shown: Shown) -> Item:
     if isinstance(shown, Item):
         return shown
     return fact_item(shown) if isinstance(shown, Fact) else passage_item(shown)
@@ -50,21 +57,6 @@ def fact_item(fact: Fact) -> Item:
     return Item(id=id_, kind="fact", digest=id_, fact=fact.model_copy(update={"steps": steps, "text": text}), text=text)
 
 
-def hop_key(step: Hop) -> str:
-    edge = step.edge
-    ends = (edge.source, edge.target)
-    return stable_id(*(ends if edge.directed else sorted(ends)), edge.type, edge.description)
-
-
-def hop_keys(item: Item) -> list[str]:
-    return [hop_key(step) for step in item.fact.steps] if item.fact else []
-
-
-def wrong_positions(item: Item, judgment: Judgment | None) -> list[int]:
-    """Of the hops that it marks, counted from 0 in the direction in which this item is walked."""
-    return [position for position, key in enumerate(hop_keys(item)) if judgment and key in judgment.wrong_hops.split()]
-
-
 def document_text(tables: Tables, document_id: str) -> str:
     stored = tables.documents.stored(document_id)
     return stored.parsed.text if stored else ""
@@ -79,3 +71,149 @@ def load_items(tables: Tables, ids: list[str]) -> dict[str, Item]:
     """By id: the library's passages as they are now, and anything else as it was kept."""
     live = {id_: passage_item(passage) for id_, passage in tables.passages.get(ids).items()}
     return tables.items.get(set(ids) - live.keys()) | live
+
+
+class ItemLocation(NamedTuple):
+    """`target` is the id of the passage, document or fact that has the text now; or the item's own, if it is stale."""
+
+    target: str
+    kind: ItemKind
+    document_id: str
+    external_id: str | None
+    state: ItemState = "current"
+    # Its own document is gone, and another one has the same text.
+    is_copy: bool = False
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state != "current"
+
+
+def locate(tables: Tables, item_ids: Iterable[str]) -> dict[str, ItemLocation]:
+    """For kept items, by id. Each is looked for once in a revision of the library."""
+    known: dict[str, ItemLocation] = tables.memo.get("item locations", dict)
+    wanted = set(item_ids)
+    if missing := wanted - known.keys():
+        locator = Locator(tables)
+        known.update({anchor.id: locator.place(anchor) for anchor in tables.items.anchors(missing)})
+    return {id_: known[id_] for id_ in wanted if id_ in known}
+
+
+def successors(tables: Tables, item: Item) -> list[Passage]:
+    """The passages that now share the text of one that was split differently."""
+    if item.kind != "passage":
+        return []
+    text = document_text(tables, item.document_id)
+    starts = [at for at in (text.find(item.text, item.start), text.rfind(item.text, 0, item.end)) if at >= 0]
+    if not starts:
+        return []
+    start = min(starts, key=lambda at: abs(at - item.start))
+    passages = tables.passages.of_document(item.document_id)
+    return [passage for passage in passages if passage.start < start + len(item.text) and passage.end > start]
+
+
+def by_external_id(tables: Tables) -> dict[str, list[Document]]:
+    def load() -> dict[str, list[Document]]:
+        found: dict[str, list[Document]] = {}
+        for document in tables.documents.all().values():
+            if document.external_id is not None:
+                found.setdefault(document.external_id, []).append(document)
+        return found
+
+    return tables.memo.get("documents by outside id", load)
+
+
+class Locator:
+    """A grade follows the very same text, and nothing else. The item may come from another library."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._documents = tables.documents.all()
+        self._placements = tables.passages.placements()
+        self._outside = by_external_id(tables)
+        self._texts: dict[str, str] = {}
+
+    def place(self, anchor: ItemAnchor | Item) -> ItemLocation:
+        find = {"passage": self._passage, "document": self._document, "fact": self._fact}[anchor.kind]
+        return find(anchor)
+
+    def _passage(self, anchor: ItemAnchor | Item) -> ItemLocation:
+        if anchor.id in self._placements:
+            return self._current_passage(anchor.id)
+        same = self._tables.memo.get("passages by digest", self._passages_by_digest).get(anchor.digest, [])
+        home = self._home(anchor, [(document_id, start) for _, document_id, start in same])
+        if here := [(abs(start - anchor.start), id_) for id_, document_id, start in same if document_id == home]:
+            return self._current_passage(min(here)[1])
+        if home is not None:
+            return _stale(anchor, "split differently" if self._item(anchor).text in self._text(home) else "changed")
+        if len(same) == 1:
+            return self._current_passage(same[0][0])._replace(is_copy=True)
+        return _stale(anchor, "removed")
+
+    def _home(self, anchor: ItemAnchor | Item, holders: list[tuple[str, int]]) -> str | None:
+        """Its document, which has another id if the file was added again from elsewhere.
+
+        `holders` are the documents that have its text, each with the offset. They are told apart by title, then offset.
+        """
+        if anchor.document_id in self._documents:
+            return anchor.document_id
+        titled = [(id_, start) for id_, start in holders if _is_cited(self._documents[id_], anchor.citation)]
+        for ids in ({id_ for id_, _ in titled}, {id_ for id_, start in titled if start == anchor.start}):
+            if len(ids) == 1:
+                return ids.pop()
+        return None
+
+    def _document(self, anchor: ItemAnchor | Item) -> ItemLocation:
+        if anchor.external_id is not None:
+            candidates = self._outside.get(anchor.external_id, [])
+        elif anchor.document_id in self._documents:
+            candidates = [self._documents[anchor.document_id]]
+        else:
+            candidates = [document for document in self._documents.values() if _is_cited(document, anchor.citation)]
+        for document in candidates:
+            if digest(self._text(document.id)) != anchor.digest:
+                continue
+            if document.passages == 1 and document.external_id is not None:
+                # One text, so judges of the document and judges of the passage have judged the same thing.
+                return self._current_passage(self._tables.passages.of_document(document.id)[0].id)
+            return ItemLocation(document.id, "document", document.id, document.external_id)
+        return _stale(anchor, "changed" if candidates else "removed")
+
+    def _fact(self, anchor: ItemAnchor | Item) -> ItemLocation:
+        stated = all(self._holds(hop.edge) for hop in self._item(anchor).hops)
+        return ItemLocation(anchor.id, "fact", "", None, "current" if stated else "changed")
+
+    def _holds(self, edge: Edge) -> bool:
+        """An edge with no weight is no relation of the library. It lasts as long as its sentence does."""
+        if edge.weight:
+            return self._tables.items.is_stated(edge)
+        own, title = edge.citation.document_id, edge.citation.original_document
+        ids = [own] if own in self._documents else [d.id for d in self._documents.values() if _is_cited(d, title)]
+        sentence = "".join(edge.description.split())
+        return any(sentence in "".join(self._text(id_).split()) for id_ in ids)
+
+    def _item(self, anchor: ItemAnchor | Item) -> Item:
+        return anchor if isinstance(anchor, Item) else self._tables.items.get([anchor.id])[anchor.id]
+
+    def _current_passage(self, passage_id: str) -> ItemLocation:
+        document_id = self._placements[passage_id].document_id
+        return ItemLocation(passage_id, "passage", document_id, self._documents[document_id].external_id)
+
+    def _text(self, document_id: str) -> str:
+        if document_id not in self._texts:
+            self._texts[document_id] = document_text(self._tables, document_id)
+        return self._texts[document_id]
+
+    def _passages_by_digest(self) -> dict[str, list[tuple[str, str, int]]]:
+        found: dict[str, list[tuple[str, str, int]]] = {}
+        for id_, document_id, start, text in self._tables.items.passage_texts():
+            found.setdefault(digest(text), []).append((id_, document_id, start))
+        return found
+
+
+def _is_cited(document: Document, citation: str) -> bool:
+    return f"{citation} — ".startswith((f"{document.title} — ", f"{document.label} — "))
+
+
+def _stale(anchor: ItemAnchor | Item, state: ItemState) -> ItemLocation:
+    return ItemLocation(anchor.id, anchor.kind, anchor.document_id, anchor.external_id, state)

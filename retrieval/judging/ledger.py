@@ -6,14 +6,14 @@ from functools import cached_property
 from statistics import median_low
 from typing import Any, NamedTuple, cast
 
-from retrieval.judging.places import Place, locate
-from retrieval.records.judging import Judgment, Ranked, Role
+from retrieval.judging.items import ItemLocation, locate
+from retrieval.records.judging import JudgeRole, Judgment, Ranked, judge_key
 from retrieval.stores.tables import Tables
 
 RULE = (
-    "A settled grade wins. Otherwise an item takes the median of its judges' grades, and the lower of the two "
-    "middle ones where their number is even. Skips and “cannot judge” do not count. A model's grade counts only "
-    "if you ask, and only where no person gave one."
+    "A settled grade wins, for as long as the judges disagree. Otherwise an item takes the median of its judges' "
+    "grades, and the lower of the two middle ones where their number is even. Skips and “cannot judge” do not count. "
+    "A model's grade counts only if you ask, and only where no person gave one."
 )
 
 
@@ -21,25 +21,32 @@ class Case(NamedTuple):
     """What has been said of one thing for one question: each judge's latest judgment."""
 
     question_id: str
-    place: Place
+    place: ItemLocation
     judgments: list[Judgment]
 
-    def grades(self, role: Role) -> dict[str, int]:
+    def grades(self, role: JudgeRole) -> dict[str, int]:
         return {j.judge: j.grade for j in self.judgments if j.role == role and j.grade is not None}
 
-    def of(self, judge: str, role: Role = "person") -> Judgment | None:
-        return next((j for j in self.judgments if (j.judge, j.role) == (judge, role)), None)
+    def of(self, judge: str, role: JudgeRole = "person") -> Judgment | None:
+        return next((j for j in self.judgments if j.is_by(judge, role)), None)
 
-    def latest(self, role: Role) -> Judgment | None:
+    def latest(self, role: JudgeRole) -> Judgment | None:
         return max((j for j in self.judgments if j.role == role), key=lambda j: j.made, default=None)
+
+    @property
+    def gap(self) -> int:
+        """Between the highest and the lowest grade that people gave."""
+        grades = self.grades("person").values()
+        return max(grades, default=0) - min(grades, default=0)
 
     def grade(self, with_model: bool = False) -> int | None:
         """By `RULE`."""
         if len(self.judgments) == 1:
             return self.judgments[0].grade if with_model or self.judgments[0].role != "model" else None
-        if settled := self.latest("settled"):
+        grades = self.grades("person")
+        if (settled := self.latest("settled")) and (self.gap or not grades):
             return settled.grade
-        grades = self.grades("person") or (self.grades("model") if with_model else {})
+        grades = grades or (self.grades("model") if with_model else {})
         return median_low(grades.values()) if grades else None
 
 
@@ -72,12 +79,24 @@ class Ledger:
     def stale(self) -> list[Case]:
         return [case for case in self.cases if case.place.is_stale]
 
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """By each spelling of a judge's name, the one to show. Older libraries can hold several."""
+        spellings = sorted({judgment.judge for case in self.cases for judgment in case.judgments})
+        shown = {judge_key(name): name for name in reversed(spellings)}
+        return {name: shown[judge_key(name)] for name in spellings}
+
     def qrels(self, ranked: Ranked, with_model: bool = False, stale_too: Collection[str] = ()) -> Qrels:
         """A document takes the best of its own grade and its passages'. `stale_too` are ids of stale items to keep."""
         key = (ranked, with_model, frozenset(stale_too))
         if key not in self._known_qrels:
             self._known_qrels[key] = _qrels(list(self._graded(ranked, with_model)), key[2])
         return self._known_qrels[key]
+
+    def of_judge(self, judge: str) -> "Ledger":
+        key = judge_key(judge)
+        own = (c._replace(judgments=[j for j in c.judgments if judge_key(j.judge) == key]) for c in self.cases)
+        return Ledger([case for case in own if case.judgments])
 
     def replacing(self, question_ids: set[str], cases: list[Case]) -> "Ledger":
         """With new cases for these questions. The qrels of the others are carried over."""
@@ -87,7 +106,7 @@ class Ledger:
             ledger._known_qrels[key] = Qrels(kept | added.grades, (old.by_document - question_ids) | added.by_document)
         return ledger
 
-    def _graded(self, ranked: Ranked, with_model: bool) -> Iterator[tuple[str, Place, int]]:
+    def _graded(self, ranked: Ranked, with_model: bool) -> Iterator[tuple[str, ItemLocation, int]]:
         for case in self.cases:
             if (case.place.kind == "fact") == (ranked == "facts") and (grade := case.grade(with_model)) is not None:
                 yield case.question_id, case.place, grade
@@ -95,7 +114,7 @@ class Ledger:
 
 def read_ledger(tables: Tables) -> Ledger:
     """Read once in a revision of the library; after that, only the questions whose judgments have changed."""
-    memory, version = tables.judgments.memory("ledger"), tables.judgments.version
+    memory, version = tables.memo.get("ledger", dict[str, tuple[int, Ledger | None]]), tables.judgments.version
     held_version, ledger = memory.get("latest", (0, None))
     if ledger is None or (changed := tables.judgments.changed_since(held_version)) is None:
         ledger = Ledger(gather(tables, tables.judgments.all()))
@@ -103,13 +122,7 @@ def read_ledger(tables: Tables) -> Ledger:
         judgments = [judgment for id_ in changed for judgment in tables.judgments.of_question(id_)]
         ledger = ledger.replacing(changed, gather(tables, judgments))
     memory["latest"] = (version, ledger)
-    assert isinstance(ledger, Ledger)
     return ledger
-
-
-def question_cases(tables: Tables, question_id: str) -> dict[str, Case]:
-    """By target."""
-    return {case.place.target: case for case in gather(tables, tables.judgments.of_question(question_id))}
 
 
 def gather(tables: Tables, judgments: Sequence[Judgment]) -> list[Case]:
@@ -122,12 +135,13 @@ def gather(tables: Tables, judgments: Sequence[Judgment]) -> list[Case]:
             cases[key] = Case(judgment.question_id, place, [judgment])
         elif (earlier := case.of(judgment.judge, judgment.role)) is None:
             case.judgments.append(judgment)
-        elif earlier.made < judgment.made:
+        # What a judge said of this very passage beats what they said of the same words in a removed document.
+        elif (place.is_copy, earlier.made) < (places[earlier.item_id].is_copy, judgment.made):
             case.judgments[case.judgments.index(earlier)] = judgment
     return list(cases.values())
 
 
-def _qrels(graded: Sequence[tuple[str, Place, int]], stale_too: frozenset[str]) -> Qrels:
+def _qrels(graded: Sequence[tuple[str, ItemLocation, int]], stale_too: frozenset[str]) -> Qrels:
     by_document = frozenset(
         question_id
         for question_id, place, _ in graded

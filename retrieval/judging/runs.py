@@ -4,14 +4,12 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Protocol, get_args
 
 from retrieval.errors import InputError
-from retrieval.judging.items import fact_item, load_items
-from retrieval.judging.places import locate
-from retrieval.judging.questions import checked_name
+from retrieval.judging.grades import checked_name
+from retrieval.judging.items import fact_item, load_items, locate
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
-from retrieval.records.judging import Item, Question, Ranked, now
-from retrieval.records.judging_runs import Contender, Ranking, Result, SavedRun
+from retrieval.records.judging import Contender, Item, JudgedQuestion, Ranked, RankedItem, RankedList, SavedRun, now
 from retrieval.records.search import SearchOptions, SearchResult, Strategy
 from retrieval.resources import Resources
 from retrieval.stores.tables import Tables
@@ -51,7 +49,7 @@ class Runs:
         return [known[name] for name in names]
 
     def searches_due(
-        self, contenders: Iterable[Contender], questions: Collection[Question], ranked: Ranked, k: int
+        self, contenders: Iterable[Contender], questions: Collection[JudgedQuestion], ranked: Ranked, k: int
     ) -> int:
         recents = [self._recent(options, ranked, k) for _, options in contenders if options is not None]
         return sum(question.text not in recent for recent in recents for question in questions)
@@ -59,11 +57,11 @@ class Runs:
     def rank(
         self,
         contender: Contender,
-        questions: Collection[Question],
+        questions: Collection[JudgedQuestion],
         ranked: Ranked,
         k: int,
         progress: Progress = no_progress,
-    ) -> dict[str, Ranking]:
+    ) -> dict[str, RankedList]:
         """By question id. A saved run leaves out the questions that it was not asked."""
         if not 1 <= k <= MAX_DEPTH:
             raise InputError(f"The depth must be from 1 to {MAX_DEPTH}, not {k}.")
@@ -81,9 +79,9 @@ class Runs:
     def forget_searches(self) -> None:
         """For when a step fell back, and would work now."""
         with self._catalog.reading() as tables:
-            tables.judgments.memory("rankings").clear()
+            tables.memo.get("rankings", dict).clear()
 
-    def items(self, results: Iterable[Result]) -> dict[str, Item]:
+    def items(self, results: Iterable[RankedItem]) -> dict[str, Item]:
         """By id. A passage that has been removed since the search is missing."""
         carried = {result.item_id: result.item for result in results}
         with self._catalog.reading() as tables:
@@ -98,7 +96,7 @@ class Runs:
         self,
         name: str,
         contender: Contender,
-        questions: Sequence[Question],
+        questions: Sequence[JudgedQuestion],
         ranked: Ranked,
         k: int,
         progress: Progress = no_progress,
@@ -134,29 +132,31 @@ class Runs:
             tables.runs.delete(name)
             tables.items.drop_unused()
 
-    def _recent(self, options: SearchOptions, ranked: Ranked, k: int) -> dict[str, Ranking]:
+    def _recent(self, options: SearchOptions, ranked: Ranked, k: int) -> dict[str, RankedList]:
         llm = self._resources.llm
         key = (options, frozenset(options.model_fields_set), ranked, k, llm.name if llm else None)
         with self._catalog.reading() as tables:
-            rankings: dict[Hashable, dict[str, Ranking]] = tables.judgments.memory("rankings")
+            rankings: dict[Hashable, dict[str, RankedList]] = tables.memo.get("rankings", dict)
         return rankings.setdefault(key, {})
 
-    def _passages(self, text: str, options: SearchOptions, k: int) -> Ranking:
+    def _passages(self, text: str, options: SearchOptions, k: int) -> RankedList:
         found = self._searcher.search(text, None, _as_run(options, k))
-        return Ranking(tuple(Result(h.id, h.document_id, h.external_id, h.score) for h in found.hits), found.notices)
+        return RankedList(
+            tuple(RankedItem(h.id, h.document_id, h.external_id, h.score) for h in found.hits), found.notices
+        )
 
-    def _facts(self, text: str, options: SearchOptions, k: int) -> Ranking:
+    def _facts(self, text: str, options: SearchOptions, k: int) -> RankedList:
         given = {
             field: getattr(options, name) for name, field in _GRAPH_FIELDS.items() if name in options.model_fields_set
         }
         trace = self._searcher.graph(text, None, GraphOptions(max_facts=k, **given))
         items = {item.id: item for item in map(fact_item, trace.facts)}
-        results = (Result(item.id, "", None, 1 / rank, item) for rank, item in enumerate(items.values(), 1))
-        return Ranking(tuple(results), trace.notices)
+        results = (RankedItem(item.id, "", None, 1 / rank, item) for rank, item in enumerate(items.values(), 1))
+        return RankedList(tuple(results), trace.notices)
 
-    def _saved_rankings(self, name: str) -> Mapping[str, Ranking]:
+    def _saved_rankings(self, name: str) -> Mapping[str, RankedList]:
         with self._catalog.reading() as tables:
-            memory: dict[Hashable, dict[str, Ranking]] = tables.judgments.memory("saved runs")
+            memory: dict[Hashable, dict[str, RankedList]] = tables.memo.get("saved runs", dict)
             run = tables.runs.all().get(name)
             if run not in memory:
                 memory[run] = _read_run(tables, name)
@@ -176,13 +176,13 @@ def _as_run(options: SearchOptions, k: int) -> SearchOptions:
     return options.model_copy(update={"top_k": k, "one_per_document": True})
 
 
-def _read_run(tables: Tables, name: str) -> dict[str, Ranking]:
+def _read_run(tables: Tables, name: str) -> dict[str, RankedList]:
     stored = tables.runs.results(name)
     places = locate(tables, (item_id for ranking in stored.values() for item_id, _ in ranking))
 
-    def result(item_id: str, score: float) -> Result:
+    def result(item_id: str, score: float) -> RankedItem:
         place = places[item_id]
         shown = item_id if place.kind == "document" else place.target
-        return Result(shown, place.document_id, place.external_id, score)
+        return RankedItem(shown, place.document_id, place.external_id, score)
 
-    return {id_: Ranking(tuple(result(*entry) for entry in ranking)) for id_, ranking in stored.items()}
+    return {id_: RankedList(tuple(result(*entry) for entry in ranking)) for id_, ranking in stored.items()}

@@ -7,13 +7,12 @@ from typing import Literal, NamedTuple
 
 from retrieval.errors import InputError
 from retrieval.index.passages import fusion_weights
-from retrieval.judging.evaluation import EvaluationOptions, Scorer, Scores, judged_questions
-from retrieval.judging.facade import Judging
-from retrieval.judging.significance import MIN_QUESTIONS, Difference, difference
-from retrieval.records.base import Progress, no_progress, stable_id
-from retrieval.records.judging_runs import Contender
+from retrieval.judging.evaluation import MIN_QUESTIONS, Difference, EvaluationOptions, Scorer, Scores, difference
+from retrieval.judging.ledger import Qrels
+from retrieval.judging.runs import Runs
+from retrieval.records.base import Progress, stable_id
+from retrieval.records.judging import Contender, JudgedQuestion
 from retrieval.records.search import Reranker, SearchOptions
-from retrieval.upkeep.preferences import Preferences
 
 Tunable = Literal["hybrid", "graph"]
 FOLDS = 5
@@ -29,11 +28,15 @@ _RERANKERS: tuple[Reranker, ...] = ("none", "cross-encoder")
 _LEAST_GAIN = 0.002
 
 
-class Setting(NamedTuple):
+class TunedSetting(NamedTuple):
     fusion: Literal["score", "rrf"]
     semantic_weight: float
     damping: float
     rerank: Reranker
+
+    @classmethod
+    def of(cls, options: SearchOptions) -> "TunedSetting":
+        return cls(options.fusion, round(fusion_weights(options)["semantic"], 6), options.damping, options.rerank)
 
     @property
     def fields(self) -> dict[str, object]:
@@ -51,8 +54,8 @@ class Tuning(NamedTuple):
     strategy: Tunable
     measure: str
     questions: int
-    current: Setting
-    best: Setting
+    current: TunedSetting
+    best: TunedSetting
     before: float
     after: float
     gain: Difference
@@ -73,9 +76,16 @@ class Tuning(NamedTuple):
         return f"A gain, but it could be chance (p = {self.gain.p:.2g}). More judged questions would tell."
 
 
-def tune(judging: Judging, strategy: Tunable, options: EvaluationOptions, progress: Progress = no_progress) -> Tuning:
+def tune(
+    runs: Runs,
+    judged: Sequence[JudgedQuestion],
+    qrels: Qrels,
+    current: TunedSetting,
+    strategy: Tunable,
+    options: EvaluationOptions,
+    progress: Progress,
+) -> Tuning:
     """Maximises nDCG."""
-    judged, qrels = judged_questions(judging, options)
     useful = [question for question in judged if max(qrels.grades[question.id].values()) > 0]
     if len(useful) < MIN_QUESTIONS:
         raise InputError(
@@ -83,15 +93,13 @@ def tune(judging: Judging, strategy: Tunable, options: EvaluationOptions, progre
             f"{MIN_QUESTIONS}. Judge more questions first."
         )
     questions = sorted(useful, key=lambda question: stable_id(question.text))[:MAX_QUESTIONS]
-    scorer, current = Scorer(questions, qrels, options), current_setting(judging)
-    notices: dict[Setting, set[str]] = {}
+    scorer = Scorer(questions, qrels, options)
+    notices: dict[TunedSetting, set[str]] = {}
 
     @cache
-    def scores(setting: Setting) -> Scores:
+    def scores(setting: TunedSetting) -> Scores:
         asked = SearchOptions.model_validate(setting.fields | {"strategy": strategy})
-        run = judging.runs.rank(
-            Contender(setting.describe(strategy), asked), questions, "passages", options.k, progress
-        )
+        run = runs.rank(Contender(setting.describe(strategy), asked), questions, "passages", options.k, progress)
         notices[setting] = {notice.partition(" (")[0] for ranking in run.values() for notice in ranking.notices}
         return scorer(run)
 
@@ -115,12 +123,12 @@ def tune(judging: Judging, strategy: Tunable, options: EvaluationOptions, progre
 
 
 def cross_validate(
-    current: Setting, strategy: Tunable, count: int, scores: Callable[[Setting], Sequence[float]]
-) -> tuple[Setting, list[Setting]]:
+    current: TunedSetting, strategy: Tunable, count: int, scores: Callable[[TunedSetting], Sequence[float]]
+) -> tuple[TunedSetting, list[TunedSetting]]:
     """The best setting on all `count` questions; and for each question, the best on those outside its fold."""
 
-    def choose(positions: Sequence[int]) -> Setting:
-        def mean(setting: Setting) -> float:
+    def choose(positions: Sequence[int]) -> TunedSetting:
+        def mean(setting: TunedSetting) -> float:
             return fmean(scores(setting)[position] for position in positions)
 
         chosen = current
@@ -133,18 +141,7 @@ def cross_validate(
     return choose(range(count)), [by_fold[position % FOLDS] for position in range(count)]
 
 
-def apply_tuning(judging: Judging, setting: Setting) -> None:
-    preferences = Preferences(judging.resources.catalog)
-    kept = preferences.tuned().model_dump(exclude_unset=True)
-    preferences.set_tuned(SearchOptions.model_validate(kept | setting.fields))
-
-
-def current_setting(judging: Judging) -> Setting:
-    tuned = Preferences(judging.resources.catalog).tuned()
-    return Setting(tuned.fusion, round(fusion_weights(tuned)["semantic"], 6), tuned.damping, tuned.rerank)
-
-
-def _stages(strategy: Tunable) -> Iterator[Callable[[Setting], list[Setting]]]:
+def _stages(strategy: Tunable) -> Iterator[Callable[[TunedSetting], list[TunedSetting]]]:
     """One choice at a time: the whole grid would take ten times as long."""
     yield lambda setting: [setting._replace(fusion=fusion, semantic_weight=weight) for fusion, weight in _FUSIONS]
     if strategy == "graph":

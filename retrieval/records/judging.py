@@ -1,23 +1,27 @@
-"""Questions, the items that are judged for them, judgments and findings."""
+"""Questions, the items that are judged for them, judgments, findings, and the searches that are compared."""
 
+import unicodedata
+from collections.abc import Collection
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from retrieval.records.base import Record, valid_text
-from retrieval.records.graph import Fact
+from retrieval.records.base import Record, stable_id, valid_text
+from retrieval.records.graph import Fact, Hop
+from retrieval.records.search import SearchOptions
 
 GRADES = {0: "Irrelevant", 1: "Related", 2: "Partly answers", 3: "Answers"}
 
 ItemKind = Literal["passage", "document", "fact"]
 # What is ranked. Grades of whole documents count with the passages.
 Ranked = Literal["passages", "facts"]
-Role = Literal["person", "model", "settled"]
-Status = Literal["graded", "skipped", "cannot judge"]
+JudgeRole = Literal["person", "model", "settled"]
+JudgmentStatus = Literal["graded", "skipped", "cannot judge"]
 
 
-class Question(NamedTuple):
+class JudgedQuestion(NamedTuple):
     """`need` says what a good result must supply."""
 
     id: str
@@ -39,24 +43,39 @@ class Item(Record):
     fact: Fact | None = None
     text: str
 
+    @property
+    def hops(self) -> tuple[Hop, ...]:
+        return self.fact.steps if self.fact else ()
+
+    def wrong_positions(self, judgment: "Judgment | None") -> list[int]:
+        """Of the hops that it marks, counted from 0 in the direction in which this item is walked."""
+        marked = judgment.wrong_hops.split() if judgment else ()
+        return [position for position, hop in enumerate(self.hops) if hop_key(hop) in marked]
+
+    def wrong_keys(self, positions: Collection[int]) -> str:
+        return " ".join(hop_key(hop) for position, hop in enumerate(self.hops) if position in positions)
+
 
 class Judgment(NamedTuple):
     """One judge's word on one item. A plain tuple, because 100,000 are read at once."""
 
     question_id: str
     item_id: str
-    role: Role
+    role: JudgeRole
     judge: str
-    status: Status
+    status: JudgmentStatus
     grade: int | None
     made: str
     note: str = ""
     # Keys of a fact's hops, with spaces between.
     wrong_hops: str = ""
 
+    def is_by(self, judge: str, role: JudgeRole = "person") -> bool:
+        return self.role == role and judge_key(self.judge) == judge_key(judge)
+
 
 class Finding(Record):
-    """A kept passage or path, or a view with what it showed. `page` and `parameters` lead back to a view."""
+    """A kept passage or path, or a view with what it showed. `page` and `parameters` lead back to where it was seen."""
 
     id: str
     kind: Literal["passage", "fact", "view"]
@@ -67,6 +86,64 @@ class Finding(Record):
     items: tuple[Item, ...] = ()
     page: str = ""
     parameters: dict[str, list[str]] = Field(default_factory=dict)
+
+
+class RankedItem(NamedTuple):
+    """One place in a ranking. Only a fact carries its item, since a passage can be looked up."""
+
+    item_id: str
+    document_id: str
+    external_id: str | None
+    score: float
+    item: Item | None = None
+
+
+class RankedList(NamedTuple):
+    results: tuple[RankedItem, ...]
+    notices: tuple[str, ...] = ()
+
+
+class Contender(NamedTuple):
+    """A strategy or saved settings, which search now; or, with no `options`, the saved run called `name`."""
+
+    name: str
+    options: SearchOptions | None = None
+
+
+class SavedRun(NamedTuple):
+    name: str
+    ranked: Ranked
+    # JSON, or None for a run that was made elsewhere.
+    options: str | None
+    made: str
+
+
+class ExportKey(Record):
+    """What the ids of an export stand for, since qrels, runs and Quepid's CSV have no column to say so."""
+
+    # The uid of the library that it came from, and the name of the run or of the one judge whose grades these are.
+    library: str
+    name: str | None = None
+    questions: list[JudgedQuestion]
+    sets: dict[str, list[str]]
+    # By the id that the export gives them.
+    items: dict[str, Item]
+    # By question id and then item id: the grades as exported, and those among them that only a model gave.
+    grades: dict[str, dict[str, int]] = Field(default_factory=dict)
+    model_labelled: dict[str, list[str]] = Field(default_factory=dict)
+
+
+def hop_key(hop: Hop) -> str:
+    """The same from either end, and in whatever passage the sentence stands."""
+    edge = hop.edge
+    ends = (edge.source, edge.target)
+    return stable_id(*(ends if edge.directed else sorted(ends)), edge.type, edge.description)
+
+
+@lru_cache(maxsize=1024)
+def judge_key(name: str) -> str:
+    """Names that differ only in case are one judge."""
+    return unicodedata.normalize("NFC", one_line(name)).casefold()
 
 
 def now() -> str:

@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 from retrieval.settings import Settings
 from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_questions
 from retrieval.workbench import Workbench
-from tests.browser.running import settled, visit
+from tests.browser.reading import button, choose, double_click, download, parameters
+from tests.browser.running import PATIENCE, settled, visit, wait_until
 from tests.support import copy_home
 
 # Records, before the desk acts on a key, which item was on screen.
@@ -29,6 +30,22 @@ def app(library, start_app):
     return start_app(library.resources.settings.home)
 
 
+@pytest.fixture
+def other_page(browser):
+    """Another person's browser."""
+    context = browser.new_context(viewport={"width": 1280, "height": 800})
+    context.set_default_timeout(PATIENCE * 1000)
+    yield context.new_page()
+    context.close()
+
+
+def judge_as(page, name):
+    page.get_by_role("textbox", name="Judging as").fill(name)
+    page.get_by_role("heading", level=1).click()
+    page.wait_for_function("name => decodeURIComponent(document.cookie).includes(name)", arg=name)
+    settled(page)
+
+
 def stored(library, judge):
     judgments = (case.of(judge) for case in library.judging.grades.ledger().cases)
     return {f"{j.question_id} {j.item_id}": j for j in judgments if j}
@@ -43,13 +60,13 @@ def all_saved(page):
     expect(page.locator(".desk .status")).to_contain_text("All saved")
 
 
-def test_two_judges_keep_every_grade_when_the_server_is_killed(page, library, app):
-    library.judging.questions.add("mine", [(question.text, "") for question in sample_questions()[:2]])
-    judges = {"Judge A": page, "Judge B": page.context.new_page()}
+def test_two_judges_keep_every_grade_when_the_server_is_killed(page, other_page, library, app):
+    library.judging.add_questions("mine", "\n".join(library.sample_questions()[:2]))
+    judges = {"Judge A": page, "Judge B": other_page}
     for name, tab in judges.items():
         tab.add_init_script(WATCH)
-        visit(tab, app, "judge", judge=name, passages="keyword", depth=15)
-        on_screen(tab)
+        visit(tab, app, "judge", passages="keyword", depth=15)
+        judge_as(tab, name)
 
     def grade(keys):
         for key in keys:
@@ -79,16 +96,35 @@ def test_two_judges_keep_every_grade_when_the_server_is_killed(page, library, ap
     assert on_screen(page) not in stored(library, "Judge A")
     expect(page.locator(".desk .count")).to_contain_text("11 of")
 
-    visit(page, app, "judge", judge="Judge A", section="Agreement")
+    visit(page, app, "judge", section="Agreement")
     expect(page.get_by_text("11 disagreements to settle")).to_be_visible()
-    page.get_by_role("radio", name="2 Partly answers").first.click()
+    double_click(page, page.get_by_role("radio", name="2 Partly answers").first)
+    expect(page.get_by_text("Settled by Judge A: 2")).to_have_count(1)
     expect(page.get_by_text("10 disagreements to settle")).to_be_visible()
+
+    (case,) = (case for case in library.judging.grades.ledger().cases if case.latest("settled"))
+    question, (item,) = (
+        library.judging.questions.all()[case.question_id],
+        library.judging.grades.items([case.place.target]).values(),
+    )
+    for name in judges:
+        library.judging.grades.give(question, item, name, 3)
+    page.reload()
+    page.get_by_text("Show the 1 settled earlier").click()
+    button(page, "Show 6 more").click()
+    expect(page.get_by_text("the settled grade is set aside. It counts as 3.")).to_be_visible()
 
 
 def test_notes_skips_undo_and_wrong_hops_by_keyboard(page, library, app):
     visit(page, app, "judge")
-    page.get_by_label("Questions, one to a line", exact=True).fill(f"{sample_questions()[-2].text} | <b>The link</b>")
-    page.get_by_role("button", name="Add questions").click()
+    typed, asked = page.get_by_label("Questions, one to a line", exact=True), sample_questions()[-2].text
+    typed.fill(f"{asked}\n\n | Only a need")
+    button(page, "Add questions").click()
+    expect(page.get_by_text("line 3: The question is missing")).to_be_visible()
+    page.wait_for_timeout(700)
+    typed.fill(f"{asked} | <b>The link</b>\n{asked.lower()}")
+    double_click(page, button(page, "Add questions"))
+    expect(page.get_by_text("Added 1 question to")).to_be_visible()
     noted = on_screen(page)
     expect(page.locator(".need")).to_have_text("Needed: <b>The link</b>")
 
@@ -121,59 +157,106 @@ def test_notes_skips_undo_and_wrong_hops_by_keyboard(page, library, app):
     judged = stored(library, "Analyst")
     assert (judged[undone].status, judged[path].grade, len(judged[path].wrong_hops.split())) == ("cannot judge", 1, 1)
 
+    # A name that is typed with no Enter counts at once, and a link cannot change it.
+    shown = on_screen(page)
+    page.get_by_role("textbox", name="Judging as").fill("Judge B")
+    double_click(page, page.locator(".desk").get_by_role("button", name="Related"))
+    wait_until(lambda: stored(library, "Judge B"))
+    all_saved(page)
+    settled(page)
+    assert ([*stored(library, "judge b")], stored(library, "Analyst")) == ([shown], judged)
+    assert "judge" not in parameters(page)
+    visit(page, app, "judge", judge="Analyst")
+    expect(page.locator(".desk .judge")).to_have_text("Grading as Judge B")
+
     visit(page, app, "evaluate", passages_of=["hybrid", "keyword"])
-    expect(page.get_by_text("Too few questions to tell.").first).to_be_visible()
+    headline = page.get_by_text("of the results are unjudged")
+    expect(headline).to_contain_text("Too few questions to tell.")
     expect(page.get_by_text("Grade 2 Partly answers").first).to_be_visible()
+    before = headline.inner_text()
+    page.get_by_role("radio", name="3", exact=True).last.click()
+    expect(headline).not_to_have_text(before)
+    button(page, "Measures").click()
+    for label, choice in (("Relevant from", "2 Partly answers"), ("Chart and test", "Recall")):
+        choose(page, label, choice)
+        settled(page)
+    expect(headline).to_contain_text("Recall@10")
+    page.reload()
+    expect(headline).to_contain_text("Recall@10")
+    button(page, "Measures").click()
+    expect(page.get_by_role("combobox", name="Relevant from")).to_have_value("2 Partly answers")
 
 
-def test_grading_and_keeping_where_results_appear(page, library, app):
-    question = sample_questions()[0].text
+def test_grading_and_keeping_where_results_appear(page, other_page, library, app):
+    question, best = sample_questions()[0].text, library.search(sample_questions()[0].text).hits[0]
     visit(page, app, "document_library", q=question)
-    page.get_by_role("radio", name="3", exact=True).first.click()
+    page.get_by_role("textbox", name="Judging as").fill("Judge A")
+    double_click(page, page.get_by_role("radio", name="3", exact=True).first)
+    expect(page.get_by_role("button", name="Withdraw")).to_have_count(1)
+    expect(page.get_by_text("Grade as Judge A").first).to_be_visible()
     page.locator("[class*=st-key-hit_][class*=-keep] button:visible").first.click()
     expect(page.get_by_role("button", name="Kept")).to_have_count(1)
-    page.get_by_role("button", name="Note").first.click()
-    page.get_by_label("Note on this judgment").fill("The definition")
-    page.get_by_role("button", name="Save note").click()
+    button(page, "Note").click()
+    page.get_by_label("Note by Judge A").fill("The definition")
+    button(page, "Save note").click()
     expect(page.get_by_role("button", name="Noted")).to_have_count(1)
-    best = library.search(question).hits[0]
-    assert [(j.item_id, j.grade, j.note) for j in stored(library, "Analyst").values()] == [
+    assert [(j.item_id, j.grade, j.note) for j in stored(library, "Judge A").values()] == [
         (best.id, 3, "The definition")
     ]
+    assert stored(library, "Analyst") == {}
     page.reload()
     expect(page.get_by_role("radio", name="3", exact=True).first).to_be_checked()
 
-    visit(page, app, "knowledge_graph", q=sample_questions()[2].text)
-    page.get_by_role("button", name="Keep this view").click()
-    expect(page.get_by_role("button", name="Kept")).to_have_count(1)
-    visit(page, app, "findings")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="HTML report").click()
-    report = download.value.path().read_text("utf-8")
-    assert best.original_document in report
-    assert "<svg" in report
-    page.get_by_role("link", name="Open").first.click()
-    expect(page.get_by_role("button", name="Kept")).to_have_count(1)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    path = library.graph(linking := sample_questions()[2].text).paths[-1]
+    visit(page, app, "knowledge_graph", q=linking, path=path.id)
+    page.get_by_text("Wrong hop:").first.click()
+    wait_until(lambda: len(stored(library, "Judge A")) == 2)
+    for kept, keep in enumerate(("[class*=-keep]:not([class*=st-key-view-])", "[class*=st-key-view-]"), 1):
+        page.locator(f"{keep} button:visible").first.click()
+        expect(page.get_by_role("button", name="Kept")).to_have_count(kept)
+
+    for tab in (page, other_page):
+        visit(tab, app, "findings")
+    other_page.get_by_placeholder("Why it matters").last.fill("Theirs")
+    other_page.get_by_role("heading", level=1).click()
+    wait_until(lambda: library.judging.findings.all()[0].note)
+    page.get_by_placeholder("Why it matters").last.fill("Mine")
+    report = download(page, "HTML report").path().read_text("utf-8")
+    assert all(
+        part in report for part in ("Theirs\n\nJudge A: Mine", "<img", "wrong hop by Judge A", best.original_document)
+    )
+    page.get_by_label("Title of the report").fill("For the board")
+    assert download(page, "Markdown report").path().read_text("utf-8").startswith("# For the board\n")
+
+    page.get_by_role("link", name="Open").nth(1).click()
+    expect(page.get_by_role("checkbox", name="Wrong hop").first).to_be_checked()
+    assert parameters(page)["path"] == [path.id]
 
 
 def test_importing_then_saving_a_run_and_tuning(page, library, app):
     passages = library.browse.document_passages(library.documents()[0].id)[:10]
     rows = [f'"{" ".join(p.content.replace(chr(34), "").split()[:8])}",{p.id},3' for p in passages]
 
-    def upload(lines):
+    def upload(data, name="team.csv"):
         visit(page, app, "judge", section="Import and export")
-        data = "\n".join(["query,docid,rating", *lines]).encode()
-        file = {"name": "team.csv", "mimeType": "text/csv", "buffer": data}
+        file = {"name": name, "mimeType": "text/csv", "buffer": data}
         # The form cannot be sent until the upload has ended.
         with page.expect_response("**/upload_file/**"):
             page.locator("input[type=file]").set_input_files(file)
-        expect(page.get_by_role("button", name="Remove team.csv")).to_be_visible()
+        expect(page.get_by_role("button", name=f"Remove {name}")).to_be_visible()
         page.get_by_role("button", name="Import", exact=True).click()
 
-    upload([*rows, "Why?,nowhere,3"])
+    upload("\n".join(["query,docid,rating", *rows, "Why?,nowhere,3"]).encode())
     expect(page.get_by_text("Nothing was imported")).to_be_visible()
-    upload(rows)
-    expect(page.get_by_text("Imported 10 judgments")).to_be_visible()
+    upload("\n".join(["query,docid,rating", *rows]).encode())
+    expect(page.get_by_text("Grades that count: 10 of 10.")).to_be_visible()
+    page.get_by_text("TREC qrels", exact=True).click()
+    expect(button(page, "The qrels alone")).to_be_visible()
+    export = download(page, "Download")
+    upload(export.path().read_bytes(), export.suggested_filename)
+    expect(page.get_by_text("the library already has them: 10")).to_be_visible()
+    assert [*library.judging.review().judges] == [("team", "person")]
 
     visit(page, app, "evaluate", section="Saved")
     page.get_by_label("Name of the run").fill("before")

@@ -35,7 +35,7 @@ def test_searches_work_even_without_indexes_and_nothing_changes(sample_home, tmp
             lambda: library.curate.hide_entity("stockout"),
             lambda: library.preferences.set_synonyms([["a", "b"]]),
             lambda: library.preferences.set_tuned(SearchOptions(fusion="rrf")),
-            lambda: judging.questions.add("Mine", [("Why?", "")]),
+            lambda: judging.add_questions("Mine", "Why?"),
             lambda: judging.grades.give(judging.questions.named("Why?"), as_item(hit), "Analyst", 3),
             lambda: judging.findings.keep(item_finding("Why?", hit, "Analyst")),
             library.reindex,

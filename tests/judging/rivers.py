@@ -1,9 +1,7 @@
 """A small collection to judge."""
 
 from retrieval.judging.evaluation import EvaluationOptions
-from retrieval.judging.exchange.exporting import export
-from retrieval.judging.exchange.importing import import_source
-from retrieval.judging.exchange.sources import source_of
+from retrieval.judging.files import source_of
 
 RIVERS = {
     "Danube": "The Danube flows through Vienna and Budapest into the Black Sea.",
@@ -30,13 +28,18 @@ def passages_of(library, title):
     return library.browse.document_passages(library.document(title).id)
 
 
+def add_questions(library, *lines):
+    library.judging.add_questions("mine", "\n".join(lines))
+    return list(library.judging.questions.all("mine").values())
+
+
 def import_bytes(library, data, file="labels.csv", **options):
     data = data.encode() if isinstance(data, str) else data
-    return import_source(library.resources.catalog, source_of({file: data}), **options)
+    return library.judging.import_(source_of({file: data}), **options)
 
 
 def exported(library, format_="qrels", **options):
-    return export(library.judging, format_, EvaluationOptions(**options)).data
+    return library.judging.export(format_, EvaluationOptions(**options)).data
 
 
 def grades_by_text(library, ranked="passages", **options):

@@ -5,10 +5,8 @@ import ir_measures
 import pytest
 
 from retrieval.errors import InputError
-from retrieval.judging.evaluation import EvaluationOptions, evaluate
-from retrieval.judging.exchange.importing import import_source
-from retrieval.judging.exchange.sources import source_at
-from retrieval.judging.tuning import apply_tuning, current_setting, tune
+from retrieval.judging.evaluation import EvaluationOptions
+from retrieval.judging.files import source_at
 from retrieval.records.search import SearchOptions
 from tests.judging.rivers import RIVERS, import_bytes, passages_of
 from tests.support import copy_home, hoplight, write_book
@@ -16,7 +14,7 @@ from tests.support import copy_home, hoplight, write_book
 
 def evaluated(library, *names, **options):
     options = EvaluationOptions(**options)
-    return evaluate(library.judging, library.judging.runs.named(names, options.ranked), options)
+    return library.judging.evaluate(library.judging.runs.named(names, options.ranked), options)
 
 
 def test_the_commands_agree_with_ir_measures_and_give_the_qrels_back(rivers, beir_folder):
@@ -107,11 +105,11 @@ def test_a_saved_run_keeps_its_results_and_their_grades_after_a_change(library, 
 def test_tuning_refuses_too_few_questions(rivers):
     import_bytes(rivers, "query,docid,rating\nTurin,d9,1\n")
     with pytest.raises(InputError, match="too few questions"):
-        tune(rivers.judging, "hybrid", EvaluationOptions())
+        rivers.judging.tune("hybrid", EvaluationOptions())
 
 
 def test_tuning_undoes_a_bad_setting_and_then_finds_no_gain(rivers, beir_folder):
-    import_source(rivers.resources.catalog, source_at(beir_folder))
+    rivers.judging.import_(source_at(beir_folder))
     # No word of these is in any document, so only their meaning finds the river.
     countries = (
         "Hungary Switzerland Britain France Egypt Vatican Poland Portugal Saxony Piedmont Brittany Russia".split()
@@ -120,9 +118,9 @@ def test_tuning_undoes_a_bad_setting_and_then_finds_no_gain(rivers, beir_folder)
     rivers.preferences.set_tuned(SearchOptions(semantic_weight=0, keyword_weight=1))
     options = EvaluationOptions(question_set="labels")
 
-    found = tune(rivers.judging, "hybrid", options)
+    found = rivers.judging.tune("hybrid", options)
     assert (found.before, found.is_worth_applying, found.gain.is_significant) == (0, True, True)
-    apply_tuning(rivers.judging, found.best)
-    assert current_setting(rivers.judging) == found.best
+    rivers.judging.apply_setting(found.best)
+    assert rivers.judging.current_setting() == found.best
     assert rivers.search("Egypt").hits[0].original_document == "Nile"
-    assert tune(rivers.judging, "hybrid", options).verdict.startswith("No gain")
+    assert rivers.judging.tune("hybrid", options).verdict.startswith("No gain")

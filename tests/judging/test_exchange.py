@@ -7,11 +7,18 @@ import openpyxl
 import pytest
 
 from retrieval.errors import InputError
-from retrieval.judging.exchange.exporting import export_run
-from retrieval.judging.exchange.importing import RowsError, import_source
-from retrieval.judging.exchange.sources import source_at, source_of
+from retrieval.judging.files import questions_of, source_at, source_of
+from retrieval.judging.importing import RowsError
 from retrieval.text.spreadsheet import csv_bytes, unguarded
-from tests.judging.rivers import RIVERS, exported, grades_by_text, import_bytes, passages_of, question_about
+from tests.judging.rivers import (
+    RIVERS,
+    add_questions,
+    exported,
+    grades_by_text,
+    import_bytes,
+    passages_of,
+    question_about,
+)
 
 CAFE = "Où est le café, près du Pô?"
 QUEPID = f'query,docid,rating\n"{CAFE}",d9,3\n"{CAFE}",d1,0\n'
@@ -31,7 +38,7 @@ def csv_rows(data):
 
 @pytest.fixture
 def judged(rivers, beir_folder):
-    import_source(rivers.resources.catalog, source_at(beir_folder))
+    rivers.judging.import_(source_at(beir_folder))
     return rivers
 
 
@@ -71,7 +78,7 @@ def test_a_spreadsheet_reads_the_same_however_it_was_saved(rivers, file, data):
 )
 def test_qrels_read_with_any_separator(rivers, qrels):
     files = {"topics.tsv": b"id\ttext\nq0\tWhich sea?\n", "qrels.txt": qrels.encode()}
-    import_source(rivers.resources.catalog, source_of(files))
+    rivers.judging.import_(source_of(files))
     assert sorted(exported(rivers).decode().splitlines()) == ["q0 0 d1 -1", "q0 0 d9 3"]
 
 
@@ -86,14 +93,52 @@ def test_qrels_read_with_any_separator(rivers, qrels):
     ],
 )
 def test_lists_of_questions_keep_their_commas(rivers, data):
-    import_source(rivers.resources.catalog, source_of({"list.txt": data.encode()}, of_questions=True))
+    rivers.judging.add_questions("list", "", {"list.txt": data.encode()})
     assert [q.text for q in rivers.judging.questions.all("list").values()] == ["Which sea, if any?", "Why, then?"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "No.,Question asked\n1,Which sea is it?\n2,Why so?\n",
+        "Question type;Question put\nfact;Which sea is it?\nreason;Why so?\n",
+        "Our questions\nWhich sea is it?\nWhy so?\n",
+        "q1,Which sea is it?\nq2,Why so?\n",
+    ],
+)
+def test_the_questions_are_found_under_another_heading(rivers, data):
+    rivers.judging.add_questions("mine", "", {"list.csv": data.encode()})
+    assert [q.text for q in rivers.judging.questions.all("mine").values()] == ["Which sea is it?", "Why so?"]
+
+
+@pytest.mark.parametrize("data", ["query_id\nq1\nq2\n", "Nr,Frage\n1,Wo denn?\n2,Wann?\n", "a,b\nc d,e f\n"])
+def test_a_table_with_no_question_column_is_refused(data):
+    with pytest.raises(InputError, match="no column called question"):
+        questions_of("", {"list.csv": data.encode()})
+
+
+def test_added_questions_are_counted_once_and_a_bad_line_is_named(rivers):
+    added = rivers.judging.add_questions("mine", "Why?\n\nwhy?\nHow? | A way", {"more.txt": b"How?\nWhen?\n"})
+    assert (added.joined, added.notices) == (3, ["Questions that were repeats, or already in the set: 2."])
+    assert rivers.judging.add_questions("mine", "When?\nWhere?").joined == 1
+    with pytest.raises(RowsError, match="Typed questions, line 3: The question is missing"):
+        rivers.judging.add_questions("mine", "Who?\n\n | Only a need")
+    assert [q[1:] for q in rivers.judging.questions.all().values()][1:] == [
+        ("How?", "A way"),
+        ("When?", ""),
+        ("Where?", ""),
+    ]
+
+
+def test_a_break_inside_a_cell_does_not_split_its_row(rivers):
+    import_bytes(rivers, "query,note,docid,rating\nWhich\x0bsea?,one\x0btwo\u2028three\x0cfour,d9,3\n")
+    (row,) = csv_rows(exported(rivers, "csv"))
+    assert (row["query"], row["note"], row["rating"]) == ("Which sea?", "one\x0btwo\u2028three\x0cfour", "3")
 
 
 def test_a_question_is_never_taken_for_a_comment_or_a_header(rivers):
     import_bytes(rivers, "query,docid,rating\n# of locks,d1,2\n")
-    listed = source_of({"list.txt": b"Why?\nquery document rating\n"}, of_questions=True)
-    import_source(rivers.resources.catalog, listed)
+    rivers.judging.add_questions("list", "", {"list.txt": b"Why?\nquery document rating\n"})
     assert [q.text for q in rivers.judging.questions.all().values()] == ["# of locks", "Why?", "query document rating"]
 
 
@@ -134,7 +179,7 @@ def test_unknown_ids_are_skipped_only_when_asked(judged):
 
 
 def test_imported_labels_keep_their_credit_and_import_once(judged, beir_folder):
-    import_source(judged.resources.catalog, source_at(beir_folder / "qrels" / "test.tsv"))
+    judged.judging.import_(source_at(beir_folder / "qrels" / "test.tsv"))
     rows = csv_rows(exported(judged, "csv"))
     assert (len(rows), {row["judge"] for row in rows}) == (3 * len(RIVERS), {"rivers"})
 
@@ -150,7 +195,7 @@ def test_a_grade_of_a_document_goes_stale_when_its_id_gets_other_text(judged, be
 
 def test_the_csv_carries_every_judgment_to_another_library(own_sample, library):
     judging = own_sample.judging
-    (question,) = judging.questions.add("mine", [("=How does market segmentation relate to brand loyalty?", "+Both")])
+    (question,) = add_questions(own_sample, "=How does market segmentation relate to brand loyalty? | +Both")
     passage = own_sample.search(question.text).hits[0]
     path = max(own_sample.graph(question.text).paths, key=lambda fact: fact.hops)
     judging.grades.give(question, passage, "Judge A", 3, note='-first line\n"second", line')
@@ -186,5 +231,5 @@ def test_quepids_columns_come_back_out(rivers):
 def test_a_run_is_ordered_by_score_and_exported_again(judged):
     imported = import_bytes(judged, "q0 Q0 d3 1 0.2 other\nq0 Q0 d11 2 7.5 other\n", "bm25.txt")
     assert (imported.runs, imported.judgments) == (["bm25"], 0)
-    assert export_run(judged.judging, "bm25") == b"q0 Q0 d11 1 7.500000 bm25\nq0 Q0 d3 2 0.200000 bm25\n"
+    assert judged.judging.export_run("bm25").data == b"q0 Q0 d11 1 7.500000 bm25\nq0 Q0 d3 2 0.200000 bm25\n"
     assert judged.judging.questions.all()["q0"].text == question_about("Danube")

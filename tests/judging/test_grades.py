@@ -3,15 +3,20 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from retrieval.errors import InputError
-from retrieval.judging.agreement import review
 from retrieval.judging.items import fact_item
-from retrieval.judging.pooling import pool
-from retrieval.judging.suggestions import suggest
 from retrieval.records.base import no_progress
-from retrieval.records.judging_runs import Contender
+from retrieval.records.judging import Contender, now
 from retrieval.records.search import SearchOptions
 from retrieval.workbench import Workbench
-from tests.judging.rivers import RIVERS, exported, grades_by_text, import_bytes, passages_of, question_about
+from tests.judging.rivers import (
+    RIVERS,
+    add_questions,
+    exported,
+    grades_by_text,
+    import_bytes,
+    passages_of,
+    question_about,
+)
 from tests.llm_server import BAD_KEY, llm_server
 from tests.support import write_book
 
@@ -43,13 +48,43 @@ def test_a_disagreement_is_listed_and_a_settled_grade_wins(rivers):
     (passage,) = passages_of(rivers, "Po")
     give(rivers, ASKED, passage, "Judge A", 3)
     give(rivers, ASKED.upper(), passage, "Judge B", 0)
-    (case,) = review(rivers.judging.grades.ledger()).disagreements
+    (case,) = rivers.judging.review().disagreements
     assert case.grades("person") == {"Judge A": 3, "Judge B": 0}
     give(rivers, ASKED, passage, "Judge B", 2, role="settled")
     assert grades_by_text(rivers) == {ASKED: {"d9": 2}}
     rivers.judging.grades.delete_judge("Judge B", "settled")
     rivers.judging.grades.withdraw(rivers.judging.questions.named(ASKED), passage, "Judge B")
     assert grades_by_text(rivers) == {ASKED: {"d9": 3}}
+
+
+def test_a_settlement_stays_listed_and_lapses_when_the_judges_agree(rivers):
+    (passage,) = passages_of(rivers, "Po")
+    give(rivers, ASKED, passage, "Judge A", 0)
+    give(rivers, ASKED, passage, "Judge B", 3)
+    give(rivers, ASKED, passage, "Judge B", 1, role="settled")
+    for changed, counted in ((2, 1), (3, 3)):
+        give(rivers, ASKED, passage, "Judge A", changed)
+        (case,) = rivers.judging.review().disagreements
+        assert (case.latest("settled").grade, grades_by_text(rivers)) == (1, {ASKED: {"d9": counted}})
+
+
+def test_names_that_differ_in_case_are_one_judge_also_where_both_are_stored(rivers):
+    po, nile = (passages_of(rivers, name)[0] for name in ("Po", "Nile"))
+    give(rivers, ASKED, po, "Judge Å", 0)
+    give(rivers, ASKED, po, "judge å", 1)
+    import_bytes(rivers, f"query,docid,rating,judge\n{ASKED},{nile.id},2,JUDGE Å\n")
+    with rivers.resources.catalog.writing() as tables:
+        stored = tables.judgments.all()
+        assert sorted((j.judge, j.grade) for j in stored) == [("Judge Å", 1), ("Judge Å", 2)]
+        # As the first release stored them.
+        tables.judgments.put([j._replace(judge="judge å", grade=3, made=now()) for j in stored if j.item_id == po.id])
+    review, data = rivers.judging.review(), exported(rivers, "csv")
+    assert (review.judges, review.disagreements) == ({("Judge Å", "person"): {"graded": 2}}, [])
+    assert grades_by_text(rivers) == {ASKED: {"d9": 3, "d4": 2}}
+    assert data.decode().lower().count("judge å") == 3
+    assert import_bytes(rivers, data).judgments == 0
+    rivers.judging.grades.delete_judge("JUDGE Å", "person")
+    assert rivers.judging.grades.ledger().cases == []
 
 
 def test_grades_are_current_after_few_changes_and_after_many(rivers):
@@ -143,10 +178,10 @@ def test_a_facts_grade_outlives_its_passage_but_not_its_sentence(library, tmp_pa
 
 
 def test_a_pool_resumes_with_unseen_items_first_and_skips_last(rivers):
-    questions = rivers.judging.questions.add("rivers", [(question_about(name), "") for name in ("Po", "Nile", "Elbe")])
+    questions = add_questions(rivers, *map(question_about, ("Po", "Nile", "Elbe")))
 
     def pooled(judge, **options):
-        return pool(rivers.judging, questions, KEYWORD, 2, judge, size=1, **options)
+        return rivers.judging.pool(questions, KEYWORD, 2, judge, size=1, **options)
 
     done, skipped = pooled("Judge A").tasks
     assert done.item.text == RIVERS["Po"]
@@ -159,14 +194,14 @@ def test_a_pool_resumes_with_unseen_items_first_and_skips_last(rivers):
 
 
 def test_a_models_grades_stay_apart_and_are_compared_with_peoples(rivers):
-    questions = rivers.judging.questions.add("rivers", [(question_about("Po"), "The name of the sea")])
-    tasks = pool(rivers.judging, questions, KEYWORD, 3, "Judge A").tasks
+    questions = add_questions(rivers, f"{question_about('Po')} | The name of the sea")
+    tasks = rivers.judging.pool(questions, KEYWORD, 3, "Judge A").tasks
     with llm_server() as server, Workbench("default", server.settings(home=rivers.resources.settings.home)) as same:
         server.respond = lambda request: {"reason": "=Stand-in", "grade": 3 * ("Turin" in request.data["text"])}
         server.queue(BAD_KEY)
-        first = suggest(same.judging, tasks)
+        first = same.judging.suggest(tasks)
         assert (first.made, first.wanted, bool(first.problem)) == (2, 3, True)
-        assert suggest(same.judging, tasks) == (1, 1, "")
+        assert same.judging.suggest(tasks) == (1, 1, "")
         assert server.requests[0].data["need"] == "The name of the sea"
     assert grades_by_text(rivers) == {}
     assert exported(rivers) == b""
@@ -176,6 +211,6 @@ def test_a_models_grades_stay_apart_and_are_compared_with_peoples(rivers):
     for task, grade in zip(tasks, (3, 1), strict=False):
         rivers.judging.grades.give(task.question, task.item, "Judge A", grade)
     assert sorted(grades_by_text(rivers, with_model=True)[questions[0].text].values()) == [0, 1, 3]
-    found = review(rivers.judging.grades.ledger())
+    found = rivers.judging.review()
     assert [(pair.shared, pair.identical) for pair in found.agreement.models] == [(2, 0.5)]
     assert (found.agreement.shared, found.disagreements) == (0, [])

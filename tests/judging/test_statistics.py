@@ -2,12 +2,12 @@ import pytest
 from scipy import stats
 
 from retrieval.judging.agreement import ordinal_alpha, weighted_kappa
+from retrieval.judging.evaluation import Difference, difference, holm, interval
 from retrieval.judging.pooling import most_informative
-from retrieval.judging.significance import Difference, difference, holm, interval
-from retrieval.judging.tuning import Setting, cross_validate
-from retrieval.records.judging_runs import Result
+from retrieval.judging.tuning import TunedSetting, cross_validate
+from retrieval.records.judging import RankedItem
 
-CURRENT = Setting("score", 0.5, 0.5, "none")
+CURRENT = TunedSetting("score", 0.5, 0.5, "none")
 
 
 def test_alpha_matches_krippendorffs_example_with_missing_grades():
@@ -52,7 +52,7 @@ def test_holm_raises_p_by_the_comparisons_left():
 
 def test_a_result_that_searches_rank_apart_comes_before_one_they_agree_on():
     def ranking(ids):
-        return [Result(id_, "", None, 0.0) for id_ in ids]
+        return [RankedItem(id_, "", None, 0.0) for id_ in ids]
 
     assert [result.item_id for result in most_informative([ranking("xas"), ranking("ays")])] == list("xays")
 
@@ -62,7 +62,7 @@ def test_tuning_finds_each_setting_that_helps_every_question():
         return [(setting.semantic_weight == 0.8) + (setting.damping == 0.7) + (setting.rerank != "none")] * 20
 
     best, held_out = cross_validate(CURRENT, "graph", 20, scores)
-    assert {best, *held_out} == {Setting("score", 0.8, 0.7, "cross-encoder")}
+    assert {best, *held_out} == {TunedSetting("score", 0.8, 0.7, "cross-encoder")}
 
 
 def test_a_setting_that_helps_one_question_shows_no_held_out_gain():

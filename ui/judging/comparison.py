@@ -5,14 +5,13 @@ from statistics import fmean
 import altair as alt
 import streamlit as st
 
-from retrieval.judging.evaluation import Evaluation, EvaluationOptions, evaluate, judged_questions
-from retrieval.judging.significance import MIN_QUESTIONS, Difference, interval
-from retrieval.records.judging_runs import Contender
+from retrieval.judging.facade import MIN_QUESTIONS, Difference, Evaluation, EvaluationOptions, Judging, interval
+from retrieval.records.judging import GRADES, Contender, JudgedQuestion
 from retrieval.text.spreadsheet import csv_bytes
 from retrieval.workbench import Workbench
-from ui.judging.duel import show_duel
-from ui.judging.widgets import showing_progress
-from ui.text import counted, plain
+from ui.judging.controls import show_grading
+from ui.judging.widgets import item_html, showing_progress
+from ui.text import counted, plain, text_html
 
 MEASURE_NAMES = {"nDCG": "nDCG", "R": "Recall", "P": "Precision", "RR": "MRR", "AP": "MAP", "Judged": "Judged"}
 _MEANINGS = {
@@ -26,6 +25,9 @@ _MEANINGS = {
 _HELD = "evaluation"
 _SEARCHES_UNASKED = 60
 _WELL_JUDGED = 0.7
+_OPEN_QUESTION = "open_question"
+_SHOWN_CHARACTERS = 300
+_ROW_HEIGHT, _SHOWN_ROWS = 35, 6
 
 
 def show_comparison(library: Workbench, contenders: list[Contender], options: EvaluationOptions, measure: str) -> None:
@@ -42,21 +44,21 @@ def show_comparison(library: Workbench, contenders: list[Contender], options: Ev
         _figures(evaluation)
     if len(contenders) > 1:
         _tests(evaluation.against(baseline, measure), baseline, f"{MEASURE_NAMES[measure]}@{options.k}")
-    show_duel(library, evaluation, measure)
+    _by_question(library.judging, evaluation, measure)
     _small_print(library, evaluation)
 
 
 def _evaluation(library: Workbench, contenders: list[Contender], options: EvaluationOptions) -> Evaluation | None:
     """Scored again only when the library, the judgments or the choices have changed."""
     judging = library.judging
-    ledger, (questions, _) = judging.grades.ledger(), judged_questions(judging, options)
+    ledger, questions = judging.grades.ledger(), judging.judged_questions(options)
     due = judging.runs.searches_due(contenders, questions, options.ranked, options.k)
-    asked = (contenders, options, questions, judging.runs.saved(), library.resources.settings.llm)
+    asked = (contenders, options, questions, judging.runs.saved(), library.settings.llm)
     held = st.session_state.get(_HELD)
     if held and held[0] is ledger and held[1] == asked and not due:
         evaluation: Evaluation = held[2]
         return evaluation
-    if due > (0 if library.resources.llm else _SEARCHES_UNASKED):
+    if due > (0 if library.llm else _SEARCHES_UNASKED):
         place = st.empty()
         with place.container():
             st.write(f"These figures need {counted(due, 'search', 'searches')}, kept until the library changes.")
@@ -64,7 +66,7 @@ def _evaluation(library: Workbench, contenders: list[Contender], options: Evalua
                 return None
         place.empty()
     with showing_progress() as progress:
-        evaluation = evaluate(judging, contenders, options, progress)
+        evaluation = judging.evaluate(contenders, options, progress)
     st.session_state[_HELD] = (ledger, asked, evaluation)
     return evaluation
 
@@ -129,6 +131,75 @@ def _tests(differences: dict[str, Difference], baseline: str, measure: str) -> N
     ]
     test = st.column_config.TextColumn(help="Two-sided paired t-test, with Holm's correction for several comparisons.")
     st.dataframe(rows, hide_index=True, column_config={"p": test})
+
+
+def _by_question(judging: Judging, evaluation: Evaluation, measure: str) -> None:
+    baseline, *rivals = evaluation.scores
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Question by question", anchor=False, width="content")
+        rival = (
+            st.selectbox("Rival", rivals, label_visibility="collapsed", width=220, key="rival", bind="query-params")
+            if rivals
+            else None
+        )
+        st.caption(plain(f"{f'against {baseline}. ' if rival else ''}Select a row to see its results."))
+    names = [baseline, rival] if rival else [baseline]
+    first, last = (evaluation.scores[name][measure] for name in (names[0], names[-1]))
+    # The widest gaps first; with one search alone, its worst questions.
+    order = sorted(range(len(first)), key=lambda position: (-abs(last[position] - first[position]), first[position]))
+    table: dict[str, list[object]] = {"Question": [evaluation.questions[position].text for position in order]}
+    columns = {"Question": st.column_config.TextColumn(width=560)}
+    for slot, name in enumerate(names):
+        table[f"score {slot}"] = [evaluation.scores[name][measure][position] for position in order]
+        columns[f"score {slot}"] = st.column_config.NumberColumn(name, format="%.3f")
+    if rival:
+        gains = [round(last[position] - first[position], 9) for position in order]
+        table["Change"], table["Outcome"] = [*gains], ["Win" if g > 0 else "Loss" if g < 0 else "Tie" for g in gains]
+        columns["Change"] = st.column_config.NumberColumn(format="%+.3f")
+    ordered, key = [evaluation.questions[position] for position in order], f"by-question-{hash((*names, *order))}"
+
+    def open_row() -> None:
+        for row in st.session_state[key]["selection"]["rows"]:
+            st.session_state[_OPEN_QUESTION] = ordered[row].id
+
+    st.dataframe(
+        table,
+        hide_index=True,
+        column_config=columns,
+        height=_ROW_HEIGHT * (min(len(order), _SHOWN_ROWS) + 1) + 3,
+        on_select=open_row,
+        selection_mode="single-row",
+        key=key,
+    )
+    # A grade changes the order, and the question that is being graded must stay open.
+    question = next((one for one in ordered if one.id == st.session_state.get(_OPEN_QUESTION)), ordered[0])
+    st.session_state[_OPEN_QUESTION] = question.id
+    st.html(text_html(question.text, "hl-title") + text_html(question.need, "hl-muted"))
+    for column, name in zip(st.columns(2, gap="large"), names, strict=False):
+        with column:
+            _results(judging, evaluation, question, name, [other for other in names if other != name])
+
+
+def _results(judging: Judging, evaluation: Evaluation, question: JudgedQuestion, name: str, others: list[str]) -> None:
+    graded = evaluation.graded(name, question.id)
+    items = judging.runs.items(result for result, _ in graded)
+    ranks = {
+        other: {
+            result.item_id: f"rank {rank}" for rank, (result, _) in enumerate(evaluation.graded(other, question.id), 1)
+        }
+        for other in others
+    }
+    st.markdown(f"**{plain(name)}**" + ("" if graded else " found nothing."))
+    for rank, (result, value) in enumerate(graded, 1):
+        if item := items.get(result.item_id):
+            with st.container(border=True, gap="xsmall"):
+                words = "Unjudged" if value is None else f"Grade {value} {GRADES.get(value, '')}"
+                colour = "gray" if value is None else "blue" if value >= evaluation.options.relevant_from else "orange"
+                there = "".join(f"({found.get(item.id, 'not')} in {other})" for other, found in ranks.items())
+                st.markdown(f"**{rank}** :{colour}-badge[{words.strip()}] {plain(there)}")
+                st.html(item_html(item, _SHOWN_CHARACTERS))
+                if not judging.read_only:
+                    show_grading(judging, question, item, f"result-{name}")
 
 
 def _small_print(library: Workbench, evaluation: Evaluation) -> None:

@@ -1,37 +1,44 @@
 """Grading and keeping, where a passage, a fact or a view appears. A click reruns its own row and no search."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from retrieval.judging.facade import Judging
-from retrieval.judging.findings import item_finding, view_finding
-from retrieval.judging.items import as_item, wrong_positions
+from retrieval.judging.facade import Judging, LinkParameters, item_finding, view_finding
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Fact, GraphTrace
-from retrieval.records.judging import GRADES, Finding, Item, Judgment, Question, Status
+from retrieval.records.judging import GRADES, Finding, Item, JudgedQuestion, Judgment
 from retrieval.workbench import Workbench
+from ui import links
+from ui.judging.findings import store_note
 from ui.judging.identity import current_judge
-from ui.judging.items import hop_words
-from ui.judging.widgets import refusing
-from ui.shell import showing_errors
+from ui.judging.widgets import hop_words, refusing
 from ui.text import plain
+from ui.widgets import once_button
 
-SCALE = " · ".join(f"**{grade}** {name.lower()}" for grade, name in GRADES.items())
+_SCALE = " · ".join(f"**{grade}** {name.lower()}" for grade, name in GRADES.items())
 
 
 @st.fragment
-def grade_and_keep(library: Workbench, question: str, item: Passage | Fact, key: str) -> None:
-    """One row: grades 0-3, a note, and keeping it as a finding. With no question, only keeping."""
+def grade_and_keep(
+    library: Workbench, question: str, item: Passage | Fact, key: str, parameters: LinkParameters | None = None
+) -> None:
+    """Grades 0-3, a note, a fact's wrong hops, and keeping it as a finding. With no question, only keeping.
+
+    `parameters` open a fact again on the Knowledge Graph page.
+    """
     if library.read_only:
         return
-    judging, finding = library.judging, item_finding(question, item, current_judge())
+    page = links.KNOWLEDGE_GRAPH if parameters else ""
+    judging, finding = library.judging, item_finding(question, item, current_judge(), page, parameters)
     # With the finding's id in its key, a late click cannot land on what a new search has put in the same place.
     key = f"{key}-{finding.id}"
-    with showing_errors(), st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        if question.strip():
-            _grading(judging, judging.questions.named(question), as_item(item), key)
-        _keeping(judging, finding, "Keep", key)
+    with refusing():
+        asked = judging.questions.named(question) if question.strip() else None
+        with show_grading(judging, asked, finding.items[0], key) if asked else st.container():
+            _keeping(judging, finding, "Keep", key)
 
 
 @st.fragment
@@ -39,7 +46,7 @@ def keep_view(
     library: Workbench,
     question: str,
     page: str,
-    parameters: Mapping[str, str | Sequence[str]],
+    parameters: LinkParameters,
     trace: GraphTrace | None = None,
     hits: Sequence[Passage] = (),
 ) -> None:
@@ -48,98 +55,101 @@ def keep_view(
         return
     facts = {fact.id: fact for fact in (*trace.paths, *trace.facts)} if trace else {}
     finding = view_finding(question, page, parameters, [*facts.values(), *hits], current_judge())
-    with showing_errors():
+    with refusing():
         _keeping(library.judging, finding, "Keep this view", f"view-{finding.id}")
 
 
-@st.fragment
-def grade(library: Workbench, question: Question, item: Item, key: str) -> None:
-    """The grading part of the row, for a question that is already known."""
-    if library.read_only:
-        return
-    with showing_errors(), st.container(horizontal=True, vertical_alignment="center", gap="small", width="content"):
-        _grading(library.judging, question, item, f"{key}-{question.id}-{item.id}")
-
-
-def _grading(judging: Judging, question: Question, item: Item, key: str) -> None:
-    own, grade_key = _own(judging, question, item), f"{key}-grade"
+def show_grading(judging: Judging, question: JudgedQuestion, item: Item, key: str) -> DeltaGenerator:
+    """Gives the row of buttons, for the caller to add to."""
+    key, own = f"{key}-{question.id}-{item.id}", _own(judging, question, item)
 
     @refusing()
-    def store() -> None:
-        # Read again, as the judge's name may have changed in another row.
-        own = _own(judging, question, item)
-        if (chosen := st.session_state[grade_key]) is None and not (own and (own.note or own.wrong_hops)):
-            judging.grades.withdraw(question, item, current_judge())
-            return
-        note, wrong = (own.note if own else ""), wrong_positions(item, own)
-        verdict: int | Status = "skipped" if chosen is None else chosen
-        judging.grades.give(question, item, current_judge(), verdict, note=note, wrong_hops=wrong)
+    def mark(position: int) -> None:
+        wrong = set(item.wrong_positions(_own(judging, question, item))) - {position}
+        wrong |= {position} if st.session_state[f"{key}-hop-{position}"] else set()
+        _amend(judging, question, item, wrong_hops=item.wrong_keys(wrong))
 
-    st.session_state[grade_key] = own.grade if own and own.grade in GRADES else None
-    st.caption("Grade", width="content", help=f"How well it answers the question: {SCALE}. Click again to withdraw.")
-    st.segmented_control("Grade", list(GRADES), key=grade_key, on_change=store, label_visibility="collapsed")
-    noted = own is not None and bool(own.note or own.wrong_hops)
-    label, icon = ("Noted", ":material/sticky_note_2:") if noted else ("Note", ":material/edit_note:")
-    popover = st.popover(label, icon=icon, type="tertiary", key=f"{key}-noting", on_change="rerun")
-    if popover.open:
-        with popover:
-            _noting(judging, question, item, own, key)
+    @st.dialog("Note on this judgment")
+    def write_note() -> None:
+        with st.form(f"{key}-form", border=False), refusing():
+            note = st.text_area(plain(f"Note by {current_judge()}"), own.note if own else "")
+            if st.form_submit_button("Save note", type="primary"):
+                _amend(judging, question, item, note=note)
+                st.rerun()
+
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    with row:
+        tip = f"How well it answers the question: {_SCALE}. Change the name in the sidebar."
+        st.caption(plain(f"Grade as {current_judge()}"), width="content", help=tip)
+        pick_grade(
+            own.grade if own else None,
+            lambda grade: _amend(judging, question, item, grade=grade, status="skipped" if grade is None else "graded"),
+            key,
+        )
+        noted = own is not None and bool(own.note)
+        icon = ":material/sticky_note_2:" if noted else ":material/edit_note:"
+        if once_button("Noted" if noted else "Note", f"{key}-note", icon=icon, type="tertiary"):
+            write_note()
+    for position, hop in enumerate(item.hops):
+        st.session_state[box := f"{key}-hop-{position}"] = position in item.wrong_positions(own)
+        st.checkbox(f"Wrong hop: :gray[{plain(hop_words(hop))}]", key=box, on_change=mark, args=(position,))
+    return row
 
 
-def _own(judging: Judging, question: Question, item: Item) -> Judgment | None:
+def pick_grade(given: int | None, store: Callable[[int | None], None], key: str, *, named: bool = False) -> None:
+    """Withdrawing has a button of its own, so that a double click on a grade leaves it given."""
+    st.session_state[f"{key}-grade"] = given if given in GRADES else None
+    st.segmented_control(
+        "Grade",
+        list(GRADES),
+        format_func=lambda grade: f"{grade} {GRADES[grade]}" if named else str(grade),
+        required=True,
+        key=f"{key}-grade",
+        on_change=refusing()(lambda: store(st.session_state[f"{key}-grade"])),
+        label_visibility="collapsed",
+    )
+    if given is not None:
+        once_button("Withdraw", f"{key}-withdraw", type="tertiary", on_click=refusing()(store), args=(None,))
+
+
+def _own(judging: Judging, question: JudgedQuestion, item: Item) -> Judgment | None:
     case = judging.grades.case(question, item)
     return case.of(current_judge()) if case else None
 
 
-def _noting(judging: Judging, question: Question, item: Item, own: Judgment | None, key: str) -> None:
-    @refusing()
-    def save() -> None:
-        # A note with no grade waits as a skip, so the Judge page offers the item again.
-        verdict = "skipped" if own is None else own.status if own.grade is None else own.grade
-        note, wrong = st.session_state[f"{key}-note"], st.session_state.get(f"{key}-hops", ())
-        judging.grades.give(question, item, current_judge(), verdict, note=note, wrong_hops=wrong)
-        st.session_state[f"{key}-noting"] = False
-
-    with st.form(f"{key}-form", border=False, width=360):
-        st.text_area("Note on this judgment", own.note if own else "", key=f"{key}-note")
-        if item.fact:
-            hops = [plain(hop_words(step)) for step in item.fact.steps]
-            st.pills(
-                "Wrong hops",
-                range(len(hops)),
-                selection_mode="multi",
-                default=wrong_positions(item, own),
-                format_func=lambda position: f"{position + 1}: {hops[position]}",
-                key=f"{key}-hops",
-            )
-        st.form_submit_button("Save note", on_click=save, type="primary")
+def _amend(judging: Judging, question: JudgedQuestion, item: Item, **changes: Any) -> None:
+    """Change fields of the judgment of whoever is judging now. With no grade it is a skip, and is offered again."""
+    judge = current_judge()
+    own = _own(judging, question, item) or Judgment(question.id, item.id, "person", judge, "skipped", None, "")
+    own = own._replace(**changes)
+    if own.status == "skipped" and not own.note.strip() and not own.wrong_hops:
+        judging.grades.withdraw(question, item, judge)
+    else:
+        verdict = own.status if own.grade is None else own.grade
+        judging.grades.give(question, item, judge, verdict, note=own.note, wrong_hops=item.wrong_positions(own))
 
 
 def _keeping(judging: Judging, finding: Finding, label: str, key: str) -> None:
-    kept = judging.findings.get(finding.id)
-    if kept is None:
-        st.button(
+    @st.dialog("Kept in Findings")
+    def edit(kept: Finding) -> None:
+        with st.form(f"{key}-kept-form", border=False), refusing():
+            note = st.text_area("Why it matters", kept.note)
+            with st.container(horizontal=True):
+                if st.form_submit_button("Save note", type="primary"):
+                    store_note(judging.findings, kept, note, kept.note)
+                    st.rerun()
+                if st.form_submit_button("Remove from Findings"):
+                    judging.findings.remove(kept.id)
+                    st.rerun()
+
+    if (kept := judging.findings.get(finding.id)) is None:
+        once_button(
             label,
+            f"{key}-keep",
             icon=":material/bookmark_add:",
             type="tertiary",
-            key=f"{key}-keep",
-            on_click=refusing()(judging.findings.keep),
-            args=(finding,),
+            on_click=refusing()(lambda: judging.findings.keep(finding.model_copy(update={"author": current_judge()}))),
             help="Add it to Findings, where you can write a report from it.",
         )
-        return
-
-    @refusing()
-    def save() -> None:
-        judging.findings.keep(kept, st.session_state[f"{key}-why"])
-        st.session_state[f"{key}-kept"] = False
-
-    popover = st.popover(
-        "Kept", icon=":material/bookmark_added:", type="tertiary", key=f"{key}-kept", on_change="rerun"
-    )
-    if popover.open:
-        with popover, st.form(f"{key}-kept-form", border=False, width=360):
-            st.text_area("Why it matters", kept.note, key=f"{key}-why")
-            with st.container(horizontal=True):
-                st.form_submit_button("Save note", on_click=save, type="primary")
-                st.form_submit_button("Remove from Findings", on_click=judging.findings.remove, args=(kept.id,))
+    elif once_button("Kept", f"{key}-kept", icon=":material/bookmark_added:", type="tertiary"):
+        edit(kept)

@@ -15,6 +15,8 @@ function element(tag, className, ...children) {
 
 const isField = (target) => target?.matches?.("input:not([type=checkbox], [type=radio]), textarea, [contenteditable=true]");
 
+const isSame = (one, other) => one.item_id === other?.item_id && one.question_id === other?.question_id;
+
 class Desk {
   constructor(library) {
     this.storageKey = `hoplight answers ${library}`;
@@ -29,6 +31,12 @@ class Desk {
     return this.root?.isConnected && this.root.desk === this;
   }
 
+  // From the field itself, since a name that was just typed has not reached the server yet.
+  get judge() {
+    const field = document.querySelector(".st-key-judge_name input");
+    return field ? field.value.trim().replace(/\s+/g, " ") || this.data.nameless : this.data.judge;
+  }
+
   find(selector) {
     return this.root.querySelector(selector);
   }
@@ -40,7 +48,8 @@ class Desk {
     if (isNewRoot) this.mount();
     this.acknowledge();
     if (isNewPool) {
-      Object.assign(this, { history: [], task: null });
+      this.history = this.history.filter(({ judge }) => judge === data.judge);
+      if (!data.tasks.some((task) => isSame(task, this.task))) Object.assign(this, { task: null, missedAt: this.task && Date.now() });
       // A select box keeps the focus after a choice, and would swallow the first keys.
       if (isField(document.activeElement)) document.activeElement.blur();
     }
@@ -62,11 +71,13 @@ class Desk {
       return button;
     });
     this.find(".grades").replaceChildren(...buttons);
-    this.find(".keys").onclick = (event) => {
+    // The press counts, since leaving the name's field can bring another item before the release. The second press of
+    // a double click was meant for the item before. A click with no press comes from the keyboard.
+    const onPress = (detail) => (event) => {
       const button = event.target.closest("button");
-      // The second click of a double click was meant for the item before.
-      if (button && event.detail < 2) this.press(button.dataset.key);
+      if (button && event.button === 0 && event.detail === detail) this.press(button.dataset.key);
     };
+    Object.assign(this.find(".keys"), { onmousedown: onPress(1), onclick: onPress(0) });
     this.find(".note").oninput = (event) => (this.note = event.target.value);
   }
 
@@ -93,22 +104,22 @@ class Desk {
   }
 
   answer(verdict) {
-    const { task, note, wrong } = this;
-    this.history.push({ task, note, wrong, verdict, id: this.enqueue(task, verdict, note, wrong) });
+    const { task, note, wrong, judge } = this;
+    this.history.push({ task, note, wrong, verdict, judge, id: this.enqueue(task, judge, verdict, note, wrong) });
     this.show(this.next());
   }
 
   undo() {
     const last = this.history.pop();
     if (!last) return;
-    this.enqueue(last.task, last.task.was_skipped ? "skipped" : null, last.task.note, last.task.wrong);
+    this.enqueue(last.task, last.judge, last.task.was_skipped ? "skipped" : null, last.task.note, last.task.wrong);
     this.show(last.task, last);
   }
 
-  enqueue(task, verdict, note, wrong_hops) {
+  enqueue(task, judge, verdict, note, wrong_hops) {
     const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
     if (!this.outbox.length) this.waitingSince = Date.now();
-    this.outbox.push({ id, question_id: task.question_id, item_id: task.item_id, judge: this.data.judge, verdict, note, wrong_hops });
+    this.outbox.push({ id, question_id: task.question_id, item_id: task.item_id, judge, verdict, note, wrong_hops });
     sessionStorage.setItem(this.storageKey, JSON.stringify(this.outbox));
     this.send();
     return id;
@@ -129,7 +140,7 @@ class Desk {
   }
 
   next() {
-    const unsent = (task) => this.outbox.findLast((a) => a.item_id === task.item_id && a.question_id === task.question_id && a.judge === this.data.judge);
+    const unsent = (task) => this.outbox.findLast((answer) => isSame(answer, task) && answer.judge === this.judge);
     return this.data.tasks.find((task) => (unsent(task)?.verdict ?? null) === null) ?? null;
   }
 
@@ -166,8 +177,7 @@ class Desk {
   }
 
   drawSuggestion() {
-    const same = (task) => task.item_id === this.task?.item_id && task.question_id === this.task?.question_id;
-    const suggestion = (this.data.tasks.find(same) ?? this.task)?.suggestion;
+    const suggestion = (this.data.tasks.find((task) => isSame(task, this.task)) ?? this.task)?.suggestion;
     this.find(".suggestion")?.remove();
     if (suggestion) this.find(".item").append(element("div", "suggestion muted", suggestion));
   }
@@ -178,6 +188,7 @@ class Desk {
     const isLate = unsaved.size > 0 && Date.now() - this.waitingSince > ALARM_MS;
     Object.assign(this.find("progress"), { value: done, max: total || 1 });
     this.find(".count").textContent = `${done} of ${total} judged${skipped ? `, ${skipped} skipped` : ""}${growing ? ", more to come" : ""}`;
+    this.find(".judge").replaceChildren("Grading as ", element("b", "", this.judge));
     let status = unsaved.size ? `Saving ${unsaved.size}…` : "All saved";
     if (isLate) status = `${unsaved.size} not saved yet. ${problem || "The server is not answering."} Keep this tab open, and they are sent again.`;
     else if (refused.length) status = `${refused.length} not saved: the library no longer has their text.`;

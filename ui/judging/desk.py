@@ -1,9 +1,9 @@
-"""The server's side of the judge's desk: it stores answers, acknowledges them, and hands out the next items."""
+"""The judge's desk: choosing what to pool, and the server's side of desk.js."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -11,20 +11,24 @@ from typing import Literal
 import streamlit as st
 
 from retrieval.errors import HoplightError
-from retrieval.judging.facade import Judging
-from retrieval.judging.items import wrong_positions
-from retrieval.judging.pooling import Pool, Task
-from retrieval.records.base import Record
-from retrieval.records.judging import GRADES
+from retrieval.judging.facade import QUESTIONS_A_SITTING, Judging, Pool, PoolTask
+from retrieval.records.base import Record, stable_id
+from retrieval.records.judging import GRADES, Contender, Ranked, judge_key
 from retrieval.workbench import Workbench
-from ui.judging.items import hop_words
+from ui.judging.identity import DEFAULT_JUDGE, current_judge
+from ui.judging.widgets import hop_words, set_picker, showing_progress, strength_words
 from ui.network import path_figure
+from ui.shell import showing_errors
+from ui.text import counted, plain
+from ui.widgets import announce, once_button
 
 _KEY, _INBOX = "desk", "desk_inbox"
 _PREFETCHED = 40
+_SITTING = "judging_sitting"
+_POOLED: dict[Ranked, list[str]] = {"passages": ["hybrid", "semantic", "keyword", "graph"], "facts": ["graph"]}
 
 
-class Answer(Record):
+class DeskAnswer(Record):
     """What a judge now says of an item; a `verdict` of None withdraws. Storing it twice does no harm."""
 
     id: str
@@ -49,7 +53,7 @@ class Sitting:
     stored: set[str] = field(default_factory=set)
     refused: list[str] = field(default_factory=list)
 
-    def open_tasks(self) -> list[Task]:
+    def open_tasks(self) -> list[PoolTask]:
         return [task for task in self.pool.tasks if self.verdicts.get(task.key, task.is_done or None) is None]
 
     def grow(self) -> None:
@@ -60,7 +64,7 @@ class Sitting:
         whole, begun = growing.result(), {task.key: task for task in self.pool.tasks}
         self.pool = whole._replace(tasks=[begun.get(task.key, task) for task in whole.tasks])
 
-    def store(self, judging: Judging, answer: Answer) -> None:
+    def store(self, judging: Judging, answer: DeskAnswer) -> None:
         if answer.id in self.stored:
             return
         if (task := self._task(judging, answer)) is None:
@@ -71,21 +75,109 @@ class Sitting:
             judging.grades.give(
                 task.question, task.item, answer.judge, answer.verdict, note=answer.note, wrong_hops=answer.wrong_hops
             )
-        if task and answer.judge == self.judge:
+        if task and judge_key(answer.judge) == judge_key(self.judge):
             self.verdicts[task.key] = answer.verdict
         self.stored.add(answer.id)
 
-    def _task(self, judging: Judging, answer: Answer) -> Task | None:
+    def _task(self, judging: Judging, answer: DeskAnswer) -> PoolTask | None:
         """An answer can outlive its pool, when the server restarts or the judge changes the settings."""
         for task in self.pool.tasks:
             if (task.question.id, task.item.id) == (answer.question_id, answer.item_id):
                 return task
         question = judging.questions.all().get(answer.question_id)
         item = judging.grades.items([answer.item_id]).get(answer.item_id)
-        return Task(question, item, None, None) if question and item else None
+        return PoolTask(question, item, None, None) if question and item else None
 
 
-def show_desk(library: Workbench, sitting: Sitting, *, with_suggestions: bool) -> None:
+def show_sitting(library: Workbench) -> None:
+    judging, judge = library.judging, current_judge()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        set_name = set_picker(judging)
+        with st.popover("Pool", icon=":material/tune:"):
+            contenders = {ranked: _contenders(judging, ranked) for ranked in _POOLED}
+            depth = st.slider("Results from each", 1, 30, 5, key="depth", bind="query-params")
+            only_unjudged = st.toggle("Leave out what others have graded", key="only_unjudged", bind="query-params")
+        suggestions = st.popover("Model's grades", icon=":material/smart_toy:")
+        names = {name for chosen in contenders.values() for name, _ in chosen}
+        st.caption(f"The top {depth} of {counted(len(names), 'search', 'searches')}, blind, most informative first.")
+    if not names:
+        st.info("Choose at least one search under Pool.")
+        return
+    questions = list(judging.questions.all(set_name).values())
+    name = stable_id(library.name, judge, repr((set_name, contenders, depth, only_unjudged)))
+    built_for = (name, library.version, hash(tuple(questions)))
+    with st.container():
+        if st.session_state.get(_SITTING, (None,))[0] != built_for:
+            build = partial(judging.pool, questions, contenders, depth, judge, only_unjudged=only_unjudged)
+            with st.spinner("Searching for the first items"):
+                first = build(size=1)
+            rest = _in_background(build) if first.reached < len(questions) else None
+            st.session_state[_SITTING] = (built_for, Sitting(name, judge, first, rest))
+    sitting = st.session_state[_SITTING][1]
+    with suggestions:
+        with_suggestions = _suggestions(library, sitting)
+    _work(library, sitting, len(questions), with_suggestions)
+    if sitting.pool.notices:
+        with st.expander("Notes from the searches"):
+            for notice in sitting.pool.notices:
+                st.caption(plain(notice))
+
+
+def forget_sitting() -> None:
+    st.session_state.pop(_SITTING, None)
+
+
+@st.fragment
+def _work(library: Workbench, sitting: Sitting, questions: int, with_suggestions: bool) -> None:
+    with showing_errors():
+        _show_desk(library, sitting, with_suggestions=with_suggestions)
+    later = questions - sitting.pool.reached
+    if sitting.open_tasks():
+        if later and not sitting.growing:
+            st.caption(f"This pool reaches question {sitting.pool.reached:,} of {questions:,}. The rest follow.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if later or "skipped" in sitting.verdicts.values():
+            label = f"Next {counted(min(later, QUESTIONS_A_SITTING), 'question')}" if later else "Return to skips"
+            if once_button(label, "next_pool", type="primary"):
+                forget_sitting()
+                st.rerun()
+        st.page_link("pages/evaluate.py", label="See which search is best", icon=":material/leaderboard:")
+
+
+def _in_background(build: Callable[[], Pool]) -> Future[Pool]:
+    thread = ThreadPoolExecutor(1, "pooling")
+    try:
+        return thread.submit(build)
+    finally:
+        thread.shutdown(wait=False)
+
+
+def _contenders(judging: Judging, ranked: Ranked) -> list[Contender]:
+    known = judging.runs.contenders(ranked)
+    label = "Passages from" if ranked == "passages" else "Facts and paths from"
+    chosen = st.multiselect(label, list(known), _POOLED[ranked], key=ranked, bind="query-params", width=420)
+    return [known[name] for name in chosen]
+
+
+def _suggestions(library: Workbench, sitting: Sitting) -> bool:
+    st.caption("An LLM's grades are marked model-labelled, and stay out of the figures unless you ask for them.")
+    if (llm := library.llm) is None:
+        st.caption("Choose a language model in the sidebar to get them.")
+    elif once_button(
+        "Suggest grades for this pool", "suggest", help=plain(f"Sends its items and questions to {llm.destination}.")
+    ):
+        whole = sitting.growing.result() if sitting.growing else sitting.pool
+        with showing_progress() as progress:
+            made, wanted, problem = library.judging.suggest(whole.tasks, progress)
+        forget_sitting()
+        failed = [f"{wanted - made:,} are missing, and asking again fetches only those. {problem}"] if problem else []
+        announce(f"Stored {counted(made, 'model-labelled grade')}.", *failed)
+        st.rerun()
+    return st.toggle("Show them while I judge", key="suggestions", help="Seeing one sways your own grade.")
+
+
+def _show_desk(library: Workbench, sitting: Sitting, *, with_suggestions: bool) -> None:
     received, problem = _receive(library.judging, sitting)
     sitting.grow()
     tasks, waiting = sitting.pool.tasks, sitting.open_tasks()
@@ -94,6 +186,7 @@ def show_desk(library: Workbench, sitting: Sitting, *, with_suggestions: bool) -
         "library": library.name,
         "pool": sitting.name,
         "judge": sitting.judge,
+        "nameless": DEFAULT_JUDGE,
         "grades": list(GRADES.values()),
         "tasks": [_for_browser(task, with_suggestions) for task in islice(waiting, _PREFETCHED)],
         "total": len(tasks),
@@ -115,7 +208,7 @@ def _component() -> Callable[..., object]:
 
 def _take_batch() -> None:
     if batch := st.session_state[_KEY].get("batch"):
-        st.session_state[_INBOX] = [Answer.model_validate(answer) for answer in batch["answers"]]
+        st.session_state[_INBOX] = [DeskAnswer.model_validate(answer) for answer in batch["answers"]]
 
 
 def _receive(judging: Judging, sitting: Sitting) -> tuple[Sequence[str], str]:
@@ -130,25 +223,24 @@ def _receive(judging: Judging, sitting: Sitting) -> tuple[Sequence[str], str]:
     return received, ""
 
 
-def _for_browser(task: Task, with_suggestion: bool) -> dict[str, object]:
+def _for_browser(task: PoolTask, with_suggestion: bool) -> dict[str, object]:
     """Nothing here tells which search found it, or at what rank."""
     question, item, earlier, model = task
-    steps = item.fact.steps if item.fact else ()
     suggestion = f"Model-labelled ({model.judge}): {model.grade}. {model.note}" if model and with_suggestion else ""
     return {
         "question_id": question.id,
         "question": question.text,
         "need": question.need,
         "item_id": item.id,
-        "citation": item.citation,
+        "citation": strength_words(item.fact) if item.fact else item.citation,
         "text": " – ".join(item.fact.nodes) if item.fact else item.text,
         "figure": path_figure(item.fact) if item.fact else "",
         "hops": [
             {"link": hop_words(step), "sentence": step.edge.description, "citation": step.edge.citation.text}
-            for step in steps
+            for step in item.hops
         ],
         "was_skipped": earlier is not None and not task.is_done,
         "note": earlier.note if earlier else "",
-        "wrong": wrong_positions(item, earlier),
+        "wrong": item.wrong_positions(earlier),
         "suggestion": suggestion,
     }

@@ -1,28 +1,66 @@
-"""Importing and exporting judgments."""
+"""What comes in and goes out: question sets, imports and exports."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 
 from retrieval.errors import InputError
-from retrieval.judging.evaluation import EvaluationOptions
-from retrieval.judging.exchange.exporting import Format, export, export_notices
-from retrieval.judging.exchange.importing import RowsError, import_source
-from retrieval.judging.exchange.sources import source_of
-from retrieval.records.judging import Ranked
+from retrieval.judging.facade import NEED_MARK, EvaluationOptions, ExportFormat, Judging, RowsError, source_of
+from retrieval.records.judging import JudgedQuestion, Ranked
 from retrieval.workbench import Workbench
-from ui.judging.widgets import announce, refusing, set_picker
-from ui.text import plain
+from ui.judging.widgets import refusing, set_picker, show_download
+from ui.text import counted, plain
+from ui.widgets import announce, once_button
 
-# Label, caption and file name.
-_FORMATS: dict[Format, tuple[str, str, str]] = {
-    "csv": ("CSV", "Every judgment: all judges, skips, notes, times and the judged text.", "judgments.csv"),
-    "qrels": ("TREC qrels", "One combined grade an item.", "qrels.txt"),
-    "quepid": ("Quepid CSV", "The columns query, docid and rating, with combined grades.", "quepid.csv"),
-    "beir": ("BEIR folder", "Corpus, questions and combined grades, as a ZIP.", "beir.zip"),
+# Label, caption, file name, and the label of the download without its key.
+_FORMATS: dict[ExportFormat, tuple[str, str, str, str]] = {
+    "csv": ("CSV", "Every judgment: all judges, skips, notes, times and the judged text.", "judgments.csv", ""),
+    "qrels": ("TREC qrels", "One combined grade an item.", "qrels.txt", "The qrels alone"),
+    "quepid": (
+        "Quepid CSV",
+        "The columns query, docid and rating, with combined grades.",
+        "quepid.csv",
+        "The CSV alone",
+    ),
+    "beir": ("BEIR folder", "Corpus, questions and combined grades, as a ZIP.", "beir.zip", ""),
 }
+_LISTED_PROBLEMS = 20
 _KINDS: tuple[Ranked, ...] = ("passages", "facts")
+
+
+def show_question_sets(library: Workbench) -> None:
+    if library.read_only:
+        _listing(library.judging)
+        return
+    listing, adding = st.columns([3, 2], gap="large")
+    with adding:
+        add_questions(library)
+    with listing:
+        _listing(library.judging)
+
+
+def add_questions(library: Workbench) -> None:
+    judging = library.judging
+    examples = [] if judging.questions.sets() else library.sample_questions()
+    with st.form("add_questions"):
+        name = st.text_input("Question set", "My questions", help="A new name starts a set; a known one adds to it.")
+        typed = st.text_area(
+            "Questions, one to a line",
+            "\n".join(examples),
+            height=220,
+            placeholder=f"What is price skimming?{NEED_MARK}A definition, not an example",
+            help=f"After “{NEED_MARK}” you can say what a good result must supply. Judges see it under the question.",
+        )
+        file = st.file_uploader("Or a file: a list, JSONL, or a spreadsheet with the columns question and need")
+        submitted = st.form_submit_button("Add questions", key="add_questions_once", type="primary")
+    if not submitted:
+        return
+    with _showing_rows():
+        added = judging.add_questions(name, typed, {file.name: file.getvalue()} if file else {})
+        announce(f"Added {counted(added.joined, 'question')} to “{name}”.", *added.notices)
+        st.rerun()
 
 
 def show_exchange(library: Workbench) -> None:
@@ -36,57 +74,103 @@ def show_exchange(library: Workbench) -> None:
         _exporting(library)
 
 
+def _listing(judging: Judging) -> None:
+    set_name = set_picker(judging)
+    questions = list(judging.questions.all(set_name).values())
+    if not questions:
+        st.caption("There are no questions yet.")
+        return
+    ledger = judging.grades.ledger()
+    passages, facts = (ledger.qrels(ranked).grades for ranked in ("passages", "facts"))
+    table = {
+        "Question": [question.text for question in questions],
+        "Needed": [question.need for question in questions],
+        "Graded": [len(passages.get(id_, ())) + len(facts.get(id_, ())) for id_, _, _ in questions],
+    }
+    if judging.read_only:
+        st.dataframe(table, hide_index=True)
+        return
+    key = f"questions-{set_name}-{len(questions)}"
+    picked = st.dataframe(table, on_select="rerun", selection_mode="multi-row", hide_index=True, key=key)
+    if chosen := [questions[row] for row in picked["selection"]["rows"]]:
+        _editing(judging, set_name, chosen)
+    else:
+        st.caption("Select a question to say what it needs, or several to take them out of a set.")
+
+
+def _editing(judging: Judging, set_name: str | None, chosen: list[JudgedQuestion]) -> None:
+    if len(chosen) == 1:
+        with st.form(f"need-{chosen[0].id}", border=False):
+            need = st.text_area("What a good result must supply", chosen[0].need)
+            if st.form_submit_button("Save"):
+                judging.questions.set_need(chosen[0], need)
+                announce("Saved what is needed.")
+                st.rerun()
+    ids, these = [question.id for question in chosen], counted(len(chosen), "question")
+    if set_name and once_button(
+        f"Take {these} out of this set", f"take-{hash((set_name, *ids))}", help="Judgments stay."
+    ):
+        judging.questions.remove(set_name, ids)
+        announce(f"Took {these} out of “{set_name}”.")
+        st.rerun()
+
+
 @contextmanager
-def showing_rows() -> Iterator[None]:
-    try:
-        yield
-    except RowsError as error:
-        st.error(plain(error.headline), icon=":material/error:")
-        st.dataframe({"What is wrong": error.problems}, hide_index=True)
+def _showing_rows() -> Iterator[None]:
+    with refusing():
+        try:
+            yield
+        except RowsError as error:
+            st.error(plain(error.headline), icon=":material/error:")
+            st.table({"What is wrong": [plain(problem) for problem in error.problems[:_LISTED_PROBLEMS]]})
+            if len(error.problems) > _LISTED_PROBLEMS:
+                label = f"Download all {len(error.problems):,} problems"
+                st.download_button(label, "\n".join(error.problems), "problems.txt", on_click="ignore")
 
 
 def _importing(library: Workbench) -> None:
     st.subheader("Import", anchor=False)
     with st.form("import", border=False):
         files = st.file_uploader(
-            "TREC qrels or a run with their questions, a zipped BEIR folder, or a spreadsheet with the columns query, "
-            "docid and rating",
+            "An export of another library, TREC qrels or a run with their questions, a zipped BEIR folder, or a "
+            "spreadsheet with the columns query, docid and rating",
             accept_multiple_files=True,
         )
-        name = st.text_input(
-            "Name", placeholder="That of the file", help="For the question set, the run, and the judge."
-        )
+        left, right = st.columns(2)
+        name = left.text_input("Name of the set or run", placeholder="As in the file")
+        judge = right.text_input("Judge", placeholder="As in the file", help="For grades that name no judge.")
         skip_unknown = st.checkbox("Skip unknown ids", help="Otherwise one unknown id stops the whole import.")
-        submitted = st.form_submit_button("Import", type="primary")
+        submitted = st.form_submit_button("Import", key="import_once", type="primary")
     if not submitted:
         return
-    with refusing(), showing_rows():
+    with _showing_rows():
         if not files:
             raise InputError("Choose a file to import.")
         with st.spinner("Checking every row"):
             source = source_of({file.name: file.getvalue() for file in files})
-            imported = import_source(library.resources.catalog, source, name=name.strip(), skip_unknown=skip_unknown)
-        announce(imported.summary, imported.notices)
+            imported = library.judging.import_(
+                source, name=name.strip(), judge=judge.strip(), skip_unknown=skip_unknown
+            )
+        st.success(plain(imported.summary), icon=":material/check:")
+        if imported.notices:
+            st.warning("  \n".join(map(plain, imported.notices)), icon=":material/warning:")
 
 
 def _exporting(library: Workbench) -> None:
     st.subheader("Export", anchor=False)
     judging = library.judging
     set_name = set_picker(judging)
-    captions = [caption for _, caption, _ in _FORMATS.values()]
+    captions = [caption for _, caption, *_ in _FORMATS.values()]
     format_ = st.radio("Format", list(_FORMATS), format_func=lambda name: _FORMATS[name][0], captions=captions)
     options = EvaluationOptions(question_set=set_name)
     if format_ != "csv":
         ranked = st.radio("Grades of", _KINDS, horizontal=True)
         with_model = st.checkbox("Use model-labelled grades where no person gave one")
         options = EvaluationOptions(question_set=set_name, ranked=ranked, with_model=with_model)
-        for notice in export_notices(judging, format_, options):
+        for notice in judging.export_notices(format_, options):
             st.caption(plain(notice))
-    st.download_button(
-        "Download",
-        lambda: export(judging, format_, options).data,
-        f"{library.name}-{_FORMATS[format_][2]}",
-        icon=":material/download:",
-        on_click="ignore",
-        disabled=not judging.grades.ledger().cases,
-    )
+    *_, file_name, alone = _FORMATS[format_]
+    file_name, is_empty = f"{set_name or library.name}-{file_name}", not judging.grades.ledger().cases
+    export = partial(judging.export, format_, options)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show_download(export, file_name, alone, disabled=is_empty)

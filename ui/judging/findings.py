@@ -1,81 +1,98 @@
-"""The collection of findings, and its report."""
+"""The collection of findings, their notes, and the buttons for their report."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
-from retrieval.judging.findings import Findings
+from retrieval.judging.facade import Doubts, Findings
 from retrieval.records.judging import Finding
 from ui import links
-from ui.judging.items import item_html
-from ui.judging.report import OUTDATED, heading, html_report, markdown_report
-from ui.judging.view_figure import view_figure
-from ui.judging.widgets import delete_button
+from ui.judging.identity import current_judge
+from ui.judging.report import OUTDATED, heading, html_report, markdown_report, view_figure
+from ui.judging.widgets import item_html, refusing
 from ui.text import counted, plain, text_html
+from ui.widgets import announce, confirmed_button
 
 _GIST = 200
-_Writer = Callable[[str, Sequence[Finding], set[str]], str]
-_REPORTS: dict[str, tuple[_Writer, str, str]] = {
+_REPORTS: dict[str, tuple[Callable[[str, Sequence[Finding], Doubts], str], str, str]] = {
     "HTML report": (html_report, "html", "text/html"),
     "Markdown report": (markdown_report, "md", "text/markdown"),
 }
 
 
 def report_buttons(kept: Findings, title: str) -> None:
-    def written(write: _Writer) -> Callable[[], str]:
-        def report() -> str:
-            findings = kept.all()
-            return write(title, findings, {finding.id for finding in findings if kept.is_outdated(finding)})
+    def report(label: str) -> str:
+        findings = kept.all()
+        return _REPORTS[label][0](title, findings, kept.doubts(findings))
 
-        return report
-
-    for label, (write, suffix, mime) in _REPORTS.items():
-        st.download_button(
-            label, written(write), f"findings.{suffix}", mime, icon=":material/download:", on_click="ignore"
-        )
+    for label, (_, suffix, mime) in _REPORTS.items():
+        name, icon = f"findings.{suffix}", ":material/download:"
+        st.download_button(label, partial(report, label), name, mime, f"report_{suffix}", icon=icon, on_click="ignore")
 
 
 def show_finding(kept: Findings, finding: Finding, *, read_only: bool) -> None:
-    evidence, remarks = st.container(border=True).columns([5, 2], gap="large")
+    def remove() -> str:
+        kept.remove(finding.id)
+        return "Removed the finding."
+
+    doubts, card = kept.doubts([finding]), st.container(border=True)
+    if finding.id in doubts.outdated:
+        card.warning(OUTDATED, icon=":material/history:")
+    if finding.kind == "view" and (facts := [item.fact for item in finding.items if item.fact]):
+        card.html(view_figure(facts, doubts))
+    evidence, remarks = card.columns([5, 2], gap="large")
     with evidence:
-        if kept.is_outdated(finding):
-            st.warning(OUTDATED, icon=":material/history:")
-        _evidence(finding)
+        _evidence(finding, doubts)
     with remarks:
-        key = f"finding-{finding.id}"
-        st.text_area(
-            plain(heading(finding)),
-            finding.note,
-            key=key,
-            height=90,
-            placeholder="Why it matters",
-            disabled=read_only,
-            on_change=lambda: kept.keep(finding, st.session_state[key]),
-        )
+        _note(kept, finding, read_only=read_only)
         with st.container(horizontal=True, vertical_alignment="center"):
             _link(finding).show("Open", ":material/open_in_new:", "Search again, in the library as it is now.")
-            if not read_only and delete_button("Remove", "The finding and its note go.", f"{key}-remove"):
-                kept.remove(finding.id)
-                st.rerun()
+            if not read_only:
+                question = f"Remove this finding for “{finding.question}”, with its note? {heading(finding)}."
+                confirmed_button(
+                    "Remove", finding.id, question, "Remove", remove, icon=":material/delete:", type="tertiary"
+                )
 
 
-def _evidence(finding: Finding) -> None:
-    if finding.kind != "view":
-        st.html(item_html(finding.items[0]))
-        return
-    if facts := [item.fact for item in finding.items if item.fact]:
-        st.image(view_figure(facts))
+def store_note(kept: Findings, finding: Finding, note: str, seen: str) -> str:
+    if (stored := kept.write_note(finding, note, current_judge(), seen)) != note.strip():
+        announce("Someone else changed this note meanwhile. It now holds both their text and yours.")
+    return stored
+
+
+def _note(kept: Findings, finding: Finding, *, read_only: bool) -> None:
+    """The box never takes another person's text while it is on screen, as that could wipe what is being typed."""
+    key, seen = f"finding-{finding.id}", f"finding-{finding.id}-seen"
+
+    @refusing()
+    def store() -> None:
+        stored = store_note(kept, finding, st.session_state[key], st.session_state[seen])
+        st.session_state[key] = st.session_state[seen] = stored
+
+    if key not in st.session_state:
+        st.session_state[key] = st.session_state[seen] = finding.note
+    label = plain(heading(finding))
+    st.text_area(label, key=key, height="content", placeholder="Why it matters", disabled=read_only, on_change=store)
+    if finding.note != st.session_state[seen]:
+        st.html(text_html("Someone else has since changed it to:", "hl-muted") + text_html(finding.note))
+
+
+def _evidence(finding: Finding, doubts: Doubts) -> None:
+    if not finding.items:
+        st.caption("Open the view to see it.")
+    elif finding.kind != "view":
+        st.html(item_html(finding.items[0], doubts=doubts))
     else:
-        st.html("".join(item_html(item, _GIST) for item in finding.items[:1]) or text_html("Open the view to see it."))
-    if finding.items:
-        with st.expander(f"The {counted(len(finding.items), 'fact' if facts else 'passage')} that it showed"):
-            for item in finding.items:
-                st.html(item_html(item))
+        if not (first := finding.items[0]).fact:
+            st.html(item_html(first, _GIST))
+        with st.expander(f"The {counted(len(finding.items), 'fact' if first.fact else 'passage')} that it showed"):
+            st.html("".join(item_html(item, doubts=doubts) for item in finding.items))
 
 
 def _link(finding: Finding) -> links.Link:
-    if finding.page in (links.DOCUMENT_LIBRARY, links.KNOWLEDGE_GRAPH):
+    if finding.page in (links.DOCUMENT_LIBRARY, links.KNOWLEDGE_GRAPH, "ask"):
         return links.Link(finding.page, finding.parameters)
-    if finding.kind == "fact":
-        return links.to_graph(finding.question)
+    if finding.items and (fact := finding.items[0].fact):
+        return links.to_graph(finding.question, path=fact.id)
     return links.to_documents(finding.question)

@@ -1,18 +1,21 @@
-"""Small things that the judging pages share."""
+"""What the judging pages share: pickers, progress, refusals, downloads, and an item as HTML."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from math import ceil
+from functools import partial
 
 import streamlit as st
 
 from retrieval.errors import HoplightError
-from retrieval.judging.facade import Judging
+from retrieval.judging.facade import Doubts, Export, Judging
 from retrieval.records.base import Progress
-from ui.text import plain
+from retrieval.records.graph import Fact, Hop
+from retrieval.records.judging import Item
+from ui.network import path_figure
+from ui.text import citation_html, link_words, plain, shortened, text_html
 
 _ALL_QUESTIONS = "All questions"
-_NEWS = "judging_news"
+_LONGEST_TEXT = 3_000
 
 
 def section_picker(sections: Sequence[str]) -> str:
@@ -58,29 +61,33 @@ def refusing() -> Iterator[None]:
         st.error(plain(str(error)), icon=":material/error:")
 
 
-def announce(message: str, notices: Sequence[str] = ()) -> None:
-    """Redraw the page, which a change has outdated, with word of the change."""
-    st.session_state[_NEWS] = (message, notices)
-    st.rerun()
+def show_download(make: Callable[[], Export], file_name: str, alone: str, *, disabled: bool = False) -> None:
+    """What any library can import. Where that is a ZIP of a file and its key, `alone` labels the bare file."""
+    button = partial(st.download_button, on_click="ignore", disabled=disabled)
+    if not alone:
+        button("Download", lambda: make().data, file_name, icon=":material/download:")
+        return
+    tip = "A ZIP with the file and its key, which tells another library what the ids stand for."
+    zip_name = f"{file_name.rpartition('.')[0]}.zip"
+    button("Download", lambda: make().archive, zip_name, key=f"zip-{file_name}", icon=":material/download:", help=tip)
+    button(alone, lambda: make().data, file_name, key=f"bare-{file_name}", type="tertiary")
 
 
-def show_news() -> None:
-    message, notices = st.session_state.pop(_NEWS, ("", ()))
-    with st.container():
-        if message:
-            st.success(plain(message), icon=":material/check:")
-        for notice in notices:
-            st.warning(plain(notice), icon=":material/warning:")
+def item_html(item: Item, length: int = _LONGEST_TEXT, doubts: Doubts | None = None) -> str:
+    if item.fact is None:
+        return text_html(item.citation, "hl-muted") + text_html(shortened(item.text.replace("\n\n", "\n"), length))
+    parts = [path_figure(item.fact), text_html(strength_words(item.fact), "hl-muted")]
+    for hop in item.hops:
+        if doubts and (doubt := doubts.about(hop)):
+            parts.append(text_html(f"⚠ {hop_words(hop)}: {doubt}", "hl-heading"))
+        parts += [text_html(hop.edge.description, "hl-quote"), citation_html(hop.edge.citation)]
+    return "".join(parts)
 
 
-def one_page[T](things: Sequence[T], size: int, key: str) -> Sequence[T]:
-    if (pages := ceil(len(things) / size)) <= 1:
-        return things
-    page = st.number_input(f"Page, of {pages:,}", 1, pages, key=key, width=160)
-    return things[(page - 1) * size : page * size]
+def hop_words(hop: Hop) -> str:
+    return f"{hop.from_name} {link_words(hop.edge.wording, hop.edge.directed, hop.forward)} {hop.to_name}"
 
 
-def delete_button(label: str, warning: str, key: str) -> bool:
-    with st.popover(label, icon=":material/delete:", type="tertiary"):
-        st.write(plain(warning))
-        return st.button("Delete for good", key=key, type="primary")
+def strength_words(fact: Fact) -> str:
+    """Facts that the first release stored have no strength."""
+    return f"{fact.strength.capitalize()}. {fact.reason}" if fact.reason else ""

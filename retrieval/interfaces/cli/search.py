@@ -59,7 +59,7 @@ def search(query: str, as_json: bool, **flags: Any) -> None:
 def run(queries: Path, as_json: bool, **flags: Any) -> None:
     """Rank for each line of a JSONL file (`_id`, `text`), and print a TREC run."""
     from retrieval.interfaces.trec_runs import read_queries
-    from retrieval.judging.trec import run_lines
+    from retrieval.judging.exporting import run_lines
     from retrieval.records.filters import Filters
     from retrieval.records.search import SearchOptions
 

@@ -1,10 +1,10 @@
 """Questions, judged items and judgments. None of them changes what a search finds."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from retrieval.records.graph import Edge, Fact
-from retrieval.records.judging import Item, ItemKind, Judgment, Question, Role
+from retrieval.records.judging import Item, ItemKind, JudgedQuestion, JudgeRole, Judgment, judge_key
 from retrieval.stores.tables.base import EACH, Table, each
 from retrieval.stores.tables.meta import MetaTable
 
@@ -12,7 +12,7 @@ _REMEMBERED_CHANGES = 300
 _ITEM_COLUMNS = ("id", "kind", "document_id", "external_id", "digest", "start", "end", "citation", "fact", "text")
 
 
-class Anchor(NamedTuple):
+class ItemAnchor(NamedTuple):
     """As much of an item as it takes to find it in the library again."""
 
     id: str
@@ -21,33 +21,40 @@ class Anchor(NamedTuple):
     external_id: str | None
     digest: str
     start: int
+    citation: str
 
 
 class QuestionTable(Table):
-    def all(self) -> dict[str, Question]:
+    def all(self) -> dict[str, JudgedQuestion]:
         """By id, oldest first."""
         return self._select("ORDER BY rowid")
 
-    def in_set(self, name: str) -> dict[str, Question]:
+    def in_set(self, name: str) -> dict[str, JudgedQuestion]:
         return self._select("JOIN question_sets s ON question_id = id WHERE name = ? ORDER BY s.rowid", name)
 
-    def get(self, question_id: str) -> Question | None:
+    def get(self, question_id: str) -> JudgedQuestion | None:
         return self._select("WHERE id = ?", question_id).get(question_id)
 
-    def with_text(self, text: str) -> Question | None:
+    def with_text(self, text: str) -> JudgedQuestion | None:
         return next(iter(self._select("WHERE key = ? ORDER BY rowid", text.casefold()).values()), None)
 
-    def set_sizes(self) -> dict[str, int]:
-        return dict(self._db.execute("SELECT name, count(*) FROM question_sets GROUP BY name ORDER BY min(rowid)"))
+    def sets(self) -> dict[str, list[str]]:
+        """Each set's question ids, by name."""
+        found: dict[str, list[str]] = {}
+        for name, id_ in self._db.execute("SELECT name, question_id FROM question_sets ORDER BY rowid"):
+            found.setdefault(name, []).append(id_)
+        return found
 
-    def put(self, questions: Iterable[Question]) -> None:
+    def put(self, questions: Iterable[JudgedQuestion]) -> None:
         self._db.executemany(
             "INSERT INTO questions VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET need = excluded.need",
             ((id_, text.casefold(), text, need) for id_, text, need in questions),
         )
 
-    def join_set(self, name: str, ids: Iterable[str]) -> None:
-        self._db.executemany("INSERT OR IGNORE INTO question_sets VALUES (?, ?)", ((name, id_) for id_ in ids))
+    def join_set(self, name: str, ids: Iterable[str]) -> int:
+        """How many were not in it yet."""
+        rows = [(name, id_) for id_ in ids]
+        return self._db.executemany("INSERT OR IGNORE INTO question_sets VALUES (?, ?)", rows).rowcount
 
     def leave_set(self, name: str, ids: Sequence[str]) -> None:
         """A question lasts while a set, a judgment or a run has it."""
@@ -55,9 +62,9 @@ class QuestionTable(Table):
         used = " UNION ".join(f"SELECT question_id FROM {t}" for t in ("question_sets", "judgments", "run_results"))
         self._db.execute(f"DELETE FROM questions WHERE id NOT IN ({used})")
 
-    def _select(self, clause: str, *parameters: object) -> dict[str, Question]:
+    def _select(self, clause: str, *parameters: object) -> dict[str, JudgedQuestion]:
         rows = self._db.execute(f"SELECT id, text, need FROM questions {clause}", parameters)
-        return {row[0]: Question(*row) for row in rows}
+        return {row[0]: JudgedQuestion(*row) for row in rows}
 
 
 class ItemTable(Table):
@@ -68,9 +75,9 @@ class ItemTable(Table):
             items[row[0]] = Item(**fields | {"fact": fields["fact"] and Fact.model_validate_json(fields["fact"])})
         return items
 
-    def anchors(self, ids: Iterable[str]) -> list[Anchor]:
-        rows = self._db.execute(f"SELECT {', '.join(Anchor._fields)} FROM items WHERE id IN {EACH}", (each(ids),))
-        return list(map(Anchor._make, rows))
+    def anchors(self, ids: Iterable[str]) -> list[ItemAnchor]:
+        rows = self._db.execute(f"SELECT {', '.join(ItemAnchor._fields)} FROM items WHERE id IN {EACH}", (each(ids),))
+        return list(map(ItemAnchor._make, rows))
 
     def put(self, items: Iterable[Item]) -> None:
         rows = (vars(item) | {"fact": item.fact and item.fact.model_dump_json()} for item in items)
@@ -105,16 +112,22 @@ class JudgmentTable(Table):
         """Grows with each change to the judgments, which the library's revision ignores."""
         return int(MetaTable(self._db, None).get("judgments version", 0))
 
-    def memory(self, name: Hashable) -> dict[Any, Any]:
-        """A place for what stays true until the library's next revision."""
-        return self._memo.get(("judging", name), dict)
-
     def all(self) -> list[Judgment]:
         return list(map(Judgment._make, self._db.execute("SELECT * FROM judgments")))
 
     def of_question(self, question_id: str) -> list[Judgment]:
         rows = self._db.execute("SELECT * FROM judgments WHERE question_id = ?", (question_id,))
         return list(map(Judgment._make, rows))
+
+    def with_wrong_hops(self) -> list[Judgment]:
+        return list(map(Judgment._make, self._db.execute("SELECT * FROM judgments WHERE wrong_hops <> ''")))
+
+    def spelling(self, judge: str) -> str:
+        """The name as this judge's judgments have it."""
+        if self._value("SELECT 1 FROM judgments WHERE judge = ?", judge):
+            return judge
+        names = self._column("SELECT DISTINCT judge FROM judgments")
+        return next((name for name in names if judge_key(name) == judge_key(judge)), judge)
 
     def changed_since(self, version: int) -> set[str] | None:
         """Ids of the questions whose judgments have changed; None where that is no longer known."""
@@ -125,7 +138,7 @@ class JudgmentTable(Table):
         self._db.executemany("INSERT OR REPLACE INTO judgments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", judgments)
         self._changed({judgment.question_id for judgment in judgments})
 
-    def delete(self, keys: Iterable[tuple[str, str, Role, str]]) -> None:
+    def delete(self, keys: Iterable[tuple[str, str, JudgeRole, str]]) -> None:
         """Each key is a judgment's first four fields."""
         rows = list(keys)
         self._db.executemany("DELETE FROM judgments WHERE (question_id, item_id, role, judge) = (?, ?, ?, ?)", rows)

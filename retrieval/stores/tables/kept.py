@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from retrieval.records.judging import Finding
-from retrieval.records.judging_runs import SavedRun
+from retrieval.records.judging import Finding, SavedRun
 from retrieval.records.search import SearchOptions
 from retrieval.stores.tables.base import Table
 

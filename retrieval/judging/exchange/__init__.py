@@ -1,1 +1,0 @@
-"""Judgments, questions and runs in the formats of other tools."""

@@ -1,0 +1,407 @@
+"""Importing questions, judgments and runs: every row is checked, then all are stored at once or none is."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from itertools import chain, count
+from pathlib import Path
+from typing import NamedTuple, cast, get_args
+
+from retrieval.errors import InputError
+from retrieval.index.context import checked_query
+from retrieval.judging.exporting import MODEL_LABELLED, public_id, token
+from retrieval.judging.files import ImportFile, ImportRow, ImportSource
+from retrieval.judging.grades import checked_name, question_named
+from retrieval.judging.items import ItemLocation, Locator, by_external_id, document_item, load_items
+from retrieval.judging.ledger import Ledger, read_ledger
+from retrieval.judging.runs import free_name
+from retrieval.records.base import valid_text
+from retrieval.records.judging import (
+    ExportKey,
+    Item,
+    JudgedQuestion,
+    JudgeRole,
+    Judgment,
+    JudgmentStatus,
+    Ranked,
+    SavedRun,
+    judge_key,
+    now,
+    one_line,
+    timestamp,
+)
+from retrieval.stores.catalog import Catalog
+from retrieval.stores.tables import Tables
+
+# Beside 0 to 3, TREC's tracks use -2 for spam and 4 for the one right page.
+_LOWEST_GRADE, _HIGHEST_GRADE = -2, 4
+_LISTED_PROBLEMS = 20
+_ROLES: dict[str, JudgeRole] = {"": "person", MODEL_LABELLED: "model", **{role: role for role in get_args(JudgeRole)}}
+# What a spreadsheet makes of an id that looks like a number.
+_NUMBER = re.compile(r"[\d.,]+(E[+-]?\d+)?", re.IGNORECASE)
+
+
+class Imported(NamedTuple):
+    """`joined` questions were new to their set. Some `judgments` are `grades`, and some of those are `counting`."""
+
+    questions: int
+    joined: int
+    judgments: int
+    grades: int
+    counting: int
+    sets: list[str]
+    runs: list[str]
+    notices: list[str]
+
+    @property
+    def summary(self) -> str:
+        sets = f" in the set {', '.join(map(repr, self.sets))}" if self.sets else ""
+        runs = "".join(f", and the run {name!r}" for name in self.runs)
+        counting = f" Grades that count: {self.counting:,} of {self.grades:,}." if self.grades else ""
+        return f"Imported {self.judgments:,} judgments and {self.questions:,} questions{sets}{runs}.{counting}"
+
+
+class RowsError(InputError):
+    """`problems` has every one, each with its file and line; the message has the first few."""
+
+    def __init__(self, problems: list[str], advice: str) -> None:
+        more = len(problems) - _LISTED_PROBLEMS
+        listed = [*problems[:_LISTED_PROBLEMS], *([f"… and {more:,} more."] if more > 0 else [])]
+        self.headline, self.problems = f"Nothing was imported. {advice}", problems
+        super().__init__("\n".join([self.headline, *listed]))
+
+
+class UnknownIdError(InputError):
+    """A row names a question or a document that the library does not have."""
+
+
+def import_source(
+    catalog: Catalog, source: ImportSource, name: str | None, judge: str | None, *, skip_unknown: bool
+) -> Imported:
+    """With `skip_unknown`, rows with an id that the library lacks are left out."""
+    with catalog.reading() as tables:
+        batch = _Batch(tables, source, name, judge)
+        if batch.problems or (batch.unknown and not skip_unknown):
+            raise RowsError(batch.problems + batch.unknown, _advice(batch))
+        if not batch.matcher.questions:
+            raise InputError("There are no rows to import. Check that the file was saved completely.")
+        locator = Locator(tables)
+        batch.places = {id_: locator.place(item) for id_, item in batch.matcher.items.items()}
+        echoes = set() if judge else _echoes(tables, batch)
+    with catalog.writing() as tables:
+        return _store(tables, batch, echoes)
+
+
+class _Batch:
+    """The checked rows of a source. A judgment's key is its first four fields, with the judge's name folded."""
+
+    def __init__(self, tables: Tables, source: ImportSource, name: str | None, judge: str | None) -> None:
+        self.key, self.is_named = source.key, bool(name)
+        self.name = checked_name(name or source.name, "question set")
+        self.judge = checked_name(judge or (source.key and source.key.name) or self.name, "judge")
+        self.matcher, self.made = _Matcher(tables, source.key), now()
+        self.judgments: dict[tuple[str, ...], Judgment] = {}
+        self.places: dict[str, ItemLocation] = {}
+        # The docid of each judgment that names no judge.
+        self.anonymous: dict[tuple[str, ...], str] = {}
+        # Question ids: by the set that their rows name, and by the file that judges them.
+        self.sets: dict[str, dict[str, None]] | None = None
+        self.judged: dict[str, dict[str, None]] = {}
+        # By file, each question's results as score, docid and item.
+        self.runs: dict[str, dict[str, list[tuple[float, str, Item]]]] = {}
+        self.problems: list[str] = []
+        self.unknown: list[str] = []
+        self.notices = [notice for file in source.files for notice in file.notices]
+        self.listed = self.unrated = 0
+        if self.key:
+            fields = ({"question_id": id_, "question": text, "need": need} for id_, text, need in self.key.questions)
+            self._read(ImportFile("The key's questions", "questions", [*map(ImportRow, count(1), fields)]))
+            self.sets = {name: dict.fromkeys(ids) for name, ids in self.key.sets.items()}
+        for file in sorted(source.files, key=lambda file: file.holds != "questions"):
+            self._read(file)
+
+    def _read(self, file: ImportFile) -> None:
+        for number, fields, problem in file.rows:
+            try:
+                if problem:
+                    raise InputError(problem)
+                question = self.matcher.question(fields)
+                if file.holds == "judgments":
+                    self._judgment(file.name, question, fields)
+                elif file.holds == "run":
+                    result = (_number(fields.get("grade", ""), "score"), fields["docid"], self.matcher.item(fields))
+                    self.runs.setdefault(file.name, {}).setdefault(question.id, []).append(result)
+                else:
+                    self.listed += 1
+            except InputError as error:
+                found = self.unknown if isinstance(error, UnknownIdError) else self.problems
+                found.append(f"{file.name}, line {number}: {error}")
+
+    def _judgment(self, file: str, question: JudgedQuestion, fields: Mapping[str, str]) -> None:
+        self.judged.setdefault(file, {})[question.id] = None
+        if "sets" in fields:
+            self.sets = self.sets or {}
+            for name in filter(None, map(one_line, fields["sets"].split("\n"))):
+                self.sets.setdefault(name, {})[question.id] = None
+        status = _status(fields)
+        if status == "graded" and not fields.get("grade") and "question" in fields:
+            # Quepid lists queries and documents that nobody has rated yet.
+            self.unrated += 1
+            return
+        grade = _grade(fields.get("grade", "")) if status == "graded" else None
+        item, role = self.matcher.item(fields), _role(fields)
+        if self.key and fields["docid"] in self.key.model_labelled.get(question.id, ()):
+            role = "model"
+        judge = one_line(fields["judge"]) if fields.get("judge") else self.judge
+        made = _time(fields["time"]) if fields.get("time") else self.made
+        note, wrong = fields.get("note", ""), _wrong_hops(item, fields.get("wrong_hops", ""))
+        judgment = Judgment(question.id, item.id, role, judge, status, grade, made, note, wrong)
+        earlier = self.judgments.setdefault(key := _key(judgment), judgment)
+        if earlier.made == made and earlier.grade != grade:
+            raise InputError(f"An earlier line grades the same item {earlier.grade} for this question. Keep one.")
+        if earlier.made < made:
+            self.judgments[key] = judgment
+        if not fields.get("judge"):
+            self.anonymous[key] = fields["docid"]
+
+
+class _Matcher:
+    """Finds a row's question and item in the library, or else in the export's key. A row that fails raises."""
+
+    def __init__(self, tables: Tables, key: ExportKey | None) -> None:
+        self._tables = tables
+        self._keyed = key.items if key else {}
+        self._known = {token(id_): question for id_, question in tables.questions.all().items()}
+        self._by_text: dict[str, JudgedQuestion] = {}
+        self._outside = {token(id_): documents[0] for id_, documents in by_external_id(tables).items()}
+        self._items: dict[tuple[str, str], Item | None] = {}
+        # By id, all that the rows have named so far.
+        self.questions: dict[str, JudgedQuestion] = {}
+
+    @property
+    def items(self) -> dict[str, Item]:
+        return {item.id: item for item in self._items.values() if item}
+
+    def question(self, fields: Mapping[str, str]) -> JudgedQuestion:
+        id_, text = fields.get("question_id", ""), fields.get("question", "")
+        if not text:
+            question = self._with_id(id_)
+        elif id_:
+            question = self._with_id_and_text(one_line(id_), checked_query(text))
+        else:
+            question = self._with_text(text)
+        if need := fields.get("need"):
+            question = question._replace(need=valid_text(need))
+        elif question.id in self.questions:
+            return self.questions[question.id]
+        self.questions[question.id] = self._known[token(question.id)] = question
+        return question
+
+    def item(self, fields: Mapping[str, str]) -> Item:
+        if not (id_ := fields.get("docid", "")):
+            raise InputError("The document's id is missing.")
+        key = (id_, fields.get("anchor", ""))
+        if key not in self._items:
+            self._items[key] = (
+                _anchored(id_, key[1], fields.get("text", "")) or self._in_library(id_) or self._keyed.get(id_)
+            )
+        if (item := self._items[key]) is None:
+            raise UnknownIdError(f"No document or passage in the library has the id {id_!r}.")
+        return item
+
+    def _with_id(self, id_: str) -> JudgedQuestion:
+        if not id_:
+            raise InputError("The question is missing.")
+        if (question := self._known.get(token(id_))) is None:
+            raise UnknownIdError(f"No question has the id {id_!r}.")
+        return question
+
+    def _with_id_and_text(self, id_: str, text: str) -> JudgedQuestion:
+        question = self._known.get(token(id_), JudgedQuestion(id_, text))
+        if question.text.casefold() != text.casefold():
+            raise InputError(f"The id {id_!r} belongs to another question, “{question.text}”. Give this one a new id.")
+        self._by_text.setdefault(text.casefold(), question)
+        return question
+
+    def _with_text(self, text: str) -> JudgedQuestion:
+        """A column called "query" holds ids in some files."""
+        key = checked_query(text).casefold()
+        if key not in self._by_text:
+            self._by_text[key] = self._known.get(token(text)) or question_named(self._tables, text)
+        return self._by_text[key]
+
+    def _in_library(self, id_: str) -> Item | None:
+        if document := self._outside.get(token(id_)) or self._tables.documents.all().get(id_):
+            return document_item(self._tables, document)
+        return load_items(self._tables, [id_]).get(id_)
+
+
+def _echoes(tables: Tables, batch: _Batch) -> set[tuple[str, ...]]:
+    """Grades with no judge that came from this library. Stored again, they would pass for a second opinion.
+
+    A key tells them one by one. Without it, the whole file must be what an export would give now.
+    """
+    ledger, rows = read_ledger(tables), {key: batch.judgments[key] for key in batch.anonymous}
+    judged = {case.question_id for case in ledger.cases}
+    stale = frozenset(case.place.target for case in ledger.stale)
+
+    def held(view: Ledger, with_model: bool, judgment: Judgment) -> int | None:
+        place = batch.places[judgment.item_id]
+        qrels = view.qrels("facts" if place.kind == "fact" else "passages", with_model, stale)
+        label = qrels.label(judgment.question_id, place.target, place.document_id, place.external_id)
+        return qrels.grades.get(judgment.question_id, {}).get(label)
+
+    if batch.key and batch.key.library == tables.meta.get("uid"):
+        exported = batch.key.grades
+        unedited = (
+            key for key, j in rows.items() if exported.get(j.question_id, {}).get(batch.anonymous[key]) == j.grade
+        )
+        return {key for key in unedited if held(ledger, True, rows[key]) is not None}
+    if not rows or any(judgment.question_id not in judged for judgment in rows.values()):
+        return set()
+    views = chain([(ledger, False), (ledger, True)], ((ledger.of_judge(name), True) for name in ledger.names))
+    return set(rows) if any(all(held(*view, j) == j.grade for j in rows.values()) for view in views) else set()
+
+
+def _store(tables: Tables, batch: _Batch, echoes: set[tuple[str, ...]]) -> Imported:
+    held = {_key(j): j for j in sorted(tables.judgments.all(), key=lambda judgment: judgment.made)}
+    spellings = {judge_key(j.judge): j.judge for j in held.values()}
+    new, same, older = [], 0, 0
+    for key, judgment in batch.judgments.items():
+        known = held.get(key)
+        if key in echoes or (known and known._replace(judge=judgment.judge, made=judgment.made) == judgment):
+            same += 1
+        elif known and known.made > judgment.made:
+            older += 1
+        else:
+            new.append(judgment._replace(judge=known.judge if known else spellings.setdefault(key[3], judgment.judge)))
+    questions, sets = batch.matcher.questions, _sets(batch, is_echo=bool(echoes) and not new)
+    tables.questions.put(questions.values())
+    joined = sum(tables.questions.join_set(name, ids) for name, ids in sets.items())
+    tables.items.put(batch.matcher.items.values())
+    tables.judgments.put(new)
+    runs = [_store_run(tables, batch, file) for file in batch.runs]
+    if same or older:
+        tables.items.drop_unused()
+    grades = [judgment for judgment in new if judgment.grade is not None]
+    people = [judgment for judgment in grades if judgment.role != "model"]
+    stale = sum(batch.places[judgment.item_id].is_stale for judgment in people)
+    counts = (
+        (stale, "Grades that are stale, because this library lacks their text"),
+        (len(grades) - len(people), "Model-labelled grades, which count only if you ask for them"),
+        (len(batch.unknown), "Rows left out for an unknown id"),
+        (batch.unrated, "Rows with no rating, which added only their question"),
+        (older, "Rows left out because the same judge has a later grade here"),
+        (same, "Rows left out because the library already has them"),
+        (
+            0 if batch.judged or batch.runs else batch.listed - joined,
+            "Questions that were repeats, or already in the set",
+        ),
+    )
+    notices = [*batch.notices, *(f"Left out {problem}" for problem in batch.unknown[:_LISTED_PROBLEMS])]
+    notices += [f"{what}: {number:,}." for number, what in counts if number]
+    notices += ["If they are someone's own grades, name that judge and import again."] if echoes else []
+    return Imported(len(questions), joined, len(new), len(grades), len(people) - stale, list(sets), runs, notices)
+
+
+def _sets(batch: _Batch, *, is_echo: bool) -> dict[str, list[str]]:
+    """Those that the export names; or one for each split of a BEIR folder; or else one for the import."""
+    questions = batch.matcher.questions
+    if batch.sets is not None and not (batch.is_named and batch.judged):
+        return {name: [id_ for id_ in ids if id_ in questions] for name, ids in batch.sets.items()}
+    if (batch.runs and not batch.judged) or (is_echo and not batch.is_named):
+        return {}
+    if len(batch.judged) > 1:
+        return {f"{batch.name}/{Path(file).stem}": list(ids) for file, ids in batch.judged.items()}
+    return {batch.name: list(questions)}
+
+
+def _store_run(tables: Tables, batch: _Batch, file: str) -> str:
+    name = free_name(tables, batch.name if len(batch.runs) == 1 else Path(file).stem)
+    results, kinds = {}, set()
+    for question_id, rows in batch.runs[file].items():
+        # As trec_eval orders them: by score, then by id, with no regard to the rank.
+        ordered = sorted(rows, key=lambda row: row[:2], reverse=True)
+        results[question_id] = [(item.id, score) for score, _, item in ordered]
+        kinds |= {item.kind for *_, item in rows}
+    ranked: Ranked = "facts" if kinds == {"fact"} else "passages"
+    tables.runs.put(SavedRun(name, ranked, None, batch.made), results)
+    return name
+
+
+def _advice(batch: _Batch) -> str:
+    if batch.problems:
+        return "Correct these lines and import again."
+    lacking = "questions" if all("No question" in problem for problem in batch.unknown) else "documents"
+    return (
+        f"Add the {lacking} to the library first, or choose to skip unknown ids. "
+        "An export from another Hoplight library needs its key: import the whole ZIP, or the file with its key."
+    )
+
+
+def _key(judgment: Judgment) -> tuple[str, ...]:
+    return (*judgment[:3], judge_key(judgment.judge))
+
+
+def _number(text: str, what: str) -> float:
+    try:
+        number = float(text.replace(",", ".").replace("−", "-").replace("_", " "))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"The {what} {text!r} is not a number." if text else f"The {what} is missing.")
+    return number
+
+
+def _grade(text: str) -> int:
+    grade = _number(text, "grade")
+    if not grade.is_integer() or not _LOWEST_GRADE <= grade <= _HIGHEST_GRADE:
+        raise InputError(f"The grade {text!r} is not a whole number from 0 to 3 (or TREC's -2 to 4). Rescale it.")
+    return int(grade)
+
+
+def _status(fields: Mapping[str, str]) -> JudgmentStatus:
+    """A rating that was typed into the row of a skip makes it a grade."""
+    status = fields.get("status", "").lower()
+    return cast(JudgmentStatus, status) if status in get_args(JudgmentStatus) and not fields.get("grade") else "graded"
+
+
+def _role(fields: Mapping[str, str]) -> JudgeRole:
+    if (role := _ROLES.get(fields.get("role", "").lower())) is None:
+        raise InputError(f"The role {fields['role']!r} is not person, {MODEL_LABELLED} or settled.")
+    return role
+
+
+def _time(text: str) -> str:
+    try:
+        return timestamp(datetime.fromisoformat(text))
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"The time {text!r} is not like 2026-03-31T14:05:00Z. Write it so, or empty it.") from error
+
+
+def _wrong_hops(item: Item, cell: str) -> str:
+    if not cell:
+        return ""
+    positions = {str(position + 1): position for position in range(len(item.hops))}
+    if not (numbers := set(cell.replace(",", " ").split())) <= positions.keys():
+        raise InputError(f"The wrong hops {cell!r} are not among this item's {len(positions)}.")
+    return item.wrong_keys([positions[number] for number in numbers])
+
+
+def _anchored(id_: str, anchor: str, text: str) -> Item | None:
+    """The item of an exported row, unless its id has since been changed to another."""
+    if not anchor:
+        return None
+    try:
+        item = Item.model_validate({**json.loads(anchor), "text": text})
+    except (ValueError, TypeError) as error:
+        raise InputError("The anchor cell is damaged. Empty it, and the docid is used.") from error
+    mangled = _NUMBER.fullmatch(id_) and _NUMBER.fullmatch(public_id(item)) and _is_near(id_, public_id(item))
+    return item if id_ == public_id(item) or mangled else None
+
+
+def _is_near(shown: str, original: str) -> bool:
+    """Whether a spreadsheet could show `original` so: without its leading zeros, or in scientific notation."""
+    return "e" in shown.lower() or shown == original.lstrip("0")
