@@ -6,6 +6,7 @@ from typing import NamedTuple
 from retrieval.answer.context import assemble
 from retrieval.answer.gathering import Found, expand, look_up, rank_cited, rank_passages
 from retrieval.answer.stream import AnswerStream, Draft, Funnel, room_for_context
+from retrieval.answer.summaries import draft_summary
 from retrieval.answer.wanted import Wanted
 from retrieval.errors import InputError
 from retrieval.graph.readings import find_answer
@@ -13,6 +14,7 @@ from retrieval.graph.search import search_graph
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext, run_search
 from retrieval.index.passages import weakness_notices
+from retrieval.question.focus import focused
 from retrieval.question.follow_up import stand_alone
 from retrieval.question.question import Question
 from retrieval.question.wording import is_pleasantry
@@ -56,13 +58,20 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Dra
     if request.history:
         text = stand_alone(search, text, request.history)
         funnel.passed("Read the conversation", messages=len(request.history))
-    question = Question(search, text)
+    question, focus = focused(Question(search, text)) if options.focus else (Question(search, text), None)
+    if focus:
+        search = question.search
+        funnel.passed("Keep to the documents named", documents=len(focus.document_ids))
+    if summary := draft_summary(search, answer.model_copy(update={"focus": focus}), text, options):
+        return summary
     keywords, found, cited = Keywords(), Found(), dict[str, float]()
     if options.mode == "naive":
         outcome = find_answer(WeightedGraph(question, request.graph_options))
         trace = GraphTrace(question=text, short_answer=outcome.short_answer, readings=outcome.readings)
     else:
-        trace = search_graph(question, request.graph_options, request.matching)
+        trace = search_graph(
+            question, request.graph_options.model_copy(update={"focus": options.focus}), request.matching
+        )
         search.notices += trace.notices
         funnel.passed("Search the graph", starting_points=len(trace.seeds), facts=len(trace.facts))
         keywords = _keywords(trace, options)
@@ -90,6 +99,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Dra
         "rewritten_question": text,
         "short_answer": trace.short_answer if can_cite else None,
         "readings": trace.readings if can_cite else (),
+        "focus": focus,
         "keywords": keywords,
         "context": context,
         "funnel": tuple(funnel.steps),

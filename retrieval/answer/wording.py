@@ -14,6 +14,8 @@ QUOTED = "Quotations from the library, word for word:"
 def quotations_text(short_answer: str | None, quotations: Sequence[Quotation], unmentioned: Sequence[str]) -> str:
     text = f"**{inline(short_answer)}**\n\n{QUOTED}" if short_answer else f"{caveat(unmentioned)} {QUOTED}".strip()
     for quotation in quotations:
+        if quotation.topic:
+            text += f"\n\n**{inline(quotation.topic)}**"
         if quotation.via:
             text += f"\n\nThrough {inline(quotation.via)}:"
         opening = "\n> - " if quotation.is_item else "\n\n> "

@@ -10,6 +10,7 @@ from retrieval.index.fusion import RRF_K, Scored, fuse, reciprocal_ranks, shares
 from retrieval.providers import bm25
 from retrieval.records.search import KeywordField, SearchOptions
 from retrieval.stores.milvus import PASSAGES
+from retrieval.text.spellings import query_weights
 from retrieval.text.words import terms
 
 ALL_FIELDS: tuple[KeywordField, ...] = get_args(KeywordField)
@@ -32,15 +33,11 @@ class Query:
     def embedded_text(self) -> str:
         return f"{self.text} ({', '.join(self.expansions)})" if self.expansions else self.text
 
-    @property
-    def term_weights(self) -> dict[str, float]:
-        added = dict.fromkeys(terms("\n".join(self.expansions)), _EXPANSION_WEIGHT)
-        return added | dict.fromkeys(terms(self.text), 1.0)
-
 
 def keyword_weights(context: SearchContext, query: Query) -> dict[str, float]:
     """IDF for each of the query's terms that the library has."""
-    weights = query.term_weights
+    added = dict.fromkeys(terms("\n".join(query.expansions)), _EXPANSION_WEIGHT)
+    weights = added | query_weights(query.text, context.tables.passages.idf)
     return {term: weights[term] * idf for term, idf in context.tables.passages.idf(weights).items()}
 
 

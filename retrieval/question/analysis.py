@@ -7,6 +7,7 @@ from retrieval.index.context import SearchContext
 from retrieval.index.phrases import quoted_phrases
 from retrieval.index.scope import chapter_pattern
 from retrieval.providers import llm_tasks
+from retrieval.question.focus import find_focus
 from retrieval.question.question import Question
 from retrieval.question.wording import MAX_SUB_QUESTIONS, sub_questions
 from retrieval.records.filters import Filters
@@ -73,8 +74,9 @@ def _named_filters(context: SearchContext, question: str) -> Filters:
     if not any(document.created for document in documents):
         years = {}
     first_year = years["after"] + 1 if "after" in years else years.get("since")
+    focus = find_focus(context, question)
     return Filters(
-        books=named({document.title for document in documents}),
+        books=named({document.title for document in documents}) or (focus.document_ids if focus else ()),
         authors=named({author for document in documents for author in document.authors}),
         chapters=tuple(part for part in parts if chapter_pattern(part).search(headings)),
         tags=tuple(tag for tag in named({tag for d in documents for tag in d.tags}) if f"tagged {fold(tag)}" in text),

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from retrieval.records.search import Snippet
 from retrieval.text.sentences import sentence_spans
+from retrieval.text.spellings import spellings
 from retrieval.text.words import Token, tokens
 
 MAX_SNIPPETS = 3
@@ -14,7 +15,8 @@ Span = tuple[int, int]
 
 
 def matches(text: str, weights: Mapping[str, float]) -> list[Token]:
-    found = [token for token in tokens(text) if token.term in weights and not token.is_stop_word]
+    spelled = sorted([*tokens(text), *spellings(text)], key=lambda token: token.start)
+    found = [token for token in spelled if token.term in weights and not token.is_stop_word]
     # A Chinese query's single characters are everywhere; its pairs are the words.
     paired = {character for term in weights if len(term) == 2 and _is_unspaced(term) for character in term}
     return [token for token in found if token.term not in paired]

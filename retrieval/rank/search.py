@@ -3,23 +3,31 @@
 import time
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from retrieval.index.context import SearchContext
-from retrieval.index.fusion import Scored, normalised
+from retrieval.index.fusion import Scored, normalised, rescaled
 from retrieval.index.passages import weakness_notices
 from retrieval.question.analysis import recommend
 from retrieval.question.expansion import expand
+from retrieval.question.focus import find_focus
 from retrieval.question.question import Question
 from retrieval.rank import highlighting
+from retrieval.rank.boilerplate import is_boilerplate
 from retrieval.rank.reranking import boosted, rerank
 from retrieval.rank.strategies import RANKERS, Ranker, Ranking
-from retrieval.records.documents import Passage
+from retrieval.records.documents import Citation, Passage
+from retrieval.records.focus import Focus
 from retrieval.records.search import Explanation, Hit, SearchOptions, SearchResult, Strategy
+from retrieval.text.words import terms
 
 # Scores are scaled within this many passages, so that asking for more hits does not change the first ones.
 _POOL = 100
 _LARGEST_POOL = 16_000
 _BYTES_A_HIT = 6_000
+# Of a score: what being in a document that the query names is worth, and what boilerplate keeps.
+_FOCUS_SHARE = 0.3
+_BOILERPLATE_SHARE = 0.4
 
 
 def search_documents(question: Question, options: SearchOptions) -> SearchResult:
@@ -41,15 +49,19 @@ def _search(question: Question, options: SearchOptions) -> SearchResult:
     if options.expand:
         question = replace(question, expansions=expand(question, options.expand))
     ranking, passages = _distinct_ranking(question, options, RANKERS[strategy])
-    scored = _final_scores(context, text, ranking.passages, passages, options)[: options.top_k]
+    focus = find_focus(context, text) if options.focus else None
+    scored = _preferring(question, focus, _final_scores(context, text, ranking.passages, passages, options), passages)
+    repeats = dict(islice(_with_repeats(scored, passages, options).items(), options.top_k))
+    scored = [hit for hit in scored if hit.id in repeats]
     raw_scores, weights = {raw.id: raw.score for raw in ranking.passages}, question.keyword_weights
     context.notices += weakness_notices(context, text, [hit.id for hit in scored])
     return SearchResult(
         query=text,
         strategy=strategy,
-        hits=tuple(_hit(passages[hit.id], hit, raw_scores[hit.id], weights) for hit in scored),
+        hits=tuple(_hit(passages[hit.id], hit, raw_scores[hit.id], weights, repeats[hit.id]) for hit in scored),
         chains=tuple(ranking.chains),
         expansions=question.expansions,
+        focus=focus,
         notices=tuple(dict.fromkeys(context.notices)),
         seconds=time.perf_counter() - started,
     )
@@ -69,19 +81,51 @@ def _distinct_ranking(question: Question, options: SearchOptions, rank: Ranker) 
     while True:
         ranking = rank(question, options, limit)
         passages = question.search.tables.passages.get(scored.id for scored in ranking.passages)
-        distinct: dict[Hashable, Scored] = {}
+        distinct: dict[tuple[str, Hashable], Scored] = {}
         for scored in ranking.passages:
-            distinct.setdefault(_sameness(passages[scored.id], options), scored)
-        if len(distinct) >= options.top_k or len(ranking.passages) < limit or limit >= _LARGEST_POOL:
-            return Ranking(list(distinct.values())[:size], ranking.chains), passages
+            distinct.setdefault((passages[scored.id].document_id, _sameness(passages[scored.id], options)), scored)
+        if (
+            len({sameness for _, sameness in distinct}) >= options.top_k
+            or len(ranking.passages) < limit
+            or limit >= _LARGEST_POOL
+        ):
+            kept = set(islice(dict.fromkeys(sameness for _, sameness in distinct), size))
+            return Ranking([scored for key, scored in distinct.items() if key[1] in kept], ranking.chains), passages
         limit = min(limit * 4, _LARGEST_POOL)
 
 
 def _sameness(passage: Passage, options: SearchOptions) -> Hashable:
-    """What makes two hits repeats. The same words in two documents are two sources, and both are shown."""
-    if options.one_per_document and passage.external_id is not None:
-        return passage.document_id
-    return passage.document_id, passage.content
+    """What makes two hits repeats. Records with ids of their own stay apart, as they are judged apart."""
+    if passage.external_id is not None:
+        return passage.document_id, options.one_per_document or passage.content
+    return " ".join(passage.content.split())
+
+
+def _with_repeats(
+    ranking: Sequence[Scored], passages: Mapping[str, Passage], options: SearchOptions
+) -> dict[str, list[Citation]]:
+    """The best passage of each text, in order, with the places where other documents have it."""
+    alike: dict[Hashable, list[Passage]] = {}
+    for scored in ranking:
+        alike.setdefault(_sameness(passages[scored.id], options), []).append(passages[scored.id])
+    return {first.id: [other.citation for other in others] for first, *others in alike.values()}
+
+
+def _preferring(
+    question: Question, focus: Focus | None, ranking: Sequence[Scored], passages: Mapping[str, Passage]
+) -> list[Scored]:
+    """Content before boilerplate, and the documents that the query names before the rest."""
+    documents, asked = question.search.tables.documents.all(), terms(question.text)
+    result = []
+    for scored in ranking:
+        document = documents[passages[scored.id].document_id]
+        if is_boilerplate(passages[scored.id], document, asked):
+            scored = rescaled(scored, scored.score * _BOILERPLATE_SHARE)
+        if focus:
+            parts = rescaled(scored, scored.score * (1 - _FOCUS_SHARE)).parts
+            scored = Scored(scored.id, parts | {"focus": _FOCUS_SHARE * (document.id in focus.document_ids)})
+        result.append(scored)
+    return sorted(result, key=lambda scored: -scored.score)
 
 
 def _final_scores(
@@ -95,7 +139,9 @@ def _final_scores(
     return boosted(scored, {hit.id: documents[passages[hit.id].document_id] for hit in scored}, options)
 
 
-def _hit(passage: Passage, scored: Scored, raw_score: float, weights: Mapping[str, float]) -> Hit:
+def _hit(
+    passage: Passage, scored: Scored, raw_score: float, weights: Mapping[str, float], also_in: Sequence[Citation]
+) -> Hit:
     found = highlighting.matches(passage.content, weights)
     highlights = highlighting.merged_spans(found)
     heading = "\n".join(passage.headings or (passage.original_document,))
@@ -107,5 +153,6 @@ def _hit(passage: Passage, scored: Scored, raw_score: float, weights: Mapping[st
         raw_score=raw_score,
         snippets=highlighting.snippets(passage.content, found, weights),
         highlights=highlights,
+        also_in=tuple(also_in),
         explanation=Explanation(parts=scored.parts, matched_terms=tuple(dict.fromkeys(map(str.lower, words)))),
     )

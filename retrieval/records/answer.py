@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 from retrieval.limits import MAX_QUERY_CHARACTERS, MAX_TOP_K
 from retrieval.records.base import Record, composed_text
 from retrieval.records.documents import Passage
+from retrieval.records.focus import Focus
 from retrieval.records.graph import Entity, Fact, Reading, Relation
 from retrieval.records.search import Chain, Reranker
 
@@ -31,6 +32,8 @@ class AnswerOptions(Record):
     hl_keywords: tuple[_Text, ...] = Field(default=(), max_length=_MAX_KEYWORDS)
     ll_keywords: tuple[_Text, ...] = Field(default=(), max_length=_MAX_KEYWORDS)
     rerank: Reranker = "none"
+    # Answer from the documents alone whose subject or period the question names.
+    focus: bool = True
     # For the LLM: the answer's form, such as "Bullet points", and any further wishes.
     response_type: _Text = ""
     user_prompt: _Text = ""
@@ -97,6 +100,8 @@ class Quotation(Record):
     via: str = ""
     # An item of the list that an earlier quotation opens.
     is_item: bool = False
+    # In a summary, the theme, section or entity that it stands for.
+    topic: str = ""
 
 
 class Flag(Record):
@@ -121,6 +126,8 @@ class Answer(Record):
     # What was searched for: the question, made to stand alone if it was a follow-up.
     rewritten_question: str
     mode: Mode
+    # The documents that it was answered from, if the question names some.
+    focus: Focus | None = None
     # False when the library has nothing that answers the question.
     covered: bool = True
     # The LLM that wrote the response, and what it wrote. The rest of the response is `quotations`.

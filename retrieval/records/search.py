@@ -8,6 +8,7 @@ from retrieval.limits import MAX_TOP_K
 from retrieval.records.base import Record
 from retrieval.records.documents import Citation, Passage
 from retrieval.records.filters import Filters
+from retrieval.records.focus import Focus
 from retrieval.records.graph import DEFAULT_DAMPING
 
 Strategy = Literal["hybrid", "semantic", "keyword", "graph", "multihop", "auto"]
@@ -46,6 +47,8 @@ class SearchOptions(Record):
     normalisation: Literal["minmax", "softmax"] = "minmax"
     recency_boost: float = Field(default=0.0, ge=0, le=1)
     authority_boost: float = Field(default=0.0, ge=0, le=1)
+    # Prefer the documents whose subject or period the query names.
+    focus: bool = True
 
     @model_validator(mode="after")
     def _something_has_weight(self) -> Self:
@@ -62,7 +65,7 @@ class Snippet(Record):
 
 
 class Explanation(Record):
-    """`parts` add up to the hit's score: semantic, keyword, graph, rerank, diversity, recency, authority."""
+    """`parts` add up to the hit's score: semantic, keyword, graph, rerank, diversity, recency, authority, focus."""
 
     parts: dict[str, float]
     matched_terms: tuple[str, ...] = ()
@@ -75,6 +78,8 @@ class Hit(Passage):
     # Offsets in `content` of every matched term.
     highlights: tuple[tuple[int, int], ...] = ()
     explanation: Explanation
+    # The same text in other documents.
+    also_in: tuple[Citation, ...] = ()
 
 
 class ChainLink(Record):
@@ -115,6 +120,8 @@ class SearchResult(Record):
     hits: tuple[Hit, ...] = ()
     chains: tuple[Chain, ...] = ()
     expansions: tuple[str, ...] = ()
+    # The documents that were preferred, because the query names them.
+    focus: Focus | None = None
     # Fallbacks, a weak best hit, and what "auto" chose.
     notices: tuple[str, ...] = ()
     # Fields of the filters that left nothing to search.

@@ -128,6 +128,7 @@ def _pieces(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Iterator[Piec
     vocabulary = Vocabulary(line for lines in pages for line in lines)
     for number, lines in enumerate(pages, 1):
         left, right = min((line.left for line in lines), default=0), max((line.right for line in lines), default=0)
+        page_size = _body_size([lines])
         for part in split_at_bookmarks(lines, [bookmark for bookmark in bookmarks if bookmark.page == number]):
             if isinstance(part, Bookmark):
                 yield Piece(part.title, number, level=part.level)
@@ -145,6 +146,7 @@ def _pieces(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Iterator[Piec
                     all(line.bold and (not line.has_cells or SERIES.match(line.text)) for line in paragraph),
                     all(line.italic for line in paragraph),
                     first.left - left > 2 * first.size and abs(first.centre - (left + right) / 2) < 2 * first.size,
+                    page_size,
                 )
 
 

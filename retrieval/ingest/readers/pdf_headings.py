@@ -38,6 +38,8 @@ class Piece(NamedTuple):
     bold: bool = False
     italic: bool = False
     is_centred: bool = False
+    # The size of most text on its page. An annex may be set larger or smaller than the report.
+    page_size: float = 0
     level: int | None = None
     table: DataTable | None = None
 
@@ -142,14 +144,17 @@ def _heading_style(piece: Piece, following: Piece, body_size: float, series: lis
     if text[0] in "☐☑☒" or re.fullmatch(r"\([^()]*\)", text):
         return None
     is_marked = piece.bold or (piece.italic and len(text) < 80 and not following.italic)
-    if not (piece.size >= 1.14 * body_size or (is_marked and piece.size >= 0.97 * body_size)):
+    least, most = sorted((body_size, piece.page_size or body_size))
+    # A page with little but its heading has that heading's size.
+    is_larger = piece.size >= 1.14 * (most if following.size >= 0.97 * most else body_size)
+    if not (is_larger or (is_marked and piece.size >= 0.97 * least)):
         return None
-    size = -round(piece.size if piece.size >= 1.05 * body_size else body_size)
+    size = -round(piece.size if is_larger or piece.size >= 1.05 * most else body_size)
     if numbered and is_in_series:
         return _Style(size, series.index(numbered[1].lower()) - len(series))
     if (numbering := _NUMBERING.match(text)) or section_label(text):
         return _Style(size, numbering[1].count(".") if numbering else 0)
-    if piece.size >= 1.14 * body_size:
+    if is_larger:
         return _Style(size, 0)
     return _Style(size, 9 + (not piece.is_centred) + piece.italic + (not piece.bold))
 
