@@ -14,8 +14,10 @@ import click
 from retrieval.ingest.chunking import split_into_chunks
 from retrieval.ingest.extraction.local import extract
 from retrieval.ingest.readers import read_file
+from retrieval.providers.parser import load_parser
 from retrieval.records.documents import Chunk, ParsedDocument
 from retrieval.records.extraction import ExtractedRelation
+from retrieval.settings import load_settings
 from retrieval.text.keys import entity_key
 
 # About as much as the default embedder reads at once; counting words spares loading it.
@@ -37,8 +39,11 @@ def chunked_documents(path: Path) -> Iterator[tuple[ParsedDocument, list[Chunk]]
 @click.option("--sample", default=100, type=click.IntRange(0), help="Typed relations to print.")
 def main(book: Path, terms: Path | None, seed: int, sample: int) -> None:
     documents = list(chunked_documents(book))
+    parser = load_parser(load_settings().parser_model)
     started = time.perf_counter()
-    extractions = [each for document, chunks in documents for each in extract(document.metadata.title, chunks)]
+    extractions = [
+        each for found in extract(parser, [(d.metadata, chunks) for d, chunks in documents]) for each in found
+    ]
     seconds = time.perf_counter() - started
     names = {mention.key: mention.name for extraction in extractions for mention in extraction.mentions}
     relations = [relation for extraction in extractions for relation in extraction.relations]

@@ -12,6 +12,8 @@ import networkx as nx
 
 from benchmarks.extraction import chunked_documents
 from retrieval.ingest.extraction.local import extract
+from retrieval.providers.parser import load_parser
+from retrieval.settings import load_settings
 
 RARE_DOCUMENTS = 10
 
@@ -20,9 +22,11 @@ RARE_DOCUMENTS = 10
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(folders: tuple[Path, ...]) -> None:
     for folder in folders:
+        documents = list(chunked_documents(folder / "corpus.jsonl"))
+        extracted = extract(load_parser(load_settings().parser_model), [(d.metadata, c) for d, c in documents])
         keys = {
-            document.external_id: {m.key for each in extract(document.metadata.title, chunks) for m in each.mentions}
-            for document, chunks in chunked_documents(folder / "corpus.jsonl")
+            document.external_id: {mention.key for each in found for mention in each.mentions}
+            for (document, _), found in zip(documents, extracted, strict=True)
         }
         frequency = Counter(key for found in keys.values() for key in found)
         rare = {name: {key for key in found if frequency[key] <= RARE_DOCUMENTS} for name, found in keys.items()}

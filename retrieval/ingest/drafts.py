@@ -1,25 +1,29 @@
 """Indexing documents: chunk, extract, embed, commit, index."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from retrieval.ingest.chunking import CHUNKER_VERSION, split_into_chunks
 from retrieval.ingest.embedding import embed_missing
-from retrieval.ingest.extractors import IMPORTED, LLM, LOCAL, Extracted, extract_by_llm, extract_locally
-from retrieval.ingest.language import detect_language
+from retrieval.ingest.extractors import IMPORTED, LLM, LOCAL, Extracted, extract_by_llm, extract_by_parser
+from retrieval.ingest.language import LANGUAGES, detect_language
 from retrieval.ingest.passages import make_passages, texts_to_embed, without_loose_ends
 from retrieval.ingest.sources import Source
 from retrieval.providers.embedder import Embedder
 from retrieval.providers.local_embedder import DEFAULT_MODEL
-from retrieval.records.base import Progress
+from retrieval.providers.parser import load_parser
+from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Chunk, Metadata, ParsedDocument
 from retrieval.resources import TOKENISER, Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables.documents import StoredDocument
 from retrieval.stores.tables.passages import NewPassage
 
+# Short documents are parsed together, up to about this much text.
+_CHARACTERS_A_BATCH = 100_000
 _IN_LANGUAGE = "This document is in"
 _MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -83,34 +87,80 @@ def _recorded_embedder(resources: Resources) -> Embedder:
 
 def prepare_drafts(resources: Resources, embedder: Embedder, drafts: Sequence[Draft], progress: Progress) -> None:
     """Give each draft its passages, or a failure."""
-    by_llm = []
-    for done, draft in enumerate(drafts):
-        progress("Finding entities", done, len(drafts))
-        metadata = draft.document.metadata
-        try:
+    for draft in drafts:
+        with _failing_alone(draft):
             if draft.chunks is None:
-                draft.chunks = chunks_of(draft.document.parsed, metadata, embedder)
+                draft.chunks = chunks_of(draft.document.parsed, draft.document.metadata, embedder)
             if draft.source and draft.source.extract:
                 draft.extracted = Extracted(draft.source.extract(draft.chunks), IMPORTED)
-            if draft.extracted is None and resources.settings.extractor == "llm":
-                by_llm.append(draft)
-            else:
-                _complete(draft, draft.extracted or extract_locally(metadata.title, draft.chunks), embedder)
-        # One document that trips a rule must not stop the rest; it is reported as failed.
-        except Exception as error:
-            log.debug("Could not index %s", metadata.title, exc_info=True)
-            draft.failure = f"it could not be indexed ({type(error).__name__}: {error})"
+    wanting = [draft for draft in drafts if draft.extracted is None and not draft.failure]
+    _extract_with_parser(resources, wanting, progress)
+    by_llm = [
+        (draft, draft.extracted) for draft in wanting if draft.extracted and resources.settings.extractor == "llm"
+    ]
     if by_llm:
-        chunked = [(draft.document.metadata.title, draft.chunks or []) for draft in by_llm]
-        for draft, extracted in zip(by_llm, extract_by_llm(resources, chunked, progress), strict=True):
-            _complete(draft, extracted, embedder)
+        chunked = [(draft.document.metadata.title, draft.chunks or []) for draft, _ in by_llm]
+        results = extract_by_llm(resources, chunked, [local for _, local in by_llm], progress)
+        for (draft, _), extracted in zip(by_llm, results, strict=True):
+            draft.extracted = extracted
+    for draft in drafts:
+        with _failing_alone(draft):
+            if draft.extracted:
+                _complete(draft, draft.extracted, embedder, resources.settings.parser_model)
 
 
-def _complete(draft: Draft, extracted: Extracted, embedder: Embedder) -> None:
+@contextmanager
+def _failing_alone(draft: Draft) -> Iterator[None]:
+    """One document that trips a rule must not stop the rest; it is reported as failed."""
+    try:
+        yield
+    except Exception as error:
+        log.debug("Could not index %s", draft.document.metadata.title, exc_info=True)
+        draft.failure = f"it could not be indexed ({type(error).__name__}: {error})"
+
+
+def _extract_with_parser(resources: Resources, drafts: Sequence[Draft], progress: Progress) -> None:
+    def extract(batch: Sequence[Draft], watch: Progress) -> None:
+        documents = [(draft.document.metadata, draft.chunks or []) for draft in batch]
+        for draft, extracted in zip(batch, extract_by_parser(resources, documents, watch), strict=True):
+            draft.extracted = extracted
+
+    if drafts:
+        # A parser that cannot be had fails the whole change, and no one document.
+        load_parser(resources.settings.parser_model, progress)
+    done = 0
+    for batch in _batches(drafts):
+        progress("Finding entities", done, len(drafts))
+        try:
+            extract(batch, progress if len(batch) == 1 else no_progress)
+        except Exception:
+            log.debug("Could not extract a batch, so its documents are tried one by one", exc_info=True)
+            # If it was `progress` that stopped the work, it does so again.
+            progress("Finding entities", done, len(drafts))
+            for draft in batch:
+                with _failing_alone(draft):
+                    extract([draft], no_progress)
+        done += len(batch)
+
+
+def _batches(drafts: Sequence[Draft]) -> Iterator[list[Draft]]:
+    batch: list[Draft] = []
+    characters = 0
+    for draft in drafts:
+        size = sum(len(chunk.content) for chunk in draft.chunks or ())
+        if batch and characters + size > _CHARACTERS_A_BATCH:
+            yield batch
+            batch, characters = [], 0
+        batch.append(draft)
+        characters += size
+    yield from filter(None, [batch])
+
+
+def _complete(draft: Draft, extracted: Extracted, embedder: Embedder, parser_model: str) -> None:
     document = draft.document
     # An earlier warning about the language may be about another embedder.
     kept = [warning for warning in extracted.warnings if not warning.startswith(_IN_LANGUAGE)]
-    warnings = [*document.parsed.warnings, *_language_warnings(document, extracted, embedder), *kept]
+    warnings = [*document.parsed.warnings, *_language_warnings(document, extracted, embedder, parser_model), *kept]
     extractions = [without_loose_ends(extraction) for extraction in extracted.extractions]
     if loose := sum(len(e.relations) for e in extracted.extractions) - sum(len(e.relations) for e in extractions):
         warnings.append(f"{loose:,} relations were left out, because an end is not an entity of their passage.")
@@ -123,18 +173,23 @@ def _complete(draft: Draft, extracted: Extracted, embedder: Embedder) -> None:
     draft.passages = make_passages(document.id, document.metadata, draft.chunks or [], extractions)
 
 
-def _language_warnings(document: StoredDocument, extracted: Extracted, embedder: Embedder) -> list[str]:
-    remedies = []
-    if embedder.spec.model == DEFAULT_MODEL:
-        remedies.append(f"set HOPLIGHT_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `hoplight reindex`")
-    if extracted.extractor.startswith(LOCAL):
-        remedies.append("set HOPLIGHT_EXTRACTOR=llm with an LLM chosen, for its graph")
-    if not remedies or (language := detect_language(document.parsed.text)) is None:
-        return []
-    return [
-        f"{_IN_LANGUAGE} {language}, and the default embedder and the local extractor are made for English. "
-        f"Keyword search works. To do better, {'; and '.join(remedies)}."
-    ]
+def _language_warnings(
+    document: StoredDocument, extracted: Extracted, embedder: Embedder, parser_model: str
+) -> list[str]:
+    language = detect_language(document.parsed.text)
+    warnings = []
+    if language and embedder.spec.model == DEFAULT_MODEL:
+        warnings.append(
+            f"{_IN_LANGUAGE} {language}, and the default embedder is made for English. Keyword search works. "
+            f"To do better, set HOPLIGHT_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `hoplight reindex`."
+        )
+    if extracted.extractor.startswith(LOCAL) and language != LANGUAGES.get(load_parser(parser_model).language):
+        warnings.append(
+            f"{_IN_LANGUAGE} {language or 'English'}, which the parser {parser_model} cannot read, so its graph has "
+            "only names and headings. To do better, set HOPLIGHT_PARSER_MODEL to a spaCy pipeline for that language, "
+            "or set HOPLIGHT_EXTRACTOR=llm with an LLM chosen."
+        )
+    return warnings
 
 
 def _outcome(draft: Draft, embedded: set[str]) -> AddOutcome:

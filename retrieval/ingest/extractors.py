@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from retrieval.errors import InputError
+from retrieval.providers.parser import load_parser
 from retrieval.records.base import Progress
-from retrieval.records.documents import Chunk
+from retrieval.records.documents import Chunk, Metadata
 from retrieval.records.extraction import Extraction
 from retrieval.resources import Resources
+from retrieval.settings import load_settings
 from retrieval.stores.catalog import Catalog
 
 if TYPE_CHECKING:
@@ -16,9 +18,12 @@ if TYPE_CHECKING:
 IMPORTED = "imported"
 LOCAL = "local"
 LLM = "llm"
+# A graph from an earlier local extractor is worth making again.
+LOCAL_NOW = f"{LOCAL} 2"
 
 # A document's title and chunks.
 Chunked = tuple[str, Sequence[Chunk]]
+Described = tuple[Metadata, Sequence[Chunk]]
 
 
 class Extracted(NamedTuple):
@@ -40,19 +45,31 @@ class CatalogReplyCache:
             tables.replies.put(key, reply)
 
 
+def extract_by_parser(resources: Resources, documents: Sequence[Described], progress: Progress) -> list[Extracted]:
+    from retrieval.ingest.extraction.local import extract
+
+    parser = load_parser(resources.settings.parser_model, progress)
+    return [Extracted(found, LOCAL_NOW) for found in extract(parser, documents, progress)]
+
+
 def extract_locally(title: str, chunks: Sequence[Chunk]) -> Extracted:
-    from retrieval.ingest.extraction.local import EXTRACTOR_VERSION, extract
+    from retrieval.ingest.extraction.local import extract
 
-    return Extracted(extract(title, chunks), f"{LOCAL} {EXTRACTOR_VERSION}")
+    return Extracted(
+        next(extract(load_parser(load_settings().parser_model), [(Metadata(title=title), chunks)])), LOCAL_NOW
+    )
 
 
-def extract_by_llm(resources: Resources, documents: Sequence[Chunked], progress: Progress) -> list[Extracted]:
+def extract_by_llm(
+    resources: Resources, documents: Sequence[Chunked], local: Sequence[Extracted], progress: Progress
+) -> list[Extracted]:
+    """`local` is what the parser found in each document, which backs the LLM up."""
     extractor, llm = llm_extractor(resources), resources.llm
     assert llm is not None, "there is no extractor without one"
     if calls := extractor.calls_needed(documents):
         progress(f"Sending {calls:,} passages to {llm.name} at {llm.destination}, one call each", 0, 1)
-    name = f"{LLM} {llm.name}"
-    return [Extracted(found, name, warnings) for found, warnings in extractor.extract(documents, progress)]
+    results = extractor.extract(documents, [each.extractions for each in local], progress)
+    return [Extracted(found, f"{LLM} {llm.name}", warnings) for found, warnings in results]
 
 
 def llm_extractor(resources: Resources) -> "LlmExtractor":

@@ -12,7 +12,7 @@ _ENGLISH_WORDS = frozenset(
 )
 # These are common words of other languages too.
 _SHARED_WORDS = frozenset("is was to by at or be for of had".split())
-_NAMES = {
+LANGUAGES = {
     "af": "Afrikaans", "am": "Amharic", "ar": "Arabic", "az": "Azerbaijani", "be": "Belarusian", "bg": "Bulgarian",
     "bn": "Bengali", "bs": "Bosnian", "ca": "Catalan", "cs": "Czech", "cy": "Welsh", "da": "Danish", "de": "German",
     "el": "Greek", "es": "Spanish", "et": "Estonian", "eu": "Basque", "fa": "Persian", "fi": "Finnish", "fr": "French",
@@ -61,7 +61,7 @@ def _is_mostly_other_script(words: list[str]) -> bool:
 def _foreign_language(text: str) -> str | None:
     scores = dict(_identifier().rank(text))
     best = max(scores, key=scores.__getitem__)
-    return _NAMES.get(best) if scores[best] - scores["en"] >= _MIN_LEAD_OVER_ENGLISH else None
+    return LANGUAGES.get(best) if scores[best] - scores["en"] >= _MIN_LEAD_OVER_ENGLISH else None
 
 
 @cache
@@ -69,5 +69,5 @@ def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    identifier.set_languages([code for code in ("en", *_NAMES) if code in identifier.labels])
+    identifier.set_languages([code for code in ("en", *LANGUAGES) if code in identifier.labels])
     return identifier

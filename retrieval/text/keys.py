@@ -1,10 +1,10 @@
 """The key that every way of writing one entity shares. Searches call this on each n-gram of a question."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 
-from retrieval.text import stopwords
-from retrieval.text.plurals import singular
+from retrieval.text.language import word_groups
 from retrieval.text.words import fold
 
 _ARTICLE = re.compile(r"^\W*(?:the|an?)\s+(?=\W*\w)", re.IGNORECASE)
@@ -16,6 +16,18 @@ _SPACED_INITIALS = re.compile(r"(?<=\b[a-z]) (?=[a-z]\b)")
 _QUALIFIER = re.compile(r"(?<=\S)\s*\([^()]*\)\s*$")
 
 
+def word_lists(name: str) -> dict[str, frozenset[str]]:
+    """The lists of a language file in which the first word of each line names its list."""
+    lists = defaultdict(list)
+    for label, *words in word_groups(name):
+        lists[label] += words
+    return {label: frozenset(words) for label, words in lists.items()}
+
+
+WORDS = word_lists("words")
+_IRREGULAR = dict(pair.split(":") for pair in WORDS["irregular"])
+
+
 @lru_cache(maxsize=200_000)
 def entity_key(name: str) -> str:
     """The same for any case, accents, number, possessive, punctuation or leading article; "" if no word is left.
@@ -24,9 +36,31 @@ def entity_key(name: str) -> str:
     """
     bare = _INVISIBLE.sub("", _POSSESSIVE.sub("", _ARTICLE.sub("", name)))
     words = _SPACED_INITIALS.sub("", " ".join(_WORD.findall(fold(bare).replace("&", " and "))))
-    if words in stopwords.ACRONYM_WORDS and (bare.isupper() or bare.count(".") > 1):
+    if words in WORDS["acronym"] and (bare.isupper() or bare.count(".") > 1):
         return words.upper()
     return " ".join(map(singular, words.split()))
+
+
+def singular(word: str) -> str:
+    """For a word in lower case. A stemmer would go too far: "market" and "marketing" are two things."""
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    if word.endswith(("smen", "rmen", "women")):
+        return word[:-2] + "an"
+    if len(word) < 4 or word[-1] != "s" or word in WORDS["unchanged"] or word.endswith(("ss", "us", "sis", "itis")):
+        return word
+    if word[:-1] in WORDS["plural-s"] or word.endswith(("ouses", "auses")):
+        return word[:-1]
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith(("yses", "theses")):
+        return word[:-2] + "is"
+    if (
+        word.endswith(("sses", "shes", "ches", "xes", "zzes", "oes", "uses"))
+        or word.removesuffix("es") in WORDS["plural-es"]
+    ):
+        return word[:-2]
+    return word[:-1]
 
 
 def without_qualifier(title: str) -> str:
@@ -34,13 +68,13 @@ def without_qualifier(title: str) -> str:
     return _QUALIFIER.sub("", title).strip()
 
 
-def _keys(*word_sets: frozenset[str]) -> frozenset[str]:
-    return frozenset(entity_key(word) for words in word_sets for word in words)
+def _keys(*lists: str) -> frozenset[str]:
+    return frozenset(entity_key(word) for name in lists for word in WORDS[name])
 
 
-_GRAMMAR = _keys(stopwords.FUNCTION_WORDS, stopwords.NUMBER_WORDS, stopwords.DATE_WORDS, stopwords.EMPTY_MODIFIERS)
+_GRAMMAR = _keys("function", "counting", "calendar", "empty")
 _POINTING_HEADS = (" example", " aspect", " reason", " instance")
-_FILLER = _keys(stopwords.FILLER_NOUNS, stopwords.FILLER_PHRASES)
+_FILLER = _keys("filler")
 
 
 @lru_cache(maxsize=200_000)

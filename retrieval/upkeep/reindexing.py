@@ -8,7 +8,7 @@ from retrieval.ingest.chunking import CHUNKER_VERSION, embedding_text, split_int
 from retrieval.ingest.drafts import Draft, chunks_of, index_drafts, prepare_drafts
 from retrieval.ingest.embedding import embed_missing
 from retrieval.ingest.estimate import estimate_calls
-from retrieval.ingest.extractors import IMPORTED, LOCAL, Extracted, extract_locally, llm_extractor
+from retrieval.ingest.extractors import IMPORTED, LOCAL, Extracted, llm_extractor
 from retrieval.ingest.importers.distribution import distribute
 from retrieval.ingest.passages import stored_chunks, texts_to_embed
 from retrieval.providers.embedder import Embedder
@@ -88,7 +88,9 @@ def _move_to(resources: Resources, embedder: Embedder, progress: Progress) -> li
         fitted = [_fitted(tables, document, embedder) for document in stored_documents(tables, tables.documents.all())]
         names = _given_names(tables)
     drafts = [draft for draft, _ in fitted]
-    prepare_drafts(resources, embedder, drafts, lambda _, done, total: progress("Reading", done, total))
+    prepare_drafts(
+        resources.using_extractor("local"), embedder, drafts, lambda _, done, total: progress("Reading", done, total)
+    )
     if failed := next((draft for draft in drafts if draft.failure), None):
         raise InputError(f"The library was not changed, because of {failed.document.metadata.title}: {failed.failure}")
     with resources.catalog.writing() as tables:
@@ -118,8 +120,7 @@ def _fitted(tables: Tables, document: StoredDocument, embedder: Embedder) -> tup
     title = document.metadata.title
     too_long = [embedder.count_tokens(embedding_text(title, chunk)) > embedder.window for chunk in chunks]
     if any(too_long) and document.extractor.startswith(LOCAL):
-        chunks = chunks_of(document.parsed, document.metadata, embedder)
-        return Draft(document, "updated", chunks=chunks, extracted=extract_locally(title, chunks)), True
+        return Draft(document, "updated"), True
     parts = [
         part
         for chunk, extraction, cut in zip(chunks, extractions, too_long, strict=True)

@@ -1,5 +1,10 @@
-from retrieval.ingest.extraction.local import extract
-from retrieval.records.documents import Chunk
+from retrieval.ingest.extraction import local
+from retrieval.providers.parser import load_parser
+from retrieval.records.documents import Chunk, Metadata
+
+
+def extract(title, chunks, subject=""):
+    return next(local.extract(load_parser("en_core_web_sm"), [(Metadata(title=title, subject=subject), chunks)]))
 
 
 def chunk(text, *headings):
@@ -16,4 +21,4 @@ def by_name(extraction):
 
 def triples(extraction):
     names = {mention.key: mention.name for mention in extraction.mentions}
-    return {(names[each.source], each.type, names[each.target]) for each in extraction.relations if each.directed}
+    return {(names[each.source], each.phrase, names[each.target]) for each in extraction.relations if each.directed}

@@ -5,8 +5,8 @@ import networkx as nx
 import pytest
 
 from benchmarks.extraction import best_connected, chunked_documents
-from retrieval.ingest.extraction.local import extract
 from retrieval.text.keys import entity_key
+from tests.extraction.helpers import extract
 from tests.shared_data import shared
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"

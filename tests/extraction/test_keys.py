@@ -50,4 +50,4 @@ def test_filler():
 def test_keys_load_no_tagger():
     code = "import sys, retrieval.text.keys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"nltk", "textblob", "retrieval.ingest.extraction.lexicon"} & set(loaded)
+    assert "spacy" not in loaded

@@ -1,5 +1,5 @@
-from retrieval.ingest.extraction.local import extract
 from retrieval.records.documents import Chunk
+from tests.extraction.helpers import extract
 
 
 def extracted(*sections):

@@ -8,19 +8,22 @@ from tests.extraction.helpers import extracted, triples
     ("text", "expected"),
     [
         ("Brand loyalty reduces price sensitivity.", {("brand loyalty", "reduces", "price sensitivity")}),
-        ("Stockouts increase customer churn.", {("stockouts", "increases", "customer churn")}),
-        ("Inflation is caused by excess demand.", {("excess demand", "leads to", "inflation")}),
-        ("In most towns, rents depend on wages.", {("rents", "depends on", "wages")}),
-        ("A tariff is a tax that raises prices.", {("tariff", "is a", "tax"), ("tariff", "increases", "prices")}),
-        ("A coupon is a type of discount.", {("coupon", "is a", "discount")}),
-        ("Ingvar Kamprad founded IKEA in 1943.", {("IKEA", "founded by", "Ingvar Kamprad")}),
-        ("Churn, also called attrition, hurts.", {("churn", "also called", "attrition")}),
-        ("We sell drinks such as tea and milk.", {("tea", "example of", "drinks"), ("milk", "example of", "drinks")}),
-        ("Tea contains water, caffeine and tannin.", {("tea", "includes", x) for x in ("water", "caffeine", "tannin")}),
-        ("The budget includes newspaper and radio advertising.", {("budget", "includes", "radio advertising")}),
+        ("In most towns, rents depend on wages.", {("rents", "depend on", "wages")}),
+        ("A tariff is a tax that raises prices.", {("tariff", "is a", "tax"), ("tariff", "raises", "prices")}),
+        ("A coupon is a type of discount.", {("coupon", "is a type of", "discount")}),
+        ("Tea contains water, caffeine and tannin.", {("tea", "contains", x) for x in ("water", "caffeine", "tannin")}),
+        ("We sell drinks such as tea and milk.", {(x, "is an example of", "drinks") for x in ("tea", "milk")}),
+        ("The cost of advertising reduces profit.", {("cost of advertising", "reduces", "profit")}),
+        ("Lower prices increase demand.", {("lower prices", "increase", "demand")}),
+        ("The NFA funds Aspen Pier.", {("NFA", "funds", "Aspen Pier")}),
+        ("Frost can damage vines.", {("frost", "can damage", "vines")}),
+        (
+            "Ingvar Kamprad founded IKEA in 1943.",
+            {("Ingvar Kamprad", "founded", "IKEA"), ("Ingvar Kamprad", "founded IKEA in", "1943")},
+        ),
     ],
-)  # fmt: skip
-def test_sure_patterns_are_typed_and_directed(text, expected):
+)
+def test_relations_keep_the_words_of_their_sentence(text, expected):
     assert triples(extracted(text)) == expected
 
 
@@ -32,25 +35,22 @@ def test_sure_patterns_are_typed_and_directed(text, expected):
         "No advertisement increases loyalty.",
         "Does advertising increase loyalty?",
         "If advertising increases loyalty, we win.",
-        "The cost of advertising reduces profit.",
-        "Lower prices increase demand.",
-        "Advertising increases the cost of bread.",
-        "Discounts cause shoppers to wait.",
-        "Makers provide the retailers or wholesalers with allowances.",
-        "He had large eyes like a frog.",
-        "Dealers sell Ford or Fiat cars.",
-        "In France, a meal takes hours.",
+        "Advertising would increase loyalty.",
+        "Critics claim that advertising increases loyalty.",
+        "It is a myth that advertising increases loyalty.",
+        "Advertising allegedly increases loyalty.",
+        "“Advertising increases loyalty,” he said.",
     ],
 )
-def test_doubtful_patterns_get_no_type(text):
+def test_what_is_denied_supposed_or_reported_is_no_arrow(text):
     assert triples(extracted(text)) == set()
 
 
 def test_sharing_a_sentence_is_undirected_and_bounded():
     text = "Between Paris, Rome, Vienna, Madrid, Lisbon, Dublin, Prague and Oslo lay long roads."
     relations = extracted(text).relations
-    assert len(relations) == 10, "of the 28 pairs"
-    assert {(each.type, each.directed, each.evidence) for each in relations} == {(CO_OCCURRENCE, False, text)}
+    assert len(relations) == 15, "of the 28 pairs"
+    assert {(r.type, r.phrase, r.directed, r.evidence) for r in relations} == {(CO_OCCURRENCE, "", False, text)}
 
 
 @pytest.mark.parametrize("text", ["Watch this video about Nike and brand equity.", "Is Nike about brand equity?"])

@@ -10,7 +10,6 @@ from typing import NamedTuple, Protocol
 from pydantic import ValidationError
 
 from retrieval.errors import ProviderError
-from retrieval.ingest.extraction import local
 from retrieval.ingest.extraction.llm_checks import Claims, check_claims
 from retrieval.providers.llm import Llm
 from retrieval.providers.prompts import prompt
@@ -47,8 +46,10 @@ class LlmExtractor:
         """How many calls `extract` would make, retries aside. Makes none."""
         return sum(self._cached(call.key) is None for call in self._calls(documents))
 
-    def extract(self, documents: Documents, progress: Progress) -> list[tuple[list[Extraction], list[str]]]:
-        """For each document (a title and its chunks), one extraction a chunk, and warnings."""
+    def extract(
+        self, documents: Documents, local: Sequence[Sequence[Extraction]], progress: Progress
+    ) -> list[tuple[list[Extraction], list[str]]]:
+        """For each document, one extraction a chunk, and warnings. `local` is what the parser found in each chunk."""
         calls = self._calls(documents)
         outcomes: dict[str, Outcome] = {call.key: claims for call in calls if (claims := self._cached(call.key))}
         progress(_STAGE, len(outcomes), len(calls))
@@ -56,8 +57,8 @@ class LlmExtractor:
             outcomes[key] = outcome
             progress(_STAGE, len(outcomes), len(calls))
         return [
-            self._checked(title, chunks, [outcomes[self._call(title, chunk).key] for chunk in chunks])
-            for title, chunks in documents
+            self._checked(found, chunks, [outcomes[self._call(title, chunk).key] for chunk in chunks])
+            for (title, chunks), found in zip(documents, local, strict=True)
         ]
 
     def _call(self, title: str, chunk: Chunk) -> _Call:
@@ -114,9 +115,9 @@ class LlmExtractor:
         return claims
 
     def _checked(
-        self, title: str, chunks: Sequence[Chunk], outcomes: Sequence[Outcome]
+        self, local: Sequence[Extraction], chunks: Sequence[Chunk], outcomes: Sequence[Outcome]
     ) -> tuple[list[Extraction], list[str]]:
-        extractions = list(local.extract(title, chunks))
+        extractions = list(local)
         causes: Counter[str] = Counter()
         entities = relations = 0
         for position, (chunk, outcome) in enumerate(zip(chunks, outcomes, strict=True)):

@@ -1,191 +1,315 @@
-"""Proper names: runs of capitalised words, with the small words and numerals that belong to them."""
+"""Proper names, dates and amounts. They are found before parsing, and the parser sees each as one word.
+
+Capitals say where a name starts and ends more reliably than a small pipeline does. The pipeline says which
+"and" or "for" belongs to a name, and what kind of thing it names.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from retrieval.ingest.extraction.lexicon import is_ordinary, listed_tag
-from retrieval.ingest.extraction.name_words import (
-    COMPASS,
-    HONORIFICS,
-    NAME_SUFFIXES,
-    NATIONALITIES,
-    PARTICLES,
-    RANKS,
-    TYPE_OF_WORD,
-    WEAK_CONNECTORS,
+from retrieval.ingest.extraction.sentences import (
+    FUNCTION_WORDS,
+    NAME_WORDS,
+    Sentence,
+    Span,
+    Usage,
+    Word,
+    is_title_line,
+    opens_clause,
 )
-from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.tagging import Word, word_at
-from retrieval.text.stopwords import DATE_WORDS, FUNCTION_WORDS
+from retrieval.records.extraction import AMOUNT, DATE, UNTYPED_NAME
+from retrieval.text.dates import find_dates, read_date
+from retrieval.text.keys import WORDS, entity_key
+from retrieval.text.numbers import find_amounts
 
-MAX_NAME_WORDS = 12
+PERSON, ORGANISATION, PLACE = "person", "organisation", "place"
+TYPE_OF_WORD = {
+    word: kind for kind in (PERSON, ORGANISATION, PLACE, "work", "event", "law") for word in NAME_WORDS[kind]
+}
+TITLES = NAME_WORDS["rank"] | NAME_WORDS["address"] | NAME_WORDS["office"]
 
+_MAX_NAME_WORDS = 12
+_TYPE_OF_LABEL = {"PERSON": PERSON, "PER": PERSON, "ORG": ORGANISATION, "GPE": PLACE, "LOC": PLACE, "FAC": PLACE}
+_TYPE_OF_LABEL |= {"WORK_OF_ART": "work", "EVENT": "event", "LAW": "law", "PRODUCT": "product"}
 _QUOTED = re.compile(r"""(?:["“]|``)\s?([^\W_][^"“”`]{0,90}?)[,.]?\s?(?:["”]|'')""")
-_NATIONALITY = re.compile(r"(?:an|ese|ish|ic|ch|i|ss|ek)$")
+_AFTER_WHOLE_NAME = frozenset("is was has had in at on to for with that which and or".split())
+_NUMBERED = re.compile(r"(?:1\d|20)\d\d(?:[-–]\d+)?|\d+(?:st|nd|rd|th)")
+_NATIONALITY = re.compile(r"(?:an|ese|ish|ic|ch|i|ss|ek|sh)$")
 
-_NEVER_ALONE = HONORIFICS - RANKS - {"ceo"}
-_YEAR = re.compile(r"[12]\d{3}(?:[-–]\d+)?")
-_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
-
-Run = tuple[int, int]
-
-
-def find_names(sentence: Sentence) -> list[Span]:
-    """Names in order, each with the names within it. Quoted titles come first, and may overlap the others."""
-    names = [_name(sentence, runs) for runs in _joined(sentence.words, list(_runs(sentence.words)))]
-    return [*_quoted_titles(sentence), *(name for name in names if name is not None)]
+# The first and last word of a stretch, what it names, and the word that the parser sees in its place.
+type Stretch = tuple[int, int, Span | None, str]
+type Label = tuple[int, int, str]
+type _Run = tuple[int, int]
 
 
-def is_proper_adjective(word: Word) -> bool:
-    """Such as "British" or "Victorian": capitalised, yet the name of nothing."""
-    last = word.text.rpartition("-")[2]
-    return last.lower() in NATIONALITIES or (_NATIONALITY.search(last) is not None and listed_tag(last) == "JJ")
+def find_values(sentence: Sentence) -> Iterator[Stretch]:
+    """Dates, and numbers that are written in digits."""
+    text = sentence.text
+    if not re.search(r"\d", text):
+        return
+    firsts = {word.start: index for index, word in enumerate(sentence.words)}
+    lasts = {word.end: index for index, word in enumerate(sentence.words)}
+    dates = find_dates(text)
+    # The years of the first millennium look like any number, but for where they stand.
+    for early in re.finditer(r"(?<=\bin )\d{3}(?=[,.] |\.?$)|(?<=[(–] )\d{3}(?= ?[–)])|(?<=[(–])\d{3}(?= ?[–)])", text):
+        if period := read_date(early[0]):
+            dates.append(period._replace(start=early.start(), end=early.end()))
+    values = [(period.start, period.end, period.key, DATE) for period in dates]
+    values += [(a.start, a.end, a.key, AMOUNT) for a in find_amounts(text) if re.search(r"\d", text[a.start : a.end])]
+    for start, end, key, kind in values:
+        if start in firsts and end in lasts:
+            span = Span(start, end, " ".join(text[start:end].split()), key, kind)
+            yield firsts[start], lasts[end], span, "1990" if kind == DATE else "500" if " " not in key else "millions"
 
 
-def _quoted_titles(sentence: Sentence) -> Iterator[Span]:
+def find_labelled_terms(sentence: Sentence) -> Iterator[Stretch]:
+    """Such as "hepatitis B" and "type 2", which are other things without their letter or number."""
+    for index, word in enumerate(sentence.words[1:], 1):
+        before, after = sentence.words[index - 1], sentence.at(index + 1)
+        is_letter = re.fullmatch(r"[A-HJ-Z]\d{0,2}", word.text) or (
+            re.fullmatch(r"[A-Z]\.", word.text) and not after.text
+        )
+        is_noun = before.text.isalpha() and before.lower not in FUNCTION_WORDS and len(before.text) > 2
+        is_common = before.text.islower() or (index == 1 and not after.text[:1].isupper())
+        is_numbered = before.lower in NAME_WORDS["label"] and re.fullmatch(r"\d|I{1,3}|IV", word.text)
+        if is_common and ((is_letter and is_noun and not before.lower.endswith("ed")) or is_numbered):
+            span = sentence.span(index - 1, index)
+            span.text = before.lower + " " + word.text.rstrip(".")
+            yield index - 1, index, span, "virus"
+
+
+def find_quoted_titles(sentence: Sentence) -> Iterator[Stretch]:
     for match in _QUOTED.finditer(sentence.text):
         inside = [i for i, word in enumerate(sentence.words) if match.start(1) <= word.start < match.end(1)]
         words = [sentence.words[i] for i in inside if sentence.words[i].text[0].isalpha()]
-        if not 1 <= len(words) <= MAX_NAME_WORDS or not (words[0].text[0].isupper() and words[-1].text[0].isupper()):
+        if not 2 <= len(words) <= _MAX_NAME_WORDS or not (words[0].text[0].isupper() and words[-1].text[0].isupper()):
             continue
-        small = FUNCTION_WORDS | PARTICLES
-        titled = all(word.text[0].isupper() or word.lower in small for word in words)
-        is_speech = len(words) == 1 and (match[0][-2] in ",!?" or words[0].lower in FUNCTION_WORDS)
-        if titled and not is_speech:
-            yield sentence.span(inside[0], inside[-1] + 1, is_name=True)
+        small = FUNCTION_WORDS | NAME_WORDS["particle"]
+        is_titled = all(word.text[0].isupper() or word.lower in small for word in words)
+        if is_titled and words[-1].text != "I" and match[1][-1] not in "!?":
+            yield inside[0], inside[-1], sentence.span(inside[0], inside[-1], UNTYPED_NAME), "Smith"
 
 
-def _runs(words: list[Word]) -> Iterator[Run]:
-    start = 0
-    while start < len(words):
-        if words[start].tag != "NNP" or _is_date(words, start):
-            start += 1
-            continue
-        end = start + 1
-        while step := _continuation(words, end):
-            end += step
-        yield start, end
-        start = end
+def find_names(sentence: Sentence, labels: Sequence[Label], usage: Usage) -> Iterator[Stretch]:
+    """Runs of capitalised words, with the small words and numerals that belong to them."""
+    finder = _Finder(sentence, labels, usage)
+    for runs in finder.groups():
+        if name := finder.name(runs):
+            first = runs[0][0] - (finder.written_with_number(runs) is not None)
+            stand_in = "American" if name.is_adjective else "London" if name.type == PLACE else "Smith"
+            yield first, runs[-1][1], name, stand_in
 
 
-def _is_date(words: list[Word], index: int) -> bool:
-    return words[index].lower in DATE_WORDS and word_at(words, index + 1).tag != "NNP"
+def type_by_wording(name: str) -> str:
+    """The type that a name's own words show, as those of "Bank of Norway" and "Dr. Holloway" do; else ""."""
+    words = re.split(r" (?:of|for|on) ", name.lower())[0].replace(",", "").split()
+    if not words or " " not in name:
+        return ""
+    if (by_head := TYPE_OF_WORD.get(words[-1].rstrip("."), PERSON)) != PERSON:
+        return by_head
+    if words[0] in ("lake", "mount", "river"):
+        return PLACE
+    is_titled = words[0] in NAME_WORDS["address"] | NAME_WORDS["rank"] or words[-1] in NAME_WORDS["rank"]
+    return PERSON if is_titled or re.fullmatch(r"\w+ (?:[A-Z]\. )+\w+", name) else ""
 
 
-def _continuation(words: list[Word], index: int) -> int:
-    """How many more words the name takes at `index`."""
-    word, after = word_at(words, index), word_at(words, index + 1)
-    if word.tag == "NNP":
-        return 1
-    if word.text == "I":
-        return int(after.tag[:2] not in ("VB", "MD", "RB") or after.lower in ("was", "is"))
-    if word.text.isdigit() and len(word.text) < 4 and words[index - 1].lower not in DATE_WORDS:
-        return int(after.tag not in ("NNS", "NN", "SYM", "CD") and after.lower not in DATE_WORDS)
-    touches = word.text in "-–" and word.start == words[index - 1].end
-    if (word.lower in PARTICLES or touches) and word.lower != "do" and after.tag == "NNP":
-        return 2
-    if word.lower in PARTICLES and after.lower in PARTICLES and word_at(words, index + 2).tag == "NNP":
-        return 3
-    return 2 if word.text == "," and after.lower in NAME_SUFFIXES else 0
+class _Finder:
+    def __init__(self, sentence: Sentence, labels: Sequence[Label], usage: Usage) -> None:
+        self._sentence, self._labels, self._usage = sentence, labels, usage
+        self._words, self._at = sentence.words, sentence.at
+        self._is_title_line = is_title_line(sentence)
 
+    def groups(self) -> list[list[_Run]]:
+        groups: list[list[_Run]] = []
+        for run in self._runs():
+            if groups and run[1] - groups[-1][0][0] < _MAX_NAME_WORDS and self._belongs(groups[-1], run):
+                groups[-1].append(run)
+            else:
+                groups.append([run])
+        return groups
 
-def _joined(words: list[Word], runs: list[Run]) -> list[list[Run]]:
-    groups: list[list[Run]] = []
-    for run in runs:
-        if groups and run[1] - groups[-1][0][0] <= MAX_NAME_WORDS and _belongs(words, groups[-1], run):
-            groups[-1].append(run)
-        else:
-            groups.append([run])
-    return groups
+    def name(self, runs: list[_Run]) -> Span | None:
+        written_first, last = runs[0][0], runs[-1][1]
+        first = self._after_titles(*runs[0])
+        if last - first >= _MAX_NAME_WORDS or (first == last and not self._names_alone(self._words[first])):
+            return None
+        name = self._span(first, last)
+        if first > written_first and name.type == UNTYPED_NAME:
+            name.type = PERSON
+        parts = [*((run[0], last) for run in runs[1:]), (first, runs[0][1]), *runs[1:-1], *self._readings(first, last)]
+        if self._words[written_first].lower in NAME_WORDS["rank"]:
+            parts.append((written_first, last))
+        for start, end in dict.fromkeys(parts):
+            follows_of = self._at(start - 1).lower == "of" and not self._usage.is_lower_case(self._words[start].text)
+            is_distinct = end > start or follows_of or (self._is_distinct(self._words[start]) and len(runs) == 1)
+            if (start, end) != (first, last) and is_distinct and self._at(start - 1).lower != "and":
+                name.inner.append(self._span(start, end))
+        if numbered := self.written_with_number(runs):
+            numbered.inner, name.inner = [name, *name.inner], []
+            return numbered
+        return name if name.key else None
 
-
-def _belongs(words: list[Word], group: list[Run], run: Run) -> bool:
-    left, right = words[slice(*group[-1])], words[slice(*run)]
-    gap = [word.lower for word in words[group[-1][1] : run[0]]]
-    if len(gap) > 2 or (len(right) == 1 and is_proper_adjective(right[0])):
-        return False
-    if gap in (["of"], ["of", "the"]):
-        is_employee = len(left) > 1 and not any(is_ordinary(word.text) for word in left) and len(right) > 1
-        return not is_employee and not left[-1].text.isupper()
-    if gap == [","]:
-        rank = right[-1].lower in RANKS and len(right) <= 2
-        return rank and word_at(words, run[1]).lower == "of" and len(group) == 1
-    if gap == [",", *gap[1:]] and len(gap) == 2:
-        return _ORDINAL.fullmatch(gap[1]) is not None and right[0].lower in RANKS
-    plain_left, plain_right = (all(is_ordinary(word.text) for word in side) for side in (left, right))
-    if gap == ["the"]:
-        return len(right) == 1 and plain_right
-    if gap == ["'s"]:
-        return plain_right and right[-1].lower in TYPE_OF_WORD
-    if gap in (["for"], ["on"]) and TYPE_OF_WORD.get(left[-1].lower.rstrip("s")) == "organisation":
-        return plain_right
-    if gap == ["for"] and left[-1].lower in ("award", "prize", "center", "centers", "centre"):
-        return True
-    if gap[:1] == ["and"]:
-        in_list = word_at(words, group[0][0] - 1).text == ","
-        one_word = (
-            len(left) == 1 and not in_list and (len(right) == 1 or len(group) > 1 or right[-1].lower in TYPE_OF_WORD)
-        )
-        return len(gap) == 1 and one_word and plain_left and plain_right
-    no_heads = left[-1].lower not in TYPE_OF_WORD and right[-1].lower not in TYPE_OF_WORD
-    return plain_left and plain_right and no_heads and all(word in WEAK_CONNECTORS for word in gap) and gap[0] != "is"
-
-
-def _name(sentence: Sentence, runs: list[Run]) -> Span | None:
-    words = sentence.words
-    written_start, end = runs[0][0], runs[-1][1]
-    start = _after_titles(words, *runs[0])
-    if end - start > MAX_NAME_WORDS or (end - start == 1 and not _names_alone(words[start])):
+    def written_with_number(self, runs: list[_Run]) -> Span | None:
+        """Such as "2002 Winter Olympics" and "3rd Infantry Regiment"."""
+        first, last = runs[0][0], runs[-1][1]
+        before, kind = self._at(first - 1).text, TYPE_OF_WORD.get(self._words[last].lower)
+        if last > first and _NUMBERED.fullmatch(before) and (kind == "event" or not before[-1].isdigit()):
+            return self._span(first - 1, last)
         return None
-    name = sentence.span(start, end, is_name=True)
-    titled_start = written_start if words[written_start].lower in RANKS else start
-    parts = [(titled_start, end), *((run[0], end) for run in runs[1:]), (start, runs[0][1]), *runs[1:-1]]
-    for first, last in dict.fromkeys(parts):
-        alone = words[first]
-        is_place = (
-            word_at(words, first - 1).lower == "of" and TYPE_OF_WORD.get(word_at(words, first - 2).lower) == "place"
+
+    def _span(self, first: int, last: int) -> Span:
+        span = self._sentence.span(first, last, UNTYPED_NAME)
+        label = self._label(last, last) if self._label(first, first) else ""
+        if first == last and self._is_adjective(first):
+            span.is_adjective, span.type = True, PLACE if _NATIONALITY.search(span.text) else UNTYPED_NAME
+        else:
+            span.type = type_by_wording(span.text) or _TYPE_OF_LABEL.get(
+                self._label(first, last) or label, UNTYPED_NAME
+            )
+        return span
+
+    def _label(self, first: int, last: int) -> str:
+        start, end = self._words[first].start, self._words[last].end
+        return next((label for a, b, label in self._labels if a <= start and end <= b + 1), "")
+
+    def _is_adjective(self, index: int) -> bool:
+        last_part = self._words[index].lower.rpartition("-")[2]
+        is_listed = _NATIONALITY.search(last_part) and self._usage.lemma(last_part, "adj")
+        label = self._label(index, index)
+        return label in ("NORP", "LANGUAGE") or bool(is_listed and label not in ("PERSON", "GPE"))
+
+    def _runs(self) -> Iterator[_Run]:
+        first = 0
+        while first < len(self._words):
+            if not self._opens_name(first):
+                first += 1
+                continue
+            last = first
+            while step := self._continuation(last + 1):
+                last += step
+            # "American John Smith" is John Smith.
+            if last > first and self._is_adjective(first) and self._label(first, first) == "NORP":
+                yield first, first
+                first += 1
+                continue
+            yield first, last
+            first = last + 1
+
+    def _is_capitalised(self, index: int) -> bool:
+        word = self._at(index)
+        has_capital = word.text[:1].isupper() or (word.text[1:4] != word.lower[1:4] and word.text[:1].isalnum())
+        is_compound = "-" in word.text and re.search(r"-[a-z]+(?:ed|ing|orn|ade|wn)$|-(?:like|style|wide)$", word.text)
+        return has_capital and word.unit is None and word.text != "I" and not is_compound
+
+    def _opens_name(self, index: int) -> bool:
+        word, usage = self._words[index], self._usage
+        if not self._is_capitalised(index):
+            return False
+        goes_on = self._continuation(index + 1) > 0
+        if word.lower in WORDS["calendar"] and not (goes_on and self._label(index, index) != "DATE"):
+            return False
+        is_acronym = word.text.isupper() and (word.text in ("US", "IT", "WHO") or bool(self._label(index, index)))
+        if word.lower in FUNCTION_WORDS and not (is_acronym and len(word.text) > 1):
+            return goes_on and not opens_clause(self._sentence, index) and word.lower not in ("the", "a", "an")
+        if self._is_title_line:
+            return not usage.is_lower_case(word.text) and (
+                usage.written[word.text] > 0 or not usage.is_listed(word.text)
+            )
+        if not opens_clause(self._sentence, index) or word.text[1:] != word.lower[1:] or word.lower in TITLES:
+            return True
+        is_labelled = self._label(index, index) in (*_TYPE_OF_LABEL, "NORP")
+        if goes_on:
+            is_modifier = word.lower in WORDS["empty"] or word.lower.endswith(("ly", "ing", "ed"))
+            is_plain = usage.is_ordinary(word.text) and (is_modifier or not usage.lemma(word.lower, "noun"))
+            is_common = usage.is_lower_case(word.text) and not usage.written[word.text]
+            return (is_labelled and not (is_common and is_modifier)) or not (is_plain or is_common)
+        if usage.written[word.text] or usage.written[word.lower]:
+            return not usage.is_lower_case(word.text)
+        return is_labelled or (
+            self._at(index + 1).lower == "and" and self._at(index + 2).lower in NAME_WORDS["partner"]
         )
-        is_distinct = is_place or (_is_distinct(alone) and first > start)
-        if (first, last) != (start, end) and (last - first > 1 or is_distinct):
-            name.inner.append(sentence.span(first, last, is_name=True))
-    name.inner.extend(sentence.span(first, last, is_name=True) for first, last in _variants(words, start, end))
-    return name
 
+    def _continuation(self, index: int) -> int:
+        """How many more words the name takes at `index`."""
+        word, after = self._at(index), self._at(index + 1)
+        if self._is_capitalised(index):
+            return 1
+        if word.text == "I":
+            return int(after.lower in ("of", ",", ".", "(", "and", "was", "is", "'s", ""))
+        if word.text.isdigit() and len(word.text) < 4 and self._at(index - 1).lower not in WORDS["calendar"]:
+            return int(not after.text[:1].isalnum() or after.lower in FUNCTION_WORDS) if after.text != "%" else 0
+        if word.lower == "'s":
+            # "Trader Joe's" owns nothing that follows it.
+            owns_nothing = after.lower in _AFTER_WHOLE_NAME or not after.text[:1].isalnum()
+            return int(
+                owns_nothing and after.text not in ("“", '"', "‘", "$", "(") and word.start == self._at(index - 1).end
+            )
+        particles = NAME_WORDS["particle"]
+        touches = word.text in ("–", "/", ".") and word.start == self._at(index - 1).end and word.end == after.start
+        is_initial = word.text == "." and len(self._at(index - 1).text) == 1
+        if (word.lower in particles or (touches and word.text != "/") or is_initial) and self._is_capitalised(
+            index + 1
+        ):
+            return 2
+        if word.lower in particles and after.lower in particles and self._is_capitalised(index + 2):
+            return 3
+        # A nickname between quotation marks.
+        if word.text in ('"', "“") and self._at(index + 2).text in ('"', "”") and self._is_capitalised(index + 1):
+            return 4 if self._is_capitalised(index + 3) else 0
+        return 2 if word.text == "," and after.lower in NAME_WORDS["suffix"] | NAME_WORDS["legal"] - {"limited"} else 0
 
-def _variants(words: list[Word], start: int, end: int) -> Iterator[Run]:
-    """Other readings of a name: with its year or ordinal, without a nationality, or without its "River"."""
-    if end - start < 2:
-        return
-    before, head = word_at(words, start - 1).text, words[end - 1].lower
-    if _ORDINAL.fullmatch(before) or (_YEAR.fullmatch(before) and TYPE_OF_WORD.get(head) == "event"):
-        yield start - 1, end
-    if is_proper_adjective(words[start]) and end - start > 2 and words[start + 1].tag == "NNP":
-        yield start + 1, end
-    if any(word.tag != "NNP" for word in words[start:end]):
-        return
-    if words[start].lower in COMPASS and _is_distinct(words[start + 1]):
-        yield start + 1, end
-    if head in TYPE_OF_WORD:
-        last = next((index for index in range(end - 2, start - 1, -1) if _is_distinct(words[index])), None)
-        if last is not None:
-            yield start, last + 1
+    def _belongs(self, group: list[_Run], run: _Run) -> bool:
+        (left_first, left_last), (first, last) = group[-1], run
+        left, right = self._words[left_first : left_last + 1], self._words[first : last + 1]
+        gap = [word.lower for word in self._words[left_last + 1 : first]]
+        if (
+            not 0 < len(gap) <= 2
+            or (first == last and self._is_adjective(first))
+            or left[-1].lower in NAME_WORDS["legal"]
+        ):
+            return False
+        label = self._label(left_last, first)
+        is_headed = TYPE_OF_WORD.get(left[-1].lower, PERSON) != PERSON
+        if gap in (["of"], ["of", "the"]):
+            is_office = left[-1].lower in NAME_WORDS["office"] or (left[-1].text.isupper() and len(left[-1].text) > 3)
+            is_employee = len(left) > 1 and self._label(left_first, left_last) == "PERSON" and len(right) > 1
+            return not (is_office or is_employee or self._is_adjective(left_last)) or is_headed
+        if gap[0] == ",":
+            is_rank = right[-1].lower in NAME_WORDS["rank"] and len(right) <= 2 and self._at(last + 1).lower == "of"
+            return is_rank and len(group) == 1 and (len(gap) == 1 or _NUMBERED.fullmatch(gap[1]) is not None)
+        if gap == ["the"]:
+            return first == last and self._usage.lemma(right[0].lower, "adj") is not None and not is_headed
+        if gap == ["'s"]:
+            return TYPE_OF_WORD.get(right[-1].lower, PERSON) != PERSON and not is_headed and bool(label)
+        is_plain = self._usage.is_listed(left[-1].text) and self._usage.is_listed(right[0].text)
+        if gap == ["and"]:
+            if first == last and right[0].lower in NAME_WORDS["partner"]:
+                return True
+            is_one_body = len(left) == 1 and not is_headed and (right[-1].lower in TYPE_OF_WORD or len(group) > 1)
+            return is_plain and (label in ("WORK_OF_ART", "LAW") or (is_one_body and label in ("ORG", "GPE", "EVENT")))
+        if gap in (["for"], ["on"]) and (is_headed or left[-1].lower in ("award", "prize", "center", "centre")):
+            return is_plain and bool(label)
+        return label in ("WORK_OF_ART", "LAW") and all(word in FUNCTION_WORDS for word in gap)
 
+    def _readings(self, first: int, last: int) -> Iterator[_Run]:
+        """Names within a name: "Korea" in "South Korea", and "Hudson" in "Hudson River"."""
+        if last > first and self._words[first].lower in NAME_WORDS["compass"]:
+            yield first + 1, last
+        if last > first and TYPE_OF_WORD.get(self._words[last].lower) == PLACE:
+            yield first, last - 1
 
-def _is_distinct(word: Word) -> bool:
-    return not is_ordinary(word.text) and _names_alone(word)
+    def _is_distinct(self, word: Word) -> bool:
+        return not self._usage.is_ordinary(word.text) and self._names_alone(word)
 
+    def _after_titles(self, first: int, last: int) -> int:
+        """Where the name proper starts, past "President" or "Dr.". A lone surname keeps its title."""
+        if TYPE_OF_WORD.get(self._words[last].lower.rstrip("."), PERSON) != PERSON:
+            return first
+        titled = (index + 1 for index in range(last - 2, first - 1, -1) if self._words[index].lower in TITLES)
+        return next((start for start in titled if self._words[start].lower not in TITLES), first)
 
-def _after_titles(words: list[Word], start: int, end: int) -> int:
-    """Where the name proper starts, past "President", "Dr." or a capitalised "The"."""
-    if words[start].lower in ("the", "a", "an") and end - start > 1:
-        return start
-    for index in range(end - 3, start - 1, -1):
-        if words[index].lower in HONORIFICS and words[end - 1].lower not in TYPE_OF_WORD:
-            return index + 1
-    return start
-
-
-def _names_alone(word: Word) -> bool:
-    is_small = word.lower in FUNCTION_WORDS and not word.text.isupper()
-    is_letter = len(word.text.rstrip(".")) < 2 or word.text in ("II", "III", "IV")
-    return not (is_small or is_letter or word.lower.rstrip(".") in _NEVER_ALONE or is_proper_adjective(word))
+    @staticmethod
+    def _names_alone(word: Word) -> bool:
+        is_small = word.lower in FUNCTION_WORDS and not word.text.isupper()
+        is_letter = len(entity_key(word.text)) < 2 or word.text in ("II", "III", "IV")
+        return not (is_small or is_letter or word.lower in NAME_WORDS["address"] | NAME_WORDS["suffix"])

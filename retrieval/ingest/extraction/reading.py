@@ -1,32 +1,45 @@
-"""One document, parsed: its sentences with their spans and statements, and what each passage is about."""
+"""Reading documents: their sentences with names, terms and statements, and what each passage is about."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
-from retrieval.ingest.extraction import references
-from retrieval.ingest.extraction.acronyms import Acronym, find_acronyms
-from retrieval.ingest.extraction.definitions import defined_terms, opening_term
-from retrieval.ingest.extraction.grammar import encode
-from retrieval.ingest.extraction.lexicon import listed_tag
-from retrieval.ingest.extraction.name_words import TYPE_OF_WORD
-from retrieval.ingest.extraction.patterns import find_statements
-from retrieval.ingest.extraction.phrases import KnownTerms, find_spans
-from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.tagging import NOUNS, Habits, split_words, tag, word_at
-from retrieval.ingest.extraction.topics import heading_topics, is_one_entity, title_topics
-from retrieval.records.documents import Chunk
+from retrieval.ingest.extraction import names, references
+from retrieval.ingest.extraction.sentences import (
+    FINITE_VERBS,
+    FUNCTION_WORDS,
+    Sentence,
+    Span,
+    Usage,
+    Word,
+    parse,
+    split_words,
+)
+from retrieval.ingest.extraction.statements import find_statements
+from retrieval.ingest.extraction.terms import (
+    Acronym,
+    KnownPhrases,
+    defined_terms,
+    find_acronyms,
+    find_spans,
+    opening_term,
+)
+from retrieval.ingest.extraction.topics import find_topics, title_entity
+from retrieval.ingest.extraction.wording import TYPES
+from retrieval.ingest.language import LANGUAGES, detect_language
+from retrieval.providers.parser import Parser
+from retrieval.records.base import Progress
+from retrieval.records.documents import Chunk, Metadata
 from retrieval.text.keys import is_filler
-from retrieval.text.sentences import sentences as split_sentences
-from retrieval.text.stopwords import VAGUE_NOUNS
+from retrieval.text.sentences import sentence_spans
 
-# A heading that stands under this many others is part of the layout, such as "Key Terms".
-BOILERPLATE_PARENTS = 4
 # Longer runs of words are tables or word lists, not statements.
-MAX_STATEMENT_WORDS = 120
-
-_LIFE_DATES = re.compile(r"\bborn\b|\([^()]*\d{3,4}\s*[-–—][^()]*\d{3,4}[^()]*\)\s*,?\s*was\b")
+_MAX_SENTENCE_WORDS = 150
+# A passage shorter than this says too little about its language, and is taken to be in its document's.
+_SHORT_PASSAGE = 200
+_LONGEST_TO_MEND = 30
+_SPEECH = re.compile(r'“[^”\n]*”?|(?<!\w)‘[^\n]*?(?:’(?!\w)|$)|(?<![\w.,])"[^"\n]*"', re.MULTILINE)
 
 
 @dataclass(slots=True)
@@ -34,141 +47,181 @@ class ReadPassage:
     sentences: list[Sentence]
     topics: list[Span] = field(default_factory=list)
     acronyms: list[Acronym] = field(default_factory=list)
+    is_table: bool = False
 
 
 @dataclass(slots=True)
 class Reading:
     passages: list[ReadPassage]
-    # The entity that the title names, and its type where the opening sentence gives it.
+    usage: Usage
+    # The entity that the title names, in a document that is about it throughout.
     subject: Span | None = None
-    subject_type: str = ""
-
-    @property
-    def names_in_title(self) -> list[Span]:
-        return self.subject.inner if self.subject else []
+    # Other keys that stand for an entity in any document, by its key.
+    short_keys: dict[str, set[str]] = field(default_factory=dict)
 
     @property
     def sentences(self) -> list[Sentence]:
         return [sentence for passage in self.passages for sentence in passage.sentences]
 
 
-def read(title: str, chunks: Sequence[Chunk]) -> Reading:
-    reading = Reading([_split(chunk.content) for chunk in chunks])
-    sentences = reading.sentences
-    habits = Habits(sentence.words for sentence in sentences)
+def read(
+    parser: Parser, documents: Sequence[tuple[Metadata, Sequence[Chunk]]], progress: Progress
+) -> Iterator[Reading]:
+    """The models are run over all the documents at once, which is much faster than over each short one."""
+    readings = [_split(parser, metadata.title, chunks) for metadata, chunks in documents]
+    sentences = [sentence for reading in readings for sentence in reading.sentences]
+    with_names = [
+        sentence for reading in readings for sentence in reading.sentences if _may_name(sentence, reading.usage)
+    ]
+    labels = dict(zip(with_names, parser.names([sentence.text for sentence in with_names], progress), strict=True))
+    for reading in readings:
+        _join_units(reading, labels)
+    parse(parser, sentences, progress)
+    _parse_again(parser, readings)
+    for reading, (metadata, _) in zip(readings, documents, strict=True):
+        _understand(reading, metadata, is_english=parser.language == "en")
+        yield reading
+
+
+def _split(parser: Parser, title: str, chunks: Sequence[Chunk]) -> Reading:
+    passages = []
+    of_document = detect_language("\n".join(chunk.content for chunk in chunks if not chunk.table))
+    for chunk in chunks:
+        text = chunk.content
+        language = of_document if len(text) < _SHORT_PASSAGE or len(chunks) == 1 else detect_language(text)
+        is_known = chunk.table is None and language == LANGUAGES.get(parser.language)
+        speech = [match.span() for match in _SPEECH.finditer(text) if " " in match[0].strip('" ')]
+        sentences = []
+        for start, end in sentence_spans(text):
+            sentence = split_words(parser, text[start:end])
+            sentence.is_parsed = is_known and len(sentence.words) <= _MAX_SENTENCE_WORDS
+            sentence.opens_paragraph = start == 0 or text[start - 1] == "\n"
+            sentence.speech = [(first - start, last - start) for first, last in speech if first < end and last > start]
+            sentences += [sentence] if sentence.words else []
+        passages.append(ReadPassage(sentences, is_table=chunk.table is not None))
+    usage = Usage(parser, (sentence for passage in passages if not passage.is_table for sentence in passage.sentences))
+    titled = title_entity(parser, title, usage)
+    for passage, topics in zip(passages, find_topics(parser, title, titled, chunks, usage), strict=True):
+        passage.topics = topics
+    opens_with_it = titled is not None and bool(passages) and titled in passages[0].topics
+    return Reading(passages, usage, titled if opens_with_it else None)
+
+
+def _may_name(sentence: Sentence, usage: Usage) -> bool:
+    """Most of a textbook's sentences have no capital but the first, and are spared the search for names."""
+    first = sentence.words[0]
+    is_plain = first.lower in FUNCTION_WORDS or usage.is_lower_case(first.text)
+    return sentence.is_parsed and not (is_plain and sentence.text[1:] == sentence.text[1:].lower())
+
+
+def _join_units(reading: Reading, labels: dict[Sentence, list[names.Label]]) -> None:
+    """Make one word of each name, value and known term."""
+    usage = reading.usage
+    parsed = [sentence for sentence in reading.sentences if sentence.is_parsed]
+    openings = {sentence: term for sentence in parsed if (term := opening_term(sentence, usage))}
+    long_forms: dict[Sentence, list[names.Stretch]] = {}
     for passage in reading.passages:
         for sentence in passage.sentences:
-            tag(sentence.words, habits)
-            passage.acronyms.extend(find_acronyms(sentence))
-    _find_topics(reading, title, chunks, habits)
-    known = KnownTerms(_known_terms(reading))
+            for acronym, first, last in find_acronyms(sentence) if "(" in sentence.text else ():
+                passage.acronyms.append(acronym)
+                stretch = (first, last, acronym.long, "Smith" if acronym.long.is_name else "product")
+                long_forms.setdefault(sentence, []).append(stretch)
+    vouched = [
+        *(topic for passage in reading.passages for topic in passage.topics),
+        *(acronym.long for passage in reading.passages for acronym in passage.acronyms),
+        *(term for _, _, term, _ in openings.values() if term),
+    ]
+    # A plain compound needs no help: the parser finds it, and knows when "customer needs" is a clause.
+    hard = [span for span in vouched if " " in span.key and not FUNCTION_WORDS.isdisjoint(span.key.split()[1:-1])]
+    subject = [reading.subject] if reading.subject and reading.subject.is_name else []
+    known = KnownPhrases([*_of_compounds(parsed, usage), *hard, *subject])
+    for sentence in reading.sentences:
+        found = names.find_names(sentence, labels.get(sentence, ()), usage)
+        # Where readings overlap the longest wins, and of two as long the earlier.
+        stretches = [*known.find(sentence), *long_forms.get(sentence, ()), *names.find_labelled_terms(sentence)]
+        stretches += [*names.find_values(sentence), *found, *names.find_quoted_titles(sentence)]
+        stretches += [openings[sentence]] if sentence in openings else []
+        sentence.join(_longest_first(stretches))
+
+
+def _longest_first(stretches: list[names.Stretch]) -> list[names.Stretch]:
+    """A name that loses to a longer reading is still mentioned within it, and tells the type of an equal one."""
+    ordered = sorted(stretches, key=lambda stretch: stretch[0] - stretch[1])
+    named = [(first, last, span) for first, last, span, _ in ordered if span and span.is_name]
+    for first, last, span, _ in ordered if named else ():
+        for start, end, name in named if span and not span.is_value else ():
+            if span is None or name is span or not first <= start <= end <= last:
+                continue
+            if (start, end) == (first, last):
+                span.type = name.type if span.type == "name" else span.type
+            elif not span.is_name and all(name.key != each.key for each in span.inner):
+                span.inner.append(name)
+    return ordered
+
+
+def _of_compounds(sentences: Sequence[Sentence], usage: Usage) -> Iterator[Span]:
+    """Such as "economies of scale" and "willingness to pay", which are terms if the document keeps repeating them."""
+    found: dict[str, list[Span]] = {}
     for sentence in sentences:
-        sentence.spans = find_spans(sentence, known)
-    _resolve_references(reading, title)
-    for sentence in sentences:
-        if sentence.is_english and len(sentence.words) <= MAX_STATEMENT_WORDS:
-            encoded = encode(sentence)
-            sentence.statements = find_statements(sentence, encoded)
-            sentence.defined = defined_terms(sentence, encoded)
-    return reading
+        for index, word in enumerate(sentence.words):
+            if word.lower not in ("of", "to"):
+                continue
+            head, tail, after = (sentence.at(index + step) for step in (-1, 1, 2))
+            is_whole = after.lower in FUNCTION_WORDS - {"a", "an", "the", "their", "its"} or not after.text.isalpha()
+            fits = usage.lemma(tail.lower, "noun") if word.lower == "of" else head.lower.endswith(("ness", "sity"))
+            if fits and is_whole and tail.text.islower() and usage.lemma(head.lower, "noun") and after.lower != "'s":
+                span = sentence.span(index - 1, index + 1)
+                span.text = span.text.lower()
+                if FUNCTION_WORDS.isdisjoint((head.lower, tail.lower)) and not is_filler(span.key.split()[-1]):
+                    found.setdefault(span.key, []).append(span)
+    for key, spans in found.items():
+        head = spans[0].text.split()[0]
+        # "Word of mouth" is much of what is said of words; "type of product" is little of what is said of types.
+        is_idiom = not is_filler(key.split()[0]) or len(spans) * 5 >= usage.written[head]
+        if is_idiom and (len(spans) >= 3 or " to " in key):
+            yield spans[0]
 
 
-def _split(text: str) -> ReadPassage:
-    sentences = [Sentence(each, words) for each in split_sentences(text) if (words := split_words(each))]
-    plain = [word.text for s in sentences for word in s.words if word.text.isalpha() and word.text == word.lower]
-    known = sum(len(word) > 2 and listed_tag(word) not in ("", "FW", "NNP") for word in plain)
-    if known < 0.4 * sum(len(word) > 2 or not word.isascii() for word in plain):
-        for sentence in sentences:
-            sentence.is_english = False
-    return ReadPassage(sentences)
+def _parse_again(parser: Parser, readings: Sequence[Reading]) -> None:
+    """In "The agency funds Aspen Pier" the parser may see no verb. It does once the only candidate is made plain."""
+    doubtful = []
+    for reading in readings if parser.language == "en" else ():
+        for sentence in reading.sentences:
+            if sentence.is_parsed and (verb := _missed_verb(sentence, reading.usage)):
+                verb.stand_in = "owned" if verb.lower.endswith("ed") else "owns" if verb.lower[-1] == "s" else "owe"
+                for word in sentence.words:
+                    word.head, word.children = None, ()
+                doubtful.append(sentence)
+    parse(parser, doubtful)
 
 
-def _find_topics(reading: Reading, title: str, chunks: Sequence[Chunk], habits: Habits) -> None:
-    parents = defaultdict(set)
-    for chunk in chunks:
-        for depth, heading in enumerate(chunk.headings):
-            parents[heading].add(chunk.headings[:depth])
-    topics = {h: heading_topics(h, habits) if len(under) < BOILERPLATE_PARENTS else [] for h, under in parents.items()}
-    titled = title_topics(title, habits) if parents.keys() <= {title} else []
-    for chunk, passage in zip(chunks, reading.passages, strict=True):
-        passage.topics = titled or (topics[chunk.headings[-1]] if chunk.headings else [])
-    if titled and is_one_entity(title):
-        reading.subject = titled[0]
-
-
-def _known_terms(reading: Reading) -> Iterator[Span]:
-    for passage in reading.passages:
-        yield from passage.topics
-        yield from (acronym.long for acronym in passage.acronyms)
-    english = [sentence for sentence in reading.sentences if sentence.is_english]
-    yield from (term for sentence in english if (term := opening_term(sentence)))
-    compounds = [term for sentence in english for term in _of_compounds(sentence)]
-    counts = Counter(term.key for term in compounds)
-    yield from (term for term in compounds if counts[term.key] >= 2)
-
-
-def _of_compounds(sentence: Sentence) -> Iterator[Span]:
-    """Such as "economies of scale", which are terms if the document keeps repeating them."""
+def _missed_verb(sentence: Sentence, usage: Usage) -> Word | None:
     words = sentence.words
-    for index in range(1, len(words) - 1):
-        if words[index].lower == "of" and words[index - 1].tag in NOUNS and words[index + 1].tag in NOUNS:
-            term = sentence.span(index - 1, index + 2, is_name=False)
-            head, _, tail = term.key.partition(" of ")
-            is_whole = word_at(words, index + 2).tag not in NOUNS and word_at(words, index - 2).tag != "NN"
-            if is_whole and not (is_filler(head) or is_filler(tail) or head in VAGUE_NOUNS):
-                yield term
+    root = words[-1].head or words[-1]
+    is_command = root is words[0] and root.tag == "VB" and not usage.lemma(root.lower, "adj")
+    has_verb = root.tag in FINITE_VERBS or (root.tag.startswith("VB") and root.child("aux", "auxpass"))
+    if words[-1].text != "." or has_verb or is_command or len(words) > _LONGEST_TO_MEND:
+        return None
+    candidates = {}
+    for before, word, after in zip(words, words[1:], words[2:-1], strict=False):
+        lemma = usage.lemma(word.lower, "verb") if word.text.islower() and word.lower not in FUNCTION_WORDS else None
+        agrees = (
+            word.lower.endswith(("s", "ed")) if lemma != word.lower else before.lower.endswith("s") or root.child("cc")
+        )
+        if lemma and agrees and before.lower not in FUNCTION_WORDS and after.lower not in ("of", "and", "or", ","):
+            candidates[word] = lemma in TYPES or f"{lemma} {after.lower}" in TYPES
+    likely = [word for word, is_listed in candidates.items() if is_listed] or list(candidates)
+    return likely[0] if len(likely) == 1 else None
 
 
-def _resolve_references(reading: Reading, title: str) -> None:
+def _understand(reading: Reading, metadata: Metadata, *, is_english: bool) -> None:
     sentences = reading.sentences
-    spans = [span for sentence in sentences for span in sentence.all_spans()]
-    topics = [topic for passage in reading.passages for topic in passage.topics if topic is not reading.subject]
-    acronyms = [acronym for passage in reading.passages for acronym in passage.acronyms]
-    if reading.subject and sentences:
-        # Other documents refer to this one by its title, so the title's key wins over a long form.
-        for acronym in acronyms:
-            if acronym.key == reading.subject.key:
-                _rename(spans, acronym.long.key, acronym.key)
-        acronyms = [acronym for acronym in acronyms if acronym.key != reading.subject.key]
-        _follow_subject(reading, reading.subject, title, spans)
-    references.resolve_acronyms([*spans, *topics], acronyms)
-    references.resolve_initials(spans)
-    references.resolve_short_names(
-        sentences, reading.subject if reading.subject_type in ("person", "organisation") else None
-    )
-
-
-def _follow_subject(reading: Reading, subject: Span, title: str, spans: list[Span]) -> None:
-    opening, *rest = reading.sentences
-    name = references.opening_name(opening, subject)
-    qualifier = title.rpartition("(")[2].rstrip(") ").split()[-1:] if "(" in title else []
-    kinds = [*qualifier, *(_kinds(opening, name) if name else [])]
-    typed = next((TYPE_OF_WORD[kind] for kind in kinds if kind in TYPE_OF_WORD), "")
-    reading.subject_type = typed or ("person" if name and _LIFE_DATES.search(opening.text) else "")
-    if name is None:
-        return
-    if name.key != subject.key:
-        # Other documents may use the fuller name, so it stays an entity too.
-        fuller = opening.span(name.start, name.end, is_name=True)
-        _rename(spans, name.key, subject.key)
-        name.inner.append(fuller)
-    is_person = reading.subject_type == "person" or (not typed and any(s.words[0].lower in ("he", "she") for s in rest))
-    for sentence in rest:
-        references.refer_to_subject(sentence, subject, is_person=is_person, kinds=frozenset(kinds))
-
-
-def _kinds(opening: Sentence, name: Span) -> list[str]:
-    """The nouns with which the opening sentence classes its subject."""
-    words = opening.words
-    verb = next((i for i in range(name.end, len(words)) if words[i].lower in ("is", "was", "are", "were")), len(words))
-    end = next(
-        (i for i in range(verb + 2, len(words)) if words[i].tag in ("IN", "VBN", "WDT", "WP", "VBG")), len(words)
-    )
-    nouns = [i for i in range(verb, end) if words[i].tag == "NN" and word_at(words, i + 1).tag != "NN"]
-    return [words[index].lower for index in nouns]
-
-
-def _rename(spans: list[Span], old_key: str, new_key: str) -> None:
-    for span in spans:
-        if span.key == old_key:
-            span.key = new_key
+    for sentence in sentences:
+        find_spans(sentence, reading.usage)
+    topics = list(dict.fromkeys(topic for passage in reading.passages for topic in passage.topics))
+    acronyms = list(chain.from_iterable(passage.acronyms for passage in reading.passages))
+    reading.short_keys = references.resolve(sentences, topics, acronyms, reading.subject, metadata, reading.usage)
+    for sentence in sentences:
+        if sentence.is_parsed and is_english:
+            sentence.defined = defined_terms(sentence)
+            sentence.statements = find_statements(sentence, reading.usage)

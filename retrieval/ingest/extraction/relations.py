@@ -1,44 +1,56 @@
-"""The relations of a passage: what its sentences state, then which salient entities share a sentence."""
+"""The relations of a passage: what its sentences state, which terms are kinds of others, and what shares a sentence."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from retrieval.ingest.extraction.reading import ReadPassage
-from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.tagging import is_title_line
+from retrieval.ingest.extraction.reading import Reading, ReadPassage
+from retrieval.ingest.extraction.sentences import FINITE_VERBS, FUNCTION_WORDS, LIKELY, Sentence, Span, is_title_line
 from retrieval.ingest.extraction.vocabulary import Entry
-from retrieval.records.extraction import CO_OCCURRENCE, ExtractedRelation
+from retrieval.records.extraction import CO_OCCURRENCE, CONCEPT, ExtractedRelation
+from retrieval.records.graph import Referent
 
-MAX_SALIENT = 6
-MAX_PAIRS = 4
+_MAX_SALIENT = 7
+_MAX_PAIRS = 4
 # Links between a book's own terms are what paths are made of, so a sentence may give more of those.
-MAX_STRONG_PAIRS = 10
-STRONG_PAIR_CONFIDENCE = 0.4
+_MAX_STRONG_PAIRS = 15
+_STRONG_PAIR_CONFIDENCE = 0.4
 # Below this, a pair is kept only if its sentence would otherwise back no relation.
-MIN_PAIR_CONFIDENCE = 0.3
-MIN_LONE_CONFIDENCE = 0.18
+_MIN_PAIR_CONFIDENCE = 0.3
+_MIN_LONE_CONFIDENCE = 0.18
 # Sharing a sentence never counts for as much as a stated relation.
-MAX_PAIR_CONFIDENCE = 0.7
-TOPIC_CONFIDENCE = 0.3
+_MAX_PAIR_CONFIDENCE = 0.7
+_TOPIC_CONFIDENCE = 0.3
+# A head with fewer kinds is more often part of an idiom, as "chain" is in "supply chain".
+_FEWEST_KINDS = 3
 
 _POINTS_ELSEWHERE = re.compile(
     r"^\W*(?:(?:also|then|now|next|first|please),? )?(?:watch|check out|click|visit|read (?:this|more|about|the)"
-    r"|learn more|listen to|take a look|see (?:also|figure|table|chapter)|let[’']s)\b"
-    r"|\b(?:this|these) (?:\w+ ){0,2}(?:videos?|articles?|podcasts?|links?)\b|\bto learn more\b|https?://"
-    r"|\bin this (?:chapter|section)\b|\bwe (?:have |also )?(?:covered|discussed)\b|\b(?:was|were) discussed\b",
+    r"|learn more|listen to|take a look|see|refer to|let[’']s|(?:figure|fig\.|table|exhibit) \d[\d.]*:?(?! [a-z]))\b"
+    r"|\b(?:this|these) (?:\w+ ){0,2}(?:videos?|articles?|podcasts?|links?)\b|\bto learn more\b|https?://|/s/"
+    r"|\bin this (?:chapter|section)\b|\bwe (?:have |also )?(?:covered|discussed)\b|\b(?:was|were) discussed\b|\.{4}",
     re.IGNORECASE,
 )
 
+type Vocabulary = Mapping[str, Entry]
+
 
 def is_informative(sentence: Sentence) -> bool:
-    """Questions, captions and pointers to other reading state nothing."""
+    """Questions, captions, lines of a contents page and pointers to other reading state nothing."""
     asks = sentence.text.rstrip("\"”’')").endswith(("?", "？"))
-    return not (asks or is_title_line(sentence.words) or _POINTS_ELSEWHERE.search(sentence.text))
+    has_verb = any(word.tag in FINITE_VERBS for word in sentence.words)
+    is_fragment = sentence.is_parsed and not (has_verb or sentence.defined or sentence.text[-1] in ".;")
+    return not (
+        asks
+        or is_fragment
+        or (sentence.is_parsed and is_title_line(sentence))
+        or _POINTS_ELSEWHERE.search(sentence.text)
+    )
 
 
-def find_relations(passage: ReadPassage, vocabulary: Mapping[str, Entry]) -> list[ExtractedRelation]:
-    """One relation for each pair of ends and type, with its best sentence."""
+def find_relations(passage: ReadPassage, vocabulary: Vocabulary, heads: Mapping[str, str]) -> list[ExtractedRelation]:
+    """One relation for each pair of ends and wording, with its best sentence."""
     best: dict[tuple[str, str, str], ExtractedRelation] = {}
     topics = [topic.key for topic in passage.topics if topic.key in vocabulary]
     informative = [sentence for sentence in passage.sentences if is_informative(sentence)]
@@ -48,70 +60,131 @@ def find_relations(passage: ReadPassage, vocabulary: Mapping[str, Entry]) -> lis
         linked = {frozenset((relation.source, relation.target)) for relation in found}
         unused = [
             (confidence, ends)
-            for confidence, ends in _pairs(sentence, topics, vocabulary)
-            if frozenset(ends) not in linked and (*ends, CO_OCCURRENCE) not in best
+            for confidence, ends in _pairs(sentence, topics, vocabulary, names_only=passage.is_table)
+            if frozenset(ends) not in linked and (*ends, "") not in best
         ]
-        strong = [each for each in unused[MAX_PAIRS:MAX_STRONG_PAIRS] if each[0] >= STRONG_PAIR_CONFIDENCE]
-        for confidence, (source, target) in (*unused[:MAX_PAIRS], *strong):
-            if confidence >= MIN_PAIR_CONFIDENCE or (
-                not found and (sentence.defined or confidence >= MIN_LONE_CONFIDENCE)
-            ):
-                found.append(
-                    ExtractedRelation(source=source, target=target, evidence=sentence.text, confidence=confidence)
-                )
+        strong = [each for each in unused[_MAX_PAIRS:_MAX_STRONG_PAIRS] if each[0] >= _STRONG_PAIR_CONFIDENCE]
+        for confidence, (source, target) in (*unused[:_MAX_PAIRS], *strong):
+            is_needed = not found and (sentence.defined or confidence >= _MIN_LONE_CONFIDENCE)
+            if confidence >= _MIN_PAIR_CONFIDENCE or is_needed:
+                found.append(_relation(sentence, source, target, vocabulary, confidence))
         for relation in found:
-            best.setdefault((relation.source, relation.target, relation.type), relation)
-    return list(best.values())
+            best.setdefault((relation.source, relation.target, relation.phrase), relation)
+    return [*best.values(), *_kinds(passage, informative, heads, vocabulary)]
 
 
-def _stated(sentence: Sentence, vocabulary: Mapping[str, Entry]) -> Iterator[ExtractedRelation]:
-    for statement in sentence.statements:
-        if _is_its_entity(statement.source, sentence, vocabulary) and _is_its_entity(
-            statement.target, sentence, vocabulary
+def find_heads(reading: Reading, vocabulary: Vocabulary) -> dict[str, str]:
+    """The key of its head, for each term that has a heading or a definition: "pricing" for "penetration pricing".
+
+    Books seldom say that one is a kind of the other, yet without the link a general term is cut off from its kinds.
+    """
+    subjects = {key for passage in reading.passages for key in _subjects(passage)}
+    concepts = {key for key, entry in vocabulary.items() if entry.type == CONCEPT and entry.salience}
+    kinds = defaultdict(list)
+    for key in subjects & concepts:
+        words = key.split()
+        endings = (" ".join(words[start:]) for start in range(1, len(words)))
+        if FUNCTION_WORDS.isdisjoint(words[1:]) and (head := next((e for e in endings if e in concepts), None)):
+            kinds[head].append(key)
+    return {key: head for head, keys in kinds.items() if len(keys) >= _FEWEST_KINDS for key in keys}
+
+
+def _subjects(passage: ReadPassage) -> list[str]:
+    defined = (term for sentence in passage.sentences for term in sentence.defined)
+    return list(dict.fromkeys(span.key for span in (*passage.topics, *defined)))
+
+
+def _kinds(
+    passage: ReadPassage, informative: list[Sentence], heads: Mapping[str, str], vocabulary: Vocabulary
+) -> Iterator[ExtractedRelation]:
+    """With the term's definition as evidence, or else the first sentence that uses it."""
+    for key in filter(heads.__contains__, _subjects(passage)):
+        using = [sentence for sentence in informative if any(span.key == key for span in sentence.spans)]
+        defining = [sentence for sentence in using if any(term.key == key for term in sentence.defined)]
+        if using:
+            yield _relation((defining or using)[0], key, heads[key], vocabulary, LIKELY, "kind of", "is a kind of")
+
+
+def _relation(
+    sentence: Sentence,
+    source: str,
+    target: str,
+    vocabulary: Vocabulary,
+    confidence: float,
+    type_: str = CO_OCCURRENCE,
+    phrase: str = "",
+) -> ExtractedRelation:
+    """With whom the sentence means, for each end that it does not name."""
+    named = {span.key for span in sentence.all_spans() if not span.refers_to}
+    meant = {
+        span.key: Referent(words=span.text, name=vocabulary[span.key].name)
+        for span in reversed(sentence.spans)
+        if span.refers_to and span.key not in named and span.key in vocabulary
+        if any(
+            end == span.key or end.startswith(span.key + " ") or end.endswith(" of " + span.key)
+            for end in (source, target)
+        )
+    }
+    return ExtractedRelation(
+        source=source,
+        target=target,
+        type=type_,
+        directed=bool(phrase),
+        evidence=sentence.text,
+        confidence=confidence,
+        phrase=phrase,
+        referents=tuple(meant.values()),
+    )
+
+
+def _stated(sentence: Sentence, vocabulary: Vocabulary) -> Iterator[ExtractedRelation]:
+    """Of two statements between the same ends, the one in fewer words."""
+    seen = set()
+    for each in sorted(sentence.statements, key=lambda statement: statement.phrase.count(" ")):
+        ends = (each.source.key, each.target.key)
+        if (*ends, each.type) not in seen and all(
+            _is_its_entity(end, vocabulary) for end in (each.source, each.target)
         ):
-            yield ExtractedRelation(
-                source=statement.source.key,
-                target=statement.target.key,
-                type=statement.type,
-                directed=True,
-                evidence=sentence.text,
-                confidence=statement.confidence,
-            )
+            seen.add((*ends, each.type))
+            yield _relation(sentence, *ends, vocabulary, each.confidence, each.type, each.phrase)
 
 
-def _is_its_entity(span: Span, sentence: Sentence, vocabulary: Mapping[str, Entry]) -> bool:
+def _is_its_entity(span: Span, vocabulary: Vocabulary) -> bool:
     """The shop "Gap" shares its key with the word "gap", of which nothing is being said."""
     entry = vocabulary.get(span.key)
-    if entry is None or not (entry.salience or span in sentence.defined):
-        return False
-    return " " in span.key or span.is_name == (entry.type != "concept")
+    return entry is not None and (" " in span.key or span.is_value or span.is_name == (entry.type != CONCEPT))
 
 
 def _pairs(
-    sentence: Sentence, topics: list[str], vocabulary: Mapping[str, Entry]
+    sentence: Sentence, topics: list[str], vocabulary: Vocabulary, *, names_only: bool
 ) -> list[tuple[float, tuple[str, str]]]:
     """Pairs of keys with their confidence, the best first."""
     defined = {span.key for span in sentence.defined}
     weights: dict[str, tuple[float, int]] = {}
-    for position, span in enumerate(sentence.spans):
-        if (key := _best_key(span, vocabulary)) and (vocabulary[key].salience or key in defined):
+    for position, span in enumerate(span for span in sentence.spans if not span.is_value):
+        key = _best_key(span, vocabulary)
+        if (
+            key
+            and (vocabulary[key].salience or key in defined)
+            and not (names_only and vocabulary[key].type == CONCEPT)
+        ):
             weight = vocabulary[key].salience + 0.4 * (key in defined) + 0.15 * (key in topics) + 0.1 * (position == 0)
             weights.setdefault(key, (weight, position))
-    salient = sorted(weights, key=lambda key: -weights[key][0])[:MAX_SALIENT]
+    salient = sorted(weights, key=lambda key: -weights[key][0])[:_MAX_SALIENT]
     pairs = []
     for first, second in combinations(sorted(salient), 2):
         (first_weight, first_place), (second_weight, second_place) = weights[first], weights[second]
         closeness = 1 / (1 + 0.06 * (abs(first_place - second_place) - 1))
         strength = min(1.0, (first_weight * second_weight) ** 0.5 * closeness)
-        pairs.append((round(MAX_PAIR_CONFIDENCE * strength, 2), (first, second)))
+        pairs.append((round(_MAX_PAIR_CONFIDENCE * strength, 2), (first, second)))
     pairs.sort(key=lambda pair: -pair[0])
     # A definition that names nothing else still belongs to what its passage is about.
     for key in sorted(defined & vocabulary.keys()):
-        pairs.extend((TOPIC_CONFIDENCE, (min(key, t), max(key, t))) for t in topics[:1] if t != key and not pairs)
+        pairs.extend((_TOPIC_CONFIDENCE, (min(key, t), max(key, t))) for t in topics[:1] if t != key and not pairs)
     return pairs
 
 
-def _best_key(span: Span, vocabulary: Mapping[str, Entry]) -> str:
+def _best_key(span: Span, vocabulary: Vocabulary) -> str:
     """The span's own entity, or one within it that is clearly more salient."""
     if span.is_name and span.key in vocabulary:
         return span.key

@@ -1,20 +1,33 @@
 """What a title or a heading says that its passages are about."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 
-from retrieval.ingest.extraction.lexicon import is_ordinary
-from retrieval.ingest.extraction.names import find_names
-from retrieval.ingest.extraction.phrases import KnownTerms, find_spans
-from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.tagging import FINITE_VERBS, NOUNS, Habits, Word, split_words, tag
-from retrieval.text.keys import entity_key, is_filler, without_qualifier
-from retrieval.text.stopwords import EMPTY_MODIFIERS, FUNCTION_WORDS
+from retrieval.ingest.extraction.names import find_names, type_by_wording
+from retrieval.ingest.extraction.sentences import (
+    FINITE_VERBS,
+    FUNCTION_WORDS,
+    Sentence,
+    Span,
+    Usage,
+    parse,
+    split_words,
+)
+from retrieval.ingest.extraction.terms import find_spans
+from retrieval.providers.parser import Parser
+from retrieval.records.documents import Chunk
+from retrieval.records.extraction import CONCEPT, UNTYPED_NAME
+from retrieval.text.keys import WORDS, entity_key, is_filler, singular, without_qualifier
 
-MAX_TITLE_WORDS = 12
-MAX_HEADING_TERM_WORDS = 6
+_MAX_TITLE_WORDS = 12
+_MAX_HEADING_TERM_WORDS = 6
+# A heading that stands under this many others is part of the layout, such as "Key Terms".
+_BOILERPLATE_PARENTS = 4
 
 _NUMBERING = re.compile(
-    r"""^\W*(?:(?i:chapter|part|section|unit|lesson|module|appendix|article|book)\s+(?:\d[\d.]*|[IVXLC]+|[A-Z])\b[.:]?
+    r"""^\W*(?:(?i:chapter|part|section|unit|lesson|module|appendix|article|book|item|note)\s+
+    (?:\d[\d.]*[A-Z]?|[IVXLC]+|[A-Z])\b[.:]?
     |[^\W\d]+\s\#?\d+[.:] | \d+(?:\.\d+)+\.? | \d+[.):]?(?=\s) | [IVX]+\. | [A-Z][.)](?=\s\w{2}))[\s\-–—]*""",
     re.VERBOSE,
 )
@@ -23,76 +36,123 @@ _FRAME = re.compile(
     re.IGNORECASE,
 )
 _PARTS = re.compile(r"\s*(?:[:—()]|\s[-–]\s|\b(?:versus|vs)\b\.?)\s*", re.IGNORECASE)
-_FILE_NAME = re.compile(
-    r"\S*_\S*|[a-z\d]+(?:[-.][a-z\d]+)+|[a-z]*\d+|(?i:untitled\b.*|.*\.(?:pdf|docx?|txt|md|html?|epub|jsonl?|csv|xlsx))"
+# A file's name, or a label that only counts: "Note 7".
+_NO_NAME = re.compile(
+    r"\S*_\S*|[a-z\d]+(?:[-.][a-z\d]+)+|[a-z]*\d{1,3}|(?i:untitled\b.*|.*\.(?:pdf|docx?|txt|md|html?|epub|jsonl?|csv|xlsx))"
 )
-_NO_TERMS = KnownTerms(())
 
 
-def title_topics(title: str, habits: Habits) -> list[Span]:
-    """A short title is one entity, which comes first; a long one gives its phrases, and a file name nothing."""
+def title_entity(parser: Parser, title: str, usage: Usage) -> Span | None:
+    """The name or term that a title is, with the names within it. A sentence or a file's name is none."""
     text = without_qualifier(title.strip())
-    if not entity_key(text) or _FILE_NAME.fullmatch(text):
-        return []
-    sentence = Sentence(text, split_words(text))
-    tag(sentence.words, habits)
-    if not is_one_entity(title):
-        return _phrases(sentence)
-    is_name = any(word.tag == "NNP" for word in sentence.words) or not habits.written[sentence.words[0].lower]
-    is_name |= len(sentence.words) > 1 and sentence.words[-1].text[0].isupper()
-    whole = sentence.span(0, len(sentence.words), is_name=is_name)
-    whole.inner = [name for span in find_names(sentence) for name in (span, *span.inner) if _is_distinct(name, whole)]
-    # "Springfield, Ohio" is "Springfield" in running text.
-    comma = next((index for index, word in enumerate(sentence.words) if word.text == ","), 0)
-    is_qualifier = comma and all(
-        word.tag == "NNP" or word.lower in ("of", ",") or word.tag == "CD" for word in sentence.words[comma:]
-    )
-    return [whole, *([sentence.span(0, comma, is_name=is_name)] if is_qualifier else [])]
-
-
-def _is_distinct(name: Span, title: Span) -> bool:
-    """Whether a name within a title means something by itself, as "Kansas" does in "2018 Kansas election"."""
-    return name.key != title.key and not all(map(is_ordinary, name.text.split()))
-
-
-def is_one_entity(title: str) -> bool:
-    """Whether a title is a name or a term, and not a sentence."""
-    words = without_qualifier(title).split()
+    words = text.split()
     plain = [word for word in words if word.islower() and word not in FUNCTION_WORDS]
-    return len(words) <= MAX_TITLE_WORDS and (len(words) <= 5 or len(plain) <= 2)
+    is_short = len(words) <= _MAX_TITLE_WORDS and (len(words) <= 5 or len(plain) <= 2)
+    key = entity_key(text)
+    if (
+        not (key and is_short)
+        or _NO_NAME.fullmatch(text)
+        or (is_filler(key) and len(words) > 1 and words[-1].isdigit())
+    ):
+        return None
+    last_is_capital = len(words) > 1 and words[-1][0].isupper()
+    if not last_is_capital and usage.is_lower_case(words[0]) and text[1:].islower() and "(" not in title:
+        return Span(0, len(text), text.lower(), key)
+    whole = Span(0, len(text), text, key, type_by_wording(text) or UNTYPED_NAME)
+    # A name within a title may mean something by itself, as "Kansas" does in "2018 Kansas election".
+    for *_, name, _ in find_names(split_words(parser, f"of {text} is."), (), usage):
+        names = [name, *name.inner] if name else []
+        whole.inner += [n for n in names if n.key != key and not all(map(usage.is_ordinary, n.text.split()))]
+    return whole
 
 
-def heading_topics(heading: str, habits: Habits) -> list[Span]:
-    topics = []
-    for part in _PARTS.split(_NUMBERING.sub("", heading)):
-        text = re.sub(r"^(?:the|an?)\s+", "", _FRAME.sub("", part), flags=re.IGNORECASE)
-        sentence = Sentence(text, split_words(text))
-        if not sentence.words:
-            continue
-        tag(sentence.words, habits, heading=True)
-        is_term = _is_term(sentence.words)
-        if is_term:
-            named = all(word.tag == "NNP" for word in sentence.words if word.text[0].isupper())
-            whole = sentence.span(0, len(sentence.words), is_name=named and text != text.lower())
-            topics.append(whole)
-        if not is_term or any(word.lower in ("and", "of") for word in sentence.words):
-            topics.extend(_phrases(sentence))
-    return [topic for topic in topics if not is_filler(topic.key)]
+def find_topics(
+    parser: Parser, title: str, subject: Span | None, chunks: Sequence[Chunk], usage: Usage
+) -> list[list[Span]]:
+    """For each chunk, what its nearest heading names; in a document without headings, what the title does."""
+    parents = defaultdict(set)
+    for chunk in chunks:
+        for depth, heading in enumerate(_headings(chunk)):
+            parents[heading].add(chunk.headings[:depth])
+    if parents.keys() <= {title}:
+        if subject is None:
+            text = without_qualifier(title.strip())
+            return [[] if _NO_NAME.fullmatch(text) else _topics(parser, [text], usage)[text]] * len(chunks)
+        # "Springfield, Ohio" is "Springfield" in running text.
+        short, comma, qualifier = subject.text.partition(", ")
+        is_qualified = comma and all(not word.islower() or word == "of" for word in qualifier.split())
+        return [
+            [subject, *([Span(0, len(short), short, entity_key(short), subject.type)] if is_qualified else [])]
+        ] * len(chunks)
+    topics = _topics(
+        parser, [heading for heading, under in parents.items() if len(under) < _BOILERPLATE_PARENTS], usage
+    )
+    if subject:
+        topics[title] = [subject]
+    return [topics.get(_headings(chunk)[-1], []) if _headings(chunk) else [] for chunk in chunks]
 
 
-def _is_term(words: list[Word]) -> bool:
-    small = [word.lower for word in words if word.lower in FUNCTION_WORDS or word.tag in (",", ".")]
-    if len(words) > MAX_HEADING_TERM_WORDS or small not in ([], ["of"], ["and"], ["to"]):
+def _headings(chunk: Chunk) -> tuple[str, ...]:
+    """A table's caption is no topic."""
+    is_captioned = chunk.table is not None and chunk.headings[-1:] == (chunk.table.title,)
+    return chunk.headings[:-1] if is_captioned else chunk.headings
+
+
+def _topics(parser: Parser, headings: Sequence[str], usage: Usage) -> dict[str, list[Span]]:
+    parts = {
+        heading: [
+            sentence
+            for part in _PARTS.split(_NUMBERING.sub("", heading))
+            if (sentence := _in_running_case(parser, _FRAME.sub("", part), usage)).words
+        ]
+        for heading in headings
+    }
+    parse(parser, [sentence for sentences in parts.values() for sentence in sentences])
+    return {
+        heading: [span for sentence in sentences for span in _named(sentence, usage) if not is_filler(span.key)]
+        for heading, sentences in parts.items()
+    }
+
+
+def _in_running_case(parser: Parser, heading: str, usage: Usage) -> Sentence:
+    """The heading with only the capitals that its words have in the document's sentences."""
+
+    def recased(match: re.Match[str]) -> str:
+        word = match[0]
+        if word[1:] != word[1:].lower() and not (heading.isupper() and usage.is_listed(word)):
+            return word
+        capitals, plain = usage.written[word.capitalize()], usage.written[word.lower()]
+        is_name = capitals > 2 * plain if capitals else not usage.is_listed(word) and not word.islower()
+        return word.capitalize() if is_name and word.lower() not in FUNCTION_WORDS else word.lower()
+
+    text = re.sub(r"^(?:the|an?)\s+", "", re.sub(r"[^\W\d_]{2,}", recased, heading.strip()), flags=re.IGNORECASE)
+    sentence = split_words(parser, text)
+    sentence.join(find_names(sentence, (), usage) if sentence.words else ())
+    return sentence
+
+
+def _named(sentence: Sentence, usage: Usage) -> list[Span]:
+    find_spans(sentence, usage)
+    words = sentence.words
+    phrases = [span for span in sentence.spans if not span.is_value and not span.is_adjective]
+    if not _is_term(sentence) or (len(words) == 1 and phrases):
+        return phrases
+    is_name = all(word.unit or word.lower in FUNCTION_WORDS for word in words)
+    whole = sentence.span(0, len(words) - 1, UNTYPED_NAME if is_name else CONCEPT)
+    if any(word.lower == "and" for word in words):
+        return [*phrases, *([whole] if len(words) <= 4 else [])]
+    return [whole, *(phrases if any(word.lower == "of" for word in words) else [])]
+
+
+def _is_term(sentence: Sentence) -> bool:
+    words = sentence.words
+    small = [word.lower for word in words if word.lower in FUNCTION_WORDS or word.text in ",.!"]
+    if len(words) > _MAX_HEADING_TERM_WORDS or small not in ([], ["of"], ["and"], ["to"], ["on"], ["per"]):
         return False
-    if words[0].lower in EMPTY_MODIFIERS or any(word.tag in FINITE_VERBS for word in words[1:-1]):
+    if words[0].lower in WORDS["empty"] or (len(words) > 3 and any(word.tag in FINITE_VERBS for word in words[1:-1])):
         return False
     if small == ["of"]:
-        framing = words[[word.lower for word in words].index("of") - 1]
-        return not is_filler(entity_key(framing.lower)) and framing.tag != "NNS"
-    is_action = len(words) > 2 and (words[0].tag in ("VBG", "VB") or (words[0].tag, words[1].tag) == ("NNS", "VBG"))
-    return not is_action and (len(words) > 1 or words[0].tag in (*NOUNS, "NNP", "VBG")) and len(words[0].text) < 40
-
-
-def _phrases(sentence: Sentence) -> list[Span]:
-    spans = find_spans(sentence, _NO_TERMS)
-    return [span for span in spans if not is_filler(span.key)]
+        framing = words[[word.lower for word in words].index("of") - 1].lower
+        return not is_filler(entity_key(framing)) and singular(framing) == framing
+    is_action = len(words) > 2 and words[0].tag in ("VBG", "VB") and words[0].child("dobj") is not None
+    return not is_action and len(words[0].text) < 40 and (len(words) > 1 or words[0].tag in ("VBG", "VB"))

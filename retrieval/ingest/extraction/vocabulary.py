@@ -1,41 +1,44 @@
 """Which spans of a document are entities, and each one's name, type and weight."""
 
 import math
-import re
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from retrieval.ingest.extraction.lexicon import is_ordinary, usual_tag
-from retrieval.ingest.extraction.name_words import HONORIFICS, RANKS, TYPE_OF_WORD
+from retrieval.ingest.extraction.names import ORGANISATION, PERSON, PLACE, TYPE_OF_WORD, type_by_wording
 from retrieval.ingest.extraction.reading import Reading
-from retrieval.ingest.extraction.spans import Sentence, Span
-from retrieval.ingest.extraction.tagging import NOUNS, word_at
-from retrieval.text.keys import entity_key, is_filler
-from retrieval.text.plurals import singular
-from retrieval.text.stopwords import VAGUE_NOUNS
+from retrieval.ingest.extraction.sentences import (
+    FUNCTION_WORDS,
+    NAME_WORDS,
+    NOUNS,
+    SUBJECTS,
+    Sentence,
+    Span,
+    Usage,
+    Word,
+    is_title_line,
+)
+from retrieval.records.extraction import CONCEPT, UNTYPED_NAME
+from retrieval.text.keys import WORDS, entity_key, is_filler, singular
 
 # In a document of more sentences, a phrase that occurs once is unlikely to be one of its terms.
-SHORT_DOCUMENT = 150
-
-# Adjectives with these endings tend to sort things ("mechanical"), not to judge them ("nice").
-_CLASSIFYING = ("al", "ic")
-
-_TYPE_OF_SOURCE = {"born in": "person", "died in": "person", "married to": "person", "child of": "person"} | {
-    "directed by": "work",
-    "starring": "work",
-    "founded by": "organisation",
-}
-_TYPE_OF_TARGET = {"born in": "place", "died in": "place", "located in": "place"} | dict.fromkeys(
-    ("directed by", "written by", "starring", "married to", "child of", "composed by"), "person"
+_SHORT_DOCUMENT = 150
+# "The Queen" is a name only in a story that keeps returning to her.
+_FREQUENT_TITLE = 10
+_KIN = dict.fromkeys(("married to", "child of", "parent of", "sibling of"), PERSON)
+_TYPE_OF_SOURCE = (
+    _KIN
+    | dict.fromkeys(("born in", "born on", "died in", "died on", "studied at"), PERSON)
+    | {"founded by": ORGANISATION}
 )
+_TYPE_OF_TARGET = _KIN | dict.fromkeys(("born in", "died in", "located in"), PLACE) | {"studied at": ORGANISATION}
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
     name: str
     type: str
-    # How well the entity serves as the end of a relation, from 0 to 1.
+    # How well the entity serves as the end of a link that only a shared sentence makes, from 0 to 1.
     salience: float
 
 
@@ -44,30 +47,42 @@ def build_vocabulary(reading: Reading) -> dict[str, Entry]:
     sentences = reading.sentences
     uses: defaultdict[str, list[Span]] = defaultdict(list)
     for sentence in sentences:
-        for span in sentence.all_spans():
+        for span in dict.fromkeys([*sentence.all_spans(), *_ends(sentence)]):
             uses[span.key].append(span)
     headline = _headline_spans(reading)
-    acronyms = {acronym.key for passage in reading.passages for acronym in passage.acronyms}
     defined = {term.key: term for sentence in reversed(sentences) for term in sentence.defined}
-    kept = (_kept_keys(sentences, uses, headline.keys() | acronyms) - VAGUE_NOUNS) | headline.keys()
-    types = _stated_types(reading)
+    is_short = len(sentences) <= _SHORT_DOCUMENT
+    kept = _kept_keys(reading, uses, headline, is_short) - (frozenset() if is_short else WORDS["vague"])
+    types = _stated_types(sentences)
     vocabulary = {}
-    for key in sorted(kept):
-        if is_filler(key) and not (reading.subject and key == reading.subject.key):
-            continue
-        spans = [span for span in uses[key] if not span.refers] or [headline[key]]
+    for key in sorted(kept | headline.keys()):
         subject = reading.subject if reading.subject and reading.subject.key == key else None
+        spans = [span.refers_to or span for span in uses[key]] or [headline[key]]
+        if spans[0].is_value and not subject:
+            vocabulary[key] = Entry(spans[0].text, spans[0].type, 0.0)
+            continue
         is_name = subject.is_name if subject else 2 * sum(span.is_name for span in spans) > len(spans)
+        if not key or (is_filler(key) and not subject):
+            continue
         name = (
             subject.text
             if subject
             else _display_name(key, [*spans, headline.get(key, spans[0])], defined.get(key), is_name)
         )
-        kind = _name_type(name, types.get(key, "")) if is_name else "concept"
-        if subject and is_name:
-            kind = reading.subject_type or kind
-        vocabulary[key] = Entry(name, kind, _salience(key, is_name, key in headline, len(spans), len(sentences)))
+        found = subject.type if subject else next((span.type for span in spans if span.is_name), UNTYPED_NAME)
+        is_adjective = all(span.is_adjective for span in spans)
+        kind = (
+            found
+            if is_adjective or (subject and found != UNTYPED_NAME)
+            else type_by_wording(name) or types.get(key) or found
+        )
+        salience = 0.0 if is_adjective else _salience(key, is_name, key in headline, len(spans), len(sentences))
+        vocabulary[key] = Entry(name, kind if is_name else CONCEPT, salience)
     return vocabulary
+
+
+def _ends(sentence: Sentence) -> Iterator[Span]:
+    return (end for statement in sentence.statements for end in (statement.source, statement.target))
 
 
 def _headline_spans(reading: Reading) -> dict[str, Span]:
@@ -76,48 +91,62 @@ def _headline_spans(reading: Reading) -> dict[str, Span]:
         *(acronym.long for passage in reading.passages for acronym in passage.acronyms),
         *(term for sentence in reading.sentences for term in sentence.defined),
         *(topic for passage in reading.passages for topic in passage.topics),
-        *reading.names_in_title,
+        *(reading.subject.inner if reading.subject else ()),
     ]
     return {span.key: span for span in reversed(spans)}
 
 
-def _kept_keys(sentences: list[Sentence], uses: dict[str, list[Span]], headline: Container[str]) -> set[str]:
-    is_short = len(sentences) <= SHORT_DOCUMENT
-    standing = Counter(span.key for sentence in sentences for span in sentence.spans)
+def _kept_keys(reading: Reading, uses: dict[str, list[Span]], headline: Container[str], is_short: bool) -> set[str]:
+    standing = Counter(span.key for sentence in reading.sentences for span in sentence.spans)
     kept: set[str] = set()
-    for sentence in sentences:
-        kept.update(end.key for statement in sentence.statements for end in (statement.source, statement.target))
-        for span in sentence.spans:
-            count = len(uses[span.key])
-            if not sentence.is_english:
-                # Capitals are the only clue, and German gives one to every noun: "Die Stadt" is no name.
-                if " " in span.key and span.start > 0 and (is_short or count > 1):
-                    kept.add(span.key)
-                continue
-            # "the Queen" is a name only in a story that keeps returning to her.
-            is_name = span.is_name and (span.key not in RANKS or count >= 10)
-            if is_name or (not span.is_name and _is_term(sentence, span, count, headline, is_short)):
-                kept.add(span.key)
-            for inner in span.inner:
-                is_head = is_short and inner.end == span.end and inner.end - inner.start == 2
-                if inner.is_name or (" " in inner.key and (is_head or standing[inner.key] or len(uses[inner.key]) > 2)):
-                    kept.add(inner.key)
+    for passage in reading.passages:
+        for sentence in passage.sentences:
+            kept.update(end.key for end in _ends(sentence))
+            is_prose = sentence.is_parsed and not is_title_line(sentence)
+            for word in sentence.words:
+                span = word.span
+                if span is None or span.is_value:
+                    continue
+                count = len(uses[span.key])
+                if passage.is_table:
+                    is_cell = sentence.at(word.index - 1).text in (":", "") and sentence.at(word.index + 1).text in (
+                        ";",
+                        "",
+                    )
+                    is_kept = span.is_name and is_cell and not all(map(reading.usage.is_ordinary, span.text.split()))
+                elif not is_prose:
+                    # Capitals are the only clue, and German gives one to every noun: "Die Stadt" is no name.
+                    is_kept = span.is_name and " " in span.key and sentence.words[0].lower not in FUNCTION_WORDS
+                    is_kept &= (word.index > 0 or sentence.is_parsed) and (is_short or count > 1)
+                elif span.is_name:
+                    is_title = span.key in NAME_WORDS["rank"] | NAME_WORDS["office"] or span.key in TYPE_OF_WORD
+                    is_kept = not is_title or count >= _FREQUENT_TITLE
+                else:
+                    is_kept = _is_term(sentence, word, count, headline, is_short, reading.usage)
+                kept.update([span.key] if is_kept else [])
+                for inner in span.inner if is_prose else ():
+                    is_head = is_short and inner.end == span.end and inner.text.count(" ") == 1
+                    recurs = standing[inner.key] or len(uses[inner.key]) > 2
+                    if inner.is_name or (" " in inner.key and (is_head or recurs)):
+                        kept.add(inner.key)
     return kept
 
 
-def _is_term(sentence: Sentence, span: Span, count: int, headline: Container[str], is_short: bool) -> bool:
-    words = sentence.words[span.start : span.end]
-    if len(words) == 1 and " " not in span.key:
-        is_noun = usual_tag(words[0].lower) in NOUNS and len(span.key) > 2 and span.key[0].isalpha()
-        is_rare = not is_ordinary(span.key) and len(span.key) > 7
-        return count >= 5 or (is_noun and (is_short or is_rare or count > 1))
+def _is_term(
+    sentence: Sentence, word: Word, count: int, headline: Container[str], is_short: bool, usage: Usage
+) -> bool:
+    assert word.span is not None
+    key = word.span.key
+    if " " not in key:
+        is_rare = len(key) > 7 and not usage.is_listed(key)
+        return key not in WORDS["vague"] and word.tag in NOUNS and len(key) > 2 and (is_short or is_rare or count > 1)
     if is_short or count > 1:
         return True
     # Once is enough for a compound noun, a sentence's subject, or a kind of something that has a heading.
-    is_subject = span.start <= 1 and word_at(sentence.words, span.end).tag[:2] in ("VB", "MD", "(", ".")
-    is_compound = len(words) <= 3 and all(word.tag in NOUNS or word.lower.endswith(_CLASSIFYING) for word in words)
-    is_kind = len(words) <= 3 and entity_key(sentence.text[words[0].end : words[-1].end]) in headline
-    return is_subject or is_compound or is_kind
+    before = [each for each in sentence.words[: word.index] if each.start >= word.span.start]
+    is_compound = all(each.tag in NOUNS or each.lower.endswith(("al", "ic")) for each in before)
+    is_subject = word.dep in SUBJECTS and word.index - len(before) <= 1
+    return is_subject or (len(before) <= 2 and (is_compound or key.partition(" ")[2] in headline))
 
 
 def _display_name(key: str, spans: list[Span], defined: Span | None, is_name: bool) -> str:
@@ -131,9 +160,10 @@ def _display_name(key: str, spans: list[Span], defined: Span | None, is_name: bo
     return (singulars if is_natural else forms).most_common(1)[0][0]
 
 
-def _stated_types(reading: Reading) -> dict[str, str]:
+def _stated_types(sentences: list[Sentence]) -> dict[str, str]:
+    """Whoever is born is a person, whatever the pipeline took the name for."""
     types: dict[str, str] = {}
-    for sentence in reading.sentences:
+    for sentence in sentences:
         for statement in sentence.statements:
             source_type = _TYPE_OF_SOURCE.get(statement.type)
             if statement.type in ("is a", "example of"):
@@ -141,24 +171,15 @@ def _stated_types(reading: Reading) -> dict[str, str]:
             for end, kind in ((statement.source, source_type), (statement.target, _TYPE_OF_TARGET.get(statement.type))):
                 if kind:
                     types.setdefault(end.key, kind)
-        for span in sentence.spans:
-            if span.is_name and word_at(sentence.words, span.start - 1).lower in HONORIFICS:
-                types.setdefault(span.key, "person")
+        for word in sentence.words:
+            if word.span and word.span.refers_to and word.lower in ("he", "she"):
+                types.setdefault(word.span.key, PERSON)
     return types
-
-
-def _name_type(name: str, stated: str) -> str:
-    words = re.split(r" (?:of|for|on) ", name.lower())[0].replace(",", "").split()
-    by_head = TYPE_OF_WORD.get(words[-1].rstrip("."), "") if " " in name else ""
-    if by_head and by_head != "person":
-        return by_head
-    is_titled = len(words) > 1 and (words[0] in HONORIFICS or words[-1] in RANKS)
-    return stated or ("person" if is_titled or re.fullmatch(r"(?:\w+ )?(?:[A-Z]\. )+[\w ]+", name) else "name")
 
 
 def _salience(key: str, is_name: bool, is_headline: bool, count: int, sentences: int) -> float:
     """Specific entities that recur score best; a bare noun that is on every page scores least."""
-    if key in VAGUE_NOUNS:
+    if key in WORDS["vague"]:
         return 0.0
     is_compound = " " in key
     base = 0.7 if is_name else 0.55 if is_compound else 0.3

@@ -1,0 +1,141 @@
+"""What a sentence says outside its verbs: in brackets, in lists of examples, and with "of" and possessives."""
+
+from collections.abc import Iterator
+
+from retrieval.ingest.extraction.names import PERSON, PLACE
+from retrieval.ingest.extraction.sentences import LIKELY, STATEMENT_WORDS, SUBJECTS, Sentence, Span, Statement, Word
+from retrieval.ingest.extraction.terms import MAX_TERM_WORDS
+from retrieval.records.extraction import DATE
+from retrieval.text.keys import entity_key, is_filler
+
+# Dates closer than this after a name are a reign or a term of office.
+_SHORTEST_LIFE = 15
+
+
+def possessor(noun: Word) -> Word | None:
+    """The word for whom the noun belongs to, if that has a name."""
+    owner = noun.child("poss")
+    return owner if owner and owner.span and owner.span.is_name else None
+
+
+def owned(sentence: Sentence, noun: Word, *, possessed: bool) -> Span:
+    """The noun's entity with what makes it the thing meant: "lower prices", "cost of living", "Acme's revenue"."""
+    span = noun.span
+    assert span is not None
+    if span.is_name or span.is_value or span.refers_to:
+        return span
+    text, inner = span.text, [span]
+    degree = [each for each in noun.having("amod") if each.lower in STATEMENT_WORDS["degree"] and each.end < span.start]
+    if possessed and degree:
+        text = f"{degree[-1].lower} {text}"
+    link = sentence.at(noun.index + 1)
+    whole = (
+        link.child("pobj")
+        if link.head is noun and link.lower in ("of", *(("in",) if is_filler(span.key) and possessed else ()))
+        else None
+    )
+    if whole and whole.span and not whole.span.is_value and (" " not in span.key or whole.span.is_name or possessed):
+        name = (whole.span.refers_to or whole.span).text
+        if len(f"{text} {name}".split()) <= MAX_TERM_WORDS + 1 and (possessed or not whole.span.is_name):
+            text, inner = f"{text} {link.lower} {name}", [span, whole.span]
+    elif possessed and (owner := possessor(noun)) and owner.span:
+        text, inner = f"{(owner.span.refers_to or owner.span).text}’s {text}", [span, owner.span]
+    return span if text == span.text else Span(span.start, span.end, text, entity_key(text), inner=inner)
+
+
+def side_statements(sentence: Sentence) -> Iterator[Statement]:
+    for word in sentence.words:
+        if word.span is None or sentence.is_spoken(word):
+            continue
+        yield from _examples(sentence, word, word.span)
+        if word.span.is_name:
+            yield from _life(sentence, word, word.span)
+            yield from _whereabouts(sentence, word, word.span)
+        owner = possessor(word)
+        if owner and owner.span and word.span.is_name and not word.span.refers_to and not word.child("compound"):
+            yield Statement(owner.span, "has", word.span, "has", LIKELY)
+
+
+def _examples(sentence: Sentence, noun: Word, kind: Span) -> Iterator[Statement]:
+    """ "Drinks such as tea and coffee"."""
+    for link in noun.having("prep"):
+        is_such_as = link.lower == "as" and sentence.at(link.index - 1).lower == "such"
+        first = link.child("pobj")
+        if first is None or noun.tag != "NNS" or not (is_such_as or link.lower in ("including", "like")):
+            continue
+        if link.lower == "like" and not (first.span and first.span.is_name):
+            continue
+        items = [first]
+        for item in items:
+            items += item.having("conj", "appos")
+            if item.span and not item.span.is_value:
+                member, whole = owned(sentence, item, possessed=False), owned(sentence, noun, possessed=False)
+                if link.lower == "including":
+                    yield Statement(whole, "include", member, "includes", LIKELY)
+                else:
+                    yield Statement(member, "is an example of", whole, "example of", LIKELY)
+
+
+def _life(sentence: Sentence, word: Word, name: Span) -> Iterator[Statement]:
+    """ "(born 1966 in Montreal)" and "(1900 – 4 May 1950)"."""
+    index = word.index + 1
+    # Other names and a pronunciation may come first.
+    opens = word.dep in SUBJECTS and word.index <= 2 and word.head is not None
+    end = word.head.index if opens and word.head else index + 1
+    for opening in (each for each in sentence.words[index:end] if each.text == "("):
+        aside = []
+        for each in sentence.words[opening.index + 1 :]:
+            if each.text == ")":
+                break
+            aside.append(each)
+        cues = {each.lower for each in aside}
+        years = [
+            int(each.unit.key[:4].split("-")[0] or 0)
+            for each in aside
+            if each.unit and each.unit.type == DATE and each.unit.key[:3].isdigit()
+        ]
+        has_dash = not cues.isdisjoint(("–", "-", "—", "--"))
+        is_life = (
+            name.type == PERSON
+            and has_dash
+            and (opens or (len(years) == 2 and years[1] - years[0] > 2 * _SHORTEST_LIFE))
+        )
+        if cues & {"r.", "reigned", "fl.", "fl", "ruled"} or not (is_life or cues & {"born", "died", "b.", "d."}):
+            continue
+        event, is_dated = "was born" if is_life else "", False
+        for each in aside:
+            if each.lower in ("born", "b."):
+                event, is_dated = "was born", False
+            elif each.lower in ("died", "d.") or (each.lower in ("–", "-", "—", "--") and event):
+                event, is_dated = "died", False
+            elif event and each.unit and each.unit.type == DATE and not is_dated:
+                is_dated = True
+                link = "on" if each.unit.key.count("-") == 2 else "in"
+                yield Statement(name, f"{event} {link}", each.unit, "born on" if event == "was born" else "died on")
+            elif event and each.unit and each.unit.is_name and not each.unit.is_adjective:
+                before = sentence.at(each.index - 1)
+                follows_date = before.text == "," and (dated := sentence.at(each.index - 2).unit) and dated.type == DATE
+                if before.lower in ("in", "at") or follows_date:
+                    yield Statement(name, f"{event} in", each.unit, "born in" if event == "was born" else "died in")
+
+
+def _whereabouts(sentence: Sentence, word: Word, name: Span) -> Iterator[Statement]:
+    """ "Turin, Italy" and "the Louvre in Paris"."""
+    link, after = sentence.at(word.index + 1), sentence.at(word.index + 2)
+    place = after.span
+    if name.is_adjective or place is None or place.type != PLACE or place.is_adjective or name.type == PERSON:
+        return
+    ends_there = sentence.at(after.index + 1).lower not in ("and", "or") and not after.child("conj", "case")
+    is_address = link.text == "," and name.type == PLACE and ends_there and after.dep == "appos"
+    if (is_address and not _is_in_list(sentence, after)) or (link.lower == "in" and link.head is word):
+        yield Statement(name, "is in", place, "located in", LIKELY)
+
+
+def _is_in_list(sentence: Sentence, word: Word) -> bool:
+    index = word.index + 1
+    while sentence.at(index).text == "," and sentence.at(index + 1).unit:
+        index += 2
+    index += sentence.at(index).text == ","
+    return (
+        sentence.at(index).lower in ("and", "or") and index > word.index + 1 and sentence.at(index + 1).unit is not None
+    )
