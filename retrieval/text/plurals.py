@@ -1,0 +1,5 @@
+"""Where `singular` used to be."""
+
+from retrieval.text.keys import singular
+
+__all__ = ["singular"]
