@@ -148,6 +148,11 @@ def nothing_found(held: Holdings, filters: Filters, emptied_by: Sequence[str], o
             st.button(label, type="primary", on_click=update, kwargs={field: None})
 
 
+def filter_words(held: Holdings, filters: Filters) -> list[str]:
+    """Each filter by name, such as "Book: Pricing and Channels"."""
+    return [words for field in filters.active for _, words in _described(held, filters, field)]
+
+
 def _described(held: Holdings, filters: Filters, field: str) -> Iterator[tuple[object, str]]:
     names: dict[str, Callable[[Any], str]] = {
         "books": held.book,

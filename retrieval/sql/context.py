@@ -9,7 +9,7 @@ from retrieval.providers import bm25
 from retrieval.sql.asked import Sense
 from retrieval.sql.inferred_keys import KEY_WORDS
 from retrieval.sql.likeness import Likeness, likeness_of
-from retrieval.sql.names import Name, Names, Place
+from retrieval.sql.names import ColumnId, Name, Names
 from retrieval.sql.words import Word, stem
 
 # By the position of a word: how strongly, from 0 to 1, it points at each table.
@@ -25,10 +25,10 @@ _NEARBY = 4
 @dataclass
 class Context:
     pointers: Pointers = field(default_factory=lambda: defaultdict(dict))
-    relevance: dict[Place, float] = field(default_factory=dict)
+    relevance: dict[ColumnId, float] = field(default_factory=dict)
     # How well the question's words fit each table's own name, and each column's.
     called: dict[str, dict[int, float]] = field(default_factory=dict)
-    named: dict[Place, dict[int, float]] = field(default_factory=dict)
+    named: dict[ColumnId, dict[int, float]] = field(default_factory=dict)
 
     def point(self, table: str, strengths: dict[int, float], weight: float) -> None:
         for at, strength in strengths.items():
@@ -104,7 +104,9 @@ def _strongest(alternatives: Sequence[dict[int, float]]) -> dict[int, float]:
     return {at: max(other.get(at, 0.0) for other in alternatives) for strengths in alternatives for at in strengths}
 
 
-def _fused(names: Names, words: Sequence[Word], sense: Sense | None, by_name: dict[Place, float]) -> dict[Place, float]:
+def _fused(
+    names: Names, words: Sequence[Word], sense: Sense | None, by_name: dict[ColumnId, float]
+) -> dict[ColumnId, float]:
     query = {word.term: names.idf.get(word.term, 0.0) * word.part.weight for word in words if not word.is_stop}
     columns = {str(number): column for number, column in enumerate(names.columns)}
     rankings = {

@@ -22,14 +22,14 @@ from retrieval.stores.databases.folder import write_whole
 from retrieval.text.words import STOP_WORDS, terms
 
 type Name = tuple[str, ...]
-type Place = tuple[str, str]
+type ColumnId = tuple[str, str]
 _LABEL_WORDS = frozenset("name title nm label fname lname".split())
 _MOST_CATEGORIES = 2_000
 _BATCH = 200
 
 
 class ColumnNames(NamedTuple):
-    place: Place
+    place: ColumnId
     # Its own, and its label's.
     names: tuple[Name, ...]
     # Name, table and description as a phrase to embed, and as BM25 weights.

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from retrieval.records.grounding import ColumnMatch, JoinPath, ValueMatch
 from retrieval.sql.context import Context, Pointers
 from retrieval.sql.database import Database
-from retrieval.sql.names import Place
+from retrieval.sql.names import ColumnId
 from retrieval.sql.values import Match
 from retrieval.sql.words import Word, phrase
 
@@ -159,7 +159,7 @@ def ranked_columns(
     heat: Mapping[str, float],
 ) -> list[ColumnMatch]:
     """A column is needed if it is named, holds a value, joins two tables, measures a link, or names a row."""
-    held: dict[Place, float] = {(value.table, value.column): value.score for value in reversed(values)}
+    held: dict[ColumnId, float] = {(value.table, value.column): value.score for value in reversed(values)}
     # The column is as sure for a mistyped value, or a part of one, as for a whole one.
     held = {place: score**0.5 if place[0] in tables and score >= 0.5 else score for place, score in held.items()}
     joining = {end for path in joins for key in path.keys for end in key.ends}

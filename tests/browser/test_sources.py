@@ -111,11 +111,11 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     shows(page, "Zenith Labs is based in Lisbon.")
     press(page, "Edit")
     dialog.get_by_label("Title").fill(ODD_TITLE)
-    for field, typed, refusal in (("Period", "soon", "names no time"), ("Subject", "x" * 501, "the limit is 500")):
-        dialog.get_by_label(field).fill(typed)
+    for field, typed, refusal in (("Period", "soon", "names no time"), ("About", "x" * 501, "the limit is 500")):
+        dialog.get_by_label(field, exact=True).fill(typed)
         press(dialog, "Save")
         expect(dialog).to_contain_text(refusal)
-        dialog.get_by_label(field).fill("Q2 2023")
+        dialog.get_by_label(field, exact=True).fill("Q2 2023")
     dialog.get_by_label("Tags").fill("mills; trade")
     press(dialog, "Save")
     shows(page, f"Edited: {ODD_TITLE}")

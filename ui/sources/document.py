@@ -136,8 +136,11 @@ def _edit(library: Workbench, document: Document) -> None:
             "title": st.text_input("Title", document.title),
             "authors": _several("Authors", document.authors),
             "created": st.date_input("Date", document.created, min_value=date.min, max_value=date.max),
-            "subject": st.text_input("Subject", document.subject, placeholder="Whom or what it is about"),
+            "subject": st.text_input("About", document.subject, placeholder="Such as a company"),
             "period": st.text_input("Period", document.period, placeholder="The time that it covers, such as Q2 2023"),
+            "period_end": st.date_input(
+                "Period ends", document.period_end, date.min, date.max, help="Left alone, it follows a new period."
+            ),
             "domain": st.text_input("Domain", document.domain),
             "tags": _several("Tags", document.tags),
         }

@@ -71,7 +71,7 @@ def _cells(document: Document) -> dict[str, object]:
         "Status": _NOTED if document.warnings else _READY,
         "Title": document.label,
         "Note": " ".join(document.warnings),
-        "Subject": document.subject,
+        "About": document.subject,
         "Period": document.period,
         "Author": document.author,
         "Date": str(document.created or ""),
@@ -101,7 +101,7 @@ def _narrowed(rows: list[_Row]) -> list[_Row]:
 
 
 def _choose(rows: Sequence[_Row], hint: str) -> list[_Row]:
-    columns = ["Status", "Title", "Subject", "Period", *_NUMBERS, "Note", "Author", "Date", "Domain", "Tags", "File"]
+    columns = ["Status", "Title", "About", "Period", *_NUMBERS, "Note", "Author", "Date", "Domain", "Tags", "File"]
     table = pd.DataFrame([row.cells for row in rows], columns=[c for c in columns if any(r.cells.get(c) for r in rows)])
     status_pixels = _PIXELS_A_LETTER * (3 + max(len(str(row.cells["Status"])) for row in rows))
     event = st.dataframe(

@@ -177,6 +177,7 @@ def replace(document: str, file: Path, password: str | None, as_json: bool) -> N
 @click.option("--date", "created", metavar="YYYY-MM-DD")
 @click.option("--subject", help="Whom or what it is about, such as a company.")
 @click.option("--period", help="The time that it covers, such as 'Q2 2023'.")
+@click.option("--period-end", metavar="YYYY-MM-DD", help="That time's last day, where the period's words do not say.")
 @click.option("--domain")
 @click.option("--tag", "tags", multiple=True, help="Once for each tag.")
 @json_option
@@ -185,11 +186,9 @@ def edit(document: str, as_json: bool, **fields: str | tuple[str, ...] | None) -
     """Change what is recorded about a document. An empty value ("") clears a field."""
     changes: dict[str, object] = {name: value for name, value in fields.items() if value not in (None, ())}
     if not changes:
-        raise click.UsageError(
-            "Give at least one of --title, --author, --date, --subject, --period, --domain and --tag."
-        )
-    if "created" in changes:
-        changes["created"] = _day(str(changes["created"]))
+        raise click.UsageError("Give something to change, such as --title, --author, --date, --domain or --tag.")
+    for name in changes.keys() & {"created", "period_end"}:
+        changes[name] = _day(str(changes[name]))
     with open_library(must_exist=True) as library, ProgressLine() as progress:
         edited = library.edit(document, changes, progress)
     if as_json:
