@@ -20,6 +20,7 @@ _NAMES = {
     "authors": "Author",
     "sections": "Section",
     "entities": "Entity",
+    "themes": "Theme",
     "types": "Type",
     "domains": "Domain",
     "tags": "Tag",
@@ -157,6 +158,7 @@ def _described(held: Holdings, filters: Filters, field: str) -> Iterator[tuple[o
     names: dict[str, Callable[[Any], str]] = {
         "books": held.book,
         "exclude_ids": held.left_out,
+        "themes": held.library.overview.theme_name,
         "entities": lambda value: held.entity(value)[0],
         "sections": lambda section: _section_name(held, section),
     }

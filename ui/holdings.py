@@ -12,8 +12,6 @@ from retrieval.workbench import Workbench
 # A widget lists this many of the most mentioned entities. Any other can be typed.
 _LISTED_ENTITIES = 2_000
 _KEY_ENTITIES = 40
-_ASKED_ABOUT = 16
-_QUESTIONS_OF_A_KIND = 3
 
 
 @dataclass(frozen=True)
@@ -66,22 +64,10 @@ def holdings(library: Workbench) -> Holdings:
 
 
 def example_questions(library: Workbench) -> list[str]:
-    """The sample's own, or else questions about the library's key entities."""
+    """The sample's own, or else questions that are known to have a stated path."""
     if library.is_sample:
         return library.sample_questions()
-    # An "and" inside a name would blur where it ends.
-    entities = [entity for entity in holdings(library).key_entities[0] if " and " not in entity.name]
-    concepts = [entity.name for entity in entities if entity.type == "concept"]
-    # The very commonest are the least surprising, so they are asked about last.
-    names = (concepts if len(concepts) > _KEY_ENTITIES / 2 else [entity.name for entity in entities])[:_ASKED_ABOUT][
-        ::-1
-    ]
-    pairs = list(zip(names[::2], names[1::2], strict=False))[:_QUESTIONS_OF_A_KIND]
-    alone = (names[2 * len(pairs) :] or names)[:_QUESTIONS_OF_A_KIND]
-    return [
-        *(f"What is the link between {one} and {other}?" for one, other in pairs),
-        *(f"What does “{name}” mean?" if name in concepts else f"What is known about {name}?" for name in alone),
-    ]
+    return library.overview.suggested_questions()
 
 
 _holdings = lru_cache(maxsize=4)(Holdings)

@@ -10,7 +10,7 @@ from retrieval.sql.asked import parts_of
 from retrieval.sql.database import Database, open_database
 from retrieval.sql.grounding import ground_in
 from retrieval.sql.words import name_words
-from retrieval.text.plurals import singular
+from retrieval.text.keys import singular
 
 __all__ = ["Database", "Databases"]
 _EXAMPLES = 4

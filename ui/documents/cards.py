@@ -14,7 +14,7 @@ from ui.documents.view import Searched
 from ui.holdings import holdings
 from ui.judging.controls import grade_and_keep
 from ui.state import update
-from ui.text import marked_html, passage_html, shortened, spans_of, text_html
+from ui.text import citation_html, counted, marked_html, passage_html, shortened, spans_of, text_html
 from ui.widgets import copy_button, once_button
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -26,6 +26,7 @@ _PART_COLOURS = {
     "diversity": "#8b95a5",
     "recency": "#56b4e9",
     "authority": "#d55e00",
+    "focus": "#f0e442",
 }
 _LINKED_ENTITIES = 7
 _OPENING = 420
@@ -113,6 +114,10 @@ def _actions(searched: Searched, passage: Passage, key: str) -> None:
         with st.popover("Cite", type="tertiary", icon=":material/format_quote:"):
             st.code(passage.citation.text, language=None, wrap_lines=True, width=460)
             copy_button(passage.citation.text, "Copy the citation")
+        if isinstance(passage, Hit) and passage.also_in:
+            documents = counted(len({citation.document_id for citation in passage.also_in}), "document")
+            with st.popover(f"Also in {documents}", type="tertiary", icon=":material/file_copy:"):
+                st.html("".join(map(citation_html, passage.also_in)), width=460)
         changes = {"exclude_ids": (*searched.filters.exclude_ids, passage.id)}
         once_button(
             "Leave out", f"omit_{key}", type="tertiary", icon=":material/block:", on_click=update, kwargs=changes

@@ -64,6 +64,7 @@ def _general_options(options: SearchOptions) -> None:
     )
     st.selectbox("Rerank by", list(_RERANKERS), format_func=_RERANKERS.__getitem__, **bound("rerank", options.rerank))
     _one_of("Scale scores by", "normalisation", options.normalisation, _SCALES)
+    st.toggle("Favour the subject and period that the question names", **bound("focus", options.focus))
     st.slider("Favour recent documents", 0.0, 1.0, step=0.05, **bound("recency_boost", options.recency_boost))
     st.slider("Favour authoritative ones", 0.0, 1.0, step=0.05, **bound("authority_boost", options.authority_boost))
 

@@ -7,6 +7,7 @@ import streamlit as st
 from retrieval.limits import MAX_TOP_K
 from retrieval.records.documents import Passage
 from retrieval.records.filters import Filters
+from retrieval.records.focus import Focus
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import Hit, SearchResult, Strategy
 from retrieval.text.spreadsheet import csv_bytes
@@ -84,12 +85,23 @@ def _search(searched: Searched, strategy: Strategy, slot: str) -> SearchResult:
 def _explained(searched: Searched, result: SearchResult) -> bool:
     """Shows what the search has to say, and tells whether it found anything."""
     show_notices(result.notices)
+    if result.focus:
+        _offer_focus(result.focus)
     if searched.options.expand:
         st.caption(plain(f"Also searched for: {', '.join(result.expansions) or 'nothing more was found to add'}"))
     if not result.hits:
         advice = "No passage matches. Try other words, or another strategy."
         nothing_found(holdings(searched.library), searched.filters, result.emptied_by, advice)
     return bool(result.hits)
+
+
+def _offer_focus(focus: Focus) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="actions_focus"):
+        documents = counted(len(focus.document_ids), "document")
+        st.caption(plain(f"Preferring {focus.label} ({documents}), which your question names."), width="content")
+        only = {"books": focus.document_ids}
+        st.button("Only these", type="tertiary", icon=":material/filter_alt:", on_click=update, kwargs=only)
+        st.button("No preference", type="tertiary", icon=":material/close:", on_click=update, kwargs={"focus": False})
 
 
 def _side_by_side(searched: Searched, one: SearchResult, other: SearchResult) -> None:

@@ -31,6 +31,7 @@ MODES = ("mix", "hybrid", "local", "global", "naive", "bypass")
 @click.option("--max-relation-tokens", type=int, help="The relations' and paths' part of it. [default: 8000]")
 @click.option("--rerank", type=click.Choice(RERANKERS), help="A second look at the best passages.")
 @click.option("--format", "response_type", metavar="TEXT", help='The form of an LLM\'s answer, such as "a table".')
+@click.option("--focus/--no-focus", default=None, help="Prefer the subject and period that the question names.")
 @click.option("--only", type=click.Choice(["context", "prompt"]), help="Print this, and write no answer.")
 @filter_options
 @json_option
@@ -55,7 +56,7 @@ def ask(
                     continue
                 answer = stream.answer() if as_json else _streamed(stream)
             history += answer.turns
-            warn(answer.notices)
+            warn([*answer.notices, *([f"Preferred the documents of {answer.focus.label}."] if answer.focus else [])])
             warn(f"{flag.problem.capitalize()}: {flag.sentence}" for flag in answer.flags)
             if as_json:
                 show_json(answer.model_dump(mode="json", exclude={"context"}), indent=None if chat else 2)
