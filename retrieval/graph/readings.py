@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import batched, islice
 from typing import NamedTuple
 
@@ -34,6 +35,9 @@ _BRIDGES_TRIED = 2
 # In the reader's logits: enough to give an answer, and enough to read no further.
 _LEAST_MARGIN = -3.0
 _SURE_MARGIN = 6.0
+# Less is enough in a sentence that has this much of the question's own wording.
+_LEAST_MARGIN_IN_ITS_WORDS = -9.0
+_IN_ITS_WORDS = 0.6
 # The same, with the passage's relevance added, in the cross-encoder's logits.
 _LEAST_SCORE = -3.0
 # What a passage is taken to have when it is about the very thing that the step names.
@@ -130,11 +134,10 @@ def _read(graph: WeightedGraph, step: Question, before: Sequence[Leg]) -> list[L
         texts = [_as_read(step, passage) for passage, _ in batch]
         found = reader.read([(step.worded_like(text), text) for text in texts])
         for (passage, relevance), text, spans in zip(batch, texts, found, strict=True):
-            shift, least = len(text) - len(passage.content), max(_LEAST_MARGIN, _LEAST_SCORE - relevance)
-            likely = [
-                AnswerSpan(a - shift, b - shift, margin) for a, b, margin in spans if a >= shift and margin >= least
-            ]
-            legs += _legs(graph, step, passage, relevance, likely, passed) if likely else ()
+            shift = len(text) - len(passage.content)
+            inside = [AnswerSpan(start - shift, end - shift, margin) for start, end, margin in spans if start >= shift]
+            likely = [span for span in inside if span.margin >= _LEAST_MARGIN_IN_ITS_WORDS]
+            legs += filter(partial(_is_likely, step), _legs(graph, step, passage, relevance, likely, passed))
         if any(leg.is_sure for leg in legs):
             break
     distinct = {leg.ends or leg.reading.answer: leg for leg in sorted(legs, key=lambda leg: leg.score)}
@@ -147,7 +150,9 @@ def _passages(graph: WeightedGraph, step: Question) -> list[tuple[Passage, float
     first = chains.first_steps(chains.opening_matches(SearchOptions(), _MATCHES))
     likely = dict(zip((s.passage.id for s in first), chances([s.evidence for s in first], "first"), strict=True))
     passages = search.tables.passages.get(sorted(likely, key=lambda id_: -likely[id_])).values()
-    fitting = (p for p in passages if step.is_named_in(p) and _wording_share(step, p) >= _LEAST_WORDING)
+    # A passage that has a proper name of the question may put the rest in any words.
+    named = filter(step.is_named_in, passages)
+    fitting = (p for p in named if step.proper_names or step.wording_in(f"{p.source} {p.content}") >= _LEAST_WORDING)
     if not (ranked := list(islice(fitting, _PASSAGES_RANKED))):
         return []
     own = [p for p in ranked if step.is_title_of(_label(p)) and likely[p.id] >= _LEAST_CHANCE * likely[ranked[0].id]]
@@ -169,13 +174,14 @@ def _as_read(step: Question, passage: Passage) -> str:
     return (f"{label}: {passage.content}" if is_needed else passage.content).replace("\n", " ")
 
 
-def _wording_share(step: Question, passage: Passage) -> float:
-    """A passage that has a proper name of the question may put the rest in any words."""
-    if step.proper_names:
-        return 1.0
-    asked = set(terms(" ".join(content_words(step.text)))) & step.rarity.keys()
-    held = set(terms(f"{passage.citation.text} {passage.content}"))
-    return sum(step.rarity[term] for term in asked & held) / (sum(step.rarity[term] for term in asked) or 1.0)
+def _is_likely(step: Question, leg: Leg) -> bool:
+    if leg.margin >= _LEAST_MARGIN and leg.score >= _LEAST_SCORE:
+        return True
+    # The names alone are not enough: a sentence about Acme that lacks "founded" names no founder.
+    unnamed = set(terms(" ".join(content_words(step.text)))) - set(terms(" ".join(step.proper_names)))
+    sentence = leg.reading.sentence
+    is_relevant = leg.score - leg.margin > 0 and step.wording_in(sentence) >= _IN_ITS_WORDS
+    return is_relevant and 2 * len(unnamed.intersection(terms(sentence))) > len(unnamed)
 
 
 def _label(passage: Passage) -> str:

@@ -137,8 +137,11 @@ class Question:
     @cached_property
     def is_mostly_names(self) -> bool:
         """Whether its subjects are most of what it says, so that what is said of them is likely to be what it wants."""
-        subjects = terms(" ".join(span.text for span in self.subjects))
-        return self._share(" ".join(wording.content_words(self.text)), set(subjects)) >= _MOSTLY
+        return self.wording_in(" ".join(span.text for span in self.subjects)) >= _MOSTLY
+
+    def wording_in(self, text: str) -> float:
+        """How much of what it says a text has too, from 0 to 1."""
+        return self._share(" ".join(wording.content_words(self.text)), set(terms(text)))
 
     def is_named_in(self, passage: Passage, needed: Callable[[Iterable[bool]], bool] = all) -> bool:
         """Whether the passage, its headings or its document's title have all, or any, of the proper names."""
