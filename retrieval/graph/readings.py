@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import batched, islice
 from typing import NamedTuple
 
@@ -35,9 +34,6 @@ _BRIDGES_TRIED = 2
 # In the reader's logits: enough to give an answer, and enough to read no further.
 _LEAST_MARGIN = -3.0
 _SURE_MARGIN = 6.0
-# Less is enough in a sentence that has this much of the question's own wording.
-_LEAST_MARGIN_IN_ITS_WORDS = -9.0
-_IN_ITS_WORDS = 0.6
 # The same, with the passage's relevance added, in the cross-encoder's logits.
 _LEAST_SCORE = -3.0
 # What a passage is taken to have when it is about the very thing that the step names.
@@ -136,8 +132,8 @@ def _read(graph: WeightedGraph, step: Question, before: Sequence[Leg]) -> list[L
         for (passage, relevance), text, spans in zip(batch, texts, found, strict=True):
             shift = len(text) - len(passage.content)
             inside = [AnswerSpan(start - shift, end - shift, margin) for start, end, margin in spans if start >= shift]
-            likely = [span for span in inside if span.margin >= _LEAST_MARGIN_IN_ITS_WORDS]
-            legs += filter(partial(_is_likely, step), _legs(graph, step, passage, relevance, likely, passed))
+            likely = [span for span in inside if span.margin >= max(_LEAST_MARGIN, _LEAST_SCORE - relevance)]
+            legs += _legs(graph, step, passage, relevance, likely, passed) if likely else ()
         if any(leg.is_sure for leg in legs):
             break
     distinct = {leg.ends or leg.reading.answer: leg for leg in sorted(legs, key=lambda leg: leg.score)}
@@ -172,16 +168,6 @@ def _as_read(step: Question, passage: Passage) -> str:
     label, asked = _label(passage), step.rarity.keys() - set(terms(passage.content))
     is_needed = not asked.isdisjoint(terms(label)) and (step.is_title_of(label) or bool(passage.headings))
     return (f"{label}: {passage.content}" if is_needed else passage.content).replace("\n", " ")
-
-
-def _is_likely(step: Question, leg: Leg) -> bool:
-    if leg.margin >= _LEAST_MARGIN and leg.score >= _LEAST_SCORE:
-        return True
-    # The names alone are not enough: a sentence about Acme that lacks "founded" names no founder.
-    unnamed = set(terms(" ".join(content_words(step.text)))) - set(terms(" ".join(step.proper_names)))
-    sentence = leg.reading.sentence
-    is_relevant = leg.score - leg.margin > 0 and step.wording_in(sentence) >= _IN_ITS_WORDS
-    return is_relevant and 2 * len(unnamed.intersection(terms(sentence))) > len(unnamed)
 
 
 def _label(passage: Passage) -> str:
