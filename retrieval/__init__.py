@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from retrieval.records.answer import Answer, AnswerOptions, Turn
     from retrieval.records.documents import AddOutcome, Document
     from retrieval.records.filters import Filters, Section
+    from retrieval.records.focus import Focus
     from retrieval.records.graph import Fact, GraphOptions, GraphTrace
     from retrieval.records.grounding import Grounding
     from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme
@@ -29,6 +30,7 @@ _HOMES = {
     "records.answer": ("Answer", "AnswerOptions", "Turn"),
     "records.documents": ("AddOutcome", "Document"),
     "records.filters": ("Filters", "Section"),
+    "records.focus": ("Focus",),
     "records.graph": ("Fact", "GraphOptions", "GraphTrace"),
     "records.grounding": ("Grounding",),
     "records.overview": ("Cast", "DocumentChanges", "EntityProfile", "GridCell", "Theme"),
@@ -48,6 +50,7 @@ __all__ = [
     "EntityProfile",
     "Fact",
     "Filters",
+    "Focus",
     "GraphOptions",
     "GraphTrace",
     "GridCell",

@@ -14,6 +14,7 @@ from retrieval.index.names import places_of
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.reader import AnswerSpan, load_reader
 from retrieval.question import steps
+from retrieval.question.figures import find_figure, may_answer
 from retrieval.question.question import Question
 from retrieval.question.wording import AnswerKind, answer_kind, content_words
 from retrieval.records.documents import Passage
@@ -70,6 +71,8 @@ class Outcome(NamedTuple):
 
 def find_answer(graph: WeightedGraph) -> Outcome:
     question = graph.question
+    if figure := _figure(graph, question):
+        return Outcome(figure.reading.answer, [[figure]])
     if question.answer_kind is None or question.unknown_names:
         return Outcome()
     try:
@@ -122,8 +125,16 @@ def _is_less(one: str, other: str, kind: AnswerKind | None) -> bool | None:
     return amounts[0].value < amounts[1].value
 
 
+def _figure(graph: WeightedGraph, step: Question) -> Leg | None:
+    reading = find_figure(step)
+    start = next(filter(graph.allows, (span.entity_id for span in step.subjects)), "")
+    return Leg(reading, start, (), _SURE_MARGIN, _SURE_MARGIN) if reading else None
+
+
 def _read(graph: WeightedGraph, step: Question, before: Sequence[Leg]) -> list[Leg]:
     """The answers to one step that are likely enough, best first."""
+    if step.text != graph.question.text and (figure := _figure(graph, step)):
+        return [figure]
     reader, legs = load_reader(step.search.resources.settings.reader_model), list[Leg]()
     passed = {id_ for leg in before for id_ in (leg.start, *leg.ends)}
     for batch in batched(_passages(graph, step), _PASSAGES_AT_ONCE):
@@ -197,6 +208,8 @@ def _legs(
         first = max((start for start, _ in sentences if start <= span.start), default=0)
         last = min((end for _, end in sentences if end >= span.end), default=len(content))
         sentence, start, end = content[first:last], span.start - first, span.end - first
+        if not may_answer(step, passage, sentence, words):
+            continue
         places = {id_: places_of(sentence, (row.name, *row.aliases)) for id_, row in rows.items()}
         ends = _entities_at(places, start, end, sentence)
         taken.append((span.start, span.end))

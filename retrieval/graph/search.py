@@ -19,6 +19,7 @@ from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext
 from retrieval.index.names import find_entities
 from retrieval.index.passages import weakness_notices
+from retrieval.question.focus import focused
 from retrieval.question.question import Question
 from retrieval.records.graph import Fact, GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
@@ -35,6 +36,7 @@ def search_graph(question: Question, options: GraphOptions, matching: SearchOpti
 
 
 def _search(question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
+    question, focus = focused(question) if options.focus else (question, None)
     search, timings = question.search, dict[str, float]()
     search.notices += search.resources.indexes.connector.graph_notices
     with _timed(timings, "total"), collection_paused():
@@ -65,6 +67,7 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
         with _timed(timings, "sources"):
             trace = tracer.trace(starts, subgraph, paths)
     found = {
+        "focus": focus,
         "sub_queries": sub_queries,
         "destinations": tuple(graph.adjacency.named(route.nodes[-1] for route in hottest)),
         "facts": tuple(facts),

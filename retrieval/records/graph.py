@@ -7,6 +7,8 @@ from pydantic import Field
 
 from retrieval.records.base import Record
 from retrieval.records.documents import Citation
+from retrieval.records.focus import Focus
+from retrieval.records.tables import TableCell
 
 DEFAULT_DAMPING = 0.7
 
@@ -29,6 +31,8 @@ class GraphOptions(Record):
     pinned: tuple[str, ...] = ()
     expanded: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
+    # Keep to the documents whose subject or period the question names.
+    focus: bool = True
 
 
 class Entity(Record):
@@ -157,6 +161,8 @@ class Reading(Record):
     start: int
     end: int
     citation: Citation
+    # For a figure from a table. `sentence` is then its row, and `answer` adds its unit.
+    cell: TableCell | None = None
 
 
 class SubQueries(Record):
@@ -176,6 +182,7 @@ class HeatSource(Record):
 class GraphTrace(Record):
     question: str
     options: GraphOptions = GraphOptions()
+    focus: Focus | None = None
     sub_queries: SubQueries = SubQueries()
     seeds: tuple[Seed, ...] = ()
     # Both hottest first. Their heat adds up to 1.
