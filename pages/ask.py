@@ -14,6 +14,7 @@ from ui.state import read
 
 library = open_page("Ask")
 with showing_errors():
+    st.html(BUNDLE / "ui" / "network" / "argument.css")
     st.html(BUNDLE / "ui" / "ask" / "ask.css")
     with st.container(key="link_problems"):
         view, filters = read(AskView), read(Filters)
@@ -34,7 +35,7 @@ with showing_errors():
             st.write(
                 "The language model writes each answer from your documents, and every citation is checked."
                 if library.llm
-                else "Answers are quoted from your documents. With a language model, they are written out for you."
+                else "You get a few words where they are enough, and the sentences of your documents that back them."
             )
             st.subheader("Try a question", anchor=False)
             questions_to_click(library, chat.ask)

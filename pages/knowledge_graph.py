@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from retrieval.bundle import BUNDLE
 from ui.asking import stop_if_empty
 from ui.graph import controls, modes
 from ui.graph.view import read_asked
@@ -9,11 +10,13 @@ from ui.shell import open_page, showing_errors
 
 library = open_page("Knowledge Graph")
 with showing_errors():
+    st.html(BUNDLE / "ui" / "network" / "argument.css")
+    st.html(BUNDLE / "ui" / "graph" / "graph.css")
     with st.container(key="link_problems"):
         asked = read_asked(library)
     controls.heading(asked)
     stop_if_empty(library)
-    has_trace = asked.view.is_asked and asked.view.mode != "chain"
+    has_trace = asked.view.is_asked
 
     tools = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     with tools:
@@ -27,7 +30,5 @@ with showing_errors():
 
     if has_trace:
         modes.show_trace(asked, tools)
-    elif asked.view.is_asked:
-        modes.show_chains(asked)
     else:
         modes.show_overview(asked)

@@ -3,16 +3,7 @@
 from html import escape
 
 from retrieval.records.search import Chain
-from ui.text import citation_html, plain, quote_html, text_html
-
-
-def chain_in_brief(chain: Chain) -> str:
-    """Markdown."""
-    pieces = []
-    for link in chain.links:
-        pieces += [f"**{plain(link.bridge)}**"] if link.bridge else []
-        pieces.append(plain((link.citation.original_document, *link.citation.headings)[-1]))
-    return " :gray[→] ".join(pieces)
+from ui.text import citation_html, quote_html, text_html
 
 
 def chain_html(chain: Chain) -> str:

@@ -1,11 +1,13 @@
 """The row above the question box: what to answer from, the filters, and the budgets."""
 
+from functools import partial
+
 import streamlit as st
 
 from retrieval.records.filters import Filters
 from retrieval.workbench import Workbench
 from ui.ask.transcript import transcript
-from ui.ask.view import FORMS, MODES, MOST_FOUND, MOST_TOKENS, AskView, Chat
+from ui.ask.view import FORMS, MODES, MOST_FOUND, MOST_TOKENS, AskView, Chat, remarks_on
 from ui.filters import filter_chips, filter_widgets
 from ui.holdings import holdings
 from ui.state import bound
@@ -34,15 +36,15 @@ def controls(library: Workbench, view: AskView, filters: Filters, chat: Chat) ->
             _tuning(view, has_llm=library.llm is not None)
         st.space("stretch")
         if chat.exchanges:
-            _download(library.name, chat)
+            _download(library, chat)
             st.button("New chat", icon=":material/add_comment:", on_click=chat.clear)
 
 
-def _download(name: str, chat: Chat) -> None:
+def _download(library: Workbench, chat: Chat) -> None:
     exchanges = list(chat.exchanges)
     st.download_button(
         "Download",
-        lambda: transcript(name, exchanges),
+        lambda: transcript(library.name, exchanges, partial(remarks_on, library)),
         "hoplight-conversation.md",
         "text/markdown",
         help="The conversation as Markdown, with its references.",

@@ -12,7 +12,16 @@ from markdown_it.utils import EnvType
 from retrieval.answer.citations import CITATION, numbers_in
 from retrieval.answer.wording import caveat
 from retrieval.records.answer import Answer, Flag, Quotation, Reference
-from ui.text import text_html
+from ui.ask.view import paths_behind
+from ui.network.argument import (
+    Conclusion,
+    argument_html,
+    path_figure,
+    reason_html,
+    referents_html,
+    sentence_html,
+)
+from ui.text import spans_of, text_html
 
 # Private-use characters carry a flag through the Markdown parser.
 _MARKS = {"no citation": "\ue000", "unknown citation": "\ue001"}
@@ -24,11 +33,20 @@ _MARK = re.compile(f"[{''.join(_BADGES)}]")
 
 
 def answer_html(answer: Answer) -> str:
+    """What the LLM wrote or else the short answer, the quotations, and the path."""
     parts = [written_html(answer.written, answer.references, answer.flags)] if answer.written else []
     if answer.quotations:
+        parts += [text_html(answer.short_answer, "hl-short")] if answer.short_answer else []
         parts.append(_quotations_html(answer))
     elif rest := answer.response[len(answer.written) :].strip():
-        parts.append(text_html(rest))
+        # This is Markdown too, in which names are escaped.
+        parts.append(written_html(rest, ()))
+    for path in paths_behind(answer):
+        shown = path_figure(path) + reason_html(path)
+        if path.strength == "weak":
+            hops = argument_html(path, Conclusion.of(answer), lambda _: "")
+            shown += f"<details><summary>Read the weak link's sentences</summary>{hops}</details>"
+        parts.append(f'<div class="hl-path">{shown}</div>')
     return "".join(parts)
 
 
@@ -44,9 +62,16 @@ def written_html(text: str, references: Sequence[Reference], flags: Sequence[Fla
 
 def _quotations_html(answer: Answer) -> str:
     by_number = {reference.number: reference for reference in answer.references}
+    conclusion, steps = Conclusion.of(answer), [step for path in paths_behind(answer) for step in path.steps]
 
     def cited(quotation: Quotation) -> str:
-        return f"“{escape(quotation.text)}”{_citation_html(quotation.number, by_number)}"
+        text, marks, edges = quotation.text, [], []
+        for step in steps:
+            if (shift := text.find(step.edge.description)) >= 0:
+                marks += [(start + shift, end + shift) for start, end in step.marks]
+                edges.append(step.edge)
+        marked = sentence_html(text, marks or spans_of([quotation.via], text), conclusion.answer_in(text))
+        return f"“{marked}”{_citation_html(quotation.number, by_number)}{referents_html(edges)}"
 
     blocks: list[str] = []
     for is_item, run in groupby(answer.quotations, lambda quotation: quotation.is_item):

@@ -14,19 +14,22 @@ from retrieval.records.answer import Answer, Reference
 from retrieval.records.filters import Filters
 from retrieval.records.search import Explanation, Hit, SearchOptions
 from retrieval.workbench import Workbench
-from ui.ask.funnel import funnel_popover
 from ui.ask.markup import answer_html, written_html
-from ui.ask.view import AskView, Chat, Exchange
+from ui.ask.transcript import answer_blocks
+from ui.ask.view import AskView, Chat, Exchange, cautions, paths_behind, remarks_on
 from ui.asking import show_notices
 from ui.documents.reader import read_in_context
 from ui.documents.view import DocumentsView, Searched
 from ui.filters import nothing_found
 from ui.holdings import holdings
 from ui.links import to_documents, to_graph
-from ui.text import plain, shortened, text_html
+from ui.network.argument import Conclusion
+from ui.text import bars_html, counted, plain, shortened, text_html
+from ui.widgets import copy_button, once_button
 
 _SECONDS_BETWEEN_REDRAWS = 0.05
 _LONGEST_SOURCE = 130
+_ONE = {"entities": "entity"}
 _SCROLL = (
     "setTimeout(() => [...document.querySelectorAll('[data-testid=stChatMessage]')].at(-2)"
     "?.scrollIntoView({ behavior: 'smooth' }), 300)"
@@ -37,7 +40,7 @@ def show_chat(library: Workbench, chat: Chat, filters: Filters) -> None:
     for number, exchange in enumerate(chat.exchanges):
         _question(exchange.answer.question)
         with _reply():
-            _answer(library, exchange, number)
+            _answer(library, chat, exchange, number)
             if exchange is chat.exchanges[-1] and not chat.waiting:
                 _ways_on(library, chat, filters)
     if chat.failure:
@@ -91,11 +94,19 @@ def _read_as(answer: Answer) -> str:
     return text_html(f"Read as: {answer.rewritten_question}", "hl-heading") if is_rewritten else ""
 
 
-def _answer(library: Workbench, exchange: Exchange, number: int) -> None:
+def _answer(library: Workbench, chat: Chat, exchange: Exchange, number: int) -> None:
     answer, filters = exchange
+    with st.container(key=f"cautions_{number}"):
+        if changed := cautions(library, answer):
+            st.warning(plain(" ".join(changed)), icon=":material/history:")
+            once_button("Ask it anew", f"anew_{number}", on_click=chat.ask, args=(answer.rewritten_question,))
     html = _read_as(answer) + answer_html(answer)
     opened = _component()(data=html, key=f"answer_{number}", on_cited_change=lambda: None).cited
-    show_notices(answer.notices)
+    # With no quotations, the response itself says that the two are not connected.
+    said = (
+        "" if answer.quotations or answer.written or not paths_behind(answer) else Conclusion.of(answer).not_connected
+    )
+    show_notices(notice for notice in answer.notices if notice != said)
     with st.container(gap=None, key=f"sources_{number}"):
         for reference in (reference for reference in answer.references if reference.cited):
             if st.button(_source_label(reference), key=f"source_{number}_{reference.number}", type="tertiary"):
@@ -106,11 +117,38 @@ def _answer(library: Workbench, exchange: Exchange, number: int) -> None:
                 to_documents(answer.rewritten_question, filters).show("Show the passages", ":material/library_books:")
             else:
                 to_graph(answer.rewritten_question, filters).show("Show the reasoning", ":material/hub:")
-            funnel_popover(answer)
+            _funnel(answer)
+            copy_button("\n\n".join(answer_blocks(exchange, remarks_on(library, exchange))))
             if answer.model:
                 st.caption(plain(f"Written by {answer.model}"), width="content")
     for reference in (reference for reference in answer.references if reference.number == opened):
         _open(library, exchange, reference)
+
+
+def _funnel(answer: Answer) -> None:
+    """Each step's counts and time, the keywords, and what was cut."""
+    total = sum(step.seconds for step in answer.funnel)
+    label = f"How it was found · {total:.1f} s"
+    with st.popover(label, type="tertiary", icon=":material/conversion_path:"), st.container(width=440):
+        steps = (
+            bars_html([(step.name, step.seconds / (total or 1), f"{1000 * step.seconds:,.0f} ms")])
+            + text_html(_counts(step.counts), "hl-muted")
+            for step in answer.funnel
+        )
+        cut = {kind: len(ids) for kind, ids in answer.context.cut if ids}
+        notes = {
+            "Entities were matched by": "; ".join(answer.keywords.low_level),
+            "Relations were matched by": "; ".join(answer.keywords.high_level),
+            "Cut for want of room": _counts(cut),
+        }
+        st.html(
+            "".join(f'<div class="hl-step">{step}</div>' for step in steps)
+            + "".join(text_html(f"{name}: {text}", "hl-muted") for name, text in notes.items() if text)
+        )
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return " · ".join(counted(n, _ONE.get(what, what.removesuffix("s")), what) for what, n in counts.items())
 
 
 def _ways_on(library: Workbench, chat: Chat, filters: Filters) -> None:
@@ -133,7 +171,7 @@ def _source_label(reference: Reference) -> str:
 def _open(library: Workbench, exchange: Exchange, reference: Reference) -> None:
     answer, filters = exchange
     if not (passage := library.browse.passages([reference.id]).get(reference.id)):
-        st.toast("That passage has been removed from the library since.", icon=":material/delete:")
+        st.toast("That passage has been changed or removed since this answer.", icon=":material/delete:")
         return
     quoted = [quotation.text for quotation in answer.quotations if quotation.number == reference.number]
     spans = tuple((start, start + len(text)) for text in quoted if (start := passage.content.find(text)) >= 0)

@@ -9,7 +9,11 @@ from pydantic import Field
 from retrieval.records.answer import Answer, AnswerOptions, Turn
 from retrieval.records.base import Record
 from retrieval.records.filters import Filters
+from retrieval.records.graph import Fact
 from retrieval.workbench import Workbench
+from ui.filters import filter_words
+from ui.holdings import holdings
+from ui.network.argument import Conclusion
 
 PageMode = Literal["mix", "naive", "hybrid", "local", "global"]
 # Plain words, since "hybrid" also names a search strategy.
@@ -50,6 +54,37 @@ class Exchange(NamedTuple):
     answer: Answer
     # As they were when it was asked.
     filters: Filters
+
+
+def paths_behind(answer: Answer) -> list[Fact]:
+    """Those that the Knowledge Graph opens on, if they lead to the answer or join the things asked about."""
+    return [path for path in Conclusion.of(answer).leading if path.answers or path.connects_named]
+
+
+def cautions(library: Workbench, answer: Answer) -> list[str]:
+    """What has happened since the answer was given, to the passages and the hops that it rests on."""
+    cited = [reference for reference in answer.references if reference.cited]
+    now, found = library.browse.passages(reference.id for reference in cited), []
+    for reference in cited:
+        passage, source = now.get(reference.id), f"Source {reference.number}, in “{reference.original_document}”,"
+        if passage is None or passage.content != reference.content:
+            found.append(f"{source} has been changed or removed since this answer.")
+        elif passage.citation != reference.citation:
+            found.append(f"{source} is now cited as {passage.citation.text}.")
+    steps = [step for path in paths_behind(answer) for step in path.steps]
+    for step in steps:
+        hop = f"The hop from {step.from_name} to {step.to_name}"
+        if not found and step.edge.weight and library.browse.relation(step.edge.id) is None:
+            found.append(f"{hop} has been hidden or changed since this answer.")
+        if objected := library.judging.findings.doubts().about(step):
+            found.append(f"{hop}: {objected}")
+    return found
+
+
+def remarks_on(library: Workbench, exchange: Exchange) -> list[str]:
+    """For an answer that leaves the page."""
+    filters = filter_words(holdings(library), exchange.filters)
+    return [*cautions(library, exchange.answer), *([f"Filtered by {'; '.join(filters)}."] if filters else [])]
 
 
 @dataclass

@@ -1,26 +1,26 @@
 """The rows above the picture: what to ask, the stepper, and the popovers that tune and download."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
 from retrieval.interfaces.markdown import trace_markdown
-from retrieval.records.graph import GraphTrace
+from retrieval.records.graph import Fact, GraphTrace
+from retrieval.text.markdown import inline
 from ui.asking import question_box
 from ui.filters import chip, filter_chips, filter_widgets
-from ui.graph.view import NOTHING_CHOSEN, Asked, ask
+from ui.graph.view import NOTHING_CHOSEN, TYPES, Asked, ask
 from ui.holdings import holdings
 from ui.network import offline_html
 from ui.network.drawing import Drawing
 from ui.network.scene import STEPS
 from ui.state import bound
 from ui.text import plain
+from ui.widgets import once_button
 
-_MODES = {"ask": "Ask a question", "connect": "Connect two entities", "chain": "Follow a chain"}
+_MODES = {"ask": "Ask a question", "connect": "Connect two entities"}
 _SIZES = (25, 50, 100, 200, 500, 1_000)
 _WHOLE = 20_000
-_STEERING = {"pinned": "Pinned", "expanded": "Expanded", "excluded": "Left out"}
-_TYPES = {"entity_types": "Entity types", "relation_types": "Relation types"}
 
 
 def heading(asked: Asked) -> None:
@@ -53,10 +53,9 @@ def filter_popover(asked: Asked) -> None:
     held = holdings(asked.library)
     with st.popover("Filters", icon=":material/filter_alt:"), st.container(width=400):
         filter_widgets(held, asked.filters)
-        if asked.view.mode != "chain":
-            for field, label in _TYPES.items():
-                counts, chosen = getattr(held.facets, field), getattr(asked.options, field)
-                _type_picker(field, label, counts, chosen, held.version[1])
+        for field, label in TYPES.items():
+            counts, chosen = getattr(held.facets, field), getattr(asked.options, field)
+            _type_picker(field, label, counts, chosen, held.version[1])
 
 
 def tuning_popover(asked: Asked) -> None:
@@ -79,11 +78,25 @@ def tuning_popover(asked: Asked) -> None:
         st.toggle("Draw passages", help="Heat flows through passages too.", **bound("passages", view.passages))
 
 
-def download_popover(trace: GraphTrace, drawing: Drawing) -> None:
-    files = {
-        "Network, as a page that works offline": ("network.html", "text/html", lambda: offline_html(trace, drawing)),
+def download_popover(asked: Asked, trace: GraphTrace, drawing: Drawing) -> None:
+    chosen, conditions, objection = asked.chosen(trace), asked.conditions(), asked.objection
+
+    def page() -> str:
+        return offline_html(trace, drawing, chosen=chosen, conditions=conditions, objection=objection)
+
+    def markdown(facts: Sequence[Fact], short_answer: str | None) -> str:
+        hops = (step for fact in facts for step in fact.steps if objection(step))
+        objected = dict.fromkeys(f"{step.from_name} to {step.to_name}: {objection(step)}" for step in hops)
+        shown = {"facts": facts, "short_answer": short_answer, "notices": (*trace.notices, *conditions, *objected)}
+        return f"# {inline(trace.question)}\n\n{trace_markdown(trace.model_copy(update=shown))}\n"
+
+    files = {"Network, as a page that works offline": ("network.html", "text/html", page)}
+    if chosen:
+        answer = trace.short_answer if chosen[0].answers else None
+        files["The open path, with its sentences"] = "path.md", "text/markdown", lambda: markdown(chosen, answer)
+    files |= {
+        "All facts, as Markdown": ("facts.md", "text/markdown", lambda: markdown(trace.facts, trace.short_answer)),
         "Trace, as JSON": ("trace.json", "application/json", lambda: trace.model_dump_json(indent=2)),
-        "Facts, as the agent's Markdown": ("facts.md", "text/markdown", lambda: trace_markdown(trace)),
     }
     with st.popover("Download", icon=":material/download:"):
         for label, (name, mime, content) in files.items():
@@ -95,11 +108,10 @@ def chips(asked: Asked) -> None:
     held = holdings(asked.library)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="chips"):
         filter_chips(held, asked.filters)
-        for field, label in (_STEERING | _TYPES).items() if asked.view.mode != "chain" else ():
-            values = getattr(asked.options, field)
-            for number, value in enumerate(values):
-                name = held.entity(value)[0] if field in _STEERING else value
-                chip(f"{label}: {name}", f"{field}_{number}", {field: [other for other in values if other != value]})
+        for field, value, words in asked.steering():
+            chip(
+                words, f"{field}_{value}", {field: [other for other in getattr(asked.options, field) if other != value]}
+            )
         _undo_offer(asked)
 
 
@@ -107,7 +119,7 @@ def _undo_offer(asked: Asked) -> None:
     library, hidden = asked.library, st.session_state.get("hidden_relation")
     if hidden is None or hidden not in library.curate.edits():
         return
-    if st.button(plain(f"{hidden.summary}. Undo"), key="offer_undo", icon=":material/undo:"):
+    if once_button(plain(f"{hidden.summary}. Undo"), f"offer_undo_{hidden.id}", icon=":material/undo:"):
         library.curate.undo(hidden.id)
         st.rerun()
 
@@ -120,7 +132,7 @@ def _entity_pickers(asked: Asked) -> None:
                 label,
                 list(dict.fromkeys(filter(None, [value, *held.entities]))),
                 index=None,
-                format_func=lambda id_: held.entity(id_)[0],
+                format_func=asked.name,
                 accept_new_options=True,
                 placeholder=f"{label}: pick an entity, or type its name",
                 label_visibility="collapsed",

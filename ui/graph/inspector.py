@@ -5,12 +5,14 @@ from collections import Counter
 import streamlit as st
 
 from retrieval.records.documents import Passage
-from retrieval.records.graph import Entity, GraphTrace, Relation
+from retrieval.records.graph import Entity, GraphTrace, Hop, Relation
 from ui.graph.view import NOTHING_CHOSEN, Asked
-from ui.network.scene import QUESTION
+from ui.links import to_documents
+from ui.network.argument import claim_html
 from ui.shell import showing_errors
 from ui.state import update
-from ui.text import bars_html, citation_html, counted, hop_html, percent, quote_html, text_html
+from ui.text import bars_html, citation_html, counted, passage_html, percent, quote_html, text_html
+from ui.widgets import cut_list, once_button
 
 _LISTED = 5
 _SOURCES_READ = 500
@@ -25,14 +27,16 @@ def inspect(asked: Asked, question: str, trace: GraphTrace | None = None) -> boo
         st.button(
             "Back", icon=":material/arrow_back:", type="tertiary", on_click=update, kwargs={"node": "", "edge": ""}
         )
-        if view.node == QUESTION:
-            st.html(text_html(question, "hl-title"))
-        elif entity := browse.entities_by_id([view.node], asked.filters).get(view.node):
+        if entity := browse.entities_by_id([view.node], asked.filters).get(view.node):
             _entity(asked, question, entity, trace)
         elif passage := browse.passages([view.node]).get(view.node):
             _passage(asked, question, passage, trace)
         elif relations := _relations_beside(asked, view.edge):
             _relations(asked, question, relations, trace)
+        elif trace and (words := next((node for node in trace.nodes if node.id == view.node), None)):
+            _answer_words(question, words)
+        elif trace and (step := _drawn_hop(trace, view.edge)):
+            _hop(asked, question, step)
         else:
             st.info("What was chosen is no longer in this library, or the filters leave it out.")
     return True
@@ -49,11 +53,11 @@ def _entity(asked: Asked, question: str, entity: Entity, trace: GraphTrace | Non
     st.html(text_html(entity.name, "hl-title") + text_html(" · ".join([*facts, *aliases]), "hl-muted"))
     if entity.description_source:
         st.html(quote_html(entity.description, [entity.name]) + citation_html(entity.description_source))
-    carried = asked.passages_naming(question or entity.name, entity.id)
+    carried = asked.passages_naming(entity.id)
     carried.show("Passages that mention it", ":material/library_books:")
     with st.container(horizontal=True, gap="xsmall", key="actions"):
         if trace:
-            _steering(asked, entity.id)
+            _steering(asked, trace, entity.id)
         else:
             changes = {"mode": None, "q": entity.name, "pinned": entity.id, **NOTHING_CHOSEN}
             st.button("Start here", icon=":material/play_arrow:", on_click=update, kwargs=changes)
@@ -75,27 +79,19 @@ def _connecting(asked: Asked, entity_id: str) -> None:
     )
 
 
-def _steering(asked: Asked, entity_id: str) -> None:
+def _steering(asked: Asked, trace: GraphTrace, entity_id: str) -> None:
     actions = {
         "expanded": ("Expand", "Collapse", "Draw all of its neighbours."),
-        "pinned": ("Pin", "Unpin", "Make it a starting point: a seed."),
+        "pinned": ("Pin", "Unpin", "Add a path to it, and make it a starting point: a seed."),
         "excluded": ("Leave out", "Put back", "Search again without it, so that paths go another way."),
     }
     if asked.view.mode == "connect":
         del actions["pinned"]
+    if entity_id in asked.ends(trace):
+        del actions["excluded"]
     for field, (do, undo, tip) in actions.items():
-        # An entity is pinned or left out, never both.
-        changes: dict[str, object] = {
-            other: [id_ for id_ in getattr(asked.options, other) if id_ != entity_id]
-            for other in actions
-            if other == field or "excluded" in (field, other)
-        }
-        is_done = entity_id in getattr(asked.options, field)
-        if not is_done:
-            changes[field] = (*getattr(asked.options, field), entity_id)
-        if field == "excluded":
-            changes |= NOTHING_CHOSEN
-        st.button(undo if is_done else do, help=tip, on_click=update, kwargs=changes)
+        label = undo if entity_id in getattr(asked.options, field) else do
+        once_button(label, f"{label}_{entity_id}", help=tip, on_click=asked.steer, args=(field, entity_id))
 
 
 def _heat_sources(trace: GraphTrace, node_id: str) -> None:
@@ -118,10 +114,29 @@ def _sources(asked: Asked, entity: Entity) -> None:
 
 
 def _passage(asked: Asked, question: str, passage: Passage, trace: GraphTrace | None) -> None:
-    st.html(citation_html(passage.citation) + text_html(passage.content))
-    asked.passages_of(question, [passage.citation]).show("Passages of its section", ":material/library_books:")
+    st.html(citation_html(passage.citation) + passage_html(passage))
+    to_documents(question, asked.filters, ids=passage.id).show("Read it in context", ":material/library_books:")
     if trace:
         _heat_sources(trace, passage.id)
+
+
+def _answer_words(question: str, words: Entity) -> None:
+    st.html(text_html(words.name, "hl-title") + text_html("The answer's own words. They name no entity.", "hl-muted"))
+    if source := words.description_source:
+        st.html(quote_html(words.description, [words.name]) + citation_html(source))
+        cited = to_documents(question, ids=source.passage_id, marks=words.description)
+        cited.show("The passage that says so", ":material/library_books:")
+
+
+def _drawn_hop(trace: GraphTrace, edge_id: str) -> Hop | None:
+    return next((s for path in trace.paths for s in path.steps if s.edge.id == edge_id and not s.edge.weight), None)
+
+
+def _hop(asked: Asked, question: str, step: Hop) -> None:
+    names = {step.from_id: step.from_name, step.to_id: step.to_name}
+    origin = f"The library holds no relation for this hop. It was drawn from this {step.basis}, for this search only."
+    st.html(claim_html(step.edge, names, step.marks, basis=step.basis) + text_html(origin, "hl-muted"))
+    asked.passages_of(question, [step.edge]).show("Passages behind this hop", ":material/arrow_outward:")
 
 
 def _relations_beside(asked: Asked, relation_id: str) -> list[Relation]:
@@ -137,20 +152,20 @@ def _relations(asked: Asked, question: str, relations: list[Relation], trace: Gr
     library = asked.library
     ends = library.browse.entities_by_id([relations[0].source, relations[0].target], asked.filters)
     similarities = {edge.id: edge.similarity for edge in trace.edges} if trace else {}
-    for number, relation in enumerate(relations[:_LISTED]):
+    names = {id_: entity.name for id_, entity in ends.items()}
+    for number, relation in enumerate(cut_list(relations, relations[0].id, _LISTED, "relation")):
         if number == 1:
             st.html(text_html(f"{counted(len(relations) - 1, 'more relation')} between the two", "hl-heading"))
-        source, target = ends[relation.source].name, ends[relation.target].name
         figures = f"Confidence {relation.confidence:.2f}"
         if relation.id in similarities:
             figures += f" · similarity to the question {similarities[relation.id]:.2f}"
-        st.html(hop_html(source, target, relation, forward=True) + text_html(figures, "hl-muted"))
+        st.html(claim_html(relation, names) + text_html(figures, "hl-muted"))
         with st.container(horizontal=True, vertical_alignment="center"):
-            carried = asked.passages_of(question or f"{source} {target}", [relation.citation])
+            carried = asked.passages_of(question, [relation])
             carried.show("Passages behind this hop", ":material/arrow_outward:")
             tip = "Hide this relation from every search of this library. It can be undone."
-            if st.button(
-                "Hide as wrong", f"hide_{relation.id}", tip, type="tertiary", icon=":material/visibility_off:"
+            if not library.read_only and once_button(
+                "Hide as wrong", f"hide_{relation.id}", help=tip, type="tertiary", icon=":material/visibility_off:"
             ):
                 with showing_errors(), st.spinner("Hiding the relation"):
                     st.session_state["hidden_relation"] = library.curate.hide_relation(relation.id)

@@ -1,26 +1,34 @@
 """What the Knowledge Graph page shows, as its URL says, and the ways to change that."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from retrieval.records.base import Record
-from retrieval.records.documents import Citation
 from retrieval.records.filters import Filters
-from retrieval.records.graph import GraphOptions
+from retrieval.records.graph import Fact, GraphOptions, GraphTrace, Relation
 from retrieval.workbench import Workbench
+from ui.filters import filter_words
+from ui.holdings import holdings
 from ui.links import Link, to_documents
-from ui.network.scene import DEFAULT_SIZE
+from ui.network.argument import Conclusion, Objection
+from ui.network.scene import DEFAULT_SIZE, global_facts
 from ui.state import read, update
 
 NOTHING_CHOSEN = {"node": None, "edge": None, "path": None}
 NOT_STEERED = {"pinned": None, "expanded": None, "excluded": None}
+ALL_PATHS = "all"
+STEERING = {"pinned": "Pinned", "expanded": "Expanded", "excluded": "Left out"}
+TYPES = {"entity_types": "Entity types", "relation_types": "Relation types"}
+_ID = re.compile(r"[0-9a-f]{16}")
 
 
 class GraphView(Record):
-    mode: Literal["ask", "connect", "chain"] = "ask"
+    mode: Literal["ask", "connect"] = "ask"
     q: str = ""
     # The entities to connect, and by how many paths.
     start: str = ""
@@ -29,10 +37,21 @@ class GraphView(Record):
     step: Literal["seeds", "subgraph", "heat", "paths"] = "paths"
     size: int = Field(default=DEFAULT_SIZE, ge=1)
     passages: bool = False
-    # What is chosen: a fact's id or a chain's number, and a node or an edge to inspect.
+    # What is chosen: a fact's id or ALL_PATHS, without which the first path is open, and a node or an edge to inspect.
     path: str = ""
     node: str = ""
     edge: str = ""
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _chain_is_asking(cls, mode: object) -> object:
+        """Links were once made to a mode of this name."""
+        return "ask" if mode == "chain" else mode
+
+    @field_validator("path")
+    @classmethod
+    def _no_chain_number(cls, path: str) -> str:
+        return "" if path.isdigit() and not _ID.fullmatch(path) else path
 
     @property
     def is_asked(self) -> bool:
@@ -48,13 +67,57 @@ class Asked:
     filters: Filters
     options: GraphOptions
 
-    def passages_of(self, question: str, citations: Iterable[Citation]) -> Link:
-        """The Document Library on exactly the sections cited."""
-        sections = Filters.from_citations(citations).sections
-        return to_documents(question, self.filters.model_copy(update={"sections": sections}))
+    @cached_property
+    def objection(self) -> Objection:
+        return self.library.judging.findings.doubts().about
 
-    def passages_naming(self, question: str, entity_id: str) -> Link:
-        return to_documents(question, self.filters.model_copy(update={"entities": (entity_id,)}))
+    def chosen(self, trace: GraphTrace) -> list[Fact]:
+        """The paths that are open."""
+        if self.view.path == ALL_PATHS:
+            return []
+        wanted = [fact for fact in (*trace.paths, *global_facts(trace)) if fact.id == self.view.path]
+        return wanted or Conclusion.of(trace).leading
+
+    def ends(self, trace: GraphTrace) -> set[str]:
+        """What was asked about, and where the open paths begin and end. No way leads around those."""
+        ends = {id_ for fact in self.chosen(trace) for id_ in (fact.steps[0].from_id, fact.steps[-1].to_id)}
+        return ends | {seed.id for seed in trace.seeds if seed.reason != "matched"}
+
+    def name(self, entity: str) -> str:
+        name = holdings(self.library).entity(entity)[0]
+        return "an entity that is no longer in the library" if _ID.fullmatch(name) else name
+
+    def steering(self) -> list[tuple[str, str, str]]:
+        """Each option's field and value that steers the search, with the same in words."""
+        return [
+            (field, value, f"{label}: {self.name(value) if field in STEERING else value}")
+            for field, label in (STEERING | TYPES).items()
+            for value in getattr(self.options, field)
+        ]
+
+    def conditions(self) -> list[str]:
+        """What a download must say, for its reader to know that this was not the plain search."""
+        return [*filter_words(holdings(self.library), self.filters), *(words for _, _, words in self.steering())]
+
+    def steer(self, field: str, entity_id: str) -> None:
+        """Turn one of STEERING on or off. An entity that is left out is neither pinned nor expanded."""
+        changes: dict[str, object] = {
+            other: [id_ for id_ in getattr(self.options, other) if id_ != entity_id]
+            for other in STEERING
+            if other == field or "excluded" in (field, other)
+        }
+        if entity_id not in getattr(self.options, field):
+            changes[field] = (*getattr(self.options, field), entity_id)
+        update(**changes, **(NOTHING_CHOSEN if field == "excluded" else {}))
+
+    def passages_of(self, question: str, relations: Iterable[Relation]) -> Link:
+        """The Document Library on exactly the passages cited, with each relation's sentence marked."""
+        cited = [(relation.citation.passage_id, relation.description) for relation in relations]
+        ids, marks = (tuple(dict.fromkeys(column)) for column in zip(*cited, strict=True))
+        return to_documents(question, self.filters, ids=ids, marks=marks)
+
+    def passages_naming(self, entity_id: str) -> Link:
+        return to_documents("", self.filters.model_copy(update={"entities": (entity_id,)}))
 
 
 def read_asked(library: Workbench) -> Asked:
@@ -69,5 +132,7 @@ def pick(picked: Mapping[str, str]) -> None:
     """A click on the picture."""
     if "node" in picked or "edge" in picked:
         update(node=picked.get("node"), edge=picked.get("edge"))
+    elif "route" in picked:
+        update(node=None, edge=None, path=picked["route"])
     else:
-        update(node=None, edge=None, path=picked.get("route"))
+        update(node=None, edge=None)

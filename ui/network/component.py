@@ -1,11 +1,12 @@
 """The interactive picture on a page. Clicks on it reach Python."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 import streamlit as st
 
-from ui.network.drawing import Drawing, asset, script
+from ui.network.drawing import Drawing, asset, script, style
+from ui.network.slides import Talk
 
 _KEY = "network"
 
@@ -13,7 +14,7 @@ _KEY = "network"
 @cache
 def _component() -> Callable[..., object]:
     return st.components.v2.component(
-        "hoplight_network", html=asset("network.html"), css=asset("network.css"), js=script("component.js")
+        "hoplight_network", html=asset("network.html"), css=style(), js=script("component.js")
     )
 
 
@@ -22,18 +23,20 @@ def show_network(
     on_pick: Callable[[Mapping[str, str]], None],
     *,
     step: str = "paths",
-    route: str = "",
+    route: str | Sequence[str] = "",
     selected: str = "",
     words: Mapping[str, str] | None = None,
+    talk: Talk | None = None,
 ) -> None:
     """`on_pick` gets the id of what was clicked under "node", "edge" or "route", or nothing for the background.
 
-    `words` are the legend's, by symbol, for a picture of other things than entities.
+    `words` are the legend's, by symbol, for a picture of other things than entities. With a `talk`, the picture
+    offers the presenter's view.
     """
 
     def picked() -> None:
         if (what := st.session_state[_KEY].get("picked")) is not None:
             on_pick(what)
 
-    view = {"step": step, "route": route, "selected": selected}
+    view = {"step": step, "routes": [route] if isinstance(route, str) else route, "selected": selected, "talk": talk}
     _component()(key=_KEY, data={"drawing": drawing | {"words": words}, "view": view}, on_picked_change=picked)

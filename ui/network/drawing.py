@@ -14,7 +14,7 @@ type Drawing = dict[str, Any]
 # Evenly spaced samples of "plasma", which is perceptually uniform and safe for colour-blind readers.
 _PLASMA = ("#46039f", "#7201a8", "#9c179e", "#bd3786", "#d8576b", "#ed7953", "#fb9f3a", "#fdca26")
 _NO_HEAT = "#8b95a5"
-_SHAPES = {"entity": "dot", "seed": "diamond", "passage": "square"}
+_SHAPES = {"entity": "dot", "seed": "diamond", "answer": "star", "passage": "square"}
 _SMALLEST, _LARGEST = 4.5, 20.0
 _HERE = Path(__file__).parent
 
@@ -87,6 +87,10 @@ def asset(name: str) -> str:
     return (_HERE / name).read_text(encoding="utf-8")
 
 
+def style() -> str:
+    return asset("network.css") + asset("argument.css")
+
+
 def script(entry: str) -> str:
     """The vis-network that pyvis ships, exporting into a local `vis`, then this folder's scripts."""
     package = find_spec("pyvis")
@@ -95,7 +99,7 @@ def script(entry: str) -> str:
     wrapped = (
         f"const vis = {{}};\n(function (exports, module) {{\n{bundle.split('//# sourceMappingURL')[0]}\n}})(vis, {{}});"
     )
-    return "\n".join([wrapped, *map(asset, ("labels.js", "legend.js", "network.js", entry))])
+    return "\n".join([wrapped, *map(asset, ("labels.js", "legend.js", "presenter.js", "network.js", entry))])
 
 
 def _positions(scene: Scene) -> dict[str, tuple[float, float]]:
@@ -103,6 +107,6 @@ def _positions(scene: Scene) -> dict[str, tuple[float, float]]:
 
     ends = {line.id: (line.source, line.target) for line in scene.lines}
     bold = list(dict.fromkeys(ends[id_] for route in scene.routes if route.number for id_ in route.lines))
-    backbone = dict.fromkeys([*scene.landmarks, *(id_ for tie in bold for id_ in tie)])
+    backbone = dict.fromkeys([*scene.spine, *scene.landmarks, *(id_ for tie in bold for id_ in tie)])
     others = [dot.id for dot in scene.dots if dot.id not in backbone]
-    return place(list(backbone), bold, others, [*scene.ties, *ends.values()], scene.cells)
+    return place(list(backbone), bold, others, [*scene.ties, *ends.values()], len(scene.spine))

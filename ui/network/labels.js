@@ -25,6 +25,16 @@ function wrapped(name) {
   return text.length > LONGEST_LINE && at ? `${text.slice(0, at)}\n${text.slice(at + 1)}` : text;
 }
 
+// Boxes that touch the line without covering it, above it first.
+function besideLine(from, to, shares, w, h) {
+  const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  const up = to.x < from.x ? -1 : 1;
+  const [x, y] = [(up * (to.y - from.y)) / length, (up * (from.x - to.x)) / length];
+  const away = (Math.abs(x) * w + Math.abs(y) * h) / 2 + 5;
+  const shifted = (point, by) => ({ x: point.x + x * by, y: point.y + y * by });
+  return shares.flatMap((share) => [away, -away].map((by) => boxAround(shifted(between(from, to, share), by), w, h)));
+}
+
 class Labeller {
   constructor(context, width, height, theme) {
     Object.assign(this, { context, width, height, theme, labels: [], obstacles: [] });
@@ -41,42 +51,36 @@ class Labeller {
     for (let step = 1; step < steps; step++) this.avoid(boxAround(between(from, to, step / steps), 3), rank);
   }
 
-  nameNode(id, name, point, radius, { size, weight, alpha, rank }) {
+  nameNode(id, name, point, radius, { size, weight, alpha, rank, fill }) {
     const text = wrapped(name);
-    const [w, h] = this.measure(text, size, weight);
+    const [w, h] = this.measure(text, size, weight).map((length, axis) => length + (fill ? [12, 6][axis] : 0));
     const [across, down] = [radius + w / 2 + 1, radius + h / 2 + 1];
     const slant = w / 2 + radius / 3;
     const offsets = [[0, down], [0, -down], [across, 0], [-across, 0], [slant, down], [-slant, down], [slant, -down], [-slant, -down]];
     const boxes = offsets.map(([x, y]) => boxAround({ x: point.x + x, y: point.y + y }, w, h));
     const box = this.firstFree(boxes, 0) ?? this.firstFree(boxes, rank) ?? (rank > 1 && this.firstFree(boxes, Infinity));
-    if (box) this.write({ ...box, id }, text, this.theme.text, alpha);
+    if (box && fill) this.writeOn({ ...box, id }, text, fill);
+    else if (box) this.write({ ...box, id }, text, this.theme.text, alpha);
   }
 
-  nameLine(words, from, to) {
-    const [w, h] = this.measure(words, 12, 600);
-    const box = this.firstFree([0.5, 0.35, 0.65].map((share) => boxAround(between(from, to, share), w, h)), 3);
-    if (box) this.write(box, words, this.theme.text, 0.8);
+  nameLine({ id, words }, from, to, colour) {
+    const text = wrapped(words);
+    const [w, h] = this.measure(text, 13.5, 600);
+    const boxes = besideLine(from, to, [0.5, 0.38, 0.62], w, h);
+    const box = this.firstFree(boxes, 2) ?? this.firstFree(boxes, 3) ?? this.firstFree(boxes, Infinity);
+    if (box) this.write({ ...box, edge: id }, text, colour, 1);
   }
 
-  // `lines` are pairs of points, the most telling first.
+  // `lines` are pairs of points, the most telling first. The number stands beside a line, which so stays free to click.
   numberRoute(route, lines, colour) {
-    const boxes = lines.flatMap(([from, to]) => [0.5, 0.32, 0.68].map((share) => boxAround(between(from, to, share), 22)));
-    const box = this.firstFree(boxes, 3) ?? this.firstFree(boxes, Infinity);
-    if (!box) return;
-    const { context } = this;
-    const [x, y] = [box.x + 11, box.y + 11];
-    context.beginPath();
-    context.arc(x, y, 10, 0, 2 * Math.PI);
-    Object.assign(context, { globalAlpha: 1, fillStyle: colour, strokeStyle: this.theme.background, lineWidth: 3 });
-    context.stroke();
-    context.fill();
-    this.measure("", 12.5, 700);
-    context.fillStyle = "#fff";
-    context.fillText(route.number, x, y + 0.5);
-    this.labels.push({ ...box, route: route.id, text: String(route.number) });
+    const side = this.measure("", 11.5, 700)[1] + 4;
+    const boxes = lines.flatMap(([from, to]) => besideLine(from, to, [0.5, 0.32, 0.68, 0.2, 0.8], side, side));
+    const box = this.firstFree(boxes, 2) ?? this.firstFree(boxes, 3) ?? this.firstFree(boxes, Infinity);
+    if (box) this.writeOn({ ...box, route: route.id }, String(route.number), colour);
   }
 
-  measure(text, size, weight) {
+  measure(text, points, weight) {
+    const size = points * this.theme.magnified;
     this.context.font = `${weight} ${size}px ${this.theme.font}`;
     const widths = text.split("\n").map((line) => this.context.measureText(line).width);
     return [Math.max(...widths) + 6, widths.length * (size + 2)];
@@ -91,11 +95,20 @@ class Labeller {
     );
   }
 
-  write(box, text, colour, alpha) {
+  writeOn(box, text, fill) {
+    const { context } = this;
+    Object.assign(context, { globalAlpha: 1, fillStyle: fill });
+    context.beginPath();
+    context.roundRect(box.x, box.y, box.w, box.h, 12);
+    context.fill();
+    this.write(box, text, "#fff", 1, "transparent");
+  }
+
+  write(box, text, colour, alpha, halo = this.theme.background) {
     const { context } = this;
     text.split("\n").forEach((line, number, lines) => {
       const [x, y] = [box.x + box.w / 2, box.y + (box.h * (number + 0.5)) / lines.length];
-      Object.assign(context, { globalAlpha: 0.92, strokeStyle: this.theme.background, lineWidth: 4, fillStyle: colour });
+      Object.assign(context, { globalAlpha: 0.92, strokeStyle: halo, lineWidth: 4, fillStyle: colour });
       context.strokeText(line, x, y);
       context.globalAlpha = alpha;
       context.fillText(line, x, y);

@@ -1,7 +1,8 @@
 """Where each node stands. The same graph always gives the same picture.
 
-The backbone (seeds and paths) is spread over the whole canvas. Every other node then takes the free spot
-nearest to its neighbours, hottest first. With more nodes the canvas grows, and the backbone keeps its shape.
+The backbone (seeds and paths) is spread over the whole canvas, with the first path in a row across the middle. Every
+other node then takes the free spot nearest to its neighbours, hottest first. With more nodes the canvas grows, and the
+backbone keeps its shape.
 """
 
 import math
@@ -17,15 +18,20 @@ type Points = NDArray[np.float64]
 type Tie = tuple[str, str]
 
 # In pixels, at the size of a laptop's screen.
-_HALF_CANVAS = np.array([385.0, 280.0])
+_HALF_CANVAS = np.array([400.0, 245.0])
 _SPOT_SPACING = np.array([27.0, 21.0])
 _BACKBONE_ROOM = np.array([150.0, 66.0])
 _CLEAR_OF_LABELS = np.array([58.0, 36.0])
 _CLEAR_OF_PATHS = 15.0
+# A hop of the first path has room for its words, and the rest of the backbone stays above or below it.
+_SPINE_HOP = 330.0
+_CLEAR_OF_SPINE = 88.0
+_OTHER_HOP = 125.0
 _ROOMY_BACKBONE = 26
 _ROOMY_PICTURE = 120
 _ATTEMPTS = 8
 _RELAXING_STEPS = 120
+_SEPARATING_STEPS = 40
 # A node is drawn towards its first neighbours mostly: the plain mean would crowd the middle.
 _PULLS = 0.25 ** np.arange(6)
 _FARTHEST = 4.0
@@ -38,24 +44,23 @@ def place(
     bold: Sequence[Tie],
     others: Sequence[str],
     ties: Iterable[Tie],
-    cells: Mapping[str, tuple[float, float]] | None = None,
+    spine: int = 0,
 ) -> dict[str, tuple[float, float]]:
-    """`bold` joins nodes of the backbone. `ties`, strongest first, may pass through nodes that are not drawn."""
+    """`bold` joins nodes of the backbone, whose first `spine` nodes stand in a row.
+
+    `ties`, strongest first, may pass through nodes that are not drawn.
+    """
     neighbours: dict[str, dict[str, None]] = defaultdict(dict)
     for one, other in ties:
         neighbours[one][other] = neighbours[other][one] = None
     index = {id_: number for number, id_ in enumerate(backbone)}
     lines = [(index[one], index[other]) for one, other in bold]
-    if cells:
-        points = _in_columns(np.array([cells[id_] for id_ in backbone], dtype=float))
-    else:
-        points = _spread(
-            len(backbone), lines, sorted((index[a], index[b]) for a in backbone for b in neighbours[a] if b in index)
-        )
+    loose = sorted((index[a], index[b]) for a in backbone for b in neighbours[a] if b in index)
+    points = _spread(len(backbone), lines, loose, spine)
     growth = max(1.0, math.sqrt(len(others) / _ROOMY_PICTURE))
     points *= growth
     placed = dict(zip(backbone, points, strict=True))
-    spots = _free_spots(points, lines, len(others))
+    spots = _free_spots(points, lines, spine, len(others))
     # A spot off the canvas is a last resort, since it makes the whole picture smaller.
     penalty = 1e7 * np.maximum(np.linalg.norm(spots / (growth * _HALF_CANVAS), ord=4, axis=1) - 1.05, 0)
     # With this, a product is all that is left of each squared distance.
@@ -67,14 +72,7 @@ def place(
     return {id_: (round(float(x), 1), round(float(y), 1)) for id_, (x, y) in placed.items()}
 
 
-def _in_columns(cells: Points) -> Points:
-    low, high = cells.min(axis=0), cells.max(axis=0)
-    pitch = np.maximum(1.7 * _HALF_CANVAS / np.maximum(high - low, 2), 0.8 * _BACKBONE_ROOM)
-    points: Points = (cells - (low + high) / 2) * pitch
-    return points
-
-
-def _spread(count: int, lines: list[tuple[int, int]], loose: list[tuple[int, int]]) -> Points:
+def _spread(count: int, lines: list[tuple[int, int]], loose: list[tuple[int, int]], spine: int) -> Points:
     if count < 2:
         return np.zeros((count, 2))
     lengths = np.zeros((count, count))
@@ -83,7 +81,10 @@ def _spread(count: int, lines: list[tuple[int, int]], loose: list[tuple[int, int
             lengths[one, other] = lengths[other, one] = length
     distances = np.minimum(shortest_path(lengths, directed=False), _FARTHEST)
     starts = np.random.default_rng(0).normal(size=(_ATTEMPTS if count <= 2 * _ROOMY_BACKBONE else 1, count, 2))
-    attempts = _separated(np.array([_fitted(points) for points in _relaxed(starts, distances)]))
+    if spine > 1:
+        attempts = _around_spine(starts, distances, spine)
+    else:
+        attempts = _separated(np.array([_fitted(points) for points in _relaxed(starts, distances)]))
     least_tangled: Points = min(attempts, key=lambda points: _tangles(points, lines))
     return least_tangled
 
@@ -95,6 +96,27 @@ def _relaxed(attempts: Points, distances: Points) -> Points:
     for _ in range(_RELAXING_STEPS):
         offsets, gaps = _offsets(attempts)
         attempts = inverse @ np.einsum("aij,aijk->aik", closeness / gaps, offsets)
+    return attempts
+
+
+def _around_spine(attempts: Points, distances: Points, spine: int) -> Points:
+    """The same layout with the row held still, then pushed apart within the canvas and off the row."""
+    reach = min(_SPINE_HOP * (spine - 1) / 2, 0.9 * _HALF_CANVAS[0])
+    row = np.column_stack([np.linspace(-reach, reach, spine), np.zeros(spine)])
+    pulls = np.divide(1, distances**3, out=np.zeros_like(distances), where=distances > 0)
+    attempts = attempts * _OTHER_HOP
+    for _ in range(_RELAXING_STEPS):
+        attempts[:, :spine] = row
+        offsets, gaps = _offsets(attempts)
+        wanted = pulls @ attempts + np.einsum("aij,aijk->aik", pulls * _OTHER_HOP * distances / gaps, offsets)
+        attempts = (attempts + wanted / pulls.sum(axis=1)[:, None]) / 2
+    right, bottom = 0.92 * _HALF_CANVAS * max(1.0, math.sqrt(len(distances) / _ROOMY_BACKBONE))
+    sides = np.where(attempts[..., 1] < 0, -1, 1)
+    for _ in range(_SEPARATING_STEPS):
+        attempts = _separated(attempts, 1)
+        attempts[..., 0] = np.clip(attempts[..., 0], -right, right)
+        attempts[..., 1] = sides * np.clip(sides * attempts[..., 1], _CLEAR_OF_SPINE, bottom)
+        attempts[:, :spine] = row
     return attempts
 
 
@@ -116,10 +138,10 @@ def _fitted(points: Points) -> Points:
     return fitted
 
 
-def _separated(attempts: Points) -> Points:
+def _separated(attempts: Points, steps: int = _SEPARATING_STEPS) -> Points:
     """Pushed apart until each has room for its label."""
     scaled: Points = attempts / _BACKBONE_ROOM
-    for _ in range(40):
+    for _ in range(steps):
         offsets, gaps = _offsets(scaled)
         scaled += 0.3 * np.einsum("aij,aijk->aik", np.maximum(1 - gaps, 0) / gaps, offsets)
     scaled *= _BACKBONE_ROOM
@@ -144,7 +166,7 @@ def _distances(points: Points, start: Points, end: Points) -> Points:
     return distances
 
 
-def _free_spots(backbone: Points, lines: list[tuple[int, int]], wanted: int) -> Points:
+def _free_spots(backbone: Points, lines: list[tuple[int, int]], spine: int, wanted: int) -> Points:
     """A sunflower's even spiral, without the spots that the backbone covers."""
     turns = np.arange(3 * wanted + 400 + 20 * len(backbone)) + 0.5
     angles = turns * _GOLDEN_ANGLE
@@ -153,7 +175,8 @@ def _free_spots(backbone: Points, lines: list[tuple[int, int]], wanted: int) -> 
     for point in backbone:
         free &= np.linalg.norm((spots - point - (0, 14)) / _CLEAR_OF_LABELS, ord=4, axis=1) > 1
     for start, end in lines:
-        free &= _distances(spots, backbone[start], backbone[end]) > _CLEAR_OF_PATHS
+        clear = _CLEAR_OF_SPINE / 2 if max(start, end) < spine else _CLEAR_OF_PATHS
+        free &= _distances(spots, backbone[start], backbone[end]) > clear
     return spots[free]
 
 

@@ -1,4 +1,10 @@
-// What colour, size and shape mean in this picture.
+// What colour, size, shape and line mean in this picture.
+
+const STRENGTH_ENTRIES = {
+  stated: ["Stated", "Each hop is stated by its sentence"],
+  suggested: ["Suggested", "There is a reason for doubt. Read its sentences"],
+  weak: ["Weak", "The documents do not really make this link"],
+};
 
 function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
@@ -22,15 +28,19 @@ function scaleEntry({ kind, scale, words }) {
 }
 
 function legendEntries(drawing) {
-  const has = (kind) => drawing.nodes.some((node) => node.kind === kind);
-  const isChains = drawing.kind === "chains";
-  const entry = (symbol, usual, tooltip) => (drawing.words ? legendEntry(symbol, drawing.words[symbol]) : legendEntry(symbol, usual, tooltip));
+  const { nodes, routes, words } = drawing;
+  const has = (kind) => nodes.some((node) => node.kind === kind);
+  const entry = (symbol, usual, tooltip) => (words ? words[symbol] && legendEntry(symbol, words[symbol]) : legendEntry(symbol, usual, tooltip));
+  const strengths = Object.keys(STRENGTH_ENTRIES).filter((strength) => routes.some((route) => route.strength === strength));
   return [
-    has("seed") && entry("seed", isChains ? "Question" : "Starting point", isChains ? "" : "Seed"),
+    has("seed") && entry("seed", "Starting point", "Seed"),
+    has("answer") && entry("star", "Answer"),
     entry("entity", "Entity"),
     has("passage") && entry("passage", "Passage"),
-    drawing.routes.length > 0 && entry("route", isChains ? "Chain" : "Path"),
-    !isChains && entry("arrow", "Stated direction", "A line with no arrow joins entities named in one sentence"),
+    routes.length > 0 && !strengths.length && entry("route", "Path"),
+    ...strengths.map((strength) => legendEntry(`route ${strength}`, ...STRENGTH_ENTRIES[strength])),
+    entry("arrow", "Reading direction", "A line with no arrow joins entities that share a sentence or a section"),
     drawing.scale && scaleEntry(drawing),
+    drawing.note && element("span", "note", drawing.note),
   ].filter(Boolean);
 }

@@ -1,15 +1,22 @@
-// Shows a drawing in a view: { step, route, selected }. Users' text only ever reaches a canvas or textContent.
+// Shows a drawing in a view: { step, routes, selected, talk }. Here, users' text only ever reaches a canvas or textContent.
 
 const ROUTE_COLOUR = "#1795ab";
+const ANSWER_COLOUR = "#1a7f49";
+const STRENGTH_LINES = {
+  stated: { colour: ROUTE_COLOUR, dashes: false },
+  suggested: { colour: "#b9770e", dashes: [11, 9] },
+  weak: { colour: "#788394", dashes: [1, 9] },
+};
 const GREY = "#8b95a5";
 const MARGIN = { x: 56, y: 34 };
 const HOTTEST = 10;
+const SLIDE_TYPE = 1.6;
 const ROOMY_PICTURE = 130;
 const LONG_EDGE = 170;
 const MOST_LABELS_TRIED = 250;
 const MOST_EDGES_IN_MOTION = 1200;
 // How far forward a node stands.
-const [FAINT, PLAIN, STRONG] = [0, 1, 2];
+const [FAINT, PLAIN, NEAR, STRONG] = [0, 1, 2, 3];
 
 const VIS_OPTIONS = {
   autoResize: false,
@@ -25,6 +32,8 @@ function faded(colour, alpha) {
   return `rgba(${red},${green},${blue},${alpha})`;
 }
 
+const lineOf = (route) => STRENGTH_LINES[route.strength ?? "stated"];
+
 class Picture {
   constructor(root) {
     this.root = root;
@@ -32,9 +41,10 @@ class Picture {
     this.nodes = new vis.DataSet();
     this.edges = new vis.DataSet();
     this.labels = [];
+    this.presenter = new Presenter(root, this);
     this.network = new vis.Network(this.canvas, { nodes: this.nodes, edges: this.edges }, VIS_OPTIONS);
     this.network.on("afterDrawing", (context) => this.drawing && this.label(context));
-    this.network.on("click", (event) => this.onPick(this.picked(event.pointer.DOM)));
+    this.network.on("click", (event) => (this.slide ? this.presenter.move(1) : this.onPick(this.picked(event.pointer.DOM))));
     for (const name of ["Node", "Edge"]) {
       this.network.on(`hover${name}`, () => this.canvas.classList.add("pointing"));
       this.network.on(`blur${name}`, () => this.canvas.classList.remove("pointing"));
@@ -59,7 +69,7 @@ class Picture {
     const isNew = drawing.id !== this.drawing?.id;
     Object.assign(this, { drawing, view, onPick });
     if (isNew) {
-      this.hottest = new Set(drawing.nodes.filter(({ kind }) => kind === "entity").slice(0, HOTTEST).map(({ id }) => id));
+      this.hottest = new Set(drawing.nodes.filter(({ kind }) => ["entity", "answer"].includes(kind)).slice(0, HOTTEST).map(({ id }) => id));
       // A crowded picture is shown from farther off, so what must stand out is drawn larger.
       this.crowding = Math.max(1, Math.sqrt(drawing.nodes.length / ROOMY_PICTURE));
       this.places = new Map(drawing.nodes.map((node) => [node.id, node]));
@@ -70,20 +80,29 @@ class Picture {
       this.nodes.clear();
       this.styles = { nodes: [], edges: [] };
       this.root.querySelector(".legend").replaceChildren(...legendEntries(drawing));
-      this.root.querySelector(".note").textContent = drawing.note;
     }
     this.restyle();
     if (isNew) this.fit();
+    this.presenter.offer(view.talk);
     Object.assign(this.root.dataset, { drawing: drawing.id, step: view.step });
+  }
+
+  // A slide stands in for the view until it is null again.
+  showSlide(slide) {
+    this.slide = slide;
+    this.restyle();
+    this.fit();
   }
 
   fit() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!width || !this.drawing?.nodes.length) return;
     this.network.setSize(`${width}px`, `${height}px`);
-    const range = (axis) => [Math.min, Math.max].map((end) => end(...this.drawing.nodes.map((node) => node[axis])));
+    const nodes = this.slide?.lines.length ? [...this.framed].map((id) => this.places.get(id)) : this.drawing.nodes;
+    const range = (axis) => [Math.min, Math.max].map((end) => end(...nodes.map((node) => node[axis])));
     const [[left, right], [top, bottom]] = [range("x"), range("y")];
-    const scale = Math.min((width - 2 * MARGIN.x) / (right - left), (height - 2 * MARGIN.y) / (bottom - top), 1.6);
+    const margin = nodes === this.drawing.nodes ? 2 : 5;
+    const scale = Math.min((width - margin * MARGIN.x) / (right - left), (height - margin * MARGIN.y) / (bottom - top), 1.6);
     this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom) / 2 }, scale: Math.max(scale, 0.02) });
     this.network.redraw();
   }
@@ -95,21 +114,28 @@ class Picture {
   restyle() {
     if (!this.drawing) return;
     const style = getComputedStyle(this.root);
-    this.theme = { text: style.color, background: style.backgroundColor, font: style.fontFamily };
+    this.theme = { text: style.color, background: style.backgroundColor, font: style.fontFamily, magnified: this.slide ? SLIDE_TYPE : 1 };
     const { routes, edges, nodes } = this.drawing;
-    const { step, route, selected } = this.view;
-    this.chosen = step === "paths" ? routes.find(({ id }) => id === route) : undefined;
-    this.boldRoutes = this.chosen ? [this.chosen] : routes.filter(({ number }) => number && step === "paths");
-    const bold = new Set(this.boldRoutes.flatMap(({ lines }) => lines));
+    const { step, selected } = (this.shown = this.slide ? { step: this.slide.step } : this.view);
+    const numbered = step === "paths" ? routes.filter(({ number }) => number) : [];
+    const chosen = step === "paths" ? routes.filter(({ id }) => this.view.routes.includes(id)) : [];
+    this.hasChosen = chosen.length > 0;
+    this.boldRoutes = this.hasChosen ? chosen : numbered;
+    this.thinRoutes = this.slide ? [] : numbered.filter((route) => !this.boldRoutes.includes(route));
+    // A line that several routes share is drawn as the first of them.
+    const byLine = (some) => new Map(some.flatMap((route) => route.lines.map((id) => [id, route])).reverse());
+    [this.bold, this.thin] = [byLine(this.boldRoutes), byLine(this.thinRoutes)];
     const touching = (edge) => [edge.id, edge.from, edge.to].includes(selected);
-    const ends = (some) => new Set(some.flatMap(({ from, to }) => [from, to]));
-    this.boldEdges = edges.filter(({ id }) => bold.has(id));
-    const [onRoute, beside] = [ends(this.boldEdges), ends(edges.filter(touching))];
-    this.looks = new Map(nodes.map((node) => [node.id, this.lookOf(node, onRoute.has(node.id), beside.has(node.id))]));
+    const ends = (isWanted) => new Set(edges.filter(isWanted).flatMap(({ from, to }) => [from, to]));
+    this.framed = ends(({ id }) => this.bold.has(id));
+    if (this.slide) this.bold = new Map([...this.bold].filter(([id]) => this.slide.lines.includes(id)));
+    this.boldEdges = edges.filter(({ id }) => this.bold.has(id));
+    const [onRoute, near] = [ends(({ id }) => this.bold.has(id)), ends((edge) => this.thin.has(edge.id) || touching(edge))];
+    this.looks = new Map(nodes.map((node) => [node.id, this.lookOf(node, onRoute.has(node.id), near.has(node.id))]));
     const nodeStyles = nodes.map((node) => this.nodeStyle(node));
-    const edgeStyles = edges.map((edge) => this.edgeStyle(edge, bold.has(edge.id), touching(edge)));
+    const edgeStyles = edges.map((edge) => this.edgeStyle(edge, touching(edge)));
     const changed = [
-      ...this.apply("nodes", nodeStyles, ({ x, y, shape, title }) => ({ x, y, shape, title })),
+      ...this.apply("nodes", nodeStyles, ({ x, y, title }) => ({ x, y, title })),
       ...this.apply("edges", edgeStyles, ({ from, to, title }) => ({ from, to, title: title || undefined })),
     ];
     // Labels can change when no shape does.
@@ -124,48 +150,52 @@ class Picture {
     return this[kind].update(styles.flatMap((style, at) => (now[at] === before[at] ? [] : [whole(style, at)])));
   }
 
-  lookOf(node, isOnRoute, isBesideSelected) {
-    const { step, selected } = this.view;
+  lookOf(node, isOnRoute, isNear) {
+    const { step, selected } = this.shown;
     const isSeed = node.kind === "seed";
+    // The answer is not given away before a path has reached it.
+    const isAnswer = node.kind === "answer" && step === "paths" && (isOnRoute || !this.slide);
     const warm = step === "heat" || step === "paths";
     const isHot = step === "heat" && this.hottest.has(node.id);
-    const isStrong = isOnRoute || isHot || node.id === selected || (isSeed && !this.chosen);
-    const recedes = step === "seeds" || (Boolean(this.chosen) && this.drawing.kind === "trace");
-    const rank = isStrong ? STRONG : recedes && !isBesideSelected ? FAINT : PLAIN;
-    const behindRoutes = this.boldRoutes.length > 0 && !isBesideSelected;
+    const isStrong = isOnRoute || isHot || isAnswer || node.id === selected || (isSeed && !this.hasChosen);
+    const recedes = step === "seeds" || (this.hasChosen && Boolean(this.slide));
+    const rank = isStrong ? STRONG : recedes && !isNear ? FAINT : isNear || isSeed ? NEAR : PLAIN;
+    const isBehind = this.boldRoutes.length > 0;
     const size = warm ? node.size : 5.5;
     return {
       rank,
-      alpha: [0.16, behindRoutes ? 0.42 : 0.9, 1][rank],
-      colour: warm && node.color !== GREY ? node.color : isStrong ? ROUTE_COLOUR : GREY,
-      size: Math.max(size, isSeed ? 13 : isStrong ? 8.5 : 0) * (isStrong ? this.crowding ** 0.8 : 1),
-      ink: behindRoutes ? 0.55 : 0.85,
+      isAnswer,
+      shape: node.kind === "answer" && !isAnswer ? "dot" : node.shape,
+      alpha: [0.14, isBehind ? 0.3 : 0.9, 0.85, 1][rank],
+      colour: isAnswer ? ANSWER_COLOUR : warm && node.color !== GREY ? node.color : isStrong ? ROUTE_COLOUR : GREY,
+      size: Math.max(size, isAnswer ? 19 : isSeed && isStrong ? 13 : isStrong ? 10 : 0) * (isStrong ? this.crowding ** 0.8 : 1),
     };
   }
 
   nodeStyle({ id }) {
-    const { rank, alpha, colour, size } = this.looks.get(id);
+    const { rank, alpha, colour, size, shape } = this.looks.get(id);
     const background = faded(colour, alpha);
     const border = rank === STRONG ? this.theme.text : faded(GREY, alpha * 0.7);
-    const borderWidth = id === this.view.selected ? 4 : rank === STRONG ? 1.3 : 0.8;
-    return { id, size, borderWidth, color: { background, border } };
+    const borderWidth = id === this.shown.selected ? 4 : rank === STRONG ? 1.3 : 0.8;
+    return { id, size, shape, borderWidth, color: { background, border } };
   }
 
-  edgeStyle(edge, isBold, isSelected) {
-    const { step } = this.view;
-    const quiet = step === "seeds" ? 0.06 : this.chosen ? 0.16 : this.boldRoutes.length ? 0.3 : 0.5;
+  edgeStyle(edge, isSelected) {
+    const { step, selected } = this.shown;
+    const [isBold, route] = [this.bold.has(edge.id), this.bold.get(edge.id) ?? this.thin.get(edge.id)];
+    const quiet = step === "seeds" ? 0.06 : this.hasChosen ? 0.2 : this.boldRoutes.length ? 0.3 : 0.5;
     const [from, to] = [this.places.get(edge.from), this.places.get(edge.to)];
     // Long lines cross the most, so they are the faintest.
     const nearness = Math.min(1, (LONG_EDGE * Math.sqrt(this.crowding)) / Math.hypot(to.x - from.x, to.y - from.y)) ** 1.5;
-    const isOtherChain = !edge.isRelation && edge.arrows === "to";
-    const colour = isBold ? ROUTE_COLOUR : faded(GREY, isSelected ? 0.95 : isOtherChain ? 0.6 : quiet * nearness);
-    const width = edge.id === this.view.selected ? 6 : isBold ? (this.chosen ? 4.5 : 3) : isSelected ? 1.5 : 1;
+    const colour = route ? faded(lineOf(route).colour, isBold ? 1 : 0.6) : faded(GREY, isSelected ? 0.95 : quiet * nearness);
+    const width = edge.id === selected ? 6.5 : isBold ? (this.hasChosen ? 4.5 : 3) : route ? 1.9 : isSelected ? 1.5 : 1;
+    const dashes = route && lineOf(route).dashes;
     return {
       id: edge.id,
-      width: width * (isBold ? this.crowding : 1),
+      width: width * (route ? this.crowding : 1),
       color: { color: colour, inherit: false },
-      dashes: !edge.isRelation && !isOtherChain && [3, 4],
-      arrows: { to: { enabled: edge.arrows === "to", scaleFactor: isBold ? 0.7 : 0.45 } },
+      dashes: dashes ? dashes.map((length) => (length * width * this.crowding) / 4.5) : !edge.isRelation && [3, 4],
+      arrows: { to: { enabled: edge.arrows === "to", scaleFactor: isBold ? 0.8 : 0.45 } },
     };
   }
 
@@ -176,7 +206,7 @@ class Picture {
     const radius = (id) => this.looks.get(id).size * this.network.getScale() + 1;
     const inView = ({ x, y }) => x > 0 && y > 0 && x < width && y < height;
     const ranked = (rank) => this.drawing.nodes.filter(({ id }) => this.looks.get(id)?.rank === rank && inView(points.get(id)));
-    const [strong, plain] = [ranked(STRONG), ranked(PLAIN)];
+    const [strong, near, plain] = [STRONG, NEAR, PLAIN].map(ranked);
     const line = ({ from, to }) => [points.get(from), points.get(to)];
     const boldEdges = this.looks.size ? this.boldEdges : [];
 
@@ -184,19 +214,30 @@ class Picture {
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     const labeller = new Labeller(context, width, height, this.theme);
     for (const { id } of strong) labeller.avoid(boxAround(points.get(id), 2 * radius(id)), 3);
+    for (const { id } of near) labeller.avoid(boxAround(points.get(id), 2 * radius(id)), 2);
     for (const { id } of plain) labeller.avoid(boxAround(points.get(id), 2 * radius(id)), 1);
     for (const edge of boldEdges) labeller.avoidLine(...line(edge), 2);
     const name = ({ id, label }, style) => labeller.nameNode(id, label, points.get(id), radius(id), style);
 
-    for (const node of strong) name(node, { size: this.chosen ? 15.5 : 14, weight: 650, alpha: 1, rank: 2 });
-    for (const route of boldEdges.length ? this.boldRoutes.filter(({ number }) => number) : []) {
-      const users = (id) => this.boldRoutes.filter(({ lines }) => lines.includes(id)).length;
-      const own = boldEdges.filter(({ id }) => route.lines.includes(id)).sort((a, b) => users(a.id) - users(b.id));
-      labeller.numberRoute(route, own.map(line), ROUTE_COLOUR);
+    const number = (route) => {
+      const users = (id) => this.drawing.routes.filter(({ lines }) => lines.includes(id)).length;
+      const own = this.drawing.edges.filter(({ id }) => route.lines.includes(id)).sort((a, b) => users(a.id) - users(b.id));
+      labeller.numberRoute(route, own.map(line), lineOf(route).colour);
+    };
+    const numbers = (routes) => (boldEdges.length && !this.slide ? routes.filter((route) => route.number) : []).forEach(number);
+
+    for (const node of strong) {
+      const fill = this.looks.get(node.id).isAnswer && ANSWER_COLOUR;
+      name(node, { size: this.hasChosen ? 15.5 : 14, weight: 650, alpha: 1, rank: 2, fill });
     }
-    for (const edge of boldEdges) if (edge.words) labeller.nameLine(edge.words, ...line(edge));
+    const words = () => boldEdges.forEach((edge) => edge.words && labeller.nameLine(edge, ...line(edge), this.theme.text));
+    if (this.hasChosen) words();
+    numbers(this.boldRoutes);
+    for (const node of near.slice(0, MOST_LABELS_TRIED)) name(node, { size: 12.5, weight: 500, alpha: 0.85, rank: 2 });
+    numbers(this.thinRoutes);
+    if (!this.hasChosen) words();
     for (const node of plain.slice(0, MOST_LABELS_TRIED)) {
-      name(node, { size: 11.5, weight: 400, alpha: this.looks.get(node.id).ink, rank: 1 });
+      name(node, { size: 11.5, weight: 400, alpha: this.boldRoutes.length ? 0.5 : 0.85, rank: 1 });
     }
     context.restore();
     this.labels = labeller.labels;
@@ -207,7 +248,7 @@ class Picture {
     if (label?.route) return { route: label.route };
     const node = this.network.getNodeAt(point) ?? label?.id;
     if (node) return { node };
-    const edge = this.network.getEdgeAt(point);
+    const edge = label?.edge ?? this.network.getEdgeAt(point);
     return this.drawing.edges.some(({ id, isRelation }) => id === edge && isRelation) ? { edge } : {};
   }
 

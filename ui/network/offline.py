@@ -1,32 +1,54 @@
 """A graph search as one HTML file that needs no server and no network."""
 
 import json
+from collections.abc import Sequence
 from html import escape
 from string import Template
 
 from retrieval.records.graph import Fact, GraphTrace
-from ui.network.drawing import Drawing, asset, draw, script
-from ui.network.figure import path_figure
+from ui.network.argument import Conclusion, Objection, argument_html, conclusion_html, path_figure, reason_html
+from ui.network.drawing import Drawing, asset, draw, script, style
 from ui.network.scene import STEPS, global_facts, trace_scene
-from ui.text import citation_html, text_html
+from ui.network.slides import talk
+from ui.text import text_html
 
 
-def offline_html(trace: GraphTrace, drawing: Drawing | None = None) -> str:
-    """`drawing` is the picture as a page has it now. Without it, the trace is drawn at the usual size."""
-    facts = [_section(f"Path {number}", path) for number, path in enumerate(trace.paths, 1)]
-    facts += [_section("Found by theme", fact) for fact in global_facts(trace)]
+def offline_html(
+    trace: GraphTrace,
+    drawing: Drawing | None = None,
+    *,
+    chosen: Sequence[Fact] | None = None,
+    conditions: Sequence[str] = (),
+    objection: Objection = lambda _: "",
+) -> str:
+    """`drawing` and `chosen` are the picture and its open paths as a page has them now.
+
+    `conditions` say how the search was restricted and steered.
+    """
+    conclusion = Conclusion.of(trace)
+    chosen = conclusion.leading if chosen is None else chosen
+    headings = [(f"Path {number}", path) for number, path in enumerate(trace.paths, 1)]
+    headings += [("Found by theme", fact) for fact in global_facts(trace)]
+    choices = [chosen, *([fact] for _, fact in headings)]
+    data = {
+        "drawing": drawing or draw(trace_scene(trace)),
+        "routes": [path.id for path in chosen],
+        "talks": {",".join(path.id for path in paths): talk(trace, paths, objection) for paths in choices if paths},
+    }
+    remarks = [" · ".join(conditions), *(notice for notice in trace.notices if notice != conclusion.not_connected)]
     return Template(asset("offline.html")).substitute(
         question=escape(trace.question),
-        style=asset("network.css") + asset("offline.css"),
+        style=style() + asset("offline.css"),
         steps="".join(f'<button value="{step}">{words}</button>' for step, words in STEPS.items()),
+        conditions="".join(text_html(remark, "hl-muted") for remark in remarks if remark),
+        conclusion=conclusion_html(conclusion),
         network=asset("network.html"),
-        facts="".join(facts),
+        facts="".join(
+            f'<section id="{escape(fact.id)}"><b>{heading}</b>{path_figure(fact)}{reason_html(fact)}'
+            f"{argument_html(fact, conclusion, objection)}</section>"
+            for heading, fact in headings
+        ),
         # With no "<" in it, a name cannot end the script element.
-        drawing=json.dumps(drawing or draw(trace_scene(trace))).replace("<", "\\u003c"),
+        data=json.dumps(data).replace("<", "\\u003c"),
         script=script("offline.js"),
     )
-
-
-def _section(heading: str, fact: Fact) -> str:
-    hops = "".join(text_html(s.edge.description, "hl-quote") + citation_html(s.edge.citation) for s in fact.steps)
-    return f'<section id="{escape(fact.id)}"><b>{heading}</b>{path_figure(fact)}{hops}</section>'

@@ -1,20 +1,17 @@
 """What a picture holds: which nodes and edges of a result are drawn, and what each one means."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from retrieval.records.documents import Citation
-from retrieval.records.graph import Entity, Fact, GraphTrace, Relation
-from retrieval.records.search import Chain
+from retrieval.records.graph import Entity, Fact, GraphTrace, Relation, Strength
+from ui.network.argument import Conclusion, is_worded
 
 STEPS = {"seeds": "Starting points", "subgraph": "Sub-graph", "heat": "Heat", "paths": "Paths"}
 DEFAULT_SIZE = 100
 _ENTITIES_A_DRAWN_PASSAGE = 5
-_ENTITIES_AROUND_A_CHAIN_PASSAGE = 3
 _LANDMARKS = 14
-QUESTION = "question"
 
 
 @dataclass(frozen=True)
@@ -22,7 +19,7 @@ class Dot:
     id: str
     name: str
     tooltip: str
-    kind: Literal["entity", "seed", "passage"] = "entity"
+    kind: Literal["entity", "seed", "answer", "passage"] = "entity"
     # What colour and size show. None draws it grey.
     value: float | None = None
 
@@ -41,16 +38,17 @@ class Line:
 
 @dataclass(frozen=True)
 class Route:
-    """Lines that can be chosen together. One with a number is always drawn bold."""
+    """Lines that can be chosen together. One with a number always stands out."""
 
     id: str
     number: int | None
     lines: tuple[str, ...]
+    strength: Strength | None = None
 
 
 @dataclass(frozen=True)
 class Scene:
-    kind: Literal["trace", "chains", "overview"]
+    kind: Literal["trace", "overview"]
     # Most important first.
     dots: Sequence[Dot]
     lines: Sequence[Line]
@@ -59,8 +57,8 @@ class Scene:
     landmarks: Sequence[str] = ()
     # Links that are not drawn, and still keep their ends close.
     ties: Sequence[tuple[str, str]] = ()
-    # Column and row of each such dot, for a picture that reads from left to right.
-    cells: Mapping[str, tuple[float, float]] | None = None
+    # Dots to set out in a row from left to right, across the middle.
+    spine: Sequence[str] = ()
     note: str = ""
 
 
@@ -79,8 +77,10 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
         id_ for edge in trace.edges if expanded & {edge.source, edge.target} for id_ in (edge.source, edge.target)
     }
     wanted = {*seeds, *names, *around, *(node.id for node in trace.nodes[:size])}
+    answers = Conclusion.of(trace).answer_ids
+    kinds: dict[str, Literal["seed", "answer"]] = {**dict.fromkeys(seeds, "seed"), **dict.fromkeys(answers, "answer")}
     dots = {
-        node.id: Dot(node.id, node.name, _about(node), "seed" if node.id in seeds else "entity", node.heat)
+        node.id: Dot(node.id, node.name, _about(node), kinds.get(node.id, "entity"), node.heat)
         for node in trace.nodes
         if node.id in wanted
     }
@@ -88,7 +88,9 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
     dots |= {id_: Dot(id_, name, name) for id_, name in names.items() if id_ not in dots}
     between = (edge for edge in trace.edges if edge.source in dots and edge.target in dots)
     best_first = sorted(between, key=lambda edge: (not edge.directed, -edge.weight, edge.id))
+    bases = {step.edge.id: f"same {step.basis}" for step in steps}
     lines = _relation_lines([step.edge for step in steps], best_first, dots)
+    lines = [line if line.words else replace(line, words=bases.get(line.id, "")) for line in lines]
     if passages:
         hottest = trace.passages[: size // _ENTITIES_A_DRAWN_PASSAGE]
         drawn = {node.citation.passage_id: _passage_dot(node.citation, node.heat) for node in hottest}
@@ -98,57 +100,17 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
             if mention.passage_id in drawn and mention.entity_id in dots
         ]
         dots |= drawn
-    routes = [
-        Route(fact.id, number if number <= len(trace.paths) else None, tuple(step.edge.id for step in fact.steps))
-        for number, fact in enumerate(facts, 1)
-    ]
-    return Scene(
-        "trace", list(dots.values()), lines, routes, [id_ for id_ in seeds if id_ in dots], _ties(trace), note=note
-    )
-
-
-def chains_scene(question: str, chains: Sequence[Chain], entities: Mapping[str, Sequence[Entity]]) -> Scene:
-    """Question, passage, bridge entity, next passage. `entities` has what each passage mentions."""
-    dots, routes = {QUESTION: Dot(QUESTION, "Question", question, "seed")}, []
-    lines: dict[str, Line] = {}
-    for number, chain in enumerate(chains, 1):
-        stops = [dots[QUESTION]]
-        for link in chain.links:
-            stops += [Dot(link.bridge_id, link.bridge, link.bridge_sentence)] if link.bridge_id else []
-            stops.append(_passage_dot(link.citation))
-        walked = [
-            Line(f"{one.id}>{other.id}", one.id, other.id, directed=True, is_relation=False)
-            for one, other in pairwise(stops)
-        ]
-        dots |= {stop.id: stop for stop in stops}
-        lines |= {line.id: line for line in walked}
-        routes.append(Route(str(number), number, tuple(line.id for line in walked)))
-    for passage_id, mentioned in entities.items():
-        for entity in mentioned[:_ENTITIES_AROUND_A_CHAIN_PASSAGE]:
-            dots.setdefault(entity.id, Dot(entity.id, entity.name, _about(entity)))
-            if f"{entity.id}>{passage_id}" not in lines:
-                lines.setdefault(f"{passage_id}>{entity.id}", _mention(passage_id, entity.id))
-    return Scene("chains", list(dots.values()), list(lines.values()), routes, [QUESTION], cells=_cells(chains))
+    numbers = {path.id: number for number, path in enumerate(trace.paths, 1)}
+    routes = [Route(f.id, numbers.get(f.id), tuple(step.edge.id for step in f.steps), f.strength) for f in facts]
+    first = trace.paths[0].steps if trace.paths else ()
+    spine = list(dict.fromkeys(id_ for step in first for id_ in (step.from_id, step.to_id)))
+    landmarks = [id_ for id_ in seeds if id_ in dots]
+    return Scene("trace", list(dots.values()), lines, routes, landmarks, _ties(trace), spine, note)
 
 
 def overview_scene(entities: Sequence[Entity], relations: Sequence[Relation]) -> Scene:
     dots = {entity.id: Dot(entity.id, entity.name, _about(entity), value=entity.passages) for entity in entities}
     return Scene("overview", list(dots.values()), _relation_lines([], relations, dots), (), list(dots)[:_LANDMARKS])
-
-
-def _cells(chains: Sequence[Chain]) -> dict[str, tuple[float, float]]:
-    """A column for each passage and bridge of a chain. Each column's dots are spread evenly, in the chains' order."""
-    columns = {QUESTION: 0}
-    for chain in chains:
-        for hop, link in enumerate(chain.links):
-            if link.bridge_id:
-                columns.setdefault(link.bridge_id, 2 * hop)
-            columns.setdefault(link.citation.passage_id, 2 * hop + 1)
-    cells: dict[str, tuple[float, float]] = {}
-    for column in set(columns.values()):
-        ids = [id_ for id_ in columns if columns[id_] == column]
-        cells |= {id_: (column, row + (len(chains) - len(ids)) / 2) for row, id_ in enumerate(ids)}
-    return cells
 
 
 def _ties(trace: GraphTrace) -> list[tuple[str, str]]:
@@ -170,7 +132,7 @@ def _relation_lines(needed: Iterable[Relation], others: Iterable[Relation], dots
             joined.add(ends)
             chosen[relation.id] = relation
     return [
-        Line(r.id, r.source, r.target, f"{r.type}\n“{r.description}”", r.type if r.directed else "", r.directed)
+        Line(r.id, r.source, r.target, f"{r.wording}\n“{r.description}”", r.wording if is_worded(r) else "", r.directed)
         for r in chosen.values()
     ]
 
@@ -191,4 +153,4 @@ def _about(entity: Entity) -> str:
 def _how_many(drawn: int, total: int) -> str:
     if drawn == total:
         return f"All {total:,} entities drawn"
-    return f"{drawn:,} of {total:,} entities drawn, {total - drawn:,} cooler ones left out"
+    return f"{drawn:,} of {total:,} entities drawn: the hottest"
