@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from retrieval import Library, Settings
-from tests.browser.reading import button, choose, download, network, parameters
+from tests.browser.reading import button, choose, download, network, parameters, path_rows
 from tests.browser.running import settled, visit
 from tests.llm_server import Reply, llm_server
 from tests.support import copy_home
@@ -52,6 +52,28 @@ def test_a_conversation_its_passages_its_reasoning_and_its_download(page, sample
     visit(other, sample_app, "ask")
     expect(other.get_by_text("Try a question")).to_be_visible()
     expect(replies(other)).to_have_count(0)
+
+
+def test_the_short_answer_its_reasoning_and_a_source_that_changes(page, start_app, sample_home, tmp_path):
+    home = copy_home(sample_home, tmp_path)
+    visit(page, start_app(home), "ask", library="sample")
+    say(page, "Where is the company that delivers Tidewren Coffee's bottled coffee based?", "Stannow Cross")
+    expect(replies(page).locator(".hl-short")).to_have_text("Stannow Cross")
+    expect(replies(page).locator("mark.hl-found")).to_have_text("Stannow Cross")
+    names = replies(page).locator(".hl-path > div:first-child > span:nth-child(odd)").all_inner_texts()
+    assert (names[0], names[-1]) == ("Tidewren Coffee", "Stannow Cross")
+
+    page.get_by_role("link", name="Show the reasoning").click()
+    expect(page.locator(".hl-verdict").first).to_contain_text("Stannow Cross")
+    for name in names:
+        expect(path_rows(page).first).to_contain_text(name)
+    settled(page)
+    with Library("sample", Settings(home=home)) as library:
+        library.remove("Pricing and Channels")
+    page.go_back()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("has been changed or removed since")
+    settled(page)
+    assert "has been changed or removed since" in download(page, "Download").path().read_text(encoding="utf-8")
 
 
 def test_a_filter_that_leaves_nothing_can_be_dropped(page, sample_app):

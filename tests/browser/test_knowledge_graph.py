@@ -9,6 +9,7 @@ from retrieval.records.graph import GraphOptions
 from tests.browser.reading import (
     ask,
     button,
+    cards,
     choose,
     click_on_canvas,
     download,
@@ -21,7 +22,8 @@ from tests.browser.reading import (
 )
 from tests.browser.running import settled, visit
 
-QUESTION = "How does market segmentation relate to brand loyalty?"
+QUESTION = "Where is the company that delivers Tidewren Coffee's bottled coffee based?"
+LINK = "How do stockouts affect customer lifetime value?"
 
 
 @pytest.fixture(scope="module")
@@ -40,61 +42,101 @@ def bold_edges(page):
     return set(picture(page, "picture.boldEdges.map(edge => edge.id)"))
 
 
-def test_ask_click_a_node_and_carry_it_over(page, sample_app, sample, trace):
+def edges_of(*paths):
+    return {step.edge.id for path in paths for step in path.steps}
+
+
+def conclusion(page):
+    return page.locator(".hl-conclusion").first
+
+
+def labels_drawn(page):
+    return picture(page, "(picture.network.redraw(), picture.labels)")
+
+
+def test_a_question_opens_on_its_answer_and_path_which_can_be_presented(page, sample_app, trace):
     visit(page, sample_app)
     ask(page, QUESTION)
-    expect(path_rows(page).first).to_contain_text(trace.paths[0].nodes[1])
+    expect(conclusion(page).locator("mark")).to_have_text("Stannow Cross")
     expect(network(page)).to_have_attribute("data-step", "paths")
     settled(page)
+    path, hops = trace.paths[0], panel(page).locator(".hl-argument")
+    expect(hops).to_contain_text([step.edge.description for step in path.steps])
+    expect(hops.last.locator("mark").last).to_have_text("Stannow Cross")
+    expect(panel(page)).to_contain_text(path.reason)
+    for shown in (conclusion(page), network(page), hops.last.locator(".hl-quote").first):
+        expect(shown).to_be_in_viewport(ratio=0.99)
+    assert bold_edges(page) == edges_of(path)
+    assert {label["edge"] for label in labels_drawn(page) if "edge" in label} == edges_of(path)
+    assert picture(page, f"picture.nodes.get('{path.steps[-1].to_id}').shape") == "star"
 
-    bridge = trace.paths[0].steps[0]
-    click_on_canvas(page, bridge.to_id)
-    expect(panel(page).locator(".hl-title")).to_have_text(bridge.to_name)
-    expect(panel(page)).to_contain_text("Where its heat came from")
+    button(page, "Present").click()
+    slide = network(page).locator(".slide")
+    expect(slide).to_contain_text("The search starts at Tidewren Coffee")
+    page.keyboard.press("ArrowRight")
+    expect(slide).to_contain_text("Heat spreads")
+    for reached, step in enumerate(path.steps, 1):
+        page.keyboard.press("Space")
+        expect(slide).to_contain_text(step.edge.description)
+        assert len(bold_edges(page)) == reached
+    page.keyboard.press("PageDown")
+    expect(slide.locator(".hl-verdict")).to_contain_text("Stannow Cross")
+    page.keyboard.press("Escape")
+    expect(slide).to_be_hidden()
 
-    page.get_by_role("link", name="Passages that mention it").click()
-    expect_cards(page, sample.search(QUESTION, Filters(entities=[bridge.to_id])).hits)
-    expect(page.get_by_role("textbox", name="Question")).to_have_value(QUESTION)
-    expect(page.locator('[class*="st-key-url_entities"]')).to_contain_text(bridge.to_name)
 
-    button(page, f"Entity: {bridge.to_name}").click()
-    expect_cards(page, sample.search(QUESTION).hits)
-
-
-def test_a_path_carries_exactly_its_sections_and_a_hop_its_own(asked, sample, trace):
-    number, path = next((n, p) for n, p in enumerate(trace.paths) if len({s.document_id for s in p.sources}) > 1)
-    path_rows(asked).nth(number).click()
-    expect(panel(asked).locator(".hl-quote").first).to_have_text(path.steps[0].edge.description)
-    settled(asked)
-    assert bold_edges(asked) == {step.edge.id for step in path.steps}
-
+def test_each_link_to_the_documents_shows_exactly_its_passages(asked, sample, trace):
+    path = trace.paths[0]
+    cited = dict.fromkeys(edge.citation.passage_id for step in path.steps for edge in step.told)
+    held = sample.browse.passages(cited)
     asked.get_by_role("link", name="Passages behind the whole path").click()
-    hits = sample.search(QUESTION, Filters.from_citations(path.sources)).hits
-    expect_cards(asked, hits)
-    assert {(hit.document_id, hit.headings) for hit in hits} == {(s.document_id, s.headings) for s in path.sources}
+    expect_cards(asked, [held[id_] for id_ in cited])
 
     asked.go_back()
     expect(panel(asked)).to_contain_text("Why this path")
     settled(asked)
-    click_on_canvas(asked, path.steps[0].edge.id)
-    expect(panel(asked)).to_contain_text("Confidence")
+    click_on_canvas(asked, path.steps[-1].edge.id)
+    expect(button(asked, "Back")).to_be_visible()
+    settled(asked)
     asked.get_by_role("link", name="Passages behind this hop").first.click()
-    expect_cards(asked, sample.search(QUESTION, Filters.from_citations(path.sources[:1])).hits)
+    expect(cards(asked).locator("mark")).to_have_text([path.steps[-1].edge.description])
+
+    asked.go_back()
+    expect(button(asked, "Back")).to_be_visible()
+    settled(asked)
+    click_on_canvas(asked, path.steps[0].from_id)
+    expect(panel(asked)).to_contain_text("Where its heat came from")
+    settled(asked)
+    expect(panel(asked).get_by_role("button", name="Leave out")).to_have_count(0)
+    asked.get_by_role("link", name="Passages that mention it").click()
+    expect_cards(asked, sample.browse.filtered_passages(Filters(entities=[path.steps[0].from_id]), 20)[0])
 
 
-def test_leaving_an_entity_out_reroutes_the_paths(asked, sample, trace):
-    bridge = trace.paths[0].steps[0]
-    rerouted = sample.graph(QUESTION, options=GraphOptions(excluded=(bridge.to_id,)))
-    before = network(asked).get_attribute("data-drawing")
-    click_on_canvas(asked, bridge.to_id)
-    button(asked, "Leave out").click()
+def test_the_answer_follows_a_bridge_left_out_and_a_pin_adds_a_path(asked, sample, trace, tmp_path):
+    bridge, before = trace.paths[0].steps[-1], network(asked).get_attribute("data-drawing")
+    rerouted = sample.graph(QUESTION, options=GraphOptions(excluded=(bridge.from_id,)))
+    button(asked, f"Leave out {bridge.from_name}").click()
     expect(network(asked)).not_to_have_attribute("data-drawing", before)
-    assert bridge.to_id not in picture(asked, "picture.nodes.getIds()")
-    assert rerouted.paths[0].connects_named
-    assert bold_edges(asked) == {step.edge.id for path in rerouted.paths for step in path.steps}
-
-    button(asked, f"Left out: {bridge.to_name}").click()
+    expect(conclusion(asked)).not_to_contain_text("Stannow Cross")
+    assert bridge.from_id not in picture(asked, "picture.nodes.getIds()")
+    assert bold_edges(asked) == edges_of(rerouted.paths[0])
+    settled(asked)
+    button(asked, "Download").click()
+    assert f"Left out: {bridge.from_name}" in download(asked, "works offline").path().read_text(encoding="utf-8")
+    asked.keyboard.press("Escape")
+    button(asked, f"Left out: {bridge.from_name}").click()
     expect(network(asked)).to_have_attribute("data-drawing", before)
+    settled(asked)
+
+    on_paths = {step.to_id for path in trace.paths for step in path.steps} | {seed.id for seed in trace.seeds}
+    pin = next(node for node in trace.nodes if node.id not in on_paths)
+    click_on_canvas(asked, pin.id)
+    button(asked, "Pin").click()
+    expect(button(asked, f"Pinned: {pin.name}")).to_be_visible()
+    settled(asked)
+    button(asked, "Back").click()
+    expect(path_rows(asked).filter(has_text=pin.name).first).to_be_attached()
+    expect(path_rows(asked).first).to_contain_text("Stannow Cross")
 
 
 def test_the_steps_hold_still_and_labels_never_overlap(asked, trace):
@@ -103,13 +145,15 @@ def test_the_steps_hold_still_and_labels_never_overlap(asked, trace):
         asked.get_by_role("radio", name=words).click()
         expect(network(asked)).to_have_attribute("data-step", step)
         expect(panel(asked).get_by_role("heading").first).to_contain_text(words)
-        labels = picture(asked, "(picture.network.redraw(), picture.labels)")
+        labels = labels_drawn(asked)
         if step == "seeds":
             assert {label["id"] for label in labels} == {seed.id for seed in trace.seeds}
         for a, b in combinations(labels, 2):
             assert any(a[at] + a[by] <= b[at] or b[at] + b[by] <= a[at] for at, by in ("xw", "yh"))
         assert picture(asked, "picture.network.getPositions()") == positions
     assert {label["route"] for label in labels if "route" in label} == {path.id for path in trace.paths}
+    for edge in edges_of(*trace.paths):
+        assert picture(asked, f"picture.pointOf('{edge}')"), "no place is left to click this hop"
 
 
 def test_the_address_reproduces_the_view(asked):
@@ -119,8 +163,9 @@ def test_the_address_reproduces_the_view(asked):
     expect(network(asked)).not_to_have_attribute("data-drawing", before)
     asked.locator("h1").click()
     settled(asked)
-    path_rows(asked).first.click()
-    expect(panel(asked)).to_contain_text("Why this path")
+    second = path_rows(asked).nth(1).locator("strong").last.inner_text()
+    path_rows(asked).nth(1).click()
+    expect(path_rows(asked).first.locator("strong").last).to_have_text(second)
     settled(asked)
 
     other = asked.context.new_page()
@@ -136,7 +181,7 @@ def test_connecting_two_entities(page, sample_app, sample):
     choose(page, "To", "customer lifetime value")
     paths = sample.connect("stockout", "customer lifetime value").paths
     expect(path_rows(page)).to_have_count(len(paths))
-    expect(path_rows(page).first).to_contain_text(paths[0].nodes[1])
+    expect(conclusion(page)).to_contain_text("linked through customer churn")
 
 
 def test_downloads_and_the_file_works_offline(asked, trace, tmp_path):
@@ -144,22 +189,30 @@ def test_downloads_and_the_file_works_offline(asked, trace, tmp_path):
     button(asked, "Download").click()
     facts = json.loads(download(asked, "Trace, as JSON").path().read_bytes())["facts"]
     assert [fact["id"] for fact in facts] == [fact.id for fact in trace.facts]
-    assert trace.facts[0].nodes[0] in download(asked, "Markdown").path().read_text(encoding="utf-8")
+    own = download(asked, "The open path").path().read_text(encoding="utf-8")
+    assert "## Short answer\n\nStannow Cross" in own
+    assert all(step.edge.description in own for step in trace.paths[0].steps)
     download(asked, "works offline").save_as(tmp_path / "network.html")
 
     asked.context.set_offline(True)
     asked.goto((tmp_path / "network.html").as_uri())
     assert picture(asked, "picture.network.getPositions()") == drawn
+    expect(conclusion(asked)).to_contain_text("Stannow Cross")
     asked.get_by_text("Path 2", exact=True).click()
-    assert bold_edges(asked) == {step.edge.id for step in trace.paths[1].steps}
+    assert bold_edges(asked) == edges_of(trace.paths[1])
     click_on_canvas(asked, trace.seeds[0].id)
     expect(asked.locator("#inspector")).to_contain_text(trace.seeds[0].name)
 
 
 def test_a_bad_or_stale_link_gives_a_message(page, sample_app):
     stale = {"library": "gone", "hops": "many", "sections": "[", "node": "0" * 16, "pinned": "1" * 16}
-    visit(page, sample_app, "knowledge_graph", q=QUESTION, **stale)
+    visit(page, sample_app, "knowledge_graph", q=LINK, **stale)
     for message in ("no library called “gone”", "hops: Input should be", "sections.0", "no longer in this library"):
         expect(page.get_by_text(message)).to_be_visible()
     expect(network(page)).to_be_visible()
+    expect(page.get_by_text("1" * 16)).to_have_count(0)
     assert not (sample_app.home / "gone").exists()
+
+    visit(page, sample_app, "knowledge_graph", q=QUESTION, mode="chain", path="2")
+    expect(path_rows(page).first).to_contain_text("Stannow Cross")
+    expect(page.get_by_test_id("stAlert")).to_have_count(0)

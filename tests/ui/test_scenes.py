@@ -26,7 +26,15 @@ def test_a_small_picture_still_holds_every_fact_and_says_what_it_left_out(trace)
     needed = {step.edge.id for fact in (*trace.paths, *trace.facts) for step in fact.steps}
     assert needed <= {line.id for line in scene.lines}
     drawn = {dot.id for dot in scene.dots} & {node.id for node in trace.nodes}
-    assert f"{len(trace.nodes) - len(drawn)} cooler ones left out" in scene.note
+    assert f"{len(drawn)} of {len(trace.nodes)} entities drawn" in scene.note
+
+
+def test_the_first_path_reads_from_left_to_right_with_room_for_its_words(trace):
+    places, first = positions(trace_scene(trace)), trace.paths[0]
+    for step in first.steps:
+        (left, one), (right, other) = places[step.from_id], places[step.to_id]
+        assert one == other
+        assert right - left > 600 / (first.hops + 1)
 
 
 def test_a_fact_may_end_outside_the_sub_graph(trace):
@@ -74,5 +82,5 @@ def test_an_empty_trace_gives_a_file_whose_question_stays_text():
 def test_a_path_figure_points_each_arrow_the_stored_way(trace):
     fact = next(fact for fact in (*trace.facts, *trace.paths) if fact.hops == 1 and fact.steps[0].edge.directed)
     (step,) = fact.steps
-    for forward, words in ((True, f"— {step.edge.type} →"), (False, f"← {step.edge.type} —")):
+    for forward, words in ((True, f"— {step.edge.wording} →"), (False, f"← {step.edge.wording} —")):
         assert words in path_figure(fact.model_copy(update={"steps": (step.model_copy(update={"forward": forward}),)}))
