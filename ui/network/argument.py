@@ -128,7 +128,8 @@ def _grounds(conclusion: Conclusion) -> str:
         before = "… " + before[-_AROUND_THE_ANSWER:].split(" ", 1)[-1]
     if len(after) > _AROUND_THE_ANSWER:
         after = after[:_AROUND_THE_ANSWER].rsplit(" ", 1)[0] + " …"
-    sentence = sentence_html(before + reading.answer + after, (), (len(before), len(before) + len(reading.answer)))
+    words = reading.sentence[reading.start : reading.end]
+    sentence = sentence_html(before + words + after, (), (len(before), len(before) + len(words)))
     return f'<div dir="auto">“{sentence}”</div>{citation_html(reading.citation)}'
 
 
