@@ -59,7 +59,7 @@ def test_the_short_answer_its_reasoning_and_a_source_that_changes(page, start_ap
     visit(page, start_app(home), "ask", library="sample")
     say(page, "Where is the company that delivers Tidewren Coffee's bottled coffee based?", "Stannow Cross")
     expect(replies(page).locator(".hl-short")).to_have_text("Stannow Cross")
-    expect(replies(page).locator("mark.hl-found")).to_have_text("Stannow Cross")
+    expect(replies(page).locator("mark.hl-found").first).to_have_text("Stannow Cross")
     names = replies(page).locator(".hl-path > div:first-child > span:nth-child(odd)").all_inner_texts()
     assert (names[0], names[-1]) == ("Tidewren Coffee", "Stannow Cross")
 

@@ -151,7 +151,8 @@ def test_the_steps_hold_still_and_labels_never_overlap(asked, trace):
         for a, b in combinations(labels, 2):
             assert any(a[at] + a[by] <= b[at] or b[at] + b[by] <= a[at] for at, by in ("xw", "yh"))
         assert picture(asked, "picture.network.getPositions()") == positions
-    assert {label["route"] for label in labels if "route" in label} == {path.id for path in trace.paths}
+    apart = {path.id for path in trace.paths if edges_of(path) - edges_of(trace.paths[0])}
+    assert {label["route"] for label in labels if "route" in label} == {trace.paths[0].id, *apart}
     for edge in edges_of(*trace.paths):
         assert picture(asked, f"picture.pointOf('{edge}')"), "no place is left to click this hop"
 

@@ -42,11 +42,9 @@ def answer_html(answer: Answer) -> str:
         # This is Markdown too, in which names are escaped.
         parts.append(written_html(rest, ()))
     for path in paths_behind(answer):
-        shown = path_figure(path) + reason_html(path)
-        if path.strength == "weak":
-            hops = argument_html(path, Conclusion.of(answer), lambda _: "")
-            shown += f"<details><summary>Read the weak link's sentences</summary>{hops}</details>"
-        parts.append(f'<div class="hl-path">{shown}</div>')
+        hops = argument_html(path, Conclusion.of(answer), lambda _: "")
+        folded = f"<details><summary>The sentence behind each hop</summary>{hops}</details>"
+        parts.append(f'<div class="hl-path">{path_figure(path)}{reason_html(path)}{folded}</div>')
     return "".join(parts)
 
 

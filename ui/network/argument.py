@@ -167,11 +167,12 @@ def claim_html(
     basis: str = "sentence",
 ) -> str:
     """The relation as a statement, read the way its sentence puts it. `names` has those of its ends, by id."""
-    source, target = (f"<b>{escape(names[id_])}</b>" for id_ in (relation.source, relation.target))
     if is_worded(relation):
+        source, target = (f"<b>{escape(names[id_])}</b>" for id_ in (relation.source, relation.target))
         statement = f"{source} <span>{escape(relation.wording)}</span> {target}"
     else:
-        statement = f"{source} <i>and</i> {target} <i>{_UNWORDED.get(basis, _UNWORDED['sentence'])}</i>"
+        ends = " <i>and</i> ".join(f"<b>{escape(name)}</b>" for name in names.values())
+        statement = f"{ends} <i>{_UNWORDED.get(basis, _UNWORDED['sentence'])}</i>"
     meant = [referent.words for referent in relation.referents if referent.name in names.values()]
     marks = marks or spans_of([*names.values(), *meant], relation.description)
     return (

@@ -3,6 +3,7 @@
 
 const LONGEST_LINE = 22;
 const LONGEST_LABEL = 48;
+const SHORT_LINE = 90;
 
 function overlap(a, b) {
   return a.x < b.x + b.w && b.x < a.x + a.w && a.y < b.y + b.h && b.y < a.y + a.h;
@@ -26,11 +27,11 @@ function wrapped(name) {
 }
 
 // Boxes that touch the line without covering it, above it first.
-function besideLine(from, to, shares, w, h) {
+function besideLine(from, to, shares, w, h, gap) {
   const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   const up = to.x < from.x ? -1 : 1;
   const [x, y] = [(up * (to.y - from.y)) / length, (up * (from.x - to.x)) / length];
-  const away = (Math.abs(x) * w + Math.abs(y) * h) / 2 + 5;
+  const away = (Math.abs(x) * w + Math.abs(y) * h) / 2 + gap;
   const shifted = (point, by) => ({ x: point.x + x * by, y: point.y + y * by });
   return shares.flatMap((share) => [away, -away].map((by) => boxAround(shifted(between(from, to, share), by), w, h)));
 }
@@ -51,14 +52,14 @@ class Labeller {
     for (let step = 1; step < steps; step++) this.avoid(boxAround(between(from, to, step / steps), 3), rank);
   }
 
-  nameNode(id, name, point, radius, { size, weight, alpha, rank, fill }) {
+  nameNode(id, name, point, radius, { size, weight, alpha, rank, fill, minds = 0 }) {
     const text = wrapped(name);
     const [w, h] = this.measure(text, size, weight).map((length, axis) => length + (fill ? [12, 6][axis] : 0));
     const [across, down] = [radius + w / 2 + 1, radius + h / 2 + 1];
     const slant = w / 2 + radius / 3;
     const offsets = [[0, down], [0, -down], [across, 0], [-across, 0], [slant, down], [-slant, down], [slant, -down], [-slant, -down]];
     const boxes = offsets.map(([x, y]) => boxAround({ x: point.x + x, y: point.y + y }, w, h));
-    const box = this.firstFree(boxes, 0) ?? this.firstFree(boxes, rank) ?? (rank > 1 && this.firstFree(boxes, Infinity));
+    const box = this.firstFree(boxes, minds) ?? this.firstFree(boxes, rank) ?? (rank > 1 && this.firstFree(boxes, Infinity));
     if (box && fill) this.writeOn({ ...box, id }, text, fill);
     else if (box) this.write({ ...box, id }, text, this.theme.text, alpha);
   }
@@ -66,16 +67,21 @@ class Labeller {
   nameLine({ id, words }, from, to, colour) {
     const text = wrapped(words);
     const [w, h] = this.measure(text, 13.5, 600);
-    const boxes = besideLine(from, to, [0.5, 0.38, 0.62], w, h);
+    const boxes = besideLine(from, to, [0.5, 0.38, 0.62], w, h, 7);
     const box = this.firstFree(boxes, 2) ?? this.firstFree(boxes, 3) ?? this.firstFree(boxes, Infinity);
     if (box) this.write({ ...box, edge: id }, text, colour, 1);
   }
 
-  // `lines` are pairs of points, the most telling first. The number stands beside a line, which so stays free to click.
+  // `lines` are pairs of points, the most telling first. The number stands beside a short line, which so stays free to click.
   numberRoute(route, lines, colour) {
     const side = this.measure("", 11.5, 700)[1] + 4;
-    const boxes = lines.flatMap(([from, to]) => besideLine(from, to, [0.5, 0.32, 0.68, 0.2, 0.8], side, side));
-    const box = this.firstFree(boxes, 2) ?? this.firstFree(boxes, 3) ?? this.firstFree(boxes, Infinity);
+    const shares = [0.55, 0.4, 0.7, 0.25];
+    const boxes = lines.flatMap(([from, to]) =>
+      Math.hypot(to.x - from.x, to.y - from.y) < SHORT_LINE
+        ? besideLine(from, to, shares, side, side, 1)
+        : shares.map((share) => boxAround(between(from, to, share), side)),
+    );
+    const box = this.firstFree(boxes, 3) ?? this.firstFree(boxes, Infinity);
     if (box) this.writeOn({ ...box, route: route.id }, String(route.number), colour);
   }
 

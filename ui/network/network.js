@@ -166,7 +166,7 @@ class Picture {
       rank,
       isAnswer,
       shape: node.kind === "answer" && !isAnswer ? "dot" : node.shape,
-      alpha: [0.14, isBehind ? 0.3 : 0.9, 0.85, 1][rank],
+      alpha: [0.14, isBehind ? 0.36 : 0.9, 0.85, 1][rank],
       colour: isAnswer ? ANSWER_COLOUR : warm && node.color !== GREY ? node.color : isStrong ? ROUTE_COLOUR : GREY,
       size: Math.max(size, isAnswer ? 19 : isSeed && isStrong ? 13 : isStrong ? 10 : 0) * (isStrong ? this.crowding ** 0.8 : 1),
     };
@@ -221,17 +221,19 @@ class Picture {
 
     const number = (route) => {
       const users = (id) => this.drawing.routes.filter(({ lines }) => lines.includes(id)).length;
-      const own = this.drawing.edges.filter(({ id }) => route.lines.includes(id)).sort((a, b) => users(a.id) - users(b.id));
+      // A number on the open path would seem to be that path's.
+      const isOwn = (id) => route.lines.includes(id) && (this.boldRoutes.includes(route) || !this.bold.has(id));
+      const own = this.drawing.edges.filter(({ id }) => isOwn(id)).sort((a, b) => users(a.id) - users(b.id));
       labeller.numberRoute(route, own.map(line), lineOf(route).colour);
     };
     const numbers = (routes) => (boldEdges.length && !this.slide ? routes.filter((route) => route.number) : []).forEach(number);
+    const words = () => boldEdges.forEach((edge) => edge.words && labeller.nameLine(edge, ...line(edge), this.theme.text));
 
+    if (this.hasChosen) words();
     for (const node of strong) {
       const fill = this.looks.get(node.id).isAnswer && ANSWER_COLOUR;
-      name(node, { size: this.hasChosen ? 15.5 : 14, weight: 650, alpha: 1, rank: 2, fill });
+      name(node, { size: this.hasChosen ? 15.5 : 14, weight: 650, alpha: 1, rank: 2, fill, minds: this.hasChosen ? 2 : 0 });
     }
-    const words = () => boldEdges.forEach((edge) => edge.words && labeller.nameLine(edge, ...line(edge), this.theme.text));
-    if (this.hasChosen) words();
     numbers(this.boldRoutes);
     for (const node of near.slice(0, MOST_LABELS_TRIED)) name(node, { size: 12.5, weight: 500, alpha: 0.85, rank: 2 });
     numbers(this.thinRoutes);

@@ -49,7 +49,7 @@ class Presenter {
     this.at = Math.min(Math.max(this.at + by, 0), slides.length - 1);
     const slide = slides[this.at];
     this.part(".question").textContent = question;
-    this.part(".progress").textContent = `${slide.title} · ${this.at + 1} of ${slides.length}`;
+    this.part(".progress").textContent = `${slides.map((_, at) => (at > this.at ? "○" : "●")).join(" ")}\u2003${slide.title}`;
     Object.assign(this.part(".slide"), { innerHTML: slide.html, scrollTop: 0 });
     this.picture.showSlide(slide);
   }
