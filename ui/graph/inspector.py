@@ -134,7 +134,7 @@ def _drawn_hop(trace: GraphTrace, edge_id: str) -> Hop | None:
 
 def _hop(asked: Asked, question: str, step: Hop) -> None:
     names = {step.from_id: step.from_name, step.to_id: step.to_name}
-    origin = f"The library holds no relation for this hop. It was drawn from this {step.basis}, for this search only."
+    origin = "The library holds no relation for this hop. It was drawn from this passage, for this search only."
     st.html(claim_html(step.edge, names, step.marks, basis=step.basis) + text_html(origin, "hl-muted"))
     asked.passages_of(question, [step.edge]).show("Passages behind this hop", ":material/arrow_outward:")
 

@@ -8,7 +8,7 @@ from html import escape
 from typing import NamedTuple, Self
 
 from retrieval.records.answer import Answer
-from retrieval.records.graph import Fact, GraphTrace, Hop, Reading, Relation, Strength
+from retrieval.records.graph import Basis, Fact, GraphTrace, Hop, Reading, Relation, Strength
 from ui.text import citation_html, link_words, marked_html, spans_of, text_html
 
 type Span = tuple[int, int]
@@ -16,7 +16,6 @@ type Span = tuple[int, int]
 type Objection = Callable[[Hop], str]
 
 STRENGTHS: dict[Strength, str] = {"stated": "Stated", "suggested": "Suggested", "weak": "Weak link"}
-_UNWORDED = {"sentence": "share a sentence", "section": "share a section"}
 _NOT_CONNECTED = ("The documents do not connect", "No chain of relations joins")
 # How much of a long sentence is shown on each side of the answer.
 _AROUND_THE_ANSWER = 110
@@ -162,19 +161,19 @@ def hop_html(path: Fact, number: int, conclusion: Conclusion, objection: Objecti
 def claim_html(
     relation: Relation,
     names: dict[str, str],
-    marks: Iterable[Span] = (),
+    marks: Sequence[Span] = (),
     answer: Span | None = None,
-    basis: str = "sentence",
+    basis: Basis = "sentence",
 ) -> str:
     """The relation as a statement, read the way its sentence puts it. `names` has those of its ends, by id."""
+    meant = [referent.words for referent in relation.referents if referent.name in names.values()]
+    marks = marks or spans_of([*names.values(), *meant], relation.description)
     if is_worded(relation):
         source, target = (f"<b>{escape(names[id_])}</b>" for id_ in (relation.source, relation.target))
         statement = f"{source} <span>{escape(relation.wording)}</span> {target}"
     else:
         ends = " <i>and</i> ".join(f"<b>{escape(name)}</b>" for name in names.values())
-        statement = f"{ends} <i>{_UNWORDED.get(basis, _UNWORDED['sentence'])}</i>"
-    meant = [referent.words for referent in relation.referents if referent.name in names.values()]
-    marks = marks or spans_of([*names.values(), *meant], relation.description)
+        statement = f"{ends} <i>share a {what_is_shared(basis, marks)}</i>"
     return (
         f'<div class="hl-claim" dir="auto">{statement}</div>'
         f'<div class="hl-quote" dir="auto">{sentence_html(relation.description, marks, answer)}</div>'
@@ -202,6 +201,11 @@ def sentence_html(sentence: str, marks: Iterable[Span], answer: Span | None) -> 
 
 def is_worded(relation: Relation) -> bool:
     return bool(relation.phrase) or relation.directed
+
+
+def what_is_shared(basis: Basis, marks: Sequence[Span]) -> str:
+    """By the ends of an unworded hop. Where the sentence names only one, the other is what its passage is about."""
+    return "section" if basis == "section" else "sentence" if len(marks) > 1 else "passage"
 
 
 def path_figure(fact: Fact) -> str:

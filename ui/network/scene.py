@@ -6,7 +6,7 @@ from typing import Literal
 
 from retrieval.records.documents import Citation
 from retrieval.records.graph import Entity, Fact, GraphTrace, Relation, Strength
-from ui.network.argument import Conclusion, is_worded
+from ui.network.argument import Conclusion, is_worded, what_is_shared
 
 STEPS = {"seeds": "Starting points", "subgraph": "Sub-graph", "heat": "Heat", "paths": "Paths"}
 DEFAULT_SIZE = 100
@@ -88,7 +88,7 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
     dots |= {id_: Dot(id_, name, name) for id_, name in names.items() if id_ not in dots}
     between = (edge for edge in trace.edges if edge.source in dots and edge.target in dots)
     best_first = sorted(between, key=lambda edge: (not edge.directed, -edge.weight, edge.id))
-    bases = {step.edge.id: f"same {step.basis}" for step in steps}
+    bases = {step.edge.id: f"same {what_is_shared(step.basis, step.marks)}" for step in steps}
     lines = _relation_lines([step.edge for step in steps], best_first, dots)
     lines = [line if line.words else replace(line, words=bases.get(line.id, "")) for line in lines]
     if passages:
