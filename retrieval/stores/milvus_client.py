@@ -61,7 +61,10 @@ def connect(url: str, token: str, deadlines: Deadlines) -> Any:
         {"name": [{"service": _SERVICE}], "timeout": f"{deadlines.read:.3f}s"},
         {"name": [{"service": _SERVICE, "method": method} for method in _SLOW], "timeout": f"{deadlines.write:.3f}s"},
     ]
-    options = {"grpc.service_config": json.dumps({"methodConfig": limits})}
+    options: dict[str, object] = {"grpc.service_config": json.dumps({"methodConfig": limits})}
+    if url.startswith("unix:"):
+        # No keep-alive pings: a busy host misses or refuses them, which would end a call long before its deadline.
+        options["grpc.keepalive_time_ms"] = 2**31 - 1
     return import_pymilvus().MilvusClient(
         uri=url, token=token, timeout=deadlines.greeting, dedicated=True, grpc_options=options
     )
