@@ -162,7 +162,7 @@ class Library:
     def _overview(self) -> "Overview":
         from retrieval.overview.facade import Overview
 
-        return Overview(self._resources, self.graph)
+        return Overview(self._resources)
 
     def _put[T](self, text: str, filters: Filters | None, step: Callable[[Question], T]) -> T:
         """Make the question's record, within the filters, and hand it to a step."""

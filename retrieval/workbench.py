@@ -206,7 +206,7 @@ class Workbench(Library):
         pdf = self.browse.original_pdf(passage.document_id)
         if pdf is None or passage.page is None:
             raise InputError("The library does not hold this passage's page.")
-        return render_page(pdf, passage.page, passage.content, password)
+        return render_page(pdf, passage.page, passage.content, password, table=passage.table)
 
     def export_graph(self, path: Path) -> None:
         from retrieval.graph.graphml import write_graphml

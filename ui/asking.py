@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterable
 
 import streamlit as st
 
+from retrieval.records.base import stable_id
+from retrieval.records.filters import Filters
 from retrieval.workbench import Workbench
-from ui.holdings import example_questions, holdings
+from ui.holdings import holdings
 from ui.sources.upload import upload_box
 from ui.state import forget_results, showing
 from ui.text import plain
+
+_NO_FILTERS = Filters()
 
 
 def question_box(question: str, on_ask: Callable[[str], None], verb: str = "Ask") -> None:
@@ -29,10 +33,17 @@ def question_box(question: str, on_ask: Callable[[str], None], verb: str = "Ask"
         st.form_submit_button(verb, type="primary", on_click=ask, width=90)
 
 
-def questions_to_click(library: Workbench, on_ask: Callable[[str], None]) -> None:
+def questions_to_click(library: Workbench, on_ask: Callable[[str], None], filters: Filters = _NO_FILTERS) -> None:
+    """The sample's own, or else questions that are known to have a good answer."""
     with st.container(key="examples", gap="xsmall"):
-        for number, question in enumerate(example_questions(library)):
-            st.button(plain(question), key=f"row_example_{number}", width="stretch", on_click=on_ask, args=(question,))
+        questions = [] if filters.active else library.sample_questions()
+        with st.spinner("Trying questions"):
+            questions = questions or library.overview.suggested_questions(filters)
+        for question in questions:
+            key = f"row_example_{stable_id(question)}"
+            st.button(plain(question), key=key, width="stretch", on_click=on_ask, args=(question,))
+        if not questions:
+            st.caption("The graph has no strong link to suggest here. Type a question of your own.")
 
 
 def stop_if_empty(library: Workbench) -> None:

@@ -9,17 +9,17 @@ from pydantic import ValidationError
 
 from retrieval.errors import HoplightError, describe_invalid
 from retrieval.interfaces.markdown import passages_markdown, trace_markdown
-from retrieval.library import Library
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import SearchOptions
 from retrieval.settings import Settings, load_settings
 from retrieval.text.markdown import inline, unescaped
+from retrieval.workbench import Workbench
 
 FAILED = "Error: "
 _PAGE = re.compile(r"(?:^| > )page \d+$")
 
-_open: dict[Settings, Library] = {}
+_open: dict[Settings, Workbench] = {}
 _open_lock = threading.Lock()
 
 
@@ -44,7 +44,7 @@ async def search_document_library(
         top_k: How many passages to return.
     """
 
-    def search(library: Library) -> str:
+    def search(library: Workbench) -> str:
         filters = named_filters(library, filter_by_book or "", filter_by_chapter or "", filter_by_author or "")
         return passages_markdown(library.search(query, filters, SearchOptions(top_k=top_k)))
 
@@ -62,13 +62,20 @@ async def search_knowledge_graph(query: str, max_results: int = 10) -> str:
         query: A question, ideally one that names the things to connect.
         max_results: How many relationships and paths to return.
     """
-    return await asyncio.to_thread(
-        answer_with_library,
-        lambda library: trace_markdown(library.graph(query, options=GraphOptions(max_facts=max_results))),
-    )
+
+    def search(library: Workbench) -> str:
+        options = GraphOptions(max_facts=max_results)
+        if not library.overview.is_overview_question(query):
+            return trace_markdown(library.graph(query, options=options))
+        # No path answers "What is this library about?".
+        answer = library.with_settings(llm="none").ask(query)
+        sources = (f"[{reference.number}] {inline(reference.citation.text)}" for reference in answer.references)
+        return "\n\n".join([answer.response, *sources])
+
+    return await asyncio.to_thread(answer_with_library, search)
 
 
-def named_filters(library: Library, book: str, chapter: str, author: str) -> Filters:
+def named_filters(library: Workbench, book: str, chapter: str, author: str) -> Filters:
     """Each value counts as it stands, and as a source that a result printed: escaped, and ending in its page."""
     documents = library.documents() if book or author else []
     headings = _PAGE.sub("", unescaped(chapter.strip()))
@@ -79,15 +86,15 @@ def named_filters(library: Library, book: str, chapter: str, author: str) -> Fil
     )
 
 
-def answer_with_library(search: Callable[[Library], str]) -> str:
+def answer_with_library(search: Callable[[Workbench], str]) -> str:
     return telling_failure(lambda: search(_library()))
 
 
-def _library() -> Library:
+def _library() -> Workbench:
     settings = load_settings()
     with _open_lock:
         if settings not in _open:
-            _open[settings] = Library(settings=settings)
+            _open[settings] = Workbench(settings=settings)
     return _open[settings]
 
 

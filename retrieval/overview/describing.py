@@ -12,9 +12,13 @@ from retrieval.records.documents import Passage
 from retrieval.records.overview import CitedSentence
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
+from retrieval.text.dates import any_of
 from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.language import word_groups
 from retrieval.text.sentences import sentences
 from retrieval.text.words import fold, terms, tokens
+
+OVERVIEW_WORDS = {name: frozenset(words) for name, *words in word_groups("overview_words")}
 
 _KEY_ENTITIES = 8
 _COMMON_WORD_WEIGHT = 0.45
@@ -23,7 +27,10 @@ _SENTENCE_CHARACTERS = range(50, 330)
 _LONGEST_NAME = 64
 # A heading names passages when most of what stands under it is theirs, and it stands over enough of them.
 _LEAST_PRECISION, _LEAST_RECALL, _ENOUGH_RECALL = 0.5, 0.2, 0.45
-_NUMBERING = re.compile(r"^(?:[^\W\d]+ (?:\d+[A-Z]?|[IVXLC]+)\b|\d+(?:\.\d+)*(?=[.:) ])|[IVXLC]+(?=\.))[\s.:)–—-]*")
+_NUMBERING = re.compile(
+    rf"^(?:(?i:{any_of(OVERVIEW_WORDS['division'])}) (?:\d+[A-Z]?|[IVXLC]+)\b"
+    r"|\d{1,3}(?:\.\d+)*(?=[.:) ])|[IVX]+(?=\.))[\s.:)–—-]*"
+)
 _ARTICLES = ("the", "a", "an")
 
 
@@ -132,7 +139,7 @@ class Describer:
 
 
 def without_numbering(heading: str) -> str:
-    """ "Pricing" for "Chapter 12: Pricing" and for "12.1 Pricing"."""
+    """Both "Chapter 12: Pricing" and "12.1 Pricing" give "Pricing"."""
     return _NUMBERING.sub("", heading).strip()
 
 

@@ -1,9 +1,10 @@
 """A library's overview, in one place."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from retrieval.errors import InputError
-from retrieval.index.context import checked_query
+from retrieval.graph.search import search_graph
+from retrieval.index.context import checked_query, run_search
 from retrieval.index.scope import resolve_scope
 from retrieval.overview.changes import compare_documents
 from retrieval.overview.entities import cast_of, profile_of
@@ -11,12 +12,14 @@ from retrieval.overview.grid import MOST_QUESTIONS, fill_grid, grid_table, in_da
 from retrieval.overview.questions import read_overview_question
 from retrieval.overview.suggestions import answered, candidates
 from retrieval.overview.themes import theme_map, with_written_summaries
+from retrieval.question.question import Question
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
-from retrieval.records.graph import GraphTrace
+from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme, ThemeMap
 from retrieval.resources import Resources
 from retrieval.upkeep.documents import find_document
+from retrieval.upkeep.preferences import Preferences
 
 __all__ = ["MOST_QUESTIONS", "Overview", "grid_table"]
 
@@ -25,8 +28,8 @@ _MOST_LISTED = 5_000
 
 
 class Overview:
-    def __init__(self, resources: Resources, search_graph: Callable[[str, Filters], GraphTrace]) -> None:
-        self._resources, self._catalog, self._search_graph = resources, resources.catalog, search_graph
+    def __init__(self, resources: Resources) -> None:
+        self._resources, self._catalog = resources, resources.catalog
 
     def theme_map(self, filters: Filters = _NO_FILTERS) -> ThemeMap:
         """With quoted summaries. It needs no store but the catalog, and no model."""
@@ -94,3 +97,10 @@ class Overview:
         topic = checked_query(topic) if topic.strip() else ""
         with self._catalog.reading() as tables:
             return compare_documents(tables, find_document(tables, before), find_document(tables, after), topic)
+
+    def _search_graph(self, text: str, filters: Filters) -> GraphTrace:
+        """With no LLM, since the user has not asked anything yet."""
+        local = Resources(self._resources.stores, self._resources.settings.model_copy(update={"llm": "none"}))
+        preferences = Preferences(self._catalog)
+        options = preferences.with_tuned(GraphOptions()), preferences.tuned()
+        return run_search(local, filters, lambda search: search_graph(Question(search, text), *options))

@@ -6,20 +6,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from retrieval.index.scope import Scope
-from retrieval.overview.describing import Describer, without_numbering
+from retrieval.overview.describing import OVERVIEW_WORDS, Describer, without_numbering
 from retrieval.overview.entities import cast_of
 from retrieval.overview.themes import theme_map
 from retrieval.records.overview import CitedSentence
 from retrieval.stores.tables import Tables
 from retrieval.text.dates import any_of
-from retrieval.text.language import word_groups
 from retrieval.text.numbers import read_amount
 from retrieval.text.words import fold, terms
 
-_WORDS = {name: frozenset(words) for name, *words in word_groups("overview_words")}
 _TYPES = ("person", "organisation", "place")
-_MAIN = rf"(?:the )?(?:{any_of(_WORDS['main'])}) "
-_LISTED = any_of(word for name in ("themes", *_TYPES) for word in _WORDS[name])
+_MAIN = rf"(?:the )?(?:{any_of(OVERVIEW_WORDS['main'])}) "
+_LISTED = any_of(word for name in ("themes", *_TYPES) for word in OVERVIEW_WORDS[name])
 _MENTIONED = r"(?: that)?(?: are| is)? (?:mentioned|discussed|covered|named|appears?)"
 _WITHIN = rf"(?:{_MENTIONED})?(?: (?:of|in|across|from) (?P<of>.+))?"
 _OPENING = re.compile(r"(?:(?:can|could|would) you |please |briefly,? )*(.*?)(?:,? please| for me)?[?.! ]*")
@@ -36,7 +34,8 @@ _FORMS = [
         rf"(?:what|which) (?P<kind>{_LISTED}) (?:does|do) (?P<of>.+?) (?:cover|discuss|mention|name)",
     )
 ]
-_CHAPTER = re.compile(r"(?:the )?(?P<word>chapter|section|part|unit|item) (?P<number>[\w.]+)(?: (?:of|in) (?P<of>.+))?")
+_DIVISION = any_of(OVERVIEW_WORDS["division"])
+_CHAPTER = re.compile(rf"(?:the )?(?P<word>{_DIVISION}) (?P<number>[\w.]+)(?: (?:of|in) (?P<of>.+))?")
 _POINTING = re.compile(r"(?:(?:all|of|the|this|these|my|our|whole|entire) )*")
 _ROMAN = (("c", 100), ("xc", 90), ("l", 50), ("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 _MOST_POINTS = 8
@@ -67,7 +66,7 @@ def read_overview_question(tables: Tables, scope: Scope, text: str) -> OverviewQ
     kind = match.groupdict().get("kind")
     if (about := _meant(tables, scope, match["of"] or "this")) is None:
         return None
-    entity_type = next((name for name in _TYPES if kind in _WORDS[name]), None)
+    entity_type = next((name for name in _TYPES if kind in OVERVIEW_WORDS[name]), None)
     return OverviewQuestion(about, entity_type, kind is not None and entity_type is None)
 
 
@@ -118,7 +117,11 @@ def _meant(tables: Tables, scope: Scope, words: str) -> Scope | None:
     """The passages of the library, document or chapter that the words name."""
     words = words.strip("\"'“”‘")
     bare = _POINTING.sub("", words, count=1)
-    if bare in _WORDS["whole"] or bare in _WORDS["document"] or (bare in ("chapter", "section") and scope.passages):
+    if (
+        bare in OVERVIEW_WORDS["whole"]
+        or bare in OVERVIEW_WORDS["document"]
+        or (bare in OVERVIEW_WORDS["division"] and scope.passages)
+    ):
         return scope
     if chapter := _CHAPTER.fullmatch(words):
         within = _meant(tables, scope, chapter["of"]) if chapter["of"] else scope
@@ -137,7 +140,7 @@ def _has_heading(headings: Sequence[str], words: str) -> bool:
 def _titled(tables: Tables, words: str, wanted: set[str]) -> frozenset[str]:
     """A word or two of a title is only a subject, unless it is called a document: "the marketing book"."""
     *rest, last = words.split()
-    is_called = last in _WORDS["document"] or last.removesuffix("s") in _WORDS["document"]
+    is_called = last in OVERVIEW_WORDS["document"] or last.removesuffix("s") in OVERVIEW_WORDS["document"]
     if is_called and not (wanted := set(terms(" ".join(rest)))):
         return frozenset()
     ids = set()

@@ -30,6 +30,11 @@ def test_an_agent_goes_from_the_graph_to_the_passages(sample):
     assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == {
         "search_document_library": ["query", "filter_by_book", "filter_by_chapter", "filter_by_author", "top_k"],
         "search_knowledge_graph": ["query", "max_results"],
+        "list_themes": ["filter_by_book", "filter_by_chapter", "theme"],
+        "describe_entity": ["name", "max_results"],
+        "list_entities": ["entity_type", "filter_by_book", "max_results"],
+        "ask_each_document": ["questions", "filter_by_author", "theme"],
+        "compare_documents": ["before", "after", "topic", "max_results"],
     }
     assert all("Use this when" in tool.description and tool.annotations.read_only_hint for tool in tools)
     assert "stockout —[increases]→ customer churn" in graph.content[0].text

@@ -66,6 +66,7 @@ search_options = _together(
     _many("--expand", "expand", "A source of words to add to the query.", ("synonyms", "graph", "llm")),
     click.option("--rerank", type=click.Choice(RERANKERS), help="A second look at the best passages."),
     click.option("--normalisation", type=click.Choice(["minmax", "softmax"]), help="How scores are scaled to 0-1."),
+    click.option("--focus/--no-focus", default=None, help="Prefer the subject and period that the query names."),
     click.option("--recency-boost", type=float, help="Favour newer documents, 0 to 1."),
     click.option("--authority-boost", type=float, help="Favour documents with more authority, 0 to 1."),
 )

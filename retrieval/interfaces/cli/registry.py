@@ -47,8 +47,8 @@ _SECTIONS = {
     "Judge and evaluate": (
         ("judgments", "judgments", "Import and export judgments, questions and runs."),
         ("run", "search", "Print a TREC run for a file of queries."),
-        ("eval", "evaluate", "Score searches against the judgments."),
-        ("tune", "evaluate", "Tune the search on the judgments."),
+        ("eval", "judgments", "Score searches against the judgments."),
+        ("tune", "judgments", "Tune the search on the judgments."),
     ),
     "Libraries": (
         ("libraries", "libraries", "List, create or delete libraries."),
