@@ -5,7 +5,7 @@ import streamlit as st
 from ui.shell import open_page, showing_errors
 from ui.sources.documents import show_documents
 from ui.sources.entities import show_edits, show_entities
-from ui.sources.upkeep import library_buttons, show_upkeep
+from ui.sources.upkeep import library_buttons, offer_better_graph, show_upkeep
 from ui.sources.upload import upload_box
 from ui.text import counted
 
@@ -24,6 +24,7 @@ with showing_errors():
 
     # One container, so that the tabs keep their place while questions and progress come and go.
     with st.container():
+        offer_better_graph(library)
         upload_box(library)
 
     views = {"Documents": show_documents, "Entities": show_entities, "Edits": show_edits}

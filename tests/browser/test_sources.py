@@ -1,4 +1,6 @@
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -105,7 +107,12 @@ def test_uploads_go_on_in_the_background_and_ask_what_they_must(page, start_app,
 
 def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, library, home):
     library.upload("firms.md", FIRMS)
+    with closing(sqlite3.connect(library.resources.folder.catalog)) as catalog, catalog:
+        catalog.execute("UPDATE documents SET extractor = 'local'")
     visit(page, start_app(home), "sources")
+    press(page, "Improve the graph")
+    shows(page, "Extracted 1 of 1 documents again.")
+    expect(page.get_by_text("Get a better graph")).to_have_count(0)
     dialog = page.get_by_role("dialog")
     page.get_by_test_id("stRadio").get_by_text("Places").click()
     shows(page, "Zenith Labs is based in Lisbon.")

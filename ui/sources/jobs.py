@@ -132,10 +132,12 @@ def done_in_dialog(library: Workbench, title: str, work: Callable[[Progress], Re
 
 
 def show_waiting(library: Workbench) -> None:
-    """For the sidebar, so that an upload's question is not forgotten on another page."""
+    """For the sidebar, so that what waits on the Sources page is seen from any other."""
     jobs = jobs_of(library)
     if count := len(jobs.undecided) + len(jobs.locked):
         Link("sources", {}).show(f"{counted(count, 'file waits', 'files wait')} for you", ":material/pending:")
+    if not jobs.unfinished() and library.browse.graph_sources().outdated:
+        Link("sources", {}).show("Get a better graph", ":material/upgrade:")
 
 
 def show_activity(library: Workbench) -> None:

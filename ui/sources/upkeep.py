@@ -16,6 +16,7 @@ from ui.text import counted, plain
 from ui.widgets import announce, once_button
 
 _BUTTON_PIXELS = 200
+_REINDEXING, _IMPROVING = "Indexing the library again", "Improving the graph"
 
 
 def library_buttons(library: Workbench) -> None:
@@ -23,6 +24,24 @@ def library_buttons(library: Workbench) -> None:
         _create()
     if once_button("Delete library", f"delete_{library.version[0]}", icon=":material/folder_delete:"):
         _delete(library.name)
+
+
+def offer_better_graph(library: Workbench) -> None:
+    sources = library.browse.graph_sources()
+    if not sources.outdated or library.read_only or jobs_of(library).unfinished():
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(
+            f"An earlier version of Hoplight built the graph of {counted(sources.outdated, 'document')}. This one "
+            "finds many more relations. Improving it runs on this machine, and keeps your edits and judgments.",
+            icon=":material/upgrade:",
+        )
+        if once_button("Improve the graph", "improve", type="primary"):
+            if sources.by_llm:
+                # That graph was paid for, so the dialog asks before it is replaced.
+                _reindex(library, extract=True)
+            else:
+                _start_reindexing(library.with_settings(extractor="local"), _IMPROVING, extract=True)
 
 
 def show_upkeep(library: Workbench) -> None:
@@ -79,13 +98,17 @@ def _reindex(library: Workbench, *, extract: bool) -> None:
     if embedder != "local":
         st.info(f"Any text that the {embedder} embedder has not seen is sent to it.", icon=":material/cloud_upload:")
 
+    if once_button("Start", "start", type="primary"):
+        _start_reindexing(library, _REINDEXING, extract=extract)
+
+
+def _start_reindexing(library: Workbench, title: str, *, extract: bool) -> None:
     def reindex(progress: Progress) -> Report:
         first, *more = library.reindex(extract=extract, progress=progress)
         return Report(first, tuple(more))
 
-    if once_button("Start", "start", type="primary"):
-        jobs_of(library).start("Indexing the library again", reindex)
-        st.rerun()
+    jobs_of(library).start(title, reindex)
+    st.rerun()
 
 
 @st.dialog("New library")
