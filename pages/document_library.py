@@ -4,11 +4,12 @@ import streamlit as st
 
 from ui.asking import question_box, questions_to_click, stop_if_empty
 from ui.documents.analysis import show_analysis
-from ui.documents.controls import strategy_row
+from ui.documents.controls import heading, strategy_row
 from ui.documents.results import show_cited, show_filtered, show_results
 from ui.documents.view import read_searched, search_for
 from ui.filters import filter_chips, filter_widgets
 from ui.holdings import holdings
+from ui.overview.changes import show_changes
 from ui.shelf import show_documents
 from ui.shell import open_page, showing_errors
 
@@ -17,7 +18,12 @@ with showing_errors():
     with st.container(key="link_problems"):
         searched = read_searched(library)
     held, is_asked = holdings(library), bool(searched.view.q.strip())
-    st.title("Document Library", anchor=False)
+    heading(searched)
+    if searched.view.view == "changes":
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="chips"):
+            filter_chips(held, searched.filters)
+        show_changes(library, searched.filters)
+        st.stop()
     question_box(searched.view.q, search_for, "Search")
     stop_if_empty(library)
     if not searched.view.ids:

@@ -63,13 +63,6 @@ def holdings(library: Workbench) -> Holdings:
     return _holdings(library, library.version)
 
 
-def example_questions(library: Workbench) -> list[str]:
-    """The sample's own, or else questions that are known to have a stated path."""
-    if library.is_sample:
-        return library.sample_questions()
-    return library.overview.suggested_questions()
-
-
 _holdings = lru_cache(maxsize=4)(Holdings)
 
 

@@ -6,7 +6,6 @@ from decimal import Decimal
 from html import escape
 
 from retrieval.records.documents import Citation, Passage, display_source
-from retrieval.records.graph import Relation
 from retrieval.records.tables import DataTable, row_text
 from retrieval.text.markdown import inline
 
@@ -103,12 +102,6 @@ def link_words(relation_type: str, directed: bool, forward: bool) -> str:
 def percent(share: float) -> str:
     """To two significant digits."""
     return f"{Decimal(f'{100 * share:.2g}'):f}%"
-
-
-def hop_html(here: str, there: str, relation: Relation, *, forward: bool) -> str:
-    link = link_words(relation.type, relation.directed, forward)
-    heading = f'<div class="hl-hop"><b>{escape(here)}</b> <span>{escape(link)}</span> <b>{escape(there)}</b></div>'
-    return heading + quote_html(relation.description, (here, there)) + citation_html(relation.citation)
 
 
 def bars_html(rows: Iterable[tuple[str, float, str]]) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 
+from retrieval.errors import InputError
 from retrieval.index.descriptions import describe_entities, describe_relations
 from retrieval.index.names import find_entities
 from retrieval.index.scope import resolve_scope
@@ -13,6 +14,7 @@ from retrieval.records.documents import Passage
 from retrieval.records.filters import Filters
 from retrieval.records.graph import Entity, Relation
 from retrieval.records.overview import Counts, Facets, OutlineSection
+from retrieval.records.tables import TableCell
 from retrieval.records.upkeep import GraphSources
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
@@ -108,6 +110,17 @@ class Contents:
     def original_pdf(self, document_id: str) -> bytes | None:
         with self._catalog.reading() as tables:
             return tables.documents.original(document_id)
+
+    def page_picture(self, passage: Passage, password: str | None = None, cell: TableCell | None = None) -> bytes:
+        """A PDF's page, with the passage marked on it, or else one cell of its table."""
+        from retrieval.ingest.readers.pdf_page import render_cell, render_page
+
+        pdf = self.original_pdf(passage.document_id)
+        if pdf is None or passage.page is None:
+            raise InputError("The library does not hold this passage's page.")
+        if cell and cell.box:
+            return render_cell(pdf, cell, password)
+        return render_page(pdf, passage.page, passage.content, password, table=passage.table)
 
     def entities(self, text: str = "", filters: Filters = _NO_FILTERS, limit: int = 50) -> list[Entity]:
         """Those with `text` in a name or alias: an exact match, then the most mentioned."""

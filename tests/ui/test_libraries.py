@@ -9,7 +9,6 @@ from retrieval.home import Libraries
 from retrieval.limits import MAX_FILE_BYTES
 from retrieval.settings import Settings
 from tests.support import copy_home
-from ui.holdings import example_questions
 
 
 @pytest.fixture
@@ -39,14 +38,10 @@ def test_each_choice_of_llm_works_on_the_same_stores(libraries):
     assert usual.resources.stores is other.resources.stores
 
 
-def test_a_default_with_documents_comes_first_and_has_questions_of_its_own(libraries):
+def test_a_default_with_documents_comes_first(libraries):
     home = libraries.settings.home
     shutil.copytree(home / "sample", home / "default")
     assert libraries.first_choice() == "default"
-    library = libraries.open("default")
-    questions = example_questions(library)
-    assert len(set(questions)) == 6
-    assert all(library.analyse(question).entities for question in questions)
 
 
 def test_the_upload_limit_is_the_engines():

@@ -17,6 +17,12 @@ _EXPANSIONS = {"synonyms": "Synonyms", "graph": "Related concepts", "llm": "LLM"
 _SCALES = {"minmax": "Min-max", "softmax": "Softmax"}
 
 
+def heading(searched: Searched) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Document Library", anchor=False)
+        _one_of("View", "view", searched.view.view, {"search": "Search", "changes": "What changed"}, hide_label=True)
+
+
 def strategy_row(searched: Searched) -> None:
     options = searched.options
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

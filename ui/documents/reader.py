@@ -8,6 +8,7 @@ from retrieval.errors import HoplightError, PasswordRequiredError
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Entity, GraphOptions
 from retrieval.records.search import Hit
+from retrieval.records.tables import TableCell
 from retrieval.workbench import Workbench
 from ui.documents.view import Searched
 from ui.links import to_graph
@@ -17,14 +18,14 @@ _LONGEST_NAME = 40
 
 
 @st.dialog("In context", width="large")
-def read_in_context(searched: Searched, passage: Passage) -> None:
+def read_in_context(searched: Searched, passage: Passage, cell: TableCell | None = None) -> None:
     library = searched.library
     st.html(citation_html(passage.citation))
     text = st.container()
     if passage.page and library.browse.original_pdf(passage.document_id):
         page, text = st.columns([3, 2], gap="medium")
         with page:
-            _on_its_page(library, passage)
+            _on_its_page(library, passage, cell)
     with text:
         _among_neighbours(library, passage, spans_of(searched.view.marks, passage.content) or highlights(passage))
         st.html(text_html("Entities of this passage", "hl-heading"))
@@ -54,14 +55,15 @@ def _among_neighbours(library: Workbench, passage: Passage, spans: Sequence[tupl
     st.html("".join(pieces[position] for position in sorted(pieces)))
 
 
-def _on_its_page(library: Workbench, passage: Passage) -> None:
+def _on_its_page(library: Workbench, passage: Passage, cell: TableCell | None) -> None:
     key = f"password_{passage.document_id}"
     try:
         with st.spinner("Drawing the page"):
-            picture = library.page_picture(passage, st.session_state.get(key) or None)
+            picture = library.browse.page_picture(passage, st.session_state.get(key) or None, cell)
     except PasswordRequiredError:
         st.text_input("This PDF's page can be shown only with its password", key=key, type="password")
     except HoplightError as error:
         st.warning(plain(str(error)))
     else:
-        st.image(picture, f"Page {passage.page}, with the passage marked", width="stretch")
+        marked = "the figure, its row and its column" if cell and cell.box else "the passage"
+        st.image(picture, f"Page {passage.page}, with {marked} marked", width="stretch")

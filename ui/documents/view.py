@@ -1,6 +1,7 @@
 """What the Document Library page shows, as its URL says."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import Field
 
@@ -22,6 +23,7 @@ CARDS_AT_A_TIME = 20
 
 
 class DocumentsView(Record):
+    view: Literal["search", "changes"] = "search"
     q: str = ""
     # A second strategy, shown beside the first.
     versus: Strategy | None = None
