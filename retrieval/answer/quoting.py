@@ -7,6 +7,7 @@ from retrieval.answer.excerpts import Excerpt, excerpts, read_on
 from retrieval.answer.wanted import ExcerptScorer, ScoredExcerpt, Wanted
 from retrieval.question.wording import compared_things
 from retrieval.records.answer import Answer, AnswerContext, Quotation
+from retrieval.records.graph import Fact
 from retrieval.text.sentences import sentences
 from retrieval.text.words import terms
 
@@ -39,7 +40,7 @@ class Quoted(NamedTuple):
 
 def choose_quotations(draft: Answer, wanted: Wanted, model: str) -> Quoted:
     """None, if the context does not answer the question. They are numbered as in the context."""
-    read = _along_readings(draft)
+    read = _along_answer(draft) or _along_readings(draft)
     if draft.short_answer is not None:
         return Quoted(_quotations(read))
     if link := _along_link(draft.context, wanted):
@@ -67,11 +68,28 @@ def _along_readings(draft: Answer) -> Thread:
     return _joined(thread)
 
 
+def _along_answer(draft: Answer) -> Thread:
+    """A hop may rest on a sentence that was not read: "Acme launched X", where "X is a kettle" was."""
+    paths = [path for path in draft.context.paths if path.answers]
+    hops = [step for path in paths[:1] for step in path.steps]
+    said = " ".join(step.edge.description for step in hops)
+    if (
+        len(hops) < 2
+        or not draft.readings
+        or draft.readings[-1].sentence not in said
+        or len(draft.readings) > len(hops)
+    ):
+        return []
+    return _along(draft.context, paths[0])
+
+
 def _along_link(context: AnswerContext, wanted: Wanted) -> Thread:
     """For a question that asks how two things are linked. A weak path is never quoted."""
     path = context.paths[0] if wanted.asks_link and context.paths else None
-    if path is None or not path.connects_named or path.strength == "weak":
-        return []
+    return _along(context, path) if path and path.connects_named and path.strength != "weak" else []
+
+
+def _along(context: AnswerContext, path: Fact) -> Thread:
     stated = [_stating(context, step.edge.citation.passage_id, step.edge.description) for step in path.steps]
     return _joined(zip(filter(None, stated), path.nodes, strict=False)) if all(stated) else []
 

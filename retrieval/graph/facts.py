@@ -54,8 +54,10 @@ def hop_doubts(steps: Sequence[Hop], *, was_read: bool = False) -> list[Doubt]:
         ends = f"“{step.from_name}” and “{step.to_name}”"
         together = "share a sentence" if step.basis == "sentence" else "share a section that is about one of them"
         doubts.append(Doubt("suggested", f"{ends} {together}. Read it to see how they are linked."))
-    if sum(one.forward != other.forward for one, other in pairwise(steps)) > 1 and not was_read:
-        doubts.append(Doubt("suggested", "Each hop is stated, but they do not lead one way."))
+    turns = sum(one.forward != other.forward for one, other in pairwise(steps))
+    if len(steps) > 2 and turns and not unworded and not was_read:
+        strength: Strength = "weak" if turns > 1 or len(steps) > 3 else "suggested"
+        doubts.append(Doubt(strength, "Each hop is stated, but they do not lead one way."))
     return doubts
 
 

@@ -3,13 +3,16 @@
 A link is the sentence that states it, else the section about one that speaks of the other, else a specific bridge.
 """
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from retrieval.arrays import Mask
 from retrieval.graph import weights
-from retrieval.graph.arcs import BY_PASSAGE, Arcs, Pairs, joined, pair_key, where
+from retrieval.graph.arcs import BY_PASSAGE, UNWORDED, Arcs, Pairs, joined, pair_key, where
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.names import shared_sentence
 from retrieval.index.passages import keyword_search
@@ -19,6 +22,8 @@ _MAX_HOPS = 8
 # Beyond this, a chain of specific bridges says no more than a short one through a vague word.
 _MAX_SPECIFIC_HOPS = 4
 _CANDIDATES_A_PATH = 10
+# Such a path is weak, so any that is not comes first.
+_SECOND_UNWORDED_HOP = 3.0
 _PASSAGES_SEARCHED = 20
 _SECTIONS_AN_END = 60
 # Two entities that are this far apart on both sides have no link worth reading.
@@ -46,11 +51,29 @@ def find_links(graph: WeightedGraph, start: int, end: int, count: int) -> list[R
     if not len(direct):
         direct = where(near[0], near[0]["there"] == end)
     routes = [Route([start, end], Pairs([direct]).along([start, end]))] if len(direct) else []
-    for most_cost, most_hops in ((weights.VAGUE_BRIDGE, _MAX_SPECIFIC_HOPS), (weights.NO_BRIDGE, _MAX_HOPS)):
-        if len(routes) < count and not (routes and most_cost == weights.NO_BRIDGE):
-            around = _between(graph, (start, end), near, most_cost, 3 if routes else most_hops)
-            routes = _with_runners_up(graph, routes, around, (start, end), count)
-    return routes
+    ends, vague = (start, end), weights.VAGUE_BRIDGE
+    worded = _between(graph, ends, near, lambda arcs: (arcs["type"] > UNWORDED) & _bridges(graph, arcs, vague), 4)
+    specific = _between(graph, ends, near, lambda arcs: _bridges(graph, arcs, vague), 3)
+    candidates = [
+        *(Route(path, worded.along(path)) for path in worded.costs().cheapest(*ends, count) if len(path) <= 5),
+        *_within_three_hops(specific, ends, count),
+    ]
+    for most_cost, most_hops in ((vague, _MAX_SPECIFIC_HOPS), (weights.NO_BRIDGE, _MAX_HOPS)):
+        if not routes and not candidates:
+            far = _between(graph, ends, near, partial(_bridges, graph, most_cost=most_cost), most_hops)
+            longer = (Route(path, far.along(path)) for path in far.costs().cheapest(*ends, count * 2))
+            candidates = _within_three_hops(far, ends, count) or list(longer)
+    return _with_runners_up(graph, routes, candidates, count)
+
+
+def _bridges(graph: WeightedGraph, arcs: Arcs, most_cost: float) -> Mask:
+    return graph.bridge_costs[arcs["there"]] < most_cost
+
+
+def _within_three_hops(around: Pairs, ends: tuple[int, int], count: int) -> list[Route]:
+    """A longer path can be cheaper, but it drifts from subject to subject."""
+    paths = around.costs().cheapest_within_three_hops(*ends, count * _CANDIDATES_A_PATH)
+    return [Route(path, around.along(path)) for path in paths]
 
 
 def _by_shared_sentence(graph: WeightedGraph, start: int, end: int) -> Arcs:
@@ -79,12 +102,13 @@ def _by_section(graph: WeightedGraph, node: int) -> Arcs:
     return graph.by_passage(node, others["there"], others["here"])
 
 
-def _between(graph: WeightedGraph, ends: tuple[int, int], near: list[Arcs], most_cost: float, hops: int) -> Pairs:
+def _between(
+    graph: WeightedGraph, ends: tuple[int, int], near: list[Arcs], is_allowed: Callable[[Arcs], Mask], hops: int
+) -> Pairs:
     """Searches out from both ends with no cap on a hub, which would cut a weak bridge that is the only link."""
 
     def onward(arcs: Arcs) -> Arcs:
-        is_bridge = graph.bridge_costs[arcs["there"]] < most_cost
-        return where(arcs, is_bridge & (pair_key(arcs["here"], arcs["there"]) != pair_key(*ends)))
+        return where(arcs, is_allowed(arcs) & (pair_key(arcs["here"], arcs["there"]) != pair_key(*ends)))
 
     found = [onward(arcs) for arcs in near]
     frontiers = [set(arcs["there"].tolist()) - set(ends) for arcs in found]
@@ -102,16 +126,9 @@ def _between(graph: WeightedGraph, ends: tuple[int, int], near: list[Arcs], most
     return Pairs([where(arcs, leads_on[arcs["here"]] & leads_on[arcs["there"]])])
 
 
-def _with_runners_up(
-    graph: WeightedGraph, routes: list[Route], around: Pairs, ends: tuple[int, int], count: int
-) -> list[Route]:
-    """Paths of up to three hops come first. A longer one can be cheaper, but it drifts from subject to subject."""
-    costs = around.costs()
-    paths = costs.cheapest_within_three_hops(*ends, count * _CANDIDATES_A_PATH)
-    if not paths and not routes:
-        paths = costs.cheapest(*ends, count * 2)
+def _with_runners_up(graph: WeightedGraph, routes: list[Route], candidates: list[Route], count: int) -> list[Route]:
     chosen, used = list(routes), {int(arcs["sentence"][0]) for route in routes for arcs in route.hops}
-    for route in sorted((Route(path, around.along(path)) for path in paths), key=lambda route: _doubt(graph, route)):
+    for route in sorted(candidates, key=lambda route: _doubt(graph, route)):
         sentences = {int(arcs["sentence"][0]) for arcs in route.hops}
         if len(chosen) < count and (not chosen or (len(sentences) == len(route.hops) and used.isdisjoint(sentences))):
             chosen.append(route)
@@ -122,4 +139,6 @@ def _with_runners_up(
 def _doubt(graph: WeightedGraph, route: Route) -> float:
     """Its cost, and how unlike its neighbouring sentences are, as they are when they use a bridge in two senses."""
     vectors = graph.adjacency.vectors.matrix[[arcs["sentence"][0] for arcs in route.hops]]
-    return float(sum(arcs["cost"][0] for arcs in route.hops) + sum(1 - one @ other for one, other in pairwise(vectors)))
+    unworded = sum(arcs["type"][0] <= UNWORDED for arcs in route.hops)
+    cost = sum(arcs["cost"][0] for arcs in route.hops) + _SECOND_UNWORDED_HOP * (unworded > (len(route.hops) < 3))
+    return float(cost + sum(1 - one @ other for one, other in pairwise(vectors)))

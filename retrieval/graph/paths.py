@@ -9,12 +9,13 @@ import numpy as np
 
 from retrieval.graph import weights
 from retrieval.graph.arcs import UNWORDED, Arcs, Pairs, joined, where
+from retrieval.graph.legs import Leg
 from retrieval.graph.links import Route, find_links
-from retrieval.graph.readings import Leg
 from retrieval.graph.seeds import Starts
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.records.base import stable_id
 from retrieval.records.graph import Reading
+from retrieval.text.keys import without_qualifier
 from retrieval.text.language import word_set
 from retrieval.text.words import terms, tokens
 
@@ -45,7 +46,7 @@ def ways_of(graph: WeightedGraph, legs: Sequence[Leg]) -> Iterator[Way]:
     """One for each entity of the last answer, which may be a list. The reader chose the ends; Dijkstra joins them."""
     if not (legs := legs[next((at for at, leg in enumerate(legs) if leg.start), len(legs)) :]):
         return
-    stops = [legs[0].start, *((leg.ends or (after.start or _own_id(leg),))[0] for leg, after in pairwise(legs))]
+    stops = [legs[0].start, *(_bridge(graph, leg, after) for leg, after in pairwise(legs))]
     for end in legs[-1].ends[:_ITEMS_OF_A_LIST] or (_own_id(legs[-1]),):
         ids, hops = [stops[0]], []
         for leg, stop in zip(legs, [*stops[1:], end], strict=True):
@@ -102,6 +103,15 @@ def _fits_the_verb(graph: WeightedGraph, arcs: Arcs) -> np.ndarray:
         is_done_by_it = any(span.end <= token.start for span in question.subjects)
         fits |= np.isin(arcs["type"], types) & (arcs["forward"] == is_done_by_it)
     return fits
+
+
+def _bridge(graph: WeightedGraph, leg: Leg, after: Leg) -> str:
+    """Where one passage says "Ernest I" and the next "Ernest I, Prince of Anhalt", the fuller name."""
+    rows = graph.search.tables.entities.get([*leg.ends[:1], after.start]).values()
+    names = {row.id: set(terms(without_qualifier(row.name))) for row in rows}
+    if leg.ends and not names[leg.ends[0]] < names.get(after.start, set()):
+        return leg.ends[0]
+    return after.start or _own_id(leg)
 
 
 def _own_id(leg: Leg) -> str:

@@ -19,8 +19,8 @@ _PHRASE_SPECIFICITY = 0.75
 
 # What a hop costs a path before its fit to the question is counted.
 WORDED_COST = 1.0
-SENTENCE_COST = 1.9
-SECTION_COST = 2.2
+SENTENCE_COST = 3.0
+SECTION_COST = 3.3
 # What passing through an entity costs. From `VAGUE_BRIDGE` up, it is seldom one thing in both sentences.
 LOOSE_BRIDGE = 0.5
 VAGUE_BRIDGE = 3.0

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import batched
 
 from retrieval.index.context import SearchContext
 from retrieval.index.names import NameSpan, entities_by_key, longest_spans, name_spans, places_of
@@ -129,6 +130,11 @@ class Question:
         return [without_qualifier(self.text[start:end]) for start, end in self.name_places]
 
     @cached_property
+    def without_names(self) -> str:
+        edges = [0, *(edge for place in self.name_places for edge in place), len(self.text)]
+        return "".join(self.text[start:end] for start, end in batched(edges, 2))
+
+    @cached_property
     def unknown_names(self) -> list[str]:
         """Proper names with a word that no passage has. Whatever is found is then about something else."""
         held = self.keyword_weights.keys() | set(terms(" ".join(span.text for span in self.named)))
@@ -150,13 +156,14 @@ class Question:
         held = set(terms(text)).union(
             *(terms(s.text) for s, names in self._spellings.items() if places_of(text, names))
         )
-        return not self.proper_names or needed(self._share(name, held) >= _NAME_SHARE for name in self.proper_names)
+        return not self.proper_names or needed(self._has_name(name, held) for name in self.proper_names)
 
-    def is_title_of(self, title: str) -> bool:
-        """Whether a title or heading is, near enough, one of its proper names."""
+    def title_likeness(self, title: str) -> float:
+        """From 0, for a title or heading that is about someone else, to 1 for one of its proper names exactly."""
         own = set(terms(without_qualifier(title)))
-        names = (set(terms(name)) for name in self.proper_names)
-        return any(2 * len(own & name) >= _NAME_SHARE * (len(own) + len(name)) for name in names)
+        names = (set(terms(name)) for name in self.proper_names if own and self._has_name(name, own))
+        best = max((2 * len(own & name) / (len(own) + len(name)) for name in names), default=0.0)
+        return best if best >= _NAME_SHARE else 0.0
 
     def worded_like(self, text: str) -> str:
         """The question, with each entity called what this text calls it."""
@@ -184,6 +191,12 @@ class Question:
     def _spellings(self) -> dict[NameSpan, tuple[str, ...]]:
         rows = self.search.tables.entities.get((span.entity_id for span in self.named), self.search.scope.passages)
         return {span: (rows[span.entity_id].name, *rows[span.entity_id].aliases) for span in self.named}
+
+    def _has_name(self, name: str, held: set[str]) -> bool:
+        """Most of it, and its rarest word: two sisters may share every other."""
+        known = [term for term in terms(name) if term in self.keyword_weights]
+        is_rarest_held = not known or max(known, key=self.rarity.__getitem__) in held
+        return is_rarest_held and self._share(name, held) >= _NAME_SHARE
 
     def _share(self, words: str, held: set[str]) -> float:
         """How much of these words of the question is held, with rare words counting for more."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from retrieval.providers.parser import load_parser
 from retrieval.question.question import Question
-from retrieval.question.wording import AnswerKind, answer_kind, kind_of_noun
+from retrieval.question.wording import AnswerKind, answer_kind, asked_relation, kind_of_noun
 from retrieval.text.language import word_groups
 
 if TYPE_CHECKING:
@@ -21,6 +21,9 @@ _MAY_DESCRIBE = re.compile(r"['’]s? |\bthe \w+(?: \w+){1,3} |\bor\b", re.I)
 # The parser reads "the director of Anna" more surely than "the director of Catch My Soul".
 _STAND_INS = ("Anna", "Boris", "Clara", "David", "Emma", "Frank", "Greta", "Henry")
 _STAND_IN = re.compile(rf"\b(?:{'|'.join(_STAND_INS)})\b")
+_SOMEONE = rf"the (?:\w+ )+{_STAND_IN.pattern}|{_STAND_IN.pattern}['’]s \w+"
+_CLOSING_VERB = re.compile(rf"(Wh(?:ere|en) d(?:id|oes|o) (?:{_SOMEONE}) )([a-z]+)((?: (?:at|from|in))?\?)")
+_PLAIN_VERB = "arrive"
 _WORD_CLASSES = {"VB": "verb", "JJ": "adj"}
 _RELATIVES = {relative: (outer, inner) for relative, outer, inner in word_groups("relatives")}
 _RELATIVE = re.compile(rf"(?:(the )|(['’]s ))({'|'.join(_RELATIVES)})\b(?(1)(?= of ))", re.I)
@@ -33,6 +36,10 @@ class Description(NamedTuple):
 
     words: str
     question: str
+
+    @property
+    def is_someone(self) -> bool:
+        return self.question.startswith("Who ")
 
 
 class Comparison(NamedTuple):
@@ -89,6 +96,10 @@ class _Masked:
         self._names = {stand_in: self.text[a:b] for stand_in, (a, b) in zip(_STAND_INS, places, strict=False)}
         for stand_in, (start, end) in reversed(list(zip(_STAND_INS, places, strict=False))):
             self.text = f"{self.text[:start]}{stand_in}{self.text[end:]}"
+        # After "did", a closing word such as "study" is the verb, though the parser may take it for a noun.
+        if verb := _CLOSING_VERB.fullmatch(self.text):
+            self._names[_PLAIN_VERB] = verb[2]
+            self.text = f"{verb[1]}{_PLAIN_VERB}{verb[3]}"
         self._is_worth_parsing = len(self.text) <= _LONGEST_QUESTION and bool(_MAY_DESCRIBE.search(self.text))
 
     def parse(self, text: str = "") -> "Doc | None":
@@ -106,7 +117,7 @@ class _Masked:
         return Doc(Vocab(), words, spaces, tags=tags, deps=deps, heads=heads, lemmas=lemmas)
 
     def restored(self, text: str) -> str:
-        return _STAND_IN.sub(lambda match: self._names.get(match[0], match[0]), text)
+        return re.sub(r"\w+", lambda match: self._names.get(match[0], match[0]), text)
 
 
 def _is_described(head: "Token") -> bool:
@@ -126,7 +137,13 @@ def _clause(head: "Token") -> "Token | None":
     after = head.doc[head.i + 1 : head.i + 2]
     if after.text == "where" and after[0].head.i > head.i:
         return after[0].head
-    return next((child for child in head.children if child.dep_ == "relcl"), None)
+    clause = next((child for child in head.children if child.dep_ == "relcl"), None)
+    # In "the director of Anna received", the verb is the question's own.
+    return None if clause is not None and after.text == "of" and not _opens_a_clause(head, clause) else clause
+
+
+def _opens_a_clause(head: "Token", verb: "Token") -> bool:
+    return any(token.tag_.startswith("W") for token in head.doc[head.i : verb.i])
 
 
 def _is_asked_for(head: "Token", phrase: "Span", kind: AnswerKind | None) -> bool:
@@ -141,12 +158,19 @@ def _phrase(head: "Token") -> "Span":
     """Without a closing verb that belongs to the question: "Where was [the author of X] born?"."""
     doc, clause = head.doc, _clause(head)
     start, end = head.left_edge.i, max(head.right_edge.i, clause.right_edge.i if clause else 0) + 1
+    names = [token.i for token in doc[head.i : end] if _STAND_IN.fullmatch(token.text)]
+    if clause is None and names and not _opens_a_clause(head, doc[end - 1]):
+        # An owner such as "Anna's father" ends the phrase, where there is one, and else the name does.
+        is_owner = doc[names[-1] + 1 : end][:1].text in ("'s", "’s")
+        end = (
+            next((t.i for t in doc[names[-1] + 2 : end] if t.tag_ == "NN"), end - 1) + 1 if is_owner else names[-1] + 1
+        )
     while doc[end - 1].tag_ in ("POS", ",", "."):
         end -= 1
     verbs = [token for token in (*doc[:start], *doc[end:]) if token.tag_.startswith("VB") and token.dep_ != "relcl"]
     last = doc[end - 1]
     lacks_one = not verbs or (last != clause and all(verb.lemma_ in ("be", "do") for verb in verbs))
-    is_own_verb = any(token.dep_ == "auxpass" for token in last.lefts) or last.lemma_ == "be"
+    is_own_verb = any(token.dep_ == "auxpass" and token.i > start for token in last.lefts) or last.lemma_ == "be"
     return doc[start : end - (last.tag_.startswith("VB") and lacks_one and not is_own_verb)]
 
 
@@ -156,7 +180,8 @@ def _asking_for(head: "Token", phrase: "Span") -> str:
     if subject is not None and subject.dep_.startswith("nsubj") and subject.i > head.i:
         rest = head.doc[subject.i + 1 : phrase.end].text
         return f"{'Who' if subject.tag_ == 'WP' else f'Which {head.text}'} {rest}?"
-    return f"What is {phrase.text}?"
+    is_someone = asked_relation(head.text) is not None or head.text.endswith(("er", "or", "ist"))
+    return f"{'Who' if is_someone and not kind_of_noun(head.text) else 'What'} is {phrase.text}?"
 
 
 def _owner(parse: "Doc") -> str:

@@ -1,7 +1,7 @@
 """What a question's words alone show: its intent, its parts, and which words ask and which tell. For English."""
 
 import re
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 from retrieval.records.search import Intent
 from retrieval.text.language import word_groups, word_set
@@ -11,6 +11,8 @@ from retrieval.text.words import terms, tokens
 AnswerKind = Literal["place", "date", "amount", "person", "thing"]
 
 MAX_SUB_QUESTIONS = 5
+# "Where was X born?" asks for a relation. "What did X's father give the king?" only uses the word.
+_MOST_WORDS_OF_A_RELATION = 2
 _ASKING = r"(?:what|who|whom|whose|which|when|where|why|how)\b"
 _NEXT_QUESTION = re.compile(rf";\s+|,?\s+(?:and|then|and then)\s+(?={_ASKING})", re.I)
 _COMPARED = re.compile(
@@ -67,6 +69,42 @@ ASPECTS = frozenset(
 )
 _ALIKE = {terms(noun)[0]: group for group in _ASPECT_GROUPS for noun in group}
 _KINDS = {word: cast(AnswerKind, kind) for kind, *words in word_groups("answer_kinds") for word in words}
+
+
+class AskedRelation(NamedTuple):
+    """A line of `english/asked_relations.txt`."""
+
+    words: frozenset[str]
+    # Each type, and whether it points away from the thing that the question names.
+    types: frozenset[tuple[str, bool]]
+
+    def fit(self, type_: str, is_forward: bool) -> int:
+        """1 for a relation that answers, -1 for one that answers another such question, and else 0."""
+        if (type_, is_forward) in self.types:
+            return 1
+        return -any(type_ == other for asked in _ASKED_RELATIONS for other, _ in asked.types)
+
+    def is_missing_from(self, sentence: str) -> bool:
+        """It has no word for this relation, in either direction."""
+        kinds, words = {type_ for type_, _ in self.types}, set(re.findall(r"\w+", sentence.lower()))
+        alike = (asked for asked in _ASKED_RELATIONS if any(type_ in kinds for type_, _ in asked.types))
+        return all(asked.words.isdisjoint(words | {word.removesuffix("s") for word in words}) for asked in alike)
+
+
+_ASKED_RELATIONS = [
+    AskedRelation(
+        frozenset(word for word in group if word[0] not in "<>"),
+        frozenset((word[1:], word[0] == ">") for word in group if word[0] in "<>"),
+    )
+    for group in word_groups("asked_relations")
+]
+
+
+def asked_relation(question: str) -> AskedRelation | None:
+    """The relation that the question asks for, if it asks for just one of those that are listed."""
+    words = re.findall(r"[\w-]+", question.lower())
+    found = [asked for asked in _ASKED_RELATIONS if not asked.words.isdisjoint(words)]
+    return found[0] if len(found) == 1 and len(content_words(question)) <= _MOST_WORDS_OF_A_RELATION else None
 
 
 def is_asking_word(text: str) -> bool:

@@ -1,0 +1,236 @@
+"""One step of a question: choosing passages, reading them, and checking each answer against the graph's relations."""
+
+import math
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import batched, islice
+from typing import NamedTuple
+
+from retrieval.graph.chains import ChainSearch, chances
+from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.names import places_of
+from retrieval.providers.cross_encoder import load_cross_encoder
+from retrieval.providers.reader import AnswerSpan, load_reader
+from retrieval.question.figures import may_answer
+from retrieval.question.question import Question
+from retrieval.question.wording import AnswerKind, answer_kind, asked_relation, content_words
+from retrieval.records.documents import Passage
+from retrieval.records.extraction import VALUE_TYPES
+from retrieval.records.graph import Reading
+from retrieval.records.search import SearchOptions
+from retrieval.stores.tables.relations import RelationRow
+from retrieval.text.dates import find_dates
+from retrieval.text.numbers import find_amounts
+from retrieval.text.sentences import sentence_spans
+from retrieval.text.words import terms
+
+_MATCHES = 20
+_PASSAGES_RANKED = 8
+_PASSAGES_AT_ONCE = 2
+_PASSAGES_A_STEP = 3
+_LEAST_CHANCE = 0.02
+_LEAST_WORDING = 0.25
+# All in logits. The reader's margin must be this much to give an answer, and this much to read no further.
+_LEAST_MARGIN = 0.0
+SURE_MARGIN = 6.0
+# The same, with the passage's relevance added. One that bears the step's name as its title is taken to have this much.
+_LEAST_SCORE = -3.0
+_OWN_RELEVANCE = 3.0
+# What the margin gains from a relation that says the same, and loses to one that says something else, or to a
+# sentence with no word for what was asked.
+_CONFIRMED = 8.0
+_CONTRADICTED = 20.0
+_UNSUPPORTED = 8.0
+# The share of an answer's words that an entity must be, to be what the answer names.
+_MOSTLY = 0.6
+_EDGES = " \n.,;:()[]\"“”'"
+_ASIDE = re.compile(r" ?\(|;")
+_BEFORE_A_NAME = re.compile(r"(?:[a-z-]+ ){1,3}(?=[^\W\d_a-z])")
+_POSSESSIVE = ("'s", "’s")
+
+type Places = dict[str, list[tuple[int, int]]]
+
+
+class Leg(NamedTuple):
+    """One step, as read."""
+
+    reading: Reading
+    # The entity that the step starts from, if it has one, and those that its answer names.
+    start: str
+    ends: tuple[str, ...]
+    margin: float
+    score: float
+
+    @property
+    def is_sure(self) -> bool:
+        return min(self.margin, self.score) >= SURE_MARGIN
+
+
+def read_step(graph: WeightedGraph, step: Question, passed: Collection[str]) -> list[Leg]:
+    """The answers that are likely enough, best first. None leads back to an entity that was `passed`."""
+    reader, legs = load_reader(step.search.resources.settings.reader_model), list[Leg]()
+    for batch in batched(_passages(graph, step), _PASSAGES_AT_ONCE):
+        texts = [_as_read(step, passage) for passage, _ in batch]
+        found = reader.read([(step.worded_like(text), text) for text in texts])
+        for (passage, relevance), text, spans in zip(batch, texts, found, strict=True):
+            shift = len(text) - len(passage.content)
+            inside = [AnswerSpan(start - shift, end - shift, margin) for start, end, margin in spans if start >= shift]
+            legs += _PassageReading(graph, step, passage).legs(inside, relevance)
+        legs = [leg for leg in legs if not leg.ends or not set(leg.ends).issubset(passed)]
+        if any(leg.is_sure for leg in legs):
+            break
+    distinct = {leg.ends or leg.reading.answer: leg for leg in sorted(legs, key=lambda leg: leg.score)}
+    return sorted(distinct.values(), key=lambda leg: -leg.score)
+
+
+def _passages(graph: WeightedGraph, step: Question) -> list[tuple[Passage, float]]:
+    """The best of those that a chain would open on and that speak of what the step names, each with its relevance."""
+    search, chains = step.search, ChainSearch(step, graph)
+    first = chains.first_steps(chains.opening_matches(SearchOptions(), _MATCHES))
+    likely = dict(zip((s.passage.id for s in first), chances([s.evidence for s in first], "first"), strict=True))
+    passages = search.tables.passages.get(sorted(likely, key=lambda id_: -likely[id_])).values()
+    # A passage that has a proper name of the question may put the rest in any words.
+    named = filter(step.is_named_in, passages)
+    fitting = (p for p in named if step.proper_names or step.wording_in(f"{p.source} {p.content}") >= _LEAST_WORDING)
+    if not (ranked := list(islice(fitting, _PASSAGES_RANKED))):
+        return []
+    shares = {passage.id: likely[passage.id] / likely[ranked[0].id] for passage in ranked}
+    titles = {p.id: step.title_likeness(_label(p)) for p in ranked if shares[p.id] >= _LEAST_CHANCE}
+    own = [p for p in ranked if 0 < titles.get(p.id, 0.0) == max(titles.values())]
+    if 0 < len(own) <= _PASSAGES_A_STEP:
+        # A passage that bears the step's name as its title needs no second opinion.
+        rest = [p for p in ranked if p not in own and p.id in titles]
+        relevance = [(p, _OWN_RELEVANCE * (1 if p in own else -1) + math.log(shares[p.id])) for p in (*own, *rest)]
+    else:
+        encoder = load_cross_encoder(search.resources.settings.reranker_model)
+        logits = encoder.score(step.worded_like(ranked[0].content), [_as_read(step, p) for p in ranked]).tolist()
+        relevance = sorted(zip(ranked, logits, strict=True), key=lambda pair: -pair[1])
+    return relevance[:_PASSAGES_A_STEP]
+
+
+def _as_read(step: Question, passage: Passage) -> str:
+    """After its title, if that says whom it is about. The reader was trained on text without line breaks."""
+    label, asked = _label(passage), step.rarity.keys() - set(terms(passage.content))
+    is_needed = not asked.isdisjoint(terms(label)) and (step.title_likeness(label) > 0 or bool(passage.headings))
+    return (f"{label}: {passage.content}" if is_needed else passage.content).replace("\n", " ")
+
+
+def _label(passage: Passage) -> str:
+    return (passage.original_document, *passage.headings)[-1]
+
+
+class _PassageReading:
+    """Turns the reader's spans in one passage into legs."""
+
+    def __init__(self, graph: WeightedGraph, step: Question, passage: Passage) -> None:
+        self._graph, self._step, self._passage = graph, step, passage
+        self._kind, tables = answer_kind(step.text), step.search.tables
+        # Past the filters, so that words which name a left-out entity are known to.
+        _, mentions = graph.adjacency.around(step.search, (), [graph.adjacency.numbers[passage.id]])
+        self._entities = tables.entities.get(graph.adjacency.named(mentions["there"]), step.search.scope.passages)
+        about = graph.adjacency.named(mentions["there"][mentions["about"]])
+        titled = [id_ for id_ in about if id_ in self._entities and step.title_likeness(self._entities[id_].name)]
+        named = [span.entity_id for span in (*step.subjects, *step.spans) if span.entity_id in self._entities]
+        self._starts = list(filter(graph.allows, dict.fromkeys([*titled, *named])))
+        self._asked = asked_relation(step.without_names)
+        own = self._starts[:1] if step.proper_names else ()
+        self._relations = [
+            (row.target if row.source in own else row.source, self._fit(row, row.source in own), row)
+            for row in tables.relations.in_passages([passage.id])
+            if row.directed and (row.source in own or row.target in own)
+        ]
+
+    def legs(self, spans: Sequence[AnswerSpan], relevance: float) -> list[Leg]:
+        least = max(_LEAST_MARGIN, _LEAST_SCORE - relevance)
+        likely = [span for span in spans if span.margin + _CONFIRMED >= least]
+        legs, taken = [], list[tuple[int, int]]()
+        for span in map(self._trimmed, [*likely, *self._stated_spans()]):
+            if not any(span.start < end and start < span.end for start, end in taken) and (leg := self._leg(span)):
+                taken.append((span.start, span.end))
+                legs.append(leg._replace(score=leg.margin + relevance))
+        return [leg for leg in legs if leg.margin >= least and all(map(self._graph.allows, leg.ends))]
+
+    def _fit(self, row: RelationRow, is_from_start: bool) -> int:
+        """1 if the relation is what the step asks for, -1 if it is a rival to that, and else 0."""
+        if self._asked:
+            return self._asked.fit(row.type, is_from_start)
+        # A "director" is whom a thing "was directed by".
+        agents = [word[:-2] for word in self._step.without_names.split() if re.fullmatch(r"\w{4,}[eo]r", word)]
+        is_passive = row.phrase.endswith(" by")
+        return int(is_passive == is_from_start and any(agent in row.phrase for agent in agents))
+
+    def _stated_spans(self) -> Iterator[AnswerSpan]:
+        """What the relations answer, in case the reader missed it. They cannot tell a father from a mother."""
+        for other, fit, row in self._relations:
+            at = self._passage.content.find(row.sentence)
+            if fit > 0 and at >= 0 and other in self._entities and not row.type.endswith(" of"):
+                for start, end in self._places(row.sentence)[other][:1]:
+                    yield AnswerSpan(at + start, at + end, _LEAST_MARGIN - _CONFIRMED / 2)
+
+    def _trimmed(self, span: AnswerSpan) -> AnswerSpan:
+        """To whole words, without an aside in brackets, and without the "actress" before a person's name."""
+        content, start, end = self._passage.content, span.start, span.end
+        while start > 0 and content[start - 1].isalnum() and content[start].isalnum():
+            start -= 1
+        while end < len(content) and content[end].isalnum() and content[end - 1].isalnum():
+            end += 1
+        start += len(content[start:end]) - len(content[start:end].lstrip(_EDGES))
+        if self._step.proper_names and (aside := _ASIDE.search(content, start, end)):
+            end = aside.start()
+        if lead := _BEFORE_A_NAME.match(content, start, end):
+            people = (row for row in self._entities.values() if row.type == "person")
+            if any(content.startswith(row.name, lead.end()) and len(row.name.split()) > 1 for row in people):
+                start = lead.end()
+        return AnswerSpan(start, start + len(content[start:end].rstrip(_EDGES)), span.margin)
+
+    def _leg(self, span: AnswerSpan) -> Leg | None:
+        step, content = self._step, self._passage.content
+        words, sentences = content[span.start : span.end], sentence_spans(content)
+        if step.rarity.keys() >= set(terms(" ".join(content_words(words)))) or not _is_of_kind(words, self._kind):
+            return None
+        first = max((start for start, _ in sentences if start <= span.start), default=0)
+        last = min((end for _, end in sentences if end >= span.end), default=len(content))
+        sentence, start, end = content[first:last], span.start - first, span.end - first
+        if not may_answer(step, self._passage, sentence, words):
+            return None
+        ends = _entities_at(self._places(sentence), start, end, sentence)
+        types = {self._entities[id_].type for id_ in ends[:1]}
+        if self._kind in ("place", "person") and types.intersection(VALUE_TYPES):
+            return None
+        answer, citation = " ".join(words.split()), self._passage.citation
+        reading = Reading(question=step.text, answer=answer, sentence=sentence, start=start, end=end, citation=citation)
+        margin = span.margin + self._evidence(ends, sentence)
+        margin -= _UNSUPPORTED * ({self._kind, *types} == {"place", "person"})
+        return Leg(reading, next((id_ for id_ in self._starts if id_ not in ends), ""), ends, margin, margin)
+
+    def _evidence(self, ends: Sequence[str], sentence: str) -> float:
+        fits = {fit for other, fit, _ in self._relations if other in ends}
+        if 1 in fits:
+            return _CONFIRMED
+        if -1 in fits or (self._step.proper_names and self._starts[:1] == list(ends[:1]) != []):
+            return -_CONTRADICTED
+        return -_UNSUPPORTED if self._asked and self._asked.is_missing_from(sentence) else 0.0
+
+    def _places(self, sentence: str) -> Places:
+        return {id_: places_of(sentence, (row.name, *row.aliases)) for id_, row in self._entities.items()}
+
+
+def _is_of_kind(words: str, kind: AnswerKind | None) -> bool:
+    if kind == "amount":
+        return bool(find_amounts(words) or re.search(r"\d", words))
+    is_dated = bool(find_dates(words) or re.search(r"\d{3}", words))
+    return not (is_dated and kind in ("place", "person"))
+
+
+def _entities_at(places: Places, start: int, end: int, sentence: str) -> tuple[str, ...]:
+    """The entity that the words name; or each of a list's; or none, if they are mostly other words."""
+    found = {span: id_ for id_, spans in sorted(places.items()) for span in spans if span[0] < end and start < span[1]}
+    outermost = [s for s in sorted(found) if not any(o != s and o[0] <= s[0] and s[1] <= o[1] for o in found)]
+    shares = {(a, b): (min(end, b) - max(start, a)) / (end - start) for a, b in outermost}
+    if most := [span for span in outermost if shares[span] >= _MOSTLY]:
+        return (found[most[0]],)
+    if len(outermost) > 1 and re.search(r"\b(?:and|or)\b", sentence[start:end]):
+        return tuple(dict.fromkeys(found[span] for span in outermost))
+    # "Peekskill, New York" names Peekskill, while "Kari's stepmother" does not name Kari.
+    opening = [(a, b) for a, b in outermost if a <= start and not sentence.startswith(_POSSESSIVE, b)]
+    return tuple(found[span] for span in opening[:1])
