@@ -140,5 +140,5 @@ def _doubt(graph: WeightedGraph, route: Route) -> float:
     """Its cost, and how unlike its neighbouring sentences are, as they are when they use a bridge in two senses."""
     vectors = graph.adjacency.vectors.matrix[[arcs["sentence"][0] for arcs in route.hops]]
     unworded = sum(arcs["type"][0] <= UNWORDED for arcs in route.hops)
-    cost = sum(arcs["cost"][0] for arcs in route.hops) + _SECOND_UNWORDED_HOP * (unworded > (len(route.hops) < 3))
+    cost = sum(arcs["cost"][0] for arcs in route.hops) + _SECOND_UNWORDED_HOP * (unworded > 1)
     return float(cost + sum(1 - one @ other for one, other in pairwise(vectors)))
