@@ -12,7 +12,7 @@ from retrieval.judging.findings import Doubts, Findings, LinkParameters, item_fi
 from retrieval.judging.grades import Grades, Questions
 from retrieval.judging.importing import Imported, RowsError
 from retrieval.judging.ledger import RULE, Case
-from retrieval.judging.pooling import QUESTIONS_A_SITTING, Pool, PoolTask, Suggested
+from retrieval.judging.pooling import QUESTIONS_A_SITTING, JudgingPool, PoolTask, Suggested
 from retrieval.judging.runs import MAX_DEPTH, Runs, Searcher
 from retrieval.judging.tuning import FOLDS, MAX_QUESTIONS, Tunable, TunedSetting, Tuning
 from retrieval.records.base import Progress, no_progress
@@ -38,9 +38,9 @@ __all__ = [
     "ExportFormat",
     "Findings",
     "Judging",
+    "JudgingPool",
     "LinkParameters",
     "PairAgreement",
-    "Pool",
     "PoolTask",
     "RowsError",
     "Tunable",
@@ -100,7 +100,7 @@ class Judging:
         *,
         only_unjudged: bool = False,
         size: int = QUESTIONS_A_SITTING,
-    ) -> Pool:
+    ) -> JudgingPool:
         return pooling.pool(
             self.grades, self.runs, questions, contenders, depth, judge, only_unjudged=only_unjudged, size=size
         )

@@ -38,7 +38,7 @@ class PoolTask(NamedTuple):
         return self.earlier is not None and self.earlier.status != "skipped"
 
 
-class Pool(NamedTuple):
+class JudgingPool(NamedTuple):
     """`tasks` are in the order to show them. They cover the first `reached` of the questions."""
 
     tasks: list[PoolTask]
@@ -64,7 +64,7 @@ def pool(
     *,
     only_unjudged: bool = False,
     size: int = QUESTIONS_A_SITTING,
-) -> Pool:
+) -> JudgingPool:
     """Questions are searched until `size` of them have something that this judge has not seen."""
     turns: list[tuple[bool, int, PoolTask]] = []
     reached, unseen, notices = 0, 0, dict[str, None]()
@@ -81,7 +81,7 @@ def pool(
             turns += [(task.earlier is not None, place // _ITEMS_A_TURN, task) for place, task in enumerate(own)]
             tasks += own
         unseen += any(task.earlier is None for task in tasks)
-    return Pool([task for *_, task in sorted(turns, key=lambda turn: turn[:2])], reached, list(notices))
+    return JudgingPool([task for *_, task in sorted(turns, key=lambda turn: turn[:2])], reached, list(notices))
 
 
 def most_informative(rankings: Sequence[Sequence[RankedItem]]) -> list[RankedItem]:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from retrieval.settings import Settings
 from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_questions
 from retrieval.workbench import Workbench
-from tests.browser.reading import button, choose, double_click, download, parameters
+from tests.browser.reading import button, choose, double_click, download, parameters, path_rows
 from tests.browser.running import PATIENCE, settled, visit, wait_until
 from tests.support import copy_home
 
@@ -208,8 +208,11 @@ def test_grading_and_keeping_where_results_appear(page, other_page, library, app
     expect(page.get_by_role("radio", name="3", exact=True).first).to_be_checked()
 
     page.set_viewport_size({"width": 1280, "height": 800})
-    path = library.graph(linking := sample_questions()[2].text).paths[-1]
-    visit(page, app, "knowledge_graph", q=linking, path=path.id)
+    visit(page, app, "knowledge_graph", q=sample_questions()[2].text)
+    path_rows(page).last.click()
+    page.wait_for_url("**path=*")
+    settled(page)
+    path = parameters(page)["path"]
     page.get_by_text("Wrong hop:").first.click()
     wait_until(lambda: len(stored(library, "Judge A")) == 2)
     for kept, keep in enumerate(("[class*=-keep]:not([class*=st-key-view-])", "[class*=st-key-view-]"), 1):
@@ -231,7 +234,7 @@ def test_grading_and_keeping_where_results_appear(page, other_page, library, app
 
     page.get_by_role("link", name="Open").nth(1).click()
     expect(page.get_by_role("checkbox", name="Wrong hop").first).to_be_checked()
-    assert parameters(page)["path"] == [path.id]
+    assert parameters(page)["path"] == path
 
 
 def test_importing_then_saving_a_run_and_tuning(page, library, app):

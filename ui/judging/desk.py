@@ -11,7 +11,7 @@ from typing import Literal
 import streamlit as st
 
 from retrieval.errors import HoplightError
-from retrieval.judging.facade import QUESTIONS_A_SITTING, Judging, Pool, PoolTask
+from retrieval.judging.facade import QUESTIONS_A_SITTING, Judging, JudgingPool, PoolTask
 from retrieval.records.base import Record, stable_id
 from retrieval.records.judging import GRADES, Contender, Ranked, judge_key
 from retrieval.workbench import Workbench
@@ -46,9 +46,9 @@ class Sitting:
 
     name: str
     judge: str
-    pool: Pool
+    pool: JudgingPool
     # The whole pool, which is searched while the judge starts on the first question.
-    growing: Future[Pool] | None
+    growing: Future[JudgingPool] | None
     verdicts: dict[str, int | str | None] = field(default_factory=dict)
     stored: set[str] = field(default_factory=set)
     refused: list[str] = field(default_factory=list)
@@ -145,7 +145,7 @@ def _work(library: Workbench, sitting: Sitting, questions: int, with_suggestions
         st.page_link("pages/evaluate.py", label="See which search is best", icon=":material/leaderboard:")
 
 
-def _in_background(build: Callable[[], Pool]) -> Future[Pool]:
+def _in_background(build: Callable[[], JudgingPool]) -> Future[JudgingPool]:
     thread = ThreadPoolExecutor(1, "pooling")
     try:
         return thread.submit(build)
