@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from retrieval.errors import ProviderError
+from retrieval.providers.model_files import refuse_if_offline
 from retrieval.records.base import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -161,6 +162,7 @@ def _from_hugging_face(model: str, scratch: Path) -> Path:
     from huggingface_hub import snapshot_download
     from spacy.util import get_model_meta
 
+    refuse_if_offline(f"spacy/{model}", "meta.json")
     folder = Path(snapshot_download(f"spacy/{model}", local_dir=scratch / model, ignore_patterns="*.whl"))
     if not (version := get_model_meta(folder)["version"]).startswith(f"{_RELEASE}."):
         raise LookupError(f"Its release is {version}")

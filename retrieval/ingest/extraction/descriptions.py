@@ -1,46 +1,14 @@
-"""What a sentence says outside its verbs: in brackets, in lists of examples, and with "of" and possessives."""
+"""What a sentence says outside its verbs: in brackets, in lists of examples, and with possessives."""
 
 from collections.abc import Iterator
 
 from retrieval.ingest.extraction.names import PERSON, PLACE
-from retrieval.ingest.extraction.sentences import LIKELY, STATEMENT_WORDS, SUBJECTS, Sentence, Span, Statement, Word
-from retrieval.ingest.extraction.terms import MAX_TERM_WORDS
+from retrieval.ingest.extraction.nouns import entity_of, possessor
+from retrieval.ingest.extraction.sentences import LIKELY, SUBJECTS, Sentence, Span, Statement, Word
 from retrieval.records.extraction import DATE
-from retrieval.text.keys import entity_key, is_filler
 
 # Dates closer than this after a name are a reign or a term of office.
-_SHORTEST_LIFE = 15
-
-
-def possessor(noun: Word) -> Word | None:
-    """The word for whom the noun belongs to, if that has a name."""
-    owner = noun.child("poss")
-    return owner if owner and owner.span and owner.span.is_name else None
-
-
-def owned(sentence: Sentence, noun: Word, *, possessed: bool) -> Span:
-    """The noun's entity with what makes it the thing meant: "lower prices", "cost of living", "Acme's revenue"."""
-    span = noun.span
-    assert span is not None
-    if span.is_name or span.is_value or span.refers_to:
-        return span
-    text, inner = span.text, [span]
-    degree = [each for each in noun.having("amod") if each.lower in STATEMENT_WORDS["degree"] and each.end < span.start]
-    if possessed and degree:
-        text = f"{degree[-1].lower} {text}"
-    link = sentence.at(noun.index + 1)
-    whole = (
-        link.child("pobj")
-        if link.head is noun and link.lower in ("of", *(("in",) if is_filler(span.key) and possessed else ()))
-        else None
-    )
-    if whole and whole.span and not whole.span.is_value and (" " not in span.key or whole.span.is_name or possessed):
-        name = (whole.span.refers_to or whole.span).text
-        if len(f"{text} {name}".split()) <= MAX_TERM_WORDS + 1 and (possessed or not whole.span.is_name):
-            text, inner = f"{text} {link.lower} {name}", [span, whole.span]
-    elif possessed and (owner := possessor(noun)) and owner.span:
-        text, inner = f"{(owner.span.refers_to or owner.span).text}’s {text}", [span, owner.span]
-    return span if text == span.text else Span(span.start, span.end, text, entity_key(text), inner=inner)
+_SHORTEST_LIFE = 30
 
 
 def side_statements(sentence: Sentence) -> Iterator[Statement]:
@@ -52,8 +20,9 @@ def side_statements(sentence: Sentence) -> Iterator[Statement]:
             yield from _life(sentence, word, word.span)
             yield from _whereabouts(sentence, word, word.span)
         owner = possessor(word)
-        if owner and owner.span and word.span.is_name and not word.span.refers_to and not word.child("compound"):
-            yield Statement(owner.span, "has", word.span, "has", LIKELY)
+        if owner and owner.span and not word.span.is_value and owner.lower not in ("its", "their", "our"):
+            whole = entity_of(sentence, word, in_full=False)
+            yield from [Statement(owner.span, "has", whole, "has", LIKELY, is_minor=True)] if owner.unit else []
 
 
 def _examples(sentence: Sentence, noun: Word, kind: Span) -> Iterator[Statement]:
@@ -63,13 +32,18 @@ def _examples(sentence: Sentence, noun: Word, kind: Span) -> Iterator[Statement]
         first = link.child("pobj")
         if first is None or noun.tag != "NNS" or not (is_such_as or link.lower in ("including", "like")):
             continue
+        # After "sales of drinks," or a longer phrase, the examples could be of either noun.
+        gap = [word.lower for word in sentence.words[noun.index + 1 : link.index]]
+        follows_of = noun.head is not None and noun.head.lower == "of"
+        if set(gap) - {",", "such", "—"} or (follows_of and "," in gap):
+            continue
         if link.lower == "like" and not (first.span and first.span.is_name):
             continue
         items = [first]
         for item in items:
             items += item.having("conj", "appos")
             if item.span and not item.span.is_value:
-                member, whole = owned(sentence, item, possessed=False), owned(sentence, noun, possessed=False)
+                member, whole = entity_of(sentence, item, in_full=False), entity_of(sentence, noun, in_full=False)
                 if link.lower == "including":
                     yield Statement(whole, "include", member, "includes", LIKELY)
                 else:
@@ -96,9 +70,7 @@ def _life(sentence: Sentence, word: Word, name: Span) -> Iterator[Statement]:
         ]
         has_dash = not cues.isdisjoint(("–", "-", "—", "--"))
         is_life = (
-            name.type == PERSON
-            and has_dash
-            and (opens or (len(years) == 2 and years[1] - years[0] > 2 * _SHORTEST_LIFE))
+            name.type == PERSON and has_dash and (opens or (len(years) == 2 and years[1] - years[0] > _SHORTEST_LIFE))
         )
         if cues & {"r.", "reigned", "fl.", "fl", "ruled"} or not (is_life or cues & {"born", "died", "b.", "d."}):
             continue

@@ -33,6 +33,7 @@ _TYPE_OF_LABEL = {"PERSON": PERSON, "PER": PERSON, "ORG": ORGANISATION, "GPE": P
 _TYPE_OF_LABEL |= {"WORK_OF_ART": "work", "EVENT": "event", "LAW": "law", "PRODUCT": "product"}
 _QUOTED = re.compile(r"""(?:["“]|``)\s?([^\W_][^"“”`]{0,90}?)[,.]?\s?(?:["”]|'')""")
 _AFTER_WHOLE_NAME = frozenset("is was has had in at on to for with that which and or".split())
+_REASON = re.compile(r"\b(?:due (?:\w+ly |in part )?to|because of|owing to|as a result of)\b", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:1\d|20)\d\d(?:[-–]\d+)?|\d+(?:st|nd|rd|th)")
 _NATIONALITY = re.compile(r"(?:an|ese|ish|ic|ch|i|ss|ek|sh)$")
 
@@ -78,6 +79,13 @@ def find_labelled_terms(sentence: Sentence) -> Iterator[Stretch]:
             yield index - 1, index, span, "virus"
 
 
+def find_reasons(sentence: Sentence) -> Iterator[Stretch]:
+    """ "Due to" and "because of", which the parser reads better as one preposition."""
+    for match in _REASON.finditer(sentence.text):
+        inside = [index for index, word in enumerate(sentence.words) if match.start() <= word.start < match.end()]
+        yield from [(inside[0], inside[-1], None, "despite")] if inside else []
+
+
 def find_quoted_titles(sentence: Sentence) -> Iterator[Stretch]:
     for match in _QUOTED.finditer(sentence.text):
         inside = [i for i, word in enumerate(sentence.words) if match.start(1) <= word.start < match.end(1)]
@@ -103,8 +111,8 @@ def find_names(sentence: Sentence, labels: Sequence[Label], usage: Usage) -> Ite
 def type_by_wording(name: str) -> str:
     """The type that a name's own words show, as those of "Bank of Norway" and "Dr. Holloway" do; else ""."""
     words = re.split(r" (?:of|for|on) ", name.lower())[0].replace(",", "").split()
-    if not words or " " not in name:
-        return ""
+    if len(words) < 2 and " " not in name:
+        return PERSON if name.lower() in NAME_WORDS["rank"] else ""
     if (by_head := TYPE_OF_WORD.get(words[-1].rstrip("."), PERSON)) != PERSON:
         return by_head
     if words[0] in ("lake", "mount", "river"):
@@ -197,13 +205,13 @@ class _Finder:
 
     def _is_capitalised(self, index: int) -> bool:
         word = self._at(index)
-        has_capital = word.text[:1].isupper() or (word.text[1:4] != word.lower[1:4] and word.text[:1].isalnum())
+        has_capital = word.text[:1].isupper() or (word.text[1:4] != word.text[1:4].lower() and word.text[:1].isalnum())
         is_compound = "-" in word.text and re.search(r"-[a-z]+(?:ed|ing|orn|ade|wn)$|-(?:like|style|wide)$", word.text)
         return has_capital and word.unit is None and word.text != "I" and not is_compound
 
     def _opens_name(self, index: int) -> bool:
         word, usage = self._words[index], self._usage
-        if not self._is_capitalised(index):
+        if not self._is_capitalised(index) or word.text == "O" or word.text.endswith("-"):
             return False
         goes_on = self._continuation(index + 1) > 0
         if word.lower in WORDS["calendar"] and not (goes_on and self._label(index, index) != "DATE"):
@@ -275,11 +283,24 @@ class _Finder:
             is_employee = len(left) > 1 and self._label(left_first, left_last) == "PERSON" and len(right) > 1
             return not (is_office or is_employee or self._is_adjective(left_last)) or is_headed
         if gap[0] == ",":
-            is_rank = right[-1].lower in NAME_WORDS["rank"] and len(right) <= 2 and self._at(last + 1).lower == "of"
+            # Whatever stands alone between a person and "of" is a title, unless it is an office or a body.
+            is_titled = (
+                self._label(left_last, left_last) == "PERSON" and first == last and self._usage.is_listed(right[0].text)
+            )
+            is_titled &= (
+                right[0].lower not in NAME_WORDS["office"]
+                and right[0].lower not in TYPE_OF_WORD
+                and self._label(first, first) != "PERSON"
+            )
+            is_rank = (
+                (is_titled or right[-1].lower in NAME_WORDS["rank"])
+                and len(right) <= 2
+                and self._at(last + 1).lower == "of"
+            )
             return is_rank and len(group) == 1 and (len(gap) == 1 or _NUMBERED.fullmatch(gap[1]) is not None)
         if gap == ["the"]:
             return first == last and self._usage.lemma(right[0].lower, "adj") is not None and not is_headed
-        if gap == ["'s"]:
+        if gap in (["'s"], ["'"]):
             return TYPE_OF_WORD.get(right[-1].lower, PERSON) != PERSON and not is_headed and bool(label)
         is_plain = self._usage.is_listed(left[-1].text) and self._usage.is_listed(right[0].text)
         if gap == ["and"]:

@@ -140,6 +140,7 @@ def _join_units(reading: Reading, labels: dict[Sentence, list[names.Label]]) -> 
         # Where readings overlap the longest wins, and of two as long the earlier.
         stretches = [*known.find(sentence), *long_forms.get(sentence, ()), *names.find_labelled_terms(sentence)]
         stretches += [*names.find_values(sentence), *found, *names.find_quoted_titles(sentence)]
+        stretches += names.find_reasons(sentence)
         stretches += [openings[sentence]] if sentence in openings else []
         sentence.join(_longest_first(stretches))
 

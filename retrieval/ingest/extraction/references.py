@@ -44,12 +44,12 @@ def resolve(
                 spellings.rename(acronym.long.key, subject)
         kinds = _introduce(subject, metadata.title, sentences, spellings)
     spellings.join_acronyms(acronym for acronym in acronyms if not subject or acronym.key != subject.key)
-    settle_types(spans)
+    spellings.join_other_names(sentences, subject)
     is_introduced = subject is not None and bool(kinds)
-    spellings.join_short_names(sentences, subject if subject and is_introduced and subject.is_name else owner)
-    settle_types(spans)
+    settle_types(spans, sentences)
     if subject and is_introduced:
         _type_subject(subject, kinds, sentences, spans)
+    spellings.join_short_names(sentences, subject if subject and is_introduced and subject.is_name else owner)
     parties = _parties(sentences, owner, metadata.title)
     context = _Context(subject if is_introduced else None, kinds, parties, usage)
     for sentence in sentences:
@@ -71,7 +71,7 @@ def _introduce(subject: Span, title: str, sentences: Sequence[Sentence], spellin
             if each.span.key != subject.key:
                 spellings.short_keys[subject.key].update([each.span.key] if each.span.key.count(" ") > 1 else [])
                 spellings.rename(each.span.key, subject)
-            verb = next((w for w in opening.words if w.dep == "ROOT" and w.children and w.index > each.index), each)
+            verb = next((word for word in opening.words[each.index :] if word.child("attr")), each)
             classes = [noun for attr in verb.having("attr") for noun in (attr, *attr.having("conj"))]
             return frozenset([*qualifier, *(noun.lower for noun in classes), "article"])
     named = any(span.key == subject.key for sentence in sentences[:3] for span in sentence.spans)
@@ -177,14 +177,11 @@ class _Context:
         if word.unit is span and span.key in self.parties and not word.text.islower():
             return None if self.parties[span.key].key == span.key else self.parties[span.key]
         is_definite = sentence.at(word.index - 1).lower in ("the", "this") and span.start == word.start
-        if (
-            not is_definite
-            or span.is_name
-            or word.child("relcl", "acl", "appos")
-            or sentence.at(word.index + 1).lower == "of"
-        ):
+        is_kind = self.subject is not None and self.subject.type != PERSON and lower in self.kinds - {"article"}
+        is_narrowed = word.child("relcl", "acl", "appos") or sentence.at(word.index + 1).lower == "of"
+        if not is_definite or is_narrowed or (span.is_name and not is_kind):
             return None
-        if self.subject and self.subject.type != PERSON and lower in self.kinds - {"article"}:
+        if is_kind:
             return self.subject
         if lower in _COMPANY:
             recent = next(self._recent(here), None)
@@ -200,6 +197,8 @@ class _Context:
 
     def _person(self, sentence: Sentence, word: Word, here: list[Span | None]) -> Span | None:
         gender = _GENDERS[word.lower]
+        if word.lower in ("her", "him") and word.dep in SUBJECTS:
+            return None
         # In "Ann met her", "her" is anyone but Ann.
         is_object = word.dep in ("dobj", "pobj", "dative")
         excluded = {span.key for span in here if span} if is_object else set()

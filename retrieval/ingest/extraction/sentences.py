@@ -92,6 +92,8 @@ class Statement:
     target: Span
     type: str
     confidence: float = SURE
+    # A detail, which is not enough to make entities of its ends.
+    is_minor: bool = False
 
 
 @dataclass(slots=True, eq=False)

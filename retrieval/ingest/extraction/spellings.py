@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from retrieval.ingest.extraction.names import ORGANISATION, PERSON, PLACE, TITLES, TYPE_OF_WORD, type_by_wording
 from retrieval.ingest.extraction.sentences import FUNCTION_WORDS, NAME_WORDS, Sentence, Span, Usage
@@ -13,6 +14,10 @@ from retrieval.text.keys import entity_key
 # A surname stands for a full name only this many sentences after it: a book has many Smiths.
 _SURNAME_REACH = 40
 _WELL_KNOWN = {entity_key(short): long for short, long in (pair.split(":") for pair in NAME_WORDS["short"])}
+_ALSO_CALLED = re.compile(
+    r"\s*[,(]?\s*(?:(?:also|better|commonly|formerly|officially|now|or|often|sometimes) )+"
+    r"(?:known as |called |spelled |spelt |referred to as )(?:the )?[\"“]?\s?"
+)
 _INITIAL = re.compile(r"(?<=\w\w) (?:[A-Z]\.? )+(?=\w\w)| [\"“] ?\w+ ?[\"”] (?=\w)")
 
 
@@ -63,12 +68,38 @@ class Spellings:
             if long and not span.text.islower():
                 span.key, span.type = long.key, long.type
 
+    def join_other_names(self, sentences: Sequence[Sentence], subject: Span | None) -> None:
+        """ "Cobh, also known as Queenstown", and the names in brackets after the one that opens an article."""
+        for position, sentence in enumerate(sentences):
+            names = [
+                word.unit for word in sentence.words if word.unit and word.unit.is_name and not word.unit.is_adjective
+            ]
+            for name, other in pairwise(names):
+                between, after = sentence.text[name.end : other.start], sentence.text[other.end :]
+                opens = position == 0 and subject is not None and name.key == subject.key
+                is_short = (
+                    other.text.isupper() and other.text[0] == name.text[0] and " " in name.key and len(other.text) > 2
+                )
+                is_bracketed = re.fullmatch(r"\s*\(\s*(?:\w+ ?: )?", between) and re.match(r"\s*[);]", after)
+                is_called = _ALSO_CALLED.fullmatch(between) and re.match(r"\s*[\"”]?\s*(?:[,;.()]|or |is |was )", after)
+                if (
+                    is_called
+                    or (is_bracketed and (is_short or (opens and " " in other.key)))
+                    or (opens and re.fullmatch(r",? or ", between))
+                ):
+                    is_subject = subject is not None and other.key == subject.key
+                    self.rename(*((name.key, other) if is_subject else (other.key, name)))
+
     def join_short_names(self, sentences: Sequence[Sentence], subject: Span | None) -> None:
         """Give "Curie" the key of "Marie Curie", and "the Rabbit" that of "the White Rabbit", where one name fits."""
         names = [(n, s, w, w.unit) for n, s in enumerate(sentences) for w in s.words if w.unit and w.unit.is_name]
         counts = Counter(span.key for *_, span in names)
         seen: defaultdict[str, dict[str, tuple[int, Span]]] = defaultdict(dict)
-        with_article = [span for _, s, w, span in names if s.at(w.index - 1).lower == "the" and counts[span.key] > 2]
+        with_article = [
+            span
+            for _, s, w, span in names
+            if s.at(w.index - 1).lower == "the" and (counts[span.key] > 1 or len(sentences) < _SURNAME_REACH)
+        ]
         for span in with_article:
             for form in self._heads(span):
                 seen[f"the {form}"][span.key] = (0, span)
@@ -109,7 +140,12 @@ class Spellings:
             yield entity_key(text)
         if len(parts) > 1 and parts[-1].lower() in NAME_WORDS["legal"]:
             yield entity_key(" ".join(parts[:-1]))
-        is_personal = name.type == PERSON or (name.type == UNTYPED_NAME and not self._usage.is_listed(parts[-1]))
+        is_personal = name.type == PERSON or (
+            name.type != PLACE
+            and not type_by_wording(name.text)
+            and not self._usage.is_ordinary(parts[-1])
+            and (name.type == UNTYPED_NAME or not self._usage.is_listed(parts[-1]))
+        )
         if (
             is_personal
             and 2 <= len(parts) <= 5
@@ -130,7 +166,7 @@ class Spellings:
         head, of, _ = name.text.partition(" of ")
         last = head.split()[-1]
         is_common_noun = self._usage.is_listed(last) and TYPE_OF_WORD.get(last.lower()) != PLACE
-        return [entity_key(last)] if is_common_noun and (of or " " in head) and name.type != PLACE else []
+        return [entity_key(last)] if is_common_noun and (of or " " in head) and not name.text.startswith("New ") else []
 
 
 def _without_title(name: Span) -> str:
@@ -139,12 +175,17 @@ def _without_title(name: Span) -> str:
     return entity_key(rest) if rest and title.lower() in TITLES - {"mrs", "mrs.", "lady"} else name.key
 
 
-def settle_types(spans: Sequence[Span]) -> None:
+def settle_types(spans: Sequence[Span], sentences: Sequence[Sentence]) -> None:
     """Give every use of a name the type that most of its uses have."""
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for span in spans:
         if span.is_name and span.type != UNTYPED_NAME:
             votes[span.key][span.type] += 1000 if type_by_wording(span.text) == span.type else 1
+    for sentence in (sentence for sentence in sentences if sentence.speech):
+        for word in sentence.words:
+            speaks = word.head and word.head.lower in NAME_WORDS["speaking"] and word.dep in ("nsubj", "dobj")
+            if speaks and word.span and word.span.is_name and sentence.at(word.index - 1).lower == "the":
+                votes[word.span.key][PERSON] += 5
     for span in spans:
         if span.is_name and votes[span.key]:
             span.type = votes[span.key].most_common(1)[0][0]

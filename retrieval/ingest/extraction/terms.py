@@ -137,9 +137,9 @@ def _heads_term(word: Word) -> bool:
     if word.unit:
         return True
     is_noun = word.tag in NOUNS or (
-        word.tag in ("VBG", "JJ", "FW") and word.dep in _ARGUMENTS and not word.child("dobj")
+        word.tag in ("VBG", "JJ", "FW") and word.dep in _ARGUMENTS and not word.child("dobj", "advmod")
     )
-    is_word = 1 < len(word.text) <= 40 and word.text[0].isalpha() and "/" not in word.text
+    is_word = not word.stand_in and 1 < len(word.text) <= 40 and word.text[0].isalpha() and "/" not in word.text
     return is_noun and is_word and word.lower not in _NEVER_IN_TERM
 
 

@@ -101,7 +101,9 @@ def _kept_keys(reading: Reading, uses: dict[str, list[Span]], headline: Containe
     kept: set[str] = set()
     for passage in reading.passages:
         for sentence in passage.sentences:
-            kept.update(end.key for end in _ends(sentence))
+            kept.update(
+                end.key for each in sentence.statements if not each.is_minor for end in (each.source, each.target)
+            )
             is_prose = sentence.is_parsed and not is_title_line(sentence)
             for word in sentence.words:
                 span = word.span
@@ -119,7 +121,11 @@ def _kept_keys(reading: Reading, uses: dict[str, list[Span]], headline: Containe
                     is_kept = span.is_name and " " in span.key and sentence.words[0].lower not in FUNCTION_WORDS
                     is_kept &= (word.index > 0 or sentence.is_parsed) and (is_short or count > 1)
                 elif span.is_name:
-                    is_title = span.key in NAME_WORDS["rank"] | NAME_WORDS["office"] or span.key in TYPE_OF_WORD
+                    is_title = (
+                        span.key in NAME_WORDS["address"]
+                        or span.key in NAME_WORDS["rank"] | NAME_WORDS["office"]
+                        or span.key in TYPE_OF_WORD
+                    )
                     is_kept = not is_title or count >= _FREQUENT_TITLE
                 else:
                     is_kept = _is_term(sentence, word, count, headline, is_short, reading.usage)

@@ -17,7 +17,7 @@ BE = ("is", "are", "was", "were", "be", "been", "being", "am", "'s", "'re")
 _IRREGULAR_PASTS = {"lead": "led", "drive": "drove", "bring": "brought", "give": "gave"}
 _DOUBTS = STATEMENT_WORDS["denying"] | STATEMENT_WORDS["doubting"]
 _REPORTS = re.compile(
-    r"\baccording to\b|\b(?:myth|rumou?r|misconception|fallacy|hypothetical(?:ly)?)\b"
+    r"(?:^|, )according to\b|\b(?:myth|rumou?r|misconception|fallacy|hypothetical(?:ly)?)\b"
     r"|\blet[’']s (?:say|assume|suppose)\b",
     re.IGNORECASE,
 )
@@ -30,23 +30,26 @@ def verb_lemma(verb: Word, usage: Usage) -> str:
     return usage.lemma(verb.lower, "verb") or verb.lower.removesuffix("ed")
 
 
-def inflected(wording: str, *, is_past: bool, is_plural: bool) -> str:
+def inflected(wording: str, is_past: bool, is_plural: bool) -> str:
     """Such as "leads to" or "led to" for "lead to"."""
     verb, space, rest = wording.partition(" ")
-    if is_past:
+    if verb == "be":
+        verb = (("is", "are"), ("was", "were"))[is_past][is_plural]
+    elif is_past:
         verb = _IRREGULAR_PASTS.get(verb, verb.removesuffix("e") + "ed")
     elif not is_plural:
-        verb += "es" if verb.endswith(("s", "sh", "ch", "x")) else "s"
+        stem = re.sub(r"(?<=[^aeiou])y$", "i", verb)
+        verb = "has" if verb == "have" else stem + ("es" if stem.endswith(("s", "sh", "ch", "x", "o", "i")) else "s")
     return verb + space + rest
 
 
-def words_of(sentence: Sentence, words: Sequence[Word]) -> str:
+def words_of(words: Sequence[Word]) -> str:
     """The words as the sentence writes them, without the capital that opens it."""
     text = ""
     for before, word in zip((None, *words), words, strict=False):
-        is_attached = before is not None and (before.end == word.start or word.dep == "case")
+        is_attached = before is None or before.end == word.start or word.dep == "case"
         is_opening = word.index == 0 and word.unit is None
-        text += ("" if is_attached or not text else " ") + (word.lower if is_opening else word.text)
+        text += ("" if is_attached else " ") + (word.lower if is_opening else word.text)
     return " ".join(text.split())
 
 
@@ -54,7 +57,7 @@ def states_facts(sentence: Sentence) -> bool:
     """Questions, suppositions and hearsay state none."""
     first = next((word for word in sentence.words if word.text[0].isalpha()), sentence.words[0])
     return (
-        "?" not in sentence.text
+        not re.search(r"\?(?![^()]*\))(?!.* is an? )", sentence.text)
         and first.lower not in STATEMENT_WORDS["supposing"]
         and not _REPORTS.search(sentence.text)
     )
@@ -89,16 +92,12 @@ def is_asserted(sentence: Sentence, verb: Word, usage: Usage) -> bool:
         # "Sugar harms children, critics say."
         return not verb.child("parataxis")
     if verb.dep == "conj":
-        has_own = (
+        has_own = verb.tag == "VBZ" != head.tag or (
             verb.child(*SUBJECTS)
             or verb.child("aux", "auxpass")
             or any(each.lower == "but" for each in head.having("cc"))
         )
-        return (
-            _is_in_asserted(sentence, head, usage)
-            if has_own and is_denied(head)
-            else is_asserted(sentence, head, usage)
-        )
+        return is_in_asserted(head, usage) if has_own and is_denied(head) else is_asserted(sentence, head, usage)
     if verb.dep == "ccomp":
         between = sentence.text[verb.end : head.start]
         if verb.index < head.index:
@@ -108,14 +107,20 @@ def is_asserted(sentence: Sentence, verb: Word, usage: Usage) -> bool:
         opener = verb.child("mark") or next((each for each in verb.having("advmod") if each.tag == "WRB"), None)
         is_granted = opener is None or opener.lower in STATEMENT_WORDS["granting"]
         is_general = opener is not None and opener.lower in ("when", "once", "until", "before") and verb.tag != "VBD"
-        return is_granted and not is_general and _is_in_asserted(sentence, head, usage)
+        return (
+            is_granted
+            and not is_general
+            and (is_in_asserted(head, usage) if opener else is_asserted(sentence, head, usage))
+        )
+    if verb.dep == "pcomp":
+        return head.head is not None and is_asserted(sentence, head.head, usage)
     if verb.dep in ("relcl", "acl"):
         # "The claim that sugar harms" only names a claim.
-        return not verb.child("mark") and not is_denied(head) and _is_in_asserted(sentence, head, usage)
+        return not verb.child("mark") and not is_denied(head) and is_in_asserted(head, usage)
     return False
 
 
-def _is_in_asserted(sentence: Sentence, word: Word, usage: Usage) -> bool:
+def is_in_asserted(word: Word, usage: Usage) -> bool:
     """Whether the word stands outside every supposition and report. To deny a verb leaves its side clauses true."""
     current: Word | None = word
     while current is not None:
