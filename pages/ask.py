@@ -5,21 +5,25 @@ import streamlit as st
 from retrieval.bundle import BUNDLE
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.records.filters import Filters
-from ui.ask.controls import controls
+from ui.ask.controls import controls, heading
 from ui.ask.messages import answer_waiting, show_chat
 from ui.ask.view import AskView, chat_of
 from ui.asking import questions_to_click, stop_if_empty
+from ui.overview.grid import show_grid
 from ui.shell import open_page, showing_errors
 from ui.state import read
 
 library = open_page("Ask")
 with showing_errors():
-    st.html(BUNDLE / "ui" / "network" / "argument.css")
-    st.html(BUNDLE / "ui" / "ask" / "ask.css")
     with st.container(key="link_problems"):
         view, filters = read(AskView), read(Filters)
-    st.title("Ask", anchor=False)
+    heading(view)
     stop_if_empty(library)
+    if view.view == "grid":
+        show_grid(library, filters)
+        st.stop()
+    st.html(BUNDLE / "ui" / "network" / "argument.css")
+    st.html(BUNDLE / "ui" / "ask" / "ask.css")
     chat = chat_of(library)
     with st.bottom:
         controls(library, view, filters, chat)

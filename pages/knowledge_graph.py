@@ -6,6 +6,7 @@ from retrieval.bundle import BUNDLE
 from ui.asking import stop_if_empty
 from ui.graph import controls, modes
 from ui.graph.view import read_asked
+from ui.overview.entities import show_entities
 from ui.shell import open_page, showing_errors
 
 library = open_page("Knowledge Graph")
@@ -26,9 +27,11 @@ with showing_errors():
         controls.filter_popover(asked)
         if has_trace:
             controls.tuning_popover(asked)
-    controls.chips(asked)
+    chips = controls.chips(asked)
 
     if has_trace:
-        modes.show_trace(asked, tools)
+        modes.show_trace(asked, tools, chips)
+    elif asked.view.mode == "entities":
+        show_entities(library, asked.filters)
     else:
         modes.show_overview(asked)

@@ -1,4 +1,4 @@
-"""The row above the question box: what to answer from, the filters, and the budgets."""
+"""The switch of views, and the row above the question box: what to answer from, the filters, and the budgets."""
 
 from functools import partial
 
@@ -13,11 +13,25 @@ from ui.holdings import holdings
 from ui.state import bound
 
 _MODE_HELP = "What the answer draws on. To programs, these are the modes " + ", ".join(f"`{name}`" for name in MODES)
+_VIEWS = {"chat": "Chat", "grid": "Grid: ask each document"}
 _BUDGETS = {
     "max_total_tokens": ("Tokens in all", 1),
     "max_entity_tokens": ("Tokens for entities", 0),
     "max_relation_tokens": ("Tokens for relations and paths", 0),
 }
+
+
+def heading(view: AskView) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Ask", anchor=False)
+        st.segmented_control(
+            "View",
+            list(_VIEWS),
+            format_func=_VIEWS.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **bound("view", view.view),
+        )
 
 
 def controls(library: Workbench, view: AskView, filters: Filters, chat: Chat) -> None:

@@ -16,6 +16,7 @@ from ui.ask.view import paths_behind
 from ui.network.argument import (
     Conclusion,
     argument_html,
+    cell_html,
     path_figure,
     reason_html,
     referents_html,
@@ -37,6 +38,8 @@ def answer_html(answer: Answer) -> str:
     parts = [written_html(answer.written, answer.references, answer.flags)] if answer.written else []
     if answer.quotations:
         parts += [text_html(answer.short_answer, "hl-short")] if answer.short_answer else []
+        if (reading := Conclusion.of(answer).last_reading) and reading.cell:
+            parts.append(cell_html(reading.cell))
         parts.append(_quotations_html(answer))
     elif rest := answer.response[len(answer.written) :].strip():
         # This is Markdown too, in which names are escaped.
@@ -78,7 +81,8 @@ def _quotations_html(answer: Answer) -> str:
             continue
         for quotation in run:
             via = f'<div class="hl-via">↓ through <b>{escape(quotation.via)}</b></div>' if quotation.via else ""
-            blocks.append(f'{via}<div class="hl-quote" dir="auto">{cited(quotation)}')
+            topic = text_html(quotation.topic, "hl-heading") if quotation.topic else ""
+            blocks.append(f'{topic}{via}<div class="hl-quote" dir="auto">{cited(quotation)}')
     warning = text_html(caveat(answer.unmentioned), "hl-caveat") if answer.unmentioned else ""
     label = text_html("Quoted from the library, word for word", "hl-muted")
     return f'<div class="hl-answer">{warning}{label}{"".join(f"{block}</div>" for block in blocks)}</div>'

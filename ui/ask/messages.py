@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from retrieval.errors import HoplightError
 from retrieval.records.answer import Answer, Reference
 from retrieval.records.filters import Filters
+from retrieval.records.graph import Reading
 from retrieval.records.search import Explanation, Hit, SearchOptions
 from retrieval.workbench import Workbench
 from ui.ask.markup import answer_html, written_html
@@ -24,11 +25,13 @@ from ui.filters import nothing_found
 from ui.holdings import holdings
 from ui.links import to_documents, to_graph
 from ui.network.argument import Conclusion
+from ui.overview.parts import profile_links
 from ui.text import bars_html, counted, plain, shortened, text_html
 from ui.widgets import copy_button, once_button
 
 _SECONDS_BETWEEN_REDRAWS = 0.05
 _LONGEST_SOURCE = 130
+_GONE = "That passage has been changed or removed since this answer."
 _ONE = {"entities": "entity"}
 _SCROLL = (
     "setTimeout(() => [...document.querySelectorAll('[data-testid=stChatMessage]')].at(-2)"
@@ -58,22 +61,36 @@ def answer_waiting(library: Workbench, chat: Chat, view: AskView, filters: Filte
     _question(chat.waiting)
     _scroll_to_last_question(f"{len(chat.exchanges)} waiting")
     with _reply():
+        options = view.options.model_copy(update={"focus": chat.focus})
         place, text, drawn = st.empty(), "", 0.0
         try:
             with (
                 st.spinner("Reading the library"),
-                library.ask_stream(chat.waiting, filters, view.options, chat.history) as stream,
+                library.ask_stream(chat.waiting, filters, options, chat.history) as stream,
             ):
                 for piece in stream if library.llm else ():
                     text += piece
                     if time.monotonic() - drawn > _SECONDS_BETWEEN_REDRAWS:
                         place.html(_read_as(stream.draft) + written_html(text, stream.references))
                         drawn = time.monotonic()
-                chat.exchanges.append(Exchange(stream.answer(), filters))
+                chat.exchanges.append(Exchange(stream.answer(), filters, chat.focus))
                 chat.waiting = ""
         except HoplightError as error:
             chat.failure, chat.waiting = (chat.waiting, str(error)), ""
     st.rerun()
+
+
+def answer_button(library: Workbench, question: str, reading: Reading, key: str) -> None:
+    """Opens the passage that gave a short answer, and its page if it has one."""
+    source = reading.citation
+    label = f"See it on page {source.page}" if source.page else "Read it in context"
+    if not once_button(label, f"read_answer_{key}", type="tertiary", icon=":material/menu_book:"):
+        return
+    searched = Searched(library, DocumentsView(q=question, marks=(reading.sentence,)), Filters(), SearchOptions())
+    if passage := library.browse.passages([source.passage_id]).get(source.passage_id):
+        read_in_context(searched, passage, reading.cell)
+    else:
+        st.toast(_GONE, icon=":material/delete:")
 
 
 def _question(text: str) -> None:
@@ -95,8 +112,17 @@ def _read_as(answer: Answer) -> str:
 
 
 def _answer(library: Workbench, chat: Chat, exchange: Exchange, number: int) -> None:
-    answer, filters = exchange
+    answer, filters, focus = exchange
     with st.container(key=f"cautions_{number}"):
+        if answer.focus:
+            once_button(
+                plain(f"Only the documents on {answer.focus.label}"),
+                f"chip_focus_{number}",
+                help="Your question names them. Click to ask all the documents.",
+                icon=":material/close:",
+                icon_position="right",
+                on_click=lambda: chat.ask(answer.rewritten_question, focus=False),
+            )
         if changed := cautions(library, answer):
             st.warning(plain(" ".join(changed)), icon=":material/history:")
             once_button("Ask it anew", f"anew_{number}", on_click=chat.ask, args=(answer.rewritten_question,))
@@ -111,18 +137,30 @@ def _answer(library: Workbench, chat: Chat, exchange: Exchange, number: int) -> 
         for reference in (reference for reference in answer.references if reference.cited):
             if st.button(_source_label(reference), key=f"source_{number}_{reference.number}", type="tertiary"):
                 opened = reference.number
+    if named := _entities_on_paths(library, answer):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.caption("Profiles", width="content")
+            profile_links(named, filters, f"answer_{number}")
     if answer.funnel:
         with st.container(horizontal=True, vertical_alignment="center", key=f"actions_{number}"):
             if answer.mode == "naive":
                 to_documents(answer.rewritten_question, filters).show("Show the passages", ":material/library_books:")
             else:
-                to_graph(answer.rewritten_question, filters).show("Show the reasoning", ":material/hub:")
+                reasoning = to_graph(answer.rewritten_question, filters, focus=None if focus else False)
+                reasoning.show("Show the reasoning", ":material/hub:")
+            if (reading := Conclusion.of(answer).last_reading) and reading.cell:
+                answer_button(library, answer.rewritten_question, reading, str(number))
             _funnel(answer)
             copy_button("\n\n".join(answer_blocks(exchange, remarks_on(library, exchange))))
             if answer.model:
                 st.caption(plain(f"Written by {answer.model}"), width="content")
     for reference in (reference for reference in answer.references if reference.number == opened):
         _open(library, exchange, reference)
+
+
+def _entities_on_paths(library: Workbench, answer: Answer) -> list[tuple[str, str]]:
+    ids = (id_ for path in paths_behind(answer) for step in path.steps for id_ in (step.from_id, step.to_id))
+    return [(entity.id, entity.name) for entity in library.browse.entities_by_id(list(dict.fromkeys(ids))).values()]
 
 
 def _funnel(answer: Answer) -> None:
@@ -153,7 +191,7 @@ def _counts(counts: dict[str, int]) -> str:
 
 def _ways_on(library: Workbench, chat: Chat, filters: Filters) -> None:
     """After the last answer: drop the filter that emptied it, and ask again once the filters have changed."""
-    answer, asked_with = chat.exchanges[-1]
+    answer, asked_with, _ = chat.exchanges[-1]
     if asked_with != filters:
         st.button("Ask again with these filters", icon=":material/refresh:", on_click=chat.ask_again)
     elif not answer.covered and filters.active:
@@ -169,14 +207,16 @@ def _source_label(reference: Reference) -> str:
 
 
 def _open(library: Workbench, exchange: Exchange, reference: Reference) -> None:
-    answer, filters = exchange
+    answer, filters, _ = exchange
     if not (passage := library.browse.passages([reference.id]).get(reference.id)):
-        st.toast("That passage has been changed or removed since this answer.", icon=":material/delete:")
+        st.toast(_GONE, icon=":material/delete:")
         return
     quoted = [quotation.text for quotation in answer.quotations if quotation.number == reference.number]
     spans = tuple((start, start + len(text)) for text in quoted if (start := passage.content.find(text)) >= 0)
     marked = Hit(**vars(passage), score=0, raw_score=0, highlights=spans, explanation=Explanation(parts={}))
-    read_in_context(Searched(library, DocumentsView(q=answer.rewritten_question), filters, SearchOptions()), marked)
+    cell = next((reading.cell for reading in answer.readings if reading.citation.passage_id == passage.id), None)
+    searched = Searched(library, DocumentsView(q=answer.rewritten_question), filters, SearchOptions())
+    read_in_context(searched, marked, cell)
 
 
 @cache

@@ -33,6 +33,7 @@ _DEFAULT = AnswerOptions()
 class AskView(Record):
     """No free text: a link must not be able to put instructions before the LLM."""
 
+    view: Literal["chat", "grid"] = "chat"
     mode: PageMode = "mix"
     top_k: int = Field(default=_DEFAULT.top_k, ge=1, le=MOST_FOUND)
     chunk_top_k: int = Field(default=_DEFAULT.chunk_top_k, ge=1, le=MOST_FOUND)
@@ -44,7 +45,7 @@ class AskView(Record):
 
     @property
     def options(self) -> AnswerOptions:
-        shared = self.model_dump(exclude={"rerank", "form"})
+        shared = self.model_dump(exclude={"view", "rerank", "form"})
         return AnswerOptions(
             **shared, rerank="cross-encoder" if self.rerank else "none", response_type=FORMS[self.form]
         )
@@ -54,6 +55,7 @@ class Exchange(NamedTuple):
     answer: Answer
     # As they were when it was asked.
     filters: Filters
+    focus: bool = True
 
 
 def paths_behind(answer: Answer) -> list[Fact]:
@@ -83,7 +85,8 @@ def cautions(library: Workbench, answer: Answer) -> list[str]:
 
 def remarks_on(library: Workbench, exchange: Exchange) -> list[str]:
     """For an answer that leaves the page."""
-    filters = filter_words(holdings(library), exchange.filters)
+    filters, focus = filter_words(holdings(library), exchange.filters), exchange.answer.focus
+    filters += [f"the documents on {focus.label}"] if focus else []
     return [*cautions(library, exchange.answer), *([f"Filtered by {'; '.join(filters)}."] if filters else [])]
 
 
@@ -92,6 +95,8 @@ class Chat:
     exchanges: list[Exchange] = field(default_factory=list)
     # Asked, and not answered yet. It outlives a run of the page that a click cuts short.
     waiting: str = ""
+    # False when it is to be answered from all documents, whichever it names.
+    focus: bool = True
     # A question that failed, and why.
     failure: tuple[str, str] | None = None
 
@@ -99,8 +104,8 @@ class Chat:
     def history(self) -> list[Turn]:
         return [turn for exchange in self.exchanges for turn in exchange.answer.turns]
 
-    def ask(self, question: str) -> None:
-        self.waiting, self.failure = question.strip(), None
+    def ask(self, question: str, *, focus: bool = True) -> None:
+        self.waiting, self.focus, self.failure = question.strip(), focus, None
 
     def ask_again(self) -> None:
         self.ask(self.exchanges.pop().answer.question)

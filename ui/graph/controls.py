@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from retrieval.interfaces.markdown import trace_markdown
 from retrieval.records.graph import Fact, GraphTrace
@@ -18,7 +19,7 @@ from ui.state import bound
 from ui.text import plain
 from ui.widgets import once_button
 
-_MODES = {"ask": "Ask a question", "connect": "Connect two entities"}
+_MODES = {"ask": "Ask a question", "connect": "Connect two entities", "entities": "Entities"}
 _SIZES = (25, 50, 100, 200, 500, 1_000)
 _WHOLE = 20_000
 
@@ -27,13 +28,13 @@ def heading(asked: Asked) -> None:
     view = asked.view
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Knowledge Graph", anchor=False)
-        mode = bound("mode", view.mode, **NOTHING_CHOSEN)
+        mode = bound("mode", view.mode, entity=None, **NOTHING_CHOSEN)
         st.segmented_control(
             "Mode", list(_MODES), format_func=_MODES.__getitem__, required=True, label_visibility="collapsed", **mode
         )
     if view.mode == "connect":
         _entity_pickers(asked)
-    else:
+    elif view.mode == "ask":
         question_box(view.q, ask)
 
 
@@ -53,7 +54,7 @@ def filter_popover(asked: Asked) -> None:
     held = holdings(asked.library)
     with st.popover("Filters", icon=":material/filter_alt:"), st.container(width=400):
         filter_widgets(held, asked.filters)
-        for field, label in TYPES.items():
+        for field, label in TYPES.items() if asked.view.mode != "entities" else ():
             counts, chosen = getattr(held.facets, field), getattr(asked.options, field)
             _type_picker(field, label, counts, chosen, held.version[1])
 
@@ -79,7 +80,7 @@ def tuning_popover(asked: Asked) -> None:
 
 
 def download_popover(asked: Asked, trace: GraphTrace, drawing: Drawing) -> None:
-    chosen, conditions, objection = asked.chosen(trace), asked.conditions(), asked.objection
+    chosen, conditions, objection = asked.chosen(trace), asked.conditions(trace), asked.objection
 
     def page() -> str:
         return offline_html(trace, drawing, chosen=chosen, conditions=conditions, objection=objection)
@@ -103,16 +104,19 @@ def download_popover(asked: Asked, trace: GraphTrace, drawing: Drawing) -> None:
             st.download_button(label, content, f"hoplight-{name}", mime, on_click="ignore", type="tertiary")
 
 
-def chips(asked: Asked) -> None:
-    """Everything that restricts or steers the search, each removable."""
+def chips(asked: Asked) -> DeltaGenerator:
+    """Everything that restricts or steers the search, each removable. Gives the row, for the result to add to."""
     held = holdings(asked.library)
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="chips"):
+    with (row := st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="chips")):
         filter_chips(held, asked.filters)
-        for field, value, words in asked.steering():
+        for field, value, words in asked.steering() if asked.view.mode != "entities" else ():
             chip(
                 words, f"{field}_{value}", {field: [other for other in getattr(asked.options, field) if other != value]}
             )
+        if not asked.options.focus:
+            chip("All documents, whichever the question names", "no_focus", {"focus": None})
         _undo_offer(asked)
+    return row
 
 
 def _undo_offer(asked: Asked) -> None:

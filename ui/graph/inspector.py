@@ -9,6 +9,7 @@ from retrieval.records.graph import Entity, GraphTrace, Hop, Relation
 from ui.graph.view import NOTHING_CHOSEN, Asked
 from ui.links import to_documents
 from ui.network.argument import claim_html
+from ui.overview.parts import to_profile
 from ui.shell import showing_errors
 from ui.state import update
 from ui.text import bars_html, citation_html, counted, passage_html, percent, quote_html, text_html
@@ -53,8 +54,9 @@ def _entity(asked: Asked, question: str, entity: Entity, trace: GraphTrace | Non
     st.html(text_html(entity.name, "hl-title") + text_html(" · ".join([*facts, *aliases]), "hl-muted"))
     if entity.description_source:
         st.html(quote_html(entity.description, [entity.name]) + citation_html(entity.description_source))
-    carried = asked.passages_naming(entity.id)
-    carried.show("Passages that mention it", ":material/library_books:")
+    with st.container(horizontal=True):
+        to_profile(entity.id, asked.filters).show("Profile", ":material/badge:", "All that the library says about it.")
+        asked.passages_naming(entity.id).show("Passages that mention it", ":material/library_books:")
     with st.container(horizontal=True, gap="xsmall", key="actions"):
         if trace:
             _steering(asked, trace, entity.id)

@@ -6,32 +6,40 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from retrieval.records.graph import GraphTrace
+from ui.ask.messages import answer_button
+from ui.ask.view import chat_of
 from ui.asking import questions_to_click, show_notices
-from ui.filters import nothing_found
+from ui.filters import chip, nothing_found
 from ui.graph import controls
 from ui.graph.inspector import inspect
 from ui.graph.story import tell_step
-from ui.graph.view import Asked, ask, pick
+from ui.graph.view import NOTHING_CHOSEN, Asked, ask, pick
 from ui.holdings import holdings
 from ui.judging.controls import keep_view
-from ui.links import KNOWLEDGE_GRAPH, current_parameters
+from ui.links import KNOWLEDGE_GRAPH, Link, current_parameters, to_graph
 from ui.network.argument import Conclusion, conclusion_html
 from ui.network.component import show_network
 from ui.network.drawing import Drawing, draw
 from ui.network.scene import Scene, overview_scene, trace_scene
 from ui.network.slides import talk
 from ui.state import remembered
+from ui.widgets import once_button
 
 _OVERVIEW_SIZE = 70
 
 
-def show_trace(asked: Asked, tools: DeltaGenerator) -> None:
+def show_trace(asked: Asked, tools: DeltaGenerator, chips: DeltaGenerator) -> None:
     library, view = asked.library, asked.view
     search = (view.mode, view.q, view.start, view.end, view.count, asked.filters, asked.options)
     trace = remembered(library, "trace", search, lambda: _search(asked), "Searching the graph")
+    if trace.focus:
+        with chips:
+            chip(f"Only the documents on {trace.focus.label}", "focus", {"focus": False, **NOTHING_CHOSEN})
     conclusion = Conclusion.of(trace)
     with st.container(key="notices"):
         show_notices(notice for notice in trace.notices if notice != conclusion.not_connected)
+        if view.mode == "ask" and library.overview.is_overview_question(view.q, asked.filters):
+            _offer_summary(asked)
     if not trace.nodes and not trace.facts:
         nothing_found(holdings(library), asked.filters, trace.emptied_by, "No entity matches. Try other words.")
         return
@@ -41,7 +49,10 @@ def show_trace(asked: Asked, tools: DeltaGenerator) -> None:
     with tools:
         controls.download_popover(asked, trace, drawing)
     with st.container(key="result", gap="xsmall"):
-        st.html(conclusion_html(conclusion))
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.html(conclusion_html(conclusion))
+            if conclusion.last_reading:
+                answer_button(library, trace.question, conclusion.last_reading, "graph")
         with _picture_and_panel(asked, drawing, trace):
             if not inspect(asked, trace.question, trace):
                 tell_step(asked, trace)
@@ -68,6 +79,14 @@ def show_overview(asked: Asked) -> None:
             st.subheader("Try a question", anchor=False)
             st.caption("The picture shows what this library is about. Click an entity to read about it, or ask:")
             questions_to_click(library, ask)
+
+
+def _offer_summary(asked: Asked) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info("This question asks for an overview, which no single path can give.", icon=":material/summarize:")
+        if once_button("Get a summary on Ask", "summary", type="primary"):
+            chat_of(asked.library).ask(asked.view.q)
+            Link("ask", to_graph("", asked.filters).parameters).open()
 
 
 def _search(asked: Asked) -> GraphTrace:

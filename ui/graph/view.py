@@ -20,7 +20,7 @@ from ui.network.scene import DEFAULT_SIZE, global_facts
 from ui.state import read, update
 
 NOTHING_CHOSEN = {"node": None, "edge": None, "path": None}
-NOT_STEERED = {"pinned": None, "expanded": None, "excluded": None}
+NOT_STEERED = {"pinned": None, "expanded": None, "excluded": None, "focus": None}
 ALL_PATHS = "all"
 STEERING = {"pinned": "Pinned", "expanded": "Expanded", "excluded": "Left out"}
 TYPES = {"entity_types": "Entity types", "relation_types": "Relation types"}
@@ -28,7 +28,7 @@ _ID = re.compile(r"[0-9a-f]{16}")
 
 
 class GraphView(Record):
-    mode: Literal["ask", "connect"] = "ask"
+    mode: Literal["ask", "connect", "entities"] = "ask"
     q: str = ""
     # The entities to connect, and by how many paths.
     start: str = ""
@@ -55,7 +55,7 @@ class GraphView(Record):
 
     @property
     def is_asked(self) -> bool:
-        return bool(self.start and self.end if self.mode == "connect" else self.q.strip())
+        return bool(self.start and self.end if self.mode == "connect" else self.mode == "ask" and self.q.strip())
 
 
 @dataclass(frozen=True)
@@ -95,9 +95,11 @@ class Asked:
             for value in getattr(self.options, field)
         ]
 
-    def conditions(self) -> list[str]:
+    def conditions(self, trace: GraphTrace) -> list[str]:
         """What a download must say, for its reader to know that this was not the plain search."""
-        return [*filter_words(holdings(self.library), self.filters), *(words for _, _, words in self.steering())]
+        focus = [f"Only the documents on {trace.focus.label}"] if trace.focus else []
+        steering = (words for _, _, words in self.steering())
+        return [*filter_words(holdings(self.library), self.filters), *focus, *steering]
 
     def steer(self, field: str, entity_id: str) -> None:
         """Turn one of STEERING on or off. An entity that is left out is neither pinned nor expanded."""

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from retrieval.records.answer import Answer
 from retrieval.records.graph import Basis, Fact, GraphTrace, Hop, Reading, Relation, Strength
+from retrieval.records.tables import TableCell
 from ui.text import citation_html, link_words, marked_html, spans_of, text_html
 
 type Span = tuple[int, int]
@@ -122,6 +123,8 @@ def _grounds(conclusion: Conclusion) -> str:
     if not (reading := conclusion.last_reading):
         sides = (f"{path.nodes[0]}: {path.nodes[-1]}" for path in conclusion.leading if path.answers)
         return text_html(" · ".join(sides) or " · ".join(reading.answer for reading in conclusion.readings))
+    if reading.cell:
+        return cell_html(reading.cell) + citation_html(reading.citation)
     before, after = reading.sentence[: reading.start], reading.sentence[reading.end :]
     if len(before) > _AROUND_THE_ANSWER:
         before = "… " + before[-_AROUND_THE_ANSWER:].split(" ", 1)[-1]
@@ -130,6 +133,13 @@ def _grounds(conclusion: Conclusion) -> str:
     words = reading.sentence[reading.start : reading.end]
     sentence = sentence_html(before + words + after, (), (len(before), len(before) + len(words)))
     return f'<div dir="auto">“{sentence}”</div>{citation_html(reading.citation)}'
+
+
+def cell_html(cell: TableCell) -> str:
+    """Where in its table a figure stands."""
+    parts = {"Row": " › ".join((*cell.group, cell.label)), "Column": " › ".join(cell.headers), "Table": cell.caption}
+    said = " · ".join(f"{part} <b>{escape(words)}</b>" for part, words in parts.items() if words)
+    return f'<div class="hl-cell" dir="auto">{said}</div>'
 
 
 def strength_html(*paths: Fact) -> str:
