@@ -84,7 +84,7 @@ _DRAWN_QUESTIONS = {
 }
 
 
-class Case(NamedTuple):
+class FigureQuestion(NamedTuple):
     part: str
     text: str
     # None where the reports do not have it.
@@ -105,7 +105,7 @@ def draw_reports(folder: Path) -> None:
         SimpleDocTemplate(str(folder / f"{number}.pdf")).build(story)
 
 
-def measure(library: Library, cases: list[Case]) -> dict[str, dict[str, int]]:
+def measure(library: Library, cases: list[FigureQuestion]) -> dict[str, dict[str, int]]:
     """Where the reports do not have the figure, no answer is the right one."""
     counts: dict[str, dict[str, int]] = defaultdict(lambda: {"questions": 0, "right": 0, "wrong": 0})
     for case in cases:
@@ -121,7 +121,7 @@ def measure(library: Library, cases: list[Case]) -> dict[str, dict[str, int]]:
 
 
 def main() -> None:
-    cases = [Case("drawn reports", text, figure) for text, figure in _DRAWN_QUESTIONS.items()]
+    cases = [FigureQuestion("drawn reports", text, figure) for text, figure in _DRAWN_QUESTIONS.items()]
     with tempfile.TemporaryDirectory() as scratch, Library("figures", Settings(home=Path(scratch))) as library:
         (drawn := Path(scratch, "drawn")).mkdir()
         draw_reports(drawn)
@@ -129,7 +129,7 @@ def main() -> None:
         if len(sys.argv) > 1:
             library.add(Path(sys.argv[1]))
             lines = Path(__file__).with_name("figure_questions.jsonl").read_text(encoding="utf-8").splitlines()
-            cases += [Case(**json.loads(line)) for line in lines]
+            cases += [FigureQuestion(**json.loads(line)) for line in lines]
         print(json.dumps(measure(library, cases), indent=2))
 
 

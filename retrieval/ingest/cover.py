@@ -21,6 +21,7 @@ _ENDED = re.compile(
     r" (?:ended|ending|to)(?: on)?:? $",
     re.IGNORECASE,
 )
+_CLOSES = re.compile(r"\.?$|\.? (?:or\b|[^a-z])")
 _DATE_LINE = re.compile(r"(?:(?:dated?|held(?: on)?|as (?:of|at)|period|\w+day):?,? )?\W*", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(r"(?:scan(?:ned)?|img|image|doc(?:ument)?|file|untitled|download|export)[\W\d_]*", re.I)
 
@@ -71,18 +72,16 @@ def _names_a_kind(line: str) -> bool:
 def _period(title: str, lines: list[str], running: Sequence[str], text: str) -> _Covered | None:
     heads = [line for line in (title, *lines[:_TOP_LINES], *running) if _names_a_kind(line) and line[-1] != "."]
     named = next(filter(None, map(_named_period, heads)), None)
-    for at, line in enumerate(lines):
-        # A sentence may speak of any period. Only a line of the cover, or a report's first words, state its own.
-        if not ((len(line) <= _LONGEST_LINE and not _is_sentence(line)) or (heads and at < _TOP_LINES)):
-            continue
+    for at, line in enumerate((*lines, *running)):
         for found in find_dates(line):
-            if found.precision in ("day", "month") and (ended := _ENDED.search(line[: found.start])):
-                words = ended[0].capitalize() + line[found.start : found.end]
+            ended = _ENDED.search(line[: found.start]) if found.precision in ("day", "month") else None
+            # A sentence may speak of any period. Only a line of the cover, or a report's first words, state its own.
+            is_stated = ended and line[: ended.start()].lower().endswith("for the ") and _CLOSES.match(line, found.end)
+            if ended and (is_stated or (len(line) <= _LONGEST_LINE and line[-1] != ".") or (heads and at < _TOP_LINES)):
                 is_quarter = re.match(r"quarter|(?:three|3|13)\b", ended[0], re.IGNORECASE)
-                label = (
-                    named.period if named and named.period[0] in "QHF" else is_quarter and _main_quarter(text, found)
-                )
-                return _Covered(label or words, found.last_date)
+                label = named.period if named and named.period[0] in "QHF" else ""
+                label = label or (_main_quarter(text, found) if is_quarter else "")
+                return _Covered(label or ended[0].capitalize() + line[found.start : found.end], found.last_date)
     return named or next(filter(None, map(_date_line, lines[:_TOP_LINES])), None)
 
 
@@ -122,6 +121,14 @@ def _main_quarter(text: str, end: Period) -> str:
     quarters = [found for found in find_dates(text) if found.precision == "quarter"]
     quarters = [found for found in quarters if abs(found.first[0] - end.first[0]) <= 1]
     counts = Counter(found.key for found in quarters)
+    lengths = Counter(
+        word.lower() for word in re.findall(r"(?i)\b(three|six|nine)[ -]months? (?:periods? )?ended", text)
+    )
+    if lengths["three"] > 2:
+        # The figures for the year so far tell the quarter more surely than the number of its mentions.
+        longer = max(("six", "nine"), key=lengths.__getitem__)
+        number = {"six": "2", "nine": "3"}[longer] if lengths[longer] > lengths["three"] / 5 else "1"
+        counts = Counter({key: count for key, count in counts.items() if key[-1] == number})
     if not counts:
         return ""
     commonest, most = counts.most_common(1)[0]

@@ -16,6 +16,7 @@ from retrieval.records.documents import BLOCK_SEPARATOR, Document, Passage
 from retrieval.records.graph import Reading
 from retrieval.records.tables import TableCell, row_text
 from retrieval.text.dates import find_dates
+from retrieval.text.keys import word_lists
 from retrieval.text.language import word_groups
 from retrieval.text.numbers import find_amounts
 from retrieval.text.subjects import short_name
@@ -24,7 +25,7 @@ from retrieval.text.words import fold, terms
 _PASSAGES = 150
 _LONGEST_VALUE = 60
 _ASKS_FOR_MORE = re.compile(r"\b(?:why|explain|describe|compare|affects?|how (?:did|does|do|has|have|is|are))\b", re.I)
-_ASIDE = re.compile(r"/?\([^()]*\)|[⁰¹²³⁴-⁹⁽⁾®™]+")
+_ASIDE = re.compile(r"/?\([^()]*\)|[⁰¹²³⁴-⁹⁽⁾®™]+|, (?:net of|including|excluding|less|at|\$)(?![a-z])[^;]*")
 _ASKS_FOR_A_SHARE = re.compile(r"%|percent|\b(?:rate|margin|growth|share of|change)\b", re.IGNORECASE)
 _CHANGE = frozenset(terms("change variance growth increase decrease"))
 # What a cell loses, from 1, for each doubt. Cells that are closer than `_TIE` cannot be told apart.
@@ -104,9 +105,7 @@ def may_answer(question: Question, passage: Passage, sentence: str, words: str) 
 
 @cache
 def _listed(label: str) -> frozenset[str]:
-    return frozenset(
-        terms(" ".join(w for first, *words in word_groups("figure_words") if first == label for w in words))
-    )
+    return frozenset(terms(" ".join(word_lists("figure_words")[label])))
 
 
 @cache
@@ -129,7 +128,8 @@ def _spellings() -> dict[str, set[str]]:
 @lru_cache(maxsize=20_000)
 def _keys(text: str) -> frozenset[str]:
     """The terms of a label or a question, with each line of accounts under one name."""
-    words = terms(re.sub(r"(?i)\bnon[- ]", "non", text.replace("%", " percent ")).lower())
+    text = re.sub(r"\bper (diluted|basic) share", r"per share \1", text.lower().replace("%", " percent "))
+    words = terms(re.sub(r"\bnon[- ]", "non", text))
     keys: set[str] = set()
     while words:
         length = next((n for n in range(min(6, len(words)), 0, -1) if tuple(words[:n]) in _synonyms()), 1)
@@ -140,7 +140,12 @@ def _keys(text: str) -> frozenset[str]:
 
 def _telling(text: str) -> frozenset[str]:
     """What a label says that a question for it would say too."""
-    return _keys(read_time(_ASIDE.sub(" ", text)).rest) - _listed("optional") - _listed("asking")
+    bare = _ASIDE.sub(" ", text)
+    return (
+        _keys(bare if tuple(terms(bare)) in _synonyms() else read_time(bare).rest)
+        - _listed("optional")
+        - _listed("asking")
+    )
 
 
 def _read_question(question: Question) -> _Asked:
@@ -151,6 +156,7 @@ def _read_question(question: Question) -> _Asked:
         text = text[:start] + "\0" * (end - start) + text[end:]
     # In "did Fjord sell", the verb is the asker's own word.
     verbs = _keys(" ".join(re.findall(r"\b(?:did|does|do) (?:\0+|it|the company|we) (\w+)", text)))
+    verbs |= _keys(" ".join(re.findall(r"(?i)\bhow many \w+s (\w+) (?:at|in|for|on)\b", text)))
     rest = read_time(text.replace("\0", " ")).rest
     words = _keys(rest)
     subjects = frozenset(fold(short_name(subject)) for subject in focus.subjects) if focus else frozenset[str]()
@@ -177,13 +183,16 @@ def _candidates(asked: _Asked, passage: Passage, document: Document) -> Iterator
     headings = [heading for heading in passage.headings if heading != f"({table.unit})"][-2:]
     context = _keys(" ; ".join((table.caption, *headings, *table.column_names[: table.label_columns])))
     context |= frozenset() if document.subject else _keys(document.title)
+    # The corner may hold what the headers share: "Three months ended June 30," before "2031" and "2030".
+    corner = table.column_names[0] if table.label_columns else ""
     for cell in table.cells():
         row = table.rows[cell.row].cells
         beside = [text for at, text in enumerate(row) if at != cell.column and at >= table.label_columns]
         beside = [text for text in beside if re.search(r"[^\W\d]{3}", text) and len(text) <= _LONGEST_VALUE]
         if len(cell.value) > _LONGEST_VALUE or not (score := _fit(asked, cell, context, beside)):
             continue
-        time = time_of((" ".join(cell.headers), *reversed(cell.group), cell.label, cell.caption, *beside))
+        header = " ".join((corner, *cell.headers) if cell.headers[-1:] and cell.headers[-1].isdigit() else cell.headers)
+        time = time_of((header, *reversed(cell.group), cell.label, corner, cell.caption, *beside))
         if not is_asked_time(asked.text, time, document):
             continue
         if not _has_value(cell) and not (asked.time.periods or LATEST.search(asked.text)):
@@ -208,6 +217,7 @@ def _fit(asked: _Asked, cell: TableCell, context: frozenset[str], beside: list[s
         label = _telling(cell.group[-1]) if cell.group else asked.needed - header
     # A record that is found by another of its values need not be called by its first.
     said, unsaid = label & asked.words, frozenset() if asked.needed & in_row else label - asked.words
+    unsaid -= _keys(" ".join(asked.subjects))
     if unsaid and len(said) < max(2, len(unsaid)):
         return 0
     amounts = find_amounts(cell.value)
@@ -253,6 +263,9 @@ def _clear_best(question: Question, asked: _Asked, candidates: list[_Candidate])
     tied = [candidate for candidate in near if candidate.score > top - _TIE]
     best = min(tied, key=lambda c: (c.document.period_end != c.end, c.passage.position, c.cell.row))
     rivals = (other for other in tied if other.digits != best.digits)
+    if best.document.subject and any(abs(other.end - best.end).days > 31 for other in tied):
+        question.search.notices.append("That period may be a fiscal or a calendar one. Ask with its last day.")
+        return None
     is_unclear = any(
         not other.document.subject or (other.document.id, other.cell.page) == (best.document.id, best.cell.page)
         for other in rivals

@@ -45,14 +45,15 @@ def find_focus(search: SearchContext, text: str) -> Focus | None:
 
 
 def subject_places(document: Document, text: str) -> Iterator[tuple[int, int]]:
-    """Where the text names the document's subject: in full, by its first word, or by a ticker in its file's name."""
+    """Where the text names the document's subject: in full, by its first words, or by a ticker in its file's name."""
     if not document.subject:
         return
     name = short_name(document.subject)
     tickers = re.findall(r"(?<![A-Za-z])[A-Z]{3,5}(?![A-Za-z])", PurePath(document.file_name).stem)
     tickers = [word for word in tickers if word[0] == name[0].upper() and word.lower() not in KINDS | QUALIFIERS]
     first = re.split(r"[ .]", name)[0]
-    others = (word for word in (first, *tickers) if len(word) > 2 and fold(word) in fold(text))
+    starts = [name[: space.start()] for space in re.finditer(" ", name)][::-1]
+    others = (word for word in (*starts, first, *tickers) if len(word) > 2 and fold(word) in fold(text))
     full = (each for each in (document.subject, name) if fold(each) in fold(text))
     # The first word of "General Tools" names it only where no other name goes on from it.
     if spellings := [*map(re.escape, full), *(rf"{re.escape(word)}(?-i:(?! [A-Z][a-z]))" for word in others)]:

@@ -135,13 +135,13 @@ def _bare_year(match: re.Match[str]) -> _Days | None:
     return None if counts else _whole_year(match)
 
 
-_MONTH = rf"(?P<m>(?i:{any_of(MONTHS)}))\.?"
+_MONTH = rf"(?P<m>(?ai:{any_of(MONTHS)}))\.?"
 _DAY = r"(?P<d>[0-3]?\d)(?:st|nd|rd|th)?"
 _ERA = r"(?P<era>BCE?\b|B\.C\.(?:E\.)?|AD\b|A\.D\.|CE\b)"
 _YEAR = r"(?P<y>1\d{3}|2[01]\d\d)"
 _ANY_YEAR = rf"(?P<y>\d{{3,4}}|\d\d?(?=\s[ABC]))(?:\s{_ERA})?"
-_FISCAL = r"(?i:FY\s?['’]?|(?:fiscal|financial)(?:\syear)?\s)"
-_OF_YEAR = rf"(?:[\s,/-]{{0,2}}(?:(?i:of|in)\s)?(?:the\s)?{_FISCAL}?['’]?)(?P<y>(?:19|20)\d\d|(?<=[Yy'’QH\d])\d\d)"
+_FISCAL = r"(?ai:FY\s?['’]?|(?:fiscal|financial)(?:\syear)?\s)"
+_OF_YEAR = rf"(?:[\s,/-]{{0,2}}(?:(?ai:of|in)\s)?(?:the\s)?{_FISCAL}?['’]?)(?P<y>(?:19|20)\d\d|(?<=[Yy'’QH\d])\d\d)"
 _CIRCA = r"(?P<circa>(?:c|ca)\.\s?|circa\s)"
 _CURRENCY_BEFORE = re.compile(rf"(?<![^\W\d])(?:{any_of(word_set('currencies'))}|#|No\.|pp?\.)\s?$")
 _UNIT_AFTER = re.compile(rf"\s?(?:{any_of(word_set('units') | word_set('currencies') - {'$'})})(?!\w|\s?\d)")
@@ -160,13 +160,13 @@ _SPELLINGS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], _Days | None]]
         (rf"{_DAY}(?:\sof\s|\.?\s|-){_MONTH}(?:,?\s{{1,2}}|-){_ANY_YEAR}", _day),
         (rf"{_MONTH}\s(?:the\s)?{_DAY}(?:\s?,\s{{0,2}}|\s){_ANY_YEAR}", _day),
         (rf"{_MONTH}(?:,?\s|\sof\s|-){_YEAR}", _month),
-        (rf"(?i:(?P<part>[QH])(?P<n>[1-4])){_OF_YEAR}", _part_of_year),
+        (rf"(?ai:(?P<part>[QH])(?P<n>[1-4])){_OF_YEAR}", _part_of_year),
         (rf"(?P<n>[1-4])(?P<part>[QH]){_OF_YEAR}", _part_of_year),
         (
-            rf"(?i:(?P<n>{'|'.join(_ORDINALS)}|[1-4](?:st|nd|rd|th))[\s-](?:fiscal\s)?(?P<part>quarter|half)){_OF_YEAR}",
+            rf"(?ai:(?P<n>{'|'.join(_ORDINALS)}|[1-4](?:st|nd|rd|th))[\s-](?:fiscal\s)?(?P<part>quarter|half)){_OF_YEAR}",
             _part_of_year,
         ),
-        (rf"{_FISCAL}?(?P<y>(?:19|20)\d\d|(?<=Y)\d\d)[\s-]?(?i:(?P<part>[QH])(?P<n>[1-4]))", _part_of_year),
+        (rf"{_FISCAL}?(?P<y>(?:19|20)\d\d|(?<=Y)\d\d)[\s-]?(?ai:(?P<part>[QH])(?P<n>[1-4]))", _part_of_year),
         (rf"{_FISCAL}?{_YEAR}[/–-](?P<next>\d\d)", _season),
         (rf"{_YEAR}-(?P<m>0[1-9]|1[0-2])", _month),
         (rf"{_FISCAL}(?P<y>(?:19|20)?\d\d)", _whole_year),

@@ -23,12 +23,12 @@ _SMALL_WORD = any_of(word for word, value in _VALUES.items() if value < 100)
 _SCALE_WORD = any_of(SCALES)
 _TENS = any_of(word for word, value in _VALUES.items() if 20 <= value < 100)
 _BELOW_100 = rf"(?:(?:{_TENS})[ -])?(?:{_SMALL_WORD})\b"
-_WORDS = rf"(?i:{_BELOW_100}(?:(?: (?:{_SCALE_WORD})\b){{1,2}}(?: (?:and )?{_BELOW_100})?){{0,6}})"
+_WORDS = rf"(?ai:{_BELOW_100}(?:(?: (?:{_SCALE_WORD})\b){{1,2}}(?: (?:and )?{_BELOW_100})?){{0,6}})"
 _SIGNS = any_of(spelling for spelling in CURRENCIES if not spelling.islower())
 _AMOUNT = re.compile(
     rf"(?<![\w.])(?<!\d[,:/])(?<![^\W\d]-)(?P<minus>(?<![%)])[-−])?(?:(?P<currency>{_SIGNS})\s?)?(?P<sign>(?<=\D)[-−])?"
     rf"(?P<open>(?(currency)\(|\((?=[\d.,]+\)\s?%)))?(?:(?P<digits>{_DIGITS})|(?P<words>{_WORDS}))(?(open)\))"
-    rf"(?:[\s-]?(?P<scale>(?i:{_SCALE_WORD})|bn|mn|tn|(?<=\d)[kKMB]|(?(currency)(?<=\d)(?:mm|MM|m|b)|(?!)))\b)?"
+    rf"(?:[\s-]?(?P<scale>(?ai:{_SCALE_WORD})|bn|mn|tn|(?<=\d)[kKMB]|(?(currency)(?<=\d)(?:mm|MM|m|b)|(?!)))\b)?"
     rf"(?:[\s-]?(?P<unit>{any_of(_UNITS)})(?!\s?\d(?<=[$€£¥].)|\s\d(?<=[$€£¥]..)))?(?!\w|[.,:/]\d)"
 )
 

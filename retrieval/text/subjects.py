@@ -3,18 +3,14 @@
 import re
 
 from retrieval.text.dates import any_of
-from retrieval.text.language import word_groups
+from retrieval.text.keys import word_lists
 
-
-def _listed(label: str) -> frozenset[str]:
-    return frozenset(word for first, *words in word_groups("document_words") if first == label for word in words)
-
-
-KINDS = _listed("kind")
-QUALIFIERS = _listed("qualifier") | _listed("ordinal")
-_FORM = rf"(?i:{any_of(_listed('legal'))})\b\.?"
+_LISTS = word_lists("document_words")
+KINDS = _LISTS["kind"]
+QUALIFIERS = _LISTS["qualifier"] | _LISTS["ordinal"]
+_FORM = rf"(?i:{any_of({word.rstrip('.') for word in word_lists('names')['legal'] | _LISTS['legal']})})\b\.?"
 _LEGAL_FORM = re.compile(rf"(?<=[\w.]),? {_FORM}(?:,? {_FORM})?(?![\w'’-])")
-_ENDINGS = re.compile(rf"(?:,? (?:{_FORM}|(?i:{any_of(_listed('group'))})(?!\w)))+$")
+_ENDINGS = re.compile(rf"(?:,? (?:{_FORM}|(?i:{any_of(_LISTS['group'])})(?!\w)))+$")
 
 
 def legal_form(name: str) -> re.Match[str] | None:

@@ -92,6 +92,18 @@ def test_a_statement_with_groups_signs_and_a_wrapped_label(read):
     assert texts(document)[3:] == [STATEMENT[-1][2]]
 
 
+def test_repeated_headers_reach_across_a_blank_line(read):
+    places = (250, 320, 420, 490)
+    page = [(262, 740, "First half"), (428, 740, "Second half"), (72, 690, "Tolls"), (72, 676, "Rents")]
+    for y, row in (
+        (710, ["2031", "2030"] * 2),
+        (690, ["5.1", "4.2", "6.3", "7.4"]),
+        (676, ["1.5", "2.6", "3.7", "4.8"]),
+    ):
+        page += zip(places, [y] * 4, row, strict=True)
+    assert values(read("a.pdf", pdf(page)).tables[0])["Rents", "Second half", "2031"] == "3.7"
+
+
 def test_a_cell_is_marked_on_its_page(read):
     data = pdf([], STATEMENT)
     cell = next(cell for cell in read("a.pdf", data).tables[0].cells() if cell.value == "(30)")

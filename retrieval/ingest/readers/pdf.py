@@ -50,7 +50,8 @@ def read(file: File) -> Iterator[ParsedDocument]:
         fields, bookmarks, pages = _properties(document), read_bookmarks(document), _read_pages(document)
     _require_text(pages, file.name)
     body_size = _body_size(pages.lines)
-    lines, fields[RUNNING_TEXT] = without_running_text(pages.lines, pages.edges, body_size)
+    lines, running = without_running_text(pages.lines, pages.edges, body_size)
+    fields[RUNNING_TEXT] = running
     pieces = list(_pieces(lines, bookmarks))
     title = _printed_title(pieces, body_size)
     if not bookmarks:

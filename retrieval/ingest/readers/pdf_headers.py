@@ -77,7 +77,9 @@ def _spans(
     cells, count = row[len(stub) :], len(columns) - 1
     if len(cells) == count:
         return [*stub, *(range(at, at + 1) for at in range(1, count + 1))]
-    repeated = _repeated_spans(len(cells), below) if len({cell.text for cell in cells}) > 1 else []
+    # The same word over each group is a line of one of its headers, unless those are years: "June 30," over "2031".
+    heads_groups = len({cell.text for cell in cells}) > 1 or any(map(is_year, below))
+    repeated = _repeated_spans(len(cells), below) if heads_groups else []
     spans = []
     for number, cell in enumerate(cells):
         span = _underlined(cell, row, columns, rules)

@@ -141,7 +141,7 @@ def _heading_style(piece: Piece, following: Piece, body_size: float, series: lis
     core = core[1:] if core[1:2].isupper() and core[0].islower() else core  # eBay
     if not is_wordy or not looks_like_title(core.removesuffix(":")) or _CAPTION.match(text) or "@" in text:
         return None
-    if text[0] in "☐☑☒" or re.fullmatch(r"\([^()]*\)", text):
+    if text[0] in "☐☑☒" or re.fullmatch(r"(?:\([^()]*\) ?)+", text):
         return None
     is_marked = piece.bold or (piece.italic and len(text) < 80 and not following.italic)
     least, most = sorted((body_size, piece.page_size or body_size))

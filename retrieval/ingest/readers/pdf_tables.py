@@ -174,7 +174,10 @@ class _Finder:
             start -= 1
         top = start
         while start - top < _MAX_HEADER_LINES:
-            widest = _WIDEST_ROW_STEP if top == start else _WIDEST_HEADER_STEP
+            # Headers that repeat, as "2031, 2030, 2031, 2030" do, must have others above them, however far.
+            is_open = top == start or len({cell.text for cell in rows[top]}) < len(rows[top])
+            is_open = is_open or all(is_year(cell.text) for cell in rows[top])
+            widest = _WIDEST_ROW_STEP if is_open else _WIDEST_HEADER_STEP
             if not self._follows(top - 1, top, widest) or not self._is_header(top - 1, columns, rows[top:start]):
                 break
             top -= 1
