@@ -92,7 +92,7 @@ def rank_passages(
     widened = replace(question, expansions=others) if (others := other_words(question.text)) else question
     strategy = {"naive": hybrid, "mix": multihop}.get(options.mode)
     direct = strategy(widened, matching, limit) if strategy else Ranking(())
-    link = [path for path in found.paths[:1] if question.linked and path.connects_named and path.strength != "weak"]
+    link = [path for path in found.paths[:1] if path.strength != "weak" and (question.linked or path.answers)]
     sources = [*(reading.citation for reading in trace.readings), *(s for path in link for s in path.sources)]
     hottest = trace.passages[:_HOTTEST] if options.mode not in ("global", "naive") else ()
     rankings: dict[str, Iterable[str]] = {

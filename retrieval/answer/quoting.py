@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 from retrieval.answer.excerpts import Excerpt, excerpts, read_on
 from retrieval.answer.wanted import ExcerptScorer, ScoredExcerpt, Wanted
-from retrieval.question.wording import compared_things
+from retrieval.question.wording import asks_for_causes, compared_things
 from retrieval.records.answer import Answer, AnswerContext, Quotation
 from retrieval.records.graph import Fact
+from retrieval.text.language import word_set
 from retrieval.text.sentences import sentences
 from retrieval.text.words import terms
 
 # Each excerpt, with the entity that leads to it from the one before.
 type Thread = list[tuple[Excerpt, str]]
 
+NO_SHORT_ANSWER = "No short answer was found. These are the closest sentences, and they may not answer the question."
 _PASSAGES_READ = 12
 _CANDIDATES = 40
 _MOST_EXCERPTS = 3
@@ -43,14 +45,15 @@ def choose_quotations(draft: Answer, wanted: Wanted, model: str) -> Quoted:
     read = _along_answer(draft) or _along_readings(draft)
     if draft.short_answer is not None:
         return Quoted(_quotations(read))
-    if link := _along_link(draft.context, wanted):
+    if link := _along_link(draft.context, wanted) or _causes(draft.context, wanted):
         return Quoted(_quotations(link))
     if not (pool := _pool(draft.context, wanted)):
         return Quoted()
     scorer = ExcerptScorer(model)
     thread = _side_by_side(wanted, pool, scorer) or _best(wanted, scorer.best_first(wanted, pool, _CANDIDATES))
     thread = _joined([*read, *thread])
-    return Quoted(_quotations(thread), _unmentioned(wanted, thread), scorer.notices)
+    unsure = [NO_SHORT_ANSWER] if thread and wanted.asks_fact else []
+    return Quoted(_quotations(thread), _unmentioned(wanted, thread), [*unsure, *scorer.notices])
 
 
 def _quotations(thread: Thread) -> list[Quotation]:
@@ -87,6 +90,14 @@ def _along_link(context: AnswerContext, wanted: Wanted) -> Thread:
     """For a question that asks how two things are linked. A weak path is never quoted."""
     path = context.paths[0] if wanted.asks_link and context.paths else None
     return _along(context, path) if path and path.connects_named and path.strength != "weak" else []
+
+
+def _causes(context: AnswerContext, wanted: Wanted) -> Thread:
+    """For "What drives churn?": the sentences that state a cause."""
+    paths = context.paths if asks_for_causes(wanted.question) else ()
+    stated = (path for path in paths if path.strength == "stated" and path.hops == 1 and not path.steps[0].forward)
+    causes = [path for path in stated if path.steps[0].edge.type.split()[0] in word_set("causal_words")]
+    return _joined((excerpt, "") for path in causes[:_MOST_EXCERPTS] for excerpt, _ in _along(context, path))
 
 
 def _along(context: AnswerContext, path: Fact) -> Thread:

@@ -48,6 +48,7 @@ class Wanted:
     # IDF, for each of the question's terms.
     rarity: Mapping[str, float]
     asks_link: bool
+    asks_fact: bool
     # Those of the context that have one of the question's proper names, or all if it has none.
     passages_on_subject: frozenset[str]
 
@@ -56,7 +57,13 @@ class Wanted:
         fitting = [] if question.unknown_names else [p for p in passages if question.is_named_in(p, any)]
         text = question.worded_like("\n".join(passage.content for passage in fitting[:_READ_WHOLE]))
         rarity = term_rarity(question.search, terms(text))
-        return cls(text, rarity, bool(question.linked), frozenset(passage.id for passage in fitting))
+        return cls(
+            text,
+            rarity,
+            bool(question.linked),
+            bool(question.answer_kind),
+            frozenset(passage.id for passage in fitting),
+        )
 
     def asking(self, part: str) -> "Wanted":
         return replace(self, question=part)

@@ -18,6 +18,9 @@ class Doubt(NamedTuple):
     reason: str
 
 
+UNANSWERED = Doubt("suggested", "It bears on the question, but no answer was found in it.")
+
+
 def make_fact(kind: Literal["local", "global"], steps: Sequence[Hop], heat: float, doubts: Sequence[Doubt]) -> Fact:
     """It is as strong as the gravest of its doubts allows."""
     relation_ids = [step.edge.id for step in steps]

@@ -130,7 +130,8 @@ class _PassageReading:
         self._entities = tables.entities.get(graph.adjacency.named(mentions["there"]), step.search.scope.passages)
         about = graph.adjacency.named(mentions["there"][mentions["about"]])
         titled = [id_ for id_ in about if id_ in self._entities and step.title_likeness(self._entities[id_].name)]
-        named = [span.entity_id for span in (*step.subjects, *step.spans) if span.entity_id in self._entities]
+        within = (s for s in step.spans if any(t.start <= s.start and s.end <= t.end for t in step.subjects))
+        named = [span.entity_id for span in (*step.subjects, *within) if span.entity_id in self._entities]
         self._starts = list(filter(graph.allows, dict.fromkeys([*titled, *named])))
         self._asked = asked_relation(step.without_names)
         own = self._starts[:1] if step.proper_names else ()
@@ -195,7 +196,8 @@ class _PassageReading:
             return None
         ends = _entities_at(self._places(sentence), start, end, sentence)
         types = {self._entities[id_].type for id_ in ends[:1]}
-        if self._kind in ("place", "person") and types.intersection(VALUE_TYPES):
+        lacks_a_name = self._kind == "person" and self._asked and step.proper_names and words.islower()
+        if lacks_a_name or (self._kind in ("place", "person") and types.intersection(VALUE_TYPES)):
             return None
         answer, citation = " ".join(words.split()), self._passage.citation
         reading = Reading(question=step.text, answer=answer, sentence=sentence, start=start, end=end, citation=citation)
@@ -229,7 +231,7 @@ def _entities_at(places: Places, start: int, end: int, sentence: str) -> tuple[s
     shares = {(a, b): (min(end, b) - max(start, a)) / (end - start) for a, b in outermost}
     if most := [span for span in outermost if shares[span] >= _MOSTLY]:
         return (found[most[0]],)
-    if len(outermost) > 1 and re.search(r"\b(?:and|or)\b", sentence[start:end]):
+    if len(outermost) > 1 and 2 * sum(shares.values()) > 1 and re.search(r"\b(?:and|or)\b", sentence[start:end]):
         return tuple(dict.fromkeys(found[span] for span in outermost))
     # "Peekskill, New York" names Peekskill, while "Kari's stepmother" does not name Kari.
     opening = [(a, b) for a, b in outermost if a <= start and not sentence.startswith(_POSSESSIVE, b)]

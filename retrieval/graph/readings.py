@@ -15,11 +15,13 @@ from retrieval.records.graph import Reading
 from retrieval.text.dates import read_date
 from retrieval.text.keys import without_qualifier
 from retrieval.text.numbers import find_amounts
+from retrieval.text.words import terms
 
 _MOST_STEPS = 5
 _BRIDGES_TRIED = 2
 # In the reader's logits.
 _NEARLY = 4.0
+_AS_SURELY = 1.5
 
 
 class Outcome(NamedTuple):
@@ -46,7 +48,7 @@ def find_answer(graph: WeightedGraph) -> Outcome:
             outcomes.append(_follow(graph, question if text == question.text else replace(question, text=text)))
             if outcomes[-1].short_answer:
                 return outcomes[-1]
-        return outcomes[0]
+        return Outcome(None, [way for way in outcomes[0].ways if all(leg.is_sure for leg in way)])
     except ProviderError as error:
         graph.search.fall_back(f"No short answer was looked for. {error}")
         return Outcome()
@@ -70,10 +72,18 @@ def _follow(graph: WeightedGraph, question: Question, before: Sequence[Leg] = ()
             # With no father found, nothing can be said of him.
             return Outcome(None, [before] if before else [])
     # Words that picked nothing out may have been passed over by the reader too.
-    if found := [leg for leg in _read(graph, question, before) if leg.is_sure or not described]:
+    found = [leg for leg in _read(graph, question, before) if leg.is_sure or not described]
+    if found and not any(_is_a_rival(found[0], other) for other in found[1:]):
         leg = found[0]._replace(margin=0.0) if described else found[0]
         return Outcome(leg.reading.answer, [[*before, leg]])
     return Outcome(None, [before] if before else [])
+
+
+def _is_a_rival(best: Leg, other: Leg) -> bool:
+    """Another passage says something else, and as surely."""
+    is_elsewhere = other.reading.citation.passage_id != best.reading.citation.passage_id
+    differs = set(terms(best.reading.answer)).isdisjoint(terms(other.reading.answer))
+    return is_elsewhere and differs and other.score >= best.score - _AS_SURELY
 
 
 def _compare(graph: WeightedGraph, compared: steps.Comparison) -> Outcome:

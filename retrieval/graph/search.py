@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from retrieval.errors import InputError
 from retrieval.graph.arcs import Arcs
-from retrieval.graph.facts import Doubt, weakness
+from retrieval.graph.facts import UNANSWERED, Doubt, weakness
 from retrieval.graph.links import Route, find_links
 from retrieval.graph.pagerank import spread_heat
 from retrieval.graph.paths import links_between, to_hottest, ways_of
@@ -126,7 +126,9 @@ def _doubts(question: Question, starts: Starts, outcome: Outcome) -> list[Doubt]
         return []
     if weak:
         return [Doubt("weak", "Nothing in the documents fits the question well.")]
-    if question.answer_kind or not starts.ids("named", "pinned") or not question.is_mostly_names:
+    if question.answer_kind:
+        return [UNANSWERED]
+    if not starts.ids("named", "pinned") or not question.is_mostly_names:
         return [Doubt("suggested", "It bears on the question, but is not known to answer it.")]
     return []
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from retrieval.graph import weights
 from retrieval.graph.arcs import BY_PASSAGE, Arcs, pair_key, relation_ids, where
-from retrieval.graph.facts import Doubt, hop_doubts, make_fact
+from retrieval.graph.facts import UNANSWERED, Doubt, hop_doubts, make_fact
 from retrieval.graph.links import Route
 from retrieval.graph.paths import Way
 from retrieval.graph.seeds import Starts
@@ -36,6 +36,7 @@ from retrieval.text.sentences import sentence_spans
 
 _BYTES_A_RECORD = 1_200
 _FEWEST_WORDS = 6
+_MOST_OF_THE_QUESTION = 0.8
 
 
 def trace_size(trace: GraphTrace) -> int:
@@ -106,7 +107,12 @@ class Tracer:
                 steps.append(self._hop(here, there, edges))
             else:
                 return None
-        found = [*doubts, *self._bridge_doubts(steps), *self._namesake_doubts(steps), *hop_doubts(steps)]
+        found = [
+            *self._beside(steps, doubts),
+            *self._bridge_doubts(steps),
+            *self._namesake_doubts(steps),
+            *hop_doubts(steps),
+        ]
         return make_fact("local", steps, self.heat(ids[-1]), found)
 
     def way_fact(self, way: Way, doubts: Sequence[Doubt]) -> Fact:
@@ -135,7 +141,7 @@ class Tracer:
         )
         parallel = [e for e in edges if e is not best and {e.source, e.target} == {best.source, best.target}]
         steps = [self._hop(best.source, best.target, [best, *parallel])]
-        return make_fact("global", steps, self.heat(best.target), [*doubts, *hop_doubts(steps)])
+        return make_fact("global", steps, self.heat(best.target), [*self._beside(steps, doubts), *hop_doubts(steps)])
 
     def _hop(self, here: str, there: str, edges: Sequence[Edge], basis: Basis | None = None) -> Hop:
         best, ends = edges[0], self._described([here, there])
@@ -175,6 +181,13 @@ class Tracer:
         )
         return self._hop(here, there, [edge], "sentence" if shared else "section")
 
+    def _beside(self, steps: Sequence[Hop], doubts: Sequence[Doubt]) -> Sequence[Doubt]:
+        """A fact was asked for and not found. A path is then only a lead if one sentence has most of the question."""
+        wording = max(self._graph.question.wording_in(step.edge.description) for step in steps)
+        if UNANSWERED not in doubts or wording >= _MOST_OF_THE_QUESTION:
+            return doubts
+        return [*doubts, Doubt("weak", "No answer was found. This is only near what the question names.")]
+
     def _bridge_doubts(self, steps: Sequence[Hop]) -> Iterator[Doubt]:
         for step, after in pairwise(steps):
             cost = self._graph.bridge_costs[self._adjacency.numbers[step.to_id]]
@@ -183,7 +196,8 @@ class Tracer:
                 reason = f"It passes through “{step.to_name}”, which may not be the same thing in both sentences."
                 yield Doubt("suggested" if is_one_passage else "weak", reason)
             elif cost >= weights.LOOSE_BRIDGE and not is_one_passage:
-                yield Doubt("suggested", f"It passes through “{step.to_name}”, which is a broad term.")
+                is_worded = step.basis == after.basis == "wording"
+                yield Doubt("suggested" if is_worded else "weak", f"It passes through “{step.to_name}”, a broad term.")
 
     def _namesake_doubts(self, steps: Sequence[Hop]) -> Iterator[Doubt]:
         yield from ()

@@ -20,7 +20,7 @@ from retrieval.text.words import terms, tokens
 
 _MAX_SUB_QUERIES = 6
 _BEFORE_A_ROLE = re.compile(r"(?:['’]s(?: \w+)?|\b(?:which|what|how many|how much)) $", re.I)
-_WORD = r"(?:[^\W\d_a-z]|\d)[\w'’.&:!-]*(?<!['’]s)(?<!['’])"
+_WORD = r"(?:[a-z]?[^\W\d_a-z]|\d)[\w'’.&:!-]*(?<!['’]s)(?<!['’])"
 # Capitalised words with the small words and commas between them, and a closing note in brackets.
 _NAME = re.compile(rf"(?<= )[\"“']?{_WORD}(?:,? (?:(?:of|the|de|von|van|la|a|&) )*{_WORD})*[\"”]?(?: \([^()]*\))?")
 _NAME_SHARE = 0.6
@@ -99,7 +99,9 @@ class Question:
         asks_meaning = not self.text.lower().startswith("who") and any(
             entity_key(span.text) == term for span in self.named
         )
-        asks_aspect = any(word in wording.ASPECTS and word.endswith("s") for word in self.text.split()[:6])
+        asks_aspect = not self.text.lower().startswith("how") and any(
+            word in wording.ASPECTS and word.endswith("s") for word in self.text.split()[:6]
+        )
         asks_cause = wording.asks_for_causes(self.text)
         if (
             asks_meaning
@@ -121,7 +123,7 @@ class Question:
         for start, end in sorted([*known, *written]):
             if places and start <= places[-1][1]:
                 places[-1] = (places[-1][0], max(end, places[-1][1]))
-            elif any(map(str.isalpha, self.text[start:end])) and wording.content_words(self.text[start:end]):
+            elif _could_be_a_name(self.text[start:end]):
                 places.append((start, end))
         return places
 
@@ -229,3 +231,8 @@ class Question:
             else:
                 runs.append((token.start, token.end))
         return (*(span.text for span in self.subjects), *(self.text[start:end] for start, end in runs))
+
+
+def _could_be_a_name(words: str) -> bool:
+    """Not a number, the word "I", or a letter in the plural, as in "the four Ps"."""
+    return any(map(str.isalpha, words)) and bool(wording.content_words(words)) and not re.fullmatch("[A-Z]s", words)

@@ -149,6 +149,7 @@ def _opens_a_clause(head: "Token", verb: "Token") -> bool:
 def _is_asked_for(head: "Token", phrase: "Span", kind: AnswerKind | None) -> bool:
     """As "the capital of X" is in "What is the capital of X?", and "the place of…" in "Where was the place of…?"."""
     before, after = head.doc[: phrase.start], head.doc[phrase.end :]
+    before = before[:2] if before[2:].text == "the name of" else before
     if len(before) != 2 or before[1].lemma_ != "be" or after.text.strip("?. "):
         return False
     return before[0].tag_ != "WRB" or (kind_of_noun(head.text) == kind and _clause(head) is None)
