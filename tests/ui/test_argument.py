@@ -7,6 +7,7 @@ from retrieval.records.documents import Citation
 from retrieval.records.graph import Edge, GraphTrace, Hop, Reading, Referent
 from ui.network import offline_html
 from ui.network.argument import Conclusion, argument_html, conclusion_html
+from ui.network.scene import trace_scene
 
 SOURCE = Citation(passage_id="p", document_id="d", source="", original_document="Lives", author="")
 
@@ -85,7 +86,13 @@ def test_a_weak_link_is_never_announced_as_a_link():
     one_named = path(hop("A", "group", "Each group has a name.", basis="sentence"))
     assert "A and group share a passage" in text(argument_html(one_named, conclusion(), lambda _: ""))
     sound = weak.model_copy(update={"strength": "suggested"})
-    assert "A and B are linked through firm Suggested" in text(conclusion_html(conclusion(paths=[sound])))
+    assert "A and B may be linked through firm Suggested" in text(conclusion_html(conclusion(paths=[sound])))
+
+
+def test_a_path_against_its_arrow_is_said_and_drawn_the_way_its_sentence_reads():
+    cause = path(hop("churn", "Delay", "Delay causes churn.", "causes", forward=False))
+    assert text(conclusion_html(conclusion(paths=[cause]))).startswith("Best path Delay causes churn Stated")
+    assert trace_scene(GraphTrace(question="?", paths=(cause,))).spine == ["Delay", "churn"]
 
 
 def test_a_download_says_how_the_search_was_steered():

@@ -29,12 +29,12 @@ def test_a_small_picture_still_holds_every_fact_and_says_what_it_left_out(trace)
     assert f"{len(drawn)} of {len(trace.nodes)} entities drawn" in scene.note
 
 
-def test_the_first_path_reads_from_left_to_right_with_room_for_its_words(trace):
+def test_the_first_path_stands_in_a_row_with_room_for_its_words(trace):
     places, first = positions(trace_scene(trace)), trace.paths[0]
     for step in first.steps:
         (left, one), (right, other) = places[step.from_id], places[step.to_id]
         assert one == other
-        assert right - left > 600 / (first.hops + 1)
+        assert abs(right - left) > 600 / (first.hops + 1)
 
 
 def test_a_fact_may_end_outside_the_sub_graph(trace):

@@ -64,7 +64,7 @@ def _row(fact: Fact, numbers: dict[str, int], leads_to: str) -> None:
         name = plain(step.to_name)
         pieces += [f":gray[{plain(link)}]", f"**{name}**" if step is fact.steps[-1] else name]
     if leads_to != ALL_PATHS:
-        pieces.append(f":{_BADGES[fact.strength]}[· {STRENGTHS[fact.strength].lower()}]")
+        pieces.append(f":{_BADGES[fact.strength]}[·\N{NO-BREAK SPACE}{STRENGTHS[fact.strength].lower()}]")
         if fact.id not in numbers:
             pieces.append(f" \n:gray[{plain(shortened(fact.steps[0].edge.description, 130))}]")
     st.button(" ".join(pieces), f"row_path_{fact.id}", width="stretch", on_click=update, kwargs={"path": leads_to})

@@ -89,7 +89,7 @@ class Conclusion(NamedTuple):
 
 
 def conclusion_html(conclusion: Conclusion) -> str:
-    """The short answer in its sentence; else how two things are linked; else that there is no short answer."""
+    """The short answer in its sentence; else how two things are linked; else the first path, if it is stated."""
     leading = conclusion.leading
     if conclusion.short_answer:
         answering = [path for path in leading if path.answers]
@@ -99,8 +99,14 @@ def conclusion_html(conclusion: Conclusion) -> str:
         return _banner("none", "No link", f"{headline}”." if rest else notice, [], text_html(rest, "hl-muted"))
     if leading and leading[0].connects_named and leading[0].strength != "weak" and not conclusion.readings:
         (first, *bridges, last), reason = leading[0].nodes, text_html(leading[0].reason, "hl-muted")
-        how = f"through {' and '.join(bridges)}" if bridges else "directly"
-        return _banner("link", "Link", f"{first} and {last} are linked {how}", leading, reason)
+        if leading[0].strength == "stated":
+            how = f"are linked through {' and '.join(bridges)}" if bridges else "are linked directly"
+        else:
+            how = f"may be linked through {' and '.join(bridges)}" if bridges else "are discussed together"
+        return _banner("link", "Link", f"{first} and {last} {how}", leading, reason)
+    if leading and leading[0].strength == "stated" and not conclusion.readings:
+        said = "; ".join(map(_statement, leading[0].steps))
+        return _banner("link", "Best path", said, leading, text_html("There is no short answer.", "hl-muted"))
     if conclusion.readings:
         rest = "The first path goes as far towards one as the documents allow."
     elif all(path.strength == "weak" for path in conclusion.paths):
@@ -108,6 +114,11 @@ def conclusion_html(conclusion: Conclusion) -> str:
     else:
         rest = "The paths show what the documents say about the subject."
     return _banner("none", "", "No short answer", [], text_html(rest, "hl-muted"))
+
+
+def _statement(step: Hop) -> str:
+    source, target = (step.from_name, step.to_name) if step.forward else (step.to_name, step.from_name)
+    return f"{source} {step.edge.wording} {target}"
 
 
 def _banner(kind: str, label: str, headline: str, paths: Sequence[Fact], grounds: str) -> str:

@@ -104,6 +104,9 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
     routes = [Route(f.id, numbers.get(f.id), tuple(step.edge.id for step in f.steps), f.strength) for f in facts]
     first = trace.paths[0].steps if trace.paths else ()
     spine = list(dict.fromkeys(id_ for step in first for id_ in (step.from_id, step.to_id)))
+    # Read from left to right against its arrow, "Acme founded by Jo" would become "Jo founded by Acme".
+    if {step.forward for step in first if step.edge.directed} == {False}:
+        spine.reverse()
     landmarks = [id_ for id_ in seeds if id_ in dots]
     return Scene("trace", list(dots.values()), lines, routes, landmarks, _ties(trace), spine, note)
 
