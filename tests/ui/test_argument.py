@@ -83,8 +83,8 @@ def test_a_weak_link_is_never_announced_as_a_link():
     assert text(conclusion_html(conclusion(paths=[weak], notices=[notice]))) == f"No link {notice}"
     assert text(conclusion_html(conclusion(paths=[weak]))) == "No short answer Only weak links were found."
     assert "firm and B share a section" in text(argument_html(weak, conclusion(), lambda _: ""))
-    one_named = path(hop("A", "group", "Each group has a name.", basis="sentence"))
-    assert "A and group share a passage" in text(argument_html(one_named, conclusion(), lambda _: ""))
+    one_named = path(hop("B", "group", "Each group is a group.", basis="sentence"))
+    assert "B and group share a passage" in text(argument_html(one_named, conclusion(), lambda _: ""))
     sound = weak.model_copy(update={"strength": "suggested"})
     assert "A and B may be linked through firm Suggested" in text(conclusion_html(conclusion(paths=[sound])))
 

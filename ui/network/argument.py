@@ -187,8 +187,8 @@ def claim_html(
     basis: Basis = "sentence",
 ) -> str:
     """The relation as a statement, read the way its sentence puts it. `names` has those of its ends, by id."""
-    meant = [referent.words for referent in relation.referents if referent.name in names.values()]
-    marks = marks or spans_of([*names.values(), *meant], relation.description)
+    spellings = ([name, *(r.words for r in relation.referents if r.name == name)] for name in names.values())
+    marks = marks or [span for words in spellings for span in spans_of(words, relation.description)[:1]]
     if is_worded(relation):
         source, target = (f"<b>{escape(names[id_])}</b>" for id_ in (relation.source, relation.target))
         statement = f"{source} <span>{escape(relation.wording)}</span> {target}"
