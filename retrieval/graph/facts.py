@@ -49,18 +49,17 @@ def weakness(strength: Strength) -> int:
 def hop_doubts(steps: Sequence[Hop], *, was_read: bool = False) -> list[Doubt]:
     """`was_read` says that the reader found each hop in its sentence, so that none is a mere coincidence."""
     unworded, doubts = [step for step in steps if step.basis != "wording"], []
+    turns = sum(one != other for one, other in pairwise(step.forward for step in steps if step.basis == "wording"))
     if len(unworded) > 1 and not was_read:
         doubts.append(Doubt("weak", f"In {len(unworded)} of its hops, the two ends merely occur together."))
-    if unworded and len(steps) > 2 and not was_read:
-        doubts.append(Doubt("weak", "It is long, and not every hop is stated."))
+    elif len(steps) > 2 and not was_read and (turns + len(unworded) > 1 or (len(steps) > 3 and (turns or unworded))):
+        doubts.append(Doubt("weak", "It is long, and its hops do not all lead one way."))
+    elif len(steps) > 2 and not was_read and turns:
+        doubts.append(Doubt("suggested", "Each hop is stated, but they do not all lead one way."))
     for step in unworded:
         ends = f"“{step.from_name}” and “{step.to_name}”"
         together = "share a sentence" if step.basis == "sentence" else "share a section that is about one of them"
         doubts.append(Doubt("suggested", f"{ends} {together}. Read it to see how they are linked."))
-    turns = sum(one.forward != other.forward for one, other in pairwise(steps))
-    if len(steps) > 2 and turns and not unworded and not was_read:
-        strength: Strength = "weak" if turns > 1 or len(steps) > 3 else "suggested"
-        doubts.append(Doubt(strength, "Each hop is stated, but they do not lead one way."))
     return doubts
 
 

@@ -58,7 +58,8 @@ def test_ask_gives_the_same_answer_above_the_same_sentences(articles, mode):
     assert (answer.short_answer, answer.readings) == (trace.short_answer, trace.readings)
     assert answer.context.paths[:1] == (trace.paths[:1] if mode == "mix" else ())
     assert answer.response.startswith("**Trieste**")
-    assert [(q.text, q.via) for q in answer.quotations][1] == ("She was born in Trieste.", "Ilse Varga")
+    assert [quotation.via for quotation in answer.quotations] == ["", "Ilse Varga"]
+    assert answer.quotations[1].text.endswith("She was born in Trieste.")
 
 
 @pytest.mark.parametrize(
