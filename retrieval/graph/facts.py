@@ -58,7 +58,7 @@ def hop_doubts(steps: Sequence[Hop], *, was_read: bool = False) -> list[Doubt]:
         doubts.append(Doubt("suggested", "Each hop is stated, but they do not all lead one way."))
     for step in unworded:
         ends = f"“{step.from_name}” and “{step.to_name}”"
-        together = "share a sentence" if step.basis == "sentence" else "share a section that is about one of them"
+        together = "share a sentence" if step.basis == "sentence" else "are in one section"
         doubts.append(Doubt("suggested", f"{ends} {together}. Read it to see how they are linked."))
     return doubts
 

@@ -120,11 +120,11 @@ def _doubts(question: Question, starts: Starts, outcome: Outcome) -> list[Doubt]
         names = " or ".join(f"“{name}”" for name in question.unknown_names)
         search.notices.append(f"The documents do not mention {names}, so what was found is about something else.")
         return [Doubt("weak", f"The documents do not mention {names}.")]
+    if outcome.short_answer is not None or question.linked:
+        # No one passage need fit a question of several hops.
+        return []
     if weak := weakness_notices(search, question.text, list(starts.passages)):
         search.notices += weak
-    if outcome.short_answer is not None:
-        return []
-    if weak:
         return [Doubt("weak", "Nothing in the documents fits the question well.")]
     if question.answer_kind:
         return [UNANSWERED]

@@ -21,7 +21,6 @@ from retrieval.index.names import places_of, shared_sentence
 from retrieval.records.base import assembled, stable_id
 from retrieval.records.extraction import CO_OCCURRENCE
 from retrieval.records.graph import (
-    Basis,
     Edge,
     Entity,
     Fact,
@@ -32,6 +31,7 @@ from retrieval.records.graph import (
     PassageNode,
     Seed,
 )
+from retrieval.records.tables import TableCell
 from retrieval.text.sentences import sentence_spans
 
 _BYTES_A_RECORD = 1_200
@@ -126,7 +126,8 @@ class Tracer:
             else:
                 passage = reading.citation.passage_id
                 similarity = self._graph.passage_similarities(self._adjacency.numbered([passage]))[0]
-                steps.append(self._hop_by_passage(here, there, passage, float(similarity), reading.sentence))
+                step = self._hop_by_passage(here, there, passage, float(similarity), reading.sentence)
+                steps.append(_worded_by_its_row(step, reading.cell) if reading.cell else step)
         found = [*doubts, *self._namesake_doubts(steps), *hop_doubts(steps, was_read=True)]
         if not way.is_sure:
             found.append(Doubt("suggested", "Its sentences may not say quite what was asked. Read them."))
@@ -143,11 +144,12 @@ class Tracer:
         steps = [self._hop(best.source, best.target, [best, *parallel])]
         return make_fact("global", steps, self.heat(best.target), [*self._beside(steps, doubts), *hop_doubts(steps)])
 
-    def _hop(self, here: str, there: str, edges: Sequence[Edge], basis: Basis | None = None) -> Hop:
+    def _hop(self, here: str, there: str, edges: Sequence[Edge]) -> Hop:
         best, ends = edges[0], self._described([here, there])
         meant = [[r.words for r in best.referents if r.name in names] for names in map(self._spellings, ends)]
         spellings = zip(map(self._spellings, ends), meant, strict=True)
         marks = (places_of(best.description, names) or places_of(best.description, words) for names, words in spellings)
+        marked = tuple(sorted(places[0] for places in marks if places))
         return Hop(
             from_id=here,
             from_name=ends[here]["name"],
@@ -156,14 +158,13 @@ class Tracer:
             forward=best.source == here,
             edge=best,
             parallel=tuple(edges[1:]),
-            basis=basis or ("sentence" if best.type == CO_OCCURRENCE else "wording"),
-            marks=tuple(sorted(places[0] for places in marks if places)),
+            basis="wording" if best.type != CO_OCCURRENCE else "sentence" if len(marked) > 1 else "section",
+            marks=marked,
         )
 
     def _hop_by_passage(self, here: str, there: str, passage_id: str, similarity: float, sentence: str = "") -> Hop:
         passage = self._tables.passages.get([passage_id])[passage_id]
-        shared = shared_sentence(sentence or passage.content, self._spellings(here), self._spellings(there))
-        if not (sentence := sentence or shared):
+        if not (sentence := sentence or shared_sentence(passage.content, *map(self._spellings, (here, there)))):
             mentions, said = self._graph.mentions_of([passage_id]), self._tables.mentions.sentences(passage_id)
             about = self._adjacency.named(mentions["there"][mentions["about"]])
             sentence = _read_on(said.get(here if there in about else there, ""), passage.content)
@@ -179,7 +180,7 @@ class Tracer:
             similarity=similarity,
             weight=0.0,
         )
-        return self._hop(here, there, [edge], "sentence" if shared else "section")
+        return self._hop(here, there, [edge])
 
     def _beside(self, steps: Sequence[Hop], doubts: Sequence[Doubt]) -> Sequence[Doubt]:
         """A fact was asked for and not found. A path is then only a lead if one sentence has most of the question."""
@@ -237,6 +238,12 @@ class Tracer:
         )
         known.update(zip(new, assembled(MentionEdge, fields), strict=True))
         return tuple(map(known.__getitem__, pairs))
+
+
+def _worded_by_its_row(step: Hop, cell: TableCell) -> Hop:
+    """A table states its figure: "Acme, total net sales, $5 million"."""
+    worded = {"type": "has", "phrase": " ".join((*cell.group, cell.label)), "directed": True}
+    return step.model_copy(update={"edge": step.edge.model_copy(update=worded), "basis": "wording"})
 
 
 def _read_on(sentence: str, content: str) -> str:
