@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from retrieval.errors import InputError, describe_invalid
 from retrieval.ingest.drafts import Draft, index_drafts
-from retrieval.ingest.extractors import LOCAL, Extracted, extract_locally
+from retrieval.ingest.extractors import LOCAL, Extracted, extract_by_parser
 from retrieval.ingest.passages import stored_chunks
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.sources import Reading, Source, WholeFile, read_path
@@ -69,8 +69,10 @@ def edit_document(resources: Resources, wanted: str, changes: Mapping[str, objec
             stored = tables.documents.stored(document.id)
             assert stored is not None
         edited = replace(stored, overrides=stored.overrides | _valid_changes(stored.metadata, changes))
-        if edited.metadata.model_dump(include=_INDEXED) != stored.metadata.model_dump(include=_INDEXED):
-            _index_again(resources, edited, edited.metadata.title != stored.metadata.title, progress)
+        old, new = stored.metadata, edited.metadata
+        retitled = (old.title, old.subject) != (new.title, new.subject)
+        if retitled or old.model_dump(include=_INDEXED) != new.model_dump(include=_INDEXED):
+            _index_again(resources, edited, retitled, progress)
         else:
             with changing(resources.catalog) as change:
                 change.tables.documents.put(edited, (document.passages, document.entities, document.relations), None)
@@ -116,9 +118,9 @@ def as_replacement(resources: Resources, wanted: str, read: Sequence[Reading]) -
 def _index_again(resources: Resources, document: StoredDocument, retitled: bool, progress: Progress) -> None:
     with resources.catalog.reading() as tables:
         chunks, extractions = stored_chunks(tables, document.id)
-    # The local extractor reads the title. Any other graph was paid for, and is kept.
+    # The local extractor reads the title and the subject. Any other graph was paid for, and is kept.
     if retitled and document.extractor.startswith(LOCAL):
-        extracted = extract_locally(document.metadata.title, chunks)
+        (extracted,) = extract_by_parser(resources, [(document.metadata, chunks)], progress)
     else:
         extracted = Extracted(extractions, document.extractor, document.warnings)
     (outcome,) = index_drafts(resources, [Draft(document, "updated", chunks=chunks, extracted=extracted)], progress)
