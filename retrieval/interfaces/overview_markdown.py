@@ -33,6 +33,7 @@ def profile_markdown(profile: EntityProfile, limit: int) -> str:
     sections = {
         "Facts": facts,
         "Timeline": [f"**{inline(fact.when)}**: {_cited(fact)}" for fact in profile.timeline],
+        "Likely duplicates": [inline(other.name) for other in profile.duplicates],
         "Documents": [f"{inline(each.document)} ({each.passages:,} passages)" for each in profile.documents],
     }
     return "\n\n".join(

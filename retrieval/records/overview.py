@@ -158,6 +158,8 @@ class EntityProfile(Record):
     documents: tuple[Appearance, ...] = ()
     # Earliest first.
     timeline: tuple[DatedFact, ...] = ()
+    # Other entities that may be the same thing, the most mentioned first.
+    duplicates: tuple[Entity, ...] = ()
 
 
 class Cast(Record):

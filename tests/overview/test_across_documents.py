@@ -9,7 +9,7 @@ from retrieval.errors import InputError
 from retrieval.overview.grid import grid_table
 from retrieval.records.filters import Filters
 from retrieval.text.spreadsheet import csv_bytes, xlsx_bytes
-from tests.support import hoplight
+from tests.support import hoplight, write_book
 
 PROFIT = "What was the net profit?"
 
@@ -94,3 +94,11 @@ def test_a_profile_groups_facts_and_orders_the_timeline(reports):
 def test_the_cast_is_cut_to_the_most_mentioned(reports):
     cast = reports.cast("person", limit=1)
     assert ([entity.name for entity in cast.entities], cast.total) == (["Nora Lindqvist"], 2)
+
+
+def test_a_name_spelled_almost_alike_is_offered_until_it_is_merged(library, tmp_path):
+    for number, name in enumerate(["Nora Lindqvist", "Nora Lindquist", "Nora Berg"]):
+        library.add(write_book(tmp_path / f"{number}.md", f"Note {number}", f"{name} founded a ferry line in 1998."))
+    assert [entity.name for entity in library.profile("Nora Lindqvist").duplicates] == ["Nora Lindquist"]
+    library.curate.merge("Nora Lindquist", "Nora Lindqvist")
+    assert library.profile("Nora Lindqvist").duplicates == ()

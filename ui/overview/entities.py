@@ -19,7 +19,7 @@ from ui.network.scene import overview_scene
 from ui.overview.parts import cited_html, load_style, profile_links, to_profile, to_sentences
 from ui.state import bound, read, remembered, update
 from ui.text import counted, plain, shortened, text_html
-from ui.widgets import cut_list, more_button
+from ui.widgets import announce, cut_list, more_button, once_button
 
 _PLURALS = {
     "person": "People",
@@ -121,6 +121,20 @@ def _show_profile(library: Workbench, profile: EntityProfile, filters: Filters) 
             st.subheader("Timeline", anchor=False)
             for fact in cut_list(profile.timeline, f"timeline_{entity.id}", 8, "dated fact"):
                 st.html(text_html(fact.when, "hl-heading") + cited_html(fact, [fact.when]))
+        if profile.duplicates and not library.read_only:
+            _offer_merges(library, profile)
+
+
+def _offer_merges(library: Workbench, profile: EntityProfile) -> None:
+    entity = profile.entity
+    st.subheader("Possibly the same", anchor=False)
+    for other in cut_list(profile.duplicates, f"duplicates_{entity.id}", 3, "likely duplicate"):
+        st.html(
+            text_html(f"{other.name} · {counted(other.passages, 'passage')}", "hl-heading") + _description_html(other)
+        )
+        if once_button(plain(f"Merge into {shortened(entity.name, 40)}"), f"merge_{other.id}_{entity.id}"):
+            announce(f"{library.curate.merge(other.id, entity.id).summary}. You can undo this on Sources.")
+            st.rerun()
 
 
 def _description_html(entity: Entity) -> str:
