@@ -148,10 +148,15 @@ listen("click", ({ target }) => {
 });
 
 // A page completes the address that it was opened with. That is no step for the Back button to retrace.
+// Nor is the half-way address of `st.switch_page`, which sets the parameters first and the page after.
 
 const pushState = history.pushState.bind(history);
+let isUnseenStep = false;
+for (const type of ["pointerdown", "keydown", "popstate"]) listen(type, () => (isUnseenStep = false));
 history.pushState = (state, title, url) => {
   const isSamePage = new URL(url, location.href).pathname === location.pathname;
   const isCompleted = isSamePage && !new URLSearchParams(location.search).has("library");
-  return isCompleted ? history.replaceState(state, title, url) : pushState(state, title, url);
+  const isHalfWay = !isSamePage && isUnseenStep;
+  isUnseenStep = isSamePage && !isCompleted;
+  return isCompleted || isHalfWay ? history.replaceState(state, title, url) : pushState(state, title, url);
 };
