@@ -12,7 +12,7 @@ from retrieval.ingest.failures import dismiss_failures, list_failures, note_outc
 from retrieval.ingest.pipeline import add_sources
 from retrieval.library import Library
 from retrieval.records.base import Progress, no_progress, valid_text
-from retrieval.records.documents import AddOutcome, Document, Failure, Passage
+from retrieval.records.documents import AddOutcome, Document, Failure
 from retrieval.records.filters import Filters
 from retrieval.records.upkeep import Checkup, LlmEstimate, Storage, Upload
 from retrieval.resources import Resources
@@ -198,15 +198,6 @@ class Workbench(Library):
 
     def back_up(self, path: Path, *, overwrite: bool = False) -> None:
         back_up(self._resources, path, overwrite=overwrite)
-
-    def page_picture(self, passage: Passage, password: str | None = None) -> bytes:
-        """A PDF's passage, marked on its page."""
-        from retrieval.ingest.readers.pdf_page import render_page
-
-        pdf = self.browse.original_pdf(passage.document_id)
-        if pdf is None or passage.page is None:
-            raise InputError("The library does not hold this passage's page.")
-        return render_page(pdf, passage.page, passage.content, password, table=passage.table)
 
     def export_graph(self, path: Path) -> None:
         from retrieval.graph.graphml import write_graphml

@@ -5,13 +5,11 @@ from functools import cached_property, lru_cache
 
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
-from retrieval.records.graph import Entity, Relation
 from retrieval.records.overview import Counts, Facets
 from retrieval.workbench import Workbench
 
 # A widget lists this many of the most mentioned entities. Any other can be typed.
 _LISTED_ENTITIES = 2_000
-_KEY_ENTITIES = 40
 
 
 @dataclass(frozen=True)
@@ -34,10 +32,6 @@ class Holdings:
     @cached_property
     def entities(self) -> dict[str, tuple[str, int]]:
         return self.library.browse.entity_names(_LISTED_ENTITIES)
-
-    @cached_property
-    def key_entities(self) -> tuple[list[Entity], list[Relation]]:
-        return self.library.browse.key_entities(_KEY_ENTITIES)
 
     def entity(self, id_or_name: str) -> tuple[str, int]:
         """Its name and number of passages. What is not an id stands for itself."""

@@ -76,6 +76,7 @@ def _read(search: SearchContext, document: Document, text: str) -> GridCell:
         "short_answer": outcome.short_answer,
         "citation": reading.citation,
         "sentence": reading.sentence,
+        "cell": reading.cell,
         "notices": tuple(search.notices),
     }
     if len(amounts) == 1 and 3 * (amounts[0].end - amounts[0].start) >= len(outcome.short_answer):

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from retrieval.records.base import Record
 from retrieval.records.documents import Citation, Passage
 from retrieval.records.graph import Entity, Relation
+from retrieval.records.tables import TableCell
 
 
 class Counts(Record):
@@ -93,6 +94,8 @@ class GridCell(Record):
     document: str
     date: datetime.date | None = None
     sentence: str = ""
+    # For a figure from a table, whose row is then `sentence`.
+    cell: TableCell | None = None
     # The answer as a number, where it is one amount.
     value: float | None = None
     unit: str = ""

@@ -119,7 +119,7 @@ def _cell(cell: GridCell, place: DeltaGenerator) -> None:
 def _open(library: Workbench, cell: GridCell) -> None:
     searched = Searched(library, DocumentsView(q=cell.question, marks=(cell.sentence,)), Filters(), SearchOptions())
     for passage in library.browse.passages([cell.citation.passage_id] if cell.citation else []).values():
-        read_in_context(searched, passage)
+        read_in_context(searched, passage, cell.cell)
 
 
 def _actions(library: Workbench, questions: Sequence[str], cells: Sequence[GridCell]) -> None:
