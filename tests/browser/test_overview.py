@@ -1,0 +1,19 @@
+from playwright.sync_api import expect
+
+from tests.browser.reading import ask, click_on_canvas, parameters
+from tests.browser.running import visit
+
+
+def test_home_opens_a_theme_and_back_returns_from_a_question(page, sample_app, sample):
+    theme = sample.themes()[0]
+    visit(page, sample_app, "")
+    click_on_canvas(page, theme.id)
+    expect(page.get_by_role("heading", name=theme.name)).to_be_visible()
+    expect(page.get_by_text(theme.sentences[0].text).first).to_be_visible()
+    assert parameters(page)["theme"] == [theme.id]
+    at_home = page.url
+    ask(page, "What is this about?")
+    expect(page.locator(".hl-answer .hl-cite").first).to_be_visible()
+    assert parameters(page)["themes"] == [theme.id]
+    page.go_back()
+    expect(page).to_have_url(at_home)
