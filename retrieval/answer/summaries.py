@@ -3,7 +3,7 @@
 from retrieval.answer.context import assemble
 from retrieval.answer.gathering import Found
 from retrieval.answer.quoting import Quoted
-from retrieval.answer.stream import Draft, Funnel
+from retrieval.answer.stream import Draft, Funnel, room_for_context
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import reciprocal_ranks, single
 from retrieval.overview.questions import points, read_overview_question
@@ -22,7 +22,8 @@ def draft_summary(search: SearchContext, answer: Answer, text: str, options: Ans
     funnel.passed("Read the overview", sentences=len(found))
     ranks = reciprocal_ranks(dict.fromkeys(point.sentence.citation.passage_id for point in found))
     entities = [point.entity_id for point in found if point.entity_id]
-    context = assemble(search.within(question.scope), Found(entities), Ranking(single("overview", ranks)), options)
+    ranking, room = Ranking(single("overview", ranks)), room_for_context(search.resources.llm, text, options, ())
+    context = assemble(search.within(question.scope), Found(entities), ranking, options, room)
     funnel.passed("Fit the budget", entities=len(context.entities), passages=len(context.passages))
     numbers = {passage.id: passage.number for passage in context.passages}
     quotations = [

@@ -18,9 +18,9 @@ from retrieval.providers.embedder import Vectors
 from retrieval.stores.tables import Tables
 
 MOST_COMMUNITIES = 24
-_USUAL_COMMUNITIES, _USUAL_PARTS = 20, 7
+_USUAL_COMMUNITIES, _USUAL_PARTS = 23, 7
 _SMALLEST_SPLIT = 8
-_NEIGHBOURS = 20
+_NEIGHBOURS = 12
 # Cosines of wording run far lower than those of meaning.
 _WORDING_WEIGHT = 6.0
 _COMMONEST = 500
@@ -146,7 +146,7 @@ def _detect(edges: list[tuple[str, str, float]], count: int) -> list[list[int]]:
         for node, label in leiden(edges, resolution=resolution, iterations=3, seed=1)[1].items():
             members[label].append(int(node))
         tried.append(sorted(map(sorted, members.values()), key=lambda rows: (-len(rows), rows)))
-        if abs(len(members) - count) <= count / 10:
+        if abs(len(members) - count) <= count / 20:
             break
         resolution *= (count / len(members)) ** 1.3
     return min(tried, key=lambda found: abs(len(found) - count))
