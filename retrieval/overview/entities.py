@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from rapidfuzz import fuzz
 
@@ -17,7 +17,6 @@ from retrieval.stores.tables import Tables
 from retrieval.text.dates import Period, find_dates
 from retrieval.text.words import fold
 
-_MOST_DATES_A_SENTENCE = 2
 _MOST_DUPLICATES = 20
 _LEAST_LIKENESS = 90
 _NUMBER = re.compile(r"\d+")
@@ -32,27 +31,28 @@ def profile_of(tables: Tables, scope: Scope, name_or_id: str) -> EntityProfile:
         raise InputError("No passage that passes the filters mentions this entity.")
     rows = [row for row in tables.relations.of_entity(entity.id) if row.passage_id in scope]
     relations = describe_relations(tables, sorted(rows, key=lambda row: (-row.confidence, row.id)))
+    ends = tables.entities.get({end for row in rows for end in (row.source, row.target)}, scope.passages)
+    names = {id_: end.name for id_, end in ends.items()}
     places, documents = tables.passages.placements(), tables.documents.all()
     links = tables.mentions.of_entities([entity.id])
     counts = Counter(places[link.passage_id].document_id for link in links if link.passage_id in scope)
     return EntityProfile(
         entity=entity,
-        groups=_grouped(tables, scope, entity.id, relations),
+        groups=_grouped(entity.id, relations, names),
         documents=tuple(
             Appearance(document_id=id_, document=documents[id_].label, passages=n) for id_, n in counts.most_common()
         ),
-        timeline=_timeline(relations),
+        timeline=_timeline(relations, names),
         duplicates=tuple(describe_entities(tables, _likely_duplicates(tables, entity), scope).values()),
     )
 
 
-def _grouped(tables: Tables, scope: Scope, entity_id: str, relations: Sequence[Relation]) -> tuple[FactGroup, ...]:
-    """By the relation's normal form, so that "founded" and "had founded" are one. Worded groups first."""
-    others = tables.entities.get({end for r in relations for end in (r.source, r.target)}, scope.passages)
+def _grouped(entity_id: str, relations: Sequence[Relation], names: Mapping[str, str]) -> tuple[FactGroup, ...]:
+    """By wording, with the entities that only share a sentence last."""
     grouped: dict[tuple[str, bool, bool], dict[str, list[Relation]]] = defaultdict(lambda: defaultdict(list))
     for relation in relations:
         is_source, is_worded = relation.source == entity_id, relation.type != CO_OCCURRENCE
-        key = relation.type, is_source or not is_worded, is_worded
+        key = relation.wording, is_source or not is_worded, is_worded
         grouped[key][relation.target if is_source else relation.source].append(relation)
     groups = [
         FactGroup(
@@ -60,7 +60,7 @@ def _grouped(tables: Tables, scope: Scope, entity_id: str, relations: Sequence[R
             outgoing=outgoing,
             worded=worded,
             facts=tuple(
-                EntityFact(other_id=id_, other=others[id_].name, relations=tuple(stating))
+                EntityFact(other_id=id_, other=names[id_], relations=tuple(stating))
                 for id_, stating in sorted(by_other.items(), key=lambda item: -len(item[1]))
             ),
         )
@@ -69,13 +69,15 @@ def _grouped(tables: Tables, scope: Scope, entity_id: str, relations: Sequence[R
     return tuple(sorted(groups, key=lambda g: (not g.worded, -sum(len(f.relations) for f in g.facts), not g.outgoing)))
 
 
-def _timeline(relations: Sequence[Relation]) -> tuple[DatedFact, ...]:
-    """Each sentence that states a fact of the entity, at its first date. One with many dates is no event."""
+def _timeline(relations: Sequence[Relation], names: Mapping[str, str]) -> tuple[DatedFact, ...]:
+    """Each sentence that states a fact of the entity, at its only date, or at the date that the fact leads to."""
     dated: dict[str, tuple[Period, Relation]] = {}
     for relation in relations:
         if relation.type != CO_OCCURRENCE and relation.description not in dated:
             dates = find_dates(relation.description)
-            if 0 < len(dates) <= _MOST_DATES_A_SENTENCE:
+            if len(dates) > 1:
+                dates = [d for d in dates if relation.description[d.start : d.end] == names[relation.target]]
+            if dates:
                 dated[relation.description] = dates[0], relation
     return tuple(
         DatedFact(text=text, citation=relation.citation, when=text[period.start : period.end], date=period.key)
