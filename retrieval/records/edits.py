@@ -5,7 +5,7 @@ from typing import Literal
 
 from retrieval.records.base import Record
 
-EditKind = Literal["merge", "rename", "hide entity", "hide relation"]
+EditKind = Literal["merge", "rename", "hide entity", "hide relation", "split"]
 
 
 class Edit(Record):
@@ -14,7 +14,17 @@ class Edit(Record):
     id: int
     kind: EditKind
     subject: str
-    # The key merged into, or the new name.
+    # The key merged into, the new name, the ids of the documents split off, or a relation's later signatures.
     value: str
     summary: str
     made: datetime
+
+
+class Duplicate(Record):
+    """Two entities that may be one. The one to merge `into` is the better known."""
+
+    entity_id: str
+    name: str
+    into_id: str
+    into_name: str
+    reason: str

@@ -8,7 +8,7 @@ from retrieval.ingest.chunking import CHUNKER_VERSION, embedding_text, split_int
 from retrieval.ingest.drafts import Draft, chunks_of, index_drafts, prepare_drafts
 from retrieval.ingest.embedding import embed_missing
 from retrieval.ingest.estimate import estimate_calls
-from retrieval.ingest.extractors import IMPORTED, LOCAL, Extracted, llm_extractor
+from retrieval.ingest.extractors import IMPORTED, LOCAL, LOCAL_NOW, Extracted, llm_extractor
 from retrieval.ingest.importers.distribution import distribute
 from retrieval.ingest.passages import stored_chunks, texts_to_embed
 from retrieval.providers.embedder import Embedder
@@ -34,6 +34,7 @@ def reindex(resources: Resources, progress: Progress, *, extract: bool = False) 
     with resources.writer(progress):
         with resources.catalog.reading() as tables:
             recorded, indexed, uid = (tables.meta.get(name) for name in ("embedder", "indexed", "uid"))
+            ids = list(tables.documents.all())
             same_terms = tables.meta.get("tokeniser") == TOKENISER
         if recorded is None:
             return ["The library is empty, so there is nothing to index."]
@@ -41,12 +42,26 @@ def reindex(resources: Resources, progress: Progress, *, extract: bool = False) 
         if embedder.spec.model_dump() != recorded or not same_terms:
             done += _move_to(resources, embedder, progress)
         if extract:
-            done += _extract_again(resources, progress)
+            done += _extract_again(resources, ids, progress)
         connector = resources.indexes.connector
         connector.discard_embedded()
         resources.indexes.catch_up(progress, rebuild=True)
     done.append(f"Rebuilt the indexes: {connector.location}.")
     return done + (left_behind(connector, indexed["location"], uid) if indexed else [])
+
+
+def with_old_graph(tables: Tables) -> list[str]:
+    """The ids of the documents whose graph an earlier local extractor made."""
+    extractors = tables.memo.get("extractors", tables.relations.extractors)
+    return [id_ for id_, extractor in extractors.items() if extractor.startswith(LOCAL) and extractor != LOCAL_NOW]
+
+
+def upgrade_graph(resources: Resources, progress: Progress) -> list[str]:
+    """Extract those documents again, locally. Graphs that were imported or paid for are kept."""
+    with resources.writer(progress):
+        with resources.catalog.reading() as tables:
+            ids = with_old_graph(tables)
+        return _extract_again(resources.using_extractor("local"), ids, progress)
 
 
 def estimate_extracting(resources: Resources) -> LlmEstimate:
@@ -142,9 +157,7 @@ def _cut(
     return list(zip(placed, shares, strict=True))
 
 
-def _extract_again(resources: Resources, progress: Progress) -> list[str]:
-    with resources.catalog.reading() as tables:
-        ids = list(tables.documents.all())
+def _extract_again(resources: Resources, ids: list[str], progress: Progress) -> list[str]:
     outcomes = []
     for batch in batched(ids, _DOCUMENTS_A_COMMIT):
         with resources.catalog.reading() as tables:

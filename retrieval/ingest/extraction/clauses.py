@@ -66,6 +66,8 @@ def subjects(verb: Word) -> list[Word]:
         return []
     if verb.dep == "conj" and head.tag.startswith("VB"):
         return subjects(head)
+    if verb.dep in _REDUCED and verb.lower in ("ended", "ending"):
+        return []
     if verb.dep == "acl" and verb.tag in ("VBN", "VBG", "VBD"):
         return _antecedents(head)
     # "Born in Oslo, she ...", "She left, taking the keys" and "She won by cutting prices".
@@ -105,7 +107,7 @@ def predicate_of(sentence: Sentence, verb: Word, usage: Usage) -> Predicate:
         is_parallel = first.tag == verb.tag or (first.tag, verb.tag) == ("VBN", "VBD")
         may_be_passive = not (verb.child("dobj") or first.child("xcomp") or verb.lower in (*BE, "died"))
         if not helpers and is_parallel and (may_be_passive or not first.child("auxpass")):
-            helpers = first.having("aux", "auxpass")
+            helpers = [each for each in first.having("aux", "auxpass") if each.lower not in ("do", "does", "did")]
     is_reduced = first.dep in _REDUCED and not first.child(*SUBJECTS) and all(each.tag == "VBG" for each in helpers)
     is_passive = any(each.dep == "auxpass" for each in helpers)
     is_passive |= is_reduced and not helpers and verb.tag != "VBG" and not verb.child("dobj")
@@ -132,7 +134,7 @@ def predicate_of(sentence: Sentence, verb: Word, usage: Usage) -> Predicate:
 def complements(sentence: Sentence, predicate: Predicate, verb: Word, usage: Usage) -> Objects:
     """Each object of the verb, with the way to it."""
     direct = verb.child("dobj", "attr", "oprd", "acomp")
-    further = [each for each in verb.having("xcomp", "ccomp") if each.index > verb.index and each.tag == "VB"]
+    further = [each for each in verb.having("xcomp", "ccomp", "advcl") if each.index > verb.index and each.tag == "VB"]
     through = predicate
     if direct and is_denied(direct):
         return
@@ -144,7 +146,8 @@ def complements(sentence: Sentence, predicate: Predicate, verb: Word, usage: Usa
         further += direct.having("xcomp")
     else:
         role = verb.child("oprd") if direct.dep == "dobj" else None
-        if not (further or role or _needs_more(verb, usage)):
+        is_induced = further and verb_lemma(verb, usage) in STATEMENT_WORDS["inducing"]
+        if not (is_induced or role or _needs_more(verb, usage)):
             yield from (found for noun in conjuncts(direct) for found in objects(predicate, noun))
         receivers = [word for each in verb.having("dative") if each.index < direct.index for word in words_around(each)]
         through = predicate.then(*receivers, *words_around(direct), form=(singular(direct.lower),))
@@ -192,7 +195,7 @@ def _prepositions(sentence: Sentence, predicate: Predicate, head: Word) -> Objec
         # "In most towns, rents rise" is about the whole clause.
         is_apart = link.index < passed or sentence.at(link.index - 1).text == ","
         is_particular = noun.span is not None and (noun.span.is_value or noun.span.is_name)
-        is_setting = is_particular and link.lower in STATEMENT_WORDS["setting"]
+        is_setting = link.lower in STATEMENT_WORDS["setting"] and (is_particular or link.lower in ("after", "during"))
         if (is_apart and not is_setting and link.dep != "agent") or (link.lower == "between" and noun.child("conj")):
             continue
         extended = predicate.then(*words, form=tuple(each.lower for each in words))
@@ -220,7 +223,7 @@ def objects(predicate: Predicate, noun: Word, depth: int = 0) -> Objects:
         yield predicate, noun
     if classes and span:
         yield from _modifiers(predicate, noun)
-    for link in noun.having("prep") if depth < 3 and not is_value(noun) else ():
+    for link in noun.having("prep") if depth < 3 and not (span and span.type == DATE) else ():
         target = link.child("pobj")
         if (
             target is None

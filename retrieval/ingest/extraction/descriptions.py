@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from retrieval.ingest.extraction.names import PERSON, PLACE
-from retrieval.ingest.extraction.nouns import entity_of, possessor
+from retrieval.ingest.extraction.nouns import conjuncts, entity_of, is_name
 from retrieval.ingest.extraction.sentences import LIKELY, SUBJECTS, Sentence, Span, Statement, Word
+from retrieval.ingest.extraction.wording import OTHER
 from retrieval.records.extraction import DATE
 
 # Dates closer than this after a name are a reign or a term of office.
@@ -19,10 +20,29 @@ def side_statements(sentence: Sentence) -> Iterator[Statement]:
         if word.span.is_name:
             yield from _life(sentence, word, word.span)
             yield from _whereabouts(sentence, word, word.span)
-        owner = possessor(word)
-        if owner and owner.span and not word.span.is_value and owner.lower not in ("its", "their", "our"):
-            whole = entity_of(sentence, word, in_full=False)
-            yield from [Statement(owner.span, "has", whole, "has", LIKELY, is_minor=True)] if owner.unit else []
+        else:
+            yield from _placed(sentence, word)
+        owner = word.child("poss")
+        # "Acme's founder" and "the traders' mood"; a pronoun alone says too little.
+        if owner and owner.span and owner.tag != "PRP$":
+            for each in (each for each in conjuncts(word) if each.span and not each.span.is_value):
+                yield Statement(
+                    owner.span, "has", entity_of(sentence, each, in_full=False), "has", LIKELY, is_minor=True
+                )
+
+
+def _placed(sentence: Sentence, noun: Word) -> Iterator[Statement]:
+    """ "The plant outside Tokyo", where that is the subject and so cannot belong to a verb."""
+    link = sentence.at(noun.index + 1)
+    target = (
+        link.child("pobj")
+        if link.head is noun and link.lower in ("in", "at", "near", "outside", "on", "from")
+        else None
+    )
+    if noun.dep in SUBJECTS and noun.span and not noun.span.is_value and target and target.span and is_name(target):
+        phrase = f"{'are' if noun.tag == 'NNS' else 'is'} {link.lower}"
+        kind = "located in" if link.lower in ("in", "at") else OTHER
+        yield Statement(entity_of(sentence, noun, in_full=False), phrase, target.span, kind, LIKELY, is_minor=True)
 
 
 def _examples(sentence: Sentence, noun: Word, kind: Span) -> Iterator[Statement]:

@@ -164,12 +164,14 @@ def _relation(claim: ClaimedRelation, passage: _Passage, entities: _Entities) ->
     if not ends_named[best]:
         return None
     kind = _label(claim.type.replace("_", " ")).lower() or CO_OCCURRENCE
+    phrase = "" if kind == CO_OCCURRENCE else kind
     confidence = min(1.0, max(0.0, claim.confidence))
     return ExtractedRelation(
         source=source.key,
         target=target.key,
         type=kind,
         directed=kind != CO_OCCURRENCE,
+        phrase=phrase,
         evidence=best.text,
         confidence=confidence if ends_named[best] == 2 else confidence * _ONE_END_CONFIDENCE,
     )

@@ -28,6 +28,8 @@ TYPE_OF_WORD = {
 }
 TITLES = NAME_WORDS["rank"] | NAME_WORDS["address"] | NAME_WORDS["office"]
 
+WELL_KNOWN = {entity_key(short): long for short, long in (pair.split(":") for pair in NAME_WORDS["short"])}
+
 _MAX_NAME_WORDS = 12
 _TYPE_OF_LABEL = {"PERSON": PERSON, "PER": PERSON, "ORG": ORGANISATION, "GPE": PLACE, "LOC": PLACE, "FAC": PLACE}
 _TYPE_OF_LABEL |= {"WORK_OF_ART": "work", "EVENT": "event", "LAW": "law", "PRODUCT": "product"}
@@ -168,6 +170,9 @@ class _Finder:
     def _span(self, first: int, last: int) -> Span:
         span = self._sentence.span(first, last, UNTYPED_NAME)
         label = self._label(last, last) if self._label(first, first) else ""
+        # The pipeline takes any short run of capitals for a country or a state.
+        if label == "GPE" and span.text.isupper() and span.text.isalpha() and span.key not in WELL_KNOWN:
+            return span
         if first == last and self._is_adjective(first):
             span.is_adjective, span.type = True, PLACE if _NATIONALITY.search(span.text) else UNTYPED_NAME
         else:
@@ -264,7 +269,13 @@ class _Finder:
         # A nickname between quotation marks.
         if word.text in ('"', "“") and self._at(index + 2).text in ('"', "”") and self._is_capitalised(index + 1):
             return 4 if self._is_capitalised(index + 3) else 0
-        return 2 if word.text == "," and after.lower in NAME_WORDS["suffix"] | NAME_WORDS["legal"] - {"limited"} else 0
+        return (
+            2
+            if word.text == ","
+            and after.text[:1].isupper()
+            and after.lower in NAME_WORDS["suffix"] | NAME_WORDS["legal"] - {"limited"}
+            else 0
+        )
 
     def _belongs(self, group: list[_Run], run: _Run) -> bool:
         (left_first, left_last), (first, last) = group[-1], run

@@ -1,10 +1,11 @@
 """What a noun in a sentence's tree stands for: its conjuncts, the name beside it, its owner and its whole entity."""
 
 from retrieval.ingest.extraction.names import PLACE
-from retrieval.ingest.extraction.sentences import STATEMENT_WORDS, Sentence, Span, Word
+from retrieval.ingest.extraction.sentences import STATEMENT_WORDS, SUBJECTS, Sentence, Span, Word
 from retrieval.ingest.extraction.terms import MAX_TERM_WORDS
 from retrieval.ingest.extraction.wording import is_denied
 from retrieval.text.keys import entity_key, is_filler, singular
+from retrieval.text.subjects import short_name
 
 
 def is_name(word: Word) -> bool:
@@ -44,6 +45,8 @@ def of_object(noun: Word) -> Word | None:
 def is_portion(noun: Word) -> bool:
     """Such as "many of", "two of" and "a range of"."""
     is_bare = noun.span is None or " " not in noun.span.key
+    if noun.dep in SUBJECTS and is_value(noun):
+        return of_object(noun) is not None
     counts = (noun.tag == "CD" and noun.span is None) or (
         singular(noun.lower) in STATEMENT_WORDS["portion"] and is_bare
     )
@@ -99,5 +102,5 @@ def entity_of(sentence: Sentence, noun: Word, *, in_full: bool) -> Span:
         ):
             text, inner = f"{text} {link.lower} {name}", [span, whole.span]
     if in_full and (owner := possessor(noun)) and owner.span and len(text.split()) <= MAX_TERM_WORDS:
-        text, inner = f"{(owner.span.refers_to or owner.span).text}’s {text}", [*inner, owner.span]
+        text, inner = f"{short_name((owner.span.refers_to or owner.span).text)}’s {text}", [*inner, owner.span]
     return span if text == span.text else Span(span.start, span.end, text, entity_key(text), inner=inner)

@@ -122,7 +122,9 @@ def _join_units(reading: Reading, labels: dict[Sentence, list[names.Label]]) -> 
     long_forms: dict[Sentence, list[names.Stretch]] = {}
     for passage in reading.passages:
         for sentence in passage.sentences:
-            for acronym, first, last in find_acronyms(sentence) if "(" in sentence.text else ():
+            for acronym, first, last in (
+                find_acronyms(sentence) if "(" in sentence.text or ", or " in sentence.text else ()
+            ):
                 passage.acronyms.append(acronym)
                 stretch = (first, last, acronym.long, "Smith" if acronym.long.is_name else "product")
                 long_forms.setdefault(sentence, []).append(stretch)

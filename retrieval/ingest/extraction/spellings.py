@@ -5,7 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from retrieval.ingest.extraction.names import ORGANISATION, PERSON, PLACE, TITLES, TYPE_OF_WORD, type_by_wording
+from retrieval.ingest.extraction.names import (
+    ORGANISATION,
+    PERSON,
+    PLACE,
+    TITLES,
+    TYPE_OF_WORD,
+    WELL_KNOWN,
+    type_by_wording,
+)
 from retrieval.ingest.extraction.sentences import FUNCTION_WORDS, NAME_WORDS, Sentence, Span, Usage
 from retrieval.ingest.extraction.terms import Acronym
 from retrieval.records.extraction import UNTYPED_NAME
@@ -13,7 +21,6 @@ from retrieval.text.keys import entity_key
 
 # A surname stands for a full name only this many sentences after it: a book has many Smiths.
 _SURNAME_REACH = 40
-_WELL_KNOWN = {entity_key(short): long for short, long in (pair.split(":") for pair in NAME_WORDS["short"])}
 _ALSO_CALLED = re.compile(
     r"\s*[,(]?\s*(?:(?:also|better|commonly|formerly|officially|now|or|often|sometimes) )+"
     r"(?:known as |called |spelled |spelt |referred to as )(?:the )?[\"“]?\s?"
@@ -40,8 +47,8 @@ class Spellings:
                 continue
             *words, last = span.text.replace(",", "").split()
             bare = " ".join(words)
-            if span.key in _WELL_KNOWN:
-                key, span.type = entity_key(_WELL_KNOWN[span.key]), type_by_wording(_WELL_KNOWN[span.key]) or span.type
+            if span.key in WELL_KNOWN:
+                key, span.type = entity_key(WELL_KNOWN[span.key]), type_by_wording(WELL_KNOWN[span.key]) or span.type
             elif last.lower() in NAME_WORDS["legal"] and words and words[-1] not in ("and", "&", "The"):
                 key, span.type = span.key if self._usage.written[bare.lower()] else entity_key(bare), ORGANISATION
             else:

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from retrieval.ingest.extraction.clauses import Objects, Predicate, complements, objects, predicate_of, subjects
 from retrieval.ingest.extraction.descriptions import side_statements
-from retrieval.ingest.extraction.names import PLACE, TYPE_OF_WORD
+from retrieval.ingest.extraction.names import PERSON, PLACE, TYPE_OF_WORD
 from retrieval.ingest.extraction.nouns import conjuncts, entity_of, is_name, is_value, meant, name_beside, possessor
 from retrieval.ingest.extraction.sentences import (
     FINITE_VERBS,
     LIKELY,
     STATEMENT_WORDS,
+    SUBJECTS,
     SURE,
     Sentence,
     Span,
@@ -35,6 +36,9 @@ from retrieval.records.extraction import DATE
 from retrieval.text.keys import singular
 
 _MAX_PHRASE_WORDS = 10
+_UNSETTLING = {"that", "say", "says", "said"}.union(
+    *(STATEMENT_WORDS[name] for name in ("denying", "doubting", "supposing", "hedging"))
+)
 _LEADING = ("det", "poss", "nummod", "amod", "quantmod", "advmod", "predet")
 _ARTICLE = re.compile(r"\ban?(?= (\S+))")
 _VOWEL_SOUND = re.compile(r"(?i:[aeio]|u(?!ni[^n]|s[aeu]))|[FHLMNRSX][A-Z]|8|hour|hono")
@@ -45,7 +49,8 @@ def find_statements(sentence: Sentence, usage: Usage) -> list[Statement]:
         return []
     reader = _Reader(sentence, usage)
     found = [*reader.of_verbs(), *reader.of_reasons()]
-    if sentence.text[-1] == "." or any(word.tag in FINITE_VERBS for word in sentence.words):
+    found += reader.of_plain_causes(found)
+    if any(word.tag in FINITE_VERBS and word.child(*SUBJECTS) for word in sentence.words) or found:
         found += [*reader.of_appositions(), *side_statements(sentence)]
     return [each for each in (*found, *reader.ownerships) if each.source.key != each.target.key]
 
@@ -89,9 +94,16 @@ class _Reader:
             )
             if name_beside(head) is word:
                 names, nouns = conjuncts(word) if head.tag == "NNS" else [word], [head]
-            elif is_title and is_name(head) and singular(word.lower) in TYPE_OF_WORD:
+            elif (
+                is_title
+                and head.span
+                and (head.span.type == PERSON or singular(word.lower) in TYPE_OF_WORD)
+                and is_name(head)
+            ):
                 names, nouns = [head], [word]
-            elif is_aside and (is_name(head) or (word.child("det") and not word.child("conj"))):
+            elif is_aside and (
+                is_name(head) or (any(each.lower in ("a", "an") for each in word.children) and not word.child("conj"))
+            ):
                 names, nouns = [head], conjuncts(word)
             else:
                 continue
@@ -129,6 +141,57 @@ class _Reader:
                 is_thing = each.span is not None and not each.span.is_value and each.span.type != PLACE
                 for effect in (effect for effect in effects if is_thing and effect.span and not is_value(effect)):
                     yield self._cause(each, wording, effect, replace(predicate, words=predicate.words[:1]), LIKELY)
+
+    def of_plain_causes(self, found: list[Statement]) -> list[Statement]:
+        """What stands either side of "causes" or "leads to", where the tree gave no cause. The parser often errs here."""
+        sentence = self._sentence
+        is_reported = any(
+            word.dep in ("ccomp", "parataxis") and word.lower in STATEMENT_WORDS["causing"] for word in sentence.words
+        )
+        if (
+            is_reported
+            or any(word.dep == "parataxis" for word in sentence.words)
+            or any(each.type in CAUSAL_TYPES for each in found)
+        ):
+            return []
+        for word in sentence.words:
+            after = sentence.at(word.index + 1)
+            wording = next(
+                (w for w in (f"{word.lower} {after.lower}", word.lower) if w in STATEMENT_WORDS["causing"]), ""
+            )
+            # Without the tree, anything that might deny, suppose or report the claim rules it out.
+            is_relative = (
+                word.lower == "that"
+                and sentence.at(word.index - 1).span
+                and wording == ""
+                and after.lower in STATEMENT_WORDS["causing"]
+            )
+            if (word.lower in _UNSETTLING and not is_relative) or sentence.is_spoken(word):
+                break
+            if not wording:
+                continue
+            before = word.index - 1
+            while sentence.at(before).lower in ("that", "which", "has", "have", "had", "been", *BE):
+                before -= 1
+            left = sentence.at(before)
+            is_passive = after.lower == "by" and word.lower.endswith("ed")
+            start = word.index + 1 + (is_passive or " " in wording)
+            right = next((each for each in sentence.words[start : start + 5] if each.span), None)
+            if right is None or left.span is None or is_value(left) or is_value(right):
+                continue
+            is_direct = all(
+                each.tag[:2] in ("DT", "JJ", "NN", "RB", "VB") and each.lower not in _UNSETTLING
+                for each in sentence.words[start : right.index]
+            )
+            # In "makes firms cause harm" and "causes firms to fail", a noun beside the verb is not its end.
+            goes_on = sentence.at(right.index + 1).lower == "to" and sentence.at(right.index + 2).tag == "VB"
+            is_whole = left.head is None or left.dep != "pobj" or is_passive
+            if is_direct and is_whole and not goes_on and (is_passive or sentence.at(word.index - 1).lower not in BE):
+                cause, effect = (right, left) if is_passive else (left, right)
+                lemma = " ".join((self._usage.lemma(word.lower, "verb") or "", *wording.split()[1:]))
+                if lemma in TYPES:
+                    return [self._cause(cause, lemma, effect, Predicate(word, ()), LIKELY)]
+        return []
 
     def _statements(self, sources: list[Word], ends: Objects) -> Iterator[Statement]:
         for predicate, noun in ends:

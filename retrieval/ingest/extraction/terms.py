@@ -242,17 +242,17 @@ def find_acronyms(sentence: Sentence) -> Iterator[tuple[Acronym, int, int]]:
     With each come the first and last word of its long form.
     """
     for index, word in enumerate(sentence.words):
-        if word.text != "(":
+        if word.text != "(" and (word.text, sentence.at(index + 1).lower) != (",", "or"):
             continue
         inside = index + 1
         while sentence.at(inside).lower in ("or", "the", "“", '"'):
             inside += 1
         short, before = sentence.at(inside), sentence.at(index - 1)
-        if _is_short_form(short.text) and sentence.at(inside + 1).text in (")", ";", ",", "”", '"'):
+        if _is_short_form(short.text) and sentence.at(inside + 1).text in (")", ";", ",", ".", "”", '"'):
             last = index - 1 - (before.text in ('"', "”"))
             if (first := _long_form_start(short.text, sentence.words, last)) is not None:
                 yield Acronym(short.text, _long_form(sentence, first, last)), first, last
-        elif _is_short_form(before.text):
+        elif word.text == "(" and _is_short_form(before.text):
             last = next((i - 1 for i in range(inside, inside + 12) if sentence.at(i).text == ")"), inside - 1)
             if _long_form_start(before.text, sentence.words, last) == inside:
                 yield Acronym(before.text, _long_form(sentence, inside, last)), inside, last

@@ -102,7 +102,10 @@ def _kept_keys(reading: Reading, uses: dict[str, list[Span]], headline: Containe
     for passage in reading.passages:
         for sentence in passage.sentences:
             kept.update(
-                end.key for each in sentence.statements if not each.is_minor for end in (each.source, each.target)
+                end.key
+                for each in sentence.statements
+                if is_short or not each.is_minor
+                for end in (each.source, each.target)
             )
             is_prose = sentence.is_parsed and not is_title_line(sentence)
             for word in sentence.words:

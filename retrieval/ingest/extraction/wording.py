@@ -18,7 +18,7 @@ _IRREGULAR_PASTS = {"lead": "led", "drive": "drove", "bring": "brought", "give":
 _DOUBTS = STATEMENT_WORDS["denying"] | STATEMENT_WORDS["doubting"]
 _REPORTS = re.compile(
     r"(?:^|, )according to\b|\b(?:myth|rumou?r|misconception|fallacy|hypothetical(?:ly)?)\b"
-    r"|\blet[’']s (?:say|assume|suppose)\b",
+    r"|\brespectively\b|^in the event\b|\blet[’']s (?:say|assume|suppose)\b",
     re.IGNORECASE,
 )
 
@@ -54,7 +54,7 @@ def words_of(words: Sequence[Word]) -> str:
 
 
 def states_facts(sentence: Sentence) -> bool:
-    """Questions, suppositions and hearsay state none."""
+    """Questions, suppositions and hearsay state none, and the pairs of "respectively" are easily crossed."""
     first = next((word for word in sentence.words if word.text[0].isalpha()), sentence.words[0])
     return (
         not re.search(r"\?(?![^()]*\))(?!.* is an? )", sentence.text)

@@ -78,6 +78,7 @@ class _Placement:
                     directed=relation.directed,
                     evidence=evidence,
                     confidence=_CONFIDENCE,
+                    phrase=" ".join(relation.type.replace("_", " ").lower().split()) if relation.directed else "",
                 )
             )
             for key, entity in ends.items():

@@ -19,6 +19,7 @@ from retrieval.records.documents import Block
 _Row = dict[str, Any]
 
 _RENAMED_COLUMNS = {"name": "title", "raw_content": "text", "chunk": "text", "document_ids": "document_id"}
+_RENAMED_COLUMNS |= {"raw_data": "metadata"}
 _COLUMNS = frozenset(
     {"id", "title", "type", "description", "text", "source", "target", "document_id", "text_unit_ids"}
     | {"entity_ids", "relationship_ids", "metadata", "creation_date", *_RENAMED_COLUMNS}

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from retrieval.records.edits import Edit, EditKind
 from retrieval.stores.tables.base import Table
 from retrieval.stores.tables.mentions import Redirects
+from retrieval.text.keys import entity_key
 
 
 class EditTable(Table):
@@ -31,7 +32,16 @@ class EditTable(Table):
         self._db.execute("DELETE FROM edits WHERE id = ?", (edit_id,))
 
     def hidden_relations(self) -> set[str]:
-        return set(self._column("SELECT subject FROM edits WHERE kind = 'hide relation'"))
+        signatures = self._column("SELECT subject || ' ' || value FROM edits WHERE kind = 'hide relation'")
+        return set(" ".join(signatures).split())
+
+    def also_hide(self, signature: str, successor: str) -> None:
+        """The edit that hides one relation now hides the one that a new extraction made of it."""
+        self._db.execute(
+            """UPDATE edits SET value = trim(value || ' ' || :successor) WHERE kind = 'hide relation'
+            AND instr(subject || ' ' || value, :signature) AND NOT instr(subject || ' ' || value, :successor)""",
+            {"signature": signature, "successor": successor},
+        )
 
     def redirects(self) -> dict[str, str | None]:
         return self._memo.get("redirects", lambda: dict(self._db.execute("SELECT key, target FROM redirects")))
@@ -41,8 +51,18 @@ class EditTable(Table):
         self._db.executemany("INSERT INTO redirects VALUES (?, ?)", redirects.items())
 
 
-def work_out_redirects(edits: Sequence[Edit], short_forms: Mapping[str, Collection[str]]) -> dict[str, str | None]:
-    """Users' merges come first. A short form then joins its long form, if it has only one meaning."""
+def split_key(key: str, edit: Edit) -> str:
+    """The key that a name has in the documents that the edit split off."""
+    return f"{key}@{edit.id}"
+
+
+def work_out_redirects(
+    edits: Sequence[Edit], short_forms: Mapping[str, Collection[str]], unused: Collection[str] = ()
+) -> dict[str, str | None]:
+    """Users' merges and names come first. A short form then joins its long form, if it has only one meaning.
+
+    `unused` are the keys that no passage has. An edit of one of those goes to the long form that took its place.
+    """
     parents: dict[str, str] = {}
 
     def root(key: str) -> str:
@@ -57,8 +77,19 @@ def work_out_redirects(edits: Sequence[Edit], short_forms: Mapping[str, Collecti
     for edit in edits:
         if edit.kind == "merge":
             merge(edit.subject, edit.value)
-    for short_key in sorted(short_forms.keys() - parents.keys()):
-        if len(meanings := {root(key) for key in short_forms[short_key]}) == 1:
+    for key, name in {edit.subject: edit.value for edit in edits if edit.kind == "rename"}.items():
+        if (new_key := entity_key(name)) and new_key not in parents:
+            merge(new_key, key)
+    edited = set(parents)
+    for short_key in sorted(short_forms):
+        if len(meanings := {root(key) for key in short_forms[short_key]}) > 1:
+            continue
+        if short_key not in edited:
             merge(short_key, meanings.pop())
+        elif short_key in unused:
+            merge(meanings.pop(), short_key)
+    for edit in (edit for edit in edits if edit.kind == "split"):
+        for key in [key for key in parents if root(key) == root(edit.subject)]:
+            merge(split_key(key, edit), split_key(root(edit.subject), edit))
     hidden = {root(edit.subject) for edit in edits if edit.kind == "hide entity"}
     return {key: None if root(key) in hidden else root(key) for key in parents.keys() | hidden}

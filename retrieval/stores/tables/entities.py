@@ -106,9 +106,16 @@ class EntityTable(Table):
         return dict(self._db.execute("SELECT type, count(*) FROM entities GROUP BY type ORDER BY 2 DESC, 1"))
 
     def renames(self) -> dict[str, str]:
-        """Users' names, by entity id."""
-        rows = self._db.execute("SELECT subject, value FROM edits WHERE kind = 'rename' ORDER BY id")
-        return {entity_id(key): name for key, name in rows}
+        """Users' names, by entity id. An entity that was merged into another leaves that one its own name."""
+        return {id_: name for id_, name, is_merged in self._given_names() if not is_merged}
+
+    def _given_names(self) -> list[tuple[str, str, bool]]:
+        rows = self._db.execute(
+            """SELECT coalesce(target, subject), value, subject IN (SELECT subject FROM edits WHERE kind = 'merge')
+            FROM edits LEFT JOIN redirects ON key = subject
+            WHERE id IN (SELECT max(id) FROM edits WHERE kind = 'rename' GROUP BY subject) ORDER BY id"""
+        )
+        return [(entity_id(key), name, bool(is_merged)) for key, name, is_merged in rows]
 
     def refresh(self, ids: Collection[str]) -> list[str]:
         """Summarise these again, and give the ids of those whose rows in the indexes are now out of date."""
@@ -132,7 +139,11 @@ class EntityTable(Table):
             grouped[id_].append(_MentionRow(*mention))
         renames = self.renames()
         redirects = dict(self._db.execute("SELECT key, target FROM redirects"))
-        return {id_: _summary(id_, mentions, renames, redirects) for id_, mentions in grouped.items()}
+        rows = {id_: _summary(id_, mentions, renames, redirects) for id_, mentions in grouped.items()}
+        for id_, name, _ in self._given_names():
+            if id_ in rows and name not in (rows[id_].name, *rows[id_].aliases):
+                rows[id_] = rows[id_]._replace(aliases=tuple(sorted((*rows[id_].aliases, name))))
+        return rows
 
     def _select(self, clause: str, *parameters: object) -> list[EntityRow]:
         rows = self._db.execute(f"SELECT {_COLUMNS} FROM entities {clause}", parameters)

@@ -22,6 +22,11 @@ class Link(NamedTuple):
     about: bool
 
 
+class _Description(NamedTuple):
+    kinds: set[str]
+    neighbours: set[str]
+
+
 def entity_id(key: str) -> str:
     return stable_id("entity", key)
 
@@ -69,9 +74,62 @@ class MentionTable(Table):
     def short_forms(self) -> dict[str, set[str]]:
         """The keys that each short form is spelled out as, somewhere in the library."""
         meanings = defaultdict(set)
-        for short_key, key in self._db.execute("SELECT DISTINCT short_key, key FROM short_forms"):
+        # A person's surname must not take over the town of that name.
+        for short_key, key in self._db.execute(
+            """SELECT DISTINCT short_key, key FROM short_forms s WHERE NOT (
+                EXISTS (SELECT 1 FROM mentions WHERE key = short_key AND type = 'place')
+                AND EXISTS (SELECT 1 FROM mentions WHERE passage_id = s.passage_id AND key = s.key AND type = 'person'))"""
+        ):
             meanings[short_key].add(key)
         return meanings
+
+    def are_namesakes(self, entity_id: str, one_passage_id: str, other_passage_id: str) -> bool:
+        """Whether only its name joins the entity in two documents, which describe different things.
+
+        That is so when both say what it is, their words for that differ, and nothing else is said of it in both.
+        """
+        described = self._memo.get(("described", entity_id), lambda: self._descriptions(entity_id))
+        one, other = described.get(one_passage_id), described.get(other_passage_id)
+        if one is None or other is None or one is other or not (one.kinds and other.kinds):
+            return False
+        return one.kinds.isdisjoint(other.kinds) and one.neighbours.isdisjoint(other.neighbours)
+
+    def _descriptions(self, entity_id: str) -> dict[str, _Description]:
+        """For each passage that mentions the name, what its whole document says of it."""
+        by_document: defaultdict[str, _Description] = defaultdict(lambda: _Description(set(), set()))
+        by_passage = {}
+        for passage_id, document_id, defines, kind, source_id, target_id, target_key in self._db.execute(
+            """SELECT p.id, document_id, defines, r.type, source_id, target_id, target_key
+            FROM mentions m JOIN passages p ON p.id = m.passage_id
+            LEFT JOIN live_relations r ON r.passage_id = p.id AND entity_id IN (source_id, target_id)
+            WHERE entity_id = ? AND m.type <> 'concept'""",
+            (entity_id,),
+        ):
+            by_passage[passage_id] = description = by_document[document_id]
+            description.neighbours.update({source_id, target_id} - {entity_id, None})
+            if defines and kind == "is a" and source_id == entity_id:
+                description.kinds.update(target_key.split())
+        return by_passage
+
+    def documents_of(self, entity_id: str) -> set[str]:
+        query = "SELECT document_id FROM mentions JOIN passages ON id = passage_id WHERE entity_id = ?"
+        return set(self._column(query, entity_id))
+
+    def keys_in_documents(self, document_ids: Iterable[str]) -> dict[str, list[str]]:
+        """The passages of those documents that have each key."""
+        found = defaultdict(list)
+        query = f"SELECT key, id FROM passages JOIN mentions ON id = passage_id WHERE document_id IN {EACH}"
+        for key, passage_id in self._db.execute(query, (each(document_ids),)):
+            found[key].append(passage_id)
+        return found
+
+    def rekey(self, key: str, new_key: str, new_id: str | None, passage_ids: Sequence[str]) -> None:
+        """Give a name another key in these passages, in their mentions and their relations."""
+        values, within = (new_key, new_id, key, each(passage_ids)), f"passage_id IN {EACH}"
+        self._db.execute(f"UPDATE OR REPLACE mentions SET key = ?, entity_id = ? WHERE key = ? AND {within}", values)
+        for end in ("source", "target"):
+            query = f"UPDATE relations SET {end}_key = ?, {end}_id = ? WHERE {end}_key = ? AND {within}"
+            self._db.execute(query, values)
 
     def names(self) -> list[str]:
         return self._column("SELECT DISTINCT name FROM mentions")

@@ -68,6 +68,10 @@ class RelationTable(Table):
             "hidden pairs", lambda: {(id_, frozenset(ends)) for id_, *ends in self._db.execute(query)}
         )
 
+    def extractors(self) -> dict[str, str]:
+        """What made each document's graph, by the document's id."""
+        return dict(self._db.execute("SELECT id, extractor FROM documents"))
+
     def type_counts(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT type, count(*) FROM live_relations GROUP BY type ORDER BY 2 DESC, 1"))
 
@@ -77,6 +81,12 @@ class RelationTable(Table):
     def signature(self, relation_id: str) -> str | None:
         found: str | None = self._value("SELECT signature FROM relations WHERE id = ?", relation_id)
         return found
+
+    def claims(self, passage_ids: Iterable[str], *, hidden_only: bool = False) -> list[tuple[str, str, str, str]]:
+        """The signature, sentence and two keys of each relation in these passages, hidden ones included."""
+        query = f"""SELECT signature, text, source_key, target_key FROM relations r
+            JOIN evidence e ON e.id = evidence_id WHERE r.passage_id IN {EACH} AND hidden >= ?"""
+        return self._db.execute(query, (each(passage_ids), hidden_only)).fetchall()
 
     def extracted(self, passage_id: str) -> list[ExtractedRelation]:
         cursor = self._db.execute(
