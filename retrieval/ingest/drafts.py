@@ -41,6 +41,8 @@ class Draft:
     extracted: Extracted | None = None
     passages: list[NewPassage] = field(default_factory=list)
     failure: str = ""
+    # No LLM is asked about it, whatever the settings say.
+    locally: bool = False
 
 
 def index_drafts(
@@ -96,7 +98,9 @@ def prepare_drafts(resources: Resources, embedder: Embedder, drafts: Sequence[Dr
     wanting = [draft for draft in drafts if draft.extracted is None and not draft.failure]
     _extract_with_parser(resources, wanting, progress)
     by_llm = [
-        (draft, draft.extracted) for draft in wanting if draft.extracted and resources.settings.extractor == "llm"
+        (draft, draft.extracted)
+        for draft in wanting
+        if draft.extracted and not draft.locally and resources.settings.extractor == "llm"
     ]
     if by_llm:
         chunked = [(draft.document.metadata.title, draft.chunks or []) for draft, _ in by_llm]

@@ -88,7 +88,8 @@ class Curator:
                 raise InputError(f"The graph has no relation with the id {relation_id!r}. It may be hidden already.")
             relation = found[0]
             ends = tables.entities.get([relation.source, relation.target])
-            summary = f"Hid the relation “{ends[relation.source].name} {relation.phrase or relation.type} {ends[relation.target].name}”"
+            wording = relation.phrase or relation.type
+            summary = f"Hid the relation “{ends[relation.source].name} {wording} {ends[relation.target].name}”"
             return tables.edits.add("hide relation", signature, "", summary)
 
     def undo(self, edit_id: int | None = None) -> Edit:

@@ -61,7 +61,7 @@ def upgrade_graph(resources: Resources, progress: Progress) -> list[str]:
     with resources.writer(progress):
         with resources.catalog.reading() as tables:
             ids = with_old_graph(tables)
-        return _extract_again(resources.using_extractor("local"), ids, progress)
+        return _extract_again(resources, ids, progress, locally=True)
 
 
 def estimate_extracting(resources: Resources) -> LlmEstimate:
@@ -103,9 +103,7 @@ def _move_to(resources: Resources, embedder: Embedder, progress: Progress) -> li
         fitted = [_fitted(tables, document, embedder) for document in stored_documents(tables, tables.documents.all())]
         names = _given_names(tables)
     drafts = [draft for draft, _ in fitted]
-    prepare_drafts(
-        resources.using_extractor("local"), embedder, drafts, lambda _, done, total: progress("Reading", done, total)
-    )
+    prepare_drafts(resources, embedder, drafts, lambda _, done, total: progress("Reading", done, total))
     if failed := next((draft for draft in drafts if draft.failure), None):
         raise InputError(f"The library was not changed, because of {failed.document.metadata.title}: {failed.failure}")
     with resources.catalog.writing() as tables:
@@ -135,7 +133,7 @@ def _fitted(tables: Tables, document: StoredDocument, embedder: Embedder) -> tup
     title = document.metadata.title
     too_long = [embedder.count_tokens(embedding_text(title, chunk)) > embedder.window for chunk in chunks]
     if any(too_long) and document.extractor.startswith(LOCAL):
-        return Draft(document, "updated"), True
+        return Draft(document, "updated", locally=True), True
     parts = [
         part
         for chunk, extraction, cut in zip(chunks, extractions, too_long, strict=True)
@@ -157,11 +155,12 @@ def _cut(
     return list(zip(placed, shares, strict=True))
 
 
-def _extract_again(resources: Resources, ids: list[str], progress: Progress) -> list[str]:
+def _extract_again(resources: Resources, ids: list[str], progress: Progress, *, locally: bool = False) -> list[str]:
     outcomes = []
     for batch in batched(ids, _DOCUMENTS_A_COMMIT):
         with resources.catalog.reading() as tables:
-            drafts = [Draft(d, "updated") for d in stored_documents(tables, batch) if d.extractor != IMPORTED]
+            documents = [each for each in stored_documents(tables, batch) if each.extractor != IMPORTED]
+        drafts = [Draft(document, "updated", locally=locally) for document in documents]
         outcomes += index_drafts(resources, drafts, progress)
     if failed := [outcome for outcome in outcomes if outcome.status == "failed"]:
         raise InputError(f"{len(failed):,} documents keep their old graph. {failed[0].name}: {failed[0].reason}")

@@ -1,7 +1,7 @@
 import pytest
 
 from retrieval.records.extraction import CO_OCCURRENCE
-from tests.extraction.helpers import extracted, triples
+from tests.extraction.helpers import chunk, extract, extracted, triples
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,6 @@ def test_relations_keep_the_words_of_their_sentence(text, expected):
         "Does advertising increase loyalty?",
         "If advertising increases loyalty, we win.",
         "Advertising would increase loyalty.",
-        "Critics claim that advertising increases loyalty.",
         "It is a myth that advertising increases loyalty.",
         "Advertising allegedly increases loyalty.",
         "“Advertising increases loyalty,” he said.",
@@ -58,3 +57,43 @@ def test_pointers_and_questions_link_nothing(text):
     found = extracted(text)
     assert len(found.mentions) == 2
     assert found.relations == ()
+
+
+def test_a_reported_claim_says_that_it_is_one():
+    (claim,) = [r for r in extracted("Critics claim that advertising increases loyalty.").relations if r.directed]
+    assert (claim.phrase, claim.type) == ("reportedly increases", "reported")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "effect"),
+    [
+        ("Inflation is caused by excess demand.", "excess demand", "inflation"),
+        ("Smoking is one of the leading causes of cancer.", "smoking", "cancer"),
+        ("The outage resulted from a fire.", "fire", "outage"),
+        ("Hepatitis B causes liver cancer.", "hepatitis B", "liver cancer"),
+    ],
+)
+def test_causes_point_to_their_effects(text, cause, effect):
+    assert [(r.source, r.target) for r in extracted(text).relations if r.type == "leads to"] == [
+        (cause.lower(), effect)
+    ]
+
+
+def test_a_life_and_its_pronouns_belong_to_the_title():
+    text = "Ida May Marsh (born 12 March 1966 in Leeds) is a Canadian potter. She is the daughter of Tom Marsh."
+    found = extracted(text, title="Ida Marsh (potter)")
+    assert {(phrase, target) for source, phrase, target in triples(found) if source == "Ida Marsh"} == {
+        ("was born on", "12 March 1966"),
+        ("was born in", "Leeds"),
+        ("is", "Canadian"),
+        ("is a", "potter"),
+        ("is the daughter of", "Tom Marsh"),
+    }
+    assert {(each.words, each.name) for r in found.relations for each in r.referents} == {("She", "Ida Marsh")}
+
+
+def test_we_and_defined_parties_are_those_of_their_own_document():
+    text = 'Fennel Tools Ltd (the "Seller") makes kilns. The Seller supplies Marsh Pottery. We depend on Orbit Metals.'
+    (found,) = extract("report.txt", [chunk(text)], subject="Marsh Pottery Inc.")
+    links = {(r.source, r.phrase, r.target) for r in found.relations}
+    assert {("fennel tool", "supplies", "marsh pottery"), ("marsh pottery", "depend on", "orbit metal")} <= links

@@ -7,6 +7,7 @@ from retrieval.ingest.extraction.nouns import conjuncts, entity_of, is_name
 from retrieval.ingest.extraction.sentences import LIKELY, SUBJECTS, Sentence, Span, Statement, Word
 from retrieval.ingest.extraction.wording import OTHER
 from retrieval.records.extraction import DATE
+from retrieval.text.dates import read_date
 
 # Dates closer than this after a name are a reign or a term of office.
 _SHORTEST_LIFE = 30
@@ -83,11 +84,8 @@ def _life(sentence: Sentence, word: Word, name: Span) -> Iterator[Statement]:
                 break
             aside.append(each)
         cues = {each.lower for each in aside}
-        years = [
-            int(each.unit.key[:4].split("-")[0] or 0)
-            for each in aside
-            if each.unit and each.unit.type == DATE and each.unit.key[:3].isdigit()
-        ]
+        periods = (read_date(each.text) for each in aside if each.unit and each.unit.type == DATE)
+        years = [period.first[0] for period in periods if period]
         has_dash = not cues.isdisjoint(("–", "-", "—", "--"))
         is_life = (
             name.type == PERSON and has_dash and (opens or (len(years) == 2 and years[1] - years[0] > _SHORTEST_LIFE))

@@ -29,13 +29,16 @@ from retrieval.ingest.extraction.wording import (
     inflected,
     is_asserted,
     is_in_asserted,
+    is_reported,
     states_facts,
     words_of,
 )
 from retrieval.records.extraction import DATE
 from retrieval.text.keys import singular
 
-_MAX_PHRASE_WORDS = 10
+_MAX_PHRASE_WORDS = 11
+# The confidence of a claim that the writer only passes on.
+_REPORTED = 0.5
 _UNSETTLING = {"that", "say", "says", "said"}.union(
     *(STATEMENT_WORDS[name] for name in ("denying", "doubting", "supposing", "hedging"))
 )
@@ -64,23 +67,24 @@ class _Reader:
     def of_verbs(self) -> Iterator[Statement]:
         sentence, usage = self._sentence, self._usage
         for verb in sentence.words:
-            if not (verb.tag.startswith("VB") and verb.children and is_asserted(sentence, verb, usage)):
+            if not (verb.tag.startswith("VB") and verb.children):
                 continue
-            if not (sources := subjects(verb)):
-                continue
-            predicate, kind = predicate_of(sentence, verb, usage), verb.child("attr")
-            if (
-                predicate.classes
-                and kind
-                and is_name(kind)
-                and not kind.child("det")
-                and not any(map(is_name, sources))
-            ):
-                # "Her brother was Harry" and "The capital is Oslo" say something of the name.
-                for noun in sources:
-                    yield from self._statements(conjuncts(kind), objects(predicate, noun))
-            else:
-                yield from self._statements(sources, complements(sentence, predicate, verb, usage))
+            if is_asserted(sentence, verb, usage):
+                yield from self._of_verb(verb)
+            elif is_reported(sentence, verb, usage):
+                for claim in self._of_verb(verb):
+                    yield replace(claim, phrase=f"reportedly {claim.phrase}", type="reported", confidence=_REPORTED)
+
+    def _of_verb(self, verb: Word) -> Iterator[Statement]:
+        if not (sources := subjects(verb)):
+            return
+        predicate, kind = predicate_of(self._sentence, verb, self._usage), verb.child("attr")
+        if predicate.classes and kind and is_name(kind) and not kind.child("det") and not any(map(is_name, sources)):
+            # "Her brother was Harry" and "The capital is Oslo" say something of the name.
+            for noun in sources:
+                yield from self._statements(conjuncts(kind), objects(predicate, noun))
+        else:
+            yield from self._statements(sources, complements(self._sentence, predicate, verb, self._usage))
 
     def of_appositions(self) -> Iterator[Statement]:
         """ "Lyon, a French city", "the composer Franz Liszt" and "Acme's founder, Jane Doe"."""
@@ -143,13 +147,13 @@ class _Reader:
                     yield self._cause(each, wording, effect, replace(predicate, words=predicate.words[:1]), LIKELY)
 
     def of_plain_causes(self, found: list[Statement]) -> list[Statement]:
-        """What stands either side of "causes" or "leads to", where the tree gave no cause. The parser often errs here."""
+        """What stands either side of "causes", where the tree gave no cause, as it often fails to."""
         sentence = self._sentence
-        is_reported = any(
+        is_quoted = any(
             word.dep in ("ccomp", "parataxis") and word.lower in STATEMENT_WORDS["causing"] for word in sentence.words
         )
         if (
-            is_reported
+            is_quoted
             or any(word.dep == "parataxis" for word in sentence.words)
             or any(each.type in CAUSAL_TYPES for each in found)
         ):

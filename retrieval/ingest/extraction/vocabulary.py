@@ -11,6 +11,7 @@ from retrieval.ingest.extraction.sentences import (
     FUNCTION_WORDS,
     NAME_WORDS,
     NOUNS,
+    STATEMENT_WORDS,
     SUBJECTS,
     Sentence,
     Span,
@@ -53,6 +54,7 @@ def build_vocabulary(reading: Reading) -> dict[str, Entry]:
     defined = {term.key: term for sentence in reversed(sentences) for term in sentence.defined}
     is_short = len(sentences) <= _SHORT_DOCUMENT
     kept = _kept_keys(reading, uses, headline, is_short) - (frozenset() if is_short else WORDS["vague"])
+    stated = {end.key for sentence in sentences for end in _ends(sentence)}
     types = _stated_types(sentences)
     vocabulary = {}
     for key in sorted(kept | headline.keys()):
@@ -62,7 +64,8 @@ def build_vocabulary(reading: Reading) -> dict[str, Entry]:
             vocabulary[key] = Entry(spans[0].text, spans[0].type, 0.0)
             continue
         is_name = subject.is_name if subject else 2 * sum(span.is_name for span in spans) > len(spans)
-        if not key or (is_filler(key) and not subject):
+        is_general = is_short and key in stated and key in STATEMENT_WORDS["general"]
+        if not key or (is_filler(key) and not subject and not is_general):
             continue
         name = (
             subject.text
@@ -188,7 +191,7 @@ def _stated_types(sentences: list[Sentence]) -> dict[str, str]:
 
 def _salience(key: str, is_name: bool, is_headline: bool, count: int, sentences: int) -> float:
     """Specific entities that recur score best; a bare noun that is on every page scores least."""
-    if key in WORDS["vague"]:
+    if key in WORDS["vague"] or key in STATEMENT_WORDS["general"]:
         return 0.0
     is_compound = " " in key
     base = 0.7 if is_name else 0.55 if is_compound else 0.3

@@ -120,6 +120,17 @@ def is_asserted(sentence: Sentence, verb: Word, usage: Usage) -> bool:
     return False
 
 
+def is_reported(sentence: Sentence, verb: Word, usage: Usage) -> bool:
+    """Whether the clause is what somebody is said to say, in the writer's words and with no doubt of its own."""
+    clause = verb.head if verb.dep == "conj" and verb.head else verb
+    saying = clause.head if clause.dep == "ccomp" else clause.child("parataxis") if clause.head is None else None
+    if saying is None or any(map(is_denied, (verb, clause, saying))) or sentence.is_spoken(verb):
+        return False
+    marks = (mark for each in (clause, *clause.having("advcl")) for mark in each.having("mark"))
+    is_supposed = any(mark.lower in STATEMENT_WORDS["supposing"] for mark in marks)
+    return verb_lemma(saying, usage) in STATEMENT_WORDS["reporting"] and not is_supposed
+
+
 def is_in_asserted(word: Word, usage: Usage) -> bool:
     """Whether the word stands outside every supposition and report. To deny a verb leaves its side clauses true."""
     current: Word | None = word

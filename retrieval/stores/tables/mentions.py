@@ -78,7 +78,7 @@ class MentionTable(Table):
         for short_key, key in self._db.execute(
             """SELECT DISTINCT short_key, key FROM short_forms s WHERE NOT (
                 EXISTS (SELECT 1 FROM mentions WHERE key = short_key AND type = 'place')
-                AND EXISTS (SELECT 1 FROM mentions WHERE passage_id = s.passage_id AND key = s.key AND type = 'person'))"""
+                AND 'person' = (SELECT type FROM mentions WHERE passage_id = s.passage_id AND key = s.key))"""
         ):
             meanings[short_key].add(key)
         return meanings
