@@ -21,7 +21,7 @@ type Tie = tuple[str, str]
 _HALF_CANVAS = np.array([400.0, 245.0])
 _SPOT_SPACING = np.array([27.0, 21.0])
 _BACKBONE_ROOM = np.array([150.0, 66.0])
-_CLEAR_OF_LABELS = np.array([58.0, 36.0])
+_CLEAR_OF_LABELS = np.array([58.0, 40.0])
 _CLEAR_OF_PATHS = 15.0
 # A hop of the first path has room for its words, and the rest of the backbone stays above or below it.
 _SPINE_HOP = 330.0
