@@ -26,7 +26,7 @@ blockquote { margin: 0.4rem 0 0.9rem; padding-left: 0.8rem; border-left: 3px sol
 small { color: #55606e; } .wrong { color: #b42318; } a { color: #0b7285; text-decoration: none; }
 """
 # A kept view's picture, in pixels and characters.
-_NODE_WIDTH, _NODE_HEIGHT, _LINK_WIDTH, _ROW, _LINE, _MARGIN = 140, 46, 130, 54, 13, 8
+_NODE_WIDTH, _NODE_HEIGHT, _LINK_WIDTH, _ROW, _LINE, _MARGIN = 152, 46, 130, 54, 13, 8
 _LINE_LENGTH, _MOST_LINES, _LEAST_SCALE = 19, 3, 0.9
 _LINE_COLOUR, _WRONG_COLOUR = "#667280", "#b42318"
 
@@ -159,7 +159,8 @@ def _link(hop: Hop, left_id: str, x: float, left_y: float, y: float, doubts: Dou
     tip, back = (end, -8) if edge.source == left_id else (start, 8)
     head = f'<path d="M{tip} {y}l{back} -4v8z" fill="{colour}"/>' if edge.directed else ""
     words = _text(f"wrong: {edge.wording}" if is_wrong else edge.wording, (start + end) / 2, y, colour, on_line=True)
-    return f'<path d="M{x} {left_y}H{start}V{y}H{end}" fill="none" stroke="{colour}"/>{head}{words}'
+    trunk = f'<path d="M{x} {left_y}H{start}V{y}" fill="none" stroke="{_LINE_COLOUR}"/>'
+    return f'{trunk}<path d="M{start} {y}H{end}" stroke="{colour}"/>{head}{words}'
 
 
 def _text(text: str, x: float, y: float, colour: str, *, on_line: bool = False) -> str:
