@@ -7,7 +7,7 @@ run: setup
 
 test: lint
 	@sh scripts/browser.sh
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 lint: setup
 	$(BIN)/ruff check .
