@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Literal, NamedTuple, get_args
 
 from retrieval.records.base import stable_id
+from retrieval.records.extraction import REPORTED
 from retrieval.records.graph import Edge, Fact, Hop, Strength
 
 _STRENGTHS: tuple[Strength, ...] = get_args(Strength)
@@ -56,6 +57,8 @@ def hop_doubts(steps: Sequence[Hop], *, was_read: bool = False) -> list[Doubt]:
         doubts.append(Doubt("weak", "It is long, and its hops do not all lead one way."))
     elif len(steps) > 2 and not was_read and turns:
         doubts.append(Doubt("suggested", "Each hop is stated, but they do not all lead one way."))
+    for step in (step for step in steps if step.edge.type == REPORTED):
+        doubts.append(Doubt("suggested", f"The link to “{step.to_name}” is only reported, and not asserted."))
     for step in unworded:
         ends = f"“{step.from_name}” and “{step.to_name}”"
         together = "share a sentence" if step.basis == "sentence" else "are in one section"

@@ -46,6 +46,8 @@ _MOSTLY = 0.6
 _EDGES = " \n.,;:()[]\"“”'"
 _ASIDE = re.compile(r" ?\(|;")
 _BEFORE_A_NAME = re.compile(r"(?:[a-z-]+ ){1,3}(?=[^\W\d_a-z])")
+# How a report speaks of its own subject, which is what the question names.
+_ITSELF = re.compile(r"[Tt]he Company\b(?!’s|'s)|[Ww]e\b")
 _POSSESSIVE = ("'s", "’s")
 
 type Places = dict[str, list[tuple[int, int]]]
@@ -71,7 +73,9 @@ def read_step(graph: WeightedGraph, step: Question, passed: Collection[str]) -> 
     reader, legs = load_reader(step.search.resources.settings.reader_model), list[Leg]()
     for batch in batched(_passages(graph, step), _PASSAGES_AT_ONCE):
         texts = [_as_read(step, passage) for passage, _ in batch]
-        found = reader.read([(step.worded_like(text), text) for text in texts])
+        found = reader.read(
+            [(step.worded_like(passage), text) for (passage, _), text in zip(batch, texts, strict=True)]
+        )
         for (passage, relevance), text, spans in zip(batch, texts, found, strict=True):
             shift = len(text) - len(passage.content)
             inside = [AnswerSpan(start - shift, end - shift, margin) for start, end, margin in spans if start >= shift]
@@ -103,7 +107,7 @@ def _passages(graph: WeightedGraph, step: Question) -> list[tuple[Passage, float
         relevance = [(p, _OWN_RELEVANCE * (1 if p in own else -1) + math.log(shares[p.id])) for p in (*own, *rest)]
     else:
         encoder = load_cross_encoder(search.resources.settings.reranker_model)
-        logits = encoder.score(step.worded_like(ranked[0].content), [_as_read(step, p) for p in ranked]).tolist()
+        logits = encoder.score(step.worded_like(ranked[0]), [_as_read(step, p) for p in ranked]).tolist()
         relevance = sorted(zip(ranked, logits, strict=True), key=lambda pair: -pair[1])
     return relevance[:_PASSAGES_A_STEP]
 
@@ -187,7 +191,8 @@ class _PassageReading:
     def _leg(self, span: AnswerSpan) -> Leg | None:
         step, content = self._step, self._passage.content
         words, sentences = content[span.start : span.end], sentence_spans(content)
-        if step.rarity.keys() >= set(terms(" ".join(content_words(words)))) or not _is_of_kind(words, self._kind):
+        is_echo = step.rarity.keys() >= set(terms(" ".join(content_words(words))))
+        if is_echo or _ITSELF.match(words) or not _is_of_kind(words, self._kind):
             return None
         first = max((start for start, _ in sentences if start <= span.start), default=0)
         last = min((end for _, end in sentences if end >= span.end), default=len(content))

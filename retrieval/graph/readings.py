@@ -115,7 +115,14 @@ def _read(graph: WeightedGraph, step: Question, before: Sequence[Leg]) -> list[L
     """The answers to one step that are likely enough, best first."""
     if step.text != graph.question.text and (figure := _figure(graph, step)):
         return [figure]
-    return read_step(graph, step, {id_ for leg in before for id_ in (leg.start, *leg.ends)})
+    legs = read_step(graph, step, {id_ for leg in before for id_ in (leg.start, *leg.ends)})
+    came_from, are_namesakes = (
+        [leg.reading.citation.passage_id for leg in before[-1:]],
+        graph.search.tables.mentions.are_namesakes,
+    )
+    return [
+        leg for leg in legs if not any(are_namesakes(leg.start, p, leg.reading.citation.passage_id) for p in came_from)
+    ]
 
 
 def _is_a_bridge(graph: WeightedGraph, leg: Leg) -> bool:

@@ -201,7 +201,10 @@ class Tracer:
                 yield Doubt("suggested" if is_worded else "weak", f"It passes through “{step.to_name}”, a broad term.")
 
     def _namesake_doubts(self, steps: Sequence[Hop]) -> Iterator[Doubt]:
-        yield from ()
+        for step, after in pairwise(steps):
+            passages = step.edge.citation.passage_id, after.edge.citation.passage_id
+            if self._tables.mentions.are_namesakes(step.to_id, *passages):
+                yield Doubt("weak", f"Only the name “{step.to_name}” joins two documents. They may be namesakes.")
 
     def _spellings(self, entity_id: str) -> tuple[str, ...]:
         fields = self._described([entity_id])[entity_id]

@@ -116,7 +116,7 @@ class Question:
     @cached_property
     def name_places(self) -> list[tuple[int, int]]:
         """Where its proper names stand, whether or not the library knows them."""
-        known = [(s.start, s.end - 2 * s.text.endswith(("'s", "’s"))) for s in self.named if s.is_name]
+        known = [(span.start, _before_possessive(span)) for span in self.named if span.is_name]
         has_plain_words = any(word.islower() for word in self.text.split()[1:])
         written = [match.span() for match in _NAME.finditer(self.text)] if has_plain_words else []
         places: list[tuple[int, int]] = []
@@ -167,12 +167,21 @@ class Question:
         best = max((2 * len(own & name) / (len(own) + len(name)) for name in names), default=0.0)
         return best if best >= _NAME_SHARE else 0.0
 
-    def worded_like(self, text: str) -> str:
-        """The question, with each entity called what this text calls it."""
-        worded = self.text
+    def worded_like(self, passage: Passage) -> str:
+        """The question, with each entity called as in this passage. A report calls its subject "the company"."""
+        worded, held = self.text, set(terms(passage.content))
+        subject = set(terms(self.search.tables.documents.all()[passage.document_id].subject))
         for span, spellings in reversed(self._spellings.items()):
-            if not set(terms(span.text)) <= set(terms(text)) and (places := places_of(text, spellings)):
-                worded = f"{worded[: span.start]}{text[slice(*places[0])]}{worded[span.end :]}"
+            own = set(terms(span.text))
+            if own <= held:
+                continue
+            if places := places_of(passage.content, spellings):
+                name = passage.content[slice(*places[0])]
+            elif own <= subject:
+                name = "the company"
+            else:
+                continue
+            worded = f"{worded[: span.start]}{name}{worded[_before_possessive(span) :]}"
         return worded
 
     @cached_property
@@ -236,3 +245,7 @@ class Question:
 def _could_be_a_name(words: str) -> bool:
     """Not a number, the word "I", or a letter in the plural, as in "the four Ps"."""
     return any(map(str.isalpha, words)) and bool(wording.content_words(words)) and not re.fullmatch("[A-Z]s", words)
+
+
+def _before_possessive(span: NameSpan) -> int:
+    return span.end - 2 * span.text.endswith(("'s", "’s"))

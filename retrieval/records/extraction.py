@@ -6,6 +6,8 @@ from retrieval.records.base import Record
 from retrieval.records.graph import Referent
 
 CO_OCCURRENCE = "related to"
+# The type of a claim that a sentence passes on without asserting it.
+REPORTED = "reported"
 CONCEPT = "concept"
 # The type of a name whose kind the text does not show.
 UNTYPED_NAME = "name"

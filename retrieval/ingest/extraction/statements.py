@@ -33,12 +33,12 @@ from retrieval.ingest.extraction.wording import (
     states_facts,
     words_of,
 )
-from retrieval.records.extraction import DATE
+from retrieval.records.extraction import DATE, REPORTED
 from retrieval.text.keys import singular
 
 _MAX_PHRASE_WORDS = 11
 # The confidence of a claim that the writer only passes on.
-_REPORTED = 0.5
+_REPORTED_CONFIDENCE = 0.5
 _UNSETTLING = {"that", "say", "says", "said"}.union(
     *(STATEMENT_WORDS[name] for name in ("denying", "doubting", "supposing", "hedging"))
 )
@@ -73,7 +73,9 @@ class _Reader:
                 yield from self._of_verb(verb)
             elif is_reported(sentence, verb, usage):
                 for claim in self._of_verb(verb):
-                    yield replace(claim, phrase=f"reportedly {claim.phrase}", type="reported", confidence=_REPORTED)
+                    yield replace(
+                        claim, phrase=f"reportedly {claim.phrase}", type=REPORTED, confidence=_REPORTED_CONFIDENCE
+                    )
 
     def _of_verb(self, verb: Word) -> Iterator[Statement]:
         if not (sources := subjects(verb)):
