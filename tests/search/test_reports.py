@@ -15,6 +15,7 @@ For the three months ended {day}, 2031
 | --- | --- | --- | --- |
 | Net sales | ${sales} | $380 | $900 |
 | Deferred revenue | 17 | 16 | 30 |
+| Rent recognized during the period | 7 | 6 | 13 |
 | {special} | 55 | 44 | 99 |
 | Other income | (12) | — | 3 |
 | Earnings per share | $1.05 | $0.95 | $2.00 |
@@ -60,6 +61,7 @@ def reports(tmp_path_factory):
         ("What were cargo sales?", "$55 million"),
         ("What is the depth of Luck?", "125 m"),
         ("What were Fjord's cargo sales?", None),
+        ("What was Fjord's rent?", None),
         ("What was Fjord's revenue in Q3 2031?", None),
         ("What was Fjord's other income in Q2 2030?", None),
         ("What was revenue in Q2 2031?", None),
