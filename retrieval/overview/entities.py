@@ -1,25 +1,17 @@
 """Entities with no question asked: one's profile, and the cast of a type."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-
-from rapidfuzz import fuzz
 
 from retrieval.errors import InputError
 from retrieval.index.descriptions import describe_entities, describe_relations
 from retrieval.index.names import find_entities
 from retrieval.index.scope import Scope
-from retrieval.records.extraction import CO_OCCURRENCE, UNTYPED_NAME
-from retrieval.records.graph import Entity, Relation
+from retrieval.records.extraction import CO_OCCURRENCE
+from retrieval.records.graph import Relation
 from retrieval.records.overview import Appearance, Cast, DatedFact, EntityFact, EntityProfile, FactGroup
 from retrieval.stores.tables import Tables
 from retrieval.text.dates import Period, find_dates
-from retrieval.text.words import fold
-
-_MOST_DUPLICATES = 20
-_LEAST_LIKENESS = 90
-_NUMBER = re.compile(r"\d+")
 
 
 def profile_of(tables: Tables, scope: Scope, name_or_id: str) -> EntityProfile:
@@ -43,7 +35,6 @@ def profile_of(tables: Tables, scope: Scope, name_or_id: str) -> EntityProfile:
             Appearance(document_id=id_, document=documents[id_].label, passages=n) for id_, n in counts.most_common()
         ),
         timeline=_timeline(relations, names),
-        duplicates=tuple(describe_entities(tables, _likely_duplicates(tables, entity), scope).values()),
     )
 
 
@@ -83,23 +74,6 @@ def _timeline(relations: Sequence[Relation], names: Mapping[str, str]) -> tuple[
         DatedFact(text=text, citation=relation.citation, when=text[period.start : period.end], date=period.key)
         for text, (period, relation) in sorted(dated.items(), key=lambda item: (item[1][0].first, item[0]))
     )
-
-
-def _likely_duplicates(tables: Tables, entity: Entity) -> list[str]:
-    """Of a type that fits, and spelled almost alike; or, among proper names, one that opens or ends the other."""
-    stats, name = tables.entities.stats(), fold(entity.name)
-    own, found = stats[entity.id], []
-    for id_, spellings in tables.entities.spellings().items():
-        other, types = spellings.partition("\n")[0], {own.type, stats[id_].type}
-        are_names = own.is_name and stats[id_].is_name
-        if id_ == entity.id or own.is_value or (len(types) > 1 and not (are_names and UNTYPED_NAME in types)):
-            continue
-        short, long = sorted((name, other), key=len)
-        is_part = are_names and (long.startswith(f"{short} ") or ("person" in types and long.endswith(f" {short}")))
-        is_alike = fuzz.ratio(name, other, score_cutoff=_LEAST_LIKENESS)
-        if (is_part or is_alike) and _NUMBER.findall(name) == _NUMBER.findall(other):
-            found.append(id_)
-    return found[:_MOST_DUPLICATES]
 
 
 def cast_of(tables: Tables, scope: Scope, types: Collection[str], limit: int) -> Cast:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from retrieval.errors import InputError
 from retrieval.graph.search import search_graph
 from retrieval.index.context import checked_query, run_search
+from retrieval.index.descriptions import describe_entities
 from retrieval.index.scope import resolve_scope
 from retrieval.overview.changes import compare_documents
 from retrieval.overview.entities import cast_of, profile_of
@@ -18,6 +19,7 @@ from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme, ThemeMap
 from retrieval.resources import Resources
+from retrieval.upkeep.curation import Curator
 from retrieval.upkeep.documents import find_document
 from retrieval.upkeep.preferences import Preferences
 
@@ -77,7 +79,11 @@ class Overview:
 
     def profile(self, entity: str, filters: Filters = _NO_FILTERS) -> EntityProfile:
         with self._catalog.reading() as tables:
-            return profile_of(tables, resolve_scope(tables, filters), checked_query(entity))
+            scope = resolve_scope(tables, filters)
+            profile = profile_of(tables, scope, checked_query(entity))
+            pairs = Curator(self._resources).duplicates(own := profile.entity.id)
+            others = describe_entities(tables, [p.into_id if p.entity_id == own else p.entity_id for p in pairs], scope)
+        return profile.model_copy(update={"duplicates": tuple(others.values())})
 
     def cast(self, types: Collection[str], filters: Filters = _NO_FILTERS, limit: int = 50) -> Cast:
         if not 1 <= limit <= _MOST_LISTED:

@@ -117,12 +117,24 @@ def _show_profile(library: Workbench, profile: EntityProfile, filters: Filters) 
         for each in cut_list(profile.documents, f"documents_{entity.id}", 6, "document"):
             link = to_documents("", naming.model_copy(update={"books": (each.document_id,)}))
             link.show(f"{plain(each.document)} :gray[{counted(each.passages, 'passage')}]", ":material/book_2:")
+        if len(profile.documents) > 1 and not library.read_only:
+            _offer_split(library, profile)
         if profile.timeline:
             st.subheader("Timeline", anchor=False)
             for fact in cut_list(profile.timeline, f"timeline_{entity.id}", 8, "dated fact"):
                 st.html(text_html(fact.when, "hl-heading") + cited_html(fact, [fact.when]))
         if profile.duplicates and not library.read_only:
             _offer_merges(library, profile)
+
+
+def _offer_split(library: Workbench, profile: EntityProfile) -> None:
+    entity, labels = profile.entity, {each.document_id: each.document for each in profile.documents}
+    with st.expander("Split off a namesake", type="compact"):
+        question = "Documents in which the name means something else"
+        chosen = st.multiselect(question, labels, format_func=labels.__getitem__, key=f"namesake_{entity.id}")
+        if once_button("Split", f"split_{entity.id}", disabled=not 0 < len(chosen) < len(labels)):
+            announce(f"{library.curate.split(entity.id, chosen).summary}. You can undo this on Sources.")
+            st.rerun()
 
 
 def _offer_merges(library: Workbench, profile: EntityProfile) -> None:

@@ -121,4 +121,14 @@ def changes(before: str, after: str, topic: str, limit: int, as_json: bool) -> N
         show(changes_markdown(found, limit))
 
 
-COMMANDS = (themes, profile, cast, grid, changes)
+@click.command()
+@click.argument("entity")
+@click.argument("documents", metavar="DOCUMENT...", nargs=-1, required=True)
+@library_option
+def split(entity: str, documents: tuple[str, ...]) -> None:
+    """Make what these documents call ENTITY an entity of its own, as for a namesake. `hoplight undo` takes it back."""
+    with open_library(must_exist=True) as library:
+        show(library.curate.split(entity, [library.document(name).id for name in documents]).summary)
+
+
+COMMANDS = (themes, profile, cast, grid, changes, split)

@@ -40,6 +40,7 @@ _SECTIONS = {
     "The graph": (
         ("entities", "graph", "List, merge, rename or hide entities."),
         ("relations", "graph", "List an entity's relations, or hide one."),
+        ("split", "overview", "Split off an entity's namesake, by document."),
         ("edits", "graph", "List the corrections made to the graph."),
         ("undo", "graph", "Take back a correction."),
         ("export", "graph", "Write the entity graph as GraphML."),
