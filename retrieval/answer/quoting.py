@@ -139,8 +139,8 @@ def _side_by_side(wanted: Wanted, pool: Sequence[Excerpt], scorer: ExcerptScorer
 def _best(wanted: Wanted, scored: Sequence[ScoredExcerpt]) -> Thread:
     """The best excerpt, read on a little, then those nearly as good and those that bring more of the question."""
     if wanted.asks_link:
-        # With no path to quote, only an excerpt that speaks of both things can answer.
-        scored = [item for item in scored if wanted.share(item.found) > 1 - _TELLING]
+        # With no path to quote, only an excerpt that speaks of both things, or plainly answers, will do.
+        scored = [item for item in scored if wanted.share(item.found) > 1 - _TELLING or item.logit >= _STATES_IT]
     if not scored or not _is_covered(wanted, scored):
         return []
     first = scored[0]

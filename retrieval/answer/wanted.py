@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from statistics import mode
 from typing import NamedTuple
 
 from retrieval.answer.excerpts import Excerpt
@@ -28,7 +27,6 @@ _ENUMERATION = re.compile(r"(?:, [^,;]{1,45}){2},? (?:and|or) ")
 _NUMBERS = {term: str(n) for n, term in enumerate(terms("two three four five six seven eight nine ten"), 2)}
 _LONGEST_TERM = 5
 _READ_WHOLE = 2
-_PASSAGES_HEARD = 9
 _PLAIN_LETTERS = 0.9
 # On the scale of the cross-encoder's logits, which run from about -11 to 10.
 _WORDING = 4.0
@@ -57,8 +55,8 @@ class Wanted:
     @classmethod
     def of(cls, question: Question, passages: Sequence[Passage]) -> "Wanted":
         fitting = [] if question.unknown_names else [p for p in passages if question.is_named_in(p, any)]
-        # The wording that most of the best passages share.
-        text = mode([question.worded_like(passage) for passage in fitting[:_PASSAGES_HEARD]] or [question.text])
+        is_reworded = question.in_documents_words != question.text or not fitting
+        text = question.in_documents_words if is_reworded else question.worded_like(fitting[0])
         rarity = term_rarity(question.search, terms(text))
         return cls(
             text,

@@ -47,7 +47,7 @@ _EDGES = " \n.,;:()[]\"“”'"
 _ASIDE = re.compile(r" ?\(|;")
 _BEFORE_A_NAME = re.compile(r"(?:[a-z-]+ ){1,3}(?=[^\W\d_a-z])")
 # How a report speaks of its own subject, which is what the question names.
-_ITSELF = re.compile(r"[Tt]he Company\b(?!’s|'s)|[Ww]e\b")
+_ITSELF = re.compile(r"(?:[Tt]he )?Company\b(?!’s|'s)|[Ww]e\b")
 _POSSESSIVE = ("'s", "’s")
 
 type Places = dict[str, list[tuple[int, int]]]

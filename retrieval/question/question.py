@@ -25,6 +25,7 @@ _WORD = r"(?:[a-z]?[^\W\d_a-z]|\d)[\w'’.&:!-]*(?<!['’]s)(?<!['’])"
 _NAME = re.compile(rf"(?<= )[\"“']?{_WORD}(?:,? (?:(?:of|the|de|von|van|la|a|&) )*{_WORD})*[\"”]?(?: \([^()]*\))?")
 _NAME_SHARE = 0.6
 _MOSTLY = 0.5
+_ITS_SUBJECT = "the company"
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,23 @@ class Question:
             if edited
             else []
         )
-        return Query(self.text, (*self.expansions, *(name for name in others if not places_of(self.text, [name]))))
+        return Query(
+            self.in_documents_words, (*self.expansions, *(name for name in others if not places_of(self.text, [name])))
+        )
+
+    @cached_property
+    def in_documents_words(self) -> str:
+        """Where every document in scope is about what it names, they say "the company", and the name tells nothing."""
+        tables, scope = self.search.tables, self.search.scope
+        documents, places = tables.documents.all(), tables.passages.placements()
+        subjects: set[str] = set()
+        for passage_id in places if scope.passages is None else scope.passages:
+            subjects.add(documents[places[passage_id].document_id].subject)
+            if len(subjects) > 1 or "" in subjects:
+                return self.text
+        own = set(terms(" ".join(subjects)))
+        span = next((span for span in self.named if span.is_name and set(terms(span.text)) <= own), None)
+        return f"{self.text[: span.start]}{_ITS_SUBJECT}{self.text[_before_possessive(span) :]}" if span else self.text
 
     @cached_property
     def vector(self) -> Vectors:
@@ -178,7 +195,7 @@ class Question:
             if places := places_of(passage.content, spellings):
                 name = passage.content[slice(*places[0])]
             elif own <= subject:
-                name = "the company"
+                name = _ITS_SUBJECT
             else:
                 continue
             worded = f"{worded[: span.start]}{name}{worded[_before_possessive(span) :]}"
