@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from retrieval.errors import IndexFailedError
-from retrieval.ingest.drafts import Draft, chunks_of, prepare_drafts
+from retrieval.ingest.drafts import Draft, prepare_drafts
 from retrieval.ingest.embedding import embed_missing
-from retrieval.ingest.extractors import LOCAL, extract_locally
+from retrieval.ingest.extractors import LOCAL
 from retrieval.records.base import Progress
 from retrieval.records.upkeep import Checkup
 from retrieval.resources import OTHER_TOKENISER, TOKENISER, Resources
@@ -95,11 +95,7 @@ def _incomplete(tables: Tables) -> list[str]:
 def _complete(resources: Resources, progress: Progress) -> str:
     with resources.catalog.reading() as tables:
         embedder, documents = resources.embedder(tables), list(stored_documents(tables, tables.audit.incomplete()))
-    drafts = []
-    for document in documents:
-        chunks = chunks_of(document.parsed, document.metadata, embedder)
-        extracted = extract_locally(document.metadata.title, chunks)
-        drafts.append(Draft(document, "updated", chunks=chunks, extracted=extracted))
+    drafts = [Draft(document, "updated", locally=True) for document in documents]
     prepare_drafts(resources, embedder, drafts, progress)
     with changing(resources.catalog) as change:
         for draft in drafts:

@@ -10,9 +10,8 @@ import signal
 import sys
 from pathlib import Path
 
-from retrieval.ingest.extractors import extract_locally
 from retrieval.providers.local_embedder import DEFAULT_MODEL, load_local_embedder
-from retrieval.records.documents import Chunk
+from retrieval.providers.parser import load_parser
 from retrieval.settings import Settings
 from retrieval.stores.change import Change
 from retrieval.stores.falkor import GraphIndex
@@ -51,7 +50,7 @@ if __name__ == "__main__":
 
     import_pymilvus()
     load_local_embedder(DEFAULT_MODEL)
-    extract_locally("Warming up", [Chunk(content="Acme sells anvils.", start=0, end=18)])
+    load_parser(Settings().parser_model)
     for line in sys.stdin:
         if (child := os.fork()) == 0:
             carry_out(**json.loads(line))
