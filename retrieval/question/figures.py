@@ -144,7 +144,7 @@ def _telling(text: str) -> frozenset[str]:
     return (
         _keys(bare if tuple(terms(bare)) in _synonyms() else read_time(bare).rest)
         - _listed("optional")
-        - _listed("asking")
+        - _listed("neutral")
     )
 
 
