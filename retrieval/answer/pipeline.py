@@ -58,7 +58,8 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Dra
     if request.history:
         text = stand_alone(search, text, request.history)
         funnel.passed("Read the conversation", messages=len(request.history))
-    question, focus = focused(Question(search, text)) if options.focus else (Question(search, text), None)
+    asked = Question(search, text)
+    question, focus = focused(asked) if options.focus else (asked, None)
     if focus:
         search = question.search
         funnel.passed("Keep to the documents named", documents=len(focus.document_ids))
@@ -69,9 +70,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Dra
         outcome = find_answer(WeightedGraph(question, request.graph_options))
         trace = GraphTrace(question=text, short_answer=outcome.short_answer, readings=outcome.readings)
     else:
-        trace = search_graph(
-            question, request.graph_options.model_copy(update={"focus": options.focus}), request.matching
-        )
+        trace = search_graph(asked, request.graph_options.model_copy(update={"focus": options.focus}), request.matching)
         search.notices += trace.notices
         funnel.passed("Search the graph", starting_points=len(trace.seeds), facts=len(trace.facts))
         keywords = _keywords(trace, options)
