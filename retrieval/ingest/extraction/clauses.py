@@ -195,7 +195,9 @@ def _prepositions(sentence: Sentence, predicate: Predicate, head: Word) -> Objec
         # "In most towns, rents rise" is about the whole clause.
         is_apart = link.index < passed or sentence.at(link.index - 1).text == ","
         is_particular = noun.span is not None and (noun.span.is_value or noun.span.is_name)
-        is_setting = link.lower in STATEMENT_WORDS["setting"] and (is_particular or link.lower in ("after", "during"))
+        is_setting = link.lower in STATEMENT_WORDS["setting"] and (
+            is_particular or link.lower in ("after", "during", "before", "since")
+        )
         if (is_apart and not is_setting and link.dep != "agent") or (link.lower == "between" and noun.child("conj")):
             continue
         extended = predicate.then(*words, form=tuple(each.lower for each in words))
@@ -221,6 +223,9 @@ def objects(predicate: Predicate, noun: Word, depth: int = 0) -> Objects:
     is_role = classes and whole is not None and (is_name(whole) or _is_listed(("be", singular(noun.lower), "of")))
     if span and not (leads_on or is_role):
         yield predicate, noun
+    # "Comes in three colours: red, green and blue".
+    for item in noun.having("appos") if noun.tag == "NNS" and not classes else ():
+        yield from ((predicate, each) for each in conjuncts(item) if item.child("conj") and not is_value(each))
     if classes and span:
         yield from _modifiers(predicate, noun)
     for link in noun.having("prep") if depth < 3 and not (span and span.type == DATE) else ():

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from retrieval.ingest.extraction.names import PERSON, PLACE
 from retrieval.ingest.extraction.nouns import conjuncts, entity_of, is_name
-from retrieval.ingest.extraction.sentences import LIKELY, SUBJECTS, Sentence, Span, Statement, Word
+from retrieval.ingest.extraction.sentences import LIKELY, NAME_WORDS, SUBJECTS, Sentence, Span, Statement, Word
 from retrieval.ingest.extraction.wording import OTHER
 from retrieval.records.extraction import DATE
 from retrieval.text.dates import read_date
+from retrieval.text.keys import entity_key
 
 # Dates closer than this after a name are a reign or a term of office.
 _SHORTEST_LIFE = 30
@@ -19,6 +20,7 @@ def side_statements(sentence: Sentence) -> Iterator[Statement]:
             continue
         yield from _examples(sentence, word, word.span)
         if word.span.is_name:
+            yield from _office(sentence, word, word.span)
             yield from _life(sentence, word, word.span)
             yield from _whereabouts(sentence, word, word.span)
         else:
@@ -32,8 +34,17 @@ def side_statements(sentence: Sentence) -> Iterator[Statement]:
                 )
 
 
+def _office(sentence: Sentence, word: Word, name: Span) -> Iterator[Statement]:
+    """ "Senator Ida Marsh", whose name is stored without the title."""
+    title = sentence.text[word.start : name.start].strip().lower() if not name.refers_to else ""
+    if title and title.split()[-1] in NAME_WORDS["office"]:
+        yield Statement(
+            name, "is", Span(word.start, name.start, title, entity_key(title)), "is a", LIKELY, is_minor=True
+        )
+
+
 def _placed(sentence: Sentence, noun: Word) -> Iterator[Statement]:
-    """ "The plant outside Tokyo", where that is the subject and so cannot belong to a verb."""
+    """ "The plant outside Tokyo", where no verb's wording takes the place in."""
     link = sentence.at(noun.index + 1)
     target = (
         link.child("pobj")

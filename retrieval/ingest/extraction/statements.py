@@ -78,6 +78,18 @@ class _Reader:
                     )
 
     def _of_verb(self, verb: Word) -> Iterator[Statement]:
+        if verb.child("expl") and verb.lower in BE and (thing := verb.child("attr")):
+            # "There is a pier in Leeds": the pier is in Leeds.
+            being = predicate_of(self._sentence, verb, self._usage)
+            for link in (
+                link for noun in (verb, thing) for link in noun.having("prep") if link.lower in ("in", "at", "on")
+            ):
+                places = (
+                    found
+                    for each in link.having("pobj")
+                    for found in objects(being.then(link, form=(link.lower,)), each)
+                )
+                yield from self._statements([each for noun in conjuncts(thing) for each in meant(noun)], places)
         if not (sources := subjects(verb)):
             return
         predicate, kind = predicate_of(self._sentence, verb, self._usage), verb.child("attr")
@@ -191,7 +203,9 @@ class _Reader:
             )
             # In "makes firms cause harm" and "causes firms to fail", a noun beside the verb is not its end.
             goes_on = sentence.at(right.index + 1).lower == "to" and sentence.at(right.index + 2).tag == "VB"
-            is_whole = left.head is None or left.dep != "pobj" or is_passive
+            is_whole = left.head is None or left.dep != "pobj" or is_passive or left.head.lower == "of"
+            if not is_passive and left.head and left.head.lower == "of" and left.head.head and left.head.head.span:
+                left = left.head.head
             if is_direct and is_whole and not goes_on and (is_passive or sentence.at(word.index - 1).lower not in BE):
                 cause, effect = (right, left) if is_passive else (left, right)
                 lemma = " ".join((self._usage.lemma(word.lower, "verb") or "", *wording.split()[1:]))

@@ -101,7 +101,10 @@ def is_asserted(sentence: Sentence, verb: Word, usage: Usage) -> bool:
     if verb.dep == "ccomp":
         between = sentence.text[verb.end : head.start]
         if verb.index < head.index:
-            return ";" in between or ":" in between
+            # Two clauses side by side, unless the second says whose words the first is.
+            is_sentence = head.child(*SUBJECTS) and head.child("dobj", "attr", "auxpass") and not verb.child("mark")
+            is_own = is_sentence and verb_lemma(head, usage) not in (*STATEMENT_WORDS["reporting"], "be")
+            return ";" in between or ":" in between or bool(is_own and "," in between)
         return verb_lemma(head, usage) in STATEMENT_WORDS["factive"] and is_asserted(sentence, head, usage)
     if verb.dep == "advcl":
         opener = verb.child("mark") or next((each for each in verb.having("advmod") if each.tag == "WRB"), None)
@@ -112,6 +115,8 @@ def is_asserted(sentence: Sentence, verb: Word, usage: Usage) -> bool:
             and not is_general
             and (is_in_asserted(head, usage) if opener else is_asserted(sentence, head, usage))
         )
+    if verb.dep in ("dep", "parataxis") and verb.child(*SUBJECTS):
+        return verb_lemma(verb, usage) not in STATEMENT_WORDS["reporting"] and is_in_asserted(head, usage)
     if verb.dep == "pcomp":
         return head.head is not None and is_asserted(sentence, head.head, usage)
     if verb.dep in ("relcl", "acl"):
