@@ -137,3 +137,10 @@ def test_odd_text_is_harmless(text):
 )
 def test_remarks_and_table_rows_define_nothing(text):
     assert not any(mention.defines for mention in extracted(text).mentions)
+
+
+def test_a_letter_or_a_number_makes_another_thing():
+    found = extracted(
+        "Hepatitis A causes jaundice. Type 1 diabetes needs insulin. Type 2 diabetes is caused by obesity."
+    )
+    assert {"hepatitis a", "type 1 diabetes", "type 2 diabetes"} <= {mention.key for mention in found.mentions}

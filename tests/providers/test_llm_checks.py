@@ -55,7 +55,13 @@ def test_evidence_becomes_the_verbatim_sentence(quote):
     found = check(relations=[relation("Acme", "warehouse", quote, "Bought_From", confidence=7)]).extraction
     assert found.relations == (
         ExtractedRelation(
-            source="acme", target="warehouse", type="bought from", directed=True, evidence=PURCHASE, confidence=1
+            source="acme",
+            target="warehouse",
+            type="bought from",
+            phrase="bought from",
+            directed=True,
+            evidence=PURCHASE,
+            confidence=1,
         ),
     )
     assert {mention.key for mention in found.mentions} == {"acme", "warehouse"}

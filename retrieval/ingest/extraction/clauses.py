@@ -58,6 +58,9 @@ type Objects = Iterator[tuple[Predicate, Word]]
 
 def subjects(verb: Word) -> list[Word]:
     subject, head = verb.child(*SUBJECTS), verb.head
+    # "The quarter ended June 30" names a period.
+    if verb.lower in ("ended", "ending") and any(map(is_value, verb.children)):
+        return []
     if subject and subject.lower in _RELATIVES:
         return _antecedents(head) if verb.dep == "relcl" and head else []
     if subject:
@@ -66,8 +69,6 @@ def subjects(verb: Word) -> list[Word]:
         return []
     if verb.dep == "conj" and head.tag.startswith("VB"):
         return subjects(head)
-    if verb.dep in _REDUCED and verb.lower in ("ended", "ending"):
-        return []
     if verb.dep == "acl" and verb.tag in ("VBN", "VBG", "VBD"):
         return _antecedents(head)
     # "Born in Oslo, she ...", "She left, taking the keys" and "She won by cutting prices".
@@ -147,7 +148,8 @@ def complements(sentence: Sentence, predicate: Predicate, verb: Word, usage: Usa
     else:
         role = verb.child("oprd") if direct.dep == "dobj" else None
         is_induced = further and verb_lemma(verb, usage) in STATEMENT_WORDS["inducing"]
-        if not (is_induced or role or _needs_more(verb, usage)):
+        is_claim = verb_lemma(verb, usage) in ("believe", "think")
+        if not (is_induced or is_claim or role or _needs_more(verb, usage)):
             yield from (found for noun in conjuncts(direct) for found in objects(predicate, noun))
         receivers = [word for each in verb.having("dative") if each.index < direct.index for word in words_around(each)]
         through = predicate.then(*receivers, *words_around(direct), form=(singular(direct.lower),))
@@ -221,6 +223,8 @@ def objects(predicate: Predicate, noun: Word, depth: int = 0) -> Objects:
         return
     leads_on = whole is not None and (is_portion(noun) or span is None or is_filler(span.key))
     is_role = classes and whole is not None and (is_name(whole) or _is_listed(("be", singular(noun.lower), "of")))
+    if noun.dep == "pobj" and noun.lower in STATEMENT_WORDS["linking"] and not noun.child("det", "compound", "amod"):
+        span = None
     if span and not (leads_on or is_role):
         yield predicate, noun
     # "Comes in three colours: red, green and blue".

@@ -8,7 +8,7 @@ from retrieval.ingest.extraction.sentences import LIKELY, NAME_WORDS, SUBJECTS, 
 from retrieval.ingest.extraction.wording import OTHER
 from retrieval.records.extraction import DATE
 from retrieval.text.dates import read_date
-from retrieval.text.keys import entity_key
+from retrieval.text.keys import entity_key, is_filler
 
 # Dates closer than this after a name are a reign or a term of office.
 _SHORTEST_LIFE = 30
@@ -27,7 +27,7 @@ def side_statements(sentence: Sentence) -> Iterator[Statement]:
             yield from _placed(sentence, word)
         owner = word.child("poss")
         # "Acme's founder" and "the traders' mood"; a pronoun alone says too little.
-        if owner and owner.span and owner.tag != "PRP$":
+        if owner and owner.span and owner.tag != "PRP$" and not is_filler(word.lower):
             for each in (each for each in conjuncts(word) if each.span and not each.span.is_value):
                 yield Statement(
                     owner.span, "has", entity_of(sentence, each, in_full=False), "has", LIKELY, is_minor=True

@@ -76,9 +76,13 @@ def find_labelled_terms(sentence: Sentence) -> Iterator[Stretch]:
         is_common = before.text.islower() or (index == 1 and not after.text[:1].isupper())
         is_numbered = before.lower in NAME_WORDS["label"] and re.fullmatch(r"\d|I{1,3}|IV", word.text)
         if is_common and ((is_letter and is_noun and not before.lower.endswith("ed")) or is_numbered):
-            span = sentence.span(index - 1, index)
-            span.text = before.lower + " " + word.text.rstrip(".")
-            yield index - 1, index, span, "virus"
+            # "Type 2" is not whole without its "diabetes".
+            last = index + bool(
+                is_numbered and after.text.islower() and after.lower not in FUNCTION_WORDS and before.lower == "type"
+            )
+            span = sentence.span(index - 1, last)
+            span.text = span.text[0].lower() + span.text[1:].rstrip(".")
+            yield index - 1, last, span, "virus"
 
 
 def find_reasons(sentence: Sentence) -> Iterator[Stretch]:
@@ -153,7 +157,8 @@ class _Finder:
             follows_of = self._at(start - 1).lower == "of" and not self._usage.is_lower_case(self._words[start].text)
             is_distinct = end > start or follows_of or (self._is_distinct(self._words[start]) and len(runs) == 1)
             if (start, end) != (first, last) and is_distinct and self._at(start - 1).lower != "and":
-                name.inner.append(self._span(start, end))
+                name.inner.append(part := self._span(start, end))
+                part.type = PLACE if name.type == PLACE and len(runs) == 1 else part.type
         if numbered := self.written_with_number(runs):
             numbered.inner, name.inner = [name, *name.inner], []
             return numbered
@@ -232,6 +237,8 @@ class _Finder:
             return True
         is_labelled = self._label(index, index) in (*_TYPE_OF_LABEL, "NORP")
         if goes_on:
+            if usage.written[word.text] > usage.written[word.lower]:
+                return True
             is_modifier = word.lower in WORDS["empty"] or word.lower.endswith(("ly", "ing", "ed"))
             is_plain = usage.is_ordinary(word.text) and (is_modifier or not usage.lemma(word.lower, "noun"))
             is_common = usage.is_lower_case(word.text) and not usage.written[word.text]
@@ -246,6 +253,9 @@ class _Finder:
         """How many more words the name takes at `index`."""
         word, after = self._at(index), self._at(index + 1)
         if self._is_capitalised(index):
+            return 1
+        # A code, as in "Rule 10b5-1".
+        if word.text[:1].isdigit() and re.search(r"\d[a-z]\d|\d[a-z]-", word.text):
             return 1
         if word.text == "I":
             return int(after.lower in ("of", ",", ".", "(", "and", "was", "is", "'s", ""))

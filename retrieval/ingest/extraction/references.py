@@ -50,6 +50,7 @@ def resolve(
     if subject and is_introduced:
         _type_subject(subject, kinds, sentences, spans)
     spellings.join_short_names(sentences, subject if subject and is_introduced and subject.is_name else owner)
+    settle_types(spans, sentences)
     parties = _parties(sentences, owner, metadata.title)
     context = _Context(subject if is_introduced else None, kinds, parties, usage)
     for sentence in sentences:

@@ -139,7 +139,12 @@ def _heads_term(word: Word) -> bool:
     is_noun = word.tag in NOUNS or (
         word.tag in ("VBG", "JJ", "FW") and word.dep in _ARGUMENTS and not word.child("dobj", "advmod")
     )
-    is_word = not word.stand_in and 1 < len(word.text) <= 40 and word.text[0].isalpha() and "/" not in word.text
+    is_word = (
+        not word.stand_in and 1 < len(word.text) <= 40 and word.text[0].isalpha() and not re.search(r"[/(]", word.text)
+    )
+    is_word &= word.lower not in ("herein", "thereto", "hereof", "thereof") and (
+        word.lower != "relative" or bool(word.child("det", "poss"))
+    )
     return is_noun and is_word and word.lower not in _NEVER_IN_TERM
 
 
