@@ -175,6 +175,12 @@ class Workbench(Library):
 
         return reindex(self._resources, progress, extract=extract)
 
+    def upgrade_graph(self, progress: Progress) -> list[str]:
+        """Extract again the documents whose graph an earlier version made. Says what was done."""
+        from retrieval.upkeep.reindexing import upgrade_graph
+
+        return upgrade_graph(self._resources, progress)
+
     def catch_up(self, progress: Progress) -> None:
         """Index whatever the catalog holds and the indexes do not, as after a restore."""
         with self._resources.writer(progress):

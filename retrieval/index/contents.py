@@ -9,13 +9,11 @@ from retrieval.errors import InputError
 from retrieval.index.descriptions import describe_entities, describe_relations
 from retrieval.index.names import find_entities
 from retrieval.index.scope import resolve_scope
-from retrieval.ingest.extractors import LLM, LOCAL, LOCAL_NOW
 from retrieval.records.documents import Passage
 from retrieval.records.filters import Filters
 from retrieval.records.graph import Entity, Relation
 from retrieval.records.overview import Counts, Facets, OutlineSection
 from retrieval.records.tables import TableCell
-from retrieval.records.upkeep import GraphSources
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
@@ -43,13 +41,12 @@ class Contents:
                 relations=tables.relations.count(),
             )
 
-    def graph_sources(self) -> GraphSources:
+    def old_graphs(self) -> int:
+        """How many documents have a graph that an earlier version's local extractor made."""
+        from retrieval.upkeep.reindexing import with_old_graph
+
         with self._catalog.reading() as tables:
-            counts = tables.documents.extractor_counts()
-        return GraphSources(
-            outdated=sum(count for name, count in counts.items() if name.startswith(LOCAL) and name != LOCAL_NOW),
-            by_llm=sum(count for name, count in counts.items() if name.startswith(LLM)),
-        )
+            return len(with_old_graph(tables))
 
     def facets(self, filters: Filters = _NO_FILTERS) -> Facets:
         """Counted among the passages that pass `filters`; entity and relation types, over the whole library."""

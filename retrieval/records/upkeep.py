@@ -67,10 +67,3 @@ class Storage(Record):
     indexes: str
     embedder: str
     notices: tuple[str, ...] = ()
-
-
-class GraphSources(Record):
-    """How many documents have a graph from an earlier version's local extractor, and how many from an LLM."""
-
-    outdated: int
-    by_llm: int

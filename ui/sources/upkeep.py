@@ -1,6 +1,7 @@
 """The library as a whole: creating, deleting, checking, re-indexing, backing up and restoring."""
 
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from ui.text import counted, plain
 from ui.widgets import announce, once_button
 
 _BUTTON_PIXELS = 200
-_REINDEXING, _IMPROVING = "Indexing the library again", "Improving the graph"
 
 
 def library_buttons(library: Workbench) -> None:
@@ -27,21 +27,17 @@ def library_buttons(library: Workbench) -> None:
 
 
 def offer_better_graph(library: Workbench) -> None:
-    sources = library.browse.graph_sources()
-    if not sources.outdated or library.read_only or jobs_of(library).unfinished():
+    documents = library.browse.old_graphs()
+    if not documents or library.read_only or jobs_of(library).unfinished():
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(
-            f"An earlier version of Hoplight built the graph of {counted(sources.outdated, 'document')}. This one "
-            "finds many more relations. Improving it runs on this machine, and keeps your edits and judgments.",
+            f"An earlier version of Hoplight built the graph of {counted(documents, 'document')}. This one "
+            "words each link as its sentence does. It runs on this machine, and keeps your edits and judgments.",
             icon=":material/upgrade:",
         )
         if once_button("Improve the graph", "improve", type="primary"):
-            if sources.by_llm:
-                # That graph was paid for, so the dialog asks before it is replaced.
-                _reindex(library, extract=True)
-            else:
-                _start_reindexing(library.with_settings(extractor="local"), _IMPROVING, extract=True)
+            _start_job(library, "Improving the graph", library.upgrade_graph)
 
 
 def show_upkeep(library: Workbench) -> None:
@@ -99,15 +95,15 @@ def _reindex(library: Workbench, *, extract: bool) -> None:
         st.info(f"Any text that the {embedder} embedder has not seen is sent to it.", icon=":material/cloud_upload:")
 
     if once_button("Start", "start", type="primary"):
-        _start_reindexing(library, _REINDEXING, extract=extract)
+        _start_job(library, "Indexing the library again", lambda step: library.reindex(extract=extract, progress=step))
 
 
-def _start_reindexing(library: Workbench, title: str, *, extract: bool) -> None:
-    def reindex(progress: Progress) -> Report:
-        first, *more = library.reindex(extract=extract, progress=progress)
+def _start_job(library: Workbench, title: str, work: Callable[[Progress], list[str]]) -> None:
+    def reported(progress: Progress) -> Report:
+        first, *more = work(progress)
         return Report(first, tuple(more))
 
-    jobs_of(library).start(title, reindex)
+    jobs_of(library).start(title, reported)
     st.rerun()
 
 

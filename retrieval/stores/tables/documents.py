@@ -76,9 +76,6 @@ class DocumentTable(Table):
     def ids_by_fingerprint(self, fingerprint: str) -> list[str]:
         return self._column("SELECT id FROM documents WHERE fingerprint = ?", fingerprint)
 
-    def extractor_counts(self) -> dict[str, int]:
-        return dict(self._db.execute("SELECT extractor, count(*) FROM documents GROUP BY extractor"))
-
     def from_file(self, file: str) -> dict[str, str]:
         """Titles by id."""
         return dict(self._db.execute("SELECT id, title FROM documents WHERE file = ?", (file,)))
