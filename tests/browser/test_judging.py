@@ -66,7 +66,9 @@ def test_two_judges_keep_every_grade_when_the_server_is_killed(page, other_page,
     for name, tab in judges.items():
         tab.add_init_script(WATCH)
         visit(tab, app, "judge", passages="keyword", depth=15)
+        on_screen(tab)
         judge_as(tab, name)
+        on_screen(tab)
 
     def grade(keys):
         for key in keys:

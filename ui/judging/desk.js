@@ -50,8 +50,8 @@ class Desk {
     if (isNewPool) {
       this.history = this.history.filter(({ judge }) => judge === data.judge);
       if (!data.tasks.some((task) => isSame(task, this.task))) Object.assign(this, { task: null, missedAt: this.task && Date.now() });
-      // A select box keeps the focus after a choice, and would swallow the first keys.
-      if (isField(document.activeElement)) document.activeElement.blur();
+      // A select box keeps the focus after a choice, and would swallow the first keys. A name being typed keeps it.
+      if (document.activeElement?.matches("input[role=combobox]")) document.activeElement.blur();
     }
     // The item on screen is never replaced from here: only the judge moves on from it.
     if (!this.task) {
