@@ -76,6 +76,14 @@ def test_mail_and_each_of_its_attachments(read_all):
     ]
 
 
+@pytest.mark.parametrize(
+    ("declared", "saved_as"), [("iso-8859-1", "cp1252"), ("us-ascii", "utf-8"), ("x-none", "utf-8")]
+)
+def test_mail_with_a_loose_charset(read, declared, saved_as):
+    mail = f"Subject: A\nContent-Type: text/plain; charset={declared}\n\n“Città”"
+    assert texts(read("a.eml", mail.encode(saved_as)))[1] == "“Città”"
+
+
 def outlook_properties(header, values):
     streams, entries = {}, b""
     for key, value in values.items():
@@ -113,7 +121,7 @@ def test_an_outlook_message(read_all):
         ),
         (
             "a.srt",
-            "\ufeff1\r\n00:00:01,000 --> 00:00:03,000\r\n{\\an8}Ada: Rope & <i>chain</i>\r\n\r\n2"
+            "\ufeff1 \r\n00:00:01,000 --> 00:00:03,000\r\n{\\an8}Ada: Rope & <i>chain</i>\r\n\r\n2"
             "\r\n00:00:03,000 --> 00:00:05,000"
             "\r\ncost < 5.\r\n\r\n3\r\n01:02:03,000 --> 01:02:09,000\r\nIan: Agreed.\r\n",
         ),

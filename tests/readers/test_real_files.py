@@ -51,3 +51,21 @@ def test_the_saved_page_has_no_navigation():
 def test_the_protected_pdf():
     (document,) = read_file(shared("files/password-protected.pdf"), password="openpassword")
     assert document.text.startswith("Lorem ipsum dolor sit amet")
+
+
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("legacy_sample.xls", "year: 2021; freshwater ducks: 150"),
+        ("odf_table_with_title_01.ods", "year: 2021; freshwater ducks: 150"),
+        ("xlsx_01.xlsx", "first (f): 3; header (f) second: 6; header (f) third: 7"),
+        ("xlsx_06_edge_cases_.xlsx", "g1: Overview 2; h1: Purpose 2; i3: Extra 2"),
+        ("xlsx_07_gap_tolerance_.xlsx", "Power system > 1.02; Rated system frequency; Hz; 134"),
+        ("powerpoint_sample.pptx", "R2; Class1 C: True; Class2 A: False"),
+        ("text_document_03.odt", "Column A: Only text; Column B: Owner avatar"),
+        ("msg_simple.msg", "This is a simple email body."),
+    ],
+)
+def test_files_saved_by_office_programs(name, row):
+    (document,) = read_file(shared(f"public/{name}"))
+    assert row in [block.text for block in document.blocks]

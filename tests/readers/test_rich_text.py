@@ -90,7 +90,8 @@ def test_docx(read):
 
 def test_docx_without_heading_styles(read):
     word = docx.Document()
+    word.add_heading("On tea", 0)
     word.add_paragraph("Chapter 2: Water")
     word.add_paragraph().add_run("Hardness").bold = True
     word.add_paragraph("Soft is best.")
-    assert outline(read("a.docx", saved(word))) == [(("Chapter 2: Water", "Hardness"), "Soft is best.")]
+    assert outline(read("a.docx", saved(word))) == [((), "On tea"), (("Chapter 2: Water", "Hardness"), "Soft is best.")]

@@ -56,6 +56,14 @@ LAYOUTS = {
         [["", 2030, "", 2031, ""], ["Port", "In", "Out", "In", "Out"], ["Hull", 1, 2, 3, 4]],
         ["port: Hull; 2030 in: 1; 2030 out: 2; 2031 in: 3; 2031 out: 4"],
     ),
+    "headers over words and figures": (
+        [["Boat", "", "Size", ""], ["Name", "Flag", "Rig", "Length"], ["Tern", "UK", "sloop", 12]],
+        ["boat name: Tern; boat flag: UK; size rig: sloop; size length: 12"],
+    ),
+    "a row of units": (
+        [["Boat", "Length", "Crew"], ["-", "m", "-"], ["Tern", 12, 3]],
+        ["boat: Tern; length m: 12; crew: 3"],
+    ),
     "numbers as headers": (
         [["Nights", 1, 3, 7], ["Cabin", 40, 99, 180], ["Deck", 11, 28, 54]],
         ["nights: Cabin; 1: 40; 3: 99; 7: 180", "nights: Deck; 1: 11; 3: 28; 7: 54"],

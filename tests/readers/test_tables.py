@@ -68,6 +68,7 @@ def test_a_value_knows_its_row_group_headers_and_unit():
         (["Term|Meaning", "Berth|a place to moor", "Draught|depth of a hull"], "Term: Berth; Meaning: a place"),
         (["Ada|2019", "Ian|2021"], "Ada: 2019"),
         (["Pass|Mon|Sun", "Gold|2*free", "Day|4|6"], "Pass: Gold; Mon: free; Sun: free"),
+        (["2*See also:", "Rule 4|Lights"], "See also > Rule 4: Lights"),
         (["Name|Age", "Ada|", "Ian|40"], "Name: Ada"),
         (["1000*Name|1000*Age", "1000*Ian|1000*40"], "Name: Ian; Age: 40"),
     ],

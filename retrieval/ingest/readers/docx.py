@@ -26,6 +26,7 @@ def read(file: File) -> Iterator[ParsedDocument]:
     for name in package.names(r"word/(?:document\d*|footnotes|endnotes)\.xml"):
         _write_out(package.part(name), styles)
         title = title or _printed_title(package.part(name), styles)
+        _unstyle_titles(package.part(name), styles)
     fields = package.properties()
     yield Content(file, package.save(), "docx").outline().document(file, fields, title=title)
 
@@ -66,6 +67,13 @@ def _write_out(root: Element, styles: _Styles) -> None:
             if run.find(_W + "rPr") is None:
                 run.insert(0, etree.Element(_W + "rPr"))
             etree.SubElement(run[0], _W + "b")
+
+
+def _unstyle_titles(root: Element, styles: _Styles) -> None:
+    """anydoc takes the Title style for a heading, which would hide that the document has no others."""
+    for style in list(root.iterfind(f"{_W}body/{_W}p/{_W}pPr/{_W}pStyle")):
+        if _style_name(style.getparent().getparent(), styles) in ("title", "subtitle"):
+            style.getparent().remove(style)
 
 
 def _write_out_run(run: Element, styles: _Styles) -> None:

@@ -13,7 +13,7 @@ from retrieval.ingest.readers.decoding import clean_line, decode_text
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.html_tree import Node, parse_markup, write_out
 from retrieval.ingest.readers.labels import section_label
-from retrieval.ingest.readers.markup import Item, add_items, items, text_of
+from retrieval.ingest.readers.markup import PageItem, add_items, items, text_of
 from retrieval.ingest.readers.outline import Outline
 from retrieval.records.documents import ParsedDocument
 
@@ -90,7 +90,7 @@ def _contents(archive: zipfile.ZipFile, package_path: str, manifest: list[Node])
             yield entry(path, href, level, point.findtext("{*}navLabel/{*}text", ""))
 
 
-def _chapter_items(archive: zipfile.ZipFile, path: str, file: File) -> list[Item]:
+def _chapter_items(archive: zipfile.ZipFile, path: str, file: File) -> list[PageItem]:
     root = parse_markup(decode_text(archive.read(path), path))
     write_out(root, file)
     for element in list(root.iterdescendants()):
@@ -99,27 +99,27 @@ def _chapter_items(archive: zipfile.ZipFile, path: str, file: File) -> list[Item
     return [item for item in items(root) if item.text or item.table]
 
 
-def _unless_title(item: Item, title: str) -> Item:
+def _unless_title(item: PageItem, title: str) -> PageItem:
     """The book's own title would otherwise stand above every chapter."""
     return item._replace(level=None) if item.level == 1 and item.text.casefold() == title.casefold() else item
 
 
-def _with_headings(found: list[Item], entries: list[_Entry]) -> list[Item]:
+def _with_headings(found: list[PageItem], entries: list[_Entry]) -> list[PageItem]:
     """A chapter's own headings; or, where it only styles paragraphs as such, those of the table of contents."""
     if any(item.level for item in found):
         return _with_titles_joined(found)
     result = []
     for index, item in enumerate(found):
         here = [entry for entry in entries if (entry.anchor in item.anchors if entry.anchor else index == 0)]
-        result += [Item(entry.title, entry.level) for entry in here]
+        result += [PageItem(entry.title, entry.level) for entry in here]
         if not any(entry.title.casefold() == item.text.casefold() for entry in here):
             result.append(item)
     return result
 
 
-def _with_titles_joined(found: list[Item]) -> list[Item]:
+def _with_titles_joined(found: list[PageItem]) -> list[PageItem]:
     """Books often set "Chapter 3" and its title as two headings."""
-    joined: list[Item] = []
+    joined: list[PageItem] = []
     for item in found:
         label = section_label(joined[-1].text) if joined and joined[-1].level else None
         if label and label.is_bare and item.level and not section_label(item.text):

@@ -68,9 +68,10 @@ def make_table(
     rows = [row for row in _spread(grid, is_sheet) if any(cell.text for cell in row)]
     titles = [caption]
     if header_rows is None:
-        above = sum(1 for _ in takewhile(_is_title, rows[: min(len(rows) - 1, _MAX_HEADER_ROWS)]))
+        above = sum(1 for _ in takewhile(_stands_alone, rows[: min(len(rows) - 1, _MAX_HEADER_ROWS)]))
         header_rows = _header_depth(rows[above:], is_sheet)
-        if above and not header_rows and any(map(_stands_alone, rows[above:-1])):
+        has_groups = above and (rows[above - 1][0].text.endswith(":") or any(map(_stands_alone, rows[above:-1])))
+        if has_groups and not header_rows:
             # With no header between them, the last title is the first of the groups' labels.
             above -= 1
         titles += [row[0].text for row in rows[:above]]
@@ -152,10 +153,6 @@ def _stands_alone(row: list[GridCell]) -> bool:
     return len(row) > 1 and bool(row[0].text) and all(cell is row[0] or not cell.text for cell in row)
 
 
-def _is_title(row: list[GridCell]) -> bool:
-    return _stands_alone(row) and not row[0].text.endswith(":")
-
-
 def _header_depth(rows: list[list[GridCell]], is_sheet: bool) -> int:
     top, sample = rows[: min(_MAX_HEADER_ROWS, len(rows) - 1)], rows[:SAMPLE_ROWS]
     are_marked = [all(cell.is_header for cell in row if cell.text) and not _stands_alone(row) for row in sample]
@@ -180,7 +177,9 @@ def _column_headers(head: list[list[GridCell]], width: int) -> list[tuple[str, .
         for at in range(1, 0 if is_drawn else width):
             if not upper[at] and lowest[at] and lowest[at - 1]:
                 upper[at] = upper[at - 1]
-    return [tuple(text for text, _ in groupby(row[at] for row in texts if row[at])) for at in range(width)]
+    return [
+        tuple(text for text, _ in groupby(row[at] for row in texts if row[at] not in ("", "-"))) for at in range(width)
+    ]
 
 
 def _label_columns(body: list[list[GridCell]]) -> int:

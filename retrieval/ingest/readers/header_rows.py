@@ -12,6 +12,8 @@ _FIGURE = re.compile(
 )
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–]\d\d?){0,2}|(?:19|20)\d\d[-/–]\d{4}|(?:\d\d?[./]){1,2}(?:19|20)\d\d")
 _NO_FIGURE = re.compile(r"n/?a|nan|null|[-–—$ ]+|#[\w/]+[!?]?", re.IGNORECASE)
+# What stands first in a row of units.
+_NO_LABEL = re.compile(r"-|units?|\[.{0,12}\]|\(.{0,12}\)", re.IGNORECASE)
 _ADDRESS = re.compile(r"\S+@\S+\.\w+|https?://\S+")
 _LONGEST_HEADER = 200
 _MAX_PROPERTIES = 30
@@ -77,16 +79,18 @@ def _continues_header(rows: _Rows, at: int, is_under_span: bool) -> bool:
     above, row, body = rows[at - 1], rows[at], rows[at + 1 :]
     if not any(row[1:]) or len(set(row)) == 1:
         return False
-    has_no_label = not row[0] or (is_under_span and row[0] == above[0])
+    has_no_label = not row[0] or bool(_NO_LABEL.fullmatch(row[0])) or (is_under_span and row[0] == above[0])
     if any(map(is_figure, row)):
         return is_under_span and has_no_label and all(each[0] for each in body[:1])
     columns = list(zip(row, zip(*body, strict=True), strict=True))
     heads_figures = [holds_figures(column) for text, column in columns if text and not _NO_FIGURE.fullmatch(text)]
-    fills_gaps = any(text and not upper for text, upper in zip(row[1:], above[1:], strict=True))
+    gaps_filled = sum(bool(text and not upper) for text, upper in zip(row[1:], above[1:], strict=True))
     if is_under_span:
         is_among_values = any(text in column for text, column in columns if text)
         return has_no_label or any(heads_figures) or (at == 1 and not above[0] and not is_among_values)
-    return (has_no_label or fills_gaps) and sum(heads_figures) > len(heads_figures) / 2
+    if gaps_filled and (any(heads_figures) or (gaps_filled > 1 and all(row[1:]) and any(above[1:]))):
+        return True
+    return has_no_label and sum(heads_figures) > len(heads_figures) / 2
 
 
 def _is_header(first: Sequence[str], body: _Rows) -> bool:

@@ -188,4 +188,8 @@ def _picture(element: Node) -> str:
     parent = element.getparent()
     is_among_words = (parent.text or "").strip() or (element.tail or "").strip()
     cell = next(element.iterancestors("td", "th"), None)
-    return f" {picture_text(description)} " if is_among_words or (cell is not None and len(cell) < 3) else ""
+    return (
+        f" {picture_text(description)} "
+        if is_among_words or (cell is not None and len(cell) < 3 and not cell.text_content().strip())
+        else ""
+    )

@@ -51,7 +51,7 @@ def _read_json(file: File, text: str) -> Iterator[ParsedDocument | AddOutcome]:
     with_text = sum(
         isinstance(record, dict) and any(key in _fields(record) for key in _TEXT_KEYS) for record in records
     )
-    if 2 * with_text <= len(records):
+    if not with_text or 2 * with_text < len(records):
         yield _table_document(file, records, rest)
         return
     for number, record in enumerate(records, 1):

@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import encodings
 import mimetypes
 from collections.abc import Iterator
 from datetime import datetime
@@ -73,10 +74,11 @@ def _mime_mail(file: File) -> _Mail:
 
 
 def _part_text(part: MIMEPart, file: File) -> str:
-    """Mail that says it is ASCII or Latin-1 is often not, so these declare nothing."""
-    if part.get_content_charset("us-ascii") in ("us-ascii", "iso-8859-1", "unknown-8bit"):
-        return File(file.name, file.format, _payload(part), warnings=file.warnings).raw_text()
-    return str(part.get_content())
+    """As in browsers, Latin-1 means Windows-1252. ASCII is the default, and so declares nothing."""
+    charset = part.get_content_charset("us-ascii")
+    if charset != "us-ascii" and encodings.search_function(charset):
+        return _payload(part).decode("cp1252" if charset == "iso-8859-1" else charset, "replace")
+    return File(file.name, file.format, _payload(part), warnings=file.warnings).raw_text()
 
 
 def _payload(part: MIMEPart) -> bytes:

@@ -27,7 +27,7 @@ _BOLD = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.IGNORECASE)
 _MAX_SPAN = 1000
 
 
-class Item(NamedTuple):
+class PageItem(NamedTuple):
     """A paragraph, a heading if it has a level, or a table; with the ids that point to it."""
 
     text: str
@@ -46,11 +46,11 @@ def text_of(element: Node) -> str:
     return clean_line(" ".join(item.text for item in _walk(element, inside=True)))
 
 
-def items(root: Node) -> Iterator[Item]:
+def items(root: Node) -> Iterator[PageItem]:
     return _walk(root, inside=False)
 
 
-def add_items(found: Iterable[Item], outline: Outline) -> None:
+def add_items(found: Iterable[PageItem], outline: Outline) -> None:
     for item in found:
         if item.table:
             outline.table(item.table)
@@ -60,7 +60,7 @@ def add_items(found: Iterable[Item], outline: Outline) -> None:
             outline.paragraph(item.text)
 
 
-def _walk(root: Node, inside: bool) -> Iterator[Item]:
+def _walk(root: Node, inside: bool) -> Iterator[PageItem]:
     pieces: list[str] = []
     anchors: list[str] = []
     marker = ""
@@ -69,7 +69,7 @@ def _walk(root: Node, inside: bool) -> Iterator[Item]:
         tag = element.tag
         if tag in _BLOCKS or tag in _HEADINGS:
             if text := _paragraph(pieces):
-                yield Item(f"{marker} {text}".lstrip(), None, tuple(anchors))
+                yield PageItem(f"{marker} {text}".lstrip(), None, tuple(anchors))
                 anchors, marker = [], ""
             pieces = []
         if tag == "li":
@@ -85,19 +85,19 @@ def _walk(root: Node, inside: bool) -> Iterator[Item]:
         else:
             pieces.append(_BREAK if tag == "br" else element.text or "")
     if text := _paragraph(pieces):
-        yield Item(text, None, tuple(anchors))
+        yield PageItem(text, None, tuple(anchors))
 
 
 def _paragraph(pieces: list[str]) -> str:
     return "\n".join(filter(None, map(clean_line, "".join(pieces).split(_BREAK))))
 
 
-def _whole_item(element: Node) -> Item | None:
+def _whole_item(element: Node) -> PageItem | None:
     """Of an element that is read in one piece."""
     if element.tag in _HEADINGS:
-        return Item(text_of(element), _HEADINGS[element.tag])
+        return PageItem(text_of(element), _HEADINGS[element.tag])
     if element.tag == "pre":
-        return Item(element.text_content())
+        return PageItem(element.text_content())
     if element.tag != "table" or element.get("role") == "presentation":
         return None
     # A table's foot may be written before its body.
@@ -109,7 +109,7 @@ def _whole_item(element: Node) -> Item | None:
     if frames_text or len(rows) < 2:
         return None
     caption = " ".join(map(text_of, element.xpath("caption")))
-    return Item("", table=make_table([[_cell(cell) for cell in row] for row in rows], caption=caption))
+    return PageItem("", table=make_table([[_cell(cell) for cell in row] for row in rows], caption=caption))
 
 
 def _cell(cell: Node) -> GridCell:

@@ -18,7 +18,7 @@ _MAX_TITLE_CHARACTERS = 200
 
 
 def read(file: File) -> Iterator[ParsedDocument | AddOutcome]:
-    if file.format == "xls" and file.data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<") and b"<t" in file.data.lower():
+    if _is_markup(file) and b"<td" in file.data.lower():
         from retrieval.ingest.readers import html
 
         # Many web sites export a page under this suffix, since Excel opens it.
@@ -50,6 +50,8 @@ def read(file: File) -> Iterator[ParsedDocument | AddOutcome]:
 
 def read_sheets(file: File) -> tuple[list[Sheet], dict[str, object]]:
     """The sheets that have rows, and the file's properties. A lone sheet that nobody named has no name."""
+    if _is_markup(file):
+        raise InputError(f"{file.name} is a web page or XML, not a workbook. Open it in Excel and save it as XLSX.")
     if file.format == "csv" or (file.format == "xls" and not file.data.startswith((OLE_SIGNATURE, b"PK"))):
         text = file.text()
         rows = [SheetRow(*row) for row in read_rows(text)] if text.strip(',;|"\t\n ') else []
@@ -63,6 +65,10 @@ def read_sheets(file: File) -> tuple[list[Sheet], dict[str, object]]:
     if len(sheets) == 1 and _DEFAULT_SHEET_NAME.fullmatch(sheets[0].name):
         return [Sheet("", sheets[0].rows)], fields
     return sheets, fields
+
+
+def _is_markup(file: File) -> bool:
+    return file.format == "xls" and file.data[:1000].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")
 
 
 def _header(table: SheetTable) -> list[str]:

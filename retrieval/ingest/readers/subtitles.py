@@ -31,7 +31,7 @@ class _Cue(NamedTuple):
 
 
 def read(file: File) -> Iterator[ParsedDocument]:
-    text = file.text().strip()
+    text = "\n".join(line.strip() for line in file.text().strip().split("\n"))
     try:
         captions = webvtt.from_buffer(io.StringIO(text), format="vtt" if text.startswith("WEBVTT") else "srt").captions
     except webvtt.errors.MalformedFileError as error:
