@@ -9,7 +9,6 @@ from retrieval.records.base import Progress
 from retrieval.records.documents import Chunk, Metadata
 from retrieval.records.extraction import Extraction
 from retrieval.resources import Resources
-from retrieval.settings import load_settings
 from retrieval.stores.catalog import Catalog
 
 if TYPE_CHECKING:
@@ -50,14 +49,6 @@ def extract_by_parser(resources: Resources, documents: Sequence[Described], prog
 
     parser = load_parser(resources.settings.parser_model, progress)
     return [Extracted(found, LOCAL_NOW) for found in extract(parser, documents, progress)]
-
-
-def extract_locally(title: str, chunks: Sequence[Chunk]) -> Extracted:
-    from retrieval.ingest.extraction.local import extract
-
-    return Extracted(
-        next(extract(load_parser(load_settings().parser_model), [(Metadata(title=title), chunks)])), LOCAL_NOW
-    )
 
 
 def extract_by_llm(

@@ -11,7 +11,7 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import batched
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from retrieval.errors import ProviderError
 from retrieval.providers.model_files import refuse_if_offline
@@ -53,7 +53,7 @@ class Parser:
         shared = getattr(dict(pipeline.pipeline).get("tok2vec"), "listening_components", ())
         needed = {"ner", "entity_ruler", "transformer", *(["tok2vec"] if "ner" in shared else [])}
         self._not_for_names = [name for name in pipeline.pipe_names if name not in needed]
-        lookups = getattr(dict(pipeline.pipeline).get("lemmatizer"), "lookups", None)
+        lookups: Any = getattr(dict(pipeline.pipeline).get("lemmatizer"), "lookups", None)
         has_dictionary = self.language == "en" and lookups is not None and "lemma_index" in lookups
         self._lemma_tables = [lookups.get_table(f"lemma_{name}") for name in _LEMMA_TABLES] if has_dictionary else []
         self._dictionary = {
@@ -80,7 +80,7 @@ class Parser:
         vocab = self._pipeline.vocab
 
         def run(batch: Sequence[Sequence[str]]) -> list[Parse]:
-            docs = [Doc(vocab, list(words), sent_starts=[True] + [False] * (len(words) - 1)) for words in batch]
+            docs = [Doc(vocab, list(words), sent_starts=[i == 0 for i in range(len(words))]) for words in batch]
             parses = []
             for doc in self._pipeline.pipe(docs, disable=self._not_for_parsing):
                 tags, deps = (

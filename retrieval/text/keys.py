@@ -18,7 +18,7 @@ _QUALIFIER = re.compile(r"(?<=\S)\s*\([^()]*\)\s*$")
 
 def word_lists(name: str) -> dict[str, frozenset[str]]:
     """The lists of a language file in which the first word of each line names its list."""
-    lists = defaultdict(list)
+    lists: defaultdict[str, list[str]] = defaultdict(list)
     for label, *words in word_groups(name):
         lists[label] += words
     return {label: frozenset(words) for label, words in lists.items()}

@@ -243,7 +243,7 @@ def objects(predicate: Predicate, noun: Word, depth: int = 0) -> Objects:
         ):
             continue
         is_of = link.lower == "of"
-        form = (singular(noun.lower), link.lower)
+        form: tuple[str, ...] = (singular(noun.lower), link.lower)
         # "One of the causes" is a cause, and "in the city of Oslo" is in Oslo.
         if is_of and not is_role and (is_portion(noun) or (TYPE_OF_WORD.get(noun.lower) == PLACE and not classes)):
             form = ()

@@ -178,9 +178,9 @@ def _of_compounds(sentences: Sequence[Sentence], usage: Usage) -> Iterator[Span]
                 if FUNCTION_WORDS.isdisjoint((head.lower, tail.lower)) and not is_filler(span.key.split()[-1]):
                     found.setdefault(span.key, []).append(span)
     for key, spans in found.items():
-        head = spans[0].text.split()[0]
+        first = spans[0].text.split()[0]
         # "Word of mouth" is much of what is said of words; "type of product" is little of what is said of types.
-        is_idiom = not is_filler(key.split()[0]) or len(spans) * 5 >= usage.written[head]
+        is_idiom = not is_filler(key.split()[0]) or len(spans) * 5 >= usage.written[first]
         if is_idiom and (len(spans) >= 3 or " to " in key):
             yield spans[0]
 

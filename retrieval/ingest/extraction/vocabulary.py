@@ -165,7 +165,10 @@ def _display_name(key: str, spans: list[Span], defined: Span | None, is_name: bo
     written = [span for span in spans if entity_key(span.text) == key] or spans
     forms = Counter(span.text for span in written if span.is_name == is_name) or Counter(span.text for span in written)
     if is_name:
-        return forms.most_common(1)[0][0]
+        # "Trader Joe's" looks like a possessive wherever a noun follows it.
+        return next(
+            (form for form, n in forms.items() if form.endswith(("'s", "’s")) and n > 1), forms.most_common(1)[0][0]
+        )
     # The singular, unless the document mostly uses the plural ("raw materials").
     singulars = Counter({form: n for form, n in forms.items() if singular(last := form.split()[-1].lower()) == last})
     is_natural = 3 * singulars.total() >= forms.total() or (defined is not None and defined.text in singulars)
