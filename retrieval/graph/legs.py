@@ -71,7 +71,7 @@ class Leg(NamedTuple):
 def read_step(graph: WeightedGraph, step: Question, passed: Collection[str]) -> list[Leg]:
     """The answers that are likely enough, best first. None leads back to an entity that was `passed`."""
     reader, legs = load_reader(step.search.resources.settings.reader_model), list[Leg]()
-    for batch in batched(_passages(graph, step), _PASSAGES_AT_ONCE):
+    for batch in _passages(graph, step):
         texts = [_as_read(step, passage) for passage, _ in batch]
         found = reader.read(
             [(step.worded_like(passage), text) for (passage, _), text in zip(batch, texts, strict=True)]
@@ -87,8 +87,8 @@ def read_step(graph: WeightedGraph, step: Question, passed: Collection[str]) -> 
     return sorted(distinct.values(), key=lambda leg: -leg.score)
 
 
-def _passages(graph: WeightedGraph, step: Question) -> list[tuple[Passage, float]]:
-    """The best of those that a chain would open on and that speak of what the step names, each with its relevance."""
+def _passages(graph: WeightedGraph, step: Question) -> Iterator[Sequence[tuple[Passage, float]]]:
+    """Those that a chain would open on and that speak of what the step names, with their relevance, best first."""
     search, chains = step.search, ChainSearch(step, graph)
     first = chains.first_steps(chains.opening_matches(SearchOptions(), _MATCHES))
     likely = dict(zip((s.passage.id for s in first), chances([s.evidence for s in first], "first"), strict=True))
@@ -97,19 +97,18 @@ def _passages(graph: WeightedGraph, step: Question) -> list[tuple[Passage, float
     named = filter(step.is_named_in, passages)
     fitting = (p for p in named if step.proper_names or step.wording_in(f"{p.source} {p.content}") >= _LEAST_WORDING)
     if not (ranked := list(islice(fitting, _PASSAGES_RANKED))):
-        return []
+        return
     shares = {passage.id: likely[passage.id] / likely[ranked[0].id] for passage in ranked}
     titles = {p.id: step.title_likeness(_label(p)) for p in ranked if shares[p.id] >= _LEAST_CHANCE}
     own = [p for p in ranked if 0 < titles.get(p.id, 0.0) == max(titles.values())]
-    if 0 < len(own) <= _PASSAGES_A_STEP:
-        # A passage that bears the step's name as its title needs no second opinion.
-        rest = [p for p in ranked if p not in own and p.id in titles]
-        relevance = [(p, _OWN_RELEVANCE * (1 if p in own else -1) + math.log(shares[p.id])) for p in (*own, *rest)]
-    else:
+    own = own if len(own) <= _PASSAGES_A_STEP else []
+    # A passage that bears the step's name as its title needs no second opinion.
+    yield from batched([(p, _OWN_RELEVANCE + math.log(shares[p.id])) for p in own], _PASSAGES_AT_ONCE)
+    if rest := [passage for passage in ranked if passage not in own]:
         encoder = load_cross_encoder(search.resources.settings.reranker_model)
-        logits = encoder.score(step.worded_like(ranked[0]), [_as_read(step, p) for p in ranked]).tolist()
-        relevance = sorted(zip(ranked, logits, strict=True), key=lambda pair: -pair[1])
-    return relevance[:_PASSAGES_A_STEP]
+        logits = encoder.score(step.worded_like(rest[0]), [_as_read(step, p) for p in rest]).tolist()
+        best = sorted(zip(rest, logits, strict=True), key=lambda pair: -pair[1])
+        yield from batched(best[: _PASSAGES_A_STEP - bool(own)], _PASSAGES_AT_ONCE)
 
 
 def _as_read(step: Question, passage: Passage) -> str:
@@ -232,6 +231,10 @@ def _is_of_kind(words: str, kind: AnswerKind | None) -> bool:
 def _entities_at(places: Places, start: int, end: int, sentence: str) -> tuple[str, ...]:
     """The entity that the words name; or each of a list's; or none, if they are mostly other words."""
     found = {span: id_ for id_, spans in sorted(places.items()) for span in spans if span[0] < end and start < span[1]}
+    if (start, end) in found and not any(a == start and b > end for a, b in found):
+        return (found[start, end],)
+    # "Uganda" does not name the Eastern Region of Uganda, though "Ernest I" does name Ernest I, Prince of Anhalt.
+    found = {(a, b): id_ for (a, b), id_ in found.items() if len(sentence[a:start].split()) < 2}
     outermost = [s for s in sorted(found) if not any(o != s and o[0] <= s[0] and s[1] <= o[1] for o in found)]
     shares = {(a, b): (min(end, b) - max(start, a)) / (end - start) for a, b in outermost}
     if most := [span for span in outermost if shares[span] >= _MOSTLY]:

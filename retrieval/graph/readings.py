@@ -134,7 +134,12 @@ def _is_a_bridge(graph: WeightedGraph, leg: Leg) -> bool:
 
 
 def _name(graph: WeightedGraph, leg: Leg) -> str:
-    """The entity's name, unless the words that were read say more: "Irene of Montferrat" is not any Irene."""
+    """The entity's name where that says more than the words that were read: "Ernest I" may be one of several."""
     rows = graph.search.tables.entities.get(leg.ends[:1], graph.search.scope.passages)
     name, words = without_qualifier(next((row.name for row in rows.values()), "")), leg.reading.answer
-    return words if len(leg.ends) < 2 and words.startswith(name) and words.split()[-1][:1].isupper() else name or words
+    is_a_name = (
+        len(leg.ends) < 2
+        and "," not in words
+        and all(word[0].isupper() for word in words.split()[:1] + words.split()[-1:])
+    )
+    return words if not name or (is_a_name and not name.startswith(words)) else name

@@ -156,7 +156,14 @@ def _in_order(question: Question, answering: list[Fact], linking: list[Fact], ho
     is_about_two = len(question.subjects) == 2 and not question.answer_kind
     asked_for = [fact for fact in linking if is_about_two or fact.strength != "weak"]
     distinct: dict[frozenset[str], Fact] = {}
-    for fact in (*answering, *asked_for, *(f for f in onward if f.strength != "weak"), *linking, *onward):
+    for fact in (
+        *answering,
+        *asked_for,
+        *(f for f in onward if f.strength != "weak"),
+        *(onward if question.answer_kind else ()),
+        *linking,
+        *onward,
+    ):
         distinct.setdefault(frozenset(fact.nodes), fact)
     return list(distinct.values())
 

@@ -238,10 +238,10 @@ class Question:
 
     def _says_what_is_wanted(self, span: NameSpan) -> bool:
         stats = self.search.tables.entities.stats()[span.entity_id]
-        if span.is_name or (stats.defined and not stats.is_name and " " in span.text):
+        if span.is_name or (stats.defined and not stats.is_name and not stats.is_one_word):
             return False
         is_role = self.text.startswith(" of ", span.end) or _BEFORE_A_ROLE.search(self.text, 0, span.start)
-        return bool(is_role) or (" " not in span.text and any(other.is_name for other in self.named))
+        return bool(is_role) or (stats.is_one_word and any(other.is_name for other in self.named))
 
     def _phrases(self) -> tuple[str, ...]:
         """The subjects, then each run of other telling words. Beside a proper name, those only say what is wanted."""

@@ -181,6 +181,14 @@ def _asking_for(head: "Token", phrase: "Span") -> str:
     if subject is not None and subject.dep_.startswith("nsubj") and subject.i > head.i:
         rest = head.doc[subject.i + 1 : phrase.end].text
         return f"{'Who' if subject.tag_ == 'WP' else f'Which {head.text}'} {rest}?"
+    if clause is not None and head.nbor().text == "where" and clause.i < phrase.end:
+        # "the city where Anna was born" asks in which city she was born.
+        words = list(head.doc[head.i + 2 : phrase.end])
+        helper = next((token for token in words if token.lemma_ == "be"), None)
+        rest = "".join(
+            (t.lemma_ if t == clause and helper is None else t.text) + t.whitespace_ for t in words if t != helper
+        )
+        return f"In which {head.text} {'did' if helper is None else helper.text} {rest.strip()}?"
     is_someone = asked_relation(head.text) is not None or head.text.endswith(("er", "or", "ist"))
     return f"{'Who' if is_someone and not kind_of_noun(head.text) else 'What'} is {phrase.text}?"
 
