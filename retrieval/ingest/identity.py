@@ -32,6 +32,9 @@ def identify(tables: Tables, source: Source) -> Identity:
     if same_content:
         moved = _has_moved(documents.file_of(same_content[0]) or "", source.file)
         return Identity(same_content[0], "unchanged", moved=moved, copy=not moved)
+    # The very same PDF under another name, which an earlier release read less well.
+    if source.original and (known := documents.id_by_original(source.original)):
+        return Identity(known, "updated")
     # From the origin, so that a document that is removed and added again finds its judgments.
     candidates = (stable_id("document", source.origin, str(attempt)) for attempt in count())
     return Identity(next(id_ for id_ in candidates if not documents.exists(id_)), "added")

@@ -25,6 +25,13 @@ def test_a_table_that_was_read_as_plain_text_gains_its_cells(shelf, tmp_path):
     assert statuses(shelf.add(path)) == ["unchanged"]
 
 
+def test_a_pdf_that_has_moved_since_is_still_known(shelf, tmp_path):
+    (path := tmp_path / "crew.pdf").write_bytes(pdf(column(50, ["The crew is part-time."])))
+    first = add_as_once_read(shelf, path, "The crew is parttime.")
+    (outcome,) = shelf.add(path.rename(tmp_path / "moved.pdf"))
+    assert (outcome.status, outcome.document_id) == ("updated", first)
+
+
 def test_a_new_version_of_an_archive_changes_only_what_changed_in_it(shelf, tmp_path):
     path, report = tmp_path / "port.zip", pdf(column(50, ["The port is open."]))
     path.write_bytes(zipped({"a/log.txt": "Calm.", "b/log.txt": "Windy.", "port.pdf": report, "old.txt": "Gone."}))
@@ -32,3 +39,5 @@ def test_a_new_version_of_an_archive_changes_only_what_changed_in_it(shelf, tmp_
     path.write_bytes(zipped({"a/log.txt": "Calm.", "b/log.txt": "Stormy.", "port.pdf": report, "x.exe": "x"}))
     assert statuses(shelf.add(path)) == ["removed", "skipped", "unchanged", "unchanged", "updated"]
     assert "old" not in texts(shelf)
+    with shelf.resources.catalog.reading() as tables:
+        assert tables.documents.id_by_original(report) in tables.documents.all()

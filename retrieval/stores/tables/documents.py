@@ -73,6 +73,11 @@ class DocumentTable(Table):
         found: str | None = self._value("SELECT id FROM documents WHERE origin = ?", origin)
         return found
 
+    def id_by_original(self, original: bytes) -> str | None:
+        query = "SELECT document_id FROM contents WHERE length(original) = ? AND original = ?"
+        found: str | None = self._value(query, len(original), original)
+        return found
+
     def ids_by_fingerprint(self, fingerprint: str) -> list[str]:
         return self._column("SELECT id FROM documents WHERE fingerprint = ?", fingerprint)
 
