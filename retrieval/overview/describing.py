@@ -126,7 +126,7 @@ class Describer:
         paths = {place: (documents[place.document_id].title, *place.headings) for place in set(self._places.values())}
         bare = {text: without_numbering(text) for path in paths.values() for text in path}
         # One spelling for headings that differ in case alone.
-        spelled = {fold(text): text for text in sorted(bare.values()) if not is_filler(entity_key(text))}
+        spelled = {fold(text): text for text in sorted(bare.values()) if _names_a_subject(text)}
         titles = {
             place: list(dict.fromkeys(filter(None, (spelled.get(fold(bare[text])) for text in path))))
             for place, path in paths.items()
@@ -141,6 +141,11 @@ class Describer:
 def without_numbering(heading: str) -> str:
     """Both "Chapter 12: Pricing" and "12.1 Pricing" give "Pricing"."""
     return _NUMBERING.sub("", heading).strip()
+
+
+def _names_a_subject(heading: str) -> bool:
+    """Unlike "Summary", or a note in brackets such as "(In millions)"."""
+    return not is_filler(entity_key(heading)) and not (heading.startswith("(") and heading.endswith(")"))
 
 
 def _is_a_statement(text: str) -> bool:
