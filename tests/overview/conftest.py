@@ -36,7 +36,7 @@ Tomas Berg married Nora Lindqvist.
 
 ## Later years
 
-Nora Lindqvist founded Skerry Tours in March 2011. Tomas Berg lives in Bergen.
+Nora Lindqvist founded Skerry Shipping Company in March 2011. Tomas Berg lives in Bergen.
 """
 
 

@@ -82,7 +82,7 @@ def test_a_topic_keeps_the_paragraphs_and_sections_that_name_it(reports):
 def test_a_profile_groups_facts_and_orders_the_timeline(reports):
     profile = reports.profile("nora lindqvist")
     founded = next(group for group in profile.groups if group.outgoing and "found" in group.wording)
-    assert {"Harbour Ferries", "Skerry Tours"} <= {fact.other for fact in founded.facts}
+    assert {"Harbour Ferries", "Skerry Shipping Company"} <= {fact.other for fact in founded.facts}
     assert [fact.date for fact in profile.timeline] == ["1998", "2004", "2011-03"]
     assert (profile.documents[0].document, len(profile.documents)) == ("A family history", 3)
     filtered = reports.profile("Nora Lindqvist", Filters(books=("Winter report",)))
