@@ -67,7 +67,8 @@ def find_links(graph: WeightedGraph, start: int, end: int, count: int) -> list[R
 
 
 def _bridges(graph: WeightedGraph, arcs: Arcs, most_cost: float) -> Mask:
-    return graph.bridge_costs[arcs["there"]] < most_cost
+    is_cheap_enough: Mask = graph.bridge_costs[arcs["there"]] < most_cost
+    return is_cheap_enough
 
 
 def _within_three_hops(around: Pairs, ends: tuple[int, int], count: int) -> list[Route]:

@@ -58,7 +58,7 @@ def _follow(graph: WeightedGraph, question: Question, before: Sequence[Leg] = ()
     described = steps.descriptions(question) if len(before) < _MOST_STEPS - 1 else []
     for description in described:
         step = replace(question, text=description.question)
-        outcomes = []
+        outcomes: list[Outcome] = []
         for leg in [leg for leg in _read(graph, step, before) if _is_a_bridge(graph, leg)][:_BRIDGES_TRIED]:
             # A runner-up is followed only if it is nearly as likely: any other could lead to a confident wrong answer.
             if not outcomes or leg.score >= outcomes[0].ways[0][len(before)].score - _NEARLY:

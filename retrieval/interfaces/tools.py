@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from retrieval.errors import HoplightError, describe_invalid
 from retrieval.interfaces.markdown import passages_markdown, trace_markdown
+from retrieval.library import Library
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import SearchOptions
@@ -75,7 +76,7 @@ async def search_knowledge_graph(query: str, max_results: int = 10) -> str:
     return await asyncio.to_thread(answer_with_library, search)
 
 
-def named_filters(library: Workbench, book: str, chapter: str, author: str) -> Filters:
+def named_filters(library: Library, book: str, chapter: str, author: str) -> Filters:
     """Each value counts as it stands, and as a source that a result printed: escaped, and ending in its page."""
     documents = library.documents() if book or author else []
     headings = _PAGE.sub("", unescaped(chapter.strip()))

@@ -107,7 +107,7 @@ def key_beside(path: Path) -> Path:
 
 def source_of(files: Mapping[str, bytes], name: str = "") -> ImportSource:
     """From bytes by file name. Unless it has a name, it takes that of its first file of judgments."""
-    read, key = [], None
+    read, key = list[ImportFile](), None
     for file, data in files.items():
         if file.lower().endswith(".zip"):
             source = source_of(_unpacked(file, data), Path(file).stem)

@@ -118,7 +118,7 @@ def _synonyms() -> dict[tuple[str, ...], tuple[str, ...]]:
 
 @cache
 def _spellings() -> dict[str, set[str]]:
-    spellings = defaultdict(set)
+    spellings: dict[str, set[str]] = defaultdict(set)
     for name, first in _synonyms().items():
         for term in first:
             spellings[term].update(name)

@@ -86,7 +86,7 @@ def view_figure(facts: Sequence[Fact], doubts: Doubts) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="sans-serif" '
         f'font-size="12.5" text-anchor="middle"><rect width="100%" height="100%" rx="8" fill="#fff"/>{shapes}</svg>'
     )
-    names = escape(", ".join(name for _, name in graph.nodes(data="name")))
+    names = escape(", ".join(graph.nodes[node]["name"] for node in graph))
     size = f"width:{width}px;max-width:100%;min-width:{width * _LEAST_SCALE:.0f}px"
     source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
     return f'<div style="overflow-x:auto"><img alt="A network of {names}" style="{size}" src="{source}"></div>'

@@ -144,7 +144,8 @@ def _number_items(ordered: Node) -> None:
 
 def _shown(element: Node, style: str) -> str | None:
     """The text that stands for an element, or None if its own text does."""
-    match element.tag, [child.text_content().strip() for child in element] if element.tag[0] == "m" else []:
+    children: list[str] = [child.text_content().strip() for child in element] if element.tag[0] == "m" else []
+    match element.tag, children:
         case "mfrac", [above, below]:
             return fraction(above, below)
         case "msup", [base, power]:

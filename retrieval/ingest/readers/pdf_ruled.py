@@ -67,7 +67,7 @@ def _nets(rules: Rules) -> Iterator[Rules]:
     (y, left, right), (x, top, bottom) = np.array(rules.across).T[:, :, None], np.array(rules.down).T[:, None, :]
     touch = (left - THIN < x) & (x < right + THIN) & (top - THIN < y) & (y < bottom + THIN)
     count = len(rules.across)
-    nets = UnionFind()
+    nets: UnionFind[int] = UnionFind()
     for across, down in np.argwhere(touch).tolist():
         nets.union(across, count + down)
     for net in sorted(nets.to_sets(), key=len, reverse=True):

@@ -50,7 +50,7 @@ def _cues(captions: list[webvtt.Caption]) -> Iterator[_Cue]:
     on_screen: list[str] = []
     last_end = None
     for caption in captions:
-        speaker, shown = "", []
+        speaker, shown = "", list[str]()
         for line in caption.lines:
             speaker = html.unescape(voice[1]) if (voice := _VOICE.search(line)) else speaker
             if text := clean_line(html.unescape(_STYLING.sub("", line))):
