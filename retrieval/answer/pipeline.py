@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from retrieval.answer.context import assemble
 from retrieval.answer.gathering import Found, expand, look_up, rank_cited, rank_passages
-from retrieval.answer.stream import AnswerStream, Draft, Funnel, room_for_context
+from retrieval.answer.stream import AnswerDraft, AnswerStream, Funnel, room_for_context
 from retrieval.answer.summaries import draft_summary
 from retrieval.answer.wanted import Wanted
 from retrieval.errors import InputError
@@ -41,17 +41,17 @@ def begin_answer(resources: Resources, filters: Filters, request: AnswerRequest)
         if resources.llm is None:
             raise InputError("The mode bypass asks the LLM alone, and none is chosen. Set HOPLIGHT_LLM.")
         notice = "The LLM answered from its own knowledge. The library was not searched."
-        draft = Draft(answer.model_copy(update={"notices": (notice,)}))
+        draft = AnswerDraft(answer.model_copy(update={"notices": (notice,)}))
     elif is_pleasantry(request.question):
-        draft = Draft(answer)
+        draft = AnswerDraft(answer)
     else:
         draft = run_search(resources, filters, lambda search: _draft(search, answer, request))
     return AnswerStream(draft, request.options, request.history, resources)
 
 
-def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Draft:
+def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> AnswerDraft:
     if search.is_empty:
-        return Draft(
+        return AnswerDraft(
             answer.model_copy(update={"emptied_by": search.scope.emptied_by, "notices": tuple(search.notices)})
         )
     funnel, text, options = Funnel(), request.question, request.options
@@ -104,7 +104,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Dra
         "funnel": tuple(funnel.steps),
         "notices": tuple(dict.fromkeys(search.notices)),
     }
-    return Draft(answer.model_copy(update=gathered), Wanted.of(question, context.passages))
+    return AnswerDraft(answer.model_copy(update=gathered), Wanted.of(question, context.passages))
 
 
 def _keywords(trace: GraphTrace, options: AnswerOptions) -> Keywords:

@@ -21,7 +21,7 @@ from retrieval.records.answer import Answer, AnswerOptions, FunnelStep, Referenc
 from retrieval.resources import Resources
 
 
-class Draft(NamedTuple):
+class AnswerDraft(NamedTuple):
     answer: Answer
     # None when nothing was searched for.
     wanted: Wanted | None = None
@@ -50,7 +50,9 @@ class AnswerStream:
     It needs no store, so any thread may read it, at any pace. Closing or dropping it ends the LLM's request.
     """
 
-    def __init__(self, draft: Draft, options: AnswerOptions, history: Sequence[Turn], resources: Resources) -> None:
+    def __init__(
+        self, draft: AnswerDraft, options: AnswerOptions, history: Sequence[Turn], resources: Resources
+    ) -> None:
         # The answer before it is written: the rewritten question, short answer, keywords, context, funnel and notices.
         self.draft = draft.answer
         self._writer = _Writer(draft, options, history, resources)
@@ -105,7 +107,9 @@ class AnswerStream:
 class _Writer:
     """Apart from the stream, so that dropping the stream closes the LLM's request at once, with no cycle to collect."""
 
-    def __init__(self, draft: Draft, options: AnswerOptions, history: Sequence[Turn], resources: Resources) -> None:
+    def __init__(
+        self, draft: AnswerDraft, options: AnswerOptions, history: Sequence[Turn], resources: Resources
+    ) -> None:
         self.draft, self._wanted, self._chosen = draft
         self._options, self._history, self._resources = options, history, resources
         # Set before the last piece is given.

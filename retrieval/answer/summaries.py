@@ -3,7 +3,7 @@
 from retrieval.answer.context import assemble
 from retrieval.answer.gathering import Found
 from retrieval.answer.quoting import Quoted
-from retrieval.answer.stream import Draft, Funnel, room_for_context
+from retrieval.answer.stream import AnswerDraft, Funnel, room_for_context
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import reciprocal_ranks, single
 from retrieval.overview.questions import points, read_overview_question
@@ -13,7 +13,7 @@ from retrieval.records.answer import Answer, AnswerOptions, Quotation
 _NAMES_IN_SHORT = 5
 
 
-def draft_summary(search: SearchContext, answer: Answer, text: str, options: AnswerOptions) -> Draft | None:
+def draft_summary(search: SearchContext, answer: Answer, text: str, options: AnswerOptions) -> AnswerDraft | None:
     """None unless it is such a question, and the passages that it asks about have something to quote."""
     funnel = Funnel()
     question = read_overview_question(search.tables, search.scope, text)
@@ -39,4 +39,4 @@ def draft_summary(search: SearchContext, answer: Answer, text: str, options: Ans
         "funnel": tuple(funnel.steps),
         "notices": tuple(dict.fromkeys(search.notices)),
     }
-    return Draft(answer.model_copy(update=gathered), quoted=Quoted(quotations))
+    return AnswerDraft(answer.model_copy(update=gathered), quoted=Quoted(quotations))

@@ -20,7 +20,7 @@ from retrieval.records.extraction import CO_OCCURRENCE
 from retrieval.records.graph import MentionEdge
 from retrieval.stores.graph_store import Arc
 from retrieval.stores.tables import Tables
-from retrieval.stores.tables.mentions import Link
+from retrieval.stores.tables.mentions import MentionLink
 
 MISSING = -1
 _BYTES_A_RECORD = 1_200
@@ -28,7 +28,7 @@ _BYTES_A_NODE = 150
 
 
 def adjacency_of(tables: Tables) -> "Adjacency":
-    return tables.memo.get("adjacency", lambda: Adjacency(tables), lambda adjacency: adjacency.size)
+    return tables.cache.get("adjacency", lambda: Adjacency(tables), lambda adjacency: adjacency.size)
 
 
 class Adjacency:
@@ -119,7 +119,7 @@ class Adjacency:
         self._keep(self._arcs, related, self.as_rows(search.tables, arcs))
         self._keep(self._mentions, mentioned, self._mention_rows(links))
 
-    def _mention_rows(self, links: Sequence[Link]) -> Mentions:
+    def _mention_rows(self, links: Sequence[MentionLink]) -> Mentions:
         number = self.numbers.get
         rows = np.array([(number(p, MISSING), number(e, MISSING), 0, about) for p, e, about in links], MENTION)
         rows = where(rows, (rows["here"] != MISSING) & (rows["there"] != MISSING))

@@ -230,7 +230,7 @@ class ChainSearch:
         return max(shared, key=lambda id_: (self._rarity(id_) * (1 + (id_ in passage.about)), id_), default="")
 
     def _views(self, passage_ids: Collection[str]) -> list[PassageView]:
-        return list(self._tables.memo.by_id("passage views", passage_ids, self._load_views).values())
+        return list(self._tables.cache.by_id("passage views", passage_ids, self._load_views).values())
 
     def _load_views(self, ids: Sequence[str]) -> dict[str, PassageView]:
         """Other questions will use them, so no filter applies."""

@@ -30,7 +30,7 @@ _SECTIONS_AN_END = 60
 _MAX_FRONTIER = 20_000
 
 
-class Route(NamedTuple):
+class ArcPath(NamedTuple):
     nodes: list[int]
     # For each hop, its arcs, the best first.
     hops: list[Arcs]
@@ -41,7 +41,7 @@ class Route(NamedTuple):
         return where(arcs, arcs["type"] != BY_PASSAGE)
 
 
-def find_links(graph: WeightedGraph, start: int, end: int, count: int) -> list[Route]:
+def find_links(graph: WeightedGraph, start: int, end: int, count: int) -> list[ArcPath]:
     """The best link, then runners-up that rest on sentences of their own."""
     near = [graph.relations_of([node]) for node in (start, end)]
     direct = where(near[0], near[0]["there"] == end)
@@ -50,18 +50,18 @@ def find_links(graph: WeightedGraph, start: int, end: int, count: int) -> list[R
     near = [joined([arcs, _by_section(graph, node)]) for arcs, node in zip(near, (start, end), strict=True)]
     if not len(direct):
         direct = where(near[0], near[0]["there"] == end)
-    routes = [Route([start, end], Pairs([direct]).along([start, end]))] if len(direct) else []
+    routes = [ArcPath([start, end], Pairs([direct]).along([start, end]))] if len(direct) else []
     ends, vague = (start, end), weights.VAGUE_BRIDGE
     worded = _between(graph, ends, near, lambda arcs: (arcs["type"] > UNWORDED) & _bridges(graph, arcs, vague), 4)
     specific = _between(graph, ends, near, lambda arcs: _bridges(graph, arcs, vague), 3)
     candidates = [
-        *(Route(path, worded.along(path)) for path in worded.costs().cheapest(*ends, count) if len(path) <= 5),
+        *(ArcPath(path, worded.along(path)) for path in worded.costs().cheapest(*ends, count) if len(path) <= 5),
         *_within_three_hops(specific, ends, count),
     ]
     for most_cost, most_hops in ((vague, _MAX_SPECIFIC_HOPS), (weights.NO_BRIDGE, _MAX_HOPS)):
         if not routes and not candidates:
             far = _between(graph, ends, near, partial(_bridges, graph, most_cost=most_cost), most_hops)
-            longer = (Route(path, far.along(path)) for path in far.costs().cheapest(*ends, count * 2))
+            longer = (ArcPath(path, far.along(path)) for path in far.costs().cheapest(*ends, count * 2))
             candidates = _within_three_hops(far, ends, count) or list(longer)
     return _with_runners_up(graph, routes, candidates, count)
 
@@ -71,10 +71,10 @@ def _bridges(graph: WeightedGraph, arcs: Arcs, most_cost: float) -> Mask:
     return is_cheap_enough
 
 
-def _within_three_hops(around: Pairs, ends: tuple[int, int], count: int) -> list[Route]:
+def _within_three_hops(around: Pairs, ends: tuple[int, int], count: int) -> list[ArcPath]:
     """A longer path can be cheaper, but it drifts from subject to subject."""
     paths = around.costs().cheapest_within_three_hops(*ends, count * _CANDIDATES_A_PATH)
-    return [Route(path, around.along(path)) for path in paths]
+    return [ArcPath(path, around.along(path)) for path in paths]
 
 
 def _by_shared_sentence(graph: WeightedGraph, start: int, end: int) -> Arcs:
@@ -127,7 +127,9 @@ def _between(
     return Pairs([where(arcs, leads_on[arcs["here"]] & leads_on[arcs["there"]])])
 
 
-def _with_runners_up(graph: WeightedGraph, routes: list[Route], candidates: list[Route], count: int) -> list[Route]:
+def _with_runners_up(
+    graph: WeightedGraph, routes: list[ArcPath], candidates: list[ArcPath], count: int
+) -> list[ArcPath]:
     chosen, used = list(routes), {int(arcs["sentence"][0]) for route in routes for arcs in route.hops}
     for route in sorted(candidates, key=lambda route: _doubt(graph, route)):
         sentences = {int(arcs["sentence"][0]) for arcs in route.hops}
@@ -137,7 +139,7 @@ def _with_runners_up(graph: WeightedGraph, routes: list[Route], candidates: list
     return chosen
 
 
-def _doubt(graph: WeightedGraph, route: Route) -> float:
+def _doubt(graph: WeightedGraph, route: ArcPath) -> float:
     """Its cost, and how unlike its neighbouring sentences are, as they are when they use a bridge in two senses."""
     vectors = graph.adjacency.vectors.matrix[[arcs["sentence"][0] for arcs in route.hops]]
     unworded = sum(arcs["type"][0] <= UNWORDED for arcs in route.hops)

@@ -10,7 +10,7 @@ import numpy as np
 from retrieval.graph import weights
 from retrieval.graph.arcs import UNWORDED, Arcs, Pairs, joined, where
 from retrieval.graph.legs import Leg
-from retrieval.graph.links import Route, find_links
+from retrieval.graph.links import ArcPath, find_links
 from retrieval.graph.seeds import Starts
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.records.base import stable_id
@@ -59,7 +59,7 @@ def ways_of(graph: WeightedGraph, legs: Sequence[Leg]) -> Iterator[Way]:
             yield Way(ids, hops, all(leg.is_sure for leg in legs))
 
 
-def links_between(graph: WeightedGraph, starts: Starts, count: int = _PATHS_BETWEEN_TWO) -> list[list[Route]]:
+def links_between(graph: WeightedGraph, starts: Starts, count: int = _PATHS_BETWEEN_TWO) -> list[list[ArcPath]]:
     """For each two of the most telling named entities; then for each pin, with those and with the pins before it."""
     position = {span.entity_id: span.start for span in graph.question.subjects}
     pinned = starts.ids("pinned")
@@ -74,7 +74,7 @@ def links_between(graph: WeightedGraph, starts: Starts, count: int = _PATHS_BETW
     return [find_links(graph, number[one], number[other], wanted) for (one, other), wanted in pairs.items()]
 
 
-def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Mapping[int, float]) -> list[Route]:
+def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Mapping[int, float]) -> list[ArcPath]:
     """From the seeds to the hottest other entities, and first to those whose relation fits the question's verb."""
     adjacency = graph.adjacency
     seeds = adjacency.numbered(seed.id for seed in starts.seeds)
@@ -88,7 +88,9 @@ def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Map
     costs, count = relations.costs(), graph.options.destinations
     paths = costs.to_hottest(asked.tolist(), worth, count) or costs.to_hottest(seeds.tolist(), worth, count)
     short = (path for path in paths if len(path) <= graph.options.hops + 2)
-    return [Route(p, relations.along(p)) for p in short if not (graph.bridge_costs[p[1:-1]] >= weights.NO_BRIDGE).any()]
+    return [
+        ArcPath(p, relations.along(p)) for p in short if not (graph.bridge_costs[p[1:-1]] >= weights.NO_BRIDGE).any()
+    ]
 
 
 def _fits_the_verb(graph: WeightedGraph, arcs: Arcs) -> np.ndarray:

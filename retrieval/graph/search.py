@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from retrieval.errors import InputError
 from retrieval.graph.arcs import Arcs
 from retrieval.graph.facts import UNANSWERED, Doubt, weakness
-from retrieval.graph.links import Route, find_links
+from retrieval.graph.links import ArcPath, find_links
 from retrieval.graph.pagerank import spread_heat
 from retrieval.graph.paths import links_between, to_hottest, ways_of
 from retrieval.graph.readings import Outcome, find_answer
@@ -109,7 +109,7 @@ def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Mapping
     return spread_heat(subgraph.nodes(), subgraph.weights(), restart, graph.options.damping) if restart else {}
 
 
-def _relations(links: Sequence[Sequence[Route]]) -> list[Arcs]:
+def _relations(links: Sequence[Sequence[ArcPath]]) -> list[Arcs]:
     return [route.relations for routes in links for route in routes]
 
 
@@ -134,7 +134,7 @@ def _doubts(question: Question, starts: Starts, outcome: Outcome) -> list[Doubt]
 
 
 def _link_facts(
-    graph: WeightedGraph, tracer: Tracer, links: Sequence[Sequence[Route]], doubts: Sequence[Doubt], ends: str = ""
+    graph: WeightedGraph, tracer: Tracer, links: Sequence[Sequence[ArcPath]], doubts: Sequence[Doubt], ends: str = ""
 ) -> list[Fact]:
     """Each pair's paths, the strongest first, though a direct link stays ahead of any bridge."""
     facts: list[Fact] = []

@@ -11,7 +11,7 @@ import numpy as np
 from retrieval.graph import weights
 from retrieval.graph.arcs import BY_PASSAGE, Arcs, pair_key, relation_ids, where
 from retrieval.graph.facts import UNANSWERED, Doubt, hop_doubts, make_fact
-from retrieval.graph.links import Route
+from retrieval.graph.links import ArcPath
 from retrieval.graph.paths import Way
 from retrieval.graph.seeds import Starts
 from retrieval.graph.subgraph import SubGraph
@@ -96,7 +96,7 @@ class Tracer:
     def heat(self, entity_id: str) -> float:
         return self._heat.get(self._adjacency.numbers.get(entity_id, -1), 0.0)
 
-    def route_fact(self, route: Route, doubts: Sequence[Doubt] = ()) -> Fact | None:
+    def route_fact(self, route: ArcPath, doubts: Sequence[Doubt] = ()) -> Fact | None:
         """None if a writer has just removed one of its relations."""
         ids, steps = self._adjacency.named(route.nodes), []
         for (here, there), arcs in zip(pairwise(ids), route.hops, strict=True):

@@ -48,7 +48,7 @@ def whole_library(tables: Tables) -> Community:
         keys = tables.passages.vector_keys(tables.passages.placements())
         return Community(tuple(sorted(keys, key=lambda id_: (keys[id_], id_))), 0)
 
-    return tables.memo.get("whole library", load)
+    return tables.cache.get("whole library", load)
 
 
 def parts_of(tables: Tables, community: Community) -> list[Community]:
@@ -56,14 +56,14 @@ def parts_of(tables: Tables, community: Community) -> list[Community]:
     if len(community.passages) < (_SMALLEST_SPLIT if community.depth else 2):
         return []
     # Not `memo.get`, which would keep other searches waiting.
-    parts: list[Community] | None = tables.memo.held(key := ("parts of", community.id))
+    parts: list[Community] | None = tables.cache.held(key := ("parts of", community.id))
     if parts is None:
         ids = community.passages
         count = usual_count(len(ids)) if community.depth == 0 else min(usual_count(len(ids) // 2), _USUAL_PARTS)
         vectors = np.stack(list(map(tables.passages.vectors(ids).__getitem__, ids)))
         groups = group(vectors, lambda rows: _features(tables, [ids[row] for row in rows]), count)
         parts = [Community(tuple(ids[row] for row in rows), community.depth + 1) for rows in groups if len(groups) > 1]
-        tables.memo.put(key, parts, lambda _: 8 * len(ids))
+        tables.cache.put(key, parts, lambda _: 8 * len(ids))
     return parts
 
 

@@ -71,11 +71,11 @@ class SearchContext:
         """The result, and whether an earlier search had it. One that needed a fallback is not kept."""
         llm = self.resources.llm
         key = (asked, self.scope, llm.name if llm else None)
-        if not self.fallbacks and (known := self.tables.memo.held(key)) is not None:
+        if not self.fallbacks and (known := self.tables.cache.held(key)) is not None:
             return known, True
         result = compute()
         if not self.fallbacks:
-            self.tables.memo.put(key, result, size)
+            self.tables.cache.put(key, result, size)
         return result, False
 
     def llm_or_local[T](self, step: str, by_llm: Callable[[Llm], T], locally: Callable[[], T]) -> T:

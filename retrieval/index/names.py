@@ -40,7 +40,7 @@ def find_entities(tables: Tables, name_or_id: str) -> list[str]:
     key = entity_key(name_or_id)
     if found := entities_by_key(tables, {key}):
         return [found[key]]
-    return list(tables.memo.get("aliases", lambda: _by_alias(tables)).get(key, ()))
+    return list(tables.cache.get("aliases", lambda: _by_alias(tables)).get(key, ()))
 
 
 def _by_alias(tables: Tables) -> dict[str, list[str]]:

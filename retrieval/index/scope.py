@@ -43,7 +43,7 @@ def resolve_scope(tables: Tables, filters: Filters) -> Scope:
         if (count := len(getattr(filters, field))) > MAX_FILTER_VALUES:
             raise InputError(f"The filter on {field} has {count:,} values, and the limit is {MAX_FILTER_VALUES:,}.")
     values = sum(len(value) for _, value in filters if isinstance(value, tuple))
-    return tables.memo.get(
+    return tables.cache.get(
         ("scope", filters),
         lambda: _resolve(tables, filters),
         lambda scope: _BYTES_A_VALUE * (1 + values + len(scope.passages or ())),
@@ -62,7 +62,7 @@ def among_passages(tables: Tables, scope: Scope) -> Among | None:
     """The scope as Milvus filters by it: whole documents, whole sections, and ids only for what is left."""
     if (allowed := scope.passages) is None:
         return None
-    placements, outline = tables.passages.placements(), tables.memo.get("outline", lambda: _outline(tables))
+    placements, outline = tables.passages.placements(), tables.cache.get("outline", lambda: _outline(tables))
     touched = {placements[id_].document_id for id_ in allowed if id_ in placements}
     share = len(allowed) / max(len(placements), 1)
     # Each by whether it is inside the scope.
@@ -108,7 +108,7 @@ def _plain(text: str) -> str:
 def _in_chapters(tables: Tables, chapters: Iterable[str]) -> frozenset[str]:
     placements = tables.passages.placements()
     paths = {place.headings for place in placements.values()}
-    texts = tables.memo.get("heading paths", lambda: {path: _plain(display_source(path, None)) for path in paths})
+    texts = tables.cache.get("heading paths", lambda: {path: _plain(display_source(path, None)) for path in paths})
     # One quick look through all the headings rules out most of a long list.
     everything = "\n".join(texts.values())
     if not (wanted := [text for text in set(map(_plain, chapters)) if text in everything]):

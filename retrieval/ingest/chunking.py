@@ -44,7 +44,7 @@ class _Unit(NamedTuple):
     cut_cost: float
 
 
-class _Placed(NamedTuple):
+class _PlacedBlock(NamedTuple):
     block: Block
     start: int
     end: int
@@ -79,10 +79,10 @@ def _prefix(title: str, headings: tuple[str, ...]) -> str:
     return context.decode(errors="ignore") + "\n" if context else ""
 
 
-def _sections(blocks: tuple[Block, ...]) -> Iterator[list[_Placed]]:
+def _sections(blocks: tuple[Block, ...]) -> Iterator[list[_PlacedBlock]]:
     """Each run of blocks with text that have one heading path and page, and are prose or rows of one table."""
     starts = accumulate((len(block.text) + len(BLOCK_SEPARATOR) for block in blocks), initial=0)
-    placed = (_Placed(block, at, at + len(block.text)) for block, at in zip(blocks, starts, strict=False))
+    placed = (_PlacedBlock(block, at, at + len(block.text)) for block, at in zip(blocks, starts, strict=False))
     for _, section in groupby(
         (each for each in placed if each.block.text.strip()),
         key=lambda each: (each.block.headings, each.block.page, each.block.row and each.block.row[0]),
@@ -90,7 +90,7 @@ def _sections(blocks: tuple[Block, ...]) -> Iterator[list[_Placed]]:
         yield list(section)
 
 
-def _excerpts(table: DataTable, section: list[_Placed], spans: list[tuple[int, int]]) -> list[DataTable | None]:
+def _excerpts(table: DataTable, section: list[_PlacedBlock], spans: list[tuple[int, int]]) -> list[DataTable | None]:
     """For each span of a table's text, the table with only the rows in that span."""
     names, starts = table.column_names, [start for start, _ in spans]
     rows: list[list[TableRow]] = [[] for _ in spans]
@@ -115,7 +115,7 @@ def _part_of_row(row: TableRow, offsets: list[int], span: tuple[int, int], label
 
 
 def _split_section(
-    text: str, section: list[_Placed], count_tokens: Callable[[str], int], budget: int
+    text: str, section: list[_PlacedBlock], count_tokens: Callable[[str], int], budget: int
 ) -> Iterator[tuple[int, int]]:
     def measure(start: int, end: int) -> int:
         by_length = (end - start) * budget // _MAX_CHUNK_CHARACTERS
@@ -137,7 +137,7 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     return first, first + len(piece.strip())
 
 
-def _units(text: str, section: list[_Placed], measure: _Measure, budget: int) -> Iterator[_Unit]:
+def _units(text: str, section: list[_PlacedBlock], measure: _Measure, budget: int) -> Iterator[_Unit]:
     cost = _AT_BLOCK
     for block, offset, block_end in section:
         if block.row and (size := measure(offset, block_end)) <= budget:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from retrieval.errors import InputError, PasswordRequiredError
-from retrieval.ingest.readers import NOT_READ, SUPPORTED_SUFFIXES, Part, read_parts
+from retrieval.ingest.readers import NOT_READ, SUPPORTED_SUFFIXES, FilePart, read_parts
 from retrieval.ingest.readers.file import is_hidden
 from retrieval.records.base import Progress, stable_id
 from retrieval.records.documents import AddOutcome, Chunk, ParsedDocument
@@ -92,7 +92,7 @@ def read_sources(path: Path, name: str, file: str, password: str | None) -> Iter
         yield WholeFile(file)
 
 
-def _sources(part: Part, name: str, file: str) -> Iterator[Source]:
+def _sources(part: FilePart, name: str, file: str) -> Iterator[Source]:
     documents = [item for item in part.items if isinstance(item, ParsedDocument)]
     place = f"{file}#/{_escaped(part.path)}" if part.path else file
     # A table with one row keeps that row's origin when it gains a second.

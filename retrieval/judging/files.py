@@ -14,8 +14,8 @@ from pydantic import ValidationError
 
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text, decode, split_lines
+from retrieval.ingest.readers.delimited import Row, read_rows
 from retrieval.ingest.readers.file import File, load_file
-from retrieval.ingest.readers.tables import Row, read_rows
 from retrieval.records.judging import ExportKey, one_line
 from retrieval.text.spreadsheet import unguarded
 

@@ -91,7 +91,7 @@ class ItemLocation(NamedTuple):
 
 def locate(tables: Tables, item_ids: Iterable[str]) -> dict[str, ItemLocation]:
     """For kept items, by id. Each is looked for once in a revision of the library."""
-    known: dict[str, ItemLocation] = tables.memo.get("item locations", dict)
+    known: dict[str, ItemLocation] = tables.cache.get("item locations", dict)
     wanted = set(item_ids)
     if missing := wanted - known.keys():
         locator = Locator(tables)
@@ -120,7 +120,7 @@ def by_external_id(tables: Tables) -> dict[str, list[Document]]:
                 found.setdefault(document.external_id, []).append(document)
         return found
 
-    return tables.memo.get("documents by outside id", load)
+    return tables.cache.get("documents by outside id", load)
 
 
 class Locator:
@@ -140,7 +140,7 @@ class Locator:
     def _passage(self, anchor: ItemAnchor | Item) -> ItemLocation:
         if anchor.id in self._placements:
             return self._current_passage(anchor.id)
-        same = self._tables.memo.get("passages by digest", self._passages_by_digest).get(anchor.digest, [])
+        same = self._tables.cache.get("passages by digest", self._passages_by_digest).get(anchor.digest, [])
         home = self._home(anchor, [(document_id, start) for _, document_id, start in same])
         if here := [(abs(start - anchor.start), id_) for id_, document_id, start in same if document_id == home]:
             return self._current_passage(min(here)[1])

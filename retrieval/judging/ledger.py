@@ -114,7 +114,7 @@ class Ledger:
 
 def read_ledger(tables: Tables) -> Ledger:
     """Read once in a revision of the library; after that, only the questions whose judgments have changed."""
-    memory, version = tables.memo.get("ledger", dict[str, tuple[int, Ledger | None]]), tables.judgments.version
+    memory, version = tables.cache.get("ledger", dict[str, tuple[int, Ledger | None]]), tables.judgments.version
     held_version, ledger = memory.get("latest", (0, None))
     if ledger is None or (changed := tables.judgments.changed_since(held_version)) is None:
         ledger = Ledger(gather(tables, tables.judgments.all()))

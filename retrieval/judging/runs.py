@@ -79,7 +79,7 @@ class Runs:
     def forget_searches(self) -> None:
         """For when a step fell back, and would work now."""
         with self._catalog.reading() as tables:
-            tables.memo.get("rankings", dict).clear()
+            tables.cache.get("rankings", dict).clear()
 
     def items(self, results: Iterable[RankedItem]) -> dict[str, Item]:
         """By id. A passage that has been removed since the search is missing."""
@@ -136,7 +136,7 @@ class Runs:
         llm = self._resources.llm
         key = (options, frozenset(options.model_fields_set), ranked, k, llm.name if llm else None)
         with self._catalog.reading() as tables:
-            rankings: dict[Hashable, dict[str, RankedList]] = tables.memo.get("rankings", dict)
+            rankings: dict[Hashable, dict[str, RankedList]] = tables.cache.get("rankings", dict)
         return rankings.setdefault(key, {})
 
     def _passages(self, text: str, options: SearchOptions, k: int) -> RankedList:
@@ -156,7 +156,7 @@ class Runs:
 
     def _saved_rankings(self, name: str) -> Mapping[str, RankedList]:
         with self._catalog.reading() as tables:
-            memory: dict[Hashable, dict[str, RankedList]] = tables.memo.get("saved runs", dict)
+            memory: dict[Hashable, dict[str, RankedList]] = tables.cache.get("saved runs", dict)
             run = tables.runs.all().get(name)
             if run not in memory:
                 memory[run] = _read_run(tables, name)

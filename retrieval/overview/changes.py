@@ -28,7 +28,7 @@ _ROWS_AT_ONCE = 300
 _WORD = re.compile(r"(?<!\w)[-−(]?\d(?:[\d.,]*\d)?\)?|\w+")
 
 
-class _Sentence(NamedTuple):
+class _CitedSentence(NamedTuple):
     text: str
     words: tuple[str, ...]
     citation: Citation
@@ -45,7 +45,9 @@ def compare_documents(tables: Tables, before: Document, after: Document, topic: 
     # A removed sentence is listed after whatever came before it in the old document.
     places = {words: float(place) for place, words in enumerate(new)}
     places |= {origin.words: places[sentence.words] for sentence, origin in origins.items()}
-    pairs: list[tuple[float, _Sentence | None, _Sentence | None]] = [(places[s.words], origins.get(s), s) for s in come]
+    pairs: list[tuple[float, _CitedSentence | None, _CitedSentence | None]] = [
+        (places[s.words], origins.get(s), s) for s in come
+    ]
     place = -1.0
     for words, sentence in old.items():
         if words in places:
@@ -63,11 +65,11 @@ def compare_documents(tables: Tables, before: Document, after: Document, topic: 
     )
 
 
-def _sentences(tables: Tables, document: Document, topic: str) -> dict[tuple[str, ...], _Sentence]:
+def _sentences(tables: Tables, document: Document, topic: str) -> dict[tuple[str, ...], _CitedSentence]:
     """Each once, by its words. One is on the topic when its paragraph, with the headings above it, has the words."""
     rarity = tables.passages.idf(wanted := set(terms(topic)))
     needed = _TOPIC_SHARE * sum(rarity.get(term, max(rarity.values(), default=1.0)) for term in wanted)
-    found: dict[tuple[str, ...], _Sentence] = {}
+    found: dict[tuple[str, ...], _CitedSentence] = {}
     for passage in tables.passages.of_document(document.id):
         citation, above = passage.citation, terms(" ".join(passage.headings))
         for paragraph in passage.content.split("\n"):
@@ -76,16 +78,16 @@ def _sentences(tables: Tables, document: Document, topic: str) -> dict[tuple[str
             for text in sentences(paragraph):
                 words = tuple(map(fold, _WORD.findall(text)))
                 if words and (words not in found or is_on_topic > found[words].is_on_topic):
-                    found[words] = _Sentence(text, words, citation, is_on_topic)
+                    found[words] = _CitedSentence(text, words, citation, is_on_topic)
         if len(found) > MOST_SENTENCES:
             raise InputError(f"“{document.label}” has over {MOST_SENTENCES:,} sentences, too many to compare.")
     return found
 
 
-def _origins(gone: Sequence[_Sentence], come: Sequence[_Sentence]) -> dict[_Sentence, _Sentence]:
+def _origins(gone: Sequence[_CitedSentence], come: Sequence[_CitedSentence]) -> dict[_CitedSentence, _CitedSentence]:
     """For each new sentence that rewords an old one, that one. The likest pairs are settled first."""
-    origins: dict[_Sentence, _Sentence] = {}
-    taken = set[_Sentence]()
+    origins: dict[_CitedSentence, _CitedSentence] = {}
+    taken = set[_CitedSentence]()
     for _, row, column in sorted(_alike(gone, come)):
         if come[row] not in origins and gone[column] not in taken:
             origins[come[row]] = gone[column]
@@ -93,7 +95,7 @@ def _origins(gone: Sequence[_Sentence], come: Sequence[_Sentence]) -> dict[_Sent
     return origins
 
 
-def _alike(gone: Sequence[_Sentence], come: Sequence[_Sentence]) -> Iterator[tuple[float, int, int]]:
+def _alike(gone: Sequence[_CitedSentence], come: Sequence[_CitedSentence]) -> Iterator[tuple[float, int, int]]:
     """Only the few old sentences that share most rare words with a new one are compared with it in full."""
     if not gone or not come:
         return
@@ -110,7 +112,7 @@ def _alike(gone: Sequence[_Sentence], come: Sequence[_Sentence]) -> Iterator[tup
                     yield -likeness - fuzz.ratio(come[row].words, gone[column].words) / 100, row, column
 
 
-def _change(before: _Sentence | None, after: _Sentence | None) -> SentenceChange:
+def _change(before: _CitedSentence | None, after: _CitedSentence | None) -> SentenceChange:
     if before is None or after is None:
         one, other = (s and ChangedSentence(text=s.text, citation=s.citation) for s in (before, after))
         return SentenceChange(kind="added" if before is None else "removed", before=one, after=other)
@@ -123,7 +125,7 @@ def _change(before: _Sentence | None, after: _Sentence | None) -> SentenceChange
     )
 
 
-def _marked(sentence: _Sentence, runs: Sequence[tuple[int, int]]) -> ChangedSentence:
+def _marked(sentence: _CitedSentence, runs: Sequence[tuple[int, int]]) -> ChangedSentence:
     words = list(_WORD.finditer(sentence.text))
     marks = tuple((words[first].start(), words[last - 1].end()) for first, last in runs if last > first)
     return ChangedSentence(text=sentence.text, citation=sentence.citation, marks=marks)

@@ -64,12 +64,12 @@ class Overview:
     def suggested_questions(self, filters: Filters = _NO_FILTERS, count: int = 4) -> list[str]:
         """Each has been put to the graph search, and has a stated path for its answer."""
         with self._catalog.reading() as tables:
-            scope, memo = resolve_scope(tables, filters), tables.memo
-            known: list[str] | None = memo.held(key := ("suggested questions", scope, count))
+            scope, cache = resolve_scope(tables, filters), tables.cache
+            known: list[str] | None = cache.held(key := ("suggested questions", scope, count))
             if known is not None:
                 return known
             suggestions = candidates(tables, scope, theme_map(tables, scope).themes[: 3 * count])
-        memo.put(key, found := answered(suggestions, lambda question: self._search_graph(question, filters), count))
+        cache.put(key, found := answered(suggestions, lambda question: self._search_graph(question, filters), count))
         return found
 
     def is_overview_question(self, question: str, filters: Filters = _NO_FILTERS) -> bool:

@@ -29,13 +29,13 @@ _BYTES_A_THEME = 30_000
 def theme_map(tables: Tables, scope: Scope) -> ThemeMap:
     if scope.passages == frozenset() or not tables.passages.count():
         return ThemeMap(emptied_by=scope.emptied_by)
-    found: ThemeMap | None = tables.memo.held(key := ("themes", scope))
+    found: ThemeMap | None = tables.cache.held(key := ("themes", scope))
     if found is None:
         describer, communities = Describer(tables, scope), _top_communities(tables, scope)
         themes = _described(tables, scope, describer, communities, None)
         scores = {whole.id: describer.entity_scores(whole.passages) for whole in (c.seen for c in communities)}
         found = ThemeMap(themes=themes, links=_links(tables, scope, scores))
-        tables.memo.put(key, found, lambda held: _BYTES_A_THEME * len(held.themes))
+        tables.cache.put(key, found, lambda held: _BYTES_A_THEME * len(held.themes))
     return found
 
 
@@ -130,7 +130,7 @@ def with_written_summaries(tables: Tables, llm: Llm, themes: Sequence[Theme]) ->
     """One request for them all. A theme keeps its quotations, and says so, where the LLM fails or cites nothing."""
     if not themes:
         return []
-    written: list[Theme] | None = tables.memo.held(key := ("written themes", llm.name, tuple(themes)))
+    written: list[Theme] | None = tables.cache.held(key := ("written themes", llm.name, tuple(themes)))
     if written is None:
         sources = [_with_parts_sentences(theme) for theme in themes]
         data = [
@@ -144,7 +144,7 @@ def with_written_summaries(tables: Tables, llm: Llm, themes: Sequence[Theme]) ->
             return [theme.model_copy(update={"notices": (notice,)}) for theme in themes]
         claims = {reply.theme: reply.claims for reply in replies}
         written = [_written(theme, sources[n], claims.get(n + 1, []), llm.name) for n, theme in enumerate(themes)]
-        tables.memo.put(key, written, lambda held: _BYTES_A_THEME * len(held))
+        tables.cache.put(key, written, lambda held: _BYTES_A_THEME * len(held))
     return written
 
 

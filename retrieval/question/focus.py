@@ -74,7 +74,7 @@ def own_period(document: Document, asked: Period, text: str) -> Period | None:
 
 def _described(search: SearchContext) -> list[Document]:
     tables = search.tables
-    documents: list[Document] = tables.memo.get(
+    documents: list[Document] = tables.cache.get(
         "described documents", lambda: [d for d in tables.documents.all().values() if d.subject or d.period_end]
     )
     if not documents or search.scope.passages is None:

@@ -14,7 +14,7 @@ from retrieval.providers.remote import UnusableReplyError
 from retrieval.records.base import composed_text
 from retrieval.records.grounding import Keyword, Origin, ValueMatch
 from retrieval.sql.names import Meanings
-from retrieval.sql.words import Part, Word, phrase
+from retrieval.sql.words import AskedWord, Part, phrase
 from retrieval.text.words import fold
 
 _TURNS = 6
@@ -44,7 +44,7 @@ def parts_of(question: str, hint: str, conversation: Sequence[str] | str) -> lis
 class Sense:
     """What the embedder adds: the vectors of the schema, of the question, and of its words and two-word names."""
 
-    def __init__(self, parts: Sequence[Part], words: Sequence[Word], meanings: Meanings) -> None:
+    def __init__(self, parts: Sequence[Part], words: Sequence[AskedWord], meanings: Meanings) -> None:
         self.meanings = meanings
         telling = [at for at, one in enumerate(words) if not (one.is_stop or one.is_asking) and one.folded.isalpha()]
         named = {at for at in telling if words[at].is_marked}
@@ -106,7 +106,7 @@ def as_parts(found: QuestionKeywords, parts: Sequence[Part]) -> list[Part]:
     ]
 
 
-def local_keywords(words: Sequence[Word], values: Sequence[ValueMatch], parts: Sequence[Part]) -> QuestionKeywords:
+def local_keywords(words: Sequence[AskedWord], values: Sequence[ValueMatch], parts: Sequence[Part]) -> QuestionKeywords:
     """Entities are what is quoted, capitalised or numeric, and whatever turned out to be a stored value."""
     keywords, entities = [], []
     for run in _runs(words):
@@ -125,10 +125,10 @@ def local_keywords(words: Sequence[Word], values: Sequence[ValueMatch], parts: S
     return QuestionKeywords(_unique(keywords), _unique(sorted(entities, key=lambda entity: _place(entity.text, parts))))
 
 
-def _runs(words: Sequence[Word]) -> Iterator[list[Word]]:
+def _runs(words: Sequence[AskedWord]) -> Iterator[list[AskedWord]]:
     """A name stays whole, as do "3-D Man", "2.5" and "eye_colour_id". Other words stand alone."""
     for _, clause in groupby(words, lambda word: word.clause):
-        run: list[Word] = []
+        run: list[AskedWord] = []
         for word in clause:
             gap = word.part.text[run[-1].end : word.start] if run else " "
             is_name = word.is_marked and not word.is_asking

@@ -10,7 +10,7 @@ from retrieval.sql.asked import Sense
 from retrieval.sql.inferred_keys import KEY_WORDS
 from retrieval.sql.likeness import Likeness, likeness_of
 from retrieval.sql.names import ColumnId, Name, Names
-from retrieval.sql.words import Word, stem
+from retrieval.sql.words import AskedWord, stem
 
 # By the position of a word: how strongly, from 0 to 1, it points at each table.
 type Pointers = dict[int, dict[str, float]]
@@ -35,7 +35,7 @@ class Context:
             self.pointers[at][table] = max(weight * strength, self.pointers[at].get(table, 0.0))
 
 
-def search_schema(names: Names, words: Sequence[Word], sense: Sense | None) -> Context:
+def search_schema(names: Names, words: Sequence[AskedWord], sense: Sense | None) -> Context:
     context, fit = Context(), _Fit(words, likeness_of(words, names, sense))
     for table, name in names.tables.items():
         strengths = context.called[table] = fit.of(name)
@@ -59,7 +59,7 @@ def search_schema(names: Names, words: Sequence[Word], sense: Sense | None) -> C
 
 
 class _Fit:
-    def __init__(self, words: Sequence[Word], likeness: Likeness) -> None:
+    def __init__(self, words: Sequence[AskedWord], likeness: Likeness) -> None:
         self._words, self._likeness = words, likeness
 
     def of(self, name: Name, table: Name = ()) -> dict[int, float]:
@@ -90,7 +90,7 @@ class _Fit:
         )
 
 
-def _described(described_by: frozenset[str], words: Sequence[Word], names: Names) -> dict[int, float]:
+def _described(described_by: frozenset[str], words: Sequence[AskedWord], names: Names) -> dict[int, float]:
     """A word that few descriptions have says the most."""
     rarest = bm25.idf(1, len(names.columns))
     return {
@@ -105,7 +105,7 @@ def _strongest(alternatives: Sequence[dict[int, float]]) -> dict[int, float]:
 
 
 def _fused(
-    names: Names, words: Sequence[Word], sense: Sense | None, by_name: dict[ColumnId, float]
+    names: Names, words: Sequence[AskedWord], sense: Sense | None, by_name: dict[ColumnId, float]
 ) -> dict[ColumnId, float]:
     query = {word.term: names.idf.get(word.term, 0.0) * word.part.weight for word in words if not word.is_stop}
     columns = {str(number): column for number, column in enumerate(names.columns)}

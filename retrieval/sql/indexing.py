@@ -12,7 +12,7 @@ from retrieval.records.grounding import Column, Schema, Table
 from retrieval.sql.descriptions import described
 from retrieval.sql.inferred_keys import inferred_keys
 from retrieval.sql.words import key_of, single_tokens, spelling_rows
-from retrieval.stores.databases.contract import Counted, Reader
+from retrieval.stores.databases.contract import Counted, DatabaseReader
 from retrieval.stores.databases.value_index import IndexedValue, IndexWriter, Stored
 from retrieval.text.words import fold
 
@@ -29,7 +29,7 @@ _VALUES_BETWEEN_REPORTS = 20_000
 
 
 class Indexer:
-    def __init__(self, reader: Reader, writer: IndexWriter, progress: Progress) -> None:
+    def __init__(self, reader: DatabaseReader, writer: IndexWriter, progress: Progress) -> None:
         self._reader, self._writer, self._progress = reader, writer, progress
         self._holders: Counter[str] = Counter()
         self._words: set[str] = set()

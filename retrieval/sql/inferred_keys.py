@@ -5,7 +5,7 @@ from itertools import product
 
 from retrieval.records.grounding import Column, ForeignKey, Schema, Table
 from retrieval.sql.words import abbreviates, name_words, stem
-from retrieval.stores.databases.contract import Reader
+from retrieval.stores.databases.contract import DatabaseReader
 
 KEY_WORDS = frozenset("id key code cd no nr num number ref fk pk uuid guid sk".split())
 _SUPERIORS = frozenset("parent manager mgr supervisor boss reports mentor previous prev next".split())
@@ -17,7 +17,7 @@ _TEXTS_THAT_PROVE = 5
 type Samples = Mapping[tuple[str, str], Sequence[str]]
 
 
-def inferred_keys(schema: Schema, samples: Samples, reader: Reader) -> list[ForeignKey]:
+def inferred_keys(schema: Schema, samples: Samples, reader: DatabaseReader) -> list[ForeignKey]:
     """`samples` has some distinct values of each column, with 7.0 written as 7."""
     declared = {(key.table, column) for key in schema.keys for column in key.columns}
     free = [(t, c) for t in schema.tables for c in t.columns if c.distinct and (t.name, c.name) not in declared]

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from retrieval.sql.asked import Sense
 from retrieval.sql.names import Names
-from retrieval.sql.words import Word, abbreviates, name_words, stem
+from retrieval.sql.words import AskedWord, abbreviates, name_words, stem
 
 # By the schema's word: its likeness, from 0 to 1, to the question's word at each position.
 type Likeness = dict[str, dict[int, float]]
@@ -31,7 +31,7 @@ for _measures, _words in _MEASURES.items():
         _MEASURED[_word].update(_measures.split())
 
 
-def likeness_of(words: Sequence[Word], names: Names, sense: Sense | None) -> Likeness:
+def likeness_of(words: Sequence[AskedWord], names: Names, sense: Sense | None) -> Likeness:
     likeness: Likeness = defaultdict(dict)
     seen: dict[str, list[tuple[str, float]]] = {}
     found = list(_run_together(words, set(names.words)))
@@ -45,7 +45,7 @@ def likeness_of(words: Sequence[Word], names: Names, sense: Sense | None) -> Lik
     return likeness
 
 
-def _alike(word: Word, names: Names, sense: Sense | None) -> Iterator[tuple[str, float]]:
+def _alike(word: AskedWord, names: Names, sense: Sense | None) -> Iterator[tuple[str, float]]:
     # A hint may spell a name as the schema does, such as "unitPrice".
     own_terms = {word.term, *map(stem, name_words(word.text))}
     is_plain = not (word.is_asking or word.is_stop or word.is_number)
@@ -64,7 +64,7 @@ def _alike(word: Word, names: Names, sense: Sense | None) -> Iterator[tuple[str,
             yield names.words[row], min(1.4 * (float(cosines[row]) - 0.25), 0.9) * care
 
 
-def _spelled_alike(word: Word, name: str) -> float:
+def _spelled_alike(word: AskedWord, name: str) -> float:
     typed = word.folded
     if (
         len(typed) > 4
@@ -81,7 +81,7 @@ def _spelled_alike(word: Word, name: str) -> float:
     return 0.0
 
 
-def _run_together(words: Sequence[Word], names: set[str]) -> Iterator[tuple[str, int, float]]:
+def _run_together(words: Sequence[AskedWord], names: set[str]) -> Iterator[tuple[str, int, float]]:
     """ "unit price" for "unitprice", "first name" for "fname", and "date of birth" for "dob"."""
     by_stem = {stem(name): name for name in names}
     for at, word in enumerate(words):

@@ -8,7 +8,7 @@ from retrieval.sql.context import Context, Pointers
 from retrieval.sql.database import Database
 from retrieval.sql.names import ColumnId
 from retrieval.sql.values import Match
-from retrieval.sql.words import Word, phrase
+from retrieval.sql.words import AskedWord, phrase
 
 _LEAST = 0.4
 # A word needs no table of its own if one that is already chosen fits it this nearly as well.
@@ -30,7 +30,7 @@ _MOST_CODES = 4
 _LONGEST_CODE = 3
 
 
-def pointers_of(database: Database, words: Sequence[Word], context: Context, matches: Sequence[Match]) -> Pointers:
+def pointers_of(database: Database, words: Sequence[AskedWord], context: Context, matches: Sequence[Match]) -> Pointers:
     """Names and values together. A word that is surely part of a value says little about names."""
     inside = {at for match in matches if match.score >= _SURE_VALUE for at in match.span}
     views = {table.name for table in database.schema.tables if table.is_view}
@@ -53,7 +53,7 @@ def pointers_of(database: Database, words: Sequence[Word], context: Context, mat
     }
 
 
-def _is_operator(at: int, words: Sequence[Word], context: Context) -> bool:
+def _is_operator(at: int, words: Sequence[AskedWord], context: Context) -> bool:
     """In "average age", the first word is no column's name, even where a column is called Average."""
     if not words[at].is_asking or any(called.get(at, 0.0) >= _LEAST for called in context.called.values()):
         return False
@@ -110,7 +110,7 @@ def _doubt(strengths: Mapping[str, float]) -> tuple[bool, float]:
     return sum(strength >= _GOOD_ENOUGH * best for strength in strengths.values()) > 1 or best < 0.6, -best
 
 
-def words_for(table: str, tables: Sequence[str], pointers: Pointers, words: Sequence[Word]) -> tuple[str, ...]:
+def words_for(table: str, tables: Sequence[str], pointers: Pointers, words: Sequence[AskedWord]) -> tuple[str, ...]:
     """The phrases that point at this table more than at the others."""
     runs: list[list[int]] = []
     for at, strengths in pointers.items():
@@ -124,7 +124,7 @@ def words_for(table: str, tables: Sequence[str], pointers: Pointers, words: Sequ
 
 
 def ranked_values(
-    database: Database, words: Sequence[Word], matches: Sequence[Match], context: Context, tables: Collection[str]
+    database: Database, words: Sequence[AskedWord], matches: Sequence[Match], context: Context, tables: Collection[str]
 ) -> list[ValueMatch]:
     """A value is likelier in a column that the question names. One phrase's many matches make room for the others'."""
     scored = []
@@ -186,7 +186,9 @@ def ranked_columns(
     ]
 
 
-def _codes(database: Database, words: Sequence[Word], context: Context, tables: Collection[str]) -> Iterator[Match]:
+def _codes(
+    database: Database, words: Sequence[AskedWord], context: Context, tables: Collection[str]
+) -> Iterator[Match]:
     """A named column of a few codes, such as T and F, offers them all: nobody would type them."""
     for place, (table, column) in enumerate(database.places):
         if table.name in tables and 0 < column.texts == column.distinct == len(column.examples) <= _MOST_CODES:

@@ -15,7 +15,7 @@ from retrieval.ingest.readers.header_rows import is_figure
 from retrieval.ingest.readers.sheets import SheetTable, find_tables
 from retrieval.ingest.readers.spreadsheets import read_sheets
 from retrieval.records.grounding import Column, Schema, Table
-from retrieval.stores.databases.contract import SAMPLE_ROWS, Counted, LocalSource, Reader, sample_cell
+from retrieval.stores.databases.contract import SAMPLE_ROWS, Counted, DatabaseReader, LocalSource, sample_cell
 from retrieval.stores.databases.sqlite_file import files_version
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -48,7 +48,7 @@ class Sheets(LocalSource):
         return files_version(self._files())
 
     @contextmanager
-    def reading(self) -> Iterator[Reader]:
+    def reading(self) -> Iterator[DatabaseReader]:
         yield _SheetReader(self._files())
 
     def _files(self) -> list[Path]:

@@ -11,7 +11,7 @@ from retrieval.records.grounding import ValueKind
 from retrieval.sql.asked import Sense
 from retrieval.sql.database import Database
 from retrieval.sql.indexing import INITIALS, initials
-from retrieval.sql.words import Word, key_of, phrase, quoted_texts, single_tokens, stem
+from retrieval.sql.words import AskedWord, key_of, phrase, quoted_texts, single_tokens, stem
 from retrieval.stores.databases.value_index import Stored
 from retrieval.text.words import fold
 
@@ -67,17 +67,17 @@ def _without_shadows(matches: Sequence[Match]) -> Iterator[Match]:
             yield match
 
 
-def match_values(database: Database, words: Sequence[Word], sense: Sense | None) -> list[Match]:
-    finder = _Finder(database, words, sense)
+def match_values(database: Database, words: Sequence[AskedWord], sense: Sense | None) -> list[Match]:
+    finder = _ValueFinder(database, words, sense)
     return best_matches([*finder.exact(), *finder.by_terms(), *finder.by_initials(), *finder.by_meaning()])
 
 
-def exact_matches(database: Database, words: Sequence[Word]) -> set[Stored]:
-    return {match.stored for match in _Finder(database, words).exact()}
+def exact_matches(database: Database, words: Sequence[AskedWord]) -> set[Stored]:
+    return {match.stored for match in _ValueFinder(database, words).exact()}
 
 
-class _Finder:
-    def __init__(self, database: Database, words: Sequence[Word], sense: Sense | None = None) -> None:
+class _ValueFinder:
+    def __init__(self, database: Database, words: Sequence[AskedWord], sense: Sense | None = None) -> None:
         self._database, self._index, self._words, self._sense = database, database.index, words, sense
         self._variants: dict[tuple[str, bool], dict[str, float]] = {}
 
@@ -99,7 +99,7 @@ class _Finder:
     def by_terms(self) -> Iterator[Match]:
         """Values that have every word of a phrase, or something like it. A phrase grows for as long as some do."""
         for start in (at for at, word in enumerate(self._words) if not word.is_stop):
-            held: list[Word] = []
+            held: list[AskedWord] = []
             for span in self._spans_from(start):
                 last = self._words[span[-1]]
                 found = [] if last.is_stop else self._holding([*held, last])
@@ -143,7 +143,7 @@ class _Finder:
         found = self._index.with_key(code, _WITH_ONE_KEY) if code else []
         return (self._match(stored, span, "initials", likeness) for stored in found if stored.value.isupper())
 
-    def _holding(self, words: Sequence[Word]) -> list[Stored]:
+    def _holding(self, words: Sequence[AskedWord]) -> list[Stored]:
         choices = [self._variants_of(word) for word in words]
         found = self._index.with_terms(choices, _CANDIDATES) if len(choices) <= _MOST_TERMS else []
         # Values with a like word must not crowd out those with the word itself.
@@ -156,7 +156,7 @@ class _Finder:
         is_last = at + 1 == len(self._words)
         return at > 0 and len(self._words[at].folded) == 2 and (is_last or self._words[at - 1].folded == "the")
 
-    def _compared(self, stored: Stored, span: range, held: Sequence[Word], holders: dict[str, int]) -> Match:
+    def _compared(self, stored: Stored, span: range, held: Sequence[AskedWord], holders: dict[str, int]) -> Match:
         """The common words that a phrase leaves out count for little: "DC" is most of "DC Comics"."""
         own, choices = dict(_terms(stored.value)), [self._variants_of(word) for word in held]
         pairs = [max((choice.get(term, 0.0), term) for term in own) for choice in choices]
@@ -177,7 +177,7 @@ class _Finder:
         care *= (1.0 if next(iter(own)) in covered else 0.93) * (0.93 if is_among_many else 1.0)
         return self._match(stored, span, "part", (0.45 + 0.45 * share) * likeness**2 * care)
 
-    def _variants_of(self, word: Word) -> dict[str, float]:
+    def _variants_of(self, word: AskedWord) -> dict[str, float]:
         """Terms that the word could stand for, by their likeness."""
         if (word.folded, word.is_marked) not in self._variants:
             others: dict[str, float] = {}
@@ -194,14 +194,14 @@ class _Finder:
             self._variants[word.folded, word.is_marked] = others | {word.term: 1.0}
         return self._variants[word.folded, word.is_marked]
 
-    def _is_everyday(self, word: Word) -> bool:
+    def _is_everyday(self, word: AskedWord) -> bool:
         return word.folded in self._sense.everyday if self._sense else len(word.folded) < 5
 
     def _match(self, stored: Stored, span: range, kind: ValueKind, likeness: float) -> Match:
         words = self._of(span)
         return Match(stored, span, phrase(words), kind, likeness * self._salience(words) * words[0].part.weight)
 
-    def _salience(self, words: Sequence[Word]) -> float:
+    def _salience(self, words: Sequence[AskedWord]) -> float:
         """How likely the phrase is meant as a value at all."""
         if words[0].is_quoted:
             return 1.0
@@ -219,7 +219,7 @@ class _Finder:
                 return
             yield range(start, end + 1)
 
-    def _of(self, span: range) -> Sequence[Word]:
+    def _of(self, span: range) -> Sequence[AskedWord]:
         return self._words[span.start : span.stop]
 
 
@@ -231,7 +231,7 @@ def _fidelity(value: str, typed: str, around: str) -> float:
     return 0.94 if is_cut_short else 1.0 if typed in value else 0.99
 
 
-def _is_year(word: Word) -> bool:
+def _is_year(word: AskedWord) -> bool:
     return word.is_number and len(word.folded) == 4 and word.folded[:2] in ("18", "19", "20")
 
 

@@ -60,7 +60,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Word:
+class AskedWord:
     part: Part
     start: int
     end: int
@@ -95,14 +95,14 @@ def single_tokens(text: str) -> list[Token]:
     return found
 
 
-def read_words(parts: Iterable[Part]) -> list[Word]:
-    words: list[Word] = []
+def read_words(parts: Iterable[Part]) -> list[AskedWord]:
+    words: list[AskedWord] = []
     for part in parts:
         words += _words_of(part, words[-1].clause if words else 0)
     return words
 
 
-def _words_of(part: Part, clause: int) -> Iterator[Word]:
+def _words_of(part: Part, clause: int) -> Iterator[AskedWord]:
     text, found, last_end, last_quote = part.text, single_tokens(part.text), 0, None
     quotes = [match.span() for match in _QUOTED.finditer(text)]
     grammar = [match.span() for match in _ONLY_GRAMMAR.finditer(text)]
@@ -116,7 +116,7 @@ def _words_of(part: Part, clause: int) -> Iterator[Word]:
         is_quoted, folded = bool(quote) or part.is_entity, fold(typed)
         is_marked = is_quoted or has_capital
         is_stop = (folded in STOP_WORDS or folded in GRAMMAR or bool(_around(token, grammar))) and not is_marked
-        yield Word(part, token.start, token.end, folded, token.term, clause, is_quoted, is_marked, is_stop)
+        yield AskedWord(part, token.start, token.end, folded, token.term, clause, is_quoted, is_marked, is_stop)
         last_end, last_quote = token.end, quote
 
 
@@ -128,7 +128,7 @@ def quoted_texts(text: str) -> list[str]:
     return [match[0][1:-1] for match in _QUOTED.finditer(text)]
 
 
-def phrase(words: Sequence[Word]) -> str:
+def phrase(words: Sequence[AskedWord]) -> str:
     """As it was typed."""
     return words[0].part.text[words[0].start : words[-1].end]
 

@@ -23,7 +23,7 @@ class Catalog:
         self.path, self.read_only = path, read_only
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
-        self._memo: tuple[int, Cache] = (-1, Cache())
+        self._cache: tuple[int, Cache] = (-1, Cache())
         try:
             with self._connection() as connection:
                 _bring_up_to_date(connection)
@@ -38,10 +38,10 @@ class Catalog:
             connection.execute("BEGIN")
             revision = Tables(connection, None).meta.revision
             with self._lock:
-                if self._memo[0] != revision:
-                    self._memo = (revision, Cache())
-                memo = self._memo[1]
-            yield Tables(connection, memo)
+                if self._cache[0] != revision:
+                    self._cache = (revision, Cache())
+                cache = self._cache[1]
+            yield Tables(connection, cache)
 
     @contextmanager
     def writing(self) -> Iterator[Tables]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from retrieval.stores.deadlines import Deadlines, store_failure
 from retrieval.stores.graph_store import Arc, Neighbourhood
 from retrieval.stores.tables.entities import EntityRow
-from retrieval.stores.tables.mentions import Link
+from retrieval.stores.tables.mentions import MentionLink
 from retrieval.stores.tables.relations import RelationRow
 
 _ROWS_A_WRITE = 5_000
@@ -123,7 +123,9 @@ class GraphIndex:
         self._write_rows("MATCH (:Passage {id: row}) MATCH ()-[r:RELATES {source_chunk: row}]->() DELETE r", ids)
         self._write_rows("MATCH (p:Passage {id: row}) DELETE p", ids)
 
-    def add_passages(self, ids: Sequence[str], mentions: Sequence[Link], relations: Sequence[RelationRow]) -> None:
+    def add_passages(
+        self, ids: Sequence[str], mentions: Sequence[MentionLink], relations: Sequence[RelationRow]
+    ) -> None:
         self._write_rows("CREATE (:Passage {id: row})", ids)
         self._write_rows(
             "MATCH (p:Passage {id: row[0]}) WITH p, row MATCH (e:Entity {id: row[1]}) "
@@ -149,7 +151,9 @@ class GraphIndex:
             Arc(id_, source, target, passage_id, int(key), float(confidence), type_)
             for id_, source, target, passage_id, key, confidence, type_ in _fields(relations)
         ]
-        return arcs, [Link(passage_id, id_, about == "true") for passage_id, id_, about in _fields(around | inside)]
+        return arcs, [
+            MentionLink(passage_id, id_, about == "true") for passage_id, id_, about in _fields(around | inside)
+        ]
 
     def counts(self) -> GraphCounts:
         patterns = ("(x:Passage)", "(x:Entity)", "()-[x:RELATES]->()", "()-[x:MENTIONS]->()")

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
 from retrieval.stores.catalog import Catalog
-from retrieval.stores.tables.mentions import Link
+from retrieval.stores.tables.mentions import MentionLink
 
 # FalkorDB writes a number with this many, and both stores must give the same.
 _DECIMALS = 6
@@ -22,7 +22,7 @@ class Arc(NamedTuple):
     type: str
 
 
-Neighbourhood = tuple[list[Arc], list[Link]]
+Neighbourhood = tuple[list[Arc], list[MentionLink]]
 
 
 class GraphStore(Protocol):

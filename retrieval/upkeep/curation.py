@@ -73,7 +73,7 @@ class Curator:
         """Pairs that may be one entity, the most mentioned first; with `entity`, only its own."""
         with self._resources.catalog.reading() as tables:
             wanted = None if entity is None else _entity(tables, entity).id
-            pairs = tables.memo.get("duplicates", lambda: _duplicates(tables.entities.all()))
+            pairs = tables.cache.get("duplicates", lambda: _duplicates(tables.entities.all()))
         return [pair for pair in pairs if wanted in (None, pair.entity_id, pair.into_id)][:limit]
 
     def hide_entity(self, entity: str) -> Edit:

@@ -52,7 +52,7 @@ def reindex(resources: Resources, progress: Progress, *, extract: bool = False) 
 
 def with_old_graph(tables: Tables) -> list[str]:
     """The ids of the documents whose graph an earlier local extractor made."""
-    extractors = tables.memo.get("extractors", tables.relations.extractors)
+    extractors = tables.cache.get("extractors", tables.relations.extractors)
     return [id_ for id_, extractor in extractors.items() if extractor.startswith(LOCAL) and extractor != LOCAL_NOW]
 
 

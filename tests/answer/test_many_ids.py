@@ -36,7 +36,7 @@ def test_the_best_of_ten_thousand_are_found_exactly(library, tmp_path):
 
     # This catalog has no vectors, so only Milvus can have ranked them.
     places = dict.fromkeys(ids, Placement("one document", ()))
-    tables = SimpleNamespace(passages=SimpleNamespace(placements=lambda: places), memo=Cache())
+    tables = SimpleNamespace(passages=SimpleNamespace(placements=lambda: places), cache=Cache())
     search = SearchContext(library.resources, tables, Scope(), connection, _vectors={"tides": question})
     similarity = dict(zip(ids, (vectors @ question).tolist(), strict=True))
     best_first = sorted(ids[:CITED], key=similarity.get, reverse=True)

@@ -4,7 +4,7 @@ import pytest
 
 from retrieval.ingest.chunking import split_into_chunks
 from retrieval.ingest.readers.file import File
-from retrieval.ingest.readers.grids import GridCell, make_table
+from retrieval.ingest.readers.grids import SpanningCell, make_table
 from retrieval.ingest.readers.outline import Outline
 from retrieval.records.documents import ParsedDocument
 from tests.readers.blocks import outline, texts
@@ -15,7 +15,7 @@ def grid(*lines):
 
     def cell(text):
         span, _, words = text.rpartition("*")
-        return GridCell(words, columns=int(span or 1), indent=len(words) - len(words.lstrip()))
+        return SpanningCell(words, columns=int(span or 1), indent=len(words) - len(words.lstrip()))
 
     return [[cell(text) for text in line.split("|")] for line in lines]
 
@@ -83,7 +83,11 @@ def test_years_beside_the_first_column_are_values():
 
 
 def test_a_cell_merged_downwards_stands_in_each_row():
-    rows = [[GridCell("Coast"), GridCell("Port")], [GridCell("North", rows=2), GridCell("Hull")], [GridCell("Tyne")]]
+    rows = [
+        [SpanningCell("Coast"), SpanningCell("Port")],
+        [SpanningCell("North", rows=2), SpanningCell("Hull")],
+        [SpanningCell("Tyne")],
+    ]
     assert texts(document(rows)) == ["Coast: North; Port: Hull", "Coast: North; Port: Tyne"]
 
 

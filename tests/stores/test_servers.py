@@ -19,7 +19,7 @@ from retrieval.stores.indexes import NOT_INDEXED, REBUILT
 from retrieval.stores.milvus import PASSAGES, Among, VectorIndex
 from retrieval.stores.milvus_client import connect, import_pymilvus
 from retrieval.stores.tables.entities import EntityRow
-from retrieval.stores.tables.mentions import Link
+from retrieval.stores.tables.mentions import MentionLink
 from retrieval.stores.tables.relations import RelationRow
 from retrieval.workbench import Workbench
 from tests.stores.changes import KEPT, add_what_is_kept, assert_whole, changes
@@ -240,7 +240,7 @@ def test_a_hub_past_the_row_cap_comes_back_whole(urls):
         graph.create()
         graph.put_entities([EntityRow(id_, "", "", "", 1, False, 0, (), None, "") for id_ in ("hub", *ids)])
         relations = [RelationRow(id_, "hub", id_, "has", True, 1.0, "p", id_, 0, "") for id_ in ids]
-        graph.add_passages(["p"], [Link("p", id_, False) for id_ in ids], relations)
+        graph.add_passages(["p"], [MentionLink("p", id_, False) for id_ in ids], relations)
         graph.set_stamp(1)
         assert graph.neighbourhood_at(2, ["hub"], [], []) is None
         arcs, links = graph.neighbourhood_at(1, ["hub"], [], ["p"])

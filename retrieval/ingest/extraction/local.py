@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from retrieval.ingest.extraction.reading import Reading, ReadPassage, read
+from retrieval.ingest.extraction.reading import ReadDocument, ReadPassage, read
 from retrieval.ingest.extraction.relations import Vocabulary, find_heads, find_relations, is_informative
 from retrieval.ingest.extraction.sentences import Sentence, Span
 from retrieval.ingest.extraction.vocabulary import build_vocabulary
@@ -31,7 +31,7 @@ def extract(
 
 
 def _mentions(
-    reading: Reading, passage: ReadPassage, relations: Sequence[ExtractedRelation], vocabulary: Vocabulary
+    reading: ReadDocument, passage: ReadPassage, relations: Sequence[ExtractedRelation], vocabulary: Vocabulary
 ) -> Iterator[Mention]:
     in_title = reading.subject.inner if reading.subject and reading.subject in passage.topics else []
     uses: defaultdict[str, list[_Use]] = defaultdict(list, {span.key: [] for span in (*passage.topics, *in_title)})

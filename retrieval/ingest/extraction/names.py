@@ -106,7 +106,7 @@ def find_quoted_titles(sentence: Sentence) -> Iterator[Stretch]:
 
 def find_names(sentence: Sentence, labels: Sequence[Label], usage: Usage) -> Iterator[Stretch]:
     """Runs of capitalised words, with the small words and numerals that belong to them."""
-    finder = _Finder(sentence, labels, usage)
+    finder = _NameFinder(sentence, labels, usage)
     for runs in finder.groups():
         if name := finder.name(runs):
             first = runs[0][0] - (finder.written_with_number(runs) is not None)
@@ -127,7 +127,7 @@ def type_by_wording(name: str) -> str:
     return PERSON if is_titled or re.fullmatch(r"\w+ (?:[A-Z]\. )+\w+", name) else ""
 
 
-class _Finder:
+class _NameFinder:
     def __init__(self, sentence: Sentence, labels: Sequence[Label], usage: Usage) -> None:
         self._sentence, self._labels, self._usage = sentence, labels, usage
         self._words, self._at = sentence.words, sentence.at

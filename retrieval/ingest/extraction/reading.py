@@ -51,7 +51,7 @@ class ReadPassage:
 
 
 @dataclass(slots=True)
-class Reading:
+class ReadDocument:
     passages: list[ReadPassage]
     usage: Usage
     # The entity that the title names, in a document that is about it throughout.
@@ -66,7 +66,7 @@ class Reading:
 
 def read(
     parser: Parser, documents: Sequence[tuple[Metadata, Sequence[Chunk]]], progress: Progress
-) -> Iterator[Reading]:
+) -> Iterator[ReadDocument]:
     """The models are run over all the documents at once, which is much faster than over each short one."""
     readings = [_split(parser, metadata.title, chunks) for metadata, chunks in documents]
     sentences = [sentence for reading in readings for sentence in reading.sentences]
@@ -83,7 +83,7 @@ def read(
         yield reading
 
 
-def _split(parser: Parser, title: str, chunks: Sequence[Chunk]) -> Reading:
+def _split(parser: Parser, title: str, chunks: Sequence[Chunk]) -> ReadDocument:
     passages = []
     of_document = detect_language("\n".join(chunk.content for chunk in chunks if not chunk.table))
     for chunk in chunks:
@@ -104,7 +104,7 @@ def _split(parser: Parser, title: str, chunks: Sequence[Chunk]) -> Reading:
     for passage, topics in zip(passages, find_topics(parser, title, titled, chunks, usage), strict=True):
         passage.topics = topics
     opens_with_it = titled is not None and bool(passages) and titled in passages[0].topics
-    return Reading(passages, usage, titled if opens_with_it else None)
+    return ReadDocument(passages, usage, titled if opens_with_it else None)
 
 
 def _may_name(sentence: Sentence, usage: Usage) -> bool:
@@ -114,7 +114,7 @@ def _may_name(sentence: Sentence, usage: Usage) -> bool:
     return sentence.is_parsed and not (is_plain and sentence.text[1:] == sentence.text[1:].lower())
 
 
-def _join_units(reading: Reading, labels: dict[Sentence, list[names.Label]]) -> None:
+def _join_units(reading: ReadDocument, labels: dict[Sentence, list[names.Label]]) -> None:
     """Make one word of each name, value and known term."""
     usage = reading.usage
     parsed = [sentence for sentence in reading.sentences if sentence.is_parsed]
@@ -185,7 +185,7 @@ def _of_compounds(sentences: Sequence[Sentence], usage: Usage) -> Iterator[Span]
             yield spans[0]
 
 
-def _parse_again(parser: Parser, readings: Sequence[Reading]) -> None:
+def _parse_again(parser: Parser, readings: Sequence[ReadDocument]) -> None:
     """In "The agency funds Aspen Pier" the parser may see no verb. It does once the only candidate is made plain."""
     doubtful = []
     for reading in readings if parser.language == "en" else ():
@@ -217,7 +217,7 @@ def _missed_verb(sentence: Sentence, usage: Usage) -> Word | None:
     return likely[0] if len(likely) == 1 else None
 
 
-def _understand(reading: Reading, metadata: Metadata, *, is_english: bool) -> None:
+def _understand(reading: ReadDocument, metadata: Metadata, *, is_english: bool) -> None:
     sentences = reading.sentences
     for sentence in sentences:
         find_spans(sentence, reading.usage)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from retrieval.ingest.extraction.reading import Reading, ReadPassage
+from retrieval.ingest.extraction.reading import ReadDocument, ReadPassage
 from retrieval.ingest.extraction.sentences import FINITE_VERBS, FUNCTION_WORDS, LIKELY, Sentence, Span, is_title_line
 from retrieval.ingest.extraction.vocabulary import Entry
 from retrieval.records.extraction import CO_OCCURRENCE, CONCEPT, ExtractedRelation
@@ -73,7 +73,7 @@ def find_relations(passage: ReadPassage, vocabulary: Vocabulary, heads: Mapping[
     return [*best.values(), *_kinds(passage, informative, heads, vocabulary)]
 
 
-def find_heads(reading: Reading, vocabulary: Vocabulary) -> dict[str, str]:
+def find_heads(reading: ReadDocument, vocabulary: Vocabulary) -> dict[str, str]:
     """The key of its head, for each term that has a heading or a definition: "pricing" for "penetration pricing".
 
     Books seldom say that one is a kind of the other, yet without the link a general term is cut off from its kinds.

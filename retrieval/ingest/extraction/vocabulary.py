@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from retrieval.ingest.extraction.names import ORGANISATION, PERSON, PLACE, TYPE_OF_WORD, type_by_wording
-from retrieval.ingest.extraction.reading import Reading
+from retrieval.ingest.extraction.reading import ReadDocument
 from retrieval.ingest.extraction.sentences import (
     FUNCTION_WORDS,
     NAME_WORDS,
@@ -43,7 +43,7 @@ class Entry:
     salience: float
 
 
-def build_vocabulary(reading: Reading) -> dict[str, Entry]:
+def build_vocabulary(reading: ReadDocument) -> dict[str, Entry]:
     """The document's entities, by key."""
     sentences = reading.sentences
     uses: defaultdict[str, list[Span]] = defaultdict(list)
@@ -88,7 +88,7 @@ def _ends(sentence: Sentence) -> Iterator[Span]:
     return (end for statement in sentence.statements for end in (statement.source, statement.target))
 
 
-def _headline_spans(reading: Reading) -> dict[str, Span]:
+def _headline_spans(reading: ReadDocument) -> dict[str, Span]:
     """Entities that the document itself singles out: by a heading, a definition or an acronym."""
     spans = [
         *(acronym.long for passage in reading.passages for acronym in passage.acronyms),
@@ -99,7 +99,9 @@ def _headline_spans(reading: Reading) -> dict[str, Span]:
     return {span.key: span for span in reversed(spans)}
 
 
-def _kept_keys(reading: Reading, uses: dict[str, list[Span]], headline: Container[str], is_short: bool) -> set[str]:
+def _kept_keys(
+    reading: ReadDocument, uses: dict[str, list[Span]], headline: Container[str], is_short: bool
+) -> set[str]:
     standing = Counter(span.key for sentence in reading.sentences for span in sentence.spans)
     kept: set[str] = set()
     for passage in reading.passages:

@@ -49,7 +49,7 @@ SUPPORTED_SUFFIXES = frozenset(_FORMAT_OF_SUFFIX)
 NOT_READ = "files of this type are not read"
 
 
-class Part(NamedTuple):
+class FilePart(NamedTuple):
     """What was read from a file, or from one inside it, whose `path` there is then not empty."""
 
     path: str
@@ -68,7 +68,7 @@ def read_file(
         yield from part.items
 
 
-def read_parts(path: Path, name: str, password: str | None) -> Iterator[Part]:
+def read_parts(path: Path, name: str, password: str | None) -> Iterator[FilePart]:
     """As `read_file`, one inner file at a time."""
     file = load_file(path, name, format_of(name), password)
     is_empty = True
@@ -113,7 +113,7 @@ class _Unpacking:
         self._bytes = self._files = 0
         self._paths: Counter[str] = Counter()
 
-    def parts(self, file: File, path: str, depth: int) -> Iterator[Part]:
+    def parts(self, file: File, path: str, depth: int) -> Iterator[FilePart]:
         module = import_module(f"{__name__}.{_FORMATS[file.format][0]}")
         read: Callable[[File], Iterator[ParsedDocument | AddOutcome | Member]] = module.read
         with naming_faults(file):
@@ -125,16 +125,16 @@ class _Unpacking:
         self._bytes += sum(member.size for member in members)
         check_count(self._name, self._files, limits.MAX_ARCHIVE_FILES, "files")
         check_unpacked_size(self._name, self._bytes)
-        yield Part(path, file, [_finished(item, file) for item in found if not isinstance(item, Member)])
+        yield FilePart(path, file, [_finished(item, file) for item in found if not isinstance(item, Member)])
         for member in members:
             yield from self._member_parts(member, file, clean_line(f"{path}/{member.path}".lstrip("/")), depth + 1)
 
-    def _member_parts(self, member: Member, outer: File, path: str, depth: int) -> Iterator[Part]:
+    def _member_parts(self, member: Member, outer: File, path: str, depth: int) -> Iterator[FilePart]:
         name, place = PurePosixPath(path).name, f"{self._name}/{path}"
         self._paths[path] += 1
         path += f" ({self._paths[path]})" if self._paths[path] > 1 else ""
         if Path(name).suffix.lower() not in SUPPORTED_SUFFIXES:
-            yield Part(path, outer, [AddOutcome(name=place, status="skipped", reason=NOT_READ)])
+            yield FilePart(path, outer, [AddOutcome(name=place, status="skipped", reason=NOT_READ)])
             return
         try:
             check_file_size(name, member.size)
@@ -143,7 +143,9 @@ class _Unpacking:
             yield from self.parts(File(name, format_of(name), data, outer.password), path, depth)
         except InputError as error:
             locked = isinstance(error, PasswordRequiredError)
-            yield Part(path, outer, [AddOutcome(name=place, status="failed", reason=str(error), needs_password=locked)])
+            yield FilePart(
+                path, outer, [AddOutcome(name=place, status="failed", reason=str(error), needs_password=locked)]
+            )
 
 
 def _finished(item: ParsedDocument | AddOutcome, file: File) -> ParsedDocument | AddOutcome:

@@ -18,7 +18,7 @@ from retrieval.ingest.readers.outline import Outline
 from retrieval.records.documents import ParsedDocument
 
 
-class _Entry(NamedTuple):
+class _ContentsEntry(NamedTuple):
     """A line of the book's table of contents."""
 
     path: str
@@ -73,10 +73,10 @@ def _fields(package: Node) -> dict[str, object]:
     return {"authors": values("creator"), "date": values("date")[:1], "tags": values("subject")}
 
 
-def _contents(archive: zipfile.ZipFile, package_path: str, manifest: list[Node]) -> Iterator[_Entry]:
-    def entry(base: str, href: str, level: int, title: str) -> _Entry:
+def _contents(archive: zipfile.ZipFile, package_path: str, manifest: list[Node]) -> Iterator[_ContentsEntry]:
+    def entry(base: str, href: str, level: int, title: str) -> _ContentsEntry:
         target, _, anchor = href.partition("#")
-        return _Entry(_resolve(base, target), anchor, level, clean_line(title))
+        return _ContentsEntry(_resolve(base, target), anchor, level, clean_line(title))
 
     listed = {_resolve(package_path, item.get("href", "")): item for item in manifest}
     present = [path for path in archive.namelist() if path in listed]
@@ -104,7 +104,7 @@ def _unless_title(item: PageItem, title: str) -> PageItem:
     return item._replace(level=None) if item.level == 1 and item.text.casefold() == title.casefold() else item
 
 
-def _with_headings(found: list[PageItem], entries: list[_Entry]) -> list[PageItem]:
+def _with_headings(found: list[PageItem], entries: list[_ContentsEntry]) -> list[PageItem]:
     """A chapter's own headings; or, where it only styles paragraphs as such, those of the table of contents."""
     if any(item.level for item in found):
         return _with_titles_joined(found)

@@ -36,7 +36,7 @@ _UNIT = re.compile(
 )
 
 
-class GridCell(NamedTuple):
+class SpanningCell(NamedTuple):
     """As in HTML, a cell that spans is given once, in its first row, and left out of the places that it covers."""
 
     text: str
@@ -49,11 +49,11 @@ class GridCell(NamedTuple):
     box: Box | None = None
 
 
-_EMPTY = GridCell("")
+_EMPTY = SpanningCell("")
 
 
 def make_table(
-    grid: Sequence[Sequence[GridCell]],
+    grid: Sequence[Sequence[SpanningCell]],
     *,
     caption: str = "",
     unit: str = "",
@@ -111,10 +111,10 @@ def stated_unit(line: str) -> str:
     return bare if _UNIT.fullmatch(bare) and not is_sentence else ""
 
 
-def _spread(grid: Sequence[Sequence[GridCell]], every_column: bool) -> Iterator[list[GridCell]]:
+def _spread(grid: Sequence[Sequence[SpanningCell]], every_column: bool) -> Iterator[list[SpanningCell]]:
     """Each row with a spanning cell in every place that it covers. Columns that no cell's edge parts are one."""
-    placed: list[list[tuple[int, GridCell]]] = []
-    hanging: list[tuple[int, GridCell, int]] = []
+    placed: list[list[tuple[int, SpanningCell]]] = []
+    hanging: list[tuple[int, SpanningCell, int]] = []
     width = 0
     for number, cells in enumerate(grid):
         hanging = sorted((each for each in hanging if number < each[2]), key=lambda each: each[0])
@@ -131,7 +131,7 @@ def _spread(grid: Sequence[Sequence[GridCell]], every_column: bool) -> Iterator[
             # Forms set the colon between a name and its value in a cell of its own.
             if cell.text not in ("", ":"):
                 # A new object each, since a repeated object is how a merged cell is known.
-                cell = GridCell(clean_line(cell.text), *cell[1:])
+                cell = SpanningCell(clean_line(cell.text), *cell[1:])
                 row.append((column, cell))
             if cell.rows > 1:
                 hanging.append((column, cell, number + cell.rows))
@@ -149,11 +149,11 @@ def _spread(grid: Sequence[Sequence[GridCell]], every_column: bool) -> Iterator[
         yield spread
 
 
-def _stands_alone(row: list[GridCell]) -> bool:
+def _stands_alone(row: list[SpanningCell]) -> bool:
     return len(row) > 1 and bool(row[0].text) and all(cell is row[0] or not cell.text for cell in row)
 
 
-def _header_depth(rows: list[list[GridCell]], is_sheet: bool) -> int:
+def _header_depth(rows: list[list[SpanningCell]], is_sheet: bool) -> int:
     top, sample = rows[: min(_MAX_HEADER_ROWS, len(rows) - 1)], rows[:SAMPLE_ROWS]
     are_marked = [all(cell.is_header for cell in row if cell.text) and not _stands_alone(row) for row in sample]
     marked = 0 if all(are_marked) else min(are_marked.index(False), len(top))
@@ -168,7 +168,7 @@ def _header_depth(rows: list[list[GridCell]], is_sheet: bool) -> int:
     return count_header_rows(texts, marked, [any(a is b and a.text for a, b in pairwise(row)) for row in top])
 
 
-def _column_headers(head: list[list[GridCell]], width: int) -> list[tuple[str, ...]]:
+def _column_headers(head: list[list[SpanningCell]], width: int) -> list[tuple[str, ...]]:
     texts = [[cell.text.rstrip(":")[:MAX_REPEATED_CHARACTERS] for cell in row] for row in head]
     # Where cells cannot be merged, as in CSV, a header is written once, over the first of its columns.
     for row, upper in zip(head[:-1], texts, strict=False):
@@ -182,7 +182,7 @@ def _column_headers(head: list[list[GridCell]], width: int) -> list[tuple[str, .
     ]
 
 
-def _label_columns(body: list[list[GridCell]]) -> int:
+def _label_columns(body: list[list[SpanningCell]]) -> int:
     columns = zip(*(row for row in body[:SAMPLE_ROWS] if not _stands_alone(row)), strict=True)
     texts = [[cell.text for cell in column] for column in columns]
     # Years name the rows only in the first column.
@@ -198,7 +198,7 @@ class _Group(NamedTuple):
     is_indented: bool
 
 
-def _grouped_rows(body: list[list[GridCell]], columns: list[tuple[str, ...]]) -> Iterator[TableRow]:
+def _grouped_rows(body: list[list[SpanningCell]], columns: list[tuple[str, ...]]) -> Iterator[TableRow]:
     totalled = {name for row in body if (name := _total_of(row[0].text))}
     groups: list[_Group] = []
     follows_label = False
@@ -235,7 +235,7 @@ def _total_of(label: str) -> str | None:
     return (match[1] or match[2] or "").casefold() if match else None
 
 
-def _is_group_label(row: list[GridCell], following: list[GridCell], totalled: set[str]) -> bool:
+def _is_group_label(row: list[SpanningCell], following: list[SpanningCell], totalled: set[str]) -> bool:
     """A row with one cell filled may also be a record whose other values are missing, so it takes a further sign."""
     first = row[0]
     if not _stands_alone(row) or len(first.text) > MAX_REPEATED_CHARACTERS:
@@ -245,7 +245,9 @@ def _is_group_label(row: list[GridCell], following: list[GridCell], totalled: se
     return (is_marked and not is_sentence) or following[0].indent > first.indent or first.text.casefold() in totalled
 
 
-def _table_row(row: list[GridCell], columns: list[tuple[str, ...]], group: tuple[str, ...], is_total: bool) -> TableRow:
+def _table_row(
+    row: list[SpanningCell], columns: list[tuple[str, ...]], group: tuple[str, ...], is_total: bool
+) -> TableRow:
     cells = [cell.text for cell in row]
     for at in range(1, len(row)):
         # A merged value holds under each of its headers; a merged label or note is said once.

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text, split_lines
 from retrieval.ingest.readers.file import File
-from retrieval.ingest.readers.grids import GridCell, check_table_size, make_table
+from retrieval.ingest.readers.grids import SpanningCell, check_table_size, make_table
 from retrieval.ingest.readers.metadata import read_metadata
 from retrieval.ingest.readers.outline import Outline
 from retrieval.records.documents import AddOutcome, Block, ParsedDocument
@@ -79,14 +79,14 @@ def _table_document(file: File, records: list[object], rest: dict[str, object]) 
     outline = Outline()
     outline.paragraph(_line(rest))
     if all(isinstance(record, list) for record in records):
-        grid = [[GridCell(_line(value)) for value in record] for record in records if isinstance(record, list)]
+        grid = [[SpanningCell(_line(value)) for value in record] for record in records if isinstance(record, list)]
         outline.table(make_table(grid, is_sheet=True))
     else:
         rows = [{" ".join(path): value for path, value in _flat(record)} for record in records]
         names = list(dict.fromkeys(name for row in rows for name in row))
         check_table_size(len(rows), len(names))
         grid = [
-            [GridCell(row.get(name, "")) for name in names] for row in (dict(zip(names, names, strict=True)), *rows)
+            [SpanningCell(row.get(name, "")) for name in names] for row in (dict(zip(names, names, strict=True)), *rows)
         ]
         outline.table(make_table(grid, header_rows=int(any(names))))
     return outline.document(file, {})

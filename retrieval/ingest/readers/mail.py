@@ -106,7 +106,9 @@ def _outlook_mail(file: File) -> _Mail:
     for header, kind in _RECIPIENT_KINDS.items():
         people[header] = ", ".join(
             " ".join(
-                filter(None, ("" if person.name == person.email_address else person.name, _bracketed(person.email_address)))
+                filter(
+                    None, ("" if person.name == person.email_address else person.name, _bracketed(person.email_address))
+                )
             )
             for person in message.recipients
             if (person.properties.int_prop_value(msg.PID_RECIPIENT_TYPE) or 1) == kind

@@ -12,7 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.file import File
-from retrieval.ingest.readers.grids import GridCell, make_table
+from retrieval.ingest.readers.grids import SpanningCell, make_table
 from retrieval.ingest.readers.html_tree import parse_markup, write_out
 from retrieval.ingest.readers.labels import section_label
 from retrieval.ingest.readers.markup import add_markup, items
@@ -103,13 +103,13 @@ def _is_markup(block: str) -> bool:
     return bool(_FORMATTING_TAG.match(block.lstrip()) and "</" in block)
 
 
-def _cells(row: SyntaxTreeNode, file: File) -> list[GridCell]:
+def _cells(row: SyntaxTreeNode, file: File) -> list[SpanningCell]:
     def is_bold(cell: SyntaxTreeNode) -> bool:
         return [each.type for inline in cell.children for each in inline.children if each.content or each.children] == [
             "strong"
         ]
 
-    return [GridCell(_plain(cell, file), cell.type == "th" or is_bold(cell)) for cell in row.children]
+    return [SpanningCell(_plain(cell, file), cell.type == "th" or is_bold(cell)) for cell in row.children]
 
 
 def _plain(node: SyntaxTreeNode, file: File) -> str:

@@ -8,7 +8,7 @@ from lxml import etree
 
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.file import File
-from retrieval.ingest.readers.grids import GridCell, make_table
+from retrieval.ingest.readers.grids import SpanningCell, make_table
 from retrieval.ingest.readers.html_tree import Node, parse_markup, write_out
 from retrieval.ingest.readers.outline import Outline
 from retrieval.records.tables import DataTable
@@ -112,7 +112,7 @@ def _whole_item(element: Node) -> PageItem | None:
     return PageItem("", table=make_table([[_cell(cell) for cell in row] for row in rows], caption=caption))
 
 
-def _cell(cell: Node) -> GridCell:
+def _cell(cell: Node) -> SpanningCell:
     def span(name: str) -> int:
         value = cell.get(name, "").strip()
         if value == "0" and name == "rowspan":
@@ -120,9 +120,9 @@ def _cell(cell: Node) -> GridCell:
         return min(max(int(value[:9]), 1), _MAX_SPAN) if value.isdecimal() else 1
 
     if not len(cell) and not cell.attrib:
-        return GridCell(cell.text or "", cell.tag == "th" or cell.getparent().getparent().tag == "thead")
+        return SpanningCell(cell.text or "", cell.tag == "th" or cell.getparent().getparent().tag == "thead")
     text, styles = text_of(cell), [each.get("style", "") for each in cell.iter()]
     bold = (each for each in cell.iter() if each.tag in ("th", "b", "strong") or _BOLD.search(each.get("style", "")))
     is_header = cell.getparent().getparent().tag == "thead" or any(text_of(each) == text for each in bold)
     indent = sum(map(float, _INDENT.findall(";".join(styles))))
-    return GridCell(text, is_header, span("colspan"), span("rowspan"), indent)
+    return SpanningCell(text, is_header, span("colspan"), span("rowspan"), indent)

@@ -13,7 +13,7 @@ from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.pdf_access import locked_page, render_scale
 from retrieval.ingest.readers.pdf_drawings import Rules
-from retrieval.ingest.readers.pdf_lines import Frame, Line, PageText
+from retrieval.ingest.readers.pdf_lines import Frame, PageText, TextLine
 
 OCR_REMEDY = "Install text recognition with `pip install rapidocr` and add it again."
 
@@ -60,7 +60,7 @@ def recognise(document: pdfium.PdfDocument, number: int) -> PageText:
         middle = (top + bottom) / 2
         if text:
             top, bottom = middle - 0.4 * size, middle + 0.4 * size
-            found.words.append(Line(text, left, top, right, bottom, round(0.85 * size, 1), turn=frame.turn))
+            found.words.append(TextLine(text, left, top, right, bottom, round(0.85 * size, 1), turn=frame.turn))
     return found
 
 

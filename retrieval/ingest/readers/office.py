@@ -16,7 +16,7 @@ from retrieval import limits
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.file import File, check_count
-from retrieval.ingest.readers.grids import GridCell, make_table
+from retrieval.ingest.readers.grids import SpanningCell, make_table
 from retrieval.ingest.readers.labels import CHAPTER_LEVEL, Label, looks_like_title, section_label
 from retrieval.ingest.readers.metadata import without_placeholders
 from retrieval.ingest.readers.outline import Outline
@@ -146,14 +146,14 @@ class Content:
             while self._notes_due and not in_cell:
                 yield Paragraph(self._line(self._notes_due.pop(0)))
 
-    def grid(self, table: anydoc.Table) -> list[list[GridCell]]:
+    def grid(self, table: anydoc.Table) -> list[list[SpanningCell]]:
         return [[self.cell(slot.cell) for slot in row if slot.cell] for row in table.grid]
 
-    def cell(self, cell: anydoc.Cell) -> GridCell:
+    def cell(self, cell: anydoc.Cell) -> SpanningCell:
         blocks = cell.blocks
         raw = "".join(inline.text or "" for block in blocks[:1] for inline in block.content or ())
         is_bold = all(_is_bold(block) or block.kind == "heading" for block in blocks if block.content != [])
-        return GridCell(self._line(blocks), is_bold, cell.col_span, cell.row_span, len(raw) - len(raw.lstrip()))
+        return SpanningCell(self._line(blocks), is_bold, cell.col_span, cell.row_span, len(raw) - len(raw.lstrip()))
 
     def _line(self, blocks: Iterable[anydoc.Block]) -> str:
         texts = []

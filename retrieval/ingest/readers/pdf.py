@@ -24,7 +24,7 @@ from retrieval.ingest.readers.pdf_headings import (
     split_at_bookmarks,
     with_styled_headings,
 )
-from retrieval.ingest.readers.pdf_lines import Frame, Line, PageText, read_page
+from retrieval.ingest.readers.pdf_lines import Frame, PageText, TextLine, read_page
 from retrieval.ingest.readers.pdf_margins import without_running_text
 from retrieval.ingest.readers.pdf_order import in_reading_order
 from retrieval.ingest.readers.pdf_paragraphs import Vocabulary, group_paragraphs
@@ -38,7 +38,7 @@ _BRACKETED = re.compile(r"\([^()]+\)")
 
 @dataclass
 class _Pages:
-    lines: list[list[Line]] = field(default_factory=list)
+    lines: list[list[TextLine]] = field(default_factory=list)
     edges: list[tuple[float, float]] = field(default_factory=list)
     struck: list[int] = field(default_factory=list)
     scanned: list[int] = field(default_factory=list)
@@ -117,14 +117,14 @@ def _listed(numbers: list[int]) -> str:
     return f"page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:10]))}{more}"
 
 
-def _body_size(pages: list[list[Line]]) -> float:
+def _body_size(pages: list[list[TextLine]]) -> float:
     sizes: Counter[float] = Counter()
     for line in (line for lines in pages for line in lines):
         sizes[line.size] += 1 if line.table else len(line.text)
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
-def _pieces(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Iterator[Piece]:
+def _pieces(pages: list[list[TextLine]], bookmarks: list[Bookmark]) -> Iterator[Piece]:
     pages = [in_reading_order(lines) for lines in pages]
     vocabulary = Vocabulary(line for lines in pages for line in lines)
     for number, lines in enumerate(pages, 1):

@@ -7,13 +7,13 @@ from functools import lru_cache
 from itertools import pairwise
 
 from retrieval.ingest.readers.decoding import line_joint
-from retrieval.ingest.readers.grids import GridCell
+from retrieval.ingest.readers.grids import SpanningCell
 from retrieval.ingest.readers.labels import LIST_ITEM
-from retrieval.ingest.readers.pdf_lines import Frame, Line, joined
+from retrieval.ingest.readers.pdf_lines import Frame, TextLine, joined
 from retrieval.text.numbers import CURRENCIES, read_amount
 
 # One text, or None, for each column.
-type Cells = list[Line | None]
+type Cells = list[TextLine | None]
 
 _NO_VALUE = re.compile(r"\W{0,3}[-–—−]+ ?%?|n/?[am]|n\.[am]\.|nil|\*+", re.IGNORECASE)
 _DECORATION = re.compile(r"^[<>≤≥~±]|[*†‡⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ]+$| ?(?:x|pts?|pp)$| ?± ?[\d.]+$|(?<=[\dkM%]) \([\d.,]+%?\)$")
@@ -41,9 +41,9 @@ def is_year(text: str) -> bool:
     return bool(_YEAR.fullmatch(_DECORATION.sub("", text)))
 
 
-def level_rows(parts: Iterable[Line]) -> list[list[Line]]:
+def level_rows(parts: Iterable[TextLine]) -> list[list[TextLine]]:
     """Parts by baseline from the top down, each row from left to right."""
-    rows: list[list[Line]] = []
+    rows: list[list[TextLine]] = []
     for part in sorted(parts, key=lambda part: part.middle):
         if rows and part.middle - rows[-1][0].middle < 0.35 * max(part.size, rows[-1][0].size):
             rows[-1].append(part)
@@ -52,7 +52,7 @@ def level_rows(parts: Iterable[Line]) -> list[list[Line]]:
     return [sorted(row, key=lambda part: part.left) for row in rows]
 
 
-def split_cells(row: Sequence[Line]) -> list[Line]:
+def split_cells(row: Sequence[TextLine]) -> list[TextLine]:
     """The words of a row, cut at wide gaps. A currency sign belongs to the next figure, however far off it stands."""
     words = [word for word in row if not _LEADER.fullmatch(word.text)] or list(row)
     if _is_justified(words):
@@ -74,7 +74,7 @@ def split_cells(row: Sequence[Line]) -> list[Line]:
     return [_cell(run) for run in runs]
 
 
-def stacked(lines: Sequence[Line]) -> Line:
+def stacked(lines: Sequence[TextLine]) -> TextLine:
     """The lines of one cell as one text."""
     text = lines[0].text
     for line in lines[1:]:
@@ -102,7 +102,7 @@ def with_wrapped_rows_joined(rows: list[Cells], label_limit: float, rules: Seque
     return whole
 
 
-def reads_as_table(grid: Sequence[Sequence[GridCell]]) -> bool:
+def reads_as_table(grid: Sequence[Sequence[SpanningCell]]) -> bool:
     """Not the labels of a chart, which are few and far between, nor the pieces of a formula."""
     rows = [row for row in grid if any(cell.text for cell in row[1:])]
     texts = [cell.text for row in rows for cell in row if cell.text]
@@ -114,13 +114,13 @@ def reads_as_table(grid: Sequence[Sequence[GridCell]]) -> bool:
     )
 
 
-def grid_cell(line: Line | None, frame: Frame, indent: float = 0, columns: int = 1, rows: int = 1) -> GridCell:
+def grid_cell(line: TextLine | None, frame: Frame, indent: float = 0, columns: int = 1, rows: int = 1) -> SpanningCell:
     if line is None:
-        return GridCell("", columns=columns, rows=rows)
-    return GridCell(line.text, line.bold, columns, rows, indent, frame.on_page(line))
+        return SpanningCell("", columns=columns, rows=rows)
+    return SpanningCell(line.text, line.bold, columns, rows, indent, frame.on_page(line))
 
 
-def indents(labels: Sequence[Line | None]) -> list[float]:
+def indents(labels: Sequence[TextLine | None]) -> list[float]:
     """The depth of each row's label. A label far from the margin is centred, and stands above all the others."""
     edges: list[float] = []
     for left in sorted(_first_left(label) for label in labels if label):
@@ -134,14 +134,14 @@ def indents(labels: Sequence[Line | None]) -> list[float]:
     return [0] * len(labels) if ragged else depths
 
 
-def _is_justified(words: list[Line]) -> bool:
+def _is_justified(words: list[TextLine]) -> bool:
     """Prose that was stretched to fill its line has wide spaces, but all of one width."""
     gaps = [after.left - before.right for before, after in pairwise(words)]
     is_even = len(gaps) > 2 and max(gaps) - min(gaps) < 0.2 * words[0].size and max(gaps) < 3 * words[0].size
     return is_even and sum(word.text.islower() for word in words) > len(words) / 2
 
 
-def _first_left(label: Line) -> float:
+def _first_left(label: TextLine) -> float:
     return (label.words or (label,))[0].left
 
 
@@ -171,7 +171,7 @@ def _starts_figure(text: str) -> bool:
     return (text in CURRENCIES and not text.isalpha()) or (is_figure(text) and any(map(str.isdigit, text)))
 
 
-def _cell(words: list[Line]) -> Line:
+def _cell(words: list[TextLine]) -> TextLine:
     cell = joined(words)
     text = _LEADER.sub("", cell.text).strip() or cell.text
     if len(words) > 1 and words[0].text in CURRENCIES and not words[0].text.isalpha() and is_figure(words[1].text):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from retrieval.ingest.readers.pdf_cells import is_year, stacked
 from retrieval.ingest.readers.pdf_drawings import Rule
-from retrieval.ingest.readers.pdf_lines import Line, joined
+from retrieval.ingest.readers.pdf_lines import TextLine, joined
 from retrieval.text.dates import find_dates
 
 
@@ -18,20 +18,20 @@ class Extent(NamedTuple):
     def centre(self) -> float:
         return (self.left + self.right) / 2
 
-    def overlap(self, other: "Line | Extent") -> float:
+    def overlap(self, other: "TextLine | Extent") -> float:
         """Negative for a gap."""
         return min(self.right, other.right) - max(self.left, other.left)
 
-    def widened(self, other: "Line | Extent") -> "Extent":
+    def widened(self, other: "TextLine | Extent") -> "Extent":
         return Extent(min(self.left, other.left), max(self.right, other.right))
 
 
 class _Placed(NamedTuple):
     span: range
-    line: Line
+    line: TextLine
 
 
-def column_headers(rows: list[list[Line]], columns: list[Extent], rules: Sequence[Rule]) -> list[list[Line]]:
+def column_headers(rows: list[list[TextLine]], columns: list[Extent], rules: Sequence[Rule]) -> list[list[TextLine]]:
     """Each column's headers from the top down. Lines over the same columns are one header: "July 1," and "2023"."""
     stacks: list[list[_Placed]] = [[] for _ in columns]
     columns = list(columns)
@@ -50,7 +50,7 @@ def column_headers(rows: list[list[Line]], columns: list[Extent], rules: Sequenc
     ]
 
 
-def _cut_between(cell: Line, columns: list[Extent], below: list[str]) -> list[Line]:
+def _cut_between(cell: TextLine, columns: list[Extent], below: list[str]) -> list[TextLine]:
     """Headers of neighbouring columns may stand so close that they were taken for one."""
     gaps = [after.left - before.right for before, after in pairwise(cell.words)]
     if not gaps or sum(column.overlap(cell) > 0 for column in columns) < 2:
@@ -66,12 +66,12 @@ def _cut_between(cell: Line, columns: list[Extent], below: list[str]) -> list[Li
     return [joined(run) for run in runs]
 
 
-def _nearest(cell: Line, columns: list[Extent]) -> int:
+def _nearest(cell: TextLine, columns: list[Extent]) -> int:
     return max(range(len(columns)), key=lambda at: columns[at].overlap(cell))
 
 
 def _spans(
-    row: list[Line], columns: list[Extent], tops: list[_Placed], below: list[str], rules: Sequence[Rule]
+    row: list[TextLine], columns: list[Extent], tops: list[_Placed], below: list[str], rules: Sequence[Rule]
 ) -> list[range]:
     stub = [range(1)] if len(columns) > 1 and _is_stub(row[0], columns) else []
     cells, count = row[len(stub) :], len(columns) - 1
@@ -90,7 +90,7 @@ def _spans(
     return stub + spans
 
 
-def _continued(cell: Line, row: list[Line], tops: list[_Placed]) -> range | None:
+def _continued(cell: TextLine, row: list[TextLine], tops: list[_Placed]) -> range | None:
     """The columns of the header that this is an earlier line of."""
     for span, line in tops:
         offset = min(abs(cell.left - line.left), abs(cell.right - line.right), abs(cell.centre - line.centre))
@@ -100,7 +100,7 @@ def _continued(cell: Line, row: list[Line], tops: list[_Placed]) -> range | None
     return None
 
 
-def _is_stub(cell: Line, columns: list[Extent]) -> bool:
+def _is_stub(cell: TextLine, columns: list[Extent]) -> bool:
     return cell.left < columns[0].right and _nearest(cell, columns) == 0
 
 
@@ -113,7 +113,7 @@ def _repeated_spans(count: int, below: list[str]) -> list[range]:
     return [range(start, min(start + width, len(below))) for start in starts]
 
 
-def _underlined(cell: Line, row: list[Line], columns: list[Extent], rules: Sequence[Rule]) -> range | None:
+def _underlined(cell: TextLine, row: list[TextLine], columns: list[Extent], rules: Sequence[Rule]) -> range | None:
     """The columns of the rule beneath a header, if it is that header's alone."""
     for rule in rules:
         if cell.middle < rule.at < cell.bottom + 0.7 * cell.size and rule.start < cell.centre < rule.end:
@@ -135,7 +135,7 @@ def _underlined(cell: Line, row: list[Line], columns: list[Extent], rules: Seque
     return None
 
 
-def _centred(cell: Line, row: list[Line], columns: list[Extent], below: list[str]) -> range:
+def _centred(cell: TextLine, row: list[TextLine], columns: list[Extent], below: list[str]) -> range:
     """The column that a header is aligned with, or else the most columns that it stands in the middle of."""
     nearest = max(_nearest(cell, columns), 1)
     own = [at for at in range(1, len(columns)) if min(row, key=lambda c: abs(c.centre - columns[at].centre)) is cell]

@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.labels import looks_like_title, section_label
 from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK
-from retrieval.ingest.readers.pdf_lines import Line
+from retrieval.ingest.readers.pdf_lines import TextLine
 from retrieval.records.tables import DataTable
 from retrieval.text.words import fold
 
@@ -67,7 +67,7 @@ def read_bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:
     return [mark for mark in bookmarks if not re.fullmatch(r"(?:page|slide|scan)? ?\d+|.*\.pdf", mark.title, re.I)]
 
 
-def split_at_bookmarks(lines: list[Line], bookmarks: list[Bookmark]) -> Iterator[Bookmark | list[Line]]:
+def split_at_bookmarks(lines: list[TextLine], bookmarks: list[Bookmark]) -> Iterator[Bookmark | list[TextLine]]:
     """A page's lines, with each of its bookmarks in place of the lines that print it."""
     places = [(*_place(lines, bookmark), bookmark) for bookmark in bookmarks]
     done = 0
@@ -84,7 +84,7 @@ def squeezed(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text)))
 
 
-def _place(lines: list[Line], bookmark: Bookmark) -> tuple[int, int]:
+def _place(lines: list[TextLine], bookmark: Bookmark) -> tuple[int, int]:
     title, texts = squeezed(bookmark.title), ["|" if line.table else squeezed(line.text) for line in lines]
     found = []
     for start, line in enumerate(lines):

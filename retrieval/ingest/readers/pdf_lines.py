@@ -38,7 +38,7 @@ _SHORTEST_STRIKE = 4.5
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class TextLine:
     """Text on one baseline, or a table. Coordinates are in points, with the text upright and y growing downwards."""
 
     text: str
@@ -53,7 +53,7 @@ class Line:
     turn: int = 0
     # It was put together across wide gaps.
     has_cells: bool = False
-    words: tuple["Line", ...] = ()
+    words: tuple["TextLine", ...] = ()
     table: DataTable | None = None
 
     @property
@@ -64,7 +64,7 @@ class Line:
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
-    def is_level_with(self, other: "Line") -> bool:
+    def is_level_with(self, other: "TextLine") -> bool:
         shared = min(self.bottom, other.bottom) - max(self.top, other.top)
         is_level = shared > 0.4 * min(self.bottom - self.top, other.bottom - other.top)
         return is_level and self.turn == other.turn and not (self.table or other.table)
@@ -82,7 +82,7 @@ class Frame(NamedTuple):
         x0, y0, x1, y1 = ((x0, -y1, x1, -y0), (y0, x0, y1, x1), (-x1, y0, -x0, y1), (-y1, -x1, -y0, -x0))[self.turn]
         return (-x1, y0, -x0, y1) if self.mirrored else (x0, y0, x1, y1)
 
-    def on_page(self, line: Line) -> Box:
+    def on_page(self, line: TextLine) -> Box:
         x0, x1 = (-line.right, -line.left) if self.mirrored else (line.left, line.right)
         y0, y1 = line.top, line.bottom
         box = ((x0, -y1, x1, -y0), (y0, x0, y1, x1), (-x1, y0, -x0, y1), (-y1, -x1, -y0, -x0))[self.turn]
@@ -90,7 +90,7 @@ class Frame(NamedTuple):
 
 
 class PageText(NamedTuple):
-    words: list[Line]
+    words: list[TextLine]
     rules: Rules
     frame: Frame
     # The heights at which the paper begins and ends.
@@ -118,9 +118,9 @@ def read_page(page: pdfium.PdfPage) -> PageText:
     return PageText(words, rules, frame, (top, bottom), bool(strikes))
 
 
-def join_words(words: Sequence[Line]) -> list[Line]:
+def join_words(words: Sequence[TextLine]) -> list[TextLine]:
     """Words that follow each other closely are a line. A Latin phrase in Hebrew text begins at its far end."""
-    runs: list[tuple[float, float, list[Line]]] = []
+    runs: list[tuple[float, float, list[TextLine]]] = []
     for word in words:
         left, right, run = word.left, word.right, [word]
         while runs and (last := runs[-1][2][-1]).is_level_with(run[0]):
@@ -133,11 +133,11 @@ def join_words(words: Sequence[Line]) -> list[Line]:
     return [run[0] if run[0].table else joined(run) for _, _, run in runs]
 
 
-def joined(parts: Sequence[Line], joint: str = " ") -> Line:
+def joined(parts: Sequence[TextLine], joint: str = " ") -> TextLine:
     """One line, in the type of its longest part."""
     main = max(parts, key=lambda part: len(part.text))
     lettered = [part for part in parts if any(map(str.isalnum, part.text))] or parts
-    return Line(
+    return TextLine(
         joint.join(part.text for part in parts),
         min(part.left for part in parts),
         main.top,
@@ -168,9 +168,9 @@ class _WordReader:
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self.mirrored = 2 * len(_RIGHT_TO_LEFT.findall(self._text)) > sum(map(str.isalpha, self._text))
         # The words that are slanted (True) or pale (False), as a watermark is.
-        self.faint: dict[Line, bool] = {}
+        self.faint: dict[TextLine, bool] = {}
 
-    def words(self, strikes: Sequence[Rule] = ()) -> list[Line]:
+    def words(self, strikes: Sequence[Rule] = ()) -> list[TextLine]:
         """A word is cut where its baseline moves, as before an exponent."""
         words = []
         for match in _WORD.finditer(self._text):
@@ -198,7 +198,7 @@ class _WordReader:
             level = height.value
         yield indexes[start:]
 
-    def _word(self, run: list[int], frame: Frame, size: float | None) -> Line | None:
+    def _word(self, run: list[int], frame: Frame, size: float | None) -> TextLine | None:
         text = "".join([self._text[index] for index in run])
         if not text.isascii():
             text = self._right_to_left(run) if _RIGHT_TO_LEFT.search(text) else text
@@ -218,7 +218,7 @@ class _WordReader:
             text = in_font(text, b" ".join(filter(None, pictures.groups())).decode()).replace("\ufffd", "•")
         left, right = min(place[0] for place in places), max(place[2] for place in places)
         top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
-        return Line(text, left, top, right, bottom, size, *_bold_and_italic(self._font.value), frame.turn)
+        return TextLine(text, left, top, right, bottom, size, *_bold_and_italic(self._font.value), frame.turn)
 
     def _right_to_left(self, run: list[int]) -> str:
         """pdfium puts the letters in reading order, but reverses those of a ligature along with them."""
@@ -249,7 +249,7 @@ def _bold_and_italic(font: bytes) -> tuple[bool, bool]:
     return bool(_BOLD_FONT.search(font)), bool(_ITALIC_FONT.search(font))
 
 
-def _strikes(words: list[Line], rules: list[Rule]) -> Iterator[Rule]:
+def _strikes(words: list[TextLine], rules: list[Rule]) -> Iterator[Rule]:
     """A rule strikes text out if it runs through the small letters, and no further than they do."""
     words = sorted(words, key=lambda word: word.middle) if rules else []
     middles = [word.middle for word in words]
@@ -273,7 +273,7 @@ def _is_struck(place: Box, strikes: Sequence[Rule]) -> bool:
     )
 
 
-def _without_watermarks(words: list[Line], faint: dict[Line, bool]) -> list[Line]:
+def _without_watermarks(words: list[TextLine], faint: dict[TextLine, bool]) -> list[TextLine]:
     """Large text is a watermark if it is slanted, or pale and printed over other text."""
     plain = [word for word in words if word not in faint] if faint else []
     if not plain:
@@ -286,12 +286,12 @@ def _without_watermarks(words: list[Line], faint: dict[Line, bool]) -> list[Line
     return [word for word in words if word not in marks]
 
 
-def _scripts_in_place(words: list[Line]) -> list[Line]:
+def _scripts_in_place(words: list[TextLine]) -> list[TextLine]:
     """A raised mark may be drawn long before or after the word that it belongs to."""
-    ends: dict[int, list[Line]] = defaultdict(list)
+    ends: dict[int, list[TextLine]] = defaultdict(list)
     for word in words:
         ends[round(word.right / 4)].append(word)
-    marks: dict[int, list[Line]] = defaultdict(list)
+    marks: dict[int, list[TextLine]] = defaultdict(list)
     for before, word in zip([None, *words], words, strict=False):
         if len(word.text) < 6 and not (before and -3 < word.left - before.right < 6 and before.is_level_with(word)):
             near = (base for step in (-1, 0) for base in ends.get(round(word.left / 4) + step, ()))
@@ -306,15 +306,15 @@ def _scripts_in_place(words: list[Line]) -> list[Line]:
                 marks[id(base)].append(word)
     moved = {id(mark) for each in marks.values() for mark in each}
 
-    def with_marks(word: Line) -> list[Line]:
+    def with_marks(word: TextLine) -> list[TextLine]:
         return [word, *(each for mark in marks.get(id(word), ()) for each in with_marks(mark))]
 
     return [each for word in words if id(word) not in moved for each in with_marks(word)]
 
 
-def _with_scripts_joined(words: list[Line]) -> list[Line]:
+def _with_scripts_joined(words: list[TextLine]) -> list[TextLine]:
     """Exponents, indexes and footnote marks become part of their word, in characters that keep them apart."""
-    whole: list[Line] = []
+    whole: list[TextLine] = []
     base, script = "", ""
     for word in words:
         last = whole[-1] if whole else None
@@ -345,7 +345,7 @@ def _as_script(text: str, base: str, is_raised: bool) -> str:
     return raised(text) if is_raised else lowered(text)
 
 
-def _insert_value(words: list[Line], text: str, frame: Frame, box: Box) -> None:
+def _insert_value(words: list[TextLine], text: str, frame: Frame, box: Box) -> None:
     """What was typed into a field comes after the word on its left, or else before the first that follows it."""
     if not text:
         return
@@ -356,6 +356,6 @@ def _insert_value(words: list[Line], text: str, frame: Frame, box: Box) -> None:
         at += label.left <= left
     else:
         at = next((at for at, word in enumerate(words) if word.top > top), len(words))
-    like = label or Line("", left, top, right, top + 10, 10.0)
+    like = label or TextLine("", left, top, right, top + 10, 10.0)
     right = min(right, left + 0.5 * like.size * len(text))
-    words.insert(at, Line(text, left, like.top, right, like.bottom, like.size, turn=frame.turn))
+    words.insert(at, TextLine(text, left, like.top, right, like.bottom, like.size, turn=frame.turn))

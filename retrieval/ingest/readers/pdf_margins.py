@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from retrieval.ingest.readers.labels import section_label
-from retrieval.ingest.readers.pdf_lines import Line
+from retrieval.ingest.readers.pdf_lines import TextLine
 from retrieval.text.numbers import find_amounts
 
 _NUMBER = re.compile(r"\d{1,5}")
@@ -23,9 +23,9 @@ _SAMPLE_ROWS = 60
 _MANY_PAGES = 5
 
 
-class _Row(NamedTuple):
+class _MarginRow(NamedTuple):
     page: int
-    lines: list[Line]
+    lines: list[TextLine]
     is_in_margin: bool
 
     @property
@@ -34,10 +34,10 @@ class _Row(NamedTuple):
 
 
 def without_running_text(
-    pages: list[list[Line]], edges: list[tuple[float, float]], body_size: float
-) -> tuple[list[list[Line]], list[str]]:
+    pages: list[list[TextLine]], edges: list[tuple[float, float]], body_size: float
+) -> tuple[list[list[TextLine]], list[str]]:
     """The pages without the rows that recur in a margin or count along with the pages, and one of each such row."""
-    alike: dict[tuple[object, ...], list[_Row]] = defaultdict(list)
+    alike: dict[tuple[object, ...], list[_MarginRow]] = defaultdict(list)
     for page, lines in enumerate(pages):
         for row in _edge_rows(page, lines, edges[page]):
             for key in _keys(row, body_size, is_alone=len(row.lines) == len(lines)):
@@ -64,9 +64,9 @@ def without_running_text(
     return (kept, list(samples)) if any(kept) else (pages, [])
 
 
-def _edge_rows(page: int, lines: list[Line], edges: tuple[float, float]) -> Iterator[_Row]:
+def _edge_rows(page: int, lines: list[TextLine], edges: tuple[float, float]) -> Iterator[_MarginRow]:
     """The first and last rows, as far as the gap that sets them off from the body."""
-    rows: list[list[Line]] = []
+    rows: list[list[TextLine]] = []
     for line in sorted(lines, key=lambda line: line.top):
         if rows and rows[-1][0].is_level_with(line):
             rows[-1].append(line)
@@ -81,12 +81,12 @@ def _edge_rows(page: int, lines: list[Line], edges: tuple[float, float]) -> Iter
                 set_off = depth + 1
                 break
         for depth, row in enumerate(inwards[:_ROWS_AT_AN_EDGE]):
-            found = _Row(page, row, not edges[0] + margin < row[0].middle < edges[1] - margin)
+            found = _MarginRow(page, row, not edges[0] + margin < row[0].middle < edges[1] - margin)
             if not row[0].table and (depth < set_off or _PAGE_NUMBER.fullmatch(found.text)):
                 yield found
 
 
-def _keys(row: _Row, body_size: float, is_alone: bool) -> Iterator[tuple[object, ...]]:
+def _keys(row: _MarginRow, body_size: float, is_alone: bool) -> Iterator[tuple[object, ...]]:
     text = row.text
     states_value = re.search(r"\w: [| ]*\S*\d", text) or any(amount.unit for amount in find_amounts(text))
     if row.is_in_margin and not states_value:

@@ -7,14 +7,14 @@ from itertools import pairwise
 from statistics import median
 
 from retrieval.ingest.readers.decoding import line_joint
-from retrieval.ingest.readers.pdf_lines import Line, joined
+from retrieval.ingest.readers.pdf_lines import TextLine, joined
 
 _MIN_COLUMN_LINES = 3
 _MIN_PROSE_CHARACTERS = 22
 _CELL_GAP = 2.0
 
 
-def in_reading_order(lines: list[Line]) -> list[Line]:
+def in_reading_order(lines: list[TextLine]) -> list[TextLine]:
     """Columns one after the other, top down, with the pieces of each row joined; then any sideways text."""
     turns = Counter(line.turn for line in lines)
     return [
@@ -25,20 +25,20 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
     ]
 
 
-def page_columns(lines: list[Line]) -> list[list[Line]]:
+def page_columns(lines: list[TextLine]) -> list[list[TextLine]]:
     """Lines that cross the gutter, such as a title or a wide caption, cut the page into bands."""
     gutter = _gutter(lines)
     if gutter is None:
         return [lines]
     crossing = sorted(line.top for line in lines if line.left < gutter < line.right)
-    bands: dict[int, tuple[list[Line], list[Line], list[Line]]] = {}
+    bands: dict[int, tuple[list[TextLine], list[TextLine], list[TextLine]]] = {}
     for line in lines:
         side = 0 if line.left < gutter < line.right else 1 if line.right <= gutter else 2
         bands.setdefault(bisect(crossing, line.top + 1), ([], [], []))[side].append(line)
     if not any(_are_columns(left, right) for _, left, right in bands.values()):
         return [lines]
     drawn = {id(line): index for index, line in enumerate(lines)}
-    columns: list[list[Line]] = [[]]
+    columns: list[list[TextLine]] = [[]]
     for band, (wide, left, right) in sorted(bands.items()):
         if _are_columns(left, right):
             columns[-1] += wide
@@ -49,14 +49,14 @@ def page_columns(lines: list[Line]) -> list[list[Line]]:
     return [sorted(column, key=lambda line: drawn[id(line)]) for column in columns if column]
 
 
-def _heading_beneath(left: list[Line], right: list[Line]) -> list[Line]:
+def _heading_beneath(left: list[TextLine], right: list[TextLine]) -> list[TextLine]:
     """A short line set off beneath both columns belongs to the wide text that follows."""
     above, last = sorted(left, key=lambda line: line.top)[-2:]
     is_beneath = last.top > max(line.bottom for line in right) and last.top - above.top > 1.6 * last.size
     return [last] if is_beneath else []
 
 
-def _gutter(lines: list[Line]) -> float | None:
+def _gutter(lines: list[TextLine]) -> float | None:
     """The x just before a common left edge that has most prose on either side and least across."""
     prose = [line for line in lines if _is_prose(line)]
     edges = Counter(round(line.left) for line in prose)
@@ -69,13 +69,13 @@ def _gutter(lines: list[Line]) -> float | None:
     return best if best is not None and clearance(best) > 1 else None
 
 
-def _is_prose(line: Line) -> bool:
+def _is_prose(line: TextLine) -> bool:
     if line.table:
         return False
     return len(line.text) >= _MIN_PROSE_CHARACTERS or (len(line.text) > 10 and not line_joint(line.text, line.text))
 
 
-def _are_columns(left: list[Line], right: list[Line]) -> bool:
+def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
     """Both sides are mostly prose of like width, which the columns of a table seldom are."""
     widths = []
     for side in (left, right):
@@ -90,16 +90,16 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
     return max(widths) < 1.5 * min(widths)
 
 
-def _top_down(lines: list[Line]) -> list[Line]:
+def _top_down(lines: list[TextLine]) -> list[TextLine]:
     """Each run of lines goes before the first run that stands wholly beneath it."""
-    runs: list[list[Line]] = []
+    runs: list[list[TextLine]] = []
     for line in lines:
         last = runs[-1][-1] if runs else None
         if last and -last.size < line.top - last.top < 3 * last.size and not (last.table or line.table):
             runs[-1].append(line)
         else:
             runs.append([line])
-    placed: list[tuple[tuple[float, float, float], list[Line]]] = []
+    placed: list[tuple[tuple[float, float, float], list[TextLine]]] = []
     for run in runs:
         left, right = min(line.left for line in run), max(line.right for line in run)
         bottom = max(line.bottom for line in run) - run[-1].size / 2
@@ -108,8 +108,8 @@ def _top_down(lines: list[Line]) -> list[Line]:
     return [line for _, run in placed for line in run]
 
 
-def _rows(lines: list[Line]) -> list[Line]:
-    rows: list[Line] = []
+def _rows(lines: list[TextLine]) -> list[TextLine]:
+    rows: list[TextLine] = []
     for line in lines:
         last = rows[-1] if rows else None
         if last and last.is_level_with(line) and line.left > last.left:

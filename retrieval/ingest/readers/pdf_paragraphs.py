@@ -10,7 +10,7 @@ from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.grids import stated_unit
 from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, section_label
 from retrieval.ingest.readers.pdf_headings import SERIES
-from retrieval.ingest.readers.pdf_lines import Line
+from retrieval.ingest.readers.pdf_lines import TextLine
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
@@ -18,14 +18,14 @@ _BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
 _CONJUNCTIONS = ("and", "or", "to", "und", "oder")
 
 
-def group_paragraphs(lines: list[Line]) -> list[list[Line]]:
+def group_paragraphs(lines: list[TextLine]) -> list[list[TextLine]]:
     steps = Counter(
         round((below.bottom - above.bottom) / above.size, 1)
         for above, below in pairwise(lines)
         if below.text[0].isalpha() and not below.text[0].isupper() and not (above.table or below.table)
     )
     spacing = next((step for step, _ in steps.most_common() if 0.8 <= step <= 2.6), 1.25)
-    paragraphs: list[list[Line]] = []
+    paragraphs: list[list[TextLine]] = []
     for index, line in enumerate(lines):
         if paragraphs and _continues(lines[index - 1], line, spacing, lines[max(index - 4, 0) : index + 3]):
             paragraphs[-1].append(line)
@@ -34,10 +34,10 @@ def group_paragraphs(lines: list[Line]) -> list[list[Line]]:
     return _rejoined(paragraphs)
 
 
-def _rejoined(paragraphs: list[list[Line]]) -> list[list[Line]]:
+def _rejoined(paragraphs: list[list[TextLine]]) -> list[list[TextLine]]:
     """A sentence that runs from one column to the next goes on past footnotes and captions in smaller type."""
-    whole: list[list[Line]] = []
-    unfinished: list[Line] | None = None
+    whole: list[list[TextLine]] = []
+    unfinished: list[TextLine] | None = None
     for paragraph in paragraphs:
         first = paragraph[0]
         if first.table:
@@ -56,7 +56,7 @@ def _rejoined(paragraphs: list[list[Line]]) -> list[list[Line]]:
     return whole
 
 
-def _continues(above: Line, line: Line, spacing: float, nearby: list[Line]) -> bool:
+def _continues(above: TextLine, line: TextLine, spacing: float, nearby: list[TextLine]) -> bool:
     if abs(above.size - line.size) > 0.08 * above.size or above.turn != line.turn or above.table or line.table:
         return False
     if any(each.text[0] + each.text[-1] == "()" and stated_unit(each.text) for each in (above, line)):
@@ -86,7 +86,7 @@ def _continues(above: Line, line: Line, spacing: float, nearby: list[Line]) -> b
 class Vocabulary:
     """Tells a hyphen that belongs, as in "part-time", from one that ends a line: by the text, then a dictionary."""
 
-    def __init__(self, lines: Iterable[Line]) -> None:
+    def __init__(self, lines: Iterable[TextLine]) -> None:
         self._words: set[str] = set()
         follows_break = False
         for line in lines:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from networkx.utils import UnionFind
 
-from retrieval.ingest.readers.grids import GridCell
+from retrieval.ingest.readers.grids import SpanningCell
 from retrieval.ingest.readers.pdf_cells import (
     Cells,
     grid_cell,
@@ -22,7 +22,7 @@ from retrieval.ingest.readers.pdf_cells import (
     with_wrapped_rows_joined,
 )
 from retrieval.ingest.readers.pdf_drawings import THIN, Rule, Rules
-from retrieval.ingest.readers.pdf_lines import Frame, Line, join_words, joined
+from retrieval.ingest.readers.pdf_lines import Frame, TextLine, join_words, joined
 
 # More than this is a map or a chart.
 _MAX_RULES = 1500
@@ -32,8 +32,8 @@ _MAX_CELL_CHARACTERS = 1500
 
 
 class RuledTable(NamedTuple):
-    grid: list[list[GridCell]]
-    words: list[Line]
+    grid: list[list[SpanningCell]]
+    words: list[TextLine]
 
 
 class _Box(NamedTuple):
@@ -41,10 +41,10 @@ class _Box(NamedTuple):
     column: int
     rows: int
     columns: int
-    lines: list[Line]
+    lines: list[TextLine]
 
 
-def ruled_tables(words: list[Line], rules: Rules, frame: Frame) -> Iterator[RuledTable]:
+def ruled_tables(words: list[TextLine], rules: Rules, frame: Frame) -> Iterator[RuledTable]:
     for net in _nets(rules):
         ends = min(rule.start for rule in net.across), max(rule.end for rule in net.across)
         xs = _distinct([*(rule.at for rule in net.down), *ends])
@@ -85,7 +85,7 @@ def _distinct(places: Iterable[float]) -> list[float]:
     return distinct
 
 
-def _boxes(words: list[Line], net: Rules, xs: list[float], ys: list[float]) -> list[_Box]:
+def _boxes(words: list[TextLine], net: Rules, xs: list[float], ys: list[float]) -> list[_Box]:
     """Places of the lattice with no rule between them are one cell."""
     down, across = _by_place(net.down, xs), _by_place(net.across, ys)
     places = list(product(range(len(ys) - 1), range(len(xs) - 1)))
@@ -96,7 +96,7 @@ def _boxes(words: list[Line], net: Rules, xs: list[float], ys: list[float]) -> l
             cells.union((row, column), (row, column - 1))
         if row and not any(rule.start < x < rule.end for rule in across[row]):
             cells.union((row, column), (row - 1, column))
-    held: dict[tuple[int, int], list[Line]] = defaultdict(list)
+    held: dict[tuple[int, int], list[TextLine]] = defaultdict(list)
     for word in words:
         held[cells[bisect(ys, word.middle) - 1, bisect(xs, word.centre) - 1]].append(word)
     boxes = []
@@ -130,12 +130,12 @@ def _is_table(boxes: list[_Box]) -> bool:
     return crowded < max(2, len(lines) / 10) and max(prose, default=0) < _MAX_CELL_CHARACTERS
 
 
-def _grid(boxes: list[_Box], xs: list[float], frame: Frame) -> list[list[GridCell]]:
+def _grid(boxes: list[_Box], xs: list[float], frame: Frame) -> list[list[SpanningCell]]:
     bands: list[list[_Box]] = [[] for _ in range(max(box.row + box.rows for box in boxes))]
     for box in boxes:
         bands[box.row].append(box)
     inner = [_inner_rows(band, xs) for band in bands]
-    grid: list[list[GridCell]] = []
+    grid: list[list[SpanningCell]] = []
     for band, rows in zip(bands, inner, strict=True):
         depths = indents([row[0] for row in rows]) if len(rows) > 1 else [0]
         for number, (row, depth) in enumerate(zip(rows, depths, strict=True)):

@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from retrieval.ingest.readers.grids import GridCell, make_table, stated_unit
+from retrieval.ingest.readers.grids import SpanningCell, make_table, stated_unit
 from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END
 from retrieval.ingest.readers.pdf_cells import (
     Cells,
@@ -26,13 +26,13 @@ from retrieval.ingest.readers.pdf_cells import (
 )
 from retrieval.ingest.readers.pdf_headers import Extent, column_headers
 from retrieval.ingest.readers.pdf_headings import SERIES
-from retrieval.ingest.readers.pdf_lines import Line, PageText, join_words, joined
+from retrieval.ingest.readers.pdf_lines import PageText, TextLine, join_words, joined
 from retrieval.ingest.readers.pdf_order import page_columns
 from retrieval.ingest.readers.pdf_ruled import ruled_tables
 from retrieval.records.tables import DataTable
 from retrieval.text.dates import find_dates
 
-type _Row = list[Line]
+type _Row = list[TextLine]
 
 _MAX_HEADER_LINES = 18
 _MAX_COLUMNS = 40
@@ -42,25 +42,25 @@ _WIDEST_ROW_STEP = 3.8
 _WIDEST_HEADER_STEP = 2.3
 
 
-class _Found(NamedTuple):
+class _FoundTable(NamedTuple):
     table: DataTable
-    words: list[Line]
+    words: list[TextLine]
 
 
-def lines_and_tables(page: PageText, number: int) -> list[Line]:
+def lines_and_tables(page: PageText, number: int) -> list[TextLine]:
     """The page's lines as they were drawn, each table as one of them."""
     words = page.words
     upright = [word for word in words if word.turn == page.frame.turn]
     ruled = ruled_tables(upright, page.rules, page.frame)
-    words = _in_place(words, [_Found(make_table(grid, page=number), held) for grid, held in ruled])
-    found: list[_Found] = []
+    words = _in_place(words, [_FoundTable(make_table(grid, page=number), held) for grid, held in ruled])
+    found: list[_FoundTable] = []
     for column in page_columns([line for line in join_words(words) if line.turn == page.frame.turn]):
         rows = [split_cells(row) for row in level_rows(word for line in column for word in line.words or (line,))]
-        found += _Finder(rows, page, number).tables()
+        found += _TableFinder(rows, page, number).tables()
     return [replace(line, words=()) for line in join_words(_in_place(words, found))]
 
 
-def _in_place(words: list[Line], found: list[_Found]) -> list[Line]:
+def _in_place(words: list[TextLine], found: list[_FoundTable]) -> list[TextLine]:
     """The words, with each table where its first word was."""
     owners = {id(word): each for each in found if each.table.rows for word in each.words}
     placed, done = [], set()
@@ -74,22 +74,22 @@ def _in_place(words: list[Line], found: list[_Found]) -> list[Line]:
     return placed
 
 
-class _Finder:
+class _TableFinder:
     """Tables of figures are found first, from the figures outwards. What lines up in the rest is a table of text."""
 
     def __init__(self, rows: list[_Row], page: PageText, number: int) -> None:
         self._rows, self._page, self._number = rows, page, number
         self._taken = {at for at, row in enumerate(rows) if any(word.table for cell in row for word in cell.words)}
 
-    def tables(self) -> Iterator[_Found]:
+    def tables(self) -> Iterator[_FoundTable]:
         for starts, table_from in ((_has_figures, self._of_figures), (_has_cells, self._of_text)):
             for at, row in enumerate(self._rows):
                 if at not in self._taken and starts(row) and (found := table_from(at)):
                     table, span = found
                     self._taken.update(span)
-                    yield _Found(table, self._words_of(span))
+                    yield _FoundTable(table, self._words_of(span))
 
-    def _words_of(self, span: range) -> list[Line]:
+    def _words_of(self, span: range) -> list[TextLine]:
         """With the leading dots, which no cell holds."""
         cells = [cell for at in span for cell in self._rows[at]]
         whole, top, bottom = joined(cells), min(cell.top for cell in cells), max(cell.bottom for cell in cells)
@@ -237,7 +237,7 @@ class _Finder:
         drawn = {id(word): at for at, word in enumerate(self._page.words)}
         return drawn[id(rows[-1][0].words[0])] < drawn[id(rows[0][-1].words[0])] and not rows[0][0].text.endswith(":")
 
-    def _grid(self, body: list[_Row], columns: list[Extent]) -> list[list[GridCell]]:
+    def _grid(self, body: list[_Row], columns: list[Extent]) -> list[list[SpanningCell]]:
         rows = [_placed(row, columns) for row in body]
         limit = min((cell.words[0].left for row in rows for cell in row[1:] if cell), default=columns[1].left)
         across = [rule.at for rule in self._page.rules.across if rule.start < columns[0].centre < rule.end]
@@ -283,7 +283,7 @@ def _is_dated_header(row: _Row) -> bool:
     return all(re.search(r"(?i)\d (?:days|weeks|months|years?)$", cell.text) and cell.bold for cell in row[1:])
 
 
-def _is_sentence(cell: Line) -> bool:
+def _is_sentence(cell: TextLine) -> bool:
     return len(cell.words) > 4 and re.search(r"[a-z\d)]{2}\.$", cell.text) is not None
 
 
@@ -291,7 +291,7 @@ def _has_years(row: _Row) -> bool:
     return any(find_dates(cell.text) for cell in row[1:])
 
 
-def _runs_on(cell: Line, above: Line, columns: list[Extent]) -> bool:
+def _runs_on(cell: TextLine, above: TextLine, columns: list[Extent]) -> bool:
     """Whether a line without figures is the rest of a cell of the row above."""
     is_beneath = -0.5 * cell.size < cell.left - above.left < 2.5 * cell.size
     is_tight = cell.middle - above.middle < 0.8 * cell.size
@@ -347,7 +347,7 @@ def _is_prose(rows: list[_Row]) -> bool:
     return is_long and running >= max(1, (len(firsts) - 1) / 2) and not all(map(_has_figures, rows[-2:]))
 
 
-def _crossings(cells: list[Line], columns: list[Extent]) -> int:
+def _crossings(cells: list[TextLine], columns: list[Extent]) -> int:
     return sum(sum(column.overlap(cell) > 0 for column in columns) > 1 for cell in cells)
 
 

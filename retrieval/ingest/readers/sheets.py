@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from retrieval.ingest.readers.grids import GridCell, check_table_size, make_table, stated_unit
+from retrieval.ingest.readers.grids import SpanningCell, check_table_size, make_table, stated_unit
 from retrieval.ingest.readers.header_rows import SAMPLE_ROWS, heads_new_table, holds_figures, is_figure
 from retrieval.records.tables import DataTable
 
@@ -18,7 +18,7 @@ class SheetRow(NamedTuple):
 
     line: int
     cells: list[str]
-    marks: Mapping[int, GridCell] = {}
+    marks: Mapping[int, SpanningCell] = {}
 
     @property
     def filled(self) -> list[int]:
@@ -38,8 +38,8 @@ class SheetRow(NamedTuple):
     def text(self) -> str:
         return "; ".join(text for text, _ in groupby(filter(None, self.cells))).replace(":; ", ": ")
 
-    def grid_cells(self) -> list[GridCell]:
-        cells = (self.marks.get(at) or GridCell(text) for at, text in enumerate(self.cells))
+    def grid_cells(self) -> list[SpanningCell]:
+        cells = (self.marks.get(at) or SpanningCell(text) for at, text in enumerate(self.cells))
         runs = (list(run) for _, run in groupby(list(cells), key=id))
         return [run[0] if len(run) == 1 else run[0]._replace(columns=len(run)) for run in runs]
 

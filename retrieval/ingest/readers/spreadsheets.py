@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from retrieval import limits
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line
+from retrieval.ingest.readers.delimited import read_rows
 from retrieval.ingest.readers.file import OLE_SIGNATURE, File, check_count
 from retrieval.ingest.readers.jsonl import record_document, with_other_fields
 from retrieval.ingest.readers.outline import Outline
 from retrieval.ingest.readers.sheets import Sheet, SheetRow, SheetTable, find_tables
-from retrieval.ingest.readers.tables import read_rows
 from retrieval.records.documents import AddOutcome, ParsedDocument
 
 _DEFAULT_SHEET_NAME = re.compile(r"(?:sheet|tabelle|feuil|feuille|hoja|工作表) ?\d*", re.IGNORECASE)

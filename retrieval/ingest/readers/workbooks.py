@@ -21,7 +21,7 @@ from openpyxl.worksheet._reader import WorkSheetParser
 
 from retrieval import limits
 from retrieval.ingest.readers.file import OLE_SIGNATURE, File, check_count
-from retrieval.ingest.readers.grids import MAX_REPEATED_CHARACTERS, GridCell
+from retrieval.ingest.readers.grids import MAX_REPEATED_CHARACTERS, SpanningCell
 from retrieval.ingest.readers.metadata import without_placeholders
 from retrieval.ingest.readers.office import Content, count_elements, xml_parts, zipped
 from retrieval.ingest.readers.opendocument import attributes, open_package
@@ -33,7 +33,7 @@ _LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 _LAST_DAY = 2_958_466
 
 # By row and column, counted from 1; and merged ranges, as their first and last row and first and last column.
-_Cells = dict[int, dict[int, GridCell]]
+_Cells = dict[int, dict[int, SpanningCell]]
 _Range = tuple[int, int, int, int]
 
 
@@ -183,7 +183,7 @@ def _shown(value: object, pattern: str, from_1904: bool) -> str:
     return " ".join(xlfmt.format_value(value, pattern, date1904=from_1904).split()) or f"{value:.15g}"
 
 
-def _cell(runs: Iterable[tuple[str, _Font]], font: _Font, indent: float, file: File) -> GridCell:
+def _cell(runs: Iterable[tuple[str, _Font]], font: _Font, indent: float, file: File) -> SpanningCell:
     text = ""
     for words, (name, _, is_struck, position) in runs:
         if is_struck and words.strip():
@@ -191,10 +191,10 @@ def _cell(runs: Iterable[tuple[str, _Font]], font: _Font, indent: float, file: F
         elif not is_struck:
             words = in_font(words, name)
             text += raised(words) if position == "superscript" else lowered(words) if position == "subscript" else words
-    return GridCell(text.strip(), font.is_bold, indent=indent + len(text) - len(text.lstrip()))
+    return SpanningCell(text.strip(), font.is_bold, indent=indent + len(text) - len(text.lstrip()))
 
 
-def _put(cells: _Cells, row: int, column: int, cell: GridCell) -> None:
+def _put(cells: _Cells, row: int, column: int, cell: SpanningCell) -> None:
     if cell.text:
         cells.setdefault(row, {})[column] = cell
 

@@ -25,12 +25,12 @@ _STATUSES: dict[type[HoplightError], tuple[int, str]] = {
 }
 
 
-class Failure(BaseModel):
+class ErrorReply(BaseModel):
     detail: str
 
 
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    status: {"model": Failure, "description": meaning} for status, meaning in _STATUSES.values()
+    status: {"model": ErrorReply, "description": meaning} for status, meaning in _STATUSES.values()
 }
 
 

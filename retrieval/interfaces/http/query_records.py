@@ -107,7 +107,7 @@ class Origin(BaseModel):
     reference_id: str = Field(description="Empty if that passage is not among the references.")
 
 
-class EntityRow(Origin):
+class EntityData(Origin):
     entity_name: str
     entity_type: str
     description: str
@@ -129,7 +129,7 @@ class ChunkRow(BaseModel):
 
 
 class QueryData(BaseModel):
-    entities: list[EntityRow]
+    entities: list[EntityData]
     relationships: list[RelationshipRow]
     chunks: list[ChunkRow]
     references: list[QueryReference]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from retrieval.interfaces.http.query_records import (
     ChunkRow,
-    EntityRow,
+    EntityData,
     Origin,
     QueryData,
     QueryDataResponse,
@@ -83,7 +83,7 @@ class Reply:
     def data(self) -> QueryDataResponse:
         draft, context = self.stream.draft, self.stream.draft.context
         entities = [
-            EntityRow(
+            EntityData(
                 entity_name=entity.name,
                 entity_type=entity.type,
                 description=entity.description,

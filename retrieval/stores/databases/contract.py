@@ -16,7 +16,7 @@ _SAMPLE_CHARACTERS = 200
 type Counted = tuple[str, int, bool]
 
 
-class Reader(Protocol):
+class DatabaseReader(Protocol):
     def schema(self) -> Schema:
         """Tables with their row counts and sample rows, and the declared keys."""
 
@@ -39,7 +39,7 @@ class DatabaseSource(Protocol):
     def version(self) -> str:
         """May be slow. Changes with the data, and as seldom as possible otherwise."""
 
-    def reading(self) -> AbstractContextManager[Reader]: ...
+    def reading(self) -> AbstractContextManager[DatabaseReader]: ...
 
 
 @dataclass(frozen=True)

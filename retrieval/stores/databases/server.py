@@ -12,7 +12,7 @@ from sqlalchemy.exc import ArgumentError, NoSuchModuleError, SQLAlchemyError
 
 from retrieval.errors import InputError, StoreError
 from retrieval.records.base import stable_id
-from retrieval.stores.databases.contract import Reader
+from retrieval.stores.databases.contract import DatabaseReader
 from retrieval.stores.databases.reflection import SqlReader, cause
 
 _CONNECT_SECONDS = 10
@@ -85,7 +85,7 @@ class Server:
             return stable_id(repr(relations), *sums)
 
     @contextmanager
-    def reading(self) -> Iterator[Reader]:
+    def reading(self) -> Iterator[DatabaseReader]:
         with self._connected() as connection:
             yield SqlReader(connection, self._explain)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from retrieval.errors import InputError
 from retrieval.records.base import stable_id
-from retrieval.stores.databases.contract import LocalSource, Reader
+from retrieval.stores.databases.contract import DatabaseReader, LocalSource
 
 _BUSY_SECONDS = 10
 
@@ -34,7 +34,7 @@ class SqliteFile(LocalSource):
         return files_version([self.path, self._beside("-wal")])
 
     @contextmanager
-    def reading(self) -> Iterator[Reader]:
+    def reading(self) -> Iterator[DatabaseReader]:
         import sqlalchemy as sa
 
         from retrieval.stores.databases.reflection import SqlReader, cause

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from retrieval.stores.tables.base import Table
+from retrieval.stores.tables.base import CatalogTable
 from retrieval.stores.tables.edits import EditTable, work_out_redirects
 from retrieval.stores.tables.entities import EntityTable
 from retrieval.stores.tables.mentions import MentionTable, resolve
@@ -21,7 +21,7 @@ _KEYED = (("mentions", "key", "entity_id"), *(("relations", f"{end}_key", f"{end
 _WRONGLY_HIDDEN = "hidden <> (signature IN (SELECT subject FROM edits WHERE kind = 'hide relation'))"
 
 
-class AuditTable(Table):
+class AuditTable(CatalogTable):
     def file_faults(self) -> list[str]:
         """What SQLite finds wrong with the file."""
         return [fault for fault in self._column(f"PRAGMA integrity_check({_MOST_FAULTS})") if fault != "ok"]

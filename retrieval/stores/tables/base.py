@@ -15,15 +15,15 @@ def each(values: Iterable[object]) -> str:
     return json.dumps(list(values))
 
 
-class Table:
-    def __init__(self, db: sqlite3.Connection, memo: Cache | None) -> None:
+class CatalogTable:
+    def __init__(self, db: sqlite3.Connection, cache: Cache | None) -> None:
         self._db = db
-        self._shared_memo = memo
+        self._shared_cache = cache
 
     @property
-    def _memo(self) -> Cache:
+    def _cache(self) -> Cache:
         """A writer, who is changing the library, remembers nothing."""
-        return self._shared_memo or Cache()
+        return self._shared_cache or Cache()
 
     def _column(self, query: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._db.execute(query, parameters)]

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from retrieval.records.documents import Document, Metadata, ParsedDocument
-from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.base import EACH, CatalogTable, each
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class StoredDocument:
         return Metadata.model_validate(self.parsed.metadata.model_dump() | self.overrides)
 
 
-class DocumentTable(Table):
+class DocumentTable(CatalogTable):
     def all(self) -> dict[str, Document]:
         """By id, oldest first."""
-        return self._memo.get("documents", self._load_all)
+        return self._cache.get("documents", self._load_all)
 
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM documents"))

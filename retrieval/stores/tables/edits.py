@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 
 from retrieval.records.edits import Edit, EditKind
-from retrieval.stores.tables.base import Table
+from retrieval.stores.tables.base import CatalogTable
 from retrieval.stores.tables.mentions import Redirects
 from retrieval.text.keys import entity_key
 
 
-class EditTable(Table):
+class EditTable(CatalogTable):
     def all(self) -> list[Edit]:
         """Oldest first."""
         cursor = self._db.execute("SELECT * FROM edits ORDER BY id")
@@ -44,7 +44,7 @@ class EditTable(Table):
         )
 
     def redirects(self) -> dict[str, str | None]:
-        return self._memo.get("redirects", lambda: dict(self._db.execute("SELECT key, target FROM redirects")))
+        return self._cache.get("redirects", lambda: dict(self._db.execute("SELECT key, target FROM redirects")))
 
     def set_redirects(self, redirects: Redirects) -> None:
         self._db.execute("DELETE FROM redirects")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from retrieval.records.extraction import CONCEPT, UNTYPED_NAME, VALUE_TYPES
-from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.base import EACH, CatalogTable, each
 from retrieval.stores.tables.mentions import entity_id
 from retrieval.stores.tables.vectors import name_text, vector_key
 from retrieval.text.words import fold
@@ -61,7 +61,7 @@ class _MentionRow(NamedTuple):
     description: str
 
 
-class EntityTable(Table):
+class EntityTable(CatalogTable):
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM entities"))
 
@@ -72,7 +72,7 @@ class EntityTable(Table):
             rows = self._db.execute("SELECT id, passages, type, defined, NOT instr(key, ' ') FROM entities")
             return {id_: EntityStats(n, type_, bool(defined), bool(word)) for id_, n, type_, defined, word in rows}
 
-        return self._memo.get("entity stats", load)
+        return self._cache.get("entity stats", load)
 
     def all(self) -> list[EntityRow]:
         """The most mentioned first."""
@@ -90,7 +90,7 @@ class EntityTable(Table):
             rows = self._db.execute("SELECT id, name, aliases FROM entities ORDER BY passages DESC, name")
             return {id_: fold("\n".join((name, *_aliases(aliases)))) for id_, name, aliases in rows}
 
-        return self._memo.get("spellings", load)
+        return self._cache.get("spellings", load)
 
     def otherwise_named(self) -> list[EntityRow]:
         """Those with an alias, or with a name that is not plainly their key."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from retrieval.records.graph import Edge, Fact
 from retrieval.records.judging import Item, ItemKind, JudgedQuestion, JudgeRole, Judgment, judge_key
-from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.base import EACH, CatalogTable, each
 from retrieval.stores.tables.meta import MetaTable
 
 _REMEMBERED_CHANGES = 300
@@ -24,7 +24,7 @@ class ItemAnchor(NamedTuple):
     citation: str
 
 
-class QuestionTable(Table):
+class QuestionTable(CatalogTable):
     def all(self) -> dict[str, JudgedQuestion]:
         """By id, oldest first."""
         return self._select("ORDER BY rowid")
@@ -67,7 +67,7 @@ class QuestionTable(Table):
         return {row[0]: JudgedQuestion(*row) for row in rows}
 
 
-class ItemTable(Table):
+class ItemTable(CatalogTable):
     def get(self, ids: Iterable[str]) -> dict[str, Item]:
         items = {}
         for row in self._db.execute(f"SELECT * FROM items WHERE id IN {EACH}", (each(ids),)):
@@ -106,7 +106,7 @@ class ItemTable(Table):
         return self._db.execute("SELECT id, document_id, start, content FROM passages")
 
 
-class JudgmentTable(Table):
+class JudgmentTable(CatalogTable):
     @property
     def version(self) -> int:
         """Grows with each change to the judgments, which the library's revision ignores."""

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from retrieval.records.judging import Finding, SavedRun
 from retrieval.records.search import SearchOptions
-from retrieval.stores.tables.base import Table
+from retrieval.stores.tables.base import CatalogTable
 
 # Item ids with their scores, best first, by question id.
 RunResults = Mapping[str, Sequence[tuple[str, float]]]
 
 
-class FindingTable(Table):
+class FindingTable(CatalogTable):
     def all(self) -> list[Finding]:
         """Oldest first."""
         return list(map(Finding.model_validate_json, self._column("SELECT finding FROM findings ORDER BY rowid")))
@@ -29,7 +29,7 @@ class FindingTable(Table):
         self._db.execute("DELETE FROM findings WHERE id = ?", (finding_id,))
 
 
-class SavedSettingsTable(Table):
+class SavedSettingsTable(CatalogTable):
     def all(self) -> dict[str, SearchOptions]:
         rows = self._db.execute("SELECT name, options FROM saved_settings ORDER BY rowid")
         return {name: SearchOptions.model_validate_json(options) for name, options in rows}
@@ -43,7 +43,7 @@ class SavedSettingsTable(Table):
         self._db.execute("DELETE FROM saved_settings WHERE name = ?", (name,))
 
 
-class RunTable(Table):
+class RunTable(CatalogTable):
     def all(self) -> dict[str, SavedRun]:
         return {row[0]: SavedRun(*row) for row in self._db.execute("SELECT * FROM runs ORDER BY rowid")}
 

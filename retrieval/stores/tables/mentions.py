@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from retrieval.records.base import stable_id
 from retrieval.records.extraction import Mention
-from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.base import EACH, CatalogTable, each
 from retrieval.stores.tables.passages import NewPassage
 from retrieval.stores.tables.vectors import name_text, vector_key
 
@@ -16,7 +16,7 @@ from retrieval.stores.tables.vectors import name_text, vector_key
 Redirects = Mapping[str, str | None]
 
 
-class Link(NamedTuple):
+class MentionLink(NamedTuple):
     passage_id: str
     entity_id: str
     about: bool
@@ -36,18 +36,18 @@ def resolve(key: str, redirects: Redirects) -> str | None:
     return None if target is None else entity_id(target)
 
 
-class MentionTable(Table):
-    def in_passages(self, passage_ids: Iterable[str]) -> list[Link]:
+class MentionTable(CatalogTable):
+    def in_passages(self, passage_ids: Iterable[str]) -> list[MentionLink]:
         return self._links(f"passage_id IN {EACH} AND entity_id IS NOT NULL", passage_ids)
 
     def entities_in(self, passage_ids: frozenset[str]) -> frozenset[str]:
         """Remembered, since one filter usually serves many searches."""
         query = f"SELECT entity_id FROM mentions WHERE passage_id IN {EACH} AND +entity_id IS NOT NULL"
-        return self._memo.get(
+        return self._cache.get(
             ("entities in", passage_ids), lambda: frozenset(map(sys.intern, self._column(query, each(passage_ids))))
         )
 
-    def of_entities(self, entity_ids: Iterable[str]) -> list[Link]:
+    def of_entities(self, entity_ids: Iterable[str]) -> list[MentionLink]:
         return self._links(f"entity_id IN {EACH}", entity_ids)
 
     def count(self) -> int:
@@ -88,7 +88,7 @@ class MentionTable(Table):
 
         That is so when both say what it is, their words for that differ, and nothing else is said of it in both.
         """
-        described = self._memo.get(("described", entity_id), lambda: self._descriptions(entity_id))
+        described = self._cache.get(("described", entity_id), lambda: self._descriptions(entity_id))
         one, other = described.get(one_passage_id), described.get(other_passage_id)
         if one is None or other is None or one is other or not (one.kinds and other.kinds):
             return False
@@ -176,9 +176,9 @@ class MentionTable(Table):
         for table in ("mentions", "short_forms"):
             self._db.execute(f"DELETE FROM {table} WHERE passage_id IN {EACH}", (each(passage_ids),))
 
-    def _links(self, condition: str, ids: Iterable[str]) -> list[Link]:
+    def _links(self, condition: str, ids: Iterable[str]) -> list[MentionLink]:
         rows = self._db.execute(
             f"SELECT passage_id, entity_id, max(about) FROM mentions WHERE {condition} GROUP BY entity_id, passage_id",
             (each(ids),),
         )
-        return [Link(passage_id, id_, bool(about)) for passage_id, id_, about in rows]
+        return [MentionLink(passage_id, id_, bool(about)) for passage_id, id_, about in rows]

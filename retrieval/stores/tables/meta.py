@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from retrieval.stores.tables.base import Table
+from retrieval.stores.tables.base import CatalogTable
 
 
-class MetaTable(Table):
+class MetaTable(CatalogTable):
     def get(self, name: str, default: Any = None) -> Any:
         value = self._value("SELECT value FROM meta WHERE name = ?", name)
         return default if value is None else json.loads(value)
@@ -23,7 +23,7 @@ class MetaTable(Table):
         self.set("revision", self.revision + 1)
 
 
-class ReplyTable(Table):
+class ReplyTable(CatalogTable):
     def get(self, key: str) -> str | None:
         reply: str | None = self._value("SELECT reply FROM llm_replies WHERE key = ?", key)
         return reply

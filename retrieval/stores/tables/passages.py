@@ -12,7 +12,7 @@ from retrieval.providers.embedder import Vectors
 from retrieval.records.documents import Chunk, Citation, Passage, display_source
 from retrieval.records.extraction import Extraction
 from retrieval.records.tables import DataTable
-from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.base import EACH, CatalogTable, each
 from retrieval.stores.tables.vectors import VectorTable, vector_key
 
 _PASSAGES = """SELECT p.id, document_id, external_id, content, title, author, headings, page, position, start, "end",
@@ -53,13 +53,13 @@ class NewPassage:
     digest: str
 
 
-class PassageTable(Table):
+class PassageTable(CatalogTable):
     def count(self) -> int:
-        return self._memo.get("passage count", lambda: int(self._value("SELECT count(*) FROM passages")))
+        return self._cache.get("passage count", lambda: int(self._value("SELECT count(*) FROM passages")))
 
     def get(self, ids: Iterable[str]) -> dict[str, Passage]:
         """Those that exist, by id."""
-        return self._memo.by_id(
+        return self._cache.by_id(
             "passages", ids, lambda new: {p.id: p for p in self._select(f"WHERE p.id IN {EACH}", each(new))}
         )
 
@@ -74,7 +74,7 @@ class PassageTable(Table):
         )
 
     def citations(self, ids: Iterable[str]) -> dict[str, Citation]:
-        return self._memo.by_id("citations", ids, lambda new: {id_: p.citation for id_, p in self.get(new).items()})
+        return self._cache.by_id("citations", ids, lambda new: {id_: p.citation for id_, p in self.get(new).items()})
 
     def placements(self) -> dict[str, Placement]:
         """Where each passage stands, by id, in each document's reading order."""
@@ -83,7 +83,7 @@ class PassageTable(Table):
             rows = self._db.execute("SELECT id, document_id, headings FROM passages ORDER BY document_id, position")
             return {id_: Placement(document_id, tuple(json.loads(headings))) for id_, document_id, headings in rows}
 
-        return self._memo.get("placements", load)
+        return self._cache.get("placements", load)
 
     def vector_keys(self, ids: Iterable[str]) -> dict[str, int]:
         return dict(self._db.execute(f"SELECT id, vector_key FROM passages WHERE id IN {EACH}", (each(ids),)))
@@ -99,7 +99,7 @@ class PassageTable(Table):
             rows = self._db.execute(query, (each(new),))
             return {id_: PassageTerms(*(list(map(sys.intern, text.split())) for text in texts)) for id_, *texts in rows}
 
-        return self._memo.by_id("terms", ids, load)
+        return self._cache.by_id("terms", ids, load)
 
     def idf(self, terms: Iterable[str]) -> dict[str, float]:
         """For the terms that some passage has."""
@@ -116,7 +116,7 @@ class PassageTable(Table):
 
     def with_tables(self) -> list[str]:
         """Ids of the passages that are rows of a table."""
-        return self._memo.get("with tables", lambda: self._column("SELECT id FROM passages WHERE table_rows NOT NULL"))
+        return self._cache.get("with tables", lambda: self._column("SELECT id FROM passages WHERE table_rows NOT NULL"))
 
     def digests(self, document_id: str) -> dict[str, str]:
         return dict(self._db.execute("SELECT id, digest FROM passages WHERE document_id = ?", (document_id,)))

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from retrieval.stores.tables.base import Table
+from retrieval.stores.tables.base import CatalogTable
 
 Kind = Literal["passage", "entity"]
 
 
-class PendingTable(Table):
+class PendingTable(CatalogTable):
     def add(self, kind: Kind, ids: Iterable[str]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?, ?)", ((kind, id_) for id_ in ids))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from retrieval.records.base import stable_id
 from retrieval.records.extraction import ExtractedRelation
 from retrieval.records.graph import Referent
-from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.base import EACH, CatalogTable, each
 from retrieval.stores.tables.mentions import Redirects, resolve
 from retrieval.stores.tables.passages import NewPassage
 from retrieval.stores.tables.vectors import vector_key
@@ -28,7 +28,7 @@ class RelationRow(NamedTuple):
     referents: tuple[Referent, ...] = ()
 
 
-class RelationTable(Table):
+class RelationTable(CatalogTable):
     """Reads give live relations only: not hidden, and between two different entities that are not hidden."""
 
     def count(self) -> int:
@@ -64,7 +64,7 @@ class RelationTable(Table):
     def hidden_pairs(self) -> set[tuple[str, frozenset[str]]]:
         """The passage and the two ends of each relation that a user has hidden."""
         query = "SELECT passage_id, source_id, target_id FROM relations WHERE hidden"
-        return self._memo.get(
+        return self._cache.get(
             "hidden pairs", lambda: {(id_, frozenset(ends)) for id_, *ends in self._db.execute(query)}
         )
 

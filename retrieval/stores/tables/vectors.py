@@ -6,7 +6,7 @@ import numpy as np
 
 from retrieval.providers.embedder import Vectors
 from retrieval.records.base import stable_id
-from retrieval.stores.tables.base import EACH, Table, each
+from retrieval.stores.tables.base import EACH, CatalogTable, each
 
 _LITTLE_ENDIAN_FLOAT = "<f4"
 BYTES_A_NUMBER = 4
@@ -21,7 +21,7 @@ def name_text(name: str) -> str:
     return name.lower()
 
 
-class VectorTable(Table):
+class VectorTable(CatalogTable):
     table = "vectors"
 
     def missing(self, texts: Iterable[str]) -> list[str]:
