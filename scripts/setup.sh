@@ -52,5 +52,6 @@ if ! is_new_enough .venv/bin/python || [ "$(cat "$STAMP" 2>/dev/null)" != "$want
     echo "$wanted" >"$STAMP"
 fi
 
+.venv/bin/python -m compileall -q retrieval ui
 .venv/bin/python -m retrieval.interfaces.fetch_model ||
     echo "Hoplight will try again when it needs a missing model." >&2
