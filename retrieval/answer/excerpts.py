@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from retrieval.question.wording import ASPECTS
 from retrieval.records.answer import Quotation, Reference
 from retrieval.text.sentences import sentence_spans, sentences
 from retrieval.text.words import terms
@@ -37,7 +38,9 @@ class Excerpt(NamedTuple):
 
     @property
     def heading(self) -> str:
-        return (self.passage.original_document, *self.passage.headings)[-1]
+        """One such as "Disadvantages" means nothing without the heading above it."""
+        *above, nearest = self.passage.original_document, *self.passage.headings
+        return f"{nearest} of {above[-1]}" if above and nearest.lower() in ASPECTS else nearest
 
     @property
     def whole(self) -> str:

@@ -107,12 +107,13 @@ def _along(context: AnswerContext, path: Fact) -> Thread:
 
 def _stating(context: AnswerContext, passage_id: str, sentence: str) -> Excerpt | None:
     """An imported or LLM-made relation is not in the passage's own words, so the closest sentence stands for it."""
-    words = set(terms(sentence))
-    return max(
-        (e for passage in context.passages if passage.id == passage_id for e in excerpts(passage, context.passages)),
-        key=lambda excerpt: (excerpt.sentence == sentence, len(words.intersection(terms(excerpt.sentence)))),
-        default=None,
-    )
+    passage = next((passage for passage in context.passages if passage.id == passage_id), None)
+    if passage is None:
+        return None
+    held, words = list(excerpts(passage, context.passages)), set(terms(sentence))
+    if sentence in passage.content:
+        return next((e for e in held if e.sentence == sentence), Excerpt(passage, sentence, sentence))
+    return max(held, key=lambda excerpt: len(words.intersection(terms(excerpt.sentence))), default=None)
 
 
 def _pool(context: AnswerContext, wanted: Wanted) -> list[Excerpt]:

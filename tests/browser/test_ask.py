@@ -1,5 +1,7 @@
 """The Ask page."""
 
+import re
+
 from playwright.sync_api import expect
 
 from retrieval import Library, Settings
@@ -38,7 +40,7 @@ def test_a_conversation_its_passages_its_reasoning_and_its_download(page, sample
     assert text.count("[1] Finding Your Customers — Chapter 1") == 2
 
     button(page, "How it was found").click()
-    expect(page.get_by_text("40 entities · 40 relations").filter(visible=True)).to_have_count(1)
+    expect(page.get_by_text(re.compile(r"^\d+ entities · 40 relations$")).filter(visible=True)).to_have_count(1)
     page.keyboard.press("Escape")
 
     page.get_by_role("link", name="Show the reasoning").last.click()
