@@ -15,7 +15,7 @@ from retrieval.question.figures import may_answer
 from retrieval.question.question import Question
 from retrieval.question.wording import AnswerKind, answer_kind, asked_relation, content_words
 from retrieval.records.documents import Passage
-from retrieval.records.extraction import VALUE_TYPES
+from retrieval.records.extraction import CONCEPT, VALUE_TYPES
 from retrieval.records.graph import Reading
 from retrieval.records.search import SearchOptions
 from retrieval.stores.tables.relations import RelationRow
@@ -41,6 +41,7 @@ _OWN_RELEVANCE = 3.0
 _CONFIRMED = 8.0
 _CONTRADICTED = 20.0
 _UNSUPPORTED = 8.0
+_JUST_A_NAME = 2.0
 # The share of an answer's words that an entity must be, to be what the answer names.
 _MOSTLY = 0.6
 _EDGES = " \n.,;:()[]\"“”'"
@@ -104,11 +105,12 @@ def _passages(graph: WeightedGraph, step: Question) -> Iterator[Sequence[tuple[P
     own = own if len(own) <= _PASSAGES_A_STEP else []
     # A passage that bears the step's name as its title needs no second opinion.
     yield from batched([(p, _OWN_RELEVANCE + math.log(shares[p.id])) for p in own], _PASSAGES_AT_ONCE)
-    if rest := [passage for passage in ranked if passage not in own]:
+    # Beside it, one whose title is only like the name is about a namesake.
+    if rest := [p for p in ranked if p not in own and not (own and step.title_likeness(_label(p)))]:
         encoder = load_cross_encoder(search.resources.settings.reranker_model)
         logits = encoder.score(step.worded_like(rest[0]), [_as_read(step, p) for p in rest]).tolist()
-        best = sorted(zip(rest, logits, strict=True), key=lambda pair: -pair[1])
-        yield from batched(best[: _PASSAGES_A_STEP - bool(own)], _PASSAGES_AT_ONCE)
+        best = sorted(zip(rest, logits, strict=True), key=lambda pair: -pair[1])[: _PASSAGES_A_STEP - bool(own)]
+        yield from batched([(p, min(logit, 0.0) if own else logit) for p, logit in best], _PASSAGES_AT_ONCE)
 
 
 def _as_read(step: Question, passage: Passage) -> str:
@@ -137,22 +139,43 @@ class _PassageReading:
         named = [span.entity_id for span in (*step.subjects, *within) if span.entity_id in self._entities]
         self._starts = list(filter(graph.allows, dict.fromkeys([*titled, *named])))
         self._asked = asked_relation(step.without_names)
+        self._parent = next((word for word in ("father", "mother") if self._asked and word in step.without_names), "")
         own = self._starts[:1] if step.proper_names else ()
         self._relations = [
             (row.target if row.source in own else row.source, self._fit(row, row.source in own), row)
             for row in tables.relations.in_passages([passage.id])
             if row.directed and (row.source in own or row.target in own)
         ]
+        if parents := self._parent and self._parents():
+            # "The son of A and B" names the father first.
+            other = parents[self._parent != "mother"]
+            self._relations = [(id_, -1 if id_ == other else fit, row) for id_, fit, row in self._relations]
+        else:
+            self._parent = ""
 
     def legs(self, spans: Sequence[AnswerSpan], relevance: float) -> list[Leg]:
         least = max(_LEAST_MARGIN, _LEAST_SCORE - relevance)
         likely = [span for span in spans if span.margin + _CONFIRMED >= least]
         legs, taken = [], list[tuple[int, int]]()
-        for span in map(self._trimmed, [*likely, *self._stated_spans()]):
-            if not any(span.start < end and start < span.end for start, end in taken) and (leg := self._leg(span)):
+        for span in sorted(map(self._trimmed, [*likely, *self._stated_spans()]), key=self._promise, reverse=True):
+            is_new = not any(span.start < end and start < span.end for start, end in taken)
+            if is_new and (leg := self._leg(span)) and leg.margin >= least:
                 taken.append((span.start, span.end))
                 legs.append(leg._replace(score=leg.margin + relevance))
-        return [leg for leg in legs if leg.margin >= least and all(map(self._graph.allows, leg.ends))]
+        return [leg for leg in legs if all(map(self._graph.allows, leg.ends))]
+
+    def _parents(self) -> list[str]:
+        """In the order of the text, if it names just two."""
+        ids = {id_ for id_, fit, _ in self._relations if fit > 0 and id_ in self._entities}
+        places = self._places(self._passage.content) if len(ids) == 2 else {}
+        return sorted(ids, key=places.__getitem__) if places and all(places[id_] for id_ in ids) else []
+
+    def _promise(self, span: AnswerSpan) -> float:
+        """Of spans that overlap and are about as likely, the one that is just a name is best."""
+        words = self._passage.content[span.start : span.end]
+        return span.margin + _JUST_A_NAME * any(
+            words == row.name for row in self._entities.values() if row.type != CONCEPT
+        )
 
     def _fit(self, row: RelationRow, is_from_start: bool) -> int:
         """1 if the relation is what the step asks for, -1 if it is a rival to that, and else 0."""
@@ -164,10 +187,10 @@ class _PassageReading:
         return int(is_passive == is_from_start and any(agent in row.phrase for agent in agents))
 
     def _stated_spans(self) -> Iterator[AnswerSpan]:
-        """What the relations answer, in case the reader missed it. They cannot tell a father from a mother."""
+        """What the relations answer, in case the reader missed it. They cannot tell a son from a daughter."""
         for other, fit, row in self._relations:
             at = self._passage.content.find(row.sentence)
-            if fit > 0 and at >= 0 and other in self._entities and not row.type.endswith(" of"):
+            if fit > 0 and at >= 0 and other in self._entities and (not row.type.endswith(" of") or self._parent):
                 for start, end in self._places(row.sentence)[other][:1]:
                     yield AnswerSpan(at + start, at + end, _LEAST_MARGIN - _CONFIRMED / 2)
 
@@ -211,7 +234,7 @@ class _PassageReading:
 
     def _evidence(self, ends: Sequence[str], sentence: str) -> float:
         fits = {fit for other, fit, _ in self._relations if other in ends}
-        if 1 in fits:
+        if 1 in fits and not (self._parent and -1 in fits):
             return _CONFIRMED
         if -1 in fits or (self._step.proper_names and self._starts[:1] == list(ends[:1]) != []):
             return -_CONTRADICTED

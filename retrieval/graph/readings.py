@@ -68,7 +68,7 @@ def _follow(graph: WeightedGraph, question: Question, before: Sequence[Leg] = ()
                     return outcomes[-1]
         if outcomes:
             return outcomes[0]
-        if description.is_someone:
+        if description.is_essential:
             # With no father found, nothing can be said of him.
             return Outcome(None, [before] if before else [])
     # Words that picked nothing out may have been passed over by the reader too.

@@ -133,7 +133,9 @@ class Question:
     @cached_property
     def name_places(self) -> list[tuple[int, int]]:
         """Where its proper names stand, whether or not the library knows them."""
-        known = [(span.start, _before_possessive(span)) for span in self.named if span.is_name]
+        stats = self.search.tables.entities.stats()
+        names = (span for span in self.named if span.is_name and stats[span.entity_id].is_name)
+        known = [(span.start, _before_possessive(span)) for span in names]
         has_plain_words = any(word.islower() for word in self.text.split()[1:])
         written = [match.span() for match in _NAME.finditer(self.text)] if has_plain_words else []
         places: list[tuple[int, int]] = []

@@ -36,10 +36,12 @@ class Description(NamedTuple):
 
     words: str
     question: str
+    has_name: bool
 
     @property
-    def is_someone(self) -> bool:
-        return self.question.startswith("Who ")
+    def is_essential(self) -> bool:
+        """Unlike "the goal of pricing", it stands for someone or something with a name of its own."""
+        return self.has_name and not self.question.startswith("What is ")
 
 
 class Comparison(NamedTuple):
@@ -67,7 +69,11 @@ def descriptions(question: Question) -> list[Description]:
     kind = answer_kind(question.text)
     phrases = sorted(((_phrase(head), head) for head in parse if _is_described(head)), key=lambda found: len(found[0]))
     return [
-        Description(masked.restored(phrase.text), masked.restored(_asking_for(head, phrase)))
+        Description(
+            masked.restored(phrase.text),
+            masked.restored(_asking_for(head, phrase)),
+            bool(_STAND_IN.search(phrase.text)),
+        )
         for phrase, head in phrases
         if not _is_asked_for(head, phrase, kind)
     ]

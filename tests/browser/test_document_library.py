@@ -108,7 +108,9 @@ def test_every_cited_passage_is_shown_with_its_sentence_and_a_search_goes_on(pag
     expect(page.get_by_text("These are the best 10 of the")).to_be_visible()
     button(page, "Show more").click()
     sections = Filters.from_citations(passage.citation for passage in passages)
-    expect(cards(page)).to_have_count(sample.browse.filtered_passages(sections, 0)[1])
+    # Repeated text is one result.
+    distinct = {passage.content for passage in sample.browse.filtered_passages(sections, 100)[0]}
+    expect(cards(page)).to_have_count(len(distinct))
 
 
 def test_an_empty_result_names_the_filter_and_offers_to_drop_it(page, sample_app, sample):
@@ -147,7 +149,7 @@ def test_two_strategies_side_by_side(page, sample_app, sample):
     expect(page.get_by_role("heading", name="Keyword found nothing")).to_be_visible()
 
 
-def test_a_chain_is_shown_and_can_be_drawn(page, sample_app, sample):
+def test_a_chain_is_shown_and_leads_to_the_answers_path(page, sample_app, sample):
     chains = sample.search(TWO_HOPS, options=SearchOptions(strategy="multihop")).chains
     number, chain = next((n, chain) for n, chain in enumerate(chains, 1) if chain.links[-1].bridge)
     visit(page, sample_app, "document_library", q=TWO_HOPS, strategy="multihop")
@@ -156,9 +158,9 @@ def test_a_chain_is_shown_and_can_be_drawn(page, sample_app, sample):
         for words in (link.sub_question, link.sentence, link.bridge):
             expect(page.locator(".hl-chain").filter(visible=True)).to_contain_text(words)
 
-    page.get_by_role("link", name="Draw this chain").click()
+    page.get_by_role("link", name="Draw the path to the answer").click()
     network(page).wait_for()
     settled(page)
     expect(page.get_by_role("textbox", name="Question")).to_have_value(TWO_HOPS)
-    stops = {id_ for link in chain.links for id_ in (link.bridge_id, link.citation.passage_id) if id_}
-    assert set(picture(page, "picture.boldEdges.map(edge => edge.to)")) == stops
+    ends = {id_ for step in sample.graph(TWO_HOPS).paths[0].steps for id_ in (step.from_id, step.to_id)}
+    assert ends <= set(picture(page, "picture.boldEdges.flatMap(edge => [edge.from, edge.to])"))

@@ -31,7 +31,8 @@ def test_importing_again_changes_only_what_changed(tmp_path):
     outcomes = run(home, "import", folder)
     assert {each["name"]: each["status"] for each in outcomes} == {"radium.txt": "unchanged", "sorbonne.txt": "updated"}
     edges = run(home, "graph", "Where did Marie Curie teach?")["edges"]
-    assert {edge["description"] for edge in edges} == {"Curie discovered it.", "Curie held a chair there."}
+    stored = [edge for edge in edges if edge["weight"]]
+    assert {edge["description"] for edge in stored} == {"Curie discovered it.", "Curie held a chair there."}
 
 
 def test_a_running_pair_with_credentials_from_the_environment(tmp_path, pair):

@@ -155,13 +155,12 @@ def _csv(rows: Sequence[tuple[str, int, Hit]]) -> bytes:
 def _chains(searched: Searched, result: SearchResult) -> None:
     if not result.chains:
         return
-    options = searched.given.model_dump(exclude_unset=True, exclude={"strategy"})
-    tabs = st.container(border=True, key="chains").tabs([f"Chain {n}" for n in range(1, len(result.chains) + 1)])
-    for number, (tab, chain) in enumerate(zip(tabs, result.chains, strict=True), 1):
-        with tab, st.container(gap="xxsmall"):
-            st.html(chain_html(chain))
-            drawn = to_graph(searched.view.q, searched.filters, mode="chain", path=number, **options)
-            drawn.show("Draw this chain", ":material/hub:")
+    box = st.container(border=True, key="chains")
+    tabs = box.tabs([f"Chain {n}" for n in range(1, len(result.chains) + 1)])
+    for tab, chain in zip(tabs, result.chains, strict=True):
+        tab.html(chain_html(chain))
+    with box:
+        to_graph(searched.view.q, searched.filters).show("Draw the path to the answer", ":material/hub:")
 
 
 def _more(searched: Searched, total: int) -> None:
