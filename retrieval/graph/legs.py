@@ -171,8 +171,8 @@ class _PassageReading:
         return sorted(ids, key=places.__getitem__) if places and all(places[id_] for id_ in ids) else []
 
     def _promise(self, span: AnswerSpan) -> float:
-        """Of spans that overlap and are about as likely, the one that is just a name is best."""
-        words = self._passage.content[span.start : span.end]
+        """Of spans that overlap and are about as likely, the one that is just a person's name is best."""
+        words = self._passage.content[span.start : span.end] if self._kind == "person" else ""
         return span.margin + _JUST_A_NAME * any(
             words == row.name for row in self._entities.values() if row.type != CONCEPT
         )

@@ -43,12 +43,16 @@ def find_answer(graph: WeightedGraph) -> Outcome:
     try:
         if compared := steps.comparison(question):
             return _compare(graph, compared)
-        outcomes = []
-        for text in dict.fromkeys([steps.spelled_out(question.text), question.text]):
-            outcomes.append(_follow(graph, question if text == question.text else replace(question, text=text)))
-            if outcomes[-1].short_answer:
-                return outcomes[-1]
-        return Outcome(None, [way for way in outcomes[0].ways if all(leg.is_sure for leg in way)])
+        text = steps.spelled_out(question.text)
+        outcome = _follow(graph, question if text == question.text else replace(question, text=text))
+        if outcome.short_answer is None and text != question.text:
+            # A sentence may name the grandfather outright. One that does not is about some other relative.
+            direct = _follow(graph, question)
+            if direct.short_answer and steps.names_a_distant_relative(direct.readings[-1].sentence):
+                return direct
+        if outcome.short_answer is None:
+            return Outcome(None, [way for way in outcome.ways if all(leg.is_sure for leg in way)])
+        return outcome
     except ProviderError as error:
         graph.search.fall_back(f"No short answer was looked for. {error}")
         return Outcome()

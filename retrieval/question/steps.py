@@ -61,6 +61,10 @@ def spelled_out(text: str) -> str:
     return _RELATIVE.sub(as_two, text)
 
 
+def names_a_distant_relative(text: str) -> bool:
+    return any(relative in text.lower() for relative in _RELATIVES)
+
+
 def descriptions(question: Question) -> list[Description]:
     """Innermost first. What the question itself asks for is not among them."""
     masked = _Masked(question)

@@ -37,7 +37,7 @@ def test_an_agent_goes_from_the_graph_to_the_passages(sample):
         "compare_documents": ["before", "after", "topic", "max_results"],
     }
     assert all("Use this when" in tool.description and tool.annotations.read_only_hint for tool in tools)
-    assert "stockout —[increases]→ customer churn" in graph.content[0].text
+    assert "stockout —[increase]→ customer churn" in graph.content[0].text
     assert passages.content[0].text.startswith("[1] Book: Pricing and Channels")
     assert [result.is_error for result in (graph, passages, refused)] == [False, False, True]
     assert "top_k" in refused.content[0].text

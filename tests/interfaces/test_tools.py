@@ -35,7 +35,7 @@ def test_the_graph_gives_entities_then_paths_with_sources():
     answer = asyncio.run(search_knowledge_graph("How do stockouts affect customer lifetime value?", max_results=3))
     entities, facts = answer.split("## Relationships and paths")
     assert "**customer churn**" in entities
-    assert "1. stockout —[increases]→ customer churn —[reduces]→ customer lifetime value" in facts
+    assert "1. stockout —[increase]→ customer churn —[reduces]→ customer lifetime value" in facts
     assert "“Stockouts increase customer churn" in facts
     assert "Book: Pricing and Channels" in facts
     assert ("\n3. " in facts, "\n4. " in facts) == (True, False)
