@@ -61,6 +61,17 @@ def test_a_surname_is_the_one_person_it_fits():
     assert "Curie" in by_name(extracted("They met Irène Curie and Pierre Curie. Then they wrote to Curie."))
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("The ferry left Port Ansel (now Ansby) at noon.", {"Port Ansel", "Ansby"}),
+        ("Ida Marsh (born Ida Tolliver on 3 May 1950) is a painter.", {"Ida Marsh", "Ida Tolliver"}),
+    ],
+)
+def test_a_former_name_is_the_same_entity(text, names):
+    assert names in [{mention.name, *mention.aliases} for mention in extracted(text).mentions]
+
+
 def test_a_first_name_does_not_vanish_into_a_title():
     assert by_name(extracted("They called Miss Alice. Then they saw Alice and thanked Alice."))["Alice"].count == 2
 

@@ -17,6 +17,11 @@ from tests.extraction.helpers import chunk, extract, extracted, triples
         ("Lower prices increase demand.", {("lower prices", "increase", "demand")}),
         ("The NFA funds Aspen Pier.", {("NFA", "funds", "Aspen Pier")}),
         ("Frost can damage vines.", {("frost", "can damage", "vines")}),
+        ("Ida Marsh became a member of the town council.", {("Ida Marsh", "became a member of", "town council")}),
+        ("The weavers began building a windmill.", {("weavers", "began building", "windmill")}),
+        ("Although the huts are small, they shelter the goats.", {("huts", "shelter", "goats")}),
+        ("The mill said that it employs weavers.", {("mill", "reportedly employs", "weavers")}),
+        ("According to traders, the strike caused delays.", {("strike", "reportedly caused", "delays")}),
         (
             "Ingvar Kamprad founded IKEA in 1943.",
             {("Ingvar Kamprad", "founded", "IKEA"), ("Ingvar Kamprad", "founded IKEA in", "1943")},

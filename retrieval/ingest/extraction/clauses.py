@@ -17,7 +17,7 @@ from retrieval.ingest.extraction.nouns import (
 )
 from retrieval.ingest.extraction.sentences import STATEMENT_WORDS, SUBJECTS, Sentence, Usage, Word
 from retrieval.ingest.extraction.wording import BE, FROM_CAUSE, TYPES, inflected, is_denied, verb_lemma, words_of
-from retrieval.records.extraction import DATE
+from retrieval.records.extraction import AMOUNT, DATE
 from retrieval.text.keys import is_filler, singular
 
 _RELATIVES = ("who", "which", "that", "whom")
@@ -135,7 +135,7 @@ def predicate_of(sentence: Sentence, verb: Word, usage: Usage) -> Predicate:
 def complements(sentence: Sentence, predicate: Predicate, verb: Word, usage: Usage) -> Objects:
     """Each object of the verb, with the way to it."""
     direct = verb.child("dobj", "attr", "oprd", "acomp")
-    further = [each for each in verb.having("xcomp", "ccomp", "advcl") if each.index > verb.index and each.tag == "VB"]
+    further = [each for each in verb.having("xcomp", "ccomp", "advcl") if each.index > verb.index and _is_open(each)]
     through = predicate
     if direct and is_denied(direct):
         return
@@ -156,16 +156,26 @@ def complements(sentence: Sentence, predicate: Predicate, verb: Word, usage: Usa
         through = replace(through, is_indirect=True)
         yield from objects(through.then(*role.having("mark")), role) if role else ()
     yield from _prepositions(sentence, through, verb)
+    # "Lies close to" and "ran south to".
+    for adverb in (each for each in verb.having("advmod") if each.index > verb.index and not is_denied(each)):
+        yield from _prepositions(sentence, through.then(*adverb.having("advmod"), adverb, form=(adverb.lower,)), adverb)
     yield from ((through, each) for each in verb.having("npadvmod") if is_value(each) and each.index > verb.index)
     for inner in further:
         is_finite = inner.child("mark") or any(aux.tag != "TO" for aux in inner.having("aux"))
         if is_finite or is_denied(inner):
             continue
         subject, lemma = inner.child("nsubj"), verb_lemma(inner, usage)
-        between = (*(words_around(subject) if subject else ()), *inner.having("aux"), inner, *inner.having("prt"))
+        helpers = inner.having("aux", "auxpass")
+        between = (*(words_around(subject) if subject else ()), *helpers, inner, *inner.having("prt"))
         extended = through.then(*between, form=("to", lemma))
         goes_on = predicate.form[0] in STATEMENT_WORDS["continuing"] and not subject and not direct
         yield from complements(sentence, replace(extended, form=(lemma,)) if goes_on else extended, inner, usage)
+
+
+def _is_open(verb: Word) -> bool:
+    """A verb that goes on from the one before: "agreed to buy", "began building", "is due to be sold"."""
+    is_passive = verb.tag == "VBN" and any(aux.tag == "TO" for aux in verb.having("aux"))
+    return verb.tag == "VB" or is_passive or (verb.tag == "VBG" and verb.dep == "xcomp")
 
 
 def _missing_objects(sentence: Sentence, predicate: Predicate, verb: Word, usage: Usage) -> Objects:
@@ -222,6 +232,8 @@ def objects(predicate: Predicate, noun: Word, depth: int = 0) -> Objects:
         yield predicate.implying(f"the {span.text} of", ("be", singular(noun.lower), "of")), owner
         return
     leads_on = whole is not None and (is_portion(noun) or span is None or is_filler(span.key))
+    # Of "48% of the vote", both the figure and the vote are worth an arrow.
+    is_share = span is not None and span.type == AMOUNT
     is_role = classes and whole is not None and (is_name(whole) or _is_listed(("be", singular(noun.lower), "of")))
     if noun.dep == "pobj" and noun.lower in STATEMENT_WORDS["linking"] and not noun.child("det", "compound", "amod"):
         span = None
@@ -247,7 +259,8 @@ def objects(predicate: Predicate, noun: Word, depth: int = 0) -> Objects:
         # "One of the causes" is a cause, and "in the city of Oslo" is in Oslo.
         if is_of and not is_role and (is_portion(noun) or (TYPE_OF_WORD.get(noun.lower) == PLACE and not classes)):
             form = ()
-        is_direct = is_name(target) or is_value(target) or _is_listed(predicate.form + form) or (leads_on and is_of)
+        is_direct = is_name(target) or is_value(target) or _is_listed(predicate.form + form)
+        is_direct |= is_of and (leads_on or is_role or is_share)
         if is_direct or not is_of or (classes and any(map(is_name, target.subtree()))):
             extended = predicate.then(*words_around(noun, with_of=not is_of), link, form=form)
             extended = replace(extended, is_indirect=predicate.is_indirect or not is_direct)

@@ -12,6 +12,8 @@ from retrieval.text.keys import entity_key, is_filler
 
 # Dates closer than this after a name are a reign or a term of office.
 _SHORTEST_LIFE = 30
+_PLACING = ("in", "at", "near", "outside", "on", "from")
+_MOST_WORDS_BEFORE_A_PLACE = 3
 
 
 def side_statements(sentence: Sentence) -> Iterator[Statement]:
@@ -28,7 +30,9 @@ def side_statements(sentence: Sentence) -> Iterator[Statement]:
         owner = word.child("poss")
         # "Acme's founder" and "the traders' mood"; a pronoun alone says too little.
         if owner and owner.span and owner.tag != "PRP$" and not is_filler(word.lower):
-            for each in (each for each in conjuncts(word) if each.span and not each.span.is_value):
+            # In "Acme's founder Jane Doe", what Acme has is a founder.
+            owned = [role for role in word.having("compound") if role.span and is_name(word)] or conjuncts(word)
+            for each in (each for each in owned if each.span and not each.span.is_value):
                 yield Statement(
                     owner.span, "has", entity_of(sentence, each, in_full=False), "has", LIKELY, is_minor=True
                 )
@@ -44,17 +48,20 @@ def _office(sentence: Sentence, word: Word, name: Span) -> Iterator[Statement]:
 
 
 def _placed(sentence: Sentence, noun: Word) -> Iterator[Statement]:
-    """ "The plant outside Tokyo", where no verb's wording takes the place in."""
-    link = sentence.at(noun.index + 1)
-    target = (
-        link.child("pobj")
-        if link.head is noun and link.lower in ("in", "at", "near", "outside", "on", "from")
-        else None
-    )
-    if noun.dep in SUBJECTS and noun.span and not noun.span.is_value and target and target.span and is_name(target):
-        phrase = f"{'are' if noun.tag == 'NNS' else 'is'} {link.lower}"
-        kind = "located in" if link.lower in ("in", "at") else OTHER
-        yield Statement(entity_of(sentence, noun, in_full=False), phrase, target.span, kind, LIKELY, is_minor=True)
+    """ "The plant outside Tokyo" and "a dress rehearsal in Salzburg"."""
+    if noun.span is None or noun.span.is_value:
+        return
+    for link in noun.having("prep"):
+        if link.lower not in _PLACING or not 0 < link.index - noun.index <= _MOST_WORDS_BEFORE_A_PLACE:
+            continue
+        for target in (each for first in link.having("pobj") for each in conjuncts(first)):
+            # After a verb, the preposition may be the verb's own: "invested the profit in Acme".
+            is_sure = noun.dep in SUBJECTS or (" " in noun.span.key and link.lower not in ("on", "from"))
+            if target.span and is_name(target) and is_sure and (noun.dep in SUBJECTS or target.span.type == PLACE):
+                phrase = f"{'are' if noun.tag == 'NNS' else 'is'} {link.lower}"
+                kind = "located in" if link.lower in ("in", "at") else OTHER
+                thing = entity_of(sentence, noun, in_full=False)
+                yield Statement(thing, phrase, target.span, kind, LIKELY, is_minor=True)
 
 
 def _examples(sentence: Sentence, noun: Word, kind: Span) -> Iterator[Statement]:

@@ -302,7 +302,9 @@ class _NameFinder:
         if gap in (["of"], ["of", "the"]):
             is_office = left[-1].lower in NAME_WORDS["office"] or (left[-1].text.isupper() and len(left[-1].text) > 3)
             is_employee = len(left) > 1 and self._label(left_first, left_last) == "PERSON" and len(right) > 1
-            return not (is_office or is_employee or self._is_adjective(left_last)) or is_headed
+            # "The York Knights of the Rugby League" names two bodies.
+            is_member = len(left) > 1 and len(gap) == 2 and TYPE_OF_WORD.get(right[-1].lower) == ORGANISATION
+            return not (is_office or is_employee or is_member or self._is_adjective(left_last)) or is_headed
         if gap[0] == ",":
             # Whatever stands alone between a person and "of" is a title, unless it is an office or a body.
             is_titled = (

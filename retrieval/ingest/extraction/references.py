@@ -125,6 +125,21 @@ def _party_before(sentence: Sentence, position: int) -> Span | None:
     return names[-1] if names and not sentence.text[names[-1].end : position].strip() else None
 
 
+def _subject_beside(pronoun: Word, tag: str) -> Span | None:
+    """The common noun in "The bank said that it…" and "Although the huts are small, they…"."""
+    verb = pronoun.head
+    if verb is None or pronoun.dep not in SUBJECTS:
+        return None
+    earlier = [*verb.having("advcl"), *([verb.head] if verb.head and verb.dep in ("ccomp", "advcl") else [])]
+    clauses = [each for each in earlier if each.index < pronoun.index and each.child(*SUBJECTS)]
+    noun = clauses[0].child(*SUBJECTS) if len(clauses) == 1 else None
+    if noun is None or noun.tag != tag or noun.span is None or noun.child("conj") or is_filler(noun.span.key):
+        return None
+    # In "When firms cut prices, they fall", either noun could be meant.
+    between = (word for word in clauses[0].subtree() if noun.index < word.index < pronoun.index)
+    return None if any(word.tag == tag and word.dep in ("dobj", "attr") for word in between) else noun.span
+
+
 @dataclass
 class _Context:
     """What the last sentences were about."""
@@ -169,6 +184,8 @@ class _Context:
             return self._person(sentence, word, here)
         if lower in ("it", "its"):
             return self._thing(word, here)
+        if lower == "they" and (plural := _subject_beside(word, "NNS")):
+            return plural
         if lower in _WE and word.text != "US":
             return self.parties.get("we")
         if lower in ("they", "their") and self.subject and self.subject.type == ORGANISATION and not here:
@@ -236,6 +253,8 @@ class _Context:
                 "acomp"
             ):
                 return None
+            if singular := _subject_beside(word, "NN"):
+                return singular
         recent = next(self._recent(here), None)
         has_rival = recent is not None and recent.is_name and recent.type != PERSON
         if self.subject and self.subject.type != PERSON and not here and not has_rival:

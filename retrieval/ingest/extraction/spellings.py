@@ -14,7 +14,7 @@ from retrieval.ingest.extraction.names import (
     WELL_KNOWN,
     type_by_wording,
 )
-from retrieval.ingest.extraction.sentences import FUNCTION_WORDS, NAME_WORDS, Sentence, Span, Usage
+from retrieval.ingest.extraction.sentences import FUNCTION_WORDS, NAME_WORDS, SUBJECTS, Sentence, Span, Usage
 from retrieval.ingest.extraction.terms import Acronym
 from retrieval.records.extraction import UNTYPED_NAME
 from retrieval.text.keys import entity_key
@@ -22,9 +22,12 @@ from retrieval.text.keys import entity_key
 # A surname stands for a full name only this many sentences after it: a book has many Smiths.
 _SURNAME_REACH = 40
 _ALSO_CALLED = re.compile(
-    r"\s*[,(]?\s*(?:(?:also|better|commonly|formerly|officially|now|or|often|sometimes) )+"
-    r"(?:known as |called |spelled |spelt |referred to as )(?:the )?[\"“]?\s?"
+    r"\s*[,(]?\s*(?:(?:also|better|commonly|formerly|officially|originally|now|or|often|sometimes|was|is) )+"
+    r"(?:known as |called |named |renamed |spelled |spelt |referred to as )(?:the )?[\"“]?\s?"
+    r"|\s*(?:\(\s*(?:now|or|formerly|n[ée]e|born)|, formerly) (?:the )?"
 )
+# Between the name that opens an article and its next: "The Loop (LB) or the Viaduct is a bridge".
+_OR = re.compile(r"(?: ?\([^()]*\))?,? or (?:the )?[\"“]?\s?")
 _INITIAL = re.compile(r"(?<=\w\w) (?:[A-Z]\.? )+(?=\w\w)| [\"“] ?\w+ ?[\"”] (?=\w)")
 
 
@@ -88,12 +91,10 @@ class Spellings:
                     other.text.isupper() and other.text[0] == name.text[0] and " " in name.key and len(other.text) > 2
                 )
                 is_bracketed = re.fullmatch(r"\s*\(\s*(?:\w+ ?: )?", between) and re.match(r"\s*[);]", after)
-                is_called = _ALSO_CALLED.fullmatch(between) and re.match(r"\s*[\"”]?\s*(?:[,;.()]|or |is |was )", after)
-                if (
-                    is_called
-                    or (is_bracketed and (is_short or (opens and " " in other.key)))
-                    or (opens and re.fullmatch(r",? or ", between))
-                ):
+                ends_there = re.match(r"\s*[\"”]?\s*(?:[,;.()]|or |is |was |on \d|on \w+ \d)", after)
+                is_called = ends_there and (_ALSO_CALLED.fullmatch(between) or (opens and _OR.fullmatch(between)))
+                is_alike = " " in other.key and other.key.split()[-2:] == name.key.split()[-2:]
+                if is_called or (is_bracketed and (is_short or is_alike or (opens and " " in other.key))):
                     is_subject = subject is not None and other.key == subject.key
                     self.rename(*((name.key, other) if is_subject else (other.key, name)))
 
@@ -105,7 +106,9 @@ class Spellings:
         with_article = [
             span
             for _, s, w, span in names
-            if s.at(w.index - 1).lower == "the" and (counts[span.key] > 1 or len(sentences) < _SURNAME_REACH)
+            # In a list, only the first of "the Leeds Rhinos, Hull Pirates and York Knights" has the article.
+            if s.at(w.index - 1).lower == "the" or (w.dep == "conj" and span.text.endswith("s"))
+            if counts[span.key] > 1 or len(sentences) < _SURNAME_REACH
         ]
         for span in with_article:
             for form in self._heads(span):
@@ -113,7 +116,7 @@ class Spellings:
         of_subject = set(self._short_forms(subject, is_subject=True)) if subject else set()
         for position, sentence, word, span in names:
             before = sentence.at(word.index - 1).lower
-            is_place = before in ("in", "near") and span.type == PLACE
+            is_place = before in ("in", "near") and span.type == PLACE and sentence.at(word.index + 1).dep != "case"
             near = [name for last, name in seen[_without_title(span)].values() if position - last <= _SURNAME_REACH]
             near = [name for name in near if name.key != span.key]
             if before == "the" and not near:
@@ -122,8 +125,8 @@ class Spellings:
                 ]
             if subject and _without_title(span) in of_subject and not is_place:
                 near = [subject]
-            if len(near) == 1 and not is_place and not span.is_adjective:
-                (full,) = near
+            if len(near) == 1 and not is_place and (not span.is_adjective or word.dep in SUBJECTS):
+                (full,), span.is_adjective = near, False
                 if (
                     full.type == PERSON
                     and " " not in span.key
@@ -134,7 +137,7 @@ class Spellings:
                 if full is not subject and before != "the":
                     seen[_without_title(span)][full.key] = (position, full)
                 span.key, span.type = full.key, full.type
-            elif before not in ("in", "near"):
+            elif before not in ("in", "near") or sentence.at(word.index + 1).dep == "case":
                 for form in self._short_forms(span):
                     seen[form][span.key] = (position, span)
 

@@ -28,6 +28,7 @@ from retrieval.ingest.extraction.wording import (
     TYPES,
     inflected,
     is_asserted,
+    is_attributed,
     is_in_asserted,
     is_reported,
     states_facts,
@@ -53,9 +54,15 @@ def find_statements(sentence: Sentence, usage: Usage) -> list[Statement]:
     reader = _Reader(sentence, usage)
     found = [*reader.of_verbs(), *reader.of_reasons()]
     found += reader.of_plain_causes(found)
+    if is_attributed(sentence):
+        found = [each if each.type == REPORTED else _as_reported(each) for each in found]
     if any(word.tag in FINITE_VERBS and word.child(*SUBJECTS) for word in sentence.words) or found:
         found += [*reader.of_appositions(), *side_statements(sentence)]
     return [each for each in (*found, *reader.ownerships) if each.source.key != each.target.key]
+
+
+def _as_reported(claim: Statement) -> Statement:
+    return replace(claim, phrase=f"reportedly {claim.phrase}", type=REPORTED, confidence=_REPORTED_CONFIDENCE)
 
 
 class _Reader:
@@ -72,10 +79,7 @@ class _Reader:
             if is_asserted(sentence, verb, usage):
                 yield from self._of_verb(verb)
             elif is_reported(sentence, verb, usage):
-                for claim in self._of_verb(verb):
-                    yield replace(
-                        claim, phrase=f"reportedly {claim.phrase}", type=REPORTED, confidence=_REPORTED_CONFIDENCE
-                    )
+                yield from map(_as_reported, self._of_verb(verb))
 
     def _of_verb(self, verb: Word) -> Iterator[Statement]:
         if verb.child("expl") and verb.lower in BE and (thing := verb.child("attr")):

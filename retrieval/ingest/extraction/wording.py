@@ -16,8 +16,9 @@ BE = ("is", "are", "was", "were", "be", "been", "being", "am", "'s", "'re")
 
 _IRREGULAR_PASTS = {"lead": "led", "drive": "drove", "bring": "brought", "give": "gave"}
 _DOUBTS = STATEMENT_WORDS["denying"] | STATEMENT_WORDS["doubting"]
+_ACCORDING = re.compile(r"(?:^|, )according to\b", re.IGNORECASE)
 _REPORTS = re.compile(
-    r"(?:^|, )according to\b|\b(?:myth|rumou?r|misconception|fallacy|hypothetical(?:ly)?)\b"
+    r"\b(?:myth|rumou?r|misconception|fallacy|hypothetical(?:ly)?)\b"
     r"|\brespectively\b|^in the event\b|\blet[’']s (?:say|assume|suppose)\b",
     re.IGNORECASE,
 )
@@ -63,6 +64,11 @@ def states_facts(sentence: Sentence) -> bool:
     )
 
 
+def is_attributed(sentence: Sentence) -> bool:
+    """All that it states is on somebody else's word."""
+    return _ACCORDING.search(sentence.text) is not None
+
+
 def is_denied(word: Word) -> bool:
     """Whether "not", "no", "allegedly" or the like hangs on the word. "Not only" denies nothing."""
     for child in word.children:
@@ -103,8 +109,9 @@ def is_asserted(sentence: Sentence, verb: Word, usage: Usage) -> bool:
         if verb.index < head.index:
             # Two clauses side by side, unless the second says whose words the first is.
             is_sentence = head.child(*SUBJECTS) and head.child("dobj", "attr", "auxpass") and not verb.child("mark")
-            is_own = is_sentence and verb_lemma(head, usage) not in (*STATEMENT_WORDS["reporting"], "be")
-            return ";" in between or ":" in between or bool(is_own and "," in between)
+            is_own = is_sentence and verb_lemma(head, usage) not in STATEMENT_WORDS["reporting"]
+            is_apart = ", and " in between or ("," in between and verb_lemma(head, usage) != "be")
+            return ";" in between or ":" in between or bool(is_own and is_apart)
         return verb_lemma(head, usage) in STATEMENT_WORDS["factive"] and is_asserted(sentence, head, usage)
     if verb.dep == "advcl":
         opener = verb.child("mark") or next((each for each in verb.having("advmod") if each.tag == "WRB"), None)
