@@ -55,7 +55,7 @@ def parts_of(tables: Tables, community: Community) -> list[Community]:
     """The largest first. A community that is too small or too uniform to split has none."""
     if len(community.passages) < (_SMALLEST_SPLIT if community.depth else 2):
         return []
-    # Not `memo.get`, which would keep other searches waiting.
+    # Not `cache.get`, which would keep other searches waiting.
     parts: list[Community] | None = tables.cache.held(key := ("parts of", community.id))
     if parts is None:
         ids = community.passages

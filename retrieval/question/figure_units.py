@@ -7,7 +7,10 @@ from retrieval.records.tables import DataTable, TableCell
 from retrieval.text.dates import any_of
 from retrieval.text.numbers import CURRENCIES, read_amount
 
-_SCALE = re.compile(r"\b(thousand|million|billion|trillion)s?\b|(?:[$€£¥]|\b[A-Z]{3}) ?(m|mn|bn|k|['’]?000s?)\b", re.I)
+_SCALE = re.compile(
+    rf"\b(thousand|million|billion|trillion)s?\b|(?<![A-Za-z])(?-i:{any_of(CURRENCIES)}) ?(m|mn|bn|k|['’]?000s?)\b",
+    re.I,
+)
 _SHORT_SCALES = {"m": "million", "mn": "million", "bn": "billion"}
 _CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{any_of(CURRENCIES)})(?=m\b|bn\b|k\b|[^A-Za-z]|$)")
 _EACH = re.compile(r"\bper\b|\bEPS\b|\b(?:price|rate|ratio|pence|cents)\b", re.IGNORECASE)

@@ -15,6 +15,7 @@ from schemathesis.specs.openapi.checks import (
 from tests.properties.seeded import seeded
 
 POSTS = ["/search", "/graph", "/query", "/query/data", "/query/stream", "/ground"]
+POSTS += ["/themes", "/profile", "/cast", "/grid", "/changes"]
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
 
