@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from retrieval.ingest.chunking import CHUNKER_VERSION, split_into_chunks
-from retrieval.ingest.embedding import embed_missing
+from retrieval.ingest.chunking import CHUNKER_VERSION, embedding_text, split_into_chunks
+from retrieval.ingest.embedding import embed_missing, embedding_meanwhile
 from retrieval.ingest.extractors import IMPORTED, LLM, LOCAL, Extracted, extract_by_llm, extract_by_parser
 from retrieval.ingest.language import LANGUAGES, detect_language
 from retrieval.ingest.passages import make_passages, texts_to_embed, without_loose_ends
@@ -52,10 +52,13 @@ def index_drafts(
     embedder = _recorded_embedder(resources)
     if not resources.indexes.only_lack_a_minor_change():
         resources.indexes.connector.warm_up()
-    prepare_drafts(resources, embedder, drafts, progress)
+    _chunk(embedder, drafts)
+    known = [embedding_text(draft.document.metadata.title, chunk) for draft in drafts for chunk in draft.chunks or ()]
+    with embedding_meanwhile(resources.catalog, embedder, known) as embedded:
+        prepare_drafts(resources, embedder, drafts, progress)
     ready = [draft for draft in drafts if not draft.failure]
     texts = (text for draft in ready for passage in draft.passages for text in texts_to_embed(passage))
-    embedded = embed_missing(resources.catalog, embedder, texts, progress)
+    embedded |= embed_missing(resources.catalog, embedder, texts, progress)
     progress("Saving", 0, 1)
     with changing(resources.catalog) as change:
         for document_id in removals:
@@ -89,11 +92,10 @@ def _recorded_embedder(resources: Resources) -> Embedder:
 
 def prepare_drafts(resources: Resources, embedder: Embedder, drafts: Sequence[Draft], progress: Progress) -> None:
     """Give each draft its passages, or a failure."""
+    _chunk(embedder, drafts)
     for draft in drafts:
         with _failing_alone(draft):
-            if draft.chunks is None:
-                draft.chunks = chunks_of(draft.document.parsed, draft.document.metadata, embedder)
-            if draft.source and draft.source.extract:
+            if draft.source and draft.source.extract and draft.chunks is not None:
                 draft.extracted = Extracted(draft.source.extract(draft.chunks), IMPORTED)
     wanting = [draft for draft in drafts if draft.extracted is None and not draft.failure]
     _extract_with_parser(resources, wanting, progress)
@@ -111,6 +113,13 @@ def prepare_drafts(resources: Resources, embedder: Embedder, drafts: Sequence[Dr
         with _failing_alone(draft):
             if draft.extracted:
                 _complete(draft, draft.extracted, embedder, resources.settings.parser_model)
+
+
+def _chunk(embedder: Embedder, drafts: Sequence[Draft]) -> None:
+    for draft in drafts:
+        with _failing_alone(draft):
+            if draft.chunks is None and not draft.failure:
+                draft.chunks = chunks_of(draft.document.parsed, draft.document.metadata, embedder)
 
 
 @contextmanager

@@ -2,22 +2,48 @@
 
 import logging
 import math
+import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import batched
 
 from retrieval.errors import ProviderError
 from retrieval.providers.embedder import Embedder
 from retrieval.providers.remote import QuotaError
 from retrieval.providers.remote_embedders import TEXTS_A_CALL
-from retrieval.records.base import Progress
+from retrieval.records.base import Progress, no_progress
 from retrieval.stores.catalog import Catalog
 
 log = logging.getLogger(__name__)
 
 _LOCAL_TEXTS_A_COMMIT = 500
+_TEXTS_BETWEEN_CHECKS = 32
 # Beyond these, the quota is a day's and not a minute's.
 _LONGEST_WAIT_SECONDS = 300
 _MOST_WAITS_IN_A_ROW = 4
+
+
+@contextmanager
+def embedding_meanwhile(catalog: Catalog, embedder: Embedder, texts: Sequence[str]) -> Iterator[set[str]]:
+    """Embed what there is time for while the block runs, as parsing uses one core. The set gathers those texts."""
+    embedded, is_over = set[str](), threading.Event()
+
+    def embed() -> None:
+        for batch in batched(texts, _TEXTS_BETWEEN_CHECKS):
+            if not is_over.is_set():
+                embedded.update(embed_missing(catalog, embedder, batch, no_progress))
+
+    with ThreadPoolExecutor(1) as pool:
+        # A remote embedder's waits need progress, and a document that then fails would have been paid for.
+        work = pool.submit(embed) if embedder.spec.provider == "local" else None
+        try:
+            yield embedded
+        finally:
+            is_over.set()
+    if work:
+        work.result()
 
 
 def embed_missing(
