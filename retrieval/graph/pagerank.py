@@ -1,29 +1,26 @@
-"""Heat: personalised PageRank over entities and passages."""
+"""Heat: personalised PageRank, by power iteration on a sparse matrix."""
 
-from collections.abc import Hashable, Iterable, Mapping
+import numpy as np
+from scipy.sparse import csr_array
 
-import networkx as nx
+from retrieval.arrays import Floats, Ints
 
-# NetworkX multiplies this by the number of nodes. At its default, the far side of a sub-graph stays at exactly 0.
+# For each node. Any looser, and the far side of a sub-graph stays at exactly 0.
 _TOLERANCE = 1e-9
-_MAX_ITERATIONS = 1_000
 
 
-class _EdgeList(nx.Graph):  # type: ignore[type-arg]
-    """NetworkX's PageRank only lists a graph's edges, and a whole graph takes longer to build than to rank."""
+def spread_heat(one: Ints, other: Ints, weights: Floats, restart: Floats, damping: float) -> Floats:
+    """Heat for the nodes numbered like `restart`, adding up to 1. It crosses an edge in either direction.
 
-    def __init__(self, nodes: Iterable[Hashable], edges: Iterable[tuple[Hashable, Hashable, float]]) -> None:
-        super().__init__()
-        self.add_nodes_from(nodes)
-        self.edges = lambda **_: edges  # type: ignore[assignment]
-
-
-def spread_heat[Node: Hashable](
-    nodes: Iterable[Node], edges: Iterable[tuple[Node, Node, float]], restart: Mapping[Node, float], damping: float
-) -> dict[Node, float]:
-    """Heat by node, adding up to 1. It crosses an edge in either direction, and what it cannot reach stays at 0."""
-    graph, shares = _EdgeList(nodes, edges), dict(restart)
-    heat: dict[Node, float] = nx.pagerank(
-        graph, alpha=damping, personalization=shares, nstart=shares, tol=_TOLERANCE, max_iter=_MAX_ITERATIONS
-    )
-    return heat
+    What it cannot reach stays at 0. It is NetworkX's `pagerank`, which takes ten times as long to read the edges.
+    """
+    here, there, count = np.concatenate([one, other]), np.concatenate([other, one]), len(restart)
+    both = np.tile(weights, 2)
+    step = csr_array((damping * both / np.bincount(here, both, count)[here], (there, here)), shape=(count, count))
+    heat = restart = restart / restart.sum()
+    while True:
+        passed = step @ heat
+        # What is not passed on restarts, which includes all the heat of a node with no edge.
+        before, heat = heat, passed + (1 - passed.sum()) * restart
+        if np.abs(heat - before).sum() < count * _TOLERANCE:
+            return heat

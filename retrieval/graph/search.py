@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+import numpy as np
+
 from retrieval.errors import InputError
 from retrieval.graph.arcs import Arcs
 from retrieval.graph.facts import UNANSWERED, Doubt, weakness
@@ -105,8 +107,17 @@ def connect(search: SearchContext, start: str, end: str, count: int, options: Gr
 
 
 def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Mapping[int, float]:
-    restart = {graph.adjacency.numbers[id_]: share for id_, share in starts.restart.items()}
-    return spread_heat(subgraph.nodes(), subgraph.weights(), restart, graph.options.damping) if restart else {}
+    if not starts.restart:
+        return {}
+    nodes = np.concatenate([subgraph.entities, subgraph.passages])
+    restart = np.zeros(len(nodes))
+    restart[nodes.searchsorted(graph.adjacency.numbered(starts.restart))] = list(starts.restart.values())
+    here, there, weights = (
+        np.concatenate([subgraph.relations.best[field], subgraph.mentions[field]])
+        for field in ("here", "there", "weight")
+    )
+    heat = spread_heat(nodes.searchsorted(here), nodes.searchsorted(there), weights, restart, graph.options.damping)
+    return dict(zip(nodes.tolist(), heat.tolist(), strict=True))
 
 
 def _relations(links: Sequence[Sequence[ArcPath]]) -> list[Arcs]:

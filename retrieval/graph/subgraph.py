@@ -1,6 +1,6 @@
 """The part of the graph that a question reaches, grown a hop at a time and weighted as it grows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,18 +17,12 @@ _LAST_ENTITIES = 100
 
 @dataclass(frozen=True)
 class SubGraph:
+    # Both in order of number.
     entities: Ints
     passages: Ints
     relations: Pairs
     # Seen from their passages.
     mentions: Mentions
-
-    def nodes(self) -> list[int]:
-        return [*self.entities.tolist(), *self.passages.tolist()]
-
-    def weights(self) -> Iterator[tuple[int, int, float]]:
-        for edges in (self.relations.best, self.mentions):
-            yield from zip(*(edges[field].tolist() for field in ("here", "there", "weight")), strict=True)
 
 
 def grow_subgraph(graph: WeightedGraph, restart: Mapping[str, float], paths: Sequence[Arcs]) -> SubGraph:

@@ -81,9 +81,9 @@ def longest_spans(spans: list[NameSpan]) -> list[NameSpan]:
 def places_of(text: str, spellings: Iterable[str]) -> list[tuple[int, int]]:
     """Where the text has the longest of these spellings that it has at all, in any case or number."""
     keys, places = _word_keys(text)
-    for wanted in sorted((_word_keys(without_qualifier(name))[0] for name in spellings), key=len, reverse=True):
-        starts = [at for at in range(len(keys)) if wanted and keys[at : at + len(wanted)] == wanted]
-        if starts:
+    for wanted in _spelled_keys(tuple(spellings)):
+        firsts = (at for at, key in enumerate(keys) if key == wanted[0]) if wanted[0] in keys else ()
+        if starts := [at for at in firsts if keys[at : at + len(wanted)] == wanted]:
             return [(places[at][0], places[at + len(wanted) - 1][1]) for at in starts]
     return []
 
@@ -94,7 +94,15 @@ def shared_sentence(text: str, one: Sequence[str], other: Sequence[str]) -> str:
     def has_both(sentence: str) -> bool:
         return any(b <= c or d <= a for a, b in places_of(sentence, one) for c, d in places_of(sentence, other))
 
+    if not (places_of(text, one) and places_of(text, other)):
+        return ""
     return min(filter(has_both, sentences(text)), key=len, default="")
+
+
+@lru_cache(maxsize=2_000)
+def _spelled_keys(spellings: tuple[str, ...]) -> list[list[str]]:
+    """The longest first."""
+    return sorted(filter(None, (_word_keys(without_qualifier(name))[0] for name in spellings)), key=len, reverse=True)
 
 
 @lru_cache(maxsize=2_000)

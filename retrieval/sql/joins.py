@@ -25,8 +25,12 @@ def table_heat(schema: Schema, restart: Mapping[str, float]) -> dict[str, float]
     if not restart:
         return {}
     weights = {frozenset((k.table, k.to_table)): 1.0 if k.is_declared else 0.8 for k in _between_tables(schema)}
-    edges = [(min(pair), max(pair), weight) for pair, weight in weights.items()]
-    heat = spread_heat(sorted(table.name for table in schema.tables), edges, restart, _DAMPING)
+    names = sorted(table.name for table in schema.tables)
+    numbers = {name: number for number, name in enumerate(names)}
+    one, other = (np.array([numbers[end(pair)] for pair in weights], np.int64) for end in (min, max))
+    shares = np.array([restart.get(name, 0.0) for name in names])
+    spread = spread_heat(one, other, np.array(list(weights.values())), shares, _DAMPING)
+    heat = dict(zip(names, spread.tolist(), strict=True))
     return {name: share for name, share in sorted(heat.items(), key=lambda item: (-item[1], item[0])) if share > 0}
 
 

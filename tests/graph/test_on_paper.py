@@ -16,7 +16,11 @@ A, B, C, S1, S2, X, Y, ISLAND, ROCK, UNLINKED = range(10, 20)
 
 
 def heat_of(edges, restart, damping, alone=()):
-    return spread_heat({*alone, *(node for edge in edges for node in edge[:2])}, edges, restart, damping)
+    nodes = list({*alone, *(node for edge in edges for node in edge[:2])})
+    one, other = (np.array([nodes.index(edge[end]) for edge in edges], np.int64) for end in (0, 1))
+    shares = np.array([restart.get(node, 0.0) for node in nodes])
+    heat = spread_heat(one, other, np.array([weight for *_, weight in edges], float), shares, damping)
+    return dict(zip(nodes, heat, strict=True))
 
 
 def costs(edges):

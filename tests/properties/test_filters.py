@@ -108,7 +108,8 @@ def chosen_filters(passages):
         "min_confidence": st.sampled_from([0, 0.5, 0.6]),
         "exclude_ids": some([*documents, *(passage.id for _, passage in passages)]),
     }
-    assert fields.keys() == Filters.model_fields.keys()
+    # Themes are found and not given, so tests/overview has that filter.
+    assert {*fields, "themes"} == Filters.model_fields.keys()
     return some(list(fields)).flatmap(lambda names: st.fixed_dictionaries({name: fields[name] for name in names}))
 
 

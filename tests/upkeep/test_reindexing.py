@@ -63,7 +63,7 @@ def test_extracting_again_leaves_imported_graphs_alone(shelf, home, server, tmp_
 
 
 def test_a_move_to_another_embedder_is_all_or_nothing_and_resumes(library, server, tmp_path, monkeypatch):
-    monkeypatch.setattr(embedding, "_TEXTS_A_COMMIT", 3)
+    monkeypatch.setattr(embedding, "_LOCAL_TEXTS_A_COMMIT", 3)
     library.add(write_book(tmp_path / "a.md", "Shops", f"# Shops\n\n{SHOPS}\n\n# Tea\n\nTea came by sea."))
     library.curate.rename("Acme", "Acme Group")
     library.curate.rename("Acme Group", "Acme Holdings")
@@ -118,7 +118,7 @@ def test_a_first_add_that_fails_does_not_tie_the_library_to_its_embedder(library
 
 def test_keywords_of_another_tokeniser_are_pointed_out_and_made_again(shelf, tmp_path):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(passages, "terms", lambda text: text.upper().split())
+        patch.setattr(passages, "indexed_terms", lambda text: text.upper().split())
         shelf.add(write_book(tmp_path / "a.md", "Tea", "Tea came by sea."))
     with shelf.resources.catalog.writing() as tables:
         tables.meta.set("tokeniser", {"version": "older"})

@@ -189,8 +189,5 @@ def _picture(element: Node) -> str:
     parent = element.getparent()
     is_among_words = (parent.text or "").strip() or (element.tail or "").strip()
     cell = next(element.iterancestors("td", "th"), None)
-    return (
-        f" {picture_text(description)} "
-        if is_among_words or (cell is not None and len(cell) < 3 and not cell.text_content().strip())
-        else ""
-    )
+    fills_cell = cell is not None and len(cell) < 3 and cell.text_content().strip() == element.text_content().strip()
+    return f" {picture_text(description)} " if is_among_words or fills_cell else ""
