@@ -77,4 +77,3 @@ with showing_errors():
         with questions:
             st.subheader("Try a question", anchor=False)
             questions_to_click(library, ask, within(filters, opened))
-    library.warm_up()

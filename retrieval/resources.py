@@ -1,7 +1,8 @@
 """An open library's stores and models, each started on first use."""
 
+import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 
@@ -30,6 +31,32 @@ def refuse_if_read_only(settings: Settings) -> None:
         raise ReadOnlyError
 
 
+class _Errand:
+    """Work in the background. Closing waits for it, so that it never reopens what was closed."""
+
+    def __init__(self) -> None:
+        self._lock, self._is_due = threading.Lock(), True
+        self._thread: threading.Thread | None = None
+
+    def start(self, work: Callable[[], bool]) -> None:
+        """Does nothing while it runs, or once it has said that it is done."""
+
+        def run() -> None:
+            if work():
+                self._is_due = False
+
+        with self._lock:
+            if self._is_due and not (self._thread and self._thread.is_alive()):
+                self._thread = threading.Thread(target=run, name="warm-up", daemon=False)
+                self._thread.start()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_due = False
+        if self._thread and self._thread is not threading.current_thread():
+            self._thread.join()
+
+
 class Stores:
     """A library's folder, catalog and indexes. They stay open until they are closed or nothing holds them."""
 
@@ -55,6 +82,7 @@ class Stores:
             with self.catalog.reading() as tables:
                 connector = opened.enter_context(closing(Connector(folder, settings, tables.meta.get("uid"))))
             self.indexes = Indexes(folder, writable, connector)
+            self.warming = opened.enter_context(closing(_Errand()))
             self.close = weakref.finalize(self, opened.pop_all().close)
 
 

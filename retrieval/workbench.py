@@ -1,10 +1,11 @@
 """The whole facade: `Library`, and all else that the app and the command line need. Only `Library` is kept stable."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from retrieval.errors import InputError
+from retrieval.errors import HoplightError, InputError
 from retrieval.index.contents import Contents
 from retrieval.index.context import open_search
 from retrieval.ingest.estimate import estimate_adding
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from retrieval.overview.facade import Overview
     from retrieval.providers.llm import Llm
     from retrieval.sql.facade import Databases
+
+log = logging.getLogger(__name__)
 
 
 class Workbench(Library):
@@ -106,8 +109,21 @@ class Workbench(Library):
         return [question.text for question in sample_questions()] if self.is_sample else []
 
     def warm_up(self) -> None:
-        """Start the stores, without waiting for them."""
-        self._resources.indexes.connector.warm_up()
+        """Load in the background, once the library has documents, all that a first question would wait for."""
+
+        def load() -> bool:
+            from retrieval.graph.search import preload
+
+            try:
+                with open_search(self._resources, Filters()) as search:
+                    if not search.is_empty:
+                        preload(search)
+                    return not search.is_empty
+            except HoplightError as error:
+                log.info("Could not warm up, so the first question will say why. %s", error)
+                return True
+
+        self._resources.stores.warming.start(load)
 
     def get_ready(self) -> None:
         """Start the stores and the embedder, and fail as a search would if one is down."""

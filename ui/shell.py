@@ -27,7 +27,7 @@ _HERE = Path(__file__).parent
 _LLM_NAMES = {"none": "None", "gemini": "Gemini", "openai": "OpenAI-compatible"}
 _SIDEBAR_WIDTH = 220
 
-# Set by `navigate` for the page that it is about to run.
+# Set by `navigate` for the page that it is about to run, which leaves its library here.
 _admitted = threading.local()
 
 
@@ -49,7 +49,12 @@ def navigate(pages: Sequence[st.Page]) -> None:
             page = st.navigation(pages, position="sidebar" if is_admitted else "hidden")
     if is_admitted:
         _admitted.page = page
-        page.run()
+        try:
+            page.run()
+        finally:
+            # After the page, which would otherwise be drawn more slowly.
+            if library := vars(_admitted).pop("library", None):
+                library.warm_up()
     else:
         login.ask_password(libraries().settings)
 
@@ -84,6 +89,7 @@ def open_page(title: str, *, resume: bool = False) -> Workbench:
             show_waiting(library)
         if settings.app_password:
             login.stay_signed_in()
+    _admitted.library = library
     return library
 
 

@@ -6,6 +6,7 @@ visited since the library last changed.
 
 import threading
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -35,14 +36,15 @@ class Adjacency:
     """Entities are numbered first, then passages: both in order of id, so that ties fall alike in every process."""
 
     def __init__(self, tables: Tables) -> None:
-        stats, passages = tables.entities.stats(), sorted(tables.passages.placements())
-        entities = sorted(stats)
-        self.ids = [*entities, *passages]
-        self.numbers = {id_: number for number, id_ in enumerate(self.ids)}
+        kinds, passages = tables.entities.by_stats(), sorted(tables.passages.placements())
+        entities = np.array(list(chain.from_iterable(kinds.values())), object)
+        # An id is 16 hexadecimal digits, and numbers sort faster than text.
+        order = np.frombuffer(bytes.fromhex("".join(entities)), ">u8").argsort()
+        self.ids: list[str] = [*entities[order].tolist(), *passages]
+        self.numbers = dict(zip(self.ids, range(len(self.ids)), strict=True))
         self.entity_count, self.passage_count = len(entities), len(passages)
-        # Most entities have the same statistics as many others.
-        kinds = {kind: index for index, kind in enumerate(set(stats.values()))}
-        self._kinds, self._kind_of = list(kinds), np.array([kinds[stats[id_]] for id_ in entities], np.int64)
+        self._kinds = list(kinds)
+        self._kind_of = np.arange(len(kinds)).repeat(np.fromiter(map(len, kinds.values()), np.int64))[order]
         self.specificity = np.array([weights.specificity(kind, len(passages)) for kind in kinds])[self._kind_of]
         self.bridge_costs = np.array([weights.bridge_cost(kind, len(passages)) for kind in kinds])[self._kind_of]
         self.is_name = np.array([kind.is_name for kind in kinds], bool)[self._kind_of]
@@ -53,8 +55,7 @@ class Adjacency:
 
         self.vectors = VectorRows()
         self.types = {CO_OCCURRENCE: UNWORDED}
-        # What traces have said of entities, relations and mentions. No question changes that, so traces share it.
-        self.entity_fields: dict[str, dict[str, Any]] = {}
+        # What traces have said of relations and mentions. No question changes that, so traces share it.
         self.relation_fields: dict[int, dict[str, Any]] = {}
         self.mention_records: dict[int, MentionEdge] = {}
         # By node, the bytes of its rows, in order of their other end.
@@ -66,7 +67,7 @@ class Adjacency:
 
     @property
     def size(self) -> int:
-        records = len(self.entity_fields) + len(self.relation_fields) + len(self.mention_records)
+        records = len(self.relation_fields) + len(self.mention_records)
         return self._row_bytes + self.vectors.matrix.nbytes + records * _BYTES_A_RECORD + len(self.ids) * _BYTES_A_NODE
 
     def numbered(self, ids: Iterable[str]) -> Ints:

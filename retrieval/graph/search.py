@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from retrieval.errors import InputError
+from retrieval.graph.adjacency import adjacency_of
 from retrieval.graph.arcs import Arcs
 from retrieval.graph.facts import UNANSWERED, Doubt, weakness
 from retrieval.graph.links import ArcPath, find_links
@@ -21,10 +22,14 @@ from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext
 from retrieval.index.names import find_entities
 from retrieval.index.passages import weakness_notices
+from retrieval.providers.cross_encoder import load_cross_encoder
+from retrieval.providers.parser import load_parser
+from retrieval.providers.reader import load_reader
 from retrieval.question.focus import focused
 from retrieval.question.question import Question
 from retrieval.records.graph import Fact, GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
+from retrieval.stores.milvus import LAYOUTS
 from retrieval.stores.tables.entities import EntityRow
 
 
@@ -104,6 +109,19 @@ def connect(search: SearchContext, start: str, end: str, count: int, options: Gr
     paths = _link_facts(graph, tracer, links, (), f"“{one.name}” and “{other.name}”")
     found = {"options": options, "facts": tuple(paths), "notices": tuple(search.notices)}
     return tracer.trace(starts, subgraph, paths).model_copy(update=found)
+
+
+def preload(search: SearchContext) -> None:
+    """Do the work that only a first question does, with nothing sent to any service."""
+    adjacency_of(search.tables)
+    # The embedded Milvus sorts a field's postings when it is first searched.
+    for layout in LAYOUTS:
+        for field in layout.sparse:
+            search.stores.vectors.matching(layout, field, [{"a": 1.0}], 1)
+    settings = search.resources.settings
+    load_reader(settings.reader_model)
+    load_cross_encoder(settings.reranker_model)
+    load_parser(settings.parser_model)
 
 
 def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Mapping[int, float]:

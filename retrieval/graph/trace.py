@@ -62,8 +62,10 @@ def collection_paused() -> Iterator[None]:
 class Tracer:
     def __init__(self, graph: WeightedGraph, heat: Mapping[int, float]) -> None:
         self._graph, self._adjacency, self._tables, self._heat = graph, graph.adjacency, graph.search.tables, heat
-        # Under a filter an entity is described by other passages, so that description is not kept.
-        self._entities = self._adjacency.entity_fields if graph.search.scope.passages is None else {}
+        # Under a filter, an entity is described by other passages.
+        self._entities: dict[str, dict[str, Any]] = self._tables.cache.get(
+            ("entity fields", graph.search.scope.passages), dict, lambda held: _BYTES_A_RECORD * len(held)
+        )
         # An answer's own words, where they name no entity.
         self._answers: dict[str, dict[str, Any]] = {}
 

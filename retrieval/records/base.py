@@ -2,7 +2,9 @@
 
 import hashlib
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Iterable
+from itertools import repeat
 
 from pydantic import BaseModel, ConfigDict
 
@@ -15,14 +17,18 @@ class Record(BaseModel):
 
 
 def assembled[R: Record](kind: type[R], rows: Iterable[dict[str, object]]) -> list[R]:
-    """Records that take over dicts of all their fields, unchecked. Three times quicker, for thousands."""
-    records, names, new, put = [], set(kind.model_fields), kind.__new__, object.__setattr__
-    for fields in rows:
-        records.append(record := new(kind))
-        put(record, "__dict__", fields)
-        put(record, "__pydantic_fields_set__", names)
-        put(record, "__pydantic_extra__", None)
-        put(record, "__pydantic_private__", None)
+    """Records that take over dicts of all their fields, unchecked. Several times quicker, for thousands."""
+    fields = list(rows)
+    records = list(map(object.__new__, repeat(kind, len(fields))))
+    slots = {
+        "__dict__": fields,
+        "__pydantic_fields_set__": repeat(set(kind.model_fields)),
+        "__pydantic_extra__": repeat(None),
+        "__pydantic_private__": repeat(None),
+    }
+    for slot, values in slots.items():
+        # A loop that stays in C.
+        deque(map(vars(BaseModel)[slot].__set__, records, values), 0)
     return records
 
 

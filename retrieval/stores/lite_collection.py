@@ -6,7 +6,6 @@ to a change that is still being indexed, and are left out. This relies on the in
 tests/stores/test_lite_collection.py checks it against Milvus Lite's own search.
 """
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -69,7 +68,7 @@ class QuickCollection(Collection):  # type: ignore[misc]
     def _passing(self, expression: str) -> list[tuple[SegmentSearch, Mask]]:
         passing = list(self._live)
         for condition in expression.split(" and "):
-            tests = [(name, test == "not in", json.loads(values)) for name, test, values in _TEST.findall(condition)]
+            tests = [(name, test == "not in", values) for name, test, values in _TEST.findall(condition)]
             passing = [
                 (segment, rows & np.any([segment.having(name, ids) != negated for name, negated, ids in tests], axis=0))
                 for segment, rows in passing

@@ -1,6 +1,8 @@
 """Exact top-k over one of Milvus Lite's segments, in NumPy. A segment never changes, so its postings last."""
 
-from collections.abc import Collection, Mapping
+import json
+from collections.abc import Mapping
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from retrieval.arrays import Floats, Ints, Mask, top
 _ENTRY = np.dtype([("dimension", "<u4"), ("weight", "<f4")])
 # Below this share of the rows, copying out the allowed vectors is quicker than scoring them all.
 _FEW_ROWS = 0.25
+_FILTERS_KEPT = 8
 
 
 class _Postings(NamedTuple):
@@ -28,10 +31,8 @@ class SegmentSearch:
     def __init__(self, segment: Any) -> None:
         self.segment = segment
         self._postings: dict[str, _Postings] = {}
-
-    def having(self, field: str, values: Collection[str]) -> Mask:
-        column = self.segment.table.column(field)
-        return np.asarray(pc.is_in(column, pa.array(values, column.type)).to_numpy(), dtype=bool)
+        # One filter serves many searches.
+        self.having = lru_cache(_FILTERS_KEPT)(partial(_having, segment))
 
     def nearest(self, field: str, queries: NDArray[np.float32], allowed: Mask, count: int) -> list[tuple[Ints, Floats]]:
         vectors, rows = self.segment.vector_data(field)[0], np.flatnonzero(allowed)
@@ -59,6 +60,11 @@ class SegmentSearch:
             order = entries["dimension"].argsort()
             self._postings[field] = _Postings(entries["dimension"][order], rows[order], entries["weight"][order])
         return self._postings[field]
+
+
+def _having(segment: Any, field: str, json_values: str) -> Mask:
+    column = segment.table.column(field)
+    return np.asarray(pc.is_in(column, pa.array(json.loads(json_values), column.type)).to_numpy(), dtype=bool)
 
 
 def _best(rows: Ints, scores: NDArray[np.floating], count: int) -> tuple[Ints, Floats]:

@@ -63,7 +63,7 @@ def test_extracting_again_leaves_imported_graphs_alone(shelf, home, server, tmp_
 
 
 def test_a_move_to_another_embedder_is_all_or_nothing_and_resumes(library, server, tmp_path, monkeypatch):
-    monkeypatch.setattr(embedding, "_LOCAL_TEXTS_A_COMMIT", 3)
+    monkeypatch.setattr(embedding, "TEXTS_A_CALL", 3)
     library.add(write_book(tmp_path / "a.md", "Shops", f"# Shops\n\n{SHOPS}\n\n# Tea\n\nTea came by sea."))
     library.curate.rename("Acme", "Acme Group")
     library.curate.rename("Acme Group", "Acme Holdings")

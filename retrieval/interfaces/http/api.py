@@ -56,6 +56,7 @@ def ready_api(library: Workbench) -> FastAPI:
     """With the stores and the embedder started, so that the first request does not wait for them."""
     try:
         _probe(library)
+        library.warm_up()
     except HoplightError as error:
         log.warning("Searches fail until this is mended. %s", error)
     return make_api(library)

@@ -11,6 +11,7 @@ from retrieval.stores.tables.mentions import entity_id
 from retrieval.stores.tables.vectors import name_text, vector_key
 from retrieval.text.words import fold
 
+_BYTES_AN_ID = 120
 _COLUMNS = "id, key, name, type, passages, defined, vector_key, aliases, description_passage_id, description"
 
 
@@ -69,10 +70,25 @@ class EntityTable(CatalogTable):
         """For every entity, by id."""
 
         def load() -> dict[str, EntityStats]:
-            rows = self._db.execute("SELECT id, passages, type, defined, NOT instr(key, ' ') FROM entities")
-            return {id_: EntityStats(n, type_, bool(defined), bool(word)) for id_, n, type_, defined, word in rows}
+            stats: dict[str, EntityStats] = {}
+            for shared, ids in self.by_stats().items():
+                stats.update(dict.fromkeys(ids, shared))
+            return stats
 
-        return self._cache.get("entity stats", load)
+        return self._cache.get("entity stats", load, lambda stats: _BYTES_AN_ID * len(stats))
+
+    def by_stats(self) -> dict[EntityStats, list[str]]:
+        """Most entities have the same statistics as many others, so they load many times faster in groups."""
+
+        def load() -> dict[EntityStats, list[str]]:
+            query = """SELECT passages, type, defined, NOT instr(key, ' '), group_concat(id, ' ')
+                FROM entities GROUP BY 1, 2, 3, 4"""
+            rows = self._db.execute(query)
+            return {
+                EntityStats(n, kind, bool(defined), bool(word)): ids.split() for n, kind, defined, word, ids in rows
+            }
+
+        return self._cache.get("entities by stats", load)
 
     def all(self) -> list[EntityRow]:
         """The most mentioned first."""
