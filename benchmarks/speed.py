@@ -10,16 +10,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
+import httpx
 
 from benchmarks.datasets import BOOK, load_data_set
 from benchmarks.large_library import write_directories
-from benchmarks.processes import HOPLIGHT, megabytes
-from retrieval import Filters, SearchOptions
+from benchmarks.processes import HOPLIGHT, megabytes, running
+from retrieval import Filters, Library, SearchOptions
 from retrieval.interfaces.process import collect_garbage_less_often
 from retrieval.settings import load_settings
 from retrieval.workbench import Workbench
@@ -27,6 +28,8 @@ from retrieval.workbench import Workbench
 _LIBRARIES = {"usual": BOOK, "large": "large"}
 _WARM_UP = 20
 _PAGES = 3
+_CLIENTS = 16
+_SERVED = 64
 
 
 def seconds_of[*T](work: Callable[[*T], object], *arguments: *T) -> float:
@@ -78,12 +81,47 @@ def time_searches(library: Workbench, questions: Sequence[str]) -> tuple[float, 
     return medians["Graph search"], keywords
 
 
-def time_lightrag(packages: Path, home: Path, name: str, keywords: list[dict[str, object]], ours: float) -> None:
+def time_plain_program(questions: Sequence[str]) -> float:
+    """Before the garbage collector is tuned, as the `hoplight` command tunes it."""
+    with Library() as library:
+        return report("Graph search in a plain program", [seconds_of(library.graph, q) for q in questions][_WARM_UP:])
+
+
+def time_adding(library: Workbench, pages: Sequence[Path], questions: Sequence[str]) -> None:
+    adding, searching = [], []
+    for page, question in zip(pages, questions, strict=False):
+        adding.append(seconds_of(library.add, page))
+        searching.append(seconds_of(library.graph, question))
+    report("Adding a page, stores running", adding)
+    report("The first graph search after that", searching)
+
+
+def time_serving(home: Path, questions: Sequence[str]) -> None:
+    """Each round asks the same questions for another number of facts, so that the result cache never answers."""
+    with running(home, "serve", "--workers", str(os.cpu_count())) as (address, _), httpx.Client(timeout=600) as client:
+
+        def rate(clients: int, facts: int) -> float:
+            def ask(question: str) -> None:
+                client.post(f"{address}/graph", json={"query": question, "max_facts": facts}).raise_for_status()
+
+            with ThreadPoolExecutor(clients) as pool:
+                return len(questions) / seconds_of(lambda: list(pool.map(ask, questions)))
+
+        for facts in (8, 9):
+            rate(_CLIENTS, facts)
+        alone, together = rate(1, 10), rate(_CLIENTS, 11)
+    click.echo(f"/graph a second: {alone:.1f} alone, {together:.1f} for {_CLIENTS} ({together / alone:.2f} times)")
+
+
+def time_lightrag(
+    packages: Path, home: Path, name: str, keywords: list[dict[str, object]], ours: Mapping[str, float]
+) -> None:
     working = home / f".lightrag-{name}"
     command: list[str | Path] = [sys.executable, "-m", "benchmarks.lightrag_side", packages, home, name, working]
     done = subprocess.run(command, input=json.dumps(keywords), text=True, stdout=subprocess.PIPE, check=True)
     medians = {mode: report(f"LightRAG {mode}", held[_WARM_UP:]) for mode, held in json.loads(done.stdout).items()}
-    click.echo(f"Graph search takes {ours / medians['mix']:.2f} times as long as LightRAG's mix")
+    for search, seconds in ours.items():
+        click.echo(f"{search} takes {seconds / medians['mix']:.2f} times as long as LightRAG's mix")
 
 
 def write_pages(scratch: Path, kind: str) -> list[Path]:
@@ -101,7 +139,6 @@ def write_pages(scratch: Path, kind: str) -> list[Path]:
 @click.option("--size", type=click.Choice(list(_LIBRARIES)), default="usual")
 @click.option("--questions", default=150, help=f"After {_WARM_UP} that warm up.")
 def main(data: Path, home: Path, lightrag: Path | None, size: str, questions: int) -> None:
-    collect_garbage_less_often()
     name, book = _LIBRARIES[size], load_data_set(data, BOOK)
     os.environ.update(HOPLIGHT_HOME=str(home), HOPLIGHT_LIBRARY=name, HOPLIGHT_LLM="none")
     asked = list(dict.fromkeys(book.questions[id_] for id_ in book.sample(_WARM_UP + questions)))
@@ -111,15 +148,18 @@ def main(data: Path, home: Path, lightrag: Path | None, size: str, questions: in
                 build(data, size, Path(folder))
             click.echo(", ".join(f"{count:,} {kind}" for kind, count in library.browse.counts()))
             click.echo(f"First search, which starts the stores: {seconds_of(library.search, 'start'):.1f} s")
+            plain = time_plain_program(asked)
+            collect_garbage_less_often()
             ours, keywords = time_searches(library, asked)
             warm = write_pages(Path(folder), "running")
-            report("Adding a page, stores running", [seconds_of(library.add, page) for page in warm])
+            time_adding(library, warm, asked)
         cold = write_pages(Path(folder), "stopped")
         report("`hoplight add` of a page, from nothing", [seconds_of(hoplight, "add", page) for page in cold])
         hoplight("remove", *(page.stem for page in (*warm, *cold)))
     report("`hoplight --help`", [seconds_of(hoplight, "--help") for _ in range(10)])
+    time_serving(home, asked[:_SERVED])
     if lightrag:
-        time_lightrag(lightrag, home, name, keywords, ours)
+        time_lightrag(lightrag, home, name, keywords, {"Graph search": ours, "In a plain program, it": plain})
 
 
 if __name__ == "__main__":
