@@ -20,7 +20,7 @@ from retrieval.stores.tables import Tables
 MOST_COMMUNITIES = 24
 _USUAL_COMMUNITIES, _USUAL_PARTS = 23, 7
 _SMALLEST_SPLIT = 8
-_NEIGHBOURS = 12
+_NEIGHBOURS = 30
 # Cosines of wording run far lower than those of meaning.
 _WORDING_WEIGHT = 6.0
 _COMMONEST = 500

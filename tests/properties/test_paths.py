@@ -72,7 +72,8 @@ def test_paths_are_stated_found_whenever_they_exist_and_cheapest(shelf, relation
         for day, ((one, other), kind, words) in enumerate(relations)
     ]
     filters = Filters(books=f"Graph {next(BOOKS)}")
-    add_sources(shelf.resources, [book(filters.books[0], "Generator", statements)])
+    # With an author of its own, or a graph that is drawn twice would be taken for a copy.
+    add_sources(shelf.resources, [book(filters.books[0], f"Maker of {filters.books[0]}", statements)])
     pairs = {frozenset((one, other)) for one, _, other, _ in statements}
     present = [name for name in NAMES if any(name in pair for pair in pairs)]
 

@@ -16,7 +16,9 @@ ANY = st.text(max_size=60) | EUROPEAN | HAN
 @seeded(300)
 @given(
     st.lists(
-        st.sampled_from([*sorted(STOP_WORDS), "ships", "Running"]) | st.text(st.characters(codec="ascii"), max_size=8)
+        st.sampled_from([*sorted(STOP_WORDS), "ships", "Running"])
+        # These two can be part of a word, as in C# and C++.
+        | st.text(st.characters(codec="ascii", exclude_characters="#+"), max_size=8)
     )
 )
 def test_ascii_gives_the_stems_of_its_runs_of_letters_and_digits(pieces):

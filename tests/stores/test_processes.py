@@ -108,7 +108,8 @@ def test_searches_go_on_at_every_stage_of_a_write(library, tmp_path):
             notices[stage] = STILL_INDEXING in result.notices
 
         library.add(write_book(tmp_path / "a.md", "Tea", "Tea came by sea."), progress=search)
-    assert notices == dict.fromkeys(("Reading", "Finding entities", "Embedding", "Saving"), False) | {"Indexing": True}
+    assert notices.keys() >= {"Reading", "Finding entities", "Parsing", "Embedding", "Saving"}
+    assert [stage for stage, is_told in notices.items() if is_told] == ["Indexing"]
 
 
 def test_a_search_waits_for_the_first_index_and_not_for_the_whole_add(library, tmp_path, monkeypatch):
