@@ -13,6 +13,7 @@ from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.reader import AnswerSpan, load_reader
 from retrieval.question.figures import may_answer
 from retrieval.question.question import Question
+from retrieval.question.steps import plainly
 from retrieval.question.wording import AnswerKind, answer_kind, asked_relation, content_words
 from retrieval.records.documents import Passage
 from retrieval.records.extraction import CONCEPT, VALUE_TYPES
@@ -20,6 +21,7 @@ from retrieval.records.graph import Reading
 from retrieval.records.search import SearchOptions
 from retrieval.stores.tables.relations import RelationRow
 from retrieval.text.dates import find_dates
+from retrieval.text.genders import gender_in, gender_of_subject, gender_of_word
 from retrieval.text.numbers import find_amounts
 from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import terms
@@ -41,15 +43,19 @@ _OWN_RELEVANCE = 3.0
 _CONFIRMED = 8.0
 _CONTRADICTED = 20.0
 _UNSUPPORTED = 8.0
+# For a relative in a sentence that has a word for one. It is lost instead where a relation names somebody else.
+_SUPPORTED = 4.0
 _JUST_A_NAME = 2.0
 # The share of an answer's words that an entity must be, to be what the answer names.
 _MOSTLY = 0.6
 _EDGES = " \n.,;:()[]\"“”'"
 _ASIDE = re.compile(r" ?\(|;")
-_BEFORE_A_NAME = re.compile(r"(?:[a-z-]+ ){1,3}(?=[^\W\d_a-z])")
+_BEFORE_A_NAME = re.compile(r"(?:[a-z-]+ ){1,4}(?=[^\W\d_a-z])")
 # How a report speaks of its own subject, which is what the question names.
 _ITSELF = re.compile(r"(?:[Tt]he )?Company\b(?!’s|'s)|[Ww]e\b")
-_POSSESSIVE = ("'s", "’s")
+_NOUN_BEFORE = re.compile(r"(\w+),? $")
+_MAKERS = frozenset(terms("performer singer artist author"))
+_GOES_ON = re.compile(r",| (?:of|in|near|on|at|\()")
 
 type Places = dict[str, list[tuple[int, int]]]
 
@@ -74,9 +80,8 @@ def read_step(graph: WeightedGraph, step: Question, passed: Collection[str]) -> 
     reader, legs = load_reader(step.search.resources.settings.reader_model), list[Leg]()
     for batch in _passages(graph, step):
         texts = [_as_read(step, passage) for passage, _ in batch]
-        found = reader.read(
-            [(step.worded_like(passage), text) for (passage, _), text in zip(batch, texts, strict=True)]
-        )
+        asked = [plainly(step).worded_like(passage) for passage, _ in batch]
+        found = reader.read(list(zip(asked, texts, strict=True)))
         for (passage, relevance), text, spans in zip(batch, texts, found, strict=True):
             shift = len(text) - len(passage.content)
             inside = [AnswerSpan(start - shift, end - shift, margin) for start, end, margin in spans if start >= shift]
@@ -106,7 +111,11 @@ def _passages(graph: WeightedGraph, step: Question) -> Iterator[Sequence[tuple[P
     # A passage that bears the step's name as its title needs no second opinion.
     yield from batched([(p, _OWN_RELEVANCE + math.log(shares[p.id])) for p in own], _PASSAGES_AT_ONCE)
     # Beside it, one whose title is only like the name is about a namesake.
-    if rest := [p for p in ranked if p not in own and not (own and step.title_likeness(_label(p)))]:
+    # So is one that has only some of the name's words.
+    rest = [p for p in ranked if p not in own]
+    if own:
+        rest = [p for p in rest if not step.title_likeness(_label(p)) and places_of(p.content, step.proper_names)]
+    if rest:
         encoder = load_cross_encoder(search.resources.settings.reranker_model)
         logits = encoder.score(step.worded_like(rest[0]), [_as_read(step, p) for p in rest]).tolist()
         best = sorted(zip(rest, logits, strict=True), key=lambda pair: -pair[1])[: _PASSAGES_A_STEP - bool(own)]
@@ -139,43 +148,57 @@ class _PassageReading:
         named = [span.entity_id for span in (*step.subjects, *within) if span.entity_id in self._entities]
         self._starts = list(filter(graph.allows, dict.fromkeys([*titled, *named])))
         self._asked = asked_relation(step.without_names)
-        self._parent = next((word for word in ("father", "mother") if self._asked and word in step.without_names), "")
+        self._gender = gender_in(step.without_names) if self._asked and self._kind == "person" else None
         own = self._starts[:1] if step.proper_names else ()
         self._relations = [
             (row.target if row.source in own else row.source, self._fit(row, row.source in own), row)
             for row in tables.relations.in_passages([passage.id])
             if row.directed and (row.source in own or row.target in own)
         ]
-        if parents := self._parent and self._parents():
-            # "The son of A and B" names the father first.
-            other = parents[self._parent != "mother"]
-            self._relations = [(id_, -1 if id_ == other else fit, row) for id_, fit, row in self._relations]
-        else:
-            self._parent = ""
+        self._genders = self._told_genders() if self._gender else {}
 
     def legs(self, spans: Sequence[AnswerSpan], relevance: float) -> list[Leg]:
         least = max(_LEAST_MARGIN, _LEAST_SCORE - relevance)
         likely = [span for span in spans if span.margin + _CONFIRMED >= least]
-        legs, taken = [], list[tuple[int, int]]()
-        for span in sorted(map(self._trimmed, [*likely, *self._stated_spans()]), key=self._promise, reverse=True):
-            is_new = not any(span.start < end and start < span.end for start, end in taken)
-            if is_new and (leg := self._leg(span)) and leg.margin >= least:
-                taken.append((span.start, span.end))
+        spans = list(dict.fromkeys(map(self._trimmed, [*likely, *self._stated_spans()])))
+        found = [(leg, span) for span in spans if (leg := self._leg(span)) and leg.margin >= least]
+        legs, taken = [], list[AnswerSpan]()
+        for leg, span in sorted(found, key=lambda each: self._promise(each[0]), reverse=True):
+            if not any(span.start < other.end and other.start < span.end for other in taken):
+                taken.append(span)
                 legs.append(leg._replace(score=leg.margin + relevance))
         return [leg for leg in legs if all(map(self._graph.allows, leg.ends))]
 
-    def _parents(self) -> list[str]:
-        """In the order of the text, if it names just two."""
-        ids = {id_ for id_, fit, _ in self._relations if fit > 0 and id_ in self._entities}
-        places = self._places(self._passage.content) if len(ids) == 2 else {}
-        return sorted(ids, key=places.__getitem__) if places and all(places[id_] for id_ in ids) else []
-
-    def _promise(self, span: AnswerSpan) -> float:
-        """Of spans that overlap and are about as likely, the one that is just a person's name is best."""
-        words = self._passage.content[span.start : span.end] if self._kind == "person" else ""
-        return span.margin + _JUST_A_NAME * any(
-            words == row.name for row in self._entities.values() if row.type != CONCEPT
+    def _told_genders(self) -> dict[str, str | None]:
+        """Of each entity, by its title, the noun before it, or the pronouns of the passage that is about it."""
+        content, places = self._passage.content, self._places(self._passage.content)
+        rows = {id_: row for id_, row in self._entities.items() if places[id_] and row.type != CONCEPT}
+        described = self._step.search.tables.passages.get(
+            row.description_passage_id for row in rows.values() if row.defined and row.description_passage_id
         )
+        genders = {}
+        for id_, row in rows.items():
+            before = _NOUN_BEFORE.search(content, 0, places[id_][0][0])
+            own = described.get(row.description_passage_id or "")
+            is_about_it = own is not None and bool(places_of(_label(own), [row.name]))
+            genders[id_] = (
+                gender_in(row.name)
+                or (before and gender_of_word(before[1]))
+                or (gender_of_subject(own.content) if own and is_about_it else None)
+            )
+        parents = {id_ for id_, fit, row in self._relations if fit > 0 and id_ in rows}
+        if len(parents) == 2 and self._asked and "parent" in self._asked.words:
+            # "The son of A and B" names the father first, unless something says otherwise.
+            first, second = sorted(parents, key=places.__getitem__)
+            is_reversed = genders[first] == "female" or genders[second] == "male"
+            genders[first] = genders[first] or ("female" if is_reversed else "male")
+            genders[second] = genders[second] or ("male" if is_reversed else "female")
+        return genders
+
+    def _promise(self, leg: Leg) -> float:
+        """Of spans that overlap and are about as likely, the one that is just a person's name is best."""
+        names = (row.name for row in self._entities.values() if row.type != CONCEPT)
+        return leg.margin + _JUST_A_NAME * (self._kind == "person" and leg.reading.answer in names)
 
     def _fit(self, row: RelationRow, is_from_start: bool) -> int:
         """1 if the relation is what the step asks for, -1 if it is a rival to that, and else 0."""
@@ -184,15 +207,23 @@ class _PassageReading:
         # A "director" is whom a thing "was directed by".
         agents = [word[:-2] for word in self._step.without_names.split() if re.fullmatch(r"\w{4,}[eo]r", word)]
         is_passive = row.phrase.endswith(" by")
-        return int(is_passive == is_from_start and any(agent in row.phrase for agent in agents))
+        # "A song by" may be said of whoever sang it or wrote it, so it counts for the first only.
+        is_credited = row.phrase.startswith(("is a", "was a")) and not _MAKERS.isdisjoint(
+            terms(self._step.without_names)
+        )
+        return int(
+            is_passive == is_from_start
+            and (any(agent in row.phrase for agent in agents) or (is_credited and row.type == "made by"))
+        )
 
     def _stated_spans(self) -> Iterator[AnswerSpan]:
-        """What the relations answer, in case the reader missed it. They cannot tell a son from a daughter."""
+        """What the relations answer, in case the reader missed it. Alone, they cannot tell a son from a daughter."""
         for other, fit, row in self._relations:
             at = self._passage.content.find(row.sentence)
-            if fit > 0 and at >= 0 and other in self._entities and (not row.type.endswith(" of") or self._parent):
+            is_told = not row.type.endswith(" of") or self._gender in (None, self._genders.get(other))
+            if fit > 0 and at >= 0 and other in self._entities and is_told:
                 for start, end in self._places(row.sentence)[other][:1]:
-                    yield AnswerSpan(at + start, at + end, _LEAST_MARGIN - _CONFIRMED / 2)
+                    yield AnswerSpan(at + start, at + end, SURE_MARGIN - _CONFIRMED)
 
     def _trimmed(self, span: AnswerSpan) -> AnswerSpan:
         """To whole words, without an aside in brackets, and without the "actress" before a person's name."""
@@ -219,11 +250,17 @@ class _PassageReading:
         first = max((start for start, _ in sentences if start <= span.start), default=0)
         last = min((end for _, end in sentences if end >= span.end), default=len(content))
         sentence, start, end = content[first:last], span.start - first, span.end - first
-        if not may_answer(step, self._passage, sentence, words):
+        if len(sentence_spans(words)) > 1 or not may_answer(step, self._passage, sentence, words):
             return None
-        ends = _entities_at(self._places(sentence), start, end, sentence)
+        # "Canadian" does not name a "Canadian-born actor".
+        places = {
+            id_: [(a, b) for a, b in spans if b <= end or self._entities[id_].type != CONCEPT]
+            for id_, spans in self._places(sentence).items()
+        }
+        ends = _entities_at(places, start, end, sentence)
         types = {self._entities[id_].type for id_ in ends[:1]}
-        lacks_a_name = self._kind == "person" and self._asked and step.proper_names and words.islower()
+        is_common = words[0].islower() if self._kind == "person" else words.islower()
+        lacks_a_name = self._kind in ("place", "person") and self._asked and step.proper_names and is_common
         if lacks_a_name or (self._kind in ("place", "person") and types.intersection(VALUE_TYPES)):
             return None
         answer, citation = " ".join(words.split()), self._passage.citation
@@ -234,11 +271,21 @@ class _PassageReading:
 
     def _evidence(self, ends: Sequence[str], sentence: str) -> float:
         fits = {fit for other, fit, _ in self._relations if other in ends}
-        if 1 in fits and not (self._parent and -1 in fits):
+        genders = {self._genders.get(id_) for id_ in ends} - {None}
+        if genders - {self._gender}:
+            return -_CONTRADICTED
+        if ends and {other for other, fit, _ in self._relations if fit > 0}.issuperset(ends):
             return _CONFIRMED
         if -1 in fits or (self._step.proper_names and self._starts[:1] == list(ends[:1]) != []):
             return -_CONTRADICTED
-        return -_UNSUPPORTED if self._asked and self._asked.is_missing_from(sentence) else 0.0
+        if self._asked and self._asked.is_missing_from(sentence):
+            return -_UNSUPPORTED
+        if not self._asked or self._kind != "person":
+            return 0.0
+        stated = (other for other, fit, _ in self._relations if fit > 0)
+        if any(self._genders.get(other) in (None, self._gender) for other in stated):
+            return -_SUPPORTED
+        return _SUPPORTED
 
     def _places(self, sentence: str) -> Places:
         return {id_: places_of(sentence, (row.name, *row.aliases)) for id_, row in self._entities.items()}
@@ -265,5 +312,5 @@ def _entities_at(places: Places, start: int, end: int, sentence: str) -> tuple[s
     if len(outermost) > 1 and 2 * sum(shares.values()) > 1 and re.search(r"\b(?:and|or)\b", sentence[start:end]):
         return tuple(dict.fromkeys(found[span] for span in outermost))
     # "Peekskill, New York" names Peekskill, while "Kari's stepmother" does not name Kari.
-    opening = [(a, b) for a, b in outermost if a <= start and not sentence.startswith(_POSSESSIVE, b)]
+    opening = [(a, b) for a, b in outermost if a <= start and (b >= end or _GOES_ON.match(sentence, b))]
     return tuple(found[span] for span in opening[:1])

@@ -58,6 +58,8 @@ def name_spans(tables: Tables, text: str) -> list[NameSpan]:
         (first.start(), last.end()): entity_key(text[first.start() : last.end()])
         for index, first in enumerate(words)
         for last in words[index : index + _LONGEST_NAME]
+        # No name begins inside brackets and goes on outside them.
+        if ")" not in text[first.end() : last.start()].partition("(")[0]
     }
     found = entities_by_key(tables, set(spans.values()))
     stats = tables.entities.stats()

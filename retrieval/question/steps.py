@@ -5,11 +5,12 @@ director of The Zone?" and then "Where was {} born?".
 """
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from retrieval.providers.parser import load_parser
 from retrieval.question.question import Question
-from retrieval.question.wording import AnswerKind, answer_kind, asked_relation, kind_of_noun
+from retrieval.question.wording import AnswerKind, answer_kind, asked_relation, content_words, kind_of_noun
 from retrieval.text.language import word_groups
 
 if TYPE_CHECKING:
@@ -61,6 +62,17 @@ def spelled_out(text: str) -> str:
     return _RELATIVE.sub(as_two, text)
 
 
+def plainly(step: Question) -> Question:
+    """ "Where was X born?" for "What is the place of birth of X?", if that is all that it asks."""
+    asked = asked_relation(step.without_names)
+    if asked is None or len(step.name_places) != 1:
+        return step
+    others = set(content_words(step.without_names)) - asked.words - {"place", "date"}
+    others -= {"country"} if "nationality" in asked.words else set()
+    text = None if others else asked.plainly.get(answer_kind(step.text) or "")
+    return replace(step, text=text.replace("{}", step.text[slice(*step.name_places[0])])) if text else step
+
+
 def names_a_distant_relative(text: str) -> bool:
     return any(relative in text.lower() for relative in _RELATIVES)
 
@@ -102,7 +114,8 @@ class _Masked:
 
     def __init__(self, question: Question) -> None:
         self._model, self.text = question.search.resources.settings.parser_model, question.text
-        places = question.name_places[: len(_STAND_INS)]
+        # In "the director of film Anna", the bare noun is part of how the name is given.
+        places = [(a - len(_bare_noun(self.text[:a])), b) for a, b in question.name_places[: len(_STAND_INS)]]
         self._names = {stand_in: self.text[a:b] for stand_in, (a, b) in zip(_STAND_INS, places, strict=False)}
         for stand_in, (start, end) in reversed(list(zip(_STAND_INS, places, strict=False))):
             self.text = f"{self.text[:start]}{stand_in}{self.text[end:]}"
@@ -128,6 +141,11 @@ class _Masked:
 
     def restored(self, text: str) -> str:
         return re.sub(r"\w+", lambda match: self._names.get(match[0], match[0]), text)
+
+
+def _bare_noun(before: str) -> str:
+    match = re.search(r"\bof ([a-z]+ )$", before)
+    return match[1] if match and content_words(match[1]) else ""
 
 
 def _is_described(head: "Token") -> bool:

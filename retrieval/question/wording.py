@@ -1,6 +1,7 @@
 """What a question's words alone show: its intent, its parts, and which words ask and which tell. For English."""
 
 import re
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, cast
 
 from retrieval.records.search import Intent
@@ -77,6 +78,8 @@ class AskedRelation(NamedTuple):
     words: frozenset[str]
     # Each type, and whether it points away from the thing that the question names.
     types: frozenset[tuple[str, bool]]
+    # How it is most plainly asked, with {} for the name, by the kind of answer.
+    plainly: Mapping[str, str]
 
     def fit(self, type_: str, is_forward: bool) -> int:
         """1 for a relation that answers, -1 for one that answers another such question, and else 0."""
@@ -93,8 +96,9 @@ class AskedRelation(NamedTuple):
 
 _ASKED_RELATIONS = [
     AskedRelation(
-        frozenset(word for word in group if word[0] not in "<>"),
+        frozenset(word for word in group if word.isalpha()),
         frozenset((word[1:], word[0] == ">") for word in group if word[0] in "<>"),
+        {kind: text for kind, _, text in (word.partition(":") for word in group) if text},
     )
     for group in word_groups("asked_relations")
 ]
@@ -103,6 +107,7 @@ _ASKED_RELATIONS = [
 def asked_relation(question: str) -> AskedRelation | None:
     """The relation that the question asks for, if it asks for just one of those that are listed."""
     words = re.findall(r"[\w-]+", question.lower())
+    words += ["nationality"] * ("country" in words and words[-1] == "from")
     found = [asked for asked in _ASKED_RELATIONS if not asked.words.isdisjoint(words)]
     return found[0] if len(found) == 1 and len(content_words(question)) <= _MOST_WORDS_OF_A_RELATION else None
 

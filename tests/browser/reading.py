@@ -80,5 +80,5 @@ def double_click(page, control):
     """As a hand does it: 200 ms apart, on whatever is under the pointer by then."""
     control.click()
     page.wait_for_timeout(200)
-    page.mouse.down()
-    page.mouse.up()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)

@@ -46,7 +46,7 @@ class App:
     def kill(self):
         self.stop(signal.SIGKILL)
 
-    def url(self, page="", **parameters):
+    def url(self, page="", /, **parameters):
         return f"http://127.0.0.1:{self.port}/{page}?{urlencode(parameters, doseq=True)}".rstrip("?")
 
     def _listens(self):
@@ -68,6 +68,6 @@ def settled(page):
     assert page.get_by_test_id("stException").count() == 0
 
 
-def visit(page, app, path="", **parameters):
+def visit(page, app, path="", /, **parameters):
     page.goto(app.url(path, **parameters))
     settled(page)

@@ -15,7 +15,7 @@ from tests.llm_server import llm_server
 from tests.readers.test_pdf import pdf
 from tests.upkeep.checks import found, names, texts
 
-FIRMS = b"# Firms\n\n## Owners\n\nAcme owns Harbour Mills.\n\n## Places\n\nZenith Labs is based in Lisbon."
+FIRMS = b"# Firms\n\n## Owners\n\nToday, Acme owns Harbour Mills.\n\n## Places\n\nZenith Labs is based in Lisbon."
 ODD_TITLE = '5" <b>disk</b> **$x$** :red[a]'
 
 

@@ -72,6 +72,15 @@ def test_a_former_name_is_the_same_entity(text, names):
     assert names in [{mention.name, *mention.aliases} for mention in extracted(text).mentions]
 
 
+def test_his_wife_is_the_wife_of_the_man_just_named():
+    found = extracted("Ida Marsh was the daughter of Tom Marsh and his wife Ann Tolliver.")
+    assert {(r.source, r.type, r.target) for r in found.relations if r.type in ("child of", "married to")} == {
+        ("ida marsh", "child of", "tom marsh"),
+        ("ida marsh", "child of", "ann tolliver"),
+        ("ann tolliver", "married to", "tom marsh"),
+    }
+
+
 def test_a_first_name_does_not_vanish_into_a_title():
     assert by_name(extracted("They called Miss Alice. Then they saw Alice and thanked Alice."))["Alice"].count == 2
 

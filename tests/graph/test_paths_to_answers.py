@@ -17,6 +17,7 @@ ARTICLES = {
     "Harrow Mills": "Harrow Mills is a paper maker. Harrow Mills was founded by Edith Calloway. "
     "Harrow Mills has 420 employees. Harrow Mills owns Fenwick Press.",
     "Fenwick Press": "Fenwick Press is a publisher. Fenwick Press has 35 employees. Fenwick Press prints Tide Almanac.",
+    "Nora Lind": "Nora Lind is a painter. She is the daughter of the actress Petra Sand and Olaf Lind.",
     "Quill Bank": "Quill Bank lends to farmers. Nobody knows who started it. Larch Foods was founded by Omar Lind.",
 }
 BIRTHPLACE = "Where was the director of The Salt Road born?"
@@ -66,6 +67,9 @@ def test_ask_gives_the_same_answer_above_the_same_sentences(articles, mode):
     ("question", "short_answer"),
     [
         ("Who is Ilse Varga's paternal grandfather?", "Mirko Varga"),
+        ("Who is Nora Lind's father?", "Olaf Lind"),
+        ("Who is Nora Lind's mother?", "Petra Sand"),
+        ("What is the place of birth of the director of film Winter Orchard?", "Bergen"),
         ("Where did the father of the director of The Salt Road die?", "Lisbon"),
         ("Who founded the company that owns Fenwick Press?", "Edith Calloway"),
         ("Which film was released first, The Salt Road or Winter Orchard?", "Winter Orchard"),

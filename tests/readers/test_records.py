@@ -1,6 +1,7 @@
 """JSONL, CSV and XLSX."""
 
 import io
+import json
 from datetime import datetime
 
 import openpyxl
@@ -10,6 +11,12 @@ from retrieval.ingest.readers.delimited import read_rows
 from tests.readers.blocks import outline, texts
 
 ROWS = ["city: Lyon; river: Rhône; people: 522250", "city: Washington, D.C.; river: Potomac; people: 689545"]
+
+
+def test_a_records_hard_wrapped_lines_are_rejoined_and_a_list_keeps_its_own(read):
+    wrapped = "The ferry left the island at dawn with a load of\nwool, and came to the port of Ansby\nat noon."
+    assert read("a.jsonl", json.dumps({"text": wrapped})).text == wrapped.replace("\n", " ")
+    assert read("b.jsonl", json.dumps({"text": "Wool\nSalt\nTea"})).text == "Wool\nSalt\nTea"
 
 
 def test_jsonl_goes_on_after_a_bad_line(read_all):

@@ -259,6 +259,8 @@ def objects(predicate: Predicate, noun: Word, depth: int = 0) -> Objects:
         # "One of the causes" is a cause, and "in the city of Oslo" is in Oslo.
         if is_of and not is_role and (is_portion(noun) or (TYPE_OF_WORD.get(noun.lower) == PLACE and not classes)):
             form = ()
+        # "Is a novel by" says who made it.
+        form = ("written", "by") if classes and link.lower == "by" and is_name(target) else form
         is_direct = is_name(target) or is_value(target) or _is_listed(predicate.form + form)
         is_direct |= is_of and (leads_on or is_role or is_share)
         if is_direct or not is_of or (classes and any(map(is_name, target.subtree()))):

@@ -23,7 +23,6 @@ def side_statements(sentence: Sentence) -> Iterator[Statement]:
         yield from _examples(sentence, word, word.span)
         if word.span.is_name:
             yield from _office(sentence, word, word.span)
-            yield from _life(sentence, word, word.span)
             yield from _whereabouts(sentence, word, word.span)
         else:
             yield from _placed(sentence, word)
@@ -36,6 +35,13 @@ def side_statements(sentence: Sentence) -> Iterator[Statement]:
                 yield Statement(
                     owner.span, "has", entity_of(sentence, each, in_full=False), "has", LIKELY, is_minor=True
                 )
+
+
+def life_statements(sentence: Sentence) -> Iterator[Statement]:
+    """These need no verb, which an encyclopedia's first line may lack."""
+    for word in sentence.words:
+        if word.span and word.span.is_name and not sentence.is_spoken(word):
+            yield from _life(sentence, word, word.span)
 
 
 def _office(sentence: Sentence, word: Word, name: Span) -> Iterator[Statement]:

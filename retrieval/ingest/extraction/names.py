@@ -192,7 +192,7 @@ class _NameFinder:
 
     def _is_adjective(self, index: int) -> bool:
         last_part = self._words[index].lower.rpartition("-")[2]
-        is_listed = _NATIONALITY.search(last_part) and self._usage.lemma(last_part, "adj")
+        is_listed = len(last_part) > 3 and _NATIONALITY.search(last_part) and self._usage.lemma(last_part, "adj")
         label = self._label(index, index)
         return label in ("NORP", "LANGUAGE") or bool(is_listed and label not in ("PERSON", "GPE"))
 
@@ -221,8 +221,11 @@ class _NameFinder:
 
     def _opens_name(self, index: int) -> bool:
         word, usage = self._words[index], self._usage
-        if not self._is_capitalised(index) or word.text == "O" or word.text.endswith("-"):
+        if not self._is_capitalised(index) or word.text == "O":
             return False
+        # A line may have ended at the hyphen of "Saxe- Coburg".
+        if word.text.endswith("-"):
+            return self._is_capitalised(index + 1)
         goes_on = self._continuation(index + 1) > 0
         if word.lower in WORDS["calendar"] and not (goes_on and self._label(index, index) != "DATE"):
             return False
@@ -320,7 +323,7 @@ class _NameFinder:
                 and len(right) <= 2
                 and self._at(last + 1).lower == "of"
             )
-            return is_rank and len(group) == 1 and (len(gap) == 1 or _NUMBERED.fullmatch(gap[1]) is not None)
+            return is_rank and len(group) <= 2 and (len(gap) == 1 or _NUMBERED.fullmatch(gap[1]) is not None)
         if gap == ["the"]:
             return first == last and self._usage.lemma(right[0].lower, "adj") is not None and not is_headed
         if gap in (["'s"], ["'"]):

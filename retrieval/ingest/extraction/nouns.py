@@ -31,6 +31,16 @@ def conjuncts(word: Word) -> list[Word]:
     return [each for each in found if not is_denied(each)]
 
 
+def mend_conjuncts(sentence: Sentence) -> None:
+    """In "is the son of Tom and his wife Ann", the parser may join the wife to the son. She goes with Tom."""
+    for word in sentence.words:
+        role = word.head if word.dep == "conj" else None
+        is_misjoined = role and (role.dep == "attr" or word.child("poss")) and name_beside(word)
+        if role and is_misjoined and (first := of_object(role)) and is_name(first):
+            role.children = tuple(child for child in role.children if child is not word)
+            word.head, first.children = first, (*first.children, word)
+
+
 def name_beside(noun: Word) -> Word | None:
     """The name in "her son Dirk" or "the chief executive, Jane Doe"."""
     names = (each for each in noun.having("appos") if is_name(each) and 0 < each.index - noun.index < 4)

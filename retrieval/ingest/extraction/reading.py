@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from retrieval.ingest.extraction import names, references
+from retrieval.ingest.extraction.nouns import mend_conjuncts
 from retrieval.ingest.extraction.sentences import (
     FINITE_VERBS,
     FUNCTION_WORDS,
@@ -221,6 +222,7 @@ def _understand(reading: ReadDocument, metadata: Metadata, *, is_english: bool) 
     sentences = reading.sentences
     for sentence in sentences:
         find_spans(sentence, reading.usage)
+        mend_conjuncts(sentence)
     topics = list(dict.fromkeys(topic for passage in reading.passages for topic in passage.topics))
     acronyms = list(chain.from_iterable(passage.acronyms for passage in reading.passages))
     reading.short_keys = references.resolve(sentences, topics, acronyms, reading.subject, metadata, reading.usage)

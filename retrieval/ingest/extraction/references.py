@@ -10,9 +10,9 @@ from retrieval.ingest.extraction.spellings import Spellings, settle_types
 from retrieval.ingest.extraction.terms import Acronym
 from retrieval.records.documents import Metadata
 from retrieval.records.extraction import UNTYPED_NAME
+from retrieval.text.genders import PRONOUNS, gender_of_word
 from retrieval.text.keys import entity_key, is_filler
 
-_GENDERS = {"he": "male", "him": "male", "his": "male", "she": "female", "her": "female"}
 _WE = ("we", "us", "our")
 _COMPANY = ("company", "corporation", "registrant", "group", "firm")
 # A pronoun looks back over no more sentences than this.
@@ -90,7 +90,7 @@ def _is_fuller_name(name: Span, subject: Span, follows: Word) -> bool:
 
 def _type_subject(subject: Span, kinds: frozenset[str], sentences: Sequence[Sentence], spans: Sequence[Span]) -> None:
     stated = next((TYPE_OF_WORD[kind] for kind in sorted(kinds) if kind in TYPE_OF_WORD), "")
-    has_pronouns = any(sentence.words[0].lower in _GENDERS for sentence in sentences[:3])
+    has_pronouns = any(sentence.words[0].lower in PRONOUNS for sentence in sentences[:3])
     if stated in ("", PERSON) and (_LIFE_DATES.search(sentences[0].text) or has_pronouns):
         stated = PERSON if stated or not type_by_wording(subject.text) else ""
     for span in spans if stated and subject.is_name else ():
@@ -180,7 +180,7 @@ class _Context:
 
     def _meant(self, sentence: Sentence, word: Word, here: list[Span | None]) -> Span | None:
         span, lower = word.span, word.lower
-        if lower in _GENDERS:
+        if lower in PRONOUNS:
             return self._person(sentence, word, here)
         if lower in ("it", "its"):
             return self._thing(word, here)
@@ -214,9 +214,13 @@ class _Context:
         yield from (subjects[0] for subjects in reversed(self.history))
 
     def _person(self, sentence: Sentence, word: Word, here: list[Span | None]) -> Span | None:
-        gender = _GENDERS[word.lower]
+        gender = PRONOUNS[word.lower]
         if word.lower in ("her", "him") and word.dep in SUBJECTS:
             return None
+        # In "the son of Tom and his wife Ann", she is Tom's.
+        noun = word.head if word.dep == "poss" else None
+        if noun and noun.dep == "conj" and noun.head and noun.lower in ("wife", "husband"):
+            return noun.head.span if noun.head.span and noun.head.span.is_name else None
         # In "Ann met her", "her" is anyone but Ann.
         is_object = word.dep in ("dobj", "pobj", "dative")
         excluded = {span.key for span in here if span} if is_object else set()
@@ -233,8 +237,7 @@ class _Context:
                 if article_subject:
                     continue
                 return None
-            title = (span.refers_to or span).text.split()[0].lower()
-            titled = next((each for each in ("male", "female") if title in NAME_WORDS[each]), None)
+            titled = gender_of_word((span.refers_to or span).text.split()[0])
             may_be_person = span.type == PERSON or (
                 span.type not in (PLACE, "work") and not type_by_wording(span.text) and not article_subject
             )

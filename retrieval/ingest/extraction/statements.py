@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from retrieval.ingest.extraction.clauses import Objects, Predicate, complements, objects, predicate_of, subjects
-from retrieval.ingest.extraction.descriptions import side_statements
+from retrieval.ingest.extraction.descriptions import life_statements, side_statements
 from retrieval.ingest.extraction.names import PERSON, PLACE, TYPE_OF_WORD
 from retrieval.ingest.extraction.nouns import conjuncts, entity_of, is_name, is_value, meant, name_beside, possessor
 from retrieval.ingest.extraction.sentences import (
@@ -58,6 +58,7 @@ def find_statements(sentence: Sentence, usage: Usage) -> list[Statement]:
         found = [each if each.type == REPORTED else _as_reported(each) for each in found]
     if any(word.tag in FINITE_VERBS and word.child(*SUBJECTS) for word in sentence.words) or found:
         found += [*reader.of_appositions(), *side_statements(sentence)]
+    found += life_statements(sentence)
     return [each for each in (*found, *reader.ownerships) if each.source.key != each.target.key]
 
 

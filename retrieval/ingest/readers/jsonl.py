@@ -10,6 +10,7 @@ from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.grids import SpanningCell, check_table_size, make_table
 from retrieval.ingest.readers.metadata import read_metadata
 from retrieval.ingest.readers.outline import Outline
+from retrieval.ingest.readers.text import is_hard_wrapped, text_paragraphs
 from retrieval.records.documents import AddOutcome, Block, ParsedDocument
 
 _TEXT_KEYS = ("text", "content", "contents", "body")
@@ -156,4 +157,6 @@ def _paragraphs(fields: Mapping[str, object]) -> list[str]:
     if not all(isinstance(part, str | int | float) for part in parts):
         raise InputError(f'has a "{key}" that is not a string')
     text = clean_text("\n\n".join(map(str, parts)))
+    if is_hard_wrapped(text):
+        return [paragraph.text for paragraph in text_paragraphs(text)]
     return [paragraph.strip() for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]

@@ -40,6 +40,10 @@ def text_paragraphs(text: str) -> list[Paragraph]:
     return list(_paragraphs(lines, _wrap_width(lines)))
 
 
+def is_hard_wrapped(text: str) -> bool:
+    return _wrap_width(text.split("\n")) is not None
+
+
 def _opening_title(paragraphs: list[Paragraph]) -> str:
     """A lone line above the first chapter, unless it heads a table of contents."""
     if len(paragraphs) < 3 or paragraphs[0].label or not paragraphs[1].label or paragraphs[2].label:
