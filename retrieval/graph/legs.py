@@ -38,6 +38,8 @@ SURE_MARGIN = 6.0
 # The same, with the passage's relevance added. One that bears the step's name as its title is taken to have this much.
 _LEAST_SCORE = -3.0
 _OWN_RELEVANCE = 3.0
+# How far below the least margin an answer may fall, for each logit of the cross-encoder and in all.
+_TRUST, _MOST_OVERRULED = 5.0, 11.0
 # What the margin gains from a relation that says the same, and loses to one that says something else, or to a
 # sentence with no word for what was asked.
 _CONFIRMED = 8.0
@@ -159,6 +161,9 @@ class _PassageReading:
 
     def legs(self, spans: Sequence[AnswerSpan], relevance: float) -> list[Leg]:
         least = max(_LEAST_MARGIN, _LEAST_SCORE - relevance)
+        if relevance > 0 and not (self._asked or self._step.title_likeness(_label(self._passage))):
+            # The reader was trained to refuse whatever is reworded, so a sure cross-encoder may overrule it.
+            least -= min(_TRUST * relevance, _MOST_OVERRULED)
         likely = [span for span in spans if span.margin + _CONFIRMED >= least]
         spans = list(dict.fromkeys(map(self._trimmed, [*likely, *self._stated_spans()])))
         found = [(leg, span) for span in spans if (leg := self._leg(span)) and leg.margin >= least]

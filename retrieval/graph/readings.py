@@ -21,7 +21,7 @@ _MOST_STEPS = 5
 _BRIDGES_TRIED = 2
 # In the reader's logits.
 _NEARLY = 4.0
-_AS_SURELY = 1.5
+_AS_SURELY = 0.5
 
 
 class Outcome(NamedTuple):
