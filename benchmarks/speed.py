@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
-import httpx
+import httpx2
 
 from benchmarks.datasets import BOOK, load_data_set
 from benchmarks.large_library import write_directories
@@ -98,7 +98,7 @@ def time_adding(library: Workbench, pages: Sequence[Path], questions: Sequence[s
 
 def time_serving(home: Path, questions: Sequence[str]) -> None:
     """Each round asks the same questions for another number of facts, so that the result cache never answers."""
-    with running(home, "serve", "--workers", str(os.cpu_count())) as (address, _), httpx.Client(timeout=600) as client:
+    with running(home, "serve", "--workers", str(os.cpu_count())) as (address, _), httpx2.Client(timeout=600) as client:
 
         def rate(clients: int, facts: int) -> float:
             def ask(question: str) -> None:

@@ -9,8 +9,8 @@ from retrieval.answer.stream import AnswerDraft, AnswerStream, Funnel, room_for_
 from retrieval.answer.summaries import draft_summary
 from retrieval.answer.wanted import Wanted
 from retrieval.errors import InputError
-from retrieval.graph.readings import find_answer
 from retrieval.graph.search import search_graph
+from retrieval.graph.short_answer import find_answer
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext, run_search
 from retrieval.index.passages import weakness_notices

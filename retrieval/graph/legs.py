@@ -1,24 +1,18 @@
-"""One step of a question: choosing passages, reading them, and checking each answer against the graph's relations."""
+"""The reader's spans in one passage, checked against the question and against the graph's relations."""
 
-import math
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import batched, islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from retrieval.graph.chains import ChainSearch, chances
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.names import places_of
-from retrieval.providers.cross_encoder import load_cross_encoder
-from retrieval.providers.reader import AnswerSpan, load_reader
+from retrieval.providers.reader import AnswerSpan
 from retrieval.question.figures import may_answer
 from retrieval.question.question import Question
-from retrieval.question.steps import plainly
-from retrieval.question.wording import AnswerKind, answer_kind, asked_relation, content_words
+from retrieval.question.wording import AnswerKind, answer_kind, asked_relation, content_words, items_asked_for
 from retrieval.records.documents import Passage
 from retrieval.records.extraction import CONCEPT, VALUE_TYPES
 from retrieval.records.graph import Reading
-from retrieval.records.search import SearchOptions
 from retrieval.stores.tables.relations import RelationRow
 from retrieval.text.dates import find_dates
 from retrieval.text.genders import gender_in, gender_of_subject, gender_of_word
@@ -26,18 +20,12 @@ from retrieval.text.numbers import find_amounts
 from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import terms
 
-_MATCHES = 20
-_PASSAGES_RANKED = 8
-_PASSAGES_AT_ONCE = 2
-_PASSAGES_A_STEP = 3
-_LEAST_CHANCE = 0.02
-_LEAST_WORDING = 0.25
+_WORDING_TO_OVERRULE = 0.5
 # All in logits. The reader's margin must be this much to give an answer, and this much to read no further.
 _LEAST_MARGIN = 0.0
 SURE_MARGIN = 6.0
-# The same, with the passage's relevance added. One that bears the step's name as its title is taken to have this much.
+# The same, with the passage's relevance added.
 _LEAST_SCORE = -3.0
-_OWN_RELEVANCE = 3.0
 # How far below the least margin an answer may fall, for each logit of the cross-encoder and in all.
 _TRUST, _MOST_OVERRULED = 5.0, 11.0
 # What the margin gains from a relation that says the same, and loses to one that says something else, or to a
@@ -55,6 +43,7 @@ _ASIDE = re.compile(r" ?\(|;")
 _BEFORE_A_NAME = re.compile(r"(?:[a-z-]+ ){1,4}(?=[^\W\d_a-z])")
 # How a report speaks of its own subject, which is what the question names.
 _ITSELF = re.compile(r"(?:[Tt]he )?Company\b(?!’s|'s)|[Ww]e\b")
+_BETWEEN_ITEMS = re.compile(r"[,;] (?:and |or )?| and | or ")
 _NOUN_BEFORE = re.compile(r"(\w+),? $")
 _MAKERS = frozenset(terms("performer singer artist author"))
 _GOES_ON = re.compile(r",| (?:of|in|near|on|at|\()")
@@ -77,65 +66,11 @@ class Leg(NamedTuple):
         return min(self.margin, self.score) >= SURE_MARGIN
 
 
-def read_step(graph: WeightedGraph, step: Question, passed: Collection[str]) -> list[Leg]:
-    """The answers that are likely enough, best first. None leads back to an entity that was `passed`."""
-    reader, legs = load_reader(step.search.resources.settings.reader_model), list[Leg]()
-    for batch in _passages(graph, step):
-        texts = [_as_read(step, passage) for passage, _ in batch]
-        asked = [plainly(step).worded_like(passage) for passage, _ in batch]
-        found = reader.read(list(zip(asked, texts, strict=True)))
-        for (passage, relevance), text, spans in zip(batch, texts, found, strict=True):
-            shift = len(text) - len(passage.content)
-            inside = [AnswerSpan(start - shift, end - shift, margin) for start, end, margin in spans if start >= shift]
-            legs += _PassageReading(graph, step, passage).legs(inside, relevance)
-        legs = [leg for leg in legs if not leg.ends or not set(leg.ends).issubset(passed)]
-        if any(leg.is_sure for leg in legs):
-            break
-    distinct = {leg.ends or leg.reading.answer: leg for leg in sorted(legs, key=lambda leg: leg.score)}
-    return sorted(distinct.values(), key=lambda leg: -leg.score)
-
-
-def _passages(graph: WeightedGraph, step: Question) -> Iterator[Sequence[tuple[Passage, float]]]:
-    """Those that a chain would open on and that speak of what the step names, with their relevance, best first."""
-    search, chains = step.search, ChainSearch(step, graph)
-    first = chains.first_steps(chains.opening_matches(SearchOptions(), _MATCHES))
-    likely = dict(zip((s.passage.id for s in first), chances([s.evidence for s in first], "first"), strict=True))
-    passages = search.tables.passages.get(sorted(likely, key=lambda id_: -likely[id_])).values()
-    # A passage that has a proper name of the question may put the rest in any words.
-    named = filter(step.is_named_in, passages)
-    fitting = (p for p in named if step.proper_names or step.wording_in(f"{p.source} {p.content}") >= _LEAST_WORDING)
-    if not (ranked := list(islice(fitting, _PASSAGES_RANKED))):
-        return
-    shares = {passage.id: likely[passage.id] / likely[ranked[0].id] for passage in ranked}
-    titles = {p.id: step.title_likeness(_label(p)) for p in ranked if shares[p.id] >= _LEAST_CHANCE}
-    own = [p for p in ranked if 0 < titles.get(p.id, 0.0) == max(titles.values())]
-    own = own if len(own) <= _PASSAGES_A_STEP else []
-    # A passage that bears the step's name as its title needs no second opinion.
-    yield from batched([(p, _OWN_RELEVANCE + math.log(shares[p.id])) for p in own], _PASSAGES_AT_ONCE)
-    # Beside it, one whose title is only like the name is about a namesake.
-    # So is one that has only some of the name's words.
-    rest = [p for p in ranked if p not in own]
-    if own:
-        rest = [p for p in rest if not step.title_likeness(_label(p)) and places_of(p.content, step.proper_names)]
-    if rest:
-        encoder = load_cross_encoder(search.resources.settings.reranker_model)
-        logits = encoder.score(step.worded_like(rest[0]), [_as_read(step, p) for p in rest]).tolist()
-        best = sorted(zip(rest, logits, strict=True), key=lambda pair: -pair[1])[: _PASSAGES_A_STEP - bool(own)]
-        yield from batched([(p, min(logit, 0.0) if own else logit) for p, logit in best], _PASSAGES_AT_ONCE)
-
-
-def _as_read(step: Question, passage: Passage) -> str:
-    """After its title, if that says whom it is about. The reader was trained on text without line breaks."""
-    label, asked = _label(passage), step.rarity.keys() - set(terms(passage.content))
-    is_needed = not asked.isdisjoint(terms(label)) and (step.title_likeness(label) > 0 or bool(passage.headings))
-    return (f"{label}: {passage.content}" if is_needed else passage.content).replace("\n", " ")
-
-
-def _label(passage: Passage) -> str:
+def label_of(passage: Passage) -> str:
     return (passage.original_document, *passage.headings)[-1]
 
 
-class _PassageReading:
+class PassageReading:
     """Turns the reader's spans in one passage into legs."""
 
     def __init__(self, graph: WeightedGraph, step: Question, passage: Passage) -> None:
@@ -147,7 +82,11 @@ class _PassageReading:
         about = graph.adjacency.named(mentions["there"][mentions["about"]])
         titled = [id_ for id_ in about if id_ in self._entities and step.title_likeness(self._entities[id_].name)]
         within = (s for s in step.spans if any(t.start <= s.start and s.end <= t.end for t in step.subjects))
-        named = [span.entity_id for span in (*step.subjects, *within) if span.entity_id in self._entities]
+        spans = (*step.subjects, *within, *step.in_words_of(passage).subjects)
+        named = [span.entity_id for span in spans if span.entity_id in self._entities]
+        # A report speaks for its subject throughout.
+        subject = set(terms(tables.documents.all()[passage.document_id].subject))
+        named += [span.entity_id for span in step.subjects if span.is_name and subject.issuperset(terms(span.text))]
         self._starts = list(filter(graph.allows, dict.fromkeys([*titled, *named])))
         self._asked = asked_relation(step.without_names)
         self._gender = gender_in(step.without_names) if self._asked and self._kind == "person" else None
@@ -160,13 +99,17 @@ class _PassageReading:
         self._genders = self._told_genders() if self._gender else {}
 
     def legs(self, spans: Sequence[AnswerSpan], relevance: float) -> list[Leg]:
-        least = max(_LEAST_MARGIN, _LEAST_SCORE - relevance)
-        if relevance > 0 and not (self._asked or self._step.title_likeness(_label(self._passage))):
+        usual = least = max(_LEAST_MARGIN, _LEAST_SCORE - relevance)
+        if relevance > 0 and not (self._asked or self._step.title_likeness(label_of(self._passage))):
             # The reader was trained to refuse whatever is reworded, so a sure cross-encoder may overrule it.
             least -= min(_TRUST * relevance, _MOST_OVERRULED)
-        likely = [span for span in spans if span.margin + _CONFIRMED >= least]
-        spans = list(dict.fromkeys(map(self._trimmed, [*likely, *self._stated_spans()])))
-        found = [(leg, span) for span in spans if (leg := self._leg(span)) and leg.margin >= least]
+        likely = [span for span in spans if span.margin + _CONFIRMED >= usual or span.margin >= least]
+        found = [
+            (leg, span)
+            for span in dict.fromkeys(map(self._trimmed, [*likely, *self._stated_spans()]))
+            if (leg := self._leg(span)) and leg.margin >= least
+            if leg.margin >= usual or self._step.wording_in(leg.reading.sentence) >= _WORDING_TO_OVERRULE
+        ]
         legs, taken = [], list[AnswerSpan]()
         for leg, span in sorted(found, key=lambda each: self._promise(each[0]), reverse=True):
             if not any(span.start < other.end and other.start < span.end for other in taken):
@@ -185,7 +128,7 @@ class _PassageReading:
         for id_, row in rows.items():
             before = _NOUN_BEFORE.search(content, 0, places[id_][0][0])
             own = described.get(row.description_passage_id or "")
-            is_about_it = own is not None and bool(places_of(_label(own), [row.name]))
+            is_about_it = own is not None and bool(places_of(label_of(own), [row.name]))
             genders[id_] = (
                 gender_in(row.name)
                 or (before and gender_of_word(before[1]))
@@ -211,15 +154,10 @@ class _PassageReading:
             return self._asked.fit(row.type, is_from_start)
         # A "director" is whom a thing "was directed by".
         agents = [word[:-2] for word in self._step.without_names.split() if re.fullmatch(r"\w{4,}[eo]r", word)]
-        is_passive = row.phrase.endswith(" by")
         # "A song by" may be said of whoever sang it or wrote it, so it counts for the first only.
-        is_credited = row.phrase.startswith(("is a", "was a")) and not _MAKERS.isdisjoint(
-            terms(self._step.without_names)
-        )
-        return int(
-            is_passive == is_from_start
-            and (any(agent in row.phrase for agent in agents) or (is_credited and row.type == "made by"))
-        )
+        is_credit = row.type == "made by" and row.phrase.startswith(("is a", "was a"))
+        fits = any(a in row.phrase for a in agents) or (is_credit and not _MAKERS.isdisjoint(self._step.rarity))
+        return int(fits and row.phrase.endswith(" by") == is_from_start)
 
     def _stated_spans(self) -> Iterator[AnswerSpan]:
         """What the relations answer, in case the reader missed it. Alone, they cannot tell a son from a daughter."""
@@ -249,13 +187,19 @@ class _PassageReading:
     def _leg(self, span: AnswerSpan) -> Leg | None:
         step, content = self._step, self._passage.content
         words, sentences = content[span.start : span.end], sentence_spans(content)
-        is_echo = step.rarity.keys() >= set(terms(" ".join(content_words(words))))
+        said = set(terms(" ".join(content_words(words.lower() if " " in words else words))))
+        # "Who is the chief financial officer?" is not answered by another title.
+        role = said.intersection(terms(" ".join(filter(str.islower, step.text.split()))))
+        is_echo = step.rarity.keys() >= said or (self._kind == "person" and 2 * len(role) > len(said))
         if is_echo or _ITSELF.match(words) or not _is_of_kind(words, self._kind):
             return None
         first = max((start for start, _ in sentences if start <= span.start), default=0)
         last = min((end for _, end in sentences if end >= span.end), default=len(content))
         sentence, start, end = content[first:last], span.start - first, span.end - first
-        if len(sentence_spans(words)) > 1 or not may_answer(step, self._passage, sentence, words):
+        # A line in capitals is a heading, and states nothing.
+        is_one_statement = len(sentence_spans(words)) == 1 and not sentence.isupper()
+        is_whole = _has_all_items(step, sentence, words)
+        if not (is_one_statement and is_whole and may_answer(step, self._passage, sentence, words)):
             return None
         # "Canadian" does not name a "Canadian-born actor".
         places = {
@@ -294,6 +238,14 @@ class _PassageReading:
 
     def _places(self, sentence: str) -> Places:
         return {id_: places_of(sentence, (row.name, *row.aliases)) for id_, row in self._entities.items()}
+
+
+def _has_all_items(step: Question, sentence: str, words: str) -> bool:
+    """ "What are the three stages?" wants a list of three, from a sentence that counts three."""
+    if (count := items_asked_for(step.text)) == 1:
+        return True
+    is_counted = str(count) in sentence or any(amount.value == count for amount in find_amounts(sentence))
+    return is_counted and len(_BETWEEN_ITEMS.split(words)) >= count
 
 
 def _is_of_kind(words: str, kind: AnswerKind | None) -> bool:

@@ -17,7 +17,8 @@ def spread_heat(one: Ints, other: Ints, weights: Floats, restart: Floats, dampin
     here, there, count = np.concatenate([one, other]), np.concatenate([other, one]), len(restart)
     both = np.tile(weights, 2)
     step = csr_array((damping * both / np.bincount(here, both, count)[here], (there, here)), shape=(count, count))
-    heat = restart = restart / restart.sum()
+    restart = restart / restart.sum()
+    heat: Floats = restart
     while True:
         passed = step @ heat
         # What is not passed on restarts, which includes all the heat of a node with no edge.

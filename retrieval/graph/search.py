@@ -13,9 +13,9 @@ from retrieval.graph.facts import UNANSWERED, Doubt, weakness
 from retrieval.graph.links import ArcPath, find_links
 from retrieval.graph.pagerank import spread_heat
 from retrieval.graph.paths import links_between, to_hottest, ways_of
-from retrieval.graph.readings import Outcome, find_answer
 from retrieval.graph.seeds import Start, Starts, choose_starts
 from retrieval.graph.selection import choose_facts, theme_sentences, without_repeats
+from retrieval.graph.short_answer import Outcome, find_answer
 from retrieval.graph.subgraph import SubGraph, grow_subgraph
 from retrieval.graph.trace import Tracer, collection_paused, trace_size
 from retrieval.graph.weighted import WeightedGraph
@@ -31,6 +31,8 @@ from retrieval.records.graph import Fact, GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
 from retrieval.stores.milvus import LAYOUTS
 from retrieval.stores.tables.entities import EntityRow
+
+_BESIDE_THE_POINT = Doubt("suggested", "It bears on the question, but is not known to answer it.")
 
 
 def search_graph(question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
@@ -63,6 +65,7 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
         with _timed(timings, "paths"):
             tracer, doubts = Tracer(graph, heat), _doubts(question, starts, outcome)
             is_answered = outcome.short_answer is not None
+            doubts += [_BESIDE_THE_POINT] if is_answered and not ways else []
             answering = [tracer.way_fact(way, doubts).model_copy(update={"answers": is_answered}) for way in ways]
             linking = _link_facts(graph, tracer, links, doubts)
             hottest = to_hottest(graph, starts, subgraph.relations, heat)
@@ -158,7 +161,7 @@ def _doubts(question: Question, starts: Starts, outcome: Outcome) -> list[Doubt]
     if question.answer_kind:
         return [UNANSWERED]
     if not starts.ids("named", "pinned") or not question.is_mostly_names:
-        return [Doubt("suggested", "It bears on the question, but is not known to answer it.")]
+        return [_BESIDE_THE_POINT]
     return []
 
 

@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 
 from retrieval.errors import InputError
-from retrieval.graph.readings import find_answer
+from retrieval.graph.short_answer import find_answer
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext, checked_query, run_search
 from retrieval.index.scope import resolve_scope

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import batched
 
@@ -16,6 +16,7 @@ from retrieval.records.documents import Passage
 from retrieval.records.graph import SubQueries
 from retrieval.records.search import Intent
 from retrieval.text.keys import entity_key, is_filler, without_qualifier
+from retrieval.text.spellings import spellings
 from retrieval.text.words import terms, tokens
 
 _MAX_SUB_QUERIES = 6
@@ -190,18 +191,25 @@ class Question:
         """The question, with each entity called as in this passage. A report calls its subject "the company"."""
         worded, held = self.text, set(terms(passage.content))
         subject = set(terms(self.search.tables.documents.all()[passage.document_id].subject))
-        for span, spellings in reversed(self._spellings.items()):
+        for span, names in reversed(self._spellings.items()):
             own = set(terms(span.text))
             if own <= held:
                 continue
-            if places := places_of(passage.content, spellings):
+            if places := places_of(passage.content, names):
                 name = passage.content[slice(*places[0])]
             elif own <= subject:
                 name = _ITS_SUBJECT
             else:
                 continue
             worded = f"{worded[: span.start]}{name}{worded[_before_possessive(span) :]}"
+        for other in spellings(worded)[:1]:
+            if not held.issuperset(terms(worded[other.start : other.end])) and other.term in held:
+                own_word = next(token for token in tokens(passage.content) if token.term == other.term)
+                worded = f"{worded[: other.start]}{passage.content[own_word.start : own_word.end]}{worded[other.end :]}"
         return worded
+
+    def in_words_of(self, passage: Passage) -> "Question":
+        return self if (worded := self.worded_like(passage)) == self.text else replace(self, text=worded)
 
     @cached_property
     def sub_queries(self) -> SubQueries:

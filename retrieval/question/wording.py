@@ -6,12 +6,14 @@ from typing import Literal, NamedTuple, cast
 
 from retrieval.records.search import Intent
 from retrieval.text.language import word_groups, word_set
+from retrieval.text.numbers import read_amount
 from retrieval.text.sentences import sentences
 from retrieval.text.words import terms, tokens
 
 AnswerKind = Literal["place", "date", "amount", "person", "thing"]
 
 MAX_SUB_QUESTIONS = 5
+_LONGEST_LIST = 12
 # "Where was X born?" asks for a relation. "What did X's father give the king?" only uses the word.
 _MOST_WORDS_OF_A_RELATION = 2
 _ASKING = r"(?:what|who|whom|whose|which|when|where|why|how)\b"
@@ -173,6 +175,13 @@ def answer_kind(question: str) -> AnswerKind | None:
     if words[0] == "how":
         return "amount"
     return _KINDS.get(re.split("['’]", words[0])[0], "thing")
+
+
+def items_asked_for(question: str) -> int:
+    """3 for "What are the three stages?", and 1 where the question gives no count."""
+    match = re.match(r"(?i)(?:what|which|who) (?:are|were) the (\w+) ", question)
+    amount = read_amount(match[1]) if match else None
+    return int(amount.value) if amount and not amount.unit and amount.value <= _LONGEST_LIST else 1
 
 
 def asks_for_causes(question: str) -> bool:

@@ -7,11 +7,13 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator
 
 from retrieval.text.dates import find_dates
-from retrieval.text.numbers import find_amounts
+from retrieval.text.numbers import find_amounts, read_amount
 from retrieval.text.words import Token, terms, tokens
 
 _COMPOUND = re.compile(r"(?<![\w‐‑-])[^\W_]+(?:(?:[-‐‑][^\W_]+){1,2}|[²³])(?![\w‐‑-])")
 _CODE = re.compile(r"\b([A-Z]{2,})(\d{2,})\b")
+# "The four Ps" are "the 4Ps".
+_COUNTED_LETTER = re.compile(r"\b(\w+) ([A-Z]s)\b(?<![AI]s)")
 _WRITTEN_NUMBER = re.compile(r"\d[.,'’\s]\d|\d[kKmMbB]|illion|thousand|lakh|crore")
 _JOINTS = str.maketrans("²³", "23", "-‐‑")
 # What a word counts for in a query, beside the date or number that it is a part of.
@@ -59,5 +61,8 @@ def _compounds(text: str) -> Iterator[Token]:
     for match in _COMPOUND.finditer(text):
         if any(map(str.isalpha, match[0])) and len(joined := terms(match[0].translate(_JOINTS))) == 1:
             yield Token(joined[0], *match.span())
+    for match in _COUNTED_LETTER.finditer(text):
+        if amount := read_amount(match[1]):
+            yield Token(terms(f"{amount.value}{match[2]}")[0], *match.span())
     for match in _CODE.finditer(text):
         yield from (Token(term, *match.span()) for term in terms(" ".join(match.groups())))

@@ -94,6 +94,10 @@ def test_an_article_is_about_its_title_in_every_passage():
     assert triples(found[1]) == {("Peter Ustinov", "was born in", "London")}
 
 
+def test_a_files_name_links_nothing():
+    assert "letters" not in by_name(extracted("Vitamin A prevents night blindness.", title="letters"))
+
+
 def test_the_film_is_the_film_of_the_title():
     found = extracted("Vertigo is a 1958 film. The film was directed by Alfred Hitchcock.", title="Vertigo (film)")
     assert ("Vertigo", "was directed by", "Alfred Hitchcock") in triples(found)

@@ -18,6 +18,7 @@ ARTICLES = {
     "Harrow Mills has 420 employees. Harrow Mills owns Fenwick Press.",
     "Fenwick Press": "Fenwick Press is a publisher. Fenwick Press has 35 employees. Fenwick Press prints Tide Almanac.",
     "Nora Lind": "Nora Lind is a painter. She is the daughter of the actress Petra Sand and Olaf Lind.",
+    "Selling": "Sellers speak of the 3Cs: cost, care and choice. The plan was built on the three pillars of old.",
     "Quill Bank": "Quill Bank lends to farmers. Nobody knows who started it. Larch Foods was founded by Omar Lind.",
 }
 BIRTHPLACE = "Where was the director of The Salt Road born?"
@@ -67,6 +68,8 @@ def test_ask_gives_the_same_answer_above_the_same_sentences(articles, mode):
     ("question", "short_answer"),
     [
         ("Who is Ilse Varga's paternal grandfather?", "Mirko Varga"),
+        ("What are the three Cs?", "cost, care and choice"),
+        ("What are the three pillars?", None),
         ("Who is Nora Lind's father?", "Olaf Lind"),
         ("Who is Nora Lind's mother?", "Petra Sand"),
         ("What is the place of birth of the director of film Winter Orchard?", "Bergen"),

@@ -34,7 +34,7 @@ _MAX_NAME_WORDS = 12
 _TYPE_OF_LABEL = {"PERSON": PERSON, "PER": PERSON, "ORG": ORGANISATION, "GPE": PLACE, "LOC": PLACE, "FAC": PLACE}
 _TYPE_OF_LABEL |= {"WORK_OF_ART": "work", "EVENT": "event", "LAW": "law", "PRODUCT": "product"}
 _QUOTED = re.compile(r"""(?:["“]|``)\s?([^\W_][^"“”`]{0,90}?)[,.]?\s?(?:["”]|'')""")
-_AFTER_WHOLE_NAME = frozenset("is was has had in at on to for with that which and or".split())
+_AFTER_WHOLE_NAME = frozenset("is was has had in at on to for with that which and or also will can does".split())
 _REASON = re.compile(r"\b(?:due (?:\w+ly |in part )?to|because of|owing to|as a result of)\b", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:1\d|20)\d\d(?:[-–]\d+)?|\d+(?:st|nd|rd|th)")
 _NATIONALITY = re.compile(r"(?:an|ese|ish|ic|ch|i|ss|ek|sh)$")
@@ -90,6 +90,13 @@ def find_reasons(sentence: Sentence) -> Iterator[Stretch]:
     for match in _REASON.finditer(sentence.text):
         inside = [index for index, word in enumerate(sentence.words) if match.start() <= word.start < match.end()]
         yield from [(inside[0], inside[-1], None, "despite")] if inside else []
+
+
+def find_modifiers(sentence: Sentence) -> Iterator[Stretch]:
+    """In "Thrill-seeking tourists spend more", the parser would take the first word for a verb."""
+    first, after = sentence.at(0), sentence.at(1)
+    if re.fullmatch(r"\w+-[a-z]+ing", first.text) and after.text.islower() and after.lower not in FUNCTION_WORDS:
+        yield 0, 0, None, "Typical"
 
 
 def find_quoted_titles(sentence: Sentence) -> Iterator[Stretch]:
@@ -266,7 +273,8 @@ class _NameFinder:
             return int(not after.text[:1].isalnum() or after.lower in FUNCTION_WORDS) if after.text != "%" else 0
         if word.lower == "'s":
             # "Trader Joe's" owns nothing that follows it.
-            owns_nothing = after.lower in _AFTER_WHOLE_NAME or not after.text[:1].isalnum()
+            is_verb = after.lower.endswith("ed") and self._at(index + 2).lower in ("a", "an", "the", "its")
+            owns_nothing = after.lower in _AFTER_WHOLE_NAME or not after.text[:1].isalnum() or is_verb
             return int(
                 owns_nothing and after.text not in ("“", '"', "‘", "$", "(") and word.start == self._at(index - 1).end
             )

@@ -143,7 +143,7 @@ def _join_units(reading: ReadDocument, labels: dict[Sentence, list[names.Label]]
         # Where readings overlap the longest wins, and of two as long the earlier.
         stretches = [*known.find(sentence), *long_forms.get(sentence, ()), *names.find_labelled_terms(sentence)]
         stretches += [*names.find_values(sentence), *found, *names.find_quoted_titles(sentence)]
-        stretches += names.find_reasons(sentence)
+        stretches += [*names.find_reasons(sentence), *names.find_modifiers(sentence)]
         stretches += [openings[sentence]] if sentence in openings else []
         sentence.join(_longest_first(stretches))
 
@@ -218,11 +218,22 @@ def _missed_verb(sentence: Sentence, usage: Usage) -> Word | None:
     return likely[0] if len(likely) == 1 else None
 
 
+def _drop_unmentioned_subject(reading: ReadDocument) -> None:
+    """A file's name, such as "notes", stands in for a title and is not what the text is about."""
+    subject = reading.subject
+    if subject and not any(span.key == subject.key for sentence in reading.sentences for span in sentence.all_spans()):
+        reading.subject = None
+        for passage in reading.passages:
+            passage.topics = [topic for topic in passage.topics if topic.key != subject.key]
+
+
 def _understand(reading: ReadDocument, metadata: Metadata, *, is_english: bool) -> None:
     sentences = reading.sentences
     for sentence in sentences:
         find_spans(sentence, reading.usage)
         mend_conjuncts(sentence)
+    if metadata.title.islower():
+        _drop_unmentioned_subject(reading)
     topics = list(dict.fromkeys(topic for passage in reading.passages for topic in passage.topics))
     acronyms = list(chain.from_iterable(passage.acronyms for passage in reading.passages))
     reading.short_keys = references.resolve(sentences, topics, acronyms, reading.subject, metadata, reading.usage)

@@ -195,7 +195,7 @@ def settle_types(spans: Sequence[Span], sentences: Sequence[Sentence]) -> None:
         for word in sentence.words:
             speaks = word.head and word.head.lower in NAME_WORDS["speaking"] and word.dep in ("nsubj", "dobj")
             if speaks and word.span and word.span.is_name and sentence.at(word.index - 1).lower == "the":
-                votes[word.span.key][PERSON] += 5
+                votes[word.span.key][PERSON] += 30
     for span in spans:
         if span.is_name and votes[span.key]:
             span.type = votes[span.key].most_common(1)[0][0]

@@ -82,7 +82,7 @@ def opening_term(sentence: Sentence, usage: Usage) -> Stretch | None:
         # As a rule, "the purpose of" and "types of" only frame a term; the bare "word of" begins one.
         frames = first > 0 or (is_filler(entity_key(before.text)) and singular(before.lower) != before.lower)
         joins = (
-            word.lower in ("of", "to", "on", "per")
+            word.lower in ("of", "to", "on", "in", "per")
             and last > first
             and not (frames and is_filler(entity_key(before.text)))
         )

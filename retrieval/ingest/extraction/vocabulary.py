@@ -168,9 +168,9 @@ def _display_name(key: str, spans: list[Span], defined: Span | None, is_name: bo
     forms = Counter(span.text for span in written if span.is_name == is_name) or Counter(span.text for span in written)
     if is_name:
         # "Trader Joe's" looks like a possessive wherever a noun follows it.
-        return next(
-            (form for form, n in forms.items() if form.endswith(("'s", "’s")) and n > 1), forms.most_common(1)[0][0]
-        )
+        often = max(2, forms.total() / 10)
+        possessives = (form for form, count in forms.items() if form.endswith(("'s", "’s")) and count >= often)
+        return next(possessives, forms.most_common(1)[0][0])
     # The singular, unless the document mostly uses the plural ("raw materials").
     singulars = Counter({form: n for form, n in forms.items() if singular(last := form.split()[-1].lower()) == last})
     is_natural = 3 * singulars.total() >= forms.total() or (defined is not None and defined.text in singulars)
@@ -186,7 +186,8 @@ def _stated_types(sentences: list[Sentence]) -> dict[str, str]:
             if statement.type in ("is a", "example of"):
                 source_type = TYPE_OF_WORD.get(statement.target.key.rpartition(" ")[2])
             for end, kind in ((statement.source, source_type), (statement.target, _TYPE_OF_TARGET.get(statement.type))):
-                if kind:
+                # Something may be said to be in or at a person, who is no place for that.
+                if kind and not (statement.type == "located in" and end.type == PERSON):
                     types.setdefault(end.key, kind)
         for word in sentence.words:
             if word.span and word.span.refers_to and word.lower in ("he", "she"):

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from retrieval.errors import ProviderError
-from retrieval.graph.legs import SURE_MARGIN, Leg, read_step
+from retrieval.graph.legs import SURE_MARGIN, Leg
+from retrieval.graph.reading import read_step
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.question import steps
 from retrieval.question.figures import find_figure
