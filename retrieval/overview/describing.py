@@ -13,7 +13,7 @@ from retrieval.records.overview import CitedSentence
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.text.dates import any_of
-from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.keys import entity_key, is_filler, without_qualifier
 from retrieval.text.language import word_groups
 from retrieval.text.sentences import sentences
 from retrieval.text.words import fold, terms, tokens
@@ -24,7 +24,7 @@ _KEY_ENTITIES = 8
 _COMMON_WORD_WEIGHT = 0.45
 _PASSAGES_COUNTED, _PASSAGES_READ = 40, 6
 _SENTENCE_CHARACTERS = range(50, 330)
-_LONGEST_NAME = 64
+_LONGEST_NAME, _LONGEST_ACRONYM = 64, 6
 # A heading names passages when most of what stands under it is theirs, and it stands over enough of them.
 _LEAST_PRECISION, _LEAST_RECALL, _ENOUGH_RECALL = 0.5, 0.2, 0.45
 _NUMBERING = re.compile(
@@ -72,7 +72,9 @@ class Describer:
             if recall[first] + (recall[second] if second else 0) >= _ENOUGH_RECALL:
                 yield first
         apart: list[str] = []
-        for entity in entities:
+        # What other themes speak of as much does not tell this one from them.
+        own = [row for row in entities if row.passages >= _LEAST_PRECISION * self._mention_counts[row.id]]
+        for entity in own if len(own) > 1 else entities:
             if all(set(terms(entity.name)).isdisjoint(terms(name)) for name in apart):
                 apart.append(entity.name)
         for count in range(min(3, len(apart)), len(apart) + 1) if apart else ():
@@ -124,7 +126,7 @@ class Describer:
         """The title and headings that each passage stands under, without their numbering."""
         documents = self._tables.documents.all()
         paths = {place: (documents[place.document_id].title, *place.headings) for place in set(self._places.values())}
-        bare = {text: without_numbering(text) for path in paths.values() for text in path}
+        bare = {text: _as_a_name(text) for path in paths.values() for text in path}
         # One spelling for headings that differ in case alone.
         spelled = {fold(text): text for text in sorted(bare.values()) if _names_a_subject(text)}
         titles = {
@@ -141,6 +143,12 @@ class Describer:
 def without_numbering(heading: str) -> str:
     """Both "Chapter 12: Pricing" and "12.1 Pricing" give "Pricing"."""
     return _NUMBERING.sub("", heading).strip()
+
+
+def _as_a_name(heading: str) -> str:
+    """ "Balance sheets" for "2. BALANCE SHEETS (Unaudited)"."""
+    name = without_qualifier(without_numbering(heading))
+    return name.capitalize() if name.isupper() and len(name) > _LONGEST_ACRONYM else name
 
 
 def _names_a_subject(heading: str) -> bool:

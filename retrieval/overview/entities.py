@@ -1,5 +1,6 @@
 """Entities with no question asked: one's profile, and the cast of a type."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
@@ -12,6 +13,8 @@ from retrieval.records.graph import Relation
 from retrieval.records.overview import Appearance, Cast, DatedFact, EntityFact, EntityProfile, FactGroup
 from retrieval.stores.tables import Tables
 from retrieval.text.dates import Period, find_dates
+
+_IN_A_NAME = re.compile(r" [A-Z][a-z]+ of $")
 
 
 def profile_of(tables: Tables, scope: Scope, name_or_id: str) -> EntityProfile:
@@ -39,7 +42,7 @@ def profile_of(tables: Tables, scope: Scope, name_or_id: str) -> EntityProfile:
 
 
 def _grouped(entity_id: str, relations: Sequence[Relation], names: Mapping[str, str]) -> tuple[FactGroup, ...]:
-    """By wording, with the entities that only share a sentence last."""
+    """By wording. Last come what it merely "has", and the entities that only share a sentence with it."""
     grouped: dict[tuple[str, bool, bool], dict[str, list[Relation]]] = defaultdict(lambda: defaultdict(list))
     for relation in relations:
         is_source, is_worded = relation.source == entity_id, relation.type != CO_OCCURRENCE
@@ -57,7 +60,12 @@ def _grouped(entity_id: str, relations: Sequence[Relation], names: Mapping[str, 
         )
         for (wording, outgoing, worded), by_other in grouped.items()
     ]
-    return tuple(sorted(groups, key=lambda g: (not g.worded, -sum(len(f.relations) for f in g.facts), not g.outgoing)))
+
+    def place(group: FactGroup) -> tuple[bool, bool, int, bool]:
+        sentences = sum(len(fact.relations) for fact in group.facts)
+        return not group.worded, group.wording == "has", -sentences, not group.outgoing
+
+    return tuple(sorted(groups, key=place))
 
 
 def _timeline(relations: Sequence[Relation], names: Mapping[str, str]) -> tuple[DatedFact, ...]:
@@ -65,9 +73,11 @@ def _timeline(relations: Sequence[Relation], names: Mapping[str, str]) -> tuple[
     dated: dict[str, tuple[Period, Relation]] = {}
     for relation in relations:
         if relation.type != CO_OCCURRENCE and relation.description not in dated:
-            dates = find_dates(relation.description)
+            # The year in "the Companies Act of 2006" is part of a name.
+            text = relation.description
+            dates = [d for d in find_dates(text) if not _IN_A_NAME.search(text, 0, d.start)]
             if len(dates) > 1:
-                dates = [d for d in dates if relation.description[d.start : d.end] == names[relation.target]]
+                dates = [d for d in dates if text[d.start : d.end] == names[relation.target]]
             if dates:
                 dated[relation.description] = dates[0], relation
     return tuple(

@@ -270,7 +270,10 @@ def _clear_best(question: Question, asked: _Asked, candidates: list[_Candidate])
         not other.document.subject or (other.document.id, other.cell.page) == (best.document.id, best.cell.page)
         for other in rivals
     )
-    return None if is_unclear else best
+    # A note may repeat the figure in brackets, to subtract it. The statement that comes first has its own sign.
+    same = (other for other in near if (other.document.id, other.digits) == (best.document.id, best.digits))
+    first = min(same, key=lambda other: other.passage.position)
+    return None if is_unclear else first if "(" in best.cell.value and "(" not in first.cell.value else best
 
 
 def _reading(question: Question, best: _Candidate) -> Reading:

@@ -143,7 +143,7 @@ _ANY_YEAR = rf"(?P<y>\d{{3,4}}|\d\d?(?=\s[ABC]))(?:\s{_ERA})?"
 _FISCAL = r"(?ai:FY\s?['’]?|(?:fiscal|financial)(?:\syear)?\s)"
 _OF_YEAR = rf"(?:[\s,/-]{{0,2}}(?:(?ai:of|in)\s)?(?:the\s)?{_FISCAL}?['’]?)(?P<y>(?:19|20)\d\d|(?<=[Yy'’QH\d])\d\d)"
 _CIRCA = r"(?P<circa>(?:c|ca)\.\s?|circa\s)"
-_CURRENCY_BEFORE = re.compile(rf"(?<![^\W\d])(?:{any_of(word_set('currencies'))}|#|No\.|pp?\.)\s?$")
+_CURRENCY_BEFORE = re.compile(rf"(?<![^\W\d])(?:{any_of(word_set('currencies'))}|#|§|[Ss]ection|No\.|pp?\.)\s?$")
 _UNIT_AFTER = re.compile(rf"\s?(?:{any_of(word_set('units') | word_set('currencies') - {'$'})})(?!\w|\s?\d)")
 _PLURAL_AFTER = re.compile(r" (?:[a-z]{3,}s|people|men|women)\b")
 _LEADS_TO_YEAR = re.compile(r"\b(?:in|since|until|by|the|during|before|after)\s$", re.IGNORECASE)

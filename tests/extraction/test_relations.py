@@ -50,6 +50,11 @@ def test_what_is_denied_supposed_or_reported_is_no_arrow(text):
     assert triples(extracted(text)) == set()
 
 
+def test_a_report_speaks_of_its_subject_as_we():
+    (found,) = extract("Annual report", [chunk("We sell kettles. We are based in Leeds.")], subject="Tansy Motors")
+    assert triples(found) == {("Tansy Motors", "sells", "kettles"), ("Tansy Motors", "is based in", "Leeds")}
+
+
 def test_sharing_a_sentence_is_undirected_and_bounded():
     text = "Between Paris, Rome, Vienna, Madrid, Lisbon, Dublin, Prague and Oslo lay long roads."
     relations = extracted(text).relations

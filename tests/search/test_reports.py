@@ -17,8 +17,18 @@ For the three months ended {day}, 2031
 | Deferred revenue | 17 | 16 | 30 |
 | Rent recognized during the period | 7 | 6 | 13 |
 | {special} | 55 | 44 | 99 |
+| Dredging expenses | 21 | 20 | 40 |
 | Other income | (12) | — | 3 |
 | Earnings per share | $1.05 | $0.95 | $2.00 |
+
+## Segments
+
+(In millions)
+
+| | Three months ended {day}, 2031 | Three months ended {day}, 2030 |
+| --- | --- | --- |
+| Segment income | $70 | $60 |
+| Dredging expense | (21) | (20) |
 
 ## Lawsuits
 
@@ -58,6 +68,7 @@ def reports(tmp_path_factory):
         ("What were Tundra Air's net sales in the six months ended June 30, 2031?", "$900 million"),
         ("What was Fjord's other income in Q2 2031?", "-$12 million"),
         ("What was Fjord's EPS in Q2 2031?", "$1.05"),
+        ("What was Fjord's dredging expense in Q2 2031?", "$21 million"),
         ("What were cargo sales?", "$55 million"),
         ("What is the depth of Luck?", "125 m"),
         ("What were Fjord's cargo sales?", None),

@@ -109,4 +109,5 @@ def _positions(scene: Scene) -> dict[str, tuple[float, float]]:
     bold = list(dict.fromkeys(ends[id_] for route in scene.routes if route.number for id_ in route.lines))
     backbone = dict.fromkeys([*scene.spine, *scene.landmarks, *(id_ for tie in bold for id_ in tie)])
     others = [dot.id for dot in scene.dots if dot.id not in backbone]
-    return place(list(backbone), bold, others, [*scene.ties, *ends.values()], len(scene.spine))
+    placed = place(list(backbone), bold, others, [*scene.ties, *ends.values()], len(scene.spine))
+    return {id_: (x, y * scene.height) for id_, (x, y) in placed.items()}

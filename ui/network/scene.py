@@ -60,6 +60,8 @@ class Scene:
     # Dots to set out in a row from left to right, across the middle.
     spine: Sequence[str] = ()
     note: str = ""
+    # Above 1 for a canvas that is squarer than usual.
+    height: float = 1.0
 
 
 def global_facts(trace: GraphTrace) -> list[Fact]:

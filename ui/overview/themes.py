@@ -21,6 +21,7 @@ from ui.state import remembered, update
 from ui.text import counted, plain, text_html
 from ui.widgets import cut_list
 
+_MAP_HEIGHT = 1.4
 _CARDS_A_ROW = 3
 _ENTITIES_ON_A_CARD = 5
 _ENTITIES_ON_THE_MAP = 36
@@ -121,4 +122,5 @@ def _scene(themes: Sequence[Theme], lines: Sequence[Line], entities_each: int) -
         for id_, name in zip(theme.entity_ids[:entities_each], theme.entities, strict=False):
             dots.setdefault(id_, Dot(id_, name, f"{name}\nClick for its profile"))
             spokes.append(Line(f"{theme.id}>{id_}", theme.id, id_, is_relation=False))
-    return Scene("overview", list(dots.values()), [*lines, *spokes], landmarks=[theme.id for theme in themes])
+    landmarks = [theme.id for theme in themes]
+    return Scene("overview", list(dots.values()), [*lines, *spokes], landmarks=landmarks, height=_MAP_HEIGHT)

@@ -243,6 +243,7 @@ class _Reader:
             phrase += " on" if span.key.count("-") == 2 else " in"
         if len(phrase.split()) <= _MAX_PHRASE_WORDS and not re.search(r"(?<!\d),|[;:]", phrase):
             phrase = _with_right_articles(phrase, target.text)
+            phrase = _in_the_singular(phrase, predicate) if subject.lower == "we" else phrase
             is_minor = predicate.is_indirect and not span.is_value and kind == OTHER
             yield Statement(self._in_full(subject), phrase, target, kind, confidence, is_minor)
 
@@ -284,6 +285,14 @@ def _lead(predicate: Predicate, noun: Word, span: Span) -> str:
     if classes and noun.tag == "NN" and not noun.child("det", "poss") and not predicate.phrase().endswith(" of"):
         return f"a {words_of(kept)}".strip()
     return words_of(kept) if len(kept) <= 4 and all(word.tag != "," for word in kept) else ""
+
+
+def _in_the_singular(phrase: str, predicate: Predicate) -> str:
+    """ "We sell" is read as "Acme sells"."""
+    verb = next((word for word in predicate.words if word.tag == "VBP" or word.lower == "were"), None)
+    if verb is None or not verb.lower.isalpha():
+        return phrase
+    return phrase.replace(verb.text, inflected("be" if verb.lower in BE else verb.lower, verb.tag != "VBP", False), 1)
 
 
 def _with_right_articles(phrase: str, target: str) -> str:
