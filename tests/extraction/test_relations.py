@@ -106,4 +106,4 @@ def test_we_and_defined_parties_are_those_of_their_own_document():
     text = 'Fennel Tools Ltd (the "Seller") makes kilns. The Seller supplies Marsh Pottery. We depend on Orbit Metals.'
     (found,) = extract("report.txt", [chunk(text)], subject="Marsh Pottery Inc.")
     links = {(r.source, r.phrase, r.target) for r in found.relations}
-    assert {("fennel tool", "supplies", "marsh pottery"), ("marsh pottery", "depend on", "orbit metal")} <= links
+    assert {("fennel tool", "supplies", "marsh pottery"), ("marsh pottery", "depends on", "orbit metal")} <= links

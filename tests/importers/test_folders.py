@@ -1,4 +1,6 @@
+import pyarrow
 import pytest
+from pyarrow import parquet
 
 from retrieval.errors import InputError
 from retrieval.ingest.chunking import split_into_chunks
@@ -21,6 +23,17 @@ def test_graphrag(tmp_path, old):
     assert mentions(sorbonne) == [{"MARIE CURIE": "", "SORBONNE": ""}]
     assert mentions(unsourced) == [{"POLONIUM": "Named after Poland."}, {"RADIUM": "", "URANIUM": ""}]
     assert unsourced.document.metadata.title in index.warnings[0]
+
+
+@pytest.mark.parametrize("column", ["metadata", "raw_data"])
+def test_graphrag_keeps_authors_and_tags(tmp_path, column):
+    documents = write_graphrag(tmp_path / "output") / "documents.parquet"
+    rows = [
+        row | {column: {"author": "Acme", "tags": ["physics"]}} for row in parquet.read_table(documents).to_pylist()
+    ]
+    parquet.write_table(pyarrow.Table.from_pylist(rows), documents)
+    metadata = read_index(tmp_path).documents[0].document.metadata
+    assert (metadata.authors, metadata.tags) == (("Acme",), ("physics",))
 
 
 @pytest.mark.parametrize(("old", "titles"), [(False, ["radium.txt", "sorbonne.txt"]), (True, [RADIUM, SORBONNE])])

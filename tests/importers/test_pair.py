@@ -20,7 +20,7 @@ def test_a_running_pair_is_read_whole_and_left_unchanged(pair):
         (("Chapter 10",), 12, GLOW),
     ]
     assert relations(book)[0] == [("marie curie", "DISCOVERED", "radium", "Curie discovered it.")]
-    assert book.extractions[0].relations[0].directed
+    assert (book.extractions[0].relations[0].directed, book.extractions[0].relations[0].phrase) == (True, "discovered")
     assert [mention.type for mention in book.extractions[0].mentions] == ["Person", "Element"]
     assert mentions(book)[0]["Marie Curie"] == "A physicist."
     assert len(relations(book)[1]) == SAMPLES

@@ -29,7 +29,7 @@ _FIGURE_GAP = 0.45
 
 
 @lru_cache(maxsize=4096)
-def is_figure(text: str) -> bool:
+def is_amount_cell(text: str) -> bool:
     """An amount, or the dash that stands for none."""
     if len(text) > 30:
         return False
@@ -60,14 +60,14 @@ def split_cells(row: Sequence[TextLine]) -> list[TextLine]:
     runs = [[words[0]]]
     for (last, word), following in zip(pairwise(words), [*words[2:], None], strict=False):
         gap = (word.left - last.right) / max(last.size, word.size)
-        if len(runs[-1]) == 1 and last.text in CURRENCIES and not last.text.isalpha() and is_figure(word.text):
+        if len(runs[-1]) == 1 and last.text in CURRENCIES and not last.text.isalpha() and is_amount_cell(word.text):
             is_apart = False
         elif gap > _CELL_GAP:
-            is_apart = not (word.text in _CLOSERS and gap < 2 and is_figure(last.text))
+            is_apart = not (word.text in _CLOSERS and gap < 2 and is_amount_cell(last.text))
         elif word.text in CURRENCIES and following and following.left - word.right > _CELL_GAP * word.size:
-            is_apart = is_figure(following.text)
+            is_apart = is_amount_cell(following.text)
         else:
-            is_apart = gap > _FIGURE_GAP and is_figure(joined(runs[-1]).text) and _starts_figure(word.text)
+            is_apart = gap > _FIGURE_GAP and is_amount_cell(joined(runs[-1]).text) and _starts_figure(word.text)
         if is_apart:
             runs.append([])
         runs[-1].append(word)
@@ -90,7 +90,9 @@ def with_wrapped_rows_joined(rows: list[Cells], label_limit: float, rules: Seque
     whole = rows[:1]
     for (above, row), step, is_ruled in zip(pairwise(rows), steps, ruled, strict=True):
         size = next(filter(None, row)).size
-        clash = any(a and b and is_figure(a.text) and is_figure(b.text) for a, b in zip(whole[-1], row, strict=True))
+        clash = any(
+            a and b and is_amount_cell(a.text) and is_amount_cell(b.text) for a, b in zip(whole[-1], row, strict=True)
+        )
         is_tight = step < 0.8 * size or (
             step < 1.3 * size and sum(s > step + 0.3 * size for s in steps) > len(steps) / 3
         )
@@ -106,7 +108,7 @@ def reads_as_table(grid: Sequence[Sequence[SpanningCell]]) -> bool:
     """Not the labels of a chart, which are few and far between, nor the pieces of a formula."""
     rows = [row for row in grid if any(cell.text for cell in row[1:])]
     texts = [cell.text for row in rows for cell in row if cell.text]
-    words = [text for text in texts if not is_figure(text)]
+    words = [text for text in texts if not is_amount_cell(text)]
     worded = sum(bool(_WORD.search(text)) for text in words)
     is_filled = len(texts) > 0.35 * sum(map(len, rows))
     return (
@@ -151,9 +153,9 @@ def _top(row: Cells) -> float:
 
 def _continues(so_far: Cells, above: Cells, row: Cells, label_limit: float, is_tight: bool) -> bool:
     label, before = row[0], above[0]
-    has_figures = any(cell and is_figure(cell.text) for cell in row[1:])
+    has_figures = any(cell and is_amount_cell(cell.text) for cell in row[1:])
     if label is None:
-        had_figures = any(cell and is_figure(cell.text) for cell in so_far[1:])
+        had_figures = any(cell and is_amount_cell(cell.text) for cell in so_far[1:])
         starts_item = LIST_ITEM.match(next(filter(None, row)).text) and had_figures
         return not (has_figures and had_figures) and not starts_item
     if so_far[0] is None or so_far[0].text.endswith(":") or label.bold != so_far[0].bold:
@@ -168,13 +170,13 @@ def _continues(so_far: Cells, above: Cells, row: Cells, label_limit: float, is_t
 
 
 def _starts_figure(text: str) -> bool:
-    return (text in CURRENCIES and not text.isalpha()) or (is_figure(text) and any(map(str.isdigit, text)))
+    return (text in CURRENCIES and not text.isalpha()) or (is_amount_cell(text) and any(map(str.isdigit, text)))
 
 
 def _cell(words: list[TextLine]) -> TextLine:
     cell = joined(words)
     text = _LEADER.sub("", cell.text).strip() or cell.text
-    if len(words) > 1 and words[0].text in CURRENCIES and not words[0].text.isalpha() and is_figure(words[1].text):
+    if len(words) > 1 and words[0].text in CURRENCIES and not words[0].text.isalpha() and is_amount_cell(words[1].text):
         # Columns are told by their digits: the sign may stand under a long label, or beside the column before.
         cell, text = replace(cell, left=words[1].left), text.replace(" ", "", 1)
     return replace(cell, text=re.sub(r"(?<=[\d)]) (?=[%)]+$)", "", text))

@@ -14,7 +14,7 @@ from retrieval.ingest.readers.pdf_cells import (
     Cells,
     grid_cell,
     indents,
-    is_figure,
+    is_amount_cell,
     level_rows,
     reads_as_table,
     split_cells,
@@ -121,7 +121,7 @@ def _is_table(boxes: list[_Box]) -> bool:
     if len(beside) < 2 or len(filled) < len(boxes) / 4:
         return False
     lines = [line for box in filled for line in box.lines]
-    crowded = sum(sum(is_figure(part.text) for part in join_words(line.words)) > 1 for line in lines)
+    crowded = sum(sum(is_amount_cell(part.text) for part in join_words(line.words)) > 1 for line in lines)
     prose = (
         sum(len(line.text) for line in box.lines)
         for box in filled
@@ -153,7 +153,7 @@ def _inner_rows(band: list[_Box], xs: list[float]) -> list[Cells]:
     """Several figures beneath each other in one box are several rows. A lone text between them holds for all."""
     whole: Cells = [stacked(box.lines) if box.lines else None for box in band]
     columns = [box.lines for box in band if box.rows == 1 and len(box.lines) > 1]
-    figures = [lines for lines in columns if sum(is_figure(line.text) for line in lines) > max(1, len(lines) / 2)]
+    figures = [lines for lines in columns if sum(is_amount_cell(line.text) for line in lines) > max(1, len(lines) / 2)]
     # A figure with another in brackets beneath it, such as its error, is one value.
     figures = [lines for lines in figures if len(lines) > 2 or not lines[1].text.startswith("(")]
     if not figures or len(columns) < 2:

@@ -17,7 +17,7 @@ from retrieval.ingest.readers.pdf_cells import (
     Cells,
     grid_cell,
     indents,
-    is_figure,
+    is_amount_cell,
     is_year,
     level_rows,
     reads_as_table,
@@ -135,18 +135,18 @@ class _TableFinder:
         """The body ends before prose, or before the headers of the next table."""
         rows, end, at = self._rows, first + 1, first + 1
         columns = _columns([rows[first]])
-        figures = _columns([[cell for cell in rows[first][1:] if is_figure(cell.text)]])
+        figures = _columns([[cell for cell in rows[first][1:] if is_amount_cell(cell.text)]])
         while self._follows(at - 1, at, _WIDEST_ROW_STEP) and at - end < _MAX_ROWS_WITHOUT_FIGURES:
             row, label = rows[at], rows[at][0]
             over = [cell for cell in row if any(figure.overlap(cell) > 0 for figure in figures)]
-            if _has_figures(row) or all(is_figure(cell.text) and not is_year(cell.text) for cell in over or row):
+            if _has_figures(row) or all(is_amount_cell(cell.text) and not is_year(cell.text) for cell in over or row):
                 if _crossings(row[1:], columns[1:]) or (
                     label.left < columns[0].right and label.right > figures[-1].right
                 ):
                     break
                 end = at + 1
                 columns = _columns([row], known=columns)
-                figures = _columns([[cell for cell in row[1:] if is_figure(cell.text)]], known=figures)
+                figures = _columns([[cell for cell in row[1:] if is_amount_cell(cell.text)]], known=figures)
             elif _has_cells(row) and columns[0].overlap(label) > 0 and not _crossings(row, columns):
                 is_header = (label.bold and row[-1].bold) or sum(bool(find_dates(cell.text)) for cell in over) > 1
                 is_like_last = at == end and rows[end - 1][0].bold == label.bold and _has_years(rows[end - 1])
@@ -256,7 +256,7 @@ def _has_cells(row: _Row) -> bool:
         or LIST_ITEM.fullmatch(row[0].text + " ")
         or re.fullmatch(r"[\d.]{1,6}|\[\d+\]", row[0].text)
     )
-    return len(row) > 1 and not (is_item and not is_figure(row[1].text))
+    return len(row) > 1 and not (is_item and not is_amount_cell(row[1].text))
 
 
 def _is_form(row: _Row) -> bool:
@@ -267,7 +267,7 @@ def _is_form(row: _Row) -> bool:
 def _is_contents(head: list[_Row], body: list[_Row]) -> bool:
     """Titles with page numbers that only grow. As a table, they would give page numbers for figures."""
     rows = list(filter(_has_figures, body))
-    if any(not row[-1].text.isdecimal() or any(is_figure(cell.text) for cell in row[1:-1]) for row in rows):
+    if any(not row[-1].text.isdecimal() or any(is_amount_cell(cell.text) for cell in row[1:-1]) for row in rows):
         return False
     pages = [int(row[-1].text) for row in rows]
     is_headed = head and len(head[-1]) > 1 and head[-1][-1].text.lower() != "page"
@@ -275,7 +275,7 @@ def _is_contents(head: list[_Row], body: list[_Row]) -> bool:
 
 
 def _has_figures(row: _Row) -> bool:
-    return any(is_figure(cell.text) and not is_year(cell.text) for cell in row[1:]) and not _is_dated_header(row)
+    return any(is_amount_cell(cell.text) and not is_year(cell.text) for cell in row[1:]) and not _is_dated_header(row)
 
 
 def _is_dated_header(row: _Row) -> bool:
@@ -392,7 +392,7 @@ def _placed(row: _Row, columns: list[Extent]) -> Cells:
         at = max(range(len(columns)), key=lambda at: columns[at].overlap(cell))
         if (
             len(row) == 1
-            and not is_figure(cell.text)
+            and not is_amount_cell(cell.text)
             and (
                 columns[0].overlap(cell) > 0
                 or (len(columns) > 1 and cell.right < columns[1].left)

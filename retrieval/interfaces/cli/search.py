@@ -44,6 +44,8 @@ def search(query: str, as_json: bool, **flags: Any) -> None:
     warn([*result.notices, *emptied_notices(result.emptied_by)])
     if result.expansions:
         warn([f"Also searched for: {', '.join(result.expansions)}."])
+    if result.focus:
+        warn([f"Preferred the documents of {result.focus.label}."])
     if as_json:
         show_json([hit.model_dump(mode="json") for hit in result.hits])
     else:
@@ -121,7 +123,8 @@ def _show_result(result: "SearchResult") -> None:
         show(f"Chain: {''.join(steps)}\n")
     for rank, hit in enumerate(result.hits, 1):
         text = " … ".join(snippet.text for snippet in hit.snippets)
-        show(f"{rank}. [{hit.score:.2f}] {hit.citation.text}\n{textwrap.indent(textwrap.fill(text, _WIDTH), '   ')}\n")
+        lines = [textwrap.fill(text, _WIDTH), *(f"Also in {cited.text}" for cited in hit.also_in)]
+        show(f"{rank}. [{hit.score:.2f}] {hit.citation.text}\n{textwrap.indent('\n'.join(lines), '   ')}\n")
 
 
 COMMANDS = (search, run, analyse, synonyms)
