@@ -40,6 +40,10 @@ def ollama(tmp_path_factory):
     env = {"HOME": str(folder), "OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_MODELS": str(folder / "models")}
     with serving(["ollama", "serve"], port, folder, env | {"OLLAMA_NO_CLOUD": "1"}):
         subprocess.run(["ollama", "create", "tiny"], cwd=folder, env=os.environ | env, check=True, capture_output=True)
+        greeting = {"model": "tiny", "prompt": "Hello", "stream": False, "options": {"num_predict": 1}}
+        tried = httpx2.post(f"http://127.0.0.1:{port}/api/generate", json=greeting, trust_env=False, timeout=300)
+        if tried.is_error:
+            pytest.skip(f"This Ollama cannot run a model at all: {tried.text}")
         shown = httpx2.post(f"http://127.0.0.1:{port}/api/show", json={"model": "tiny"}, trust_env=False).json()
         yield port, next(line[5:] for line in shown["modelfile"].splitlines() if line.startswith("FROM "))
         subprocess.run(["ollama", "stop", "tiny"], env=os.environ | env, capture_output=True)

@@ -6,7 +6,8 @@ from retrieval.errors import ProviderError
 from retrieval.providers.parser import fetch
 from retrieval.settings import Settings
 from retrieval.workbench import Workbench
-from tests.support import command, write_book
+from tests.support import write_book
+from tests.upkeep.checks import command
 
 
 def test_a_folder_is_used_as_it_is(tmp_path):
