@@ -72,6 +72,11 @@ def test_a_former_name_is_the_same_entity(text, names):
     assert names in [{mention.name, *mention.aliases} for mention in extracted(text).mentions]
 
 
+def test_a_defined_party_is_not_the_name_that_happens_to_stand_before_it():
+    found = extracted("The holder named in the Lease Deed is referred to as the “Tenant.” The Tenant pays the rent.")
+    assert "Tenant" not in by_name(found)["Lease Deed"].aliases
+
+
 def test_his_wife_is_the_wife_of_the_man_just_named():
     found = extracted("Ida Marsh was the daughter of Tom Marsh and his wife Ann Tolliver.")
     assert {(r.source, r.type, r.target) for r in found.relations if r.type in ("child of", "married to")} == {

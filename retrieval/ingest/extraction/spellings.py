@@ -93,6 +93,9 @@ class Spellings:
                 is_bracketed = re.fullmatch(r"\s*\(\s*(?:\w+ ?: )?", between) and re.match(r"\s*[);]", after)
                 ends_there = re.match(r"\s*[\"”]?\s*(?:[,;.()]|or |is |was |on \d|on \w+ \d)", after)
                 is_called = ends_there and (_ALSO_CALLED.fullmatch(between) or (opens and _OR.fullmatch(between)))
+                # In "The holder named in the Deed is called the Tenant", the Deed is not.
+                if re.match(r"\s*(?:is|was) ", between):
+                    is_called = is_called and any(w.unit is name and w.dep in SUBJECTS for w in sentence.words)
                 is_alike = " " in other.key and other.key.split()[-2:] == name.key.split()[-2:]
                 if is_called or (is_bracketed and (is_short or is_alike or (opens and " " in other.key))):
                     is_subject = subject is not None and other.key == subject.key

@@ -62,6 +62,13 @@ def find_statements(sentence: Sentence, usage: Usage) -> list[Statement]:
     return [each for each in (*found, *reader.ownerships) if each.source.key != each.target.key]
 
 
+def _is_a_plural_noun(sentence: Sentence, verb: Word) -> bool:
+    """The parser takes the last word of "in all material respects" for a verb."""
+    link, count, modifier = (sentence.at(verb.index - back) for back in (3, 2, 1))
+    is_counted = link.tag == "IN" and count.lower in ("all", "many", "several")
+    return verb.tag == "VBZ" and verb.lower not in (*BE, "has") and is_counted and modifier.tag in ("JJ", "NN")
+
+
 def _as_reported(claim: Statement) -> Statement:
     return replace(claim, phrase=f"reportedly {claim.phrase}", type=REPORTED, confidence=_REPORTED_CONFIDENCE)
 
@@ -75,7 +82,7 @@ class _Reader:
     def of_verbs(self) -> Iterator[Statement]:
         sentence, usage = self._sentence, self._usage
         for verb in sentence.words:
-            if not (verb.tag.startswith("VB") and verb.children):
+            if not (verb.tag.startswith("VB") and verb.children) or _is_a_plural_noun(sentence, verb):
                 continue
             if is_asserted(sentence, verb, usage):
                 yield from self._of_verb(verb)
