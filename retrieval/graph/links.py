@@ -86,9 +86,12 @@ def _by_shared_sentence(graph: WeightedGraph, start: int, end: int) -> Arcs:
     ones, others = (graph.neighbourhood((), [node])[1]["there"] for node in (start, end))
     both = np.intersect1d(ones, others)
     candidates = [*adjacency.named(both[:_PASSAGES_SEARCHED]), *keyword_search(search, words, _PASSAGES_SEARCHED)]
-    passages = search.tables.passages.get(candidates).values()
-    sharing = adjacency.numbered(passage.id for passage in passages if shared_sentence(passage.content, *names))
-    return graph.by_passage(start, np.full(len(sharing), end), sharing)
+    passages = search.tables.passages.get(candidates)
+    arcs = graph.by_passage(start, np.full(len(passages), end), adjacency.numbered(passages))
+    for at in np.argsort(arcs["cost"], kind="stable").tolist():
+        if shared_sentence(passages[adjacency.ids[arcs["passage"][at]]].content, *names):
+            return arcs[at : at + 1]
+    return arcs[:0]
 
 
 def _by_section(graph: WeightedGraph, node: int) -> Arcs:

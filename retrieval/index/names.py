@@ -82,11 +82,13 @@ def longest_spans(spans: list[NameSpan]) -> list[NameSpan]:
 
 def places_of(text: str, spellings: Iterable[str]) -> list[tuple[int, int]]:
     """Where the text has the longest of these spellings that it has at all, in any case or number."""
-    keys, places = _word_keys(text)
+    keys = _word_keys(text)
     for wanted in _spelled_keys(tuple(spellings)):
         firsts = (at for at, key in enumerate(keys) if key == wanted[0]) if wanted[0] in keys else ()
         if starts := [at for at in firsts if keys[at : at + len(wanted)] == wanted]:
-            return [(places[at][0], places[at + len(wanted) - 1][1]) for at in starts]
+            words = list(_WORD.finditer(text))
+            ends = ((words[at], words[at + len(wanted) - 1]) for at in starts)
+            return [(first.start(), last.end() - 2 * last[0].endswith(("'s", "’s"))) for first, last in ends]
     return []
 
 
@@ -104,16 +106,12 @@ def shared_sentence(text: str, one: Sequence[str], other: Sequence[str]) -> str:
 @lru_cache(maxsize=2_000)
 def _spelled_keys(spellings: tuple[str, ...]) -> list[list[str]]:
     """The longest first."""
-    return sorted(filter(None, (_word_keys(without_qualifier(name))[0] for name in spellings)), key=len, reverse=True)
+    return sorted(filter(None, (_word_keys(without_qualifier(name)) for name in spellings)), key=len, reverse=True)
 
 
 @lru_cache(maxsize=2_000)
-def _word_keys(text: str) -> tuple[list[str], list[tuple[int, int]]]:
-    words = list(_WORD.finditer(text))
-    ends = (word.end() - 2 * word[0].endswith(("'s", "’s")) for word in words)
-    return [entity_key(word[0]).lower() for word in words], list(
-        zip((word.start() for word in words), ends, strict=True)
-    )
+def _word_keys(text: str) -> list[str]:
+    return list(map(str.lower, map(entity_key, _WORD.findall(text))))
 
 
 def _is_name(text: str, start: int, end: int, stored_as_name: bool) -> bool:

@@ -15,8 +15,9 @@ Span = tuple[int, int]
 
 
 def matches(text: str, weights: Mapping[str, float]) -> list[Token]:
-    spelled = sorted([*tokens(text), *spellings(text)], key=lambda token: token.start)
-    found = [token for token in spelled if token.term in weights and not token.is_stop_word]
+    has_digits = any(map(str.isdigit, "".join(weights)))
+    spelled = (*tokens(text), *spellings(text, with_values=has_digits))
+    found = sorted((t for t in spelled if t.term in weights and not t.is_stop_word), key=lambda token: token.start)
     # A Chinese query's single characters are everywhere; its pairs are the words.
     paired = {character for term in weights if len(term) == 2 and _is_unspaced(term) for character in term}
     return [token for token in found if token.term not in paired]

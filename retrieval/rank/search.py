@@ -3,6 +3,7 @@
 import time
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 from retrieval.index.context import SearchContext
@@ -98,7 +99,12 @@ def _sameness(passage: Passage, options: SearchOptions) -> Hashable:
     """What makes two hits repeats. Records with ids of their own stay apart, as they are judged apart."""
     if passage.external_id is not None:
         return passage.document_id, options.one_per_document or passage.content
-    return " ".join(passage.content.split())
+    return _without_layout(passage.content)
+
+
+@lru_cache(maxsize=2_000)
+def _without_layout(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _with_repeats(

@@ -17,7 +17,7 @@ def _by_length(value: object) -> int:
 
 class _Entry(NamedTuple):
     value: Any
-    # Asked again each time, as some values grow while they are held.
+    # Asked again after each use, as some values grow while they are held.
     size: Callable[[Any], int]
 
 
@@ -27,6 +27,8 @@ class Cache:
     def __init__(self, budget: int = BUDGET_BYTES) -> None:
         self._budget = budget
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._sizes: dict[Hashable, int] = {}
+        self._used: set[Hashable] = set()
         self._lock, self._loading = threading.Lock(), threading.RLock()
 
     def held(self, name: Hashable) -> Any:
@@ -35,15 +37,18 @@ class Cache:
             if name not in self._entries:
                 return None
             self._entries.move_to_end(name)
+            self._used.add(name)
             return self._entries[name].value
 
     def put[T](self, name: Hashable, value: T, size: Callable[[T], int] = _by_length) -> None:
         with self._lock:
             self._entries[name] = _Entry(value, size)
-            total = sum(entry.size(entry.value) for entry in self._entries.values())
+            used = {key: self._entries[key] for key in (*self._used, name) if key in self._entries}
+            self._sizes |= {key: entry.size(entry.value) for key, entry in used.items()}
+            # What has just been put may be filled next.
+            self._used, total = {name}, sum(self._sizes.values())
             while total > self._budget and len(self._entries) > 1:
-                _, oldest = self._entries.popitem(last=False)
-                total -= oldest.size(oldest.value)
+                total -= self._sizes.pop(self._entries.popitem(last=False)[0])
 
     def get[T](self, name: Hashable, load: Callable[[], T], size: Callable[[T], int] = _by_length) -> T:
         if (value := self.held(name)) is None:

@@ -21,9 +21,9 @@ _PART_WEIGHT = 0.3
 _COMPOUND_WEIGHT = 0.5
 
 
-def spellings(text: str) -> list[Token]:
+def spellings(text: str, *, with_values: bool = True) -> list[Token]:
     """ "2024-03-05" and "2024-03" for "5 March 2024", "1250000" for "1,250,000", "email" for "e-mail"."""
-    return [*_values(text, with_months=True), *_compounds(text)]
+    return [*(_values(text, with_months=True) if with_values else ()), *_compounds(text)]
 
 
 def indexed_terms(text: str) -> list[str]:

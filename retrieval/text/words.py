@@ -31,6 +31,7 @@ _RAISED = "⁰¹²³⁴-⁹"
 # C++ and C# are not C.
 _SIGNED_LETTER = r"[A-Za-z](?:\+\+|#)(?![A-Za-z+#])"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|{_SIGNED_LETTER}|(?:[^\W_{_UNSPACED}{_RAISED}]|[{_MARKS}])+|[{_RAISED}]+")
+_BEYOND_ASCII_WORDS = re.compile(r"[^\x00-\x7f\xa0‐-―‘-‟•…]")
 _ASCII_WORD = re.compile(f"{_SIGNED_LETTER}|[A-Za-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
 # These letters have no decomposition, yet people type them bare.
@@ -70,7 +71,8 @@ def tokens(text: str) -> Iterator[Token]:
 
 def terms(text: str) -> list[str]:
     """The terms that say something, in order."""
-    if text.isascii():
+    # Typeset quotes and dashes are in most English text, and need not take the slow way.
+    if text.isascii() or not _BEYOND_ASCII_WORDS.search(text):
         return [term for term, is_stop_word in map(_term, _ASCII_WORD.findall(text)) if not is_stop_word]
     return [token.term for token in tokens(text) if not token.is_stop_word]
 
