@@ -43,6 +43,7 @@ _ASIDE = re.compile(r" ?\(|;")
 _BEFORE_A_NAME = re.compile(r"(?:[a-z-]+ ){1,4}(?=[^\W\d_a-z])")
 # How a report speaks of its own subject, which is what the question names.
 _ITSELF = re.compile(r"(?:[Tt]he )?Company\b(?!’s|'s)|[Ww]e\b")
+_OWNING = re.compile(r"\b(?:his|her|its|their|my|our|we|company|ha[sd])\b", re.I)
 _BETWEEN_ITEMS = re.compile(r"[,;] (?:and |or )?| and | or ")
 _NOUN_BEFORE = re.compile(r"(\w+),? $")
 _MAKERS = frozenset(terms("performer singer artist author"))
@@ -229,12 +230,22 @@ class PassageReading:
             return -_CONTRADICTED
         if self._asked and self._asked.is_missing_from(sentence):
             return -_UNSUPPORTED
+        if not self._asked and self._lacks_its_owner(sentence):
+            return -_UNSUPPORTED
         if not self._asked or self._kind != "person":
             return 0.0
         stated = (other for other, fit, _ in self._relations if fit > 0)
         if any(self._genders.get(other) in (None, self._gender) for other in stated):
             return -_SUPPORTED
         return _SUPPORTED
+
+    def _lacks_its_owner(self, sentence: str) -> bool:
+        """Asked for "Anna's cat", the reader takes any cat in a passage that has Anna."""
+        step = self._step
+        owners = [step.text[a:b] for a, b in step.name_places if step.text.startswith(("'s ", "’s "), b)]
+        if not owners or step.title_likeness(label_of(self._passage)) or _OWNING.search(sentence):
+            return False
+        return set(terms(" ".join(owners))).isdisjoint(terms(sentence))
 
     def _places(self, sentence: str) -> Places:
         return {id_: places_of(sentence, (row.name, *row.aliases)) for id_, row in self._entities.items()}

@@ -1,6 +1,7 @@
 """The links between two given entities, wherever in the graph they run.
 
-A link is the sentence that states it, else the section about one that speaks of the other, else a specific bridge.
+A link is the sentence that states it, else the section about one that speaks of the other, else a worded chain, else
+neighbouring sentences, else a specific bridge.
 """
 
 from collections.abc import Callable
@@ -14,10 +15,11 @@ from retrieval.arrays import Mask
 from retrieval.graph import weights
 from retrieval.graph.arcs import BY_PASSAGE, UNWORDED, Arcs, Pairs, joined, pair_key, where
 from retrieval.graph.weighted import WeightedGraph
-from retrieval.index.names import shared_sentence
+from retrieval.index.names import as_called_in, shared_sentences
 from retrieval.index.passages import keyword_search
 from retrieval.text.words import terms
 
+NEIGHBOURING_SENTENCES = 3
 _MAX_HOPS = 8
 # Beyond this, a chain of specific bridges says no more than a short one through a vague word.
 _MAX_SPECIFIC_HOPS = 4
@@ -45,19 +47,20 @@ def find_links(graph: WeightedGraph, start: int, end: int, count: int) -> list[A
     """The best link, then runners-up that rest on sentences of their own."""
     near = [graph.relations_of([node]) for node in (start, end)]
     direct = where(near[0], near[0]["there"] == end)
+    together = direct if len(direct) else _by_passages_of_both(graph, start, end)
     if not len(direct):
-        direct = _by_shared_sentence(graph, start, end)
+        direct = _first_sharing(graph, together, 1)
     near = [joined([arcs, _by_section(graph, node)]) for arcs, node in zip(near, (start, end), strict=True)]
     if not len(direct):
         direct = where(near[0], near[0]["there"] == end)
-    routes = [ArcPath([start, end], Pairs([direct]).along([start, end]))] if len(direct) else []
     ends, vague = (start, end), weights.VAGUE_BRIDGE
     worded = _between(graph, ends, near, lambda arcs: (arcs["type"] > UNWORDED) & _bridges(graph, arcs, vague), 4)
     specific = _between(graph, ends, near, lambda arcs: _bridges(graph, arcs, vague), 3)
-    candidates = [
-        *(ArcPath(path, worded.along(path)) for path in worded.costs().cheapest(*ends, count) if len(path) <= 5),
-        *_within_three_hops(specific, ends, count),
-    ]
+    candidates = [ArcPath(path, worded.along(path)) for path in worded.costs().cheapest(*ends, count) if len(path) <= 5]
+    if not len(direct) and not any(len(route.hops) == 2 for route in candidates):
+        direct = _first_sharing(graph, together, NEIGHBOURING_SENTENCES)
+    routes = [ArcPath([start, end], Pairs([direct]).along([start, end]))] if len(direct) else []
+    candidates += _within_three_hops(specific, ends, count)
     for most_cost, most_hops in ((vague, _MAX_SPECIFIC_HOPS), (weights.NO_BRIDGE, _MAX_HOPS)):
         if not routes and not candidates:
             far = _between(graph, ends, near, partial(_bridges, graph, most_cost=most_cost), most_hops)
@@ -77,19 +80,26 @@ def _within_three_hops(around: Pairs, ends: tuple[int, int], count: int) -> list
     return [ArcPath(path, around.along(path)) for path in paths]
 
 
-def _by_shared_sentence(graph: WeightedGraph, start: int, end: int) -> Arcs:
-    """The extractor links only a few of a sentence's entities, and none that stands inside a longer name."""
+def _by_passages_of_both(graph: WeightedGraph, start: int, end: int) -> Arcs:
+    """Through the passages that mention the two or have their words, the cheapest first."""
     search, adjacency = graph.search, graph.adjacency
     rows = search.tables.entities.get(adjacency.named([start, end]), search.scope.passages)
-    names = [(row.name, *row.aliases) for row in rows.values()]
     words = search.tables.passages.idf(terms(" ".join(row.name for row in rows.values())))
     ones, others = (graph.neighbourhood((), [node])[1]["there"] for node in (start, end))
-    both = np.intersect1d(ones, others)
-    candidates = [*adjacency.named(both[:_PASSAGES_SEARCHED]), *keyword_search(search, words, _PASSAGES_SEARCHED)]
-    passages = search.tables.passages.get(candidates)
-    arcs = graph.by_passage(start, np.full(len(passages), end), adjacency.numbered(passages))
-    for at in np.argsort(arcs["cost"], kind="stable").tolist():
-        if shared_sentence(passages[adjacency.ids[arcs["passage"][at]]].content, *names):
+    matching = adjacency.numbered(keyword_search(search, words, _PASSAGES_SEARCHED))
+    passages = np.union1d(np.intersect1d(ones, others)[:_PASSAGES_SEARCHED], matching)
+    arcs = graph.by_passage(start, np.full(len(passages), end), passages)
+    return arcs.take(np.argsort(arcs["cost"], kind="stable"))
+
+
+def _first_sharing(graph: WeightedGraph, arcs: Arcs, sentences: int) -> Arcs:
+    """The extractor links only a few of a sentence's entities, and none that stands inside a longer name."""
+    tables, named = graph.search.tables, graph.adjacency.named
+    rows = tables.entities.get(named([*arcs["here"][:1], *arcs["there"][:1]]), graph.search.scope.passages).values()
+    for at, passage in enumerate(tables.passages.get(named(arcs["passage"])).values()):
+        document = tables.documents.all()[passage.document_id]
+        one, other = (as_called_in(document, (row.name, *row.aliases)) for row in rows)
+        if shared_sentences(passage.content, one, other, sentences):
             return arcs[at : at + 1]
     return arcs[:0]
 

@@ -11,14 +11,15 @@ import numpy as np
 from retrieval.graph import weights
 from retrieval.graph.arcs import BY_PASSAGE, Arcs, pair_key, relation_ids, where
 from retrieval.graph.facts import UNANSWERED, Doubt, hop_doubts, make_fact
-from retrieval.graph.links import ArcPath
+from retrieval.graph.links import NEIGHBOURING_SENTENCES, ArcPath
 from retrieval.graph.paths import Way
 from retrieval.graph.seeds import Starts
 from retrieval.graph.subgraph import SubGraph
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.descriptions import describe_entities, describe_relations
-from retrieval.index.names import places_of, shared_sentence
+from retrieval.index.names import as_called_in, places_of, shared_sentences
 from retrieval.records.base import assembled, stable_id
+from retrieval.records.documents import Citation
 from retrieval.records.extraction import CO_OCCURRENCE
 from retrieval.records.graph import (
     Edge,
@@ -149,8 +150,12 @@ class Tracer:
     def _hop(self, here: str, there: str, edges: Sequence[Edge]) -> Hop:
         best, ends = edges[0], self._described([here, there])
         meant = [[r.words for r in best.referents if r.name in names] for names in map(self._spellings, ends)]
-        spellings = zip(map(self._spellings, ends), meant, strict=True)
-        marks = (places_of(best.description, names) or places_of(best.description, words) for names, words in spellings)
+        marks = (
+            places_of(best.description, self._spellings(id_))
+            or places_of(best.description, words)
+            or places_of(best.description, self._called(id_, best.citation), loosely=True)
+            for id_, words in zip(ends, meant, strict=True)
+        )
         marked = tuple(sorted(places[0] for places in marks if places))
         return Hop(
             from_id=here,
@@ -166,7 +171,8 @@ class Tracer:
 
     def _hop_by_passage(self, here: str, there: str, passage_id: str, similarity: float, sentence: str = "") -> Hop:
         passage = self._tables.passages.get([passage_id])[passage_id]
-        if not (sentence := sentence or shared_sentence(passage.content, *map(self._spellings, (here, there)))):
+        one, other = (self._called(id_, passage.citation) for id_ in (here, there))
+        if not (sentence := sentence or shared_sentences(passage.content, one, other, NEIGHBOURING_SENTENCES)):
             mentions, said = self._graph.mentions_of([passage_id]), self._tables.mentions.sentences(passage_id)
             about = self._adjacency.named(mentions["there"][mentions["about"]])
             sentence = _read_on(said.get(here if there in about else there, ""), passage.content)
@@ -182,7 +188,8 @@ class Tracer:
             similarity=similarity,
             weight=0.0,
         )
-        return self._hop(here, there, [edge])
+        hop = self._hop(here, there, [edge])
+        return hop if shared_sentences(sentence, one, other) else hop.model_copy(update={"basis": "section"})
 
     def _beside(self, steps: Sequence[Hop], doubts: Sequence[Doubt]) -> Sequence[Doubt]:
         """A fact was asked for and not found. A path is then only a lead if one sentence has most of the question."""
@@ -211,6 +218,9 @@ class Tracer:
     def _spellings(self, entity_id: str) -> tuple[str, ...]:
         fields = self._described([entity_id])[entity_id]
         return fields["name"], *fields["aliases"]
+
+    def _called(self, entity_id: str, citation: Citation) -> tuple[str, ...]:
+        return as_called_in(self._tables.documents.all()[citation.document_id], self._spellings(entity_id))
 
     def _described(self, ids: Iterable[str]) -> dict[str, dict[str, Any]]:
         known, answers, ids = self._entities, self._answers, list(ids)

@@ -6,13 +6,18 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from retrieval.records.documents import Document
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.mentions import resolve
 from retrieval.text.keys import entity_key, is_filler, without_qualifier
-from retrieval.text.sentences import sentences
+from retrieval.text.sentences import sentence_spans
+from retrieval.text.subjects import short_name
 from retrieval.text.words import STOP_WORDS
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*[+#]*")
+_BREAK = re.compile(r"[^\w -]")
+_OWNED = re.compile(r"(.+?)['’]s? (.+)")
+_ITSELF = ("the Company", "we", "our")
 _LONGEST_NAME = 14
 
 
@@ -80,27 +85,55 @@ def longest_spans(spans: list[NameSpan]) -> list[NameSpan]:
     return [span for index, span in enumerate(in_order) if all(span.entity_id != s.entity_id for s in in_order[:index])]
 
 
-def places_of(text: str, spellings: Iterable[str]) -> list[tuple[int, int]]:
-    """Where the text has the longest of these spellings that it has at all, in any case or number."""
+def places_of(text: str, spellings: Iterable[str], *, loosely: bool = False) -> list[tuple[int, int]]:
+    """Where the text has the longest of these spellings that it has at all, in any case or number.
+
+    `loosely` lets one more word stand inside: "foreign currency exchange" has "foreign exchange".
+    """
     keys = _word_keys(text)
     for wanted in _spelled_keys(tuple(spellings)):
-        firsts = (at for at, key in enumerate(keys) if key == wanted[0]) if wanted[0] in keys else ()
-        if starts := [at for at in firsts if keys[at : at + len(wanted)] == wanted]:
-            words = list(_WORD.finditer(text))
-            ends = ((words[at], words[at + len(wanted) - 1]) for at in starts)
-            return [(first.start(), last.end() - 2 * last[0].endswith(("'s", "’s"))) for first, last in ends]
+        firsts = [at for at, key in enumerate(keys) if key == wanted[0]] if wanted[0] in keys else []
+        runs = [(at, at + len(wanted)) for at in firsts if keys[at : at + len(wanted)] == wanted]
+        if loosely and not runs:
+            runs = [(at, at + len(wanted) + 1) for at in firsts if _is_widened(keys[at : at + len(wanted) + 1], wanted)]
+        words = list(_WORD.finditer(text)) if runs else []
+        places = [
+            (words[at].start(), words[end - 1].end() - 2 * words[end - 1][0].endswith(("'s", "’s")))
+            for at, end in runs
+            if end - at == len(wanted) or not _BREAK.search(text, words[at].end(), words[end - 1].start())
+        ]
+        if places:
+            return places
     return []
 
 
-def shared_sentence(text: str, one: Sequence[str], other: Sequence[str]) -> str:
-    """The shortest sentence that has a spelling of each, apart from one another. Empty if there is none."""
+def as_called_in(document: Document, spellings: Sequence[str]) -> tuple[str, ...]:
+    """These spellings and more, as a report calls its subject "the Company", and "Acme's revenue" just "revenue"."""
+    subject = entity_key(short_name(document.subject))
+    if subject and subject in map(entity_key, spellings):
+        return *spellings, *_ITSELF
+    owned = filter(None, map(_OWNED.fullmatch, spellings if subject else ()))
+    return *spellings, *(match[2] for match in owned if entity_key(short_name(match[1])) == subject)
 
-    def has_both(sentence: str) -> bool:
-        return any(b <= c or d <= a for a, b in places_of(sentence, one) for c, d in places_of(sentence, other))
 
-    if not (places_of(text, one) and places_of(text, other)):
-        return ""
-    return min(filter(has_both, sentences(text)), key=len, default="")
+def shared_sentences(text: str, one: Sequence[str], other: Sequence[str], most: int = 1) -> str:
+    """The shortest stretch of up to `most` sentences that has a spelling of each, apart. Empty if there is none."""
+
+    def has_both(stretch: str) -> bool:
+        ones, others = (places_of(stretch, spellings, loosely=True) for spellings in (one, other))
+        return any(b <= c or d <= a for a, b in ones for c, d in others)
+
+    spans = sentence_spans(text) if has_both(text) else []
+    for count in range(most):
+        stretches = (text[start:end] for (start, _), (_, end) in zip(spans, spans[count:], strict=False))
+        if found := min(filter(has_both, stretches), key=len, default=""):
+            return found
+    return ""
+
+
+def _is_widened(keys: list[str], wanted: list[str]) -> bool:
+    inner = range(1, len(keys) - 1)
+    return any(keys[:at] + keys[at + 1 :] == wanted and keys[at] not in STOP_WORDS for at in inner)
 
 
 @lru_cache(maxsize=2_000)

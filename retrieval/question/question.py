@@ -24,6 +24,7 @@ _BEFORE_A_ROLE = re.compile(r"(?:['’]s(?: \w+)?|\b(?:which|what|how many|how m
 _WORD = r"(?:[a-z]?[^\W\d_a-z]|\d)[\w'’.&:!-]*(?<!['’]s)(?<!['’])"
 # Capitalised words with the small words and commas between them, and a closing note in brackets.
 _NAME = re.compile(rf"(?<= )[\"“']?{_WORD}(?:,? (?:(?:of|the|de|von|van|la|a|&) )*{_WORD})*[\"”]?(?: \([^()]*\))?")
+_NARROWING = re.compile(r" (?:in|of|with|from|on|at) (?:the )?")
 _NAME_SHARE = 0.6
 _MOSTLY = 0.5
 _ITS_SUBJECT = "the company"
@@ -107,7 +108,7 @@ class Question:
         sides = ([s for s in self.spans if s.end <= between[0]], [s for s in self.spans if s.start >= between[1]])
         if not all(sides):
             return None
-        one, other = (max(side, key=lambda s: sum(self.rarity.get(t, 0.0) for t in terms(s.text))) for side in sides)
+        one, other = map(self._most_telling, sides)
         return None if one.entity_id == other.entity_id else (one, other)
 
     @cached_property
@@ -229,6 +230,12 @@ class Question:
     def _spellings(self) -> dict[NameSpan, tuple[str, ...]]:
         rows = self.search.tables.entities.get((span.entity_id for span in self.named), self.search.scope.passages)
         return {span: (rows[span.entity_id].name, *rows[span.entity_id].aliases) for span in self.named}
+
+    def _most_telling(self, spans: list[NameSpan]) -> NameSpan:
+        """The rarest, though in "the war in Ruritania" the name, since the word alone could be any war."""
+        best = max(spans, key=lambda span: sum(self.rarity.get(term, 0.0) for term in terms(span.text)))
+        names = (s for s in longest_spans(spans) if s.is_name and _NARROWING.fullmatch(self.text, best.end, s.start))
+        return best if best.is_name or len(terms(best.text)) > 1 else next(names, best)
 
     def _has_name(self, name: str, held: set[str]) -> bool:
         """Most of it, and its rarest word: two sisters may share every other."""

@@ -92,7 +92,7 @@ class Spellings:
                 )
                 is_bracketed = re.fullmatch(r"\s*\(\s*(?:\w+ ?: )?", between) and re.match(r"\s*[);]", after)
                 ends_there = re.match(r"\s*[\"”]?\s*(?:[,;.()]|or |is |was |on \d|on \w+ \d)", after)
-                is_called = ends_there and (_ALSO_CALLED.fullmatch(between) or (opens and _OR.fullmatch(between)))
+                is_called = bool(ends_there and (_ALSO_CALLED.fullmatch(between) or (opens and _OR.fullmatch(between))))
                 # In "The holder named in the Deed is called the Tenant", the Deed is not.
                 if re.match(r"\s*(?:is|was) ", between):
                     is_called = is_called and any(w.unit is name and w.dep in SUBJECTS for w in sentence.words)
