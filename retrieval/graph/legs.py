@@ -231,7 +231,7 @@ class PassageReading:
         if self._asked and self._asked.is_missing_from(sentence):
             return -_UNSUPPORTED
         if not self._asked and self._lacks_its_owner(sentence):
-            return -_UNSUPPORTED
+            return -_CONTRADICTED
         if not self._asked or self._kind != "person":
             return 0.0
         stated = (other for other, fit, _ in self._relations if fit > 0)
