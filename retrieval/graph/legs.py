@@ -47,6 +47,9 @@ _OWNING = re.compile(r"\b(?:his|her|its|their|my|our|we|company|ha[sd])\b", re.I
 _BETWEEN_ITEMS = re.compile(r"[,;] (?:and |or )?| and | or ")
 _NOUN_BEFORE = re.compile(r"(\w+),? $")
 _MAKERS = frozenset(terms("performer singer artist author"))
+_NOT_DONE = re.compile(
+    r"(?:\b(?:[wc]ould have|might have|never|(?:failed|refused|declined) to|not)|n['’]t)(?: been| be)? (\w+)", re.I
+)
 _GOES_ON = re.compile(r",| (?:of|in|near|on|at|\()")
 
 type Places = dict[str, list[tuple[int, int]]]
@@ -222,7 +225,7 @@ class PassageReading:
     def _evidence(self, ends: Sequence[str], sentence: str) -> float:
         fits = {fit for other, fit, _ in self._relations if other in ends}
         genders = {self._genders.get(id_) for id_ in ends} - {None}
-        if genders - {self._gender}:
+        if genders - {self._gender} or _did_not_happen(self._step, sentence):
             return -_CONTRADICTED
         if ends and {other for other, fit, _ in self._relations if fit > 0}.issuperset(ends):
             return _CONFIRMED
@@ -249,6 +252,14 @@ class PassageReading:
 
     def _places(self, sentence: str) -> Places:
         return {id_: places_of(sentence, (row.name, *row.aliases)) for id_, row in self._entities.items()}
+
+
+def _did_not_happen(step: Question, sentence: str) -> bool:
+    """Asked what Acme bought, the reader takes what it "would have bought" or "never bought"."""
+    if _NOT_DONE.search(step.text) or "would" in step.text:
+        return False
+    undone = set(terms(" ".join(_NOT_DONE.findall(sentence)))) - set(terms(_NOT_DONE.sub(" ", sentence)))
+    return not undone.isdisjoint(terms(step.without_names))
 
 
 def _has_all_items(step: Question, sentence: str, words: str) -> bool:

@@ -19,6 +19,8 @@ _BREAK = re.compile(r"[^\w -]")
 _OWNED = re.compile(r"(.+?)['’]s? (.+)")
 _ITSELF = ("the Company", "we", "our")
 _LONGEST_NAME = 14
+_LONGEST_ACTION = 5
+_JOINING = frozenset(("and", "or", "but"))
 
 
 class NameSpan(NamedTuple):
@@ -88,7 +90,8 @@ def longest_spans(spans: list[NameSpan]) -> list[NameSpan]:
 def places_of(text: str, spellings: Iterable[str], *, loosely: bool = False) -> list[tuple[int, int]]:
     """Where the text has the longest of these spellings that it has at all, in any case or number.
 
-    `loosely` lets one more word stand inside: "foreign currency exchange" has "foreign exchange".
+    `loosely` lets one more word stand inside, as "foreign currency exchange" has "foreign exchange", or a few between
+    an action and its doer, as "consumers are now spending" has "consumer spending".
     """
     keys = _word_keys(text)
     for wanted in _spelled_keys(tuple(spellings)):
@@ -96,6 +99,9 @@ def places_of(text: str, spellings: Iterable[str], *, loosely: bool = False) -> 
         runs = [(at, at + len(wanted)) for at in firsts if keys[at : at + len(wanted)] == wanted]
         if loosely and not runs:
             runs = [(at, at + len(wanted) + 1) for at in firsts if _is_widened(keys[at : at + len(wanted) + 1], wanted)]
+        if loosely and not runs and len(wanted) == 2 and wanted[1].endswith("ing"):
+            ends = ((at, end) for at in firsts for end in range(at + 2, min(at + _LONGEST_ACTION, len(keys))))
+            runs = [(at, end + 1) for at, end in ends if keys[end] == wanted[1] and _JOINING.isdisjoint(keys[at:end])]
         words = list(_WORD.finditer(text)) if runs else []
         places = [
             (words[at].start(), words[end - 1].end() - 2 * words[end - 1][0].endswith(("'s", "’s")))

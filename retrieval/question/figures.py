@@ -25,6 +25,7 @@ from retrieval.text.words import fold, terms
 _PASSAGES = 150
 _LONGEST_VALUE = 60
 _ASKS_FOR_MORE = re.compile(r"\b(?:why|explain|describe|compare|affects?|how (?:did|does|do|has|have|is|are))\b", re.I)
+_ASKS_FOR_A_LINE = re.compile(r"what (?:was|were) .+['’]s? ", re.IGNORECASE)
 _ASIDE = re.compile(r"/?\([^()]*\)|[⁰¹²³⁴-⁹⁽⁾®™]+|, (?:net of|including|excluding|less|at|\$)(?![a-z])[^;]*")
 _ASKS_FOR_A_SHARE = re.compile(r"%|percent|\b(?:rate|margin|growth|share of|change)\b", re.IGNORECASE)
 _CHANGE = frozenset(terms("change variance growth increase decrease"))
@@ -69,21 +70,26 @@ def find_figure(question: Question) -> Reading | None:
     weights = search.tables.passages.idf({*spellings, *terms(question.text)})
     documents = search.tables.documents.all()
     found = keyword_search(search.within(scope), weights, _PASSAGES) if weights else {}
-    candidates = [
-        candidate
-        for passage in search.tables.passages.get(found).values()
-        if _is_about(asked, documents[passage.document_id], passage)
-        for candidate in _candidates(asked, passage, documents[passage.document_id])
-    ]
+    passages = [p for p in search.tables.passages.get(found).values() if _is_about(asked, documents[p.document_id], p)]
+    labels = {cell.label for passage in passages if passage.table for cell in passage.table.cells()}
+    # The asker's own verb matters where a line has it: stock that was repurchased is not the stock.
+    verbs = (asked.words - _listed("optional") - _listed("asking")) & frozenset[str]().union(*map(_keys, labels))
+    asked = asked._replace(needed=asked.needed | verbs)
+    candidates = [each for p in passages for each in _candidates(asked, p, documents[p.document_id])]
     best = _clear_best(question, asked, candidates)
-    return _reading(question, best) if best and _has_value(best.cell) else None
+    if best is None or not _has_value(best.cell) or _is_another_line(asked, best.cell, labels):
+        return None
+    return _reading(question, best)
 
 
 def may_answer(question: Question, passage: Passage, sentence: str, words: str) -> bool:
-    """Whether an amount that was read in prose can be the figure. A report has many that are nearly it."""
+    """Whether words that were read in prose can be the figure. A report has many that are nearly it."""
     document = question.search.tables.documents.all()[passage.document_id]
     if not find_amounts(words):
-        return True
+        if not (document.subject and _ASKS_FOR_A_LINE.match(question.text)):
+            return True
+        # A sentence that leads into a table only names its lines.
+        return not sentence.endswith(":") and _read_question(question).needed <= _keys(sentence)
     if passage.table:
         return len(find_amounts(sentence)) == 1 and not document.subject
     if not document.subject:
@@ -210,7 +216,9 @@ def _fit(asked: _Asked, cell: TableCell, context: frozenset[str], beside: list[s
     headers, groups, bare = " ; ".join(cell.headers), " ; ".join(cell.group), _ASIDE.sub(" ", cell.label)
     in_row = _keys(" ; ".join(beside))
     own = in_row.union(*map(_keys, (cell.label, bare, headers, groups, _ASIDE.sub(" ", groups))))
-    if not asked.needed <= own | context or (asked.needed.isdisjoint(own) and not cell.is_total):
+    # A bare "Total" is known only by its table, which must then have the question's verb too.
+    is_its_total = cell.is_total and asked.words - _listed("optional") - _listed("asking") <= context
+    if not asked.needed <= own | context or (asked.needed.isdisjoint(own) and not is_its_total):
         return 0
     label, header = _telling(cell.label), _telling(" ".join(cell.headers))
     if cell.is_total and not label:
@@ -240,6 +248,12 @@ def _fit(asked: _Asked, cell: TableCell, context: frozenset[str], beside: list[s
         + _SMALL * (not asked.literal.issuperset(terms(bare.lower().removeprefix("total"))))
     )
     return max(1 - doubts + _SMALL * cell.is_total, 0.01)
+
+
+def _is_another_line(asked: _Asked, cell: TableCell, labels: set[str]) -> bool:
+    """Where "Depreciation" is a line of its own, "Accumulated depreciation" does not stand in for a missing period."""
+    label = _telling(cell.label)
+    return asked.needed <= label and not label <= asked.words and asked.needed in map(_telling, labels)
 
 
 def _has_value(cell: TableCell) -> bool:
@@ -273,7 +287,28 @@ def _clear_best(question: Question, asked: _Asked, candidates: list[_Candidate])
     # A note may repeat the figure in brackets, to subtract it. The statement that comes first has its own sign.
     same = (other for other in near if (other.document.id, other.digits) == (best.document.id, best.digits))
     first = min(same, key=lambda other: other.passage.position)
-    return None if is_unclear else first if "(" in best.cell.value and "(" not in first.cell.value else best
+    if is_unclear:
+        return None
+    return first if "(" in best.cell.value and "(" not in first.cell.value else _whole_of(best, near)
+
+
+def _whole_of(part: _Candidate, others: list[_Candidate]) -> _Candidate:
+    """A note lists what one cost adds to each line of a statement, under those lines' names but without their group."""
+
+    def line(candidate: _Candidate) -> object:
+        return candidate.document.id, _keys(candidate.cell.label), candidate.cell.headers
+
+    def size(candidate: _Candidate) -> float:
+        return sum(abs(amount.value) for amount in find_amounts(candidate.cell.value))
+
+    wholes = [
+        other
+        for other in others
+        if part.document.subject and other.cell.group and not part.cell.group
+        if line(other) == line(part) and other.passage.position < part.passage.position and size(other) > size(part)
+        if other.score > part.score - _BY_CONTEXT - _TIE
+    ]
+    return min(wholes, key=lambda other: other.passage.position, default=part)
 
 
 def _reading(question: Question, best: _Candidate) -> Reading:

@@ -21,6 +21,10 @@ Work stopped in Tallinn, where we repair ships.
 NOTES = {
     "Berths": "Mooring permits are scarce. They go by lot each spring. Losers must pay anchorage dues.",
     "Quay": 'Marta looked up and saw a grin on the wall. "It is the Harbour-Cat," she said.',
+    "Fares": "Passenger spending is counted each month.",
+    "Fuel": "Harbour dues leave passengers with less spending money.",
+    "Deal": "Nordkai ended the agreement whereby it would have acquired Skarv Limited from Brygge Group.",
+    "Tugs": "Sundby Towage acquired Lunde Limited from Brygge Group.",
     "Home": '"I wish Biscuit, our cat, were here," said Marta.',
 }
 
@@ -40,6 +44,11 @@ def port(tmp_path_factory):
     ("question", "marked", "basis"),
     [
         ("How does foreign exchange affect gross margin?", ["gross margin", "foreign currency exchange"], "sentence"),
+        (
+            "How do harbour dues affect passenger spending?",
+            ["Harbour dues", "passengers with less spending"],
+            "sentence",
+        ),
         ("How do mooring permits relate to anchorage dues?", ["Mooring permits", "anchorage dues"], "section"),
     ],
 )
@@ -58,6 +67,11 @@ def test_a_name_that_narrows_a_word_is_the_end(port):
 
 def test_someone_s_cat_is_not_just_any_cat_nearby(port):
     assert port.graph("What is the name of Marta's cat?").short_answer == "Biscuit"
+
+
+def test_a_deal_that_did_not_happen_is_no_answer(port):
+    assert port.graph("Which company did Nordkai acquire?").short_answer is None
+    assert port.graph("Which company did Sundby Towage acquire?").short_answer == "Lunde Limited"
 
 
 @pytest.mark.parametrize("text", ["market and share", "market, stock share", "market very large share"])

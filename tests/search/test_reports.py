@@ -20,6 +20,42 @@ For the three months ended {day}, 2031
 | Dredging expenses | 21 | 20 | 40 |
 | Other income | (12) | — | 3 |
 | Earnings per share | $1.05 | $0.95 | $2.00 |
+| Vouchers | 11 | 10 | 20 |
+| Accumulated hull wear | 300 | 280 | 300 |
+| Harbour costs: | | | |
+| Pilotage | 48 | 41 | 90 |
+| Towage | 33 | 31 | 60 |
+
+## Pensions
+
+(In millions)
+
+| | Three months ended {day}, 2031 | Three months ended {day}, 2030 |
+| --- | --- | --- |
+| Pilotage | $4 | $3 |
+| Towage | 2 | 1 |
+
+## Cash flow
+
+(In millions)
+
+| | Six months ended {day}, 2031 | Six months ended {day}, 2030 |
+| --- | --- | --- |
+| Hull wear | $19 | $18 |
+| Dividends | 5 | 5 |
+| Vouchers redeemed | 3 | 2 |
+
+## Ticket discounts
+
+(In millions)
+
+| | Three months ended {day}, 2031 | Three months ended {day}, 2030 |
+| --- | --- | --- |
+| Children | $6 | $5 |
+| Students | 2 | 2 |
+| Total | $8 | $7 |
+
+We have given indemnities for matters such as tax, cargo, and crew liabilities.
 
 ## Segments
 
@@ -69,10 +105,18 @@ def reports(tmp_path_factory):
         ("What was Fjord's other income in Q2 2031?", "-$12 million"),
         ("What was Fjord's EPS in Q2 2031?", "$1.05"),
         ("What was Fjord's dredging expense in Q2 2031?", "$21 million"),
+        ("What was Fjord's pilotage in Q2 2031?", "$48 million"),
+        ("What was Fjord's pilotage for pensions in Q2 2031?", "$4 million"),
         ("What were cargo sales?", "$55 million"),
         ("What is the depth of Luck?", "125 m"),
         ("What were Fjord's cargo sales?", None),
         ("What was Fjord's rent?", None),
+        ("How many vouchers did Fjord redeem in the six months ended June 28, 2031?", "$3 million"),
+        ("What were Fjord's ticket discounts in Q2 2031?", "$8 million"),
+        ("How many tickets did Fjord refund in Q2 2031?", None),
+        ("What were Fjord Ferries' warranty liabilities?", None),
+        ("What was Fjord's hull wear in the three months ended June 28, 2031?", None),
+        ("What was Fjord's hull wear in the six months ended June 28, 2031?", "$19 million"),
         ("What was Fjord's revenue in Q3 2031?", None),
         ("What was Fjord's other income in Q2 2030?", None),
         ("What was revenue in Q2 2031?", None),
