@@ -41,6 +41,7 @@ class _Asked(NamedTuple):
     needed: frozenset[str]
     words: frozenset[str]
     literal: frozenset[str]
+    verbs: frozenset[str]
     subjects: frozenset[str]
     time: Time
 
@@ -73,8 +74,7 @@ def find_figure(question: Question) -> Reading | None:
     passages = [p for p in search.tables.passages.get(found).values() if _is_about(asked, documents[p.document_id], p)]
     labels = {cell.label for passage in passages if passage.table for cell in passage.table.cells()}
     # The asker's own verb matters where a line has it: stock that was repurchased is not the stock.
-    verbs = (asked.words - _listed("optional") - _listed("asking")) & frozenset[str]().union(*map(_keys, labels))
-    asked = asked._replace(needed=asked.needed | verbs)
+    asked = asked._replace(needed=asked.needed | (asked.verbs & frozenset[str]().union(*map(_keys, labels))))
     candidates = [each for p in passages for each in _candidates(asked, p, documents[p.document_id])]
     best = _clear_best(question, asked, candidates)
     if best is None or not _has_value(best.cell) or _is_another_line(asked, best.cell, labels):
@@ -162,6 +162,9 @@ def _read_question(question: Question) -> _Asked:
         text = text[:start] + "\0" * (end - start) + text[end:]
     # In "did Fjord sell", the verb is the asker's own word.
     verbs = _keys(" ".join(re.findall(r"\b(?:did|does|do) (?:\0+|it|the company|we) (\w+)", text)))
+    telling_verbs = (
+        verbs - _listed("optional") - _listed("asking") - _keys(" ".join(word_lists("figure_words")["doing"]))
+    )
     verbs |= _keys(" ".join(re.findall(r"(?i)\bhow many \w+s (\w+) (?:at|in|for|on)\b", text)))
     rest = read_time(text.replace("\0", " ")).rest
     words = _keys(rest)
@@ -172,6 +175,7 @@ def _read_question(question: Question) -> _Asked:
         needed or words & _listed("optional"),
         words,
         frozenset(terms(rest)),
+        telling_verbs,
         subjects,
         read_time(question.text),
     )
@@ -299,7 +303,7 @@ def _whole_of(part: _Candidate, others: list[_Candidate]) -> _Candidate:
         return candidate.document.id, _keys(candidate.cell.label), candidate.cell.headers
 
     def size(candidate: _Candidate) -> float:
-        return sum(abs(amount.value) for amount in find_amounts(candidate.cell.value))
+        return sum(abs(float(amount.value)) for amount in find_amounts(candidate.cell.value))
 
     wholes = [
         other
