@@ -1,4 +1,4 @@
-"""How well the local extractor reads a book: coverage of known terms, hubs, and typed relations to judge.
+"""How well the local extractor reads a book: coverage of known terms, hubs, and worded relations to judge.
 
 python -m benchmarks.extraction BOOK [TERMS] [--seed N] [--sample N]
 """
@@ -35,8 +35,8 @@ def chunked_documents(path: Path) -> Iterator[tuple[ParsedDocument, list[Chunk]]
 @click.command(help=__doc__)
 @click.argument("book", type=FILE)
 @click.argument("terms", type=FILE, required=False)
-@click.option("--seed", default=0, help="Chooses the sample of typed relations.")
-@click.option("--sample", default=100, type=click.IntRange(0), help="Typed relations to print.")
+@click.option("--seed", default=0, help="Chooses the sample of worded relations.")
+@click.option("--sample", default=100, type=click.IntRange(0), help="Worded relations to print.")
 def main(book: Path, terms: Path | None, seed: int, sample: int) -> None:
     documents = list(chunked_documents(book))
     parser = load_parser(load_settings().parser_model)
@@ -47,15 +47,17 @@ def main(book: Path, terms: Path | None, seed: int, sample: int) -> None:
     seconds = time.perf_counter() - started
     names = {mention.key: mention.name for extraction in extractions for mention in extraction.mentions}
     relations = [relation for extraction in extractions for relation in extraction.relations]
-    typed = [relation for relation in relations if relation.directed]
+    worded = [relation for relation in relations if relation.phrase]
 
     print(f"{len(extractions):,} passages in {seconds:.1f} s: {len(names):,} entities, {len(relations):,} relations")
-    print(f"{len(typed):,} typed:", ", ".join(f"{t} {n}" for t, n in Counter(r.type for r in typed).most_common()))
+    print(f"{len(worded):,} worded:", ", ".join(f"{t} {n}" for t, n in Counter(r.type for r in worded).most_common()))
     if terms:
         print_coverage([line.strip() for line in terms.read_text(encoding="utf-8").splitlines() if line.strip()], names)
     print("\nBest connected:", ", ".join(names[key] for key in best_connected(relations, 100)), end="\n\n")
-    for number, relation in enumerate(random.Random(seed).sample(typed, min(sample, len(typed))), 1):
-        print(f"{number}. {names[relation.source]} | {relation.type} | {names[relation.target]} :: {relation.evidence}")
+    for number, relation in enumerate(random.Random(seed).sample(worded, min(sample, len(worded))), 1):
+        print(
+            f"{number}. {names[relation.source]} | {relation.phrase} | {names[relation.target]} :: {relation.evidence}"
+        )
 
 
 def print_coverage(terms: list[str], names: dict[str, str]) -> None:
