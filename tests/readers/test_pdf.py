@@ -119,6 +119,13 @@ def test_a_report_without_an_outline_has_headings_in_the_size_of_its_text(read):
     ]
 
 
+def test_a_paragraph_that_opens_with_a_name_like_ebay_is_not_the_rest_of_its_heading(read):
+    text = "eFerry sales rose in the spring, as more cars were carried than in any year before."
+    page = [(72, 640, "The year was a good one for the company and for most of its routes.")]
+    page += [(72, 610, "eFerry", 11, "Helvetica-Oblique"), (72, 590, text)]
+    assert outline(read("a.pdf", pdf(page)))[-1] == (("eFerry",), text)
+
+
 def test_a_footer_that_follows_the_text_is_not_text(read):
     facts = [f"Pier {name} is open." for name in "ABCDE"]
     pages = [

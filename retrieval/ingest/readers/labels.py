@@ -46,6 +46,11 @@ class Label(NamedTuple):
     is_bare: bool
 
 
+def opens_in_lower_case(text: str) -> bool:
+    """As the middle of a sentence does. "eBay" and "mRNA" may open one."""
+    return text[:1].islower() and not text[1:2].isupper()
+
+
 def section_label(line: str) -> Label | None:
     """The label that a line consists of. A sentence that starts like one, "Chapter 3 covers prices.", has none."""
     if len(line) > _MAX_CHARACTERS:
@@ -53,20 +58,20 @@ def section_label(line: str) -> Label | None:
     if (match := _WORD_AND_NUMBER.fullmatch(line)) and match[1][0].isupper() and match[1].lower() in _LEVELS:
         title, is_set_off = match[4] or "", bool((match[3] or "").strip())
         is_sentence = title.endswith(".") and not title.isupper() and (not is_set_off or len(title.split()) > 12)
-        if title[:1].islower() or title.endswith((",", ";")) or is_sentence:
+        if opens_in_lower_case(title) or title.endswith((",", ";")) or is_sentence:
             return None
         return Label(_LEVELS[match[1].lower()], f"{match[1]} {match[2]}".lower(), not title)
     if (match := _CHINESE.fullmatch(line)) and "。" not in line:
         return Label(_LEVELS[match[2]], match[1] + match[2], not (match[3] or match[4]))
     if (match := _DECIMAL.fullmatch(line)) and match[2][0].isupper() and looks_like_title(match[2]):
         return Label(CHAPTER_LEVEL + match[1].count("."), match[1], False)
-    if _NAMED.fullmatch(line.rstrip(".:")) and not line[0].islower():
+    if _NAMED.fullmatch(line.rstrip(".:")) and not opens_in_lower_case(line):
         return Label(CHAPTER_LEVEL, line.rstrip(".:").lower(), False)
     return None
 
 
 def looks_like_title(line: str) -> bool:
     """Short, with a letter, and not punctuated as a sentence or a list item."""
-    if not 0 < len(line) <= 100 or line[0].islower() or not any(map(str.isalpha, line)):
+    if not 0 < len(line) <= 100 or opens_in_lower_case(line) or not any(map(str.isalpha, line)):
         return False
     return line.isupper() or not (line.rstrip("\"'”’").endswith((".", ",", ";", ":", "。")) or line[0] in '-*•"“‘')

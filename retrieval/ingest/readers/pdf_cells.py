@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.grids import SpanningCell
-from retrieval.ingest.readers.labels import LIST_ITEM
+from retrieval.ingest.readers.labels import LIST_ITEM, opens_in_lower_case
 from retrieval.ingest.readers.pdf_lines import Frame, TextLine, joined
 from retrieval.text.numbers import CURRENCIES, read_amount
 
@@ -162,7 +162,7 @@ def _continues(so_far: Cells, above: Cells, row: Cells, label_limit: float, is_t
         return False
     runs_on = label.text.split()[0].strip("(").islower() or bool(_CONNECTIVE.search(so_far[0].text))
     if any(so_far[1:]):
-        is_wrapped = runs_on and (not any(row[1:]) or is_tight or not so_far[0].text[0].islower())
+        is_wrapped = runs_on and (not any(row[1:]) or is_tight or not opens_in_lower_case(so_far[0].text))
         return not has_figures and not label.text.endswith(":") and (is_wrapped or (is_tight and not all(row)))
     first_word = (label.words or (label,))[0]
     is_full = before and before.right + first_word.right - first_word.left + 2 * label.size > label_limit

@@ -138,7 +138,6 @@ def _heading_style(piece: Piece, following: Piece, body_size: float, series: lis
     is_in_series = numbered is not None and numbered[1].lower() in series
     # A bold title may be long, and end in a full stop after its number or an abbreviation.
     core = text[:100].rstrip(".,") if is_in_series or (piece.bold and len(text) < 200 and text[-1] != ".") else text
-    core = core[1:] if core[1:2].isupper() and core[0].islower() else core  # eBay
     if not is_wordy or not looks_like_title(core.removesuffix(":")) or _CAPTION.match(text) or "@" in text:
         return None
     if text[0] in "☐☑☒" or re.fullmatch(r"(?:\([^()]*\) ?)+", text):

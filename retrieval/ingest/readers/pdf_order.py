@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from retrieval.ingest.readers.decoding import line_joint
+from retrieval.ingest.readers.labels import opens_in_lower_case
 from retrieval.ingest.readers.pdf_lines import TextLine, joined
 
 _MIN_COLUMN_LINES = 3
@@ -80,7 +81,7 @@ def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
     widths = []
     for side in (left, right):
         prose = sorted(filter(_is_prose, side), key=lambda line: line.top)
-        running = sum(below.text[0].islower() and above.text[-1] != "." for above, below in pairwise(prose))
+        running = sum(opens_in_lower_case(below.text) and above.text[-1] != "." for above, below in pairwise(prose))
         rows = len({round(line.top / 3) for line in side})
         # Lines that plainly continue each other are prose, however few, and whatever else stands in the column.
         is_running = running > _MIN_COLUMN_LINES or running == len(side) - 1 > 0

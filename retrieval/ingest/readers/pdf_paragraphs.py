@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.grids import stated_unit
-from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, section_label
+from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, opens_in_lower_case, section_label
 from retrieval.ingest.readers.pdf_headings import SERIES
 from retrieval.ingest.readers.pdf_lines import TextLine
 
@@ -62,7 +62,7 @@ def _continues(above: TextLine, line: TextLine, spacing: float, nearby: list[Tex
     if any(each.text[0] + each.text[-1] == "()" and stated_unit(each.text) for each in (above, line)):
         return False
     ended = above.text.endswith(SENTENCE_END)
-    runs_on = not ended and line.text[0].islower() and not LIST_ITEM.match(line.text)
+    runs_on = not ended and opens_in_lower_case(line.text) and not LIST_ITEM.match(line.text)
     step = (line.bottom - above.bottom) / above.size
     if runs_on and (step < 2.6 or _BROKEN_WORD.search(above.text[-30:])):
         return True

@@ -12,7 +12,7 @@ from statistics import median
 from typing import NamedTuple
 
 from retrieval.ingest.readers.grids import SpanningCell, make_table, stated_unit
-from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END
+from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, opens_in_lower_case
 from retrieval.ingest.readers.pdf_cells import (
     Cells,
     grid_cell,
@@ -214,7 +214,7 @@ class _TableFinder:
         while self._follows(end - 1, end, 3.0) and _is_aligned(rows[end], rows[first:end], columns):
             is_close = self._follows(end - 1, end, 1.5)
             if len(rows[end]) == 1 and not (
-                is_close and (rows[end][0].left > columns[0].right or rows[end][0].text[0].islower())
+                is_close and (rows[end][0].left > columns[0].right or opens_in_lower_case(rows[end][0].text))
             ):
                 break
             end += 1
@@ -295,7 +295,7 @@ def _runs_on(cell: TextLine, above: TextLine, columns: list[Extent]) -> bool:
     """Whether a line without figures is the rest of a cell of the row above."""
     is_beneath = -0.5 * cell.size < cell.left - above.left < 2.5 * cell.size
     is_tight = cell.middle - above.middle < 0.8 * cell.size
-    return cell.left > columns[0].right or is_tight or (is_beneath and cell.text[0].islower())
+    return cell.left > columns[0].right or is_tight or (is_beneath and opens_in_lower_case(cell.text))
 
 
 def _take_unit(head: list[_Row], body: list[_Row]) -> str:
@@ -328,7 +328,7 @@ def _is_record(head: list[_Row], below: _Row) -> bool:
         for other in above
         if len(other) >= max(len(row), 2) and Extent(label.left, label.right).overlap(other[0]) > 0
     ]
-    is_plain = not label.bold and not label.text[0].islower() and not label.text.startswith("(")
+    is_plain = not label.bold and not opens_in_lower_case(label.text) and not label.text.startswith("(")
     is_plain = is_plain or row[-1].text == below[-1].text
     return (
         bool(full)
@@ -342,7 +342,7 @@ def _is_record(head: list[_Row], below: _Row) -> bool:
 def _is_prose(rows: list[_Row]) -> bool:
     """Sentences that run on from line to line in the first column, or justified text with wide spaces."""
     firsts = [row[0] for row in rows if len(row) > 1]
-    running = sum(a.text[-1] not in SENTENCE_END and b.text[0].islower() for a, b in pairwise(firsts))
+    running = sum(a.text[-1] not in SENTENCE_END and opens_in_lower_case(b.text) for a, b in pairwise(firsts))
     is_long = median(len(cell.text) for cell in firsts) > 25 if firsts else True
     return is_long and running >= max(1, (len(firsts) - 1) / 2) and not all(map(_has_figures, rows[-2:]))
 

@@ -12,6 +12,7 @@ from retrieval.ingest.readers.labels import (
     SENTENCE_END,
     Label,
     looks_like_title,
+    opens_in_lower_case,
     section_label,
 )
 from retrieval.ingest.readers.markdown import split_front_matter
@@ -57,7 +58,7 @@ def _wrap_width(lines: list[str]) -> int | None:
     broken = sorted(
         len(line)
         for line, following in pairs
-        if not line.endswith(SENTENCE_END) and (following[0].islower() or not line_joint(line, following))
+        if not line.endswith(SENTENCE_END) and (opens_in_lower_case(following) or not line_joint(line, following))
     )
     if len(broken) <= len(pairs) / 5:
         return None
@@ -86,7 +87,7 @@ def _continues(previous: str, line: str, width: int | None) -> bool:
     ended = previous.endswith(SENTENCE_END)
     if LIST_ITEM.match(line) or (section_label(line) and (ended or section_label(previous))):
         return False
-    if line[0].islower() and not ended:
+    if opens_in_lower_case(line) and not ended:
         return True
     if width is None or section_label(previous):
         return False
