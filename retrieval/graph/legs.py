@@ -266,7 +266,9 @@ def _has_all_items(step: Question, sentence: str, words: str) -> bool:
     """ "What are the three stages?" wants a list of three, from a sentence that counts three."""
     if (count := items_asked_for(step.text)) == 1:
         return True
-    is_counted = str(count) in sentence or any(amount.value == count for amount in find_amounts(sentence))
+    # "The 3Cs" counts the Cs, and nothing else.
+    is_glued = not step.rarity.keys().isdisjoint(terms(" ".join(re.findall(rf"\b{count}([^\W\d]+)", sentence))))
+    is_counted = is_glued or any(amount.value == count for amount in find_amounts(sentence))
     return is_counted and len(_BETWEEN_ITEMS.split(words)) >= count
 
 
