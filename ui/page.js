@@ -40,6 +40,7 @@ for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]
     if (!event.isTrusted) return;
     const isSamePlace = acted && DOUBLE_CLICK_PIXELS > Math.hypot(event.x - acted.x, event.y - acted.y);
     if (isSamePlace) return swallow(event);
+    if (type === "pointerdown") acted = null;
     if (type === "click" && event.target.closest('[class*="_once"] button')) ignoreClicksAt(event);
   });
 }
@@ -118,19 +119,35 @@ listen("click", (event) => {
 
 const place = () => `${location.pathname}?${new URLSearchParams(location.search).get("library")}`;
 
-async function watchUpload(files) {
-  const [names, from, start] = [[...files].map((file) => file.name), place(), performance.now()];
-  await until(() => isUploading() || performance.now() > start + RUN_STARTS_WITHIN_MS / 2);
-  if (!isUploading()) return;
-  await until(() => !isUploading());
-  expectRun();
-  if (place() !== from) notice(`Not added, because the page was left during the upload: ${names.join(", ")}. Choose them again.`);
+let chosen = { names: [], from: place() };
+let wasUploading = false;
+
+function noteUpload(files) {
+  chosen = { names: [...(wasUploading ? chosen.names : []), ...[...files].map((file) => file.name)], from: place() };
 }
 
-listen("change", ({ target }) => target.type === "file" && watchUpload(target.files));
+new MutationObserver(() => {
+  const hasEnded = wasUploading && !isUploading();
+  wasUploading = isUploading();
+  if (!hasEnded) return;
+  expectRun();
+  if (place() === chosen.from) return;
+  notice(`Not added, because the page was left during the upload: ${chosen.names.join(", ")}. Choose them again.`);
+}).observe(document.body, { childList: true, subtree: true });
+
+listen("change", ({ target }) => target.type === "file" && noteUpload(target.files));
 listen("click", ({ target }) => target.closest?.(part("stFileChipDeleteBtn")) && expectRun());
-listen("drop", (event) => event.target.closest(part("stFileUploader")) && watchUpload(event.dataTransfer.files));
+listen("drop", (event) => event.target.closest(part("stFileUploader")) && noteUpload(event.dataTransfer.files));
 listen("beforeunload", (event) => isUploading() && event.preventDefault());
+
+// The judge's name is remembered as it is typed, so it does not depend on a run. judging/identity.py reads it.
+
+const YEAR_SECONDS = 365 * 24 * 3600;
+
+listen("input", ({ target }) => {
+  if (!target.closest(".st-key-judge_name")) return;
+  document.cookie = `hoplight_judge=${encodeURIComponent(target.value)}; max-age=${YEAR_SECONDS}; path=/; samesite=strict`;
+});
 
 // Copy buttons. This older way also works where the page is not served over HTTPS.
 

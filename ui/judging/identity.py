@@ -1,15 +1,14 @@
 """Who is judging in this browser. The name is a label that people choose, and no login."""
 
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import streamlit as st
 
 from retrieval.records.judging import one_line
 
 DEFAULT_JUDGE = "Analyst"
-# desk.js finds the field by this key.
+# desk.js and page.js find the field by this key, and page.js writes the cookie.
 _FIELD, _COOKIE = "judge_name", "hoplight_judge"
-_YEAR = 365 * 24 * 3600
 
 
 def current_judge() -> str:
@@ -28,8 +27,6 @@ def judge_field() -> None:
         persist_state="session",
         help="Your grades and findings are stored under this name, so that several people can be told apart.",
     )
-    cookie = f"{_COOKIE}={quote(current_judge(), safe='')}; max-age={_YEAR}; path=/; samesite=strict"
-    st.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
 
 
 def _remembered() -> str:
