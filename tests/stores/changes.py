@@ -48,8 +48,8 @@ def assert_whole(library, change):
     held = texts(library)
     assert held in (change.before, change.after)
     sentences = {text for passages in held.values() for text in passages}
-    # A query of its own, so that no cached result answers it.
-    result = library.search(f"Acme {next(_serial)}", options=SearchOptions(strategy="semantic"))
+    # A query of its own, so that no cached result answers it. An added word or number could make it a weak match.
+    result = library.search("Acme" + "?" * next(_serial), options=SearchOptions(strategy="semantic"))
     assert {hit.content for hit in result.hits} == sentences
     assert {edge.description for edge in library.graph("Acme").edges} == sentences
     assert_healthy(library)
