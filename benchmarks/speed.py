@@ -21,7 +21,7 @@ from benchmarks.datasets import BOOK, load_data_set
 from benchmarks.large_library import write_directories
 from benchmarks.processes import HOPLIGHT, megabytes, running
 from retrieval import Filters, Library, SearchOptions
-from retrieval.interfaces.process import collect_garbage_less_often
+from retrieval.interfaces.process import tune_memory
 from retrieval.settings import load_settings
 from retrieval.workbench import Workbench
 
@@ -149,7 +149,7 @@ def main(data: Path, home: Path, lightrag: Path | None, size: str, questions: in
             click.echo(", ".join(f"{count:,} {kind}" for kind, count in library.browse.counts()))
             click.echo(f"First search, which starts the stores: {seconds_of(library.search, 'start'):.1f} s")
             plain = time_plain_program(asked)
-            collect_garbage_less_often()
+            tune_memory()
             ours, keywords = time_searches(library, asked)
             warm = write_pages(Path(folder), "running")
             time_adding(library, warm, asked)

@@ -1,13 +1,21 @@
 """Tuning for a process that is Hoplight's own, which a program that imports the library is spared."""
 
+import ctypes
 import gc
 import logging
 import os
+import platform
+
+_M_ARENA_MAX = -8
 
 
-def collect_garbage_less_often() -> None:
-    """Searches and indexing make records by the ten thousand. The default rate pauses them for up to half a second."""
+def tune_memory() -> None:
+    """Call it before any thread starts."""
+    # Searches and indexing make records by the ten thousand. The default rate pauses them for up to half a second.
     gc.set_threshold(50_000, 20, 20)
+    # glibc gives threads heaps of their own, and each keeps what it has freed, so a busy server swells.
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
 def log_from(level: int) -> None:

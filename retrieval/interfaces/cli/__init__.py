@@ -11,7 +11,7 @@ import click
 from retrieval.errors import HoplightError, describe_invalid
 from retrieval.interfaces.cli.common import library_option
 from retrieval.interfaces.cli.registry import LazyGroup
-from retrieval.interfaces.process import collect_garbage_less_often, log_from
+from retrieval.interfaces.process import log_from, tune_memory
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -24,7 +24,7 @@ def hoplight() -> None:
 def main() -> None:
     # Thread pools fight on a small machine, and nothing here multiplies large matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    collect_garbage_less_often()
+    tune_memory()
     # A command shows its notices and errors itself.
     log_from(logging.ERROR)
     for stream in (sys.stdout, sys.stderr):

@@ -15,7 +15,7 @@ from retrieval.errors import HoplightError, StoreError
 from retrieval.interfaces.http import failures, grounding, overview, queries, searches
 from retrieval.interfaces.http.guard import DOCS_FILES, KEY_HEADER, Guard
 from retrieval.interfaces.http.serving import Pool
-from retrieval.interfaces.process import collect_garbage_less_often, log_from
+from retrieval.interfaces.process import log_from, tune_memory
 from retrieval.limits import MAX_REQUEST_BYTES
 from retrieval.workbench import Workbench
 
@@ -64,7 +64,7 @@ def ready_api(library: Workbench) -> FastAPI:
 
 def worker_api() -> FastAPI:
     """What each process of `serve --workers` runs. The library is the one that the environment names."""
-    collect_garbage_less_often()
+    tune_memory()
     log_from(logging.WARNING)
     return ready_api(Workbench())
 
