@@ -10,7 +10,7 @@ _M_ARENA_MAX = -8
 
 
 def tune_memory() -> None:
-    """Call it before any thread starts."""
+    """Fewer garbage collections and fewer heaps. Heaps that threads have already made stay."""
     # Searches and indexing make records by the ten thousand. The default rate pauses them for up to half a second.
     gc.set_threshold(50_000, 20, 20)
     # glibc gives threads heaps of their own, and each keeps what it has freed, so a busy server swells.
