@@ -6,9 +6,24 @@ from typing import Literal
 from pydantic import Field
 
 from retrieval.records.base import Record
-from retrieval.records.tables import DataTable
+from retrieval.records.tables import Box, DataTable
 
 BLOCK_SEPARATOR = "\n\n"
+
+
+class DocumentField(Record):
+    """A "Label: value" pair that a document states. The label has no colon; the value is "" when known to be empty."""
+
+    label: str
+    value: str
+    page: int | None = None
+    # Of the value on a PDF's page, or of the label where there is no value.
+    box: Box | None = None
+
+    @property
+    def text(self) -> str:
+        """The line that stands for it in a passage."""
+        return f"{self.label}: {self.value}".rstrip()
 
 
 class Metadata(Record):
@@ -26,6 +41,8 @@ class Metadata(Record):
     period_end: date | None = None
     confidence: float = Field(default=1.0, ge=0, le=1)
     authority: float = Field(default=0.0, ge=0, le=1)
+    # In reading order, where a label may repeat. They are read from the document, and cannot be edited.
+    fields: tuple[DocumentField, ...] = Field(default=(), exclude_if=lambda fields: not fields)
 
     @property
     def author(self) -> str:
