@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from retrieval.records.filters import Filters, Section
     from retrieval.records.focus import Focus
     from retrieval.records.graph import Fact, GraphOptions, GraphTrace
+    from retrieval.records.grid import GridCell
     from retrieval.records.grounding import Grounding
-    from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme
+    from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, Theme
     from retrieval.records.search import Hit, QueryAnalysis, SearchOptions, SearchResult
     from retrieval.settings import Settings
     from retrieval.sql.grounding import ground
@@ -33,7 +34,8 @@ _HOMES = {
     "records.focus": ("Focus",),
     "records.graph": ("Fact", "GraphOptions", "GraphTrace"),
     "records.grounding": ("Grounding",),
-    "records.overview": ("Cast", "DocumentChanges", "EntityProfile", "GridCell", "Theme"),
+    "records.overview": ("Cast", "DocumentChanges", "EntityProfile", "Theme"),
+    "records.grid": ("GridCell",),
     "records.search": ("Hit", "QueryAnalysis", "SearchOptions", "SearchResult"),
     "settings": ("Settings",),
     "sql.grounding": ("ground",),

@@ -16,7 +16,8 @@ from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
-from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme
+from retrieval.records.grid import GridCell
+from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, Theme
 from retrieval.records.search import QueryAnalysis, SearchOptions, SearchResult
 from retrieval.resources import Resources, Stores
 from retrieval.settings import Settings, load_settings
@@ -93,12 +94,19 @@ class Library:
         """What a question asks and names, its sub-questions, and the strategy that suits it."""
         return self._put(query, filters, analyse)
 
-    def graph(self, question: str, filters: Filters | None = None, options: GraphOptions | None = None) -> GraphTrace:
-        """Search the knowledge graph: seeds, sub-graph, heat, paths and facts."""
+    def graph(
+        self,
+        question: str,
+        filters: Filters | None = None,
+        options: GraphOptions | None = None,
+        *,
+        progress: Progress = no_progress,
+    ) -> GraphTrace:
+        """Search the knowledge graph: seeds, sub-graph, heat, paths and facts. `progress` is told each step read."""
         from retrieval.graph.search import search_graph
 
         chosen, matching = self._preferences.with_tuned(options or GraphOptions()), self._preferences.tuned()
-        return self._put(question, filters, lambda asked: search_graph(asked, chosen, matching))
+        return self._put(question, filters, lambda asked: search_graph(asked, chosen, matching), progress)
 
     def connect(
         self, start: str, end: str, filters: Filters | None = None, options: GraphOptions | None = None, count: int = 3
@@ -130,13 +138,15 @@ class Library:
         filters: Filters | None = None,
         options: AnswerOptions | None = None,
         history: Sequence[Turn] = (),
+        *,
+        progress: Progress = no_progress,
     ) -> "AnswerStream":
         """Gather the context now. Nothing is written until the stream is read."""
         from retrieval.answer.pipeline import AnswerRequest, begin_answer
 
         defaults = self._preferences.with_tuned(GraphOptions()), self._preferences.tuned()
         request = AnswerRequest(checked_query(question), options or AnswerOptions(), tuple(history), *defaults)
-        return begin_answer(self._resources, filters or Filters(), request)
+        return begin_answer(self._resources, filters or Filters(), request, progress)
 
     def themes(self, filters: Filters | None = None) -> list[Theme]:
         """What the documents are about, the largest theme first. An LLM, if one is chosen, writes the summaries."""
@@ -164,7 +174,9 @@ class Library:
 
         return Overview(self._resources)
 
-    def _put[T](self, text: str, filters: Filters | None, step: Callable[[Question], T]) -> T:
+    def _put[T](
+        self, text: str, filters: Filters | None, step: Callable[[Question], T], progress: Progress = no_progress
+    ) -> T:
         """Make the question's record, within the filters, and hand it to a step."""
         text = checked_query(text)
-        return run_search(self._resources, filters or Filters(), lambda search: step(Question(search, text)))
+        return run_search(self._resources, filters or Filters(), lambda search: step(Question(search, text)), progress)

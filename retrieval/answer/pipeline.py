@@ -19,6 +19,7 @@ from retrieval.question.follow_up import stand_alone
 from retrieval.question.question import Question
 from retrieval.question.wording import is_pleasantry
 from retrieval.records.answer import Answer, AnswerOptions, Keywords, Turn
+from retrieval.records.base import Progress
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
@@ -34,7 +35,7 @@ class AnswerRequest(NamedTuple):
     matching: SearchOptions
 
 
-def begin_answer(resources: Resources, filters: Filters, request: AnswerRequest) -> AnswerStream:
+def begin_answer(resources: Resources, filters: Filters, request: AnswerRequest, progress: Progress) -> AnswerStream:
     """The catalog is read here, and never by the stream."""
     answer = Answer(question=request.question, rewritten_question=request.question, mode=request.options.mode)
     if request.options.mode == "bypass":
@@ -45,7 +46,7 @@ def begin_answer(resources: Resources, filters: Filters, request: AnswerRequest)
     elif is_pleasantry(request.question):
         draft = AnswerDraft(answer)
     else:
-        draft = run_search(resources, filters, lambda search: _draft(search, answer, request))
+        draft = run_search(resources, filters, lambda search: _draft(search, answer, request), progress)
     return AnswerStream(draft, request.options, request.history, resources)
 
 

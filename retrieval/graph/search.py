@@ -55,7 +55,7 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
             graph = WeightedGraph(question, options)
             starts = choose_starts(question, graph, matching)
         with _timed(timings, "answer"):
-            outcome = find_answer(graph)
+            outcome = find_answer(graph) if options.answer else Outcome()
             ways = [way for legs in outcome.ways for way in ways_of(graph, legs)]
         with _timed(timings, "sub-graph"):
             links = links_between(graph, starts)

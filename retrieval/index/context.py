@@ -13,7 +13,7 @@ from retrieval.index.scope import Scope, among_passages, resolve_scope
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.llm import Llm
-from retrieval.records.base import composed_text
+from retrieval.records.base import Progress, composed_text, no_progress
 from retrieval.records.filters import Filters
 from retrieval.resources import Resources
 from retrieval.stores.connections import Connection
@@ -34,6 +34,8 @@ class SearchContext:
     fallbacks: list[str] = field(default_factory=list)
     # Document search goes on from the catalog when FalkorDB fails. Graph search fails clearly.
     needs_falkordb: bool = True
+    # Told of each step that is read, and of the reader's download.
+    progress: Progress = no_progress
     _vectors: dict[str, Vectors] = field(default_factory=dict)
 
     @property
@@ -111,15 +113,20 @@ def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContex
         yield context
 
 
-def run_search[T](resources: Resources, filters: Filters, search: Callable[[SearchContext], T]) -> T:
-    try:
+def run_search[T](
+    resources: Resources, filters: Filters, search: Callable[[SearchContext], T], progress: Progress = no_progress
+) -> T:
+    def attempt() -> T:
         with open_search(resources, filters) as context:
+            context.progress = progress
             return search(context)
+
+    try:
+        return attempt()
     except IndexFailedError:
         # A store died or was rebuilt under this search. Starting over reconnects, or gives the lasting error.
         log.warning("The search starts again on a new connection.")
-        with open_search(resources, filters) as context:
-            return search(context)
+        return attempt()
 
 
 def _indexed(tables: Tables, scope: Scope) -> Scope:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from retrieval.records.documents import Citation
-from retrieval.records.overview import Cast, CitedSentence, DocumentChanges, EntityProfile, GridCell, Theme
+from retrieval.records.grid import GridCell
+from retrieval.records.overview import Cast, CitedSentence, DocumentChanges, EntityProfile, Theme
 from retrieval.text.markdown import inline
 
 

@@ -17,7 +17,8 @@ from retrieval.question.question import Question
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
-from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme, ThemeMap
+from retrieval.records.grid import GridCell
+from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, Theme, ThemeMap
 from retrieval.resources import Resources
 from retrieval.upkeep.curation import Curator
 from retrieval.upkeep.documents import find_document

@@ -13,7 +13,7 @@ from retrieval.question.question import Question
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions
-from retrieval.records.overview import GridCell
+from retrieval.records.grid import GridCell
 from retrieval.resources import Resources
 from retrieval.stores.tables import Tables
 from retrieval.text.numbers import find_amounts

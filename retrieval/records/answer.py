@@ -8,7 +8,7 @@ from retrieval.limits import MAX_QUERY_CHARACTERS, MAX_TOP_K
 from retrieval.records.base import Record, composed_text
 from retrieval.records.documents import Passage
 from retrieval.records.focus import Focus
-from retrieval.records.graph import Entity, Fact, Reading, Relation
+from retrieval.records.graph import Entity, Fact, Relation, ShortAnswer
 from retrieval.records.search import Chain, Reranker
 
 # `naive` reads passages, `local` entities, `global` relations, `hybrid` both of those, and `mix` all three.
@@ -114,17 +114,16 @@ class Flag(Record):
     end: int
 
 
-class Answer(Record):
+class Answer(ShortAnswer):
     # Markdown, with citations such as [1].
     response: str = ""
-    # The few words that answer, or None when unsure; and the steps to them, as in the graph search's trace.
-    short_answer: str | None = None
-    readings: tuple[Reading, ...] = ()
     # Numbered from 1, in order.
     references: tuple[Reference, ...] = ()
     question: str
     # What was searched for: the question, made to stand alone if it was a follow-up.
     rewritten_question: str
+    # Where a follow-up could mean either of two questions, both. Neither is answered.
+    choices: tuple[str, ...] = ()
     mode: Mode
     # The documents that it was answered from, if the question names some.
     focus: Focus | None = None

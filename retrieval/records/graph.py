@@ -8,6 +8,7 @@ from pydantic import Field
 from retrieval.records.base import Record
 from retrieval.records.documents import Citation
 from retrieval.records.focus import Focus
+from retrieval.records.grid import GridCell
 from retrieval.records.tables import TableCell
 
 DEFAULT_DAMPING = 0.7
@@ -33,6 +34,8 @@ class GraphOptions(Record):
     excluded: tuple[str, ...] = ()
     # Keep to the documents whose subject or period the question names.
     focus: bool = True
+    # False skips reading: seeds, heat and paths only.
+    answer: bool = True
 
 
 class Entity(Record):
@@ -163,6 +166,35 @@ class Reading(Record):
     citation: Citation
     # For a figure from a table. `sentence` is then its row, and `answer` adds its unit.
     cell: TableCell | None = None
+    # For a field: its label. `sentence` is then its line.
+    field: str = ""
+    # The fitted chance that it is right.
+    sureness: float = 1.0
+
+
+class Tally(Record):
+    """How the documents in view fall, so that a count is never silently partial."""
+
+    matching: int
+    not_matching: int = 0
+    not_saying: int = 0
+
+
+class ShortAnswer(Record):
+    """What reading came to. A trace and an answer both carry it."""
+
+    # None when unsure. `readings` are the steps to it in order, or as many of them as could be taken.
+    short_answer: str | None = None
+    readings: tuple[Reading, ...] = ()
+    # How a number was worked out, such as "10,208.6 / 8,630.9 − 1".
+    working: str = ""
+    # For a list, count, ranking or average: each document that the result rests on.
+    matches: tuple[GridCell, ...] = ()
+    tally: Tally | None = None
+    # What an older document says otherwise.
+    superseded: GridCell | None = None
+    # With no sure answer: the sentences that came closest, best first. Their `answer` is empty.
+    closest: tuple[Reading, ...] = ()
 
 
 class SubQueries(Record):
@@ -179,7 +211,7 @@ class HeatSource(Record):
     share: float
 
 
-class GraphTrace(Record):
+class GraphTrace(ShortAnswer):
     question: str
     options: GraphOptions = GraphOptions()
     focus: Focus | None = None
@@ -194,9 +226,8 @@ class GraphTrace(Record):
     # Every path found, best first, and the best `max_facts` of those and the global facts.
     paths: tuple[Fact, ...] = ()
     facts: tuple[Fact, ...] = ()
-    # None when unsure. `readings` are the steps to it in order, or as many of them as could be taken.
-    short_answer: str | None = None
-    readings: tuple[Reading, ...] = ()
+    # The two things that a link was asked for between, if the documents do not connect them.
+    unlinked: tuple[str, ...] = ()
     timings: dict[str, float] = Field(default_factory=dict)
     notices: tuple[str, ...] = ()
     emptied_by: tuple[str, ...] = ()

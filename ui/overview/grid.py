@@ -11,7 +11,7 @@ from retrieval.overview.facade import MOST_QUESTIONS, grid_table
 from retrieval.records.base import Record, stable_id
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
-from retrieval.records.overview import GridCell
+from retrieval.records.grid import GridCell
 from retrieval.records.search import SearchOptions
 from retrieval.text.spreadsheet import csv_bytes, xlsx_bytes
 from retrieval.workbench import Workbench

@@ -6,7 +6,8 @@ from pydantic import Field
 from retrieval.interfaces.http.serving import Query, Served, Text
 from retrieval.records.base import Record
 from retrieval.records.filters import Filters
-from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, GridCell, Theme
+from retrieval.records.grid import GridCell
+from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, Theme
 
 router = APIRouter(tags=["Overview"])
 
