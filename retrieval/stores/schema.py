@@ -1,6 +1,37 @@
 """The catalog's tables. A change to them needs a new FORMAT and an entry in MIGRATIONS."""
 
-FORMAT = 2
+FORMAT = 3
+
+_SINCE_FORMAT_3 = """
+-- Other places that hold the same content as a document. `metadata` is as the reader gave it there.
+CREATE TABLE copies (
+    origin TEXT PRIMARY KEY,
+    file TEXT NOT NULL,
+    file_name TEXT NOT NULL,
+    document_id TEXT NOT NULL,
+    metadata TEXT NOT NULL
+);
+CREATE INDEX copies_by_document ON copies (document_id);
+CREATE INDEX copies_by_file ON copies (file);
+
+-- Documents that their file or folder no longer holds, until the user removes them or keeps them.
+CREATE TABLE gone (document_id TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- What a judge says is the right answer. `document_id` is '' for a question put to the whole library.
+CREATE TABLE verdicts (
+    key TEXT NOT NULL, document_id TEXT NOT NULL, judge TEXT NOT NULL, verdict TEXT NOT NULL,
+    PRIMARY KEY (key, document_id, judge)
+);
+CREATE TABLE review_tables (name TEXT PRIMARY KEY, review TEXT NOT NULL);
+
+-- The grid's cells that have been read. `basis` is a hash of what they were read from.
+CREATE TABLE cells (
+    document_id TEXT NOT NULL, question TEXT NOT NULL, reader TEXT NOT NULL, basis TEXT NOT NULL, cell TEXT NOT NULL,
+    PRIMARY KEY (document_id, question, reader)
+);
+CREATE TRIGGER cells_go_with_passages AFTER DELETE ON passages
+BEGIN DELETE FROM cells WHERE document_id = old.document_id; END;
+"""
 
 # By the format that each script upgrades from.
 MIGRATIONS = {
@@ -9,9 +40,10 @@ ALTER TABLE passages ADD COLUMN table_rows TEXT;
 ALTER TABLE relations ADD COLUMN phrase TEXT NOT NULL DEFAULT '';
 ALTER TABLE relations ADD COLUMN referents TEXT NOT NULL DEFAULT '[]';
 """,
+    2: _SINCE_FORMAT_3,
 }
 
-SCHEMA = """
+SCHEMA = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE documents (
@@ -183,4 +215,4 @@ CREATE TABLE run_results (
     score REAL NOT NULL,
     PRIMARY KEY (run, question_id, rank)
 ) WITHOUT ROWID;
-"""
+{_SINCE_FORMAT_3}"""
