@@ -7,7 +7,7 @@ from retrieval.graph.facts import fact_text
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Document, Passage
 from retrieval.records.graph import Edge, Fact
-from retrieval.records.judging import Item, ItemKind, hop_key
+from retrieval.records.judging import Item, ItemKind, digest, hop_key, stands_in, unspaced
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.judgments import ItemAnchor
 
@@ -60,11 +60,6 @@ def fact_item(fact: Fact) -> Item:
 def document_text(tables: Tables, document_id: str) -> str:
     stored = tables.documents.stored(document_id)
     return stored.parsed.text if stored else ""
-
-
-def digest(text: str) -> str:
-    """The same however the text is wrapped."""
-    return stable_id(*text.split())
 
 
 def load_items(tables: Tables, ids: list[str]) -> dict[str, Item]:
@@ -189,8 +184,7 @@ class Locator:
             return self._tables.items.is_stated(edge)
         own, title = edge.citation.document_id, edge.citation.original_document
         ids = [own] if own in self._documents else [d.id for d in self._documents.values() if _is_cited(d, title)]
-        sentence = "".join(edge.description.split())
-        return any(sentence in "".join(self._text(id_).split()) for id_ in ids)
+        return any(stands_in(edge.description, unspaced(self._text(id_))) for id_ in ids)
 
     def _item(self, anchor: ItemAnchor | Item) -> Item:
         return anchor if isinstance(anchor, Item) else self._tables.items.get([anchor.id])[anchor.id]

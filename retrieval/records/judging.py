@@ -13,6 +13,7 @@ from retrieval.records.graph import Fact, Hop
 from retrieval.records.search import SearchOptions
 
 GRADES = {0: "Irrelevant", 1: "Related", 2: "Partly answers", 3: "Answers"}
+OMISSION = " … "
 
 ItemKind = Literal["passage", "document", "fact"]
 # What is ranked. Grades of whole documents count with the passages.
@@ -46,6 +47,12 @@ class Item(Record):
     @property
     def hops(self) -> tuple[Hop, ...]:
         return self.fact.steps if self.fact else ()
+
+    @property
+    def quotations(self) -> list[tuple[str, str]]:
+        """Each piece of a document that it holds, after that document's id."""
+        edges = (edge for hop in self.hops for edge in (hop.edge, *hop.parallel))
+        return [(edge.citation.document_id, edge.description) for edge in edges] or [(self.document_id, self.text)]
 
     def wrong_positions(self, judgment: "Judgment | None") -> list[int]:
         """Of the hops that it marks, counted from 0 in the direction in which this item is walked."""
@@ -131,6 +138,38 @@ class ExportKey(Record):
     # By question id and then item id: the grades as exported, and those among them that only a model gave.
     grades: dict[str, dict[str, int]] = Field(default_factory=dict)
     model_labelled: dict[str, list[str]] = Field(default_factory=dict)
+
+
+class Quotes(NamedTuple):
+    """How many of each quote some documents."""
+
+    judgments: int = 0
+    findings: int = 0
+    verdicts: int = 0
+    runs: int = 0
+
+    def __bool__(self) -> bool:
+        return any(self)
+
+    @property
+    def words(self) -> str:
+        names = ("judgment", "finding", "judged answer", "saved run")
+        parts = [f"{count:,} {name}{'s' * (count > 1)}" for count, name in zip(self, names, strict=True) if count]
+        return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+
+
+def digest(text: str) -> str:
+    """The same however the text is wrapped."""
+    return stable_id(*text.split())
+
+
+def unspaced(text: str) -> str:
+    return "".join(text.split())
+
+
+def stands_in(quoted: str, unspaced_text: str) -> bool:
+    """However it is wrapped. A quotation may leave words out."""
+    return all(unspaced(part) in unspaced_text for part in quoted.split(OMISSION))
 
 
 def hop_key(hop: Hop) -> str:

@@ -1,5 +1,7 @@
 """Questions, judged items and judgments. None of them changes what a search finds."""
 
+import json
+import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -152,3 +154,27 @@ class JudgmentTable(CatalogTable):
         meta = MetaTable(self._db, None)
         meta.set("judged lately", [*self._recent_changes(), *question_ids][-_REMEMBERED_CHANGES:])
         meta.set("judgments version", self.version + len(question_ids))
+
+
+def upgrade_judgments(db: sqlite3.Connection) -> None:
+    """From formats 1 and 2, where one judge could have several spellings, and a kept fact no strength."""
+    stored = sorted(map(Judgment._make, db.execute("SELECT * FROM judgments")), key=lambda judgment: judgment.made)
+    spellings = {judge_key(name): name for name in sorted({judgment.judge for judgment in stored}, reverse=True)}
+    latest: dict[tuple[str, ...], Judgment] = {}
+    for judgment in stored:
+        judgment = judgment._replace(judge=spellings[judge_key(judgment.judge)])
+        if earlier := latest.get(judgment[:4]):
+            said = f"Earlier ({earlier.made[:10]}): {earlier.status if earlier.grade is None else earlier.grade}."
+            judgment = judgment._replace(note=f"{judgment.note}\n{said} {earlier.note}".strip())
+        latest[judgment[:4]] = judgment
+    db.execute("DELETE FROM judgments")
+    db.executemany("INSERT INTO judgments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", latest.values())
+
+    def with_strength(record: dict[str, object]) -> dict[str, object]:
+        unrated = {"strength": "suggested", "reason": "It was kept before paths were rated. Read its sentences."}
+        return record | unrated if "steps" in record and not record.get("reason") else record
+
+    for table, column in (("items", "fact"), ("findings", "finding")):
+        rows = db.execute(f"SELECT {column}, id FROM {table} WHERE {column} IS NOT NULL").fetchall()
+        upgraded = ((json.dumps(json.loads(record, object_hook=with_strength)), id_) for record, id_ in rows)
+        db.executemany(f"UPDATE {table} SET {column} = ? WHERE id = ?", upgraded)

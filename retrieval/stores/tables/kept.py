@@ -1,10 +1,17 @@
-"""What analysts keep to come back to: findings, named search settings, and runs."""
+"""What analysts keep to come back to: findings, search settings, runs, review tables and verdicts on answers."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
 
-from retrieval.records.judging import Finding, SavedRun
+from retrieval.records.base import stable_id
+from retrieval.records.grid import GridCell, ReviewTable, Verdict, question_key
+from retrieval.records.judging import Finding, Item, Quotes, SavedRun, judge_key, stands_in, unspaced
 from retrieval.records.search import SearchOptions
-from retrieval.stores.tables.base import CatalogTable
+from retrieval.stores.tables.base import EACH, CatalogTable, each
+from retrieval.stores.tables.documents import DocumentTable
+from retrieval.stores.tables.judgments import ItemTable, JudgmentTable
+from retrieval.stores.tables.meta import MetaTable
 
 # Item ids with their scores, best first, by question id.
 RunResults = Mapping[str, Sequence[tuple[str, float]]]
@@ -69,3 +76,126 @@ class RunTable(CatalogTable):
     def delete(self, name: str) -> None:
         self._db.execute("DELETE FROM runs WHERE name = ?", (name,))
         self._db.execute("DELETE FROM run_results WHERE run = ?", (name,))
+
+
+class ReviewTableTable(CatalogTable):
+    def all(self) -> dict[str, ReviewTable]:
+        rows = self._db.execute("SELECT name, review FROM review_tables ORDER BY name")
+        return {name: ReviewTable.model_validate_json(review) for name, review in rows}
+
+    def put(self, table: ReviewTable) -> None:
+        self._db.execute("INSERT OR REPLACE INTO review_tables VALUES (?, ?)", (table.name, table.model_dump_json()))
+
+    def delete(self, name: str) -> None:
+        self._db.execute("DELETE FROM review_tables WHERE name = ?", (name,))
+
+
+class CellTable(CatalogTable):
+    """A document's cells go when any of its passages does."""
+
+    def read_by(self, reader: str, question: str, bases: Mapping[str, str]) -> dict[str, GridCell]:
+        """By document id, those that were read from the same passages as `bases` stand for."""
+        rows = self._db.execute(
+            f"SELECT document_id, basis, cell FROM cells WHERE document_id IN {EACH} AND question = ? AND reader = ?",
+            (each(bases), question, reader),
+        )
+        return {id_: GridCell.model_validate_json(cell) for id_, basis, cell in rows if bases[id_] == basis}
+
+    def put(self, reader: str, basis: str, cell: GridCell) -> None:
+        """Nothing is kept of a document that was removed while it was being read."""
+        self._db.execute(
+            "INSERT OR REPLACE INTO cells SELECT id, ?, ?, ?, ? FROM documents WHERE id = ?",
+            (cell.question, reader, basis, cell.model_dump_json(), cell.document_id),
+        )
+
+    def forget(self, document_id: str) -> None:
+        self._db.execute("DELETE FROM cells WHERE document_id = ?", (document_id,))
+
+
+class VerdictTable(CatalogTable):
+    def all(self) -> list[Verdict]:
+        """The latest first."""
+        return list(map(Verdict.model_validate_json, self._column("SELECT verdict FROM verdicts ORDER BY rowid DESC")))
+
+    def on(self, question: str) -> list[Verdict]:
+        """The latest first."""
+        rows = self._column("SELECT verdict FROM verdicts WHERE key = ? ORDER BY rowid DESC", question_key(question))
+        return list(map(Verdict.model_validate_json, rows))
+
+    def put(self, verdict: Verdict) -> None:
+        row = (*_verdict_key(verdict), verdict.model_dump_json())
+        self._db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?)", row)
+
+    def delete(self, verdicts: Iterable[Verdict]) -> None:
+        query = "DELETE FROM verdicts WHERE (key, document_id, judge) = (?, ?, ?)"
+        self._db.executemany(query, map(_verdict_key, verdicts))
+
+
+class QuoteTable(CatalogTable):
+    """The copies of documents' text in judgments, findings, verdicts and saved runs."""
+
+    def of(self, document_ids: Collection[str]) -> Quotes:
+        quotes = self._quoting(document_ids)
+        items = each(item.id for item in self._items(quotes))
+        return Quotes(
+            self._value(f"SELECT count(*) FROM judgments WHERE item_id IN {EACH}", items),
+            sum(any(map(quotes, finding.items)) for finding in FindingTable(self._db, None).all()),
+            len(self._verdicts(document_ids)),
+            self._value(f"SELECT count(DISTINCT run) FROM run_results WHERE item_id IN {EACH}", items),
+        )
+
+    def delete(self, document_ids: Collection[str]) -> Quotes:
+        """A kept view loses only those of its items, and a run keeps their ranks, as results that are gone."""
+        found, quotes = self.of(document_ids), self._quoting(document_ids)
+        items, judgments = ItemTable(self._db, None), JudgmentTable(self._db, None)
+        findings = FindingTable(self._db, None)
+        blanks = {item.id: _blank(item) for item in self._items(quotes)}
+        judgments.delete(judgment[:4] for judgment in judgments.all() if judgment.item_id in blanks)
+        items.put(blanks.values())
+        self._db.execute(
+            "UPDATE run_results SET item_id = blank.value FROM json_each(?) blank WHERE item_id = blank.key",
+            (json.dumps({id_: blank.id for id_, blank in blanks.items()}),),
+        )
+        items.drop_unused()
+        for finding in (finding for finding in findings.all() if any(map(quotes, finding.items))):
+            if left := tuple(item for item in finding.items if not quotes(item)):
+                # The marks of a link are sentences.
+                parameters = {name: values for name, values in finding.parameters.items() if name != "marks"}
+                findings.put(finding.model_copy(update={"items": left, "parameters": parameters}))
+            else:
+                findings.delete(finding.id)
+        VerdictTable(self._db, None).delete(self._verdicts(document_ids))
+        MetaTable(self._db, None).touch()
+        return found
+
+    def _quoting(self, document_ids: Collection[str]) -> Callable[[Item], bool]:
+        """An item from another library, or from an earlier adding of the file, is known by its text."""
+        documents, ids = DocumentTable(self._db, None), set(document_ids)
+        here = set(self._column("SELECT id FROM documents"))
+
+        @cache
+        def text() -> str:
+            return unspaced("".join(stored.parsed.text for id_ in ids if (stored := documents.stored(id_))))
+
+        def quotes(item: Item) -> bool:
+            return any(
+                id_ in ids or (quoted and id_ not in here and stands_in(quoted, text()))
+                for id_, quoted in item.quotations
+            )
+
+        return quotes
+
+    def _items(self, quotes: Callable[[Item], bool]) -> list[Item]:
+        return list(filter(quotes, ItemTable(self._db, None).get(self._column("SELECT id FROM items")).values()))
+
+    def _verdicts(self, document_ids: Collection[str]) -> list[Verdict]:
+        ids = set(document_ids)
+        return [v for v in VerdictTable(self._db, None).all() if v.document_id in ids or v.source_id in ids]
+
+
+def _blank(item: Item) -> Item:
+    return Item(id=stable_id("removed", item.id), kind="passage", digest="", citation="Removed", text="")
+
+
+def _verdict_key(verdict: Verdict) -> tuple[str, str, str]:
+    return question_key(verdict.question), verdict.document_id, judge_key(verdict.judge)
