@@ -146,14 +146,13 @@ class Quotes(NamedTuple):
     judgments: int = 0
     findings: int = 0
     verdicts: int = 0
-    runs: int = 0
 
     def __bool__(self) -> bool:
         return any(self)
 
     @property
     def words(self) -> str:
-        names = ("judgment", "finding", "judged answer", "saved run")
+        names = ("judgment", "finding", "judged answer")
         parts = [f"{count:,} {name}{'s' * (count > 1)}" for count, name in zip(self, names, strict=True) if count]
         return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
 

@@ -141,22 +141,15 @@ class QuoteTable(CatalogTable):
             self._value(f"SELECT count(*) FROM judgments WHERE item_id IN {EACH}", items),
             sum(any(map(quotes, finding.items)) for finding in FindingTable(self._db, None).all()),
             len(self._verdicts(document_ids)),
-            self._value(f"SELECT count(DISTINCT run) FROM run_results WHERE item_id IN {EACH}", items),
         )
 
     def delete(self, document_ids: Collection[str]) -> Quotes:
-        """A kept view loses only those of its items, and a run keeps their ranks, as results that are gone."""
+        """A kept view loses only those of its items."""
         found, quotes = self.of(document_ids), self._quoting(document_ids)
-        items, judgments = ItemTable(self._db, None), JudgmentTable(self._db, None)
-        findings = FindingTable(self._db, None)
-        blanks = {item.id: _blank(item) for item in self._items(quotes)}
-        judgments.delete(judgment[:4] for judgment in judgments.all() if judgment.item_id in blanks)
-        items.put(blanks.values())
-        self._db.execute(
-            "UPDATE run_results SET item_id = blank.value FROM json_each(?) blank WHERE item_id = blank.key",
-            (json.dumps({id_: blank.id for id_, blank in blanks.items()}),),
-        )
-        items.drop_unused()
+        judgments, findings = JudgmentTable(self._db, None), FindingTable(self._db, None)
+        quoting = {item.id for item in self._items(quotes)}
+        judgments.delete(judgment[:4] for judgment in judgments.all() if judgment.item_id in quoting)
+        self.blank_runs(document_ids)
         for finding in (finding for finding in findings.all() if any(map(quotes, finding.items))):
             if left := tuple(item for item in finding.items if not quotes(item)):
                 # The marks of a link are sentences.
@@ -168,6 +161,17 @@ class QuoteTable(CatalogTable):
         MetaTable(self._db, None).touch()
         return found
 
+    def blank_runs(self, document_ids: Collection[str]) -> None:
+        """Take out the text that only saved runs hold. They keep the rank, and know the text if it comes back."""
+        judged, items = set(self._column("SELECT item_id FROM judgments")), ItemTable(self._db, None)
+        blanks = {item.id: _blank(item) for item in self._items(self._quoting(document_ids)) if item.id not in judged}
+        items.put(blanks.values())
+        self._db.execute(
+            "UPDATE run_results SET item_id = blank.value FROM json_each(?) blank WHERE item_id = blank.key",
+            (json.dumps({id_: blank.id for id_, blank in blanks.items()}),),
+        )
+        items.drop_unused()
+
     def _quoting(self, document_ids: Collection[str]) -> Callable[[Item], bool]:
         """An item from another library, or from an earlier adding of the file, is known by its text."""
         documents, ids = DocumentTable(self._db, None), set(document_ids)
@@ -178,10 +182,8 @@ class QuoteTable(CatalogTable):
             return unspaced("".join(stored.parsed.text for id_ in ids if (stored := documents.stored(id_))))
 
         def quotes(item: Item) -> bool:
-            return any(
-                id_ in ids or (quoted and id_ not in here and stands_in(quoted, text()))
-                for id_, quoted in item.quotations
-            )
+            held = ((id_, quoted) for id_, quoted in item.quotations if quoted)
+            return any(id_ in ids or (id_ not in here and stands_in(quoted, text())) for id_, quoted in held)
 
         return quotes
 
@@ -194,7 +196,9 @@ class QuoteTable(CatalogTable):
 
 
 def _blank(item: Item) -> Item:
-    return Item(id=stable_id("removed", item.id), kind="passage", digest="", citation="Removed", text="")
+    kind = "passage" if item.fact else item.kind
+    emptied = {"id": stable_id("blank", item.id), "kind": kind, "citation": "Removed", "fact": None, "text": ""}
+    return item.model_copy(update=emptied)
 
 
 def _verdict_key(verdict: Verdict) -> tuple[str, str, str]:
