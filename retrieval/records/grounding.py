@@ -122,6 +122,10 @@ class Grounding(Record):
     database: str
     question: str
     hint: str = ""
+    # For a follow-up that only changes a value: the earlier question with that value, which is what was grounded.
+    rewritten_question: str = ""
+    # The earlier turns that it still depends on, oldest first.
+    conversation: tuple[str, ...] = ()
     keywords: tuple[Keyword, ...] = ()
     entities: tuple[Keyword, ...] = ()
     tables: tuple[str, ...] = ()

@@ -22,7 +22,7 @@ from retrieval.stores.databases.value_index import Stored, ValueIndex, writing_i
 from retrieval.text.words import TOKENISER_VERSION
 
 # Raise it with any change to what the index holds, or to how a question is grounded.
-FORMAT = "4"
+FORMAT = "5"
 _ATTEMPTS = 3
 _SAMPLE_ROWS = 5
 

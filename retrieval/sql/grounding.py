@@ -19,6 +19,7 @@ from retrieval.settings import Settings, load_settings
 from retrieval.sql.asked import Sense, as_parts, llm_keywords, local_keywords, parts_of
 from retrieval.sql.context import Context, search_schema
 from retrieval.sql.database import Database, open_database
+from retrieval.sql.follow_up import made_whole
 from retrieval.sql.joins import join_paths, table_heat
 from retrieval.sql.ranking import (
     choose_tables,
@@ -92,7 +93,8 @@ def ground_in(
 
 
 def _ground(database: Database, parts: Sequence[Part], llm: Llm | None, model: str, progress: Progress) -> Grounding:
-    schema, steps = database.schema, _Steps()
+    schema, steps, typed = database.schema, _Steps(), parts
+    parts = steps.run("values", lambda: made_whole(database, typed)) or typed
     from_llm = steps.run("keywords", lambda: llm_keywords(llm, parts)) if llm else None
     words = read_words([*parts, *(as_parts(from_llm, parts) if from_llm else ())])
     sense = steps.run("meaning", lambda: Sense(parts, words, database.meanings(model, progress)))
@@ -111,6 +113,8 @@ def _ground(database: Database, parts: Sequence[Part], llm: Llm | None, model: s
     return Grounding(
         database="",
         question="",
+        rewritten_question=parts[0].text if parts[0] != typed[0] else "",
+        conversation=tuple(part.text for part in reversed(parts) if part.origin == "conversation"),
         keywords=keywords,
         entities=entities,
         tables=tuple(tables),
@@ -192,7 +196,9 @@ def prompt_block(grounding: Grounding, schema: Schema) -> str:
         "Joins": [schema.join_condition(key) for key in keys],
         "Stored values": [_value_line(value, schema) for value in values],
     }
-    lines = [f"Database: {grounding.database} ({schema.dialect})", f"Question: {grounding.question}"]
+    lines = [f"Database: {grounding.database} ({schema.dialect})"]
+    lines += [f"Earlier turn: {turn}" for turn in grounding.conversation]
+    lines.append(f"Question: {grounding.rewritten_question or grounding.question}")
     lines += [f"Hint: {grounding.hint}"] if grounding.hint else []
     for title, section in sections.items():
         lines += [f"{title}:", *(f"  {line}" for line in section)] if section else []

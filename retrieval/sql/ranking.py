@@ -7,7 +7,7 @@ from retrieval.records.grounding import ColumnMatch, JoinPath, ValueMatch
 from retrieval.sql.context import Context, Pointers
 from retrieval.sql.database import Database
 from retrieval.sql.names import ColumnId
-from retrieval.sql.values import Match
+from retrieval.sql.values import SURE_VALUE, Match
 from retrieval.sql.words import AskedWord, phrase
 
 _LEAST = 0.4
@@ -16,7 +16,6 @@ _GOOD_ENOUGH = 0.8
 # Unless it names a table, or a value, outright.
 _OUTRIGHT = 0.89
 _VIEW = 0.75
-_SURE_VALUE = 0.8
 _LIKELY_VALUE = 0.7
 _NEARLY_BEST = 0.88
 _MOST_TABLES = 8
@@ -32,7 +31,7 @@ _LONGEST_CODE = 3
 
 def pointers_of(database: Database, words: Sequence[AskedWord], context: Context, matches: Sequence[Match]) -> Pointers:
     """Names and values together. A word that is surely part of a value says little about names."""
-    inside = {at for match in matches if match.score >= _SURE_VALUE for at in match.span}
+    inside = {at for match in matches if match.sureness >= SURE_VALUE for at in match.span}
     views = {table.name for table in database.schema.tables if table.is_view}
     pointers: Pointers = defaultdict(dict)
     for at, strengths in context.pointers.items():
@@ -43,7 +42,7 @@ def pointers_of(database: Database, words: Sequence[AskedWord], context: Context
     for match in (match for match in matches if match.score >= _NEARLY_BEST * best[match.span]):
         table, column = database.places[match.stored.place]
         # A value in a foreign key belongs to the table that the key points at.
-        strength = match.score * (0.9 if (table.name, column.name) in database.names.targets else 1.0)
+        strength = match.sureness * (0.9 if (table.name, column.name) in database.names.targets else 1.0)
         for at in (at for at in match.span if not words[at].is_stop):
             pointers[at][table.name] = max(strength, pointers[at].get(table.name, 0.0))
     return {

@@ -1,7 +1,8 @@
 """CSV files and workbooks as a database: each table in a file or on a visible sheet is one of its tables."""
 
+import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,12 +16,16 @@ from retrieval.ingest.readers.header_rows import is_figure
 from retrieval.ingest.readers.sheets import SheetTable, find_tables
 from retrieval.ingest.readers.spreadsheets import read_sheets
 from retrieval.records.grounding import Column, Schema, Table
+from retrieval.records.tables import TableRow
 from retrieval.stores.databases.contract import SAMPLE_ROWS, Counted, DatabaseReader, LocalSource, sample_cell
 from retrieval.stores.databases.sqlite_file import files_version
+from retrieval.text.numbers import read_amount
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 # Headers, groups and totals are looked for in this many cells. The rows after them are taken as they stand.
 _STUDIED_CELLS = 100_000
+# The figures of a sheet are rounded, so their total may be off by this share.
+_ROUNDING = 0.002
 # A leading zero makes a code of a number.
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9]\d*)")
 _NUMBER = re.compile(
@@ -111,11 +116,11 @@ class _SheetReader:
         if not any(header):
             self._notices.append(f"The first row of {name} holds values, so its columns are numbered, not named.")
         rest = [row.cells for row in source.rows[studied:]]
-        if totals := [row for row in rows if row.is_total and (row.group or (row is rows[-1] and not rest))]:
+        if totals := _totals(rows, table.label_columns):
             self._notices.append(
                 f"Rows of totals in {name} were left out, so that no value counts twice: {len(totals)}."
             )
-            rows = [row for row in rows if row not in totals]
+            rows = [row for number, row in enumerate(rows) if number not in totals]
         cells: list[Sequence[str]] = [row.cells for row in rows]
         if any(row.group for row in rows):
             header, cells = [*header, "group"], [(*row.cells, " > ".join(row.group)) for row in rows]
@@ -139,6 +144,32 @@ class _SheetReader:
                 sample_rows=tuple(tuple(sample_cell(cell or None) for cell in row) for row in found.rows[:SAMPLE_ROWS]),
             )
         )
+
+
+def _totals(rows: Sequence[TableRow], label_columns: int) -> set[int]:
+    """The rows that are called a total, and are the sum of their section or of all records above.
+
+    The name alone is not enough: "Total Energies" is a supplier, with a country and a figure of its own.
+    """
+    totals: set[int] = set()
+    section, whole = defaultdict[int, float](float), defaultdict[int, float](float)
+    for number, row in enumerate(rows if any(row.is_total for row in rows) else ()):
+        figures = {at: float(amount.value) for at, cell in enumerate(row.cells) if (amount := read_amount(cell))}
+        adds_up = row.is_total and any(
+            at in sums and math.isclose(figure, sums[at], rel_tol=_ROUNDING)
+            for at, figure in figures.items()
+            for sums in (section, whole)
+        )
+        if adds_up and not any(cell not in ("", "-") for cell in row.cells[1:label_columns]):
+            totals.add(number)
+            section.clear()
+        else:
+            if number and row.group != rows[number - 1].group:
+                section.clear()
+            for at, figure in figures.items():
+                section[at] += figure
+                whole[at] += figure
+    return totals
 
 
 def _type_of(values: Iterable[str]) -> str:

@@ -15,7 +15,10 @@ from retrieval.sql.words import AskedWord, key_of, phrase, quoted_texts, single_
 from retrieval.stores.databases.value_index import Stored
 from retrieval.text.words import fold
 
+SURE_VALUE = 0.8
 _LEAST_SCORE = 0.2
+# A word this like a stored one, and no word itself, is that one mistyped.
+_PLAIN_SLIP = 0.8
 # These give way to a value that has the words themselves.
 _GUESSES = ("initials", "meaning")
 _LONGEST_PHRASE = 16
@@ -34,6 +37,13 @@ class Match:
     matched: str
     kind: ValueKind
     score: float
+    # The share of its score that a plain slip of the keys left it.
+    slip: float = 1.0
+
+    @property
+    def sureness(self) -> float:
+        """The score that it would have if it were spelt rightly."""
+        return self.score / self.slip
 
 
 def best_matches(matches: Sequence[Match]) -> list[Match]:
@@ -165,8 +175,10 @@ class _ValueFinder:
         rest = sum((0.3 if own[t] else 1.0) / (1 + math.log10(holders.get(t, 1))) for t in own if t not in covered)
         share = len(held) / (len(held) + rest)
         likeness = sum(alike for alike, _ in pairs) / len(pairs)
+        is_slip = _PLAIN_SLIP <= min(alike for alike, _ in pairs) < 1
         if all(term in covered or own[term] for term in own):
-            return self._match(stored, span, "spelling", 0.94 * likeness * (0.7 + 0.3 * share))
+            whole = self._match(stored, span, "spelling", 0.94 * likeness * (0.7 + 0.3 * share))
+            return replace(whole, slip=0.94 * likeness) if is_slip else whole
         is_telling = len(choices) > 1 or words[0].is_marked or _is_year(words[0])
         is_filler = not is_telling and (words[0].is_asking or words[0].is_number or len(words[0].folded) < 2)
         # Among thousands of titles, some have any everyday word.
@@ -175,7 +187,8 @@ class _ValueFinder:
         care = 1.0 if is_telling else 0.0 if is_filler else 0.55 if is_chance else 0.8
         # A name is shortened from its end, and more readily where there are few to confuse it with.
         care *= (1.0 if next(iter(own)) in covered else 0.93) * (0.93 if is_among_many else 1.0)
-        return self._match(stored, span, "part", (0.45 + 0.45 * share) * likeness**2 * care)
+        part = self._match(stored, span, "part", (0.45 + 0.45 * share) * likeness**2 * care)
+        return replace(part, slip=likeness**2) if is_slip else part
 
     def _variants_of(self, word: AskedWord) -> dict[str, float]:
         """Terms that the word could stand for, by their likeness."""

@@ -117,7 +117,8 @@ def test_the_hint_and_the_conversation_count(ask):
     hinted = ask("sample", "Who is the top one?", "top one refers to loyalty_tier = 'Gold'")
     assert (hinted.values[0].value, hinted.columns[0].column) == ("Gold", "loyalty_tier")
     following = ask("sample", "And in Seattle?", conversation=["How many cashiers work in Portland?"])
-    assert [value.value for value in following.values[:3]] == ["Seattle", "Portland", "Cashier"]
+    assert [value.value for value in following.values[:2]] == ["Seattle", "Cashier"]
+    assert "Portland" not in following.block
     assert set(following.tables) == {"store", "employee"}
 
 

@@ -17,6 +17,7 @@ from ui.database.view import DatabaseView
 from ui.network.drawing import draw
 from ui.network.scene import Scene
 from ui.state import remembered
+from ui.text import text_html
 
 _MOST_NOTICES = 3
 
@@ -44,6 +45,8 @@ def show_database(library: Workbench, name: str, view: DatabaseView) -> None:
 def _notices(grounding: Grounding | None, schema: Schema) -> None:
     notices = grounding.notices if grounding else schema.notices
     with st.container(key="notices"):
+        if grounding and grounding.rewritten_question:
+            st.html(text_html(f"Read as: {grounding.rewritten_question}", "hl-heading"))
         show_notices(notices[:_MOST_NOTICES])
         if more := notices[_MOST_NOTICES:]:
             with st.expander(f"{len(more)} more notes"):
