@@ -8,7 +8,15 @@ from retrieval.stores.tables.documents import DocumentTable
 from retrieval.stores.tables.edits import EditTable
 from retrieval.stores.tables.entities import EntityTable
 from retrieval.stores.tables.judgments import ItemTable, JudgmentTable, QuestionTable
-from retrieval.stores.tables.kept import FindingTable, RunTable, SavedSettingsTable
+from retrieval.stores.tables.kept import (
+    CellTable,
+    FindingTable,
+    QuoteTable,
+    ReviewTableTable,
+    RunTable,
+    SavedSettingsTable,
+    VerdictTable,
+)
 from retrieval.stores.tables.mentions import MentionTable
 from retrieval.stores.tables.meta import MetaTable, ReplyTable
 from retrieval.stores.tables.passages import PassageTable
@@ -39,3 +47,7 @@ class Tables:
         self.findings = FindingTable(db, cache)
         self.saved_settings = SavedSettingsTable(db, cache)
         self.runs = RunTable(db, cache)
+        self.verdicts = VerdictTable(db, cache)
+        self.review_tables = ReviewTableTable(db, cache)
+        self.cells = CellTable(db, cache)
+        self.quotes = QuoteTable(db, cache)
