@@ -36,6 +36,8 @@ class SearchContext:
     needs_falkordb: bool = True
     # Told of each step that is read, and of the reader's download.
     progress: Progress = no_progress
+    # Evaluating a reader must not count what a user has corrected.
+    with_corrections: bool = True
     _vectors: dict[str, Vectors] = field(default_factory=dict)
 
     @property
@@ -72,7 +74,13 @@ class SearchContext:
     def cached[T](self, asked: Hashable, compute: Callable[[], T], size: Callable[[T], int]) -> tuple[T, bool]:
         """The result, and whether an earlier search had it. One that needed a fallback is not kept."""
         llm = self.resources.llm
-        key = (asked, self.scope, llm.name if llm else None)
+        key = (
+            asked,
+            self.scope,
+            llm.name if llm else None,
+            self.resources.settings.reader_model,
+            self.with_corrections,
+        )
         if not self.fallbacks and (known := self.tables.cache.held(key)) is not None:
             return known, True
         result = compute()

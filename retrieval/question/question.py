@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import batched
 
@@ -36,6 +36,8 @@ class Question:
     text: str
     # Words that were added to widen the search.
     expansions: tuple[str, ...] = ()
+    # What it asks of the documents that it means, without the words that picked them: "How old was the pilot?"
+    asked: str = ""
 
     @cached_property
     def query(self) -> Query:
@@ -51,19 +53,9 @@ class Question:
             self.in_documents_words, (*self.expansions, *(name for name in others if not places_of(self.text, [name])))
         )
 
-    @cached_property
+    @property
     def in_documents_words(self) -> str:
-        """Where every document in scope is about what it names, they say "the company", and the name tells nothing."""
-        tables, scope = self.search.tables, self.search.scope
-        documents, places = tables.documents.all(), tables.passages.placements()
-        subjects: set[str] = set()
-        for passage_id in places if scope.passages is None else scope.passages:
-            subjects.add(documents[places[passage_id].document_id].subject)
-            if len(subjects) > 1 or "" in subjects:
-                return self.text
-        own = set(terms(" ".join(subjects)))
-        span = next((span for span in self.named if span.is_name and set(terms(span.text)) <= own), None)
-        return f"{self.text[: span.start]}{_ITS_SUBJECT}{self.text[_before_possessive(span) :]}" if span else self.text
+        return self.asked or self.text
 
     @cached_property
     def vector(self) -> Vectors:
@@ -168,6 +160,10 @@ class Question:
         """Whether its subjects are most of what it says, so that what is said of them is likely to be what it wants."""
         return self.wording_in(" ".join(span.text for span in self.subjects)) >= _MOSTLY
 
+    def reworded(self, text: str) -> "Question":
+        """Another question, put to the same passages."""
+        return self if text == self.text and not self.asked else Question(self.search, text)
+
     def wording_in(self, text: str) -> float:
         """How much of what it says a text has too, from 0 to 1."""
         return self._share(" ".join(wording.content_words(self.text)), set(terms(text)))
@@ -210,7 +206,7 @@ class Question:
         return worded
 
     def in_words_of(self, passage: Passage) -> "Question":
-        return self if (worded := self.worded_like(passage)) == self.text else replace(self, text=worded)
+        return self.reworded(self.worded_like(passage))
 
     @cached_property
     def sub_queries(self) -> SubQueries:
