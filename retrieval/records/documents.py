@@ -150,7 +150,8 @@ class AddOutcome(Record):
     """What became of one document, or of a file or line that could not be read."""
 
     name: str
-    status: Literal["added", "updated", "unchanged", "removed", "skipped", "failed"]
+    # "gone": no longer in its file or folder, and kept.
+    status: Literal["added", "updated", "unchanged", "removed", "gone", "skipped", "failed"]
     document_id: str | None = None
     passages: int = 0
     embedded_passages: int = 0

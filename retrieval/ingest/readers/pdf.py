@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import pypdfium2 as pdfium
 
 from retrieval.errors import InputError
+from retrieval.ingest.fields import is_form
 from retrieval.ingest.readers import ocr
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.grids import stated_unit
@@ -192,7 +193,7 @@ def _with_tables_explained(pieces: list[Piece]) -> list[Piece]:
     for piece in pieces:
         if re.search(r"\btables\b", piece.text):
             page_units[piece.page] = _unit_in(piece.text)
-        if table := piece.table:
+        if (table := piece.table) and not is_form(table):
             before = explained[-1].table if explained else None
             if before and before.page != table.page and len(before.columns) == len(table.columns):
                 table = _continued(table, before)

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.grids import SpanningCell
 from retrieval.ingest.readers.labels import LIST_ITEM, opens_in_lower_case
 from retrieval.ingest.readers.pdf_lines import Frame, TextLine, joined
+from retrieval.records.tables import DataTable
 from retrieval.text.numbers import CURRENCIES, read_amount
 
 # One text, or None, for each column.
@@ -26,6 +28,11 @@ _CONNECTIVE = re.compile(r"(?:[,/&-]|\b(?:and|or|of|to|in|for|from|by|on|the|wit
 # In font sizes.
 _CELL_GAP = 0.9
 _FIGURE_GAP = 0.45
+
+
+class FoundTable(NamedTuple):
+    table: DataTable
+    words: list[TextLine]
 
 
 @lru_cache(maxsize=4096)

@@ -55,6 +55,8 @@ class TextLine:
     has_cells: bool = False
     words: tuple["TextLine", ...] = ()
     table: DataTable | None = None
+    # It was entered in a form's field.
+    is_typed: bool = False
 
     @property
     def centre(self) -> float:
@@ -149,6 +151,7 @@ def joined(parts: Sequence[TextLine], joint: str = " ") -> TextLine:
         main.turn,
         any(part.has_cells for part in parts),
         tuple(word for part in parts for word in part.words or (part,)) if joint else (),
+        is_typed=main.is_typed,
     )
 
 
@@ -351,11 +354,13 @@ def _insert_value(words: list[TextLine], text: str, frame: Frame, box: Box) -> N
         return
     left, top, right, bottom = frame.upright(box)
     beside = [(at, word) for at, word in enumerate(words) if top < word.middle < bottom]
+    # A caption may be printed in the top of the field's own box.
+    beside = [(at, word) for at, word in beside if not left - 2 < word.left < right or not word.text.strip("_.…")]
     at, label = min(beside, key=lambda each: (each[1].left > left, abs(each[1].right - left)), default=(0, None))
     if label:
         at += label.left <= left
     else:
         at = next((at for at, word in enumerate(words) if word.top > top), len(words))
-    like = label or TextLine("", left, top, right, top + 10, 10.0)
+    like = label or TextLine("", left, max(top, min(top + 6, bottom - 12)), right, min(top + 16, bottom - 2), 10.0)
     right = min(right, left + 0.5 * like.size * len(text))
-    words.insert(at, TextLine(text, left, like.top, right, like.bottom, like.size, turn=frame.turn))
+    words.insert(at, TextLine(text, left, like.top, right, like.bottom, like.size, turn=frame.turn, is_typed=True))

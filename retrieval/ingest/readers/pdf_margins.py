@@ -107,3 +107,5 @@ def _keys(row: _MarginRow, body_size: float, is_alone: bool) -> Iterator[tuple[o
         is_a_value = len(row.lines) > 1 and (states_value or re.search(r"(?i)(?::|#|\bno\.?|number) \|", text))
         if match and _PAGE_NUMBER.fullmatch(line.text) and len(row.lines) <= 3 and not is_a_value:
             yield "page number", int(match[0]) - row.page
+        if match and re.fullmatch(rf"(?i){_PAGE_WORD} ?\d+ ?(?:of|/) ?\d+", line.text) and not states_value:
+            yield "page number", int(match[0]) - row.page, "of all"

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 
+from retrieval.ingest.fields import field_of_line
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.grids import stated_unit
 from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, opens_in_lower_case, section_label
@@ -27,11 +28,21 @@ def group_paragraphs(lines: list[TextLine]) -> list[list[TextLine]]:
     spacing = next((step for step, _ in steps.most_common() if 0.8 <= step <= 2.6), 1.25)
     paragraphs: list[list[TextLine]] = []
     for index, line in enumerate(lines):
-        if paragraphs and _continues(lines[index - 1], line, spacing, lines[max(index - 4, 0) : index + 3]):
+        nearby = lines[max(index - 4, 0) : index + 3]
+        continues = index and _continues(lines[index - 1], line, spacing, nearby)
+        if continues and not _is_next_entry(paragraphs[-1][0], line):
             paragraphs[-1].append(line)
         else:
             paragraphs.append([line])
     return _rejoined(paragraphs)
+
+
+def _is_next_entry(first: TextLine, line: TextLine) -> bool:
+    """The next field or item of a list begins a paragraph, however full the line above it is."""
+    items = [match[0].strip("(.) ") for each in (first, line) if (match := LIST_ITEM.match(each.text))]
+    if len(items) == 2 and all(map(str.isdecimal, items)) and int(items[1]) == int(items[0]) + 1:
+        return True
+    return not opens_in_lower_case(line.text) and bool(field_of_line(line.text) and field_of_line(first.text))
 
 
 def _rejoined(paragraphs: list[list[TextLine]]) -> list[list[TextLine]]:

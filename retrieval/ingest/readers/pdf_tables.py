@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
 
 from retrieval.ingest.readers.grids import SpanningCell, make_table, stated_unit
 from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, opens_in_lower_case
 from retrieval.ingest.readers.pdf_cells import (
     Cells,
+    FoundTable,
     grid_cell,
     indents,
     is_amount_cell,
@@ -24,6 +24,7 @@ from retrieval.ingest.readers.pdf_cells import (
     split_cells,
     with_wrapped_rows_joined,
 )
+from retrieval.ingest.readers.pdf_forms import forms
 from retrieval.ingest.readers.pdf_headers import Extent, column_headers
 from retrieval.ingest.readers.pdf_headings import SERIES
 from retrieval.ingest.readers.pdf_lines import PageText, TextLine, join_words, joined
@@ -42,25 +43,36 @@ _WIDEST_ROW_STEP = 3.8
 _WIDEST_HEADER_STEP = 2.3
 
 
-class _FoundTable(NamedTuple):
-    table: DataTable
-    words: list[TextLine]
-
-
 def lines_and_tables(page: PageText, number: int) -> list[TextLine]:
     """The page's lines as they were drawn, each table as one of them."""
     words = page.words
     upright = [word for word in words if word.turn == page.frame.turn]
-    ruled = ruled_tables(upright, page.rules, page.frame)
-    words = _in_place(words, [_FoundTable(make_table(grid, page=number), held) for grid, held in ruled])
-    found: list[_FoundTable] = []
+    words = _in_place(words, list(_boxed(upright, page, number)))
+    filled_in = forms([word for word in words if word.turn == page.frame.turn], page.frame, number)
+    words = _in_place(words, [form for form in filled_in if not _is_in_margin(form, page)])
+    found: list[FoundTable] = []
     for column in page_columns([line for line in join_words(words) if line.turn == page.frame.turn]):
         rows = [split_cells(row) for row in level_rows(word for line in column for word in line.words or (line,))]
         found += _TableFinder(rows, page, number).tables()
     return [replace(line, words=()) for line in join_words(_in_place(words, found))]
 
 
-def _in_place(words: list[TextLine], found: list[_FoundTable]) -> list[TextLine]:
+def _boxed(words: list[TextLine], page: PageText, number: int) -> Iterator[FoundTable]:
+    """What ruling lines enclose is a table, unless labels account for nearly all of it."""
+    for grid, held in ruled_tables(words, page.rules, page.frame):
+        found = list(forms(held, page.frame, number))
+        is_form = sum(len(form.words) for form in found) > 0.8 * len(held)
+        yield from found if is_form else [FoundTable(make_table(grid, page=number), held)]
+
+
+def _is_in_margin(form: FoundTable, page: PageText) -> bool:
+    """One line at the edge of the paper may be a running header, which is looked for among lines."""
+    first, (top, bottom) = form.words[0], page.edges
+    is_one_line = all(word.is_level_with(first) for word in form.words)
+    return is_one_line and min(first.middle - top, bottom - first.middle) < 0.08 * (bottom - top)
+
+
+def _in_place(words: list[TextLine], found: list[FoundTable]) -> list[TextLine]:
     """The words, with each table where its first word was."""
     owners = {id(word): each for each in found if each.table.rows for word in each.words}
     placed, done = [], set()
@@ -81,13 +93,13 @@ class _TableFinder:
         self._rows, self._page, self._number = rows, page, number
         self._taken = {at for at, row in enumerate(rows) if any(word.table for cell in row for word in cell.words)}
 
-    def tables(self) -> Iterator[_FoundTable]:
+    def tables(self) -> Iterator[FoundTable]:
         for starts, table_from in ((_has_figures, self._of_figures), (_has_cells, self._of_text)):
             for at, row in enumerate(self._rows):
                 if at not in self._taken and starts(row) and (found := table_from(at)):
                     table, span = found
                     self._taken.update(span)
-                    yield _FoundTable(table, self._words_of(span))
+                    yield FoundTable(table, self._words_of(span))
 
     def _words_of(self, span: range) -> list[TextLine]:
         """With the leading dots, which no cell holds."""

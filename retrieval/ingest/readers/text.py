@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from retrieval.ingest.fields import field_of_line
 from retrieval.ingest.readers.decoding import clean_line, line_joint
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.labels import (
@@ -24,6 +25,7 @@ _HEADER_FIELD = re.compile(r"^(Title|Authors?|Date):[ \t]+(.+)$", re.MULTILINE |
 _HEADER_CHARACTERS = 1500
 _RULE = re.compile(r"(?:[-=_*~#] ?){3,}")
 _HASHED = re.compile(r"(#{1,6}) (\S.*)")
+_BEFORE_LABEL = re.compile(r"(?<=\S)(?:\t|[ \t]{3}| \| )[ \t]*+(?=[A-Z](?:[^:\s]| (?! )){0,40}:(?:\s|$))")
 _WIDEST_WRAP = 135
 
 
@@ -37,12 +39,21 @@ def read(file: File) -> Iterator[ParsedDocument]:
 
 
 def text_paragraphs(text: str) -> list[Paragraph]:
-    lines = [clean_line(line) for line in text.split("\n")]
+    lines = [part for line in text.split("\n") for part in _fields_apart(line)]
     return list(_paragraphs(lines, _wrap_width(lines)))
 
 
 def is_hard_wrapped(text: str) -> bool:
     return _wrap_width(text.split("\n")) is not None
+
+
+def _fields_apart(line: str) -> list[str]:
+    """A typed form may have several fields in a line, with wide spaces between them."""
+    if line.count(":") > 1:
+        parts = [clean_line(part) for part in _BEFORE_LABEL.split(line.strip())]
+        if all(map(field_of_line, parts)):
+            return parts
+    return [clean_line(line)]
 
 
 def _opening_title(paragraphs: list[Paragraph]) -> str:
@@ -69,7 +80,7 @@ def _wrap_width(lines: list[str]) -> int | None:
 def _paragraphs(lines: list[str], width: int | None) -> Iterator[Paragraph]:
     pieces: list[str] = []
     for previous, line, following in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        if pieces and line and not _RULE.fullmatch(line) and _continues(previous, line, width):
+        if pieces and line and not _RULE.fullmatch(line) and _continues(previous, line, width, pieces[0]):
             pieces += [line_joint(previous, line), line]
             continue
         if pieces:
@@ -83,8 +94,10 @@ def _paragraphs(lines: list[str], width: int | None) -> Iterator[Paragraph]:
         yield _labelled("".join(pieces))
 
 
-def _continues(previous: str, line: str, width: int | None) -> bool:
+def _continues(previous: str, line: str, width: int | None, first: str) -> bool:
     ended = previous.endswith(SENTENCE_END)
+    if field_of_line(first) and field_of_line(line) and (first[0].islower() or not opens_in_lower_case(line)):
+        return False
     if LIST_ITEM.match(line) or (section_label(line) and (ended or section_label(previous))):
         return False
     if opens_in_lower_case(line) and not ended:
