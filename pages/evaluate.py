@@ -43,6 +43,8 @@ with showing_errors():
                 relevant_from=st.selectbox(
                     "Relevant from",
                     (1, 2, 3),
+                    None,
+                    placeholder="2, or 1 in qrels of only 0 and 1",
                     format_func=lambda g: f"{g} {GRADES[g]}",
                     key="relevant_from",
                     bind="query-params",

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ui import links
-from ui.judging.findings import report_buttons, show_finding
+from ui.judging.findings import keep_drafts, report_buttons, report_title, show_finding
 from ui.judging.report import NO_QUESTION, by_question
 from ui.shell import open_page, showing_errors
 from ui.text import plain
@@ -19,12 +19,7 @@ with showing_errors():
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Findings", anchor=False)
         if findings:
-            report_buttons(
-                kept,
-                st.text_input(
-                    "Title of the report", f"Findings: {library.name}", key=f"title_{library.name}", width=280
-                ),
-            )
+            report_buttons(kept, report_title(kept, library.name, read_only=library.read_only))
     if not findings and library.read_only:
         st.info("No findings were kept in this library, and none can be while Hoplight is read-only.")
     elif not findings:
@@ -36,3 +31,4 @@ with showing_errors():
         if finding is groups[finding.question or NO_QUESTION][0]:
             st.subheader(plain(finding.question or NO_QUESTION), anchor=False)
         show_finding(kept, finding, read_only=library.read_only)
+    keep_drafts()

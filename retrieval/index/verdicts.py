@@ -25,7 +25,7 @@ class Judged(NamedTuple):
 
 def correction(search: SearchContext, question: str, document_id: str | None = None) -> Judged | None:
     """For that document; or with none given, for all that is in view. The search's notices say who corrected it."""
-    if not (verdicts := search.tables.verdicts.on(question)):
+    if not search.with_corrections or not (verdicts := search.tables.verdicts.on(question)):
         return None
     source = document_id or _only_document(search.tables, search.scope)
     for verdict in verdicts:
@@ -39,7 +39,7 @@ def correction(search: SearchContext, question: str, document_id: str | None = N
 
 def corrections(search: SearchContext, question: str) -> dict[str, Judged]:
     """By document id, for a count or a sum over many. `question` may be the label of a field."""
-    judged = judged_by_document(search.tables, search.scope, question)
+    judged = judged_by_document(search.tables, search.scope, question) if search.with_corrections else {}
     return {id_: _announced(search, one) for id_, one in judged.items() if one.verdict.is_correction}
 
 

@@ -47,7 +47,7 @@ def agreement(ledger: Ledger) -> Agreement:
     for case in ledger.cases:
         if len(case.judgments) < 2:
             continue
-        if len(grades := {ledger.names[judge]: grade for judge, grade in case.grades("person").items()}) > 1:
+        if len(grades := case.grades("person")) > 1:
             units.append(list(grades.values()))
         for first, second in combinations(sorted(grades), 2):
             people.setdefault((first, second), []).append((grades[first], grades[second]))
@@ -92,7 +92,7 @@ def ordinal_alpha(units: Iterable[Sequence[int]]) -> float | None:
 
 def _judges(ledger: Ledger) -> dict[tuple[str, JudgeRole], dict[str, int]]:
     judges: dict[tuple[str, JudgeRole], dict[str, int]] = {}
-    counts = Counter((ledger.names[j.judge], j.role, j.status) for case in ledger.cases for j in case.judgments)
+    counts = Counter((j.judge, j.role, j.status) for case in ledger.cases for j in case.judgments)
     for (judge, role, status), count in sorted(counts.items()):
         judges.setdefault((judge, role), {"graded": 0})[status] = count
     return judges

@@ -1,7 +1,7 @@
 """Scoring contenders against the judgments, by ir_measures, and testing whether they really differ."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
 from statistics import fmean, stdev
@@ -12,7 +12,7 @@ from pydantic import Field
 from retrieval.judging.ledger import Ledger, Qrels
 from retrieval.judging.runs import MAX_DEPTH, Runs
 from retrieval.records.base import Progress, Record
-from retrieval.records.judging import Contender, JudgedQuestion, Ranked, RankedItem, RankedList, SavedRun
+from retrieval.records.judging import RELEVANT, Contender, JudgedQuestion, Ranked, RankedItem, RankedList, SavedRun
 from retrieval.records.search import SearchOptions
 
 MEASURES = ("nDCG", "R", "P", "RR", "AP", "Judged")
@@ -33,6 +33,8 @@ class Difference(NamedTuple):
     wins: int
     ties: int
     losses: int
+    # The standard error of `mean`.
+    error: float = 0.0
 
     @property
     def is_significant(self) -> bool:
@@ -50,8 +52,9 @@ class Difference(NamedTuple):
 class EvaluationOptions(Record):
     ranked: Ranked = "passages"
     k: int = Field(default=10, ge=1, le=MAX_DEPTH)
-    # The least grade that counts as relevant. nDCG uses the grades themselves.
-    relevant_from: int = Field(default=1, ge=1, le=4)
+    # The least grade that counts as relevant: by default 2, or 1 in a test collection that has only 0 and 1.
+    # nDCG uses the grades themselves.
+    relevant_from: int | None = Field(default=None, ge=1, le=4)
     with_model: bool = False
     question_set: str | None = None
 
@@ -61,6 +64,7 @@ class Evaluation:
     options: EvaluationOptions
     questions: list[JudgedQuestion]
     qrels: Qrels
+    relevant: Qrels
     # By contender.
     rankings: dict[str, dict[str, RankedList]]
     scores: dict[str, Scores]
@@ -76,11 +80,12 @@ class Evaluation:
         others = {name: scores[measure] for name, scores in self.scores.items() if name != baseline}
         return holm({name: difference(values, self.scores[baseline][measure]) for name, values in others.items()})
 
-    def graded(self, contender: str, question_id: str) -> list[tuple[RankedItem, int | None]]:
-        """The ranking that was scored, with each result's grade."""
+    def graded(self, contender: str, question_id: str) -> list[tuple[RankedItem, int | None, bool]]:
+        """The ranking that was scored, with each result's grade and whether that counts as relevant."""
         labelled = _labelled(self.qrels, question_id, self.rankings[contender][question_id])
-        grades = self.qrels.grades[question_id]
-        return [(result, grades.get(label)) for label, result in labelled.items()][: self.options.k]
+        grades, relevant = self.qrels.grades[question_id], self.relevant.grades[question_id]
+        graded = [(result, grades.get(label), bool(relevant.get(label))) for label, result in labelled.items()]
+        return graded[: self.options.k]
 
 
 def evaluate(
@@ -96,33 +101,49 @@ def evaluate(
     saved = {c.name: runs.rank(c, known, ranked, k) for c in contenders if c.options is None}
     # A saved run showed the text as it was, so a grade of that text holds for it.
     shown = {result.item_id for run in saved.values() for ranking in run.values() for result in ranking.results}
-    qrels = ledger.qrels(ranked, options.with_model, shown & {case.place.target for case in ledger.stale})
+    stale_too = shown & {case.place.target for case in ledger.stale}
+    qrels, relevant = ledger.qrels(ranked, options.with_model, stale_too), relevance(ledger, options, stale_too)
     judged = [question for question in known if question.id in qrels.grades]
     questions = [question for question in judged if all(question.id in run for run in saved.values())]
     rankings = {c.name: runs.rank(c, questions, ranked, k, progress) for c in contenders if questions}
-    scorer = Scorer(questions, qrels, options)
+    scorer = Scorer(questions, qrels, relevant, options.k)
     notices = [
         *_coverage_notices(len(questions), len(judged)),
         *_depth_notices(runs.saved(), list(saved), k),
         *_search_notices(rankings),
     ]
-    return Evaluation(options, questions, qrels, rankings, {n: scorer(run) for n, run in rankings.items()}, notices)
+    if questions and not any(any(relevant.grades[question.id].values()) for question in questions):
+        least = options.relevant_from or RELEVANT
+        notices.append(
+            f"No grade is {least} or more, so nothing is relevant. If a lower one is, count from that grade."
+        )
+    scores = {name: scorer(run) for name, run in rankings.items()}
+    return Evaluation(options, questions, qrels, relevant, rankings, scores, notices)
+
+
+def relevance(ledger: Ledger, options: EvaluationOptions, stale_too: Collection[str] = ()) -> Qrels:
+    """With 1 for what is relevant, and 0 for what is not."""
+    least = options.relevant_from or RELEVANT
+    scaled = ledger if options.relevant_from else ledger.on_one_scale()
+    qrels = scaled.qrels(options.ranked, options.with_model, stale_too)
+    grades = {id_: {label: int(g >= least) for label, g in labels.items()} for id_, labels in qrels.grades.items()}
+    return qrels._replace(grades=grades)
 
 
 class Scorer:
     """Scores any number of runs against the same questions. A question with no result scores 0."""
 
-    def __init__(self, questions: Sequence[JudgedQuestion], qrels: Qrels, options: EvaluationOptions) -> None:
+    def __init__(self, questions: Sequence[JudgedQuestion], qrels: Qrels, relevant: Qrels, k: int) -> None:
         import ir_measures
 
         self._ids, self._qrels = [question.id for question in questions], qrels
-        self._names: dict[Any, str] = {}
-        for name in MEASURES:
-            measure = getattr(ir_measures, name)
-            graded = name in ("nDCG", "Judged")
-            self._names[(measure if graded else measure(rel=options.relevant_from)) @ options.k] = name
-        grades = {id_: qrels.grades[id_] for id_ in self._ids}
-        self._evaluator: Any = ir_measures.evaluator(list(self._names), grades) if grades else None
+        self._names: dict[Any, str] = {getattr(ir_measures, name) @ k: name for name in MEASURES}
+        graded = [measure for measure, name in self._names.items() if name in ("nDCG", "Judged")]
+        self._evaluators: list[Any] = [
+            ir_measures.evaluator(measures, {id_: of.grades[id_] for id_ in self._ids})
+            for measures, of in ((graded, qrels), ([m for m in self._names if m not in graded], relevant))
+            if questions
+        ]
 
     def __call__(self, rankings: Mapping[str, RankedList]) -> Scores:
         run = {
@@ -133,7 +154,7 @@ class Scorer:
         found: dict[str, dict[str, float]] = {name: {} for name in MEASURES}
         # By identity, because a measure's hash formats its name each time.
         names = {id(measure): name for measure, name in self._names.items()}
-        for metric in self._evaluator.iter_calc(run):
+        for metric in (metric for evaluator in self._evaluators for metric in evaluator.iter_calc(run)):
             found[names.get(id(metric.measure)) or self._names[metric.measure]][metric.query_id] = float(metric.value)
         return {name: [values[id_] for id_ in self._ids] for name, values in found.items()}
 
@@ -177,12 +198,14 @@ def _search_notices(rankings: Mapping[str, Mapping[str, RankedList]]) -> list[st
 
 def interval(values: Sequence[float]) -> tuple[float, float] | None:
     """Student's 95% interval for the mean."""
+    return _around(fmean(values), stdev(values) / sqrt(len(values)), len(values), ALPHA) if len(values) > 1 else None
+
+
+def _around(mean: float, error: float, count: int, alpha: float) -> tuple[float, float]:
     from scipy.special import stdtrit
 
-    if len(values) < 2:
-        return None
-    margin = float(stdtrit(len(values) - 1, 1 - ALPHA / 2)) * stdev(values) / sqrt(len(values))
-    return fmean(values) - margin, fmean(values) + margin
+    margin = float(stdtrit(count - 1, 1 - alpha / 2)) * error
+    return mean - margin, mean + margin
 
 
 def difference(scores: Sequence[float], baseline: Sequence[float]) -> Difference:
@@ -191,16 +214,23 @@ def difference(scores: Sequence[float], baseline: Sequence[float]) -> Difference
     wins, losses = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
     enough = len(gains) >= MIN_QUESTIONS
     bounds, p = (interval(gains), _p_value(gains)) if enough else (None, None)
-    return Difference(fmean(gains), bounds, p, wins, len(gains) - wins - losses, losses)
+    error = stdev(gains) / sqrt(len(gains)) if enough else 0.0
+    return Difference(fmean(gains), bounds, p, wins, len(gains) - wins - losses, losses, error)
 
 
 def holm(differences: dict[str, Difference]) -> dict[str, Difference]:
-    """With each `p` raised by Holm's rule, since one of several comparisons can pass by chance."""
+    """With each `p` raised by Holm's rule, since one of several comparisons can pass by chance.
+
+    Each interval is widened by as much, so that it leaves out 0 exactly when the difference is clear.
+    """
     tested = sorted((found.p, name) for name, found in differences.items() if found.p is not None)
     adjusted, floor = dict(differences), 0.0
     for position, (p, name) in enumerate(tested):
         floor = max(floor, min(1.0, p * (len(tested) - position)))
-        adjusted[name] = differences[name]._replace(p=floor)
+        found, times = differences[name], max(len(tested) - position, floor / p if p else 0)
+        count = found.wins + found.ties + found.losses
+        bounds = found.interval and _around(found.mean, found.error, count, ALPHA / times)
+        adjusted[name] = found._replace(p=floor, interval=bounds)
     return adjusted
 
 

@@ -102,7 +102,7 @@ def combined_grades(
     with_model = options.with_model or judge is not None
     cases = [case for case in ledger.cases if case.question_id in questions]
     graded = [case for case in cases if case.grade(with_model) is not None]
-    of_kind = [case for case in graded if (case.place.kind == "fact") == (options.ranked == "facts")]
+    of_kind = [case for case in graded if case.place.ranked == options.ranked]
     stale, outside = [case.place for case in of_kind if case.place.is_stale], by_external_id(tables)
     kept = [
         place.target
@@ -110,7 +110,7 @@ def combined_grades(
         if (place.state == "removed" if place.kind == "document" else place.external_id not in outside)
     ]
     counted = sum(place.state == "split differently" and place.external_id is not None for place in stale)
-    other = "facts" if options.ranked == "passages" else "passages"
+    other = "facts or chains" if options.ranked == "passages" else "passages or chains"
     counts = (
         (len(kept), "Stale grades, listed under ids that the library no longer has"),
         (len(stale) - len(kept) - counted, "Stale grades left out"),
@@ -153,7 +153,7 @@ def _of_judge(ledger: Ledger, judge: str | None) -> Ledger:
     if judge is None:
         return ledger
     if not (own := ledger.of_judge(judge)).cases:
-        names = ", ".join(dict.fromkeys(ledger.names.values())) or "none"
+        names = ", ".join(ledger.judges) or "none"
         raise InputError(f"There is no judge called {judge!r} (judges: {names}).")
     return own
 

@@ -16,7 +16,7 @@ from retrieval.judging.pooling import QUESTIONS_A_SITTING, JudgingPool, PoolTask
 from retrieval.judging.runs import MAX_DEPTH, Runs, Searcher
 from retrieval.judging.tuning import FOLDS, MAX_QUESTIONS, Tunable, TunedSetting, Tuning
 from retrieval.records.base import Progress, no_progress
-from retrieval.records.judging import Contender, JudgedQuestion, Ranked
+from retrieval.records.judging import Contender, JudgedQuestion, OnConflict, Ranked
 from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources
 from retrieval.upkeep.preferences import Preferences
@@ -64,7 +64,7 @@ class Judging:
 
     def add_questions(self, set_name: str, typed: str, uploads: Mapping[str, bytes] | None = None) -> Imported:
         """Typed one to a line, or in files by name. A known question keeps its judgments."""
-        return self.import_(questions_of(typed, uploads or {}), name=set_name)
+        return self.import_(questions_of(typed, uploads or {}), name=set_name, on_conflict="replace")
 
     def import_(
         self,
@@ -73,9 +73,12 @@ class Judging:
         name: str | None = None,
         judge: str | None = None,
         skip_unknown: bool = False,
+        on_conflict: OnConflict = "ask",
     ) -> Imported:
-        """`name` is for the set or the run, and `judge` for grades that name none. Both default to the source's."""
-        return importing.import_source(self._catalog, source, name, judge, skip_unknown=skip_unknown)
+        """`name` is for the set or the run, and `judge` for the grades. Both default to the source's."""
+        return importing.import_source(
+            self._catalog, source, name, judge, skip_unknown=skip_unknown, on_conflict=on_conflict
+        )
 
     def export(self, format_: ExportFormat, options: EvaluationOptions, judge: str | None = None) -> Export:
         """CSV has every judgment. The others have one grade an item: the combined one, or that of `judge`."""
@@ -124,9 +127,8 @@ class Judging:
         return evaluation.evaluate(self.runs, self.grades.ledger(), known, contenders, options, progress)
 
     def tune(self, strategy: Tunable, options: EvaluationOptions, progress: Progress = no_progress) -> Tuning:
-        qrels = self.grades.ledger().qrels(options.ranked, options.with_model)
-        judged = [question for question in self.judged_questions(options) if question.id in qrels.grades]
-        return tuning.tune(self.runs, judged, qrels, self.current_setting(), strategy, options, progress)
+        judged, ledger = self.judged_questions(options), self.grades.ledger()
+        return tuning.tune(self.runs, judged, ledger, self.current_setting(), strategy, options, progress)
 
     def current_setting(self) -> TunedSetting:
         return TunedSetting.of(self._preferences.tuned())

@@ -4,11 +4,14 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from retrieval.errors import InputError
 from retrieval.judging.items import Locator, Shown, as_item
 from retrieval.records.base import stable_id, valid_text
 from retrieval.records.graph import Hop
 from retrieval.records.judging import Finding, hop_key, judge_key, now, one_line
 from retrieval.stores.catalog import Catalog
+
+_TITLE = "title of the findings"
 
 type LinkParameters = Mapping[str, str | Sequence[str]]
 
@@ -30,7 +33,7 @@ def item_finding(
     item = as_item(shown)
     return Finding(
         id=stable_id(one_line(question).casefold(), item.id),
-        kind="fact" if item.fact else "passage",
+        kind="passage" if item.kind == "document" else item.kind,
         question=one_line(question),
         author=author,
         made=now(),
@@ -70,19 +73,29 @@ class Findings:
         with self._catalog.writing() as tables:
             tables.findings.put(tables.findings.get(finding.id) or finding)
 
-    def write_note(self, finding: Finding, note: str, author: str, seen: str) -> str:
+    def write_note(self, finding_id: str, note: str, author: str, seen: str) -> str:
         """Gives the note as stored. `seen` is the note that the author began from.
 
         If someone else has changed it since, their text stays, and what the author added follows under their name.
         """
         note = valid_text(note).strip()
         with self._catalog.writing() as tables:
-            kept = tables.findings.get(finding.id) or finding
+            if (kept := tables.findings.get(finding_id)) is None:
+                raise InputError(f"This finding has been removed meanwhile, so its note was not saved: “{note}”")
             if kept.note not in (seen, note):
                 added = note.removeprefix(seen).strip()
                 note = f"{kept.note}\n\n{author}: {added}".strip() if added else kept.note
             tables.findings.put(kept.model_copy(update={"note": note}))
         return note
+
+    def title(self) -> str:
+        """Of the report, or "" where none was given."""
+        with self._catalog.reading() as tables:
+            return str(tables.meta.get(_TITLE, ""))
+
+    def set_title(self, title: str) -> None:
+        with self._catalog.writing() as tables:
+            tables.meta.set(_TITLE, one_line(title))
 
     def remove(self, finding_id: str) -> None:
         with self._catalog.writing() as tables:

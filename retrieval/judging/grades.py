@@ -38,6 +38,31 @@ class Questions:
         with self._catalog.writing() as tables:
             tables.questions.leave_set(set_name, list(ids))
 
+    def reword(self, question: JudgedQuestion, text: str) -> None:
+        """It keeps its id, its sets and its judgments."""
+        text = checked_query(text)
+        with self._catalog.writing() as tables:
+            if (other := tables.questions.with_text(text)) and other.id != question.id:
+                raise InputError(f"“{other.text}” is already a question. Delete one of the two, or word it otherwise.")
+            tables.questions.reword(question.id, text)
+
+    def delete(self, ids: Iterable[str]) -> None:
+        """With their judgments, and their results in saved runs."""
+        ids = list(ids)
+        with self._catalog.writing() as tables:
+            tables.judgments.delete(judgment[:4] for id_ in ids for judgment in tables.judgments.of_question(id_))
+            tables.questions.delete(ids)
+            tables.items.drop_unused()
+            # Saved runs are cached by the revision.
+            tables.meta.touch()
+
+    def rename_set(self, name: str, new_name: str) -> None:
+        new_name = checked_name(new_name, "question set")
+        with self._catalog.writing() as tables:
+            if new_name != name and new_name in tables.questions.sets():
+                raise InputError(f"There is already a question set called “{new_name}”. Choose another name.")
+            tables.questions.rename_set(name, new_name)
+
 
 class Grades:
     """Writes wait for no indexing job and empty no cache, because no search can see them."""
@@ -55,8 +80,14 @@ class Grades:
         note: str = "",
         wrong_hops: Collection[int] = (),
         role: JudgeRole = "person",
-    ) -> None:
-        """`verdict` is a grade, "skipped" or "cannot judge". `wrong_hops` count from 0, in the order shown."""
+        made: str | None = None,
+        seen: str | None = None,
+    ) -> bool:
+        """`verdict` is a grade, "skipped" or "cannot judge". `wrong_hops` count from 0, in the order shown.
+
+        `seen` is the time of the judge's own judgment as their screen last knew it, or "" for none. If they have
+        given another since, that one stays, and the result is False.
+        """
         if verdict not in (*GRADES, "skipped", "cannot judge"):
             raise InputError(f"A grade is 0, 1, 2 or 3, not {verdict!r}.")
         item, judge = as_item(shown), checked_name(judge, "judge")
@@ -65,22 +96,35 @@ class Grades:
         note, wrong = valid_text(note).strip(), item.wrong_keys(wrong_hops)
         with self._catalog.writing() as tables:
             judge = tables.judgments.spelling(judge)
+            held = tables.judgments.get(question.id, item.id, role, judge)
+            if seen is not None and held and not held.is_blank and held.made != seen:
+                return held.made == made
             if tables.questions.get(question.id) is None:
                 tables.questions.put([question])
             tables.items.put([item])
-            earlier = tables.judgments.of_question(question.id)
-            tables.judgments.delete(j[:4] for j in earlier if j.item_id == item.id and j.is_by(judge, role))
-            tables.judgments.put([Judgment(question.id, item.id, role, judge, status, grade, now(), note, wrong)])
+            tables.judgments.put(
+                [Judgment(question.id, item.id, role, judge, status, grade, made or now(), note, wrong)]
+            )
+        return True
 
-    def withdraw(self, question: JudgedQuestion, shown: Shown, judge: str, role: JudgeRole = "person") -> None:
-        """Also what this judge said of the same text before it moved, which would otherwise show again."""
+    def withdraw(
+        self, question: JudgedQuestion, shown: Shown, judge: str, role: JudgeRole = "person", seen: str | None = None
+    ) -> bool:
+        """Also what this judge said of the same text before it moved, which would otherwise show again.
+
+        `seen` and the result are as in `give`.
+        """
         item_id, judge = as_item(shown).id, checked_name(judge, "judge")
         with self._catalog.reading() as tables:
             own = [j for j in tables.judgments.of_question(question.id) if j.is_by(judge, role)]
             places = locate(tables, [item_id, *(judgment.item_id for judgment in own)])
         target = places[item_id].target if item_id in places else item_id
         with self._catalog.writing() as tables:
+            held = tables.judgments.get(question.id, item_id, role, tables.judgments.spelling(judge))
+            if seen is not None and held and held.made != seen:
+                return False
             tables.judgments.delete(j[:4] for j in own if places[j.item_id].target == target)
+        return True
 
     def cases(self, question: JudgedQuestion) -> dict[str, Case]:
         """By the id of the passage, document or fact that has the judged text now."""
@@ -131,7 +175,13 @@ def questions_in(tables: Tables, set_name: str | None) -> dict[str, JudgedQuesti
 
 def question_named(tables: Tables, text: str) -> JudgedQuestion:
     text = checked_query(text)
-    return tables.questions.with_text(text) or JudgedQuestion(f"q{stable_id(text.casefold())}", text)
+    if known := tables.questions.with_text(text):
+        return known
+    id_ = f"q{stable_id(text.casefold())}"
+    # A question that was reworded keeps the id of its first words.
+    while tables.questions.get(id_):
+        id_ = f"q{stable_id(id_)}"
+    return JudgedQuestion(id_, text)
 
 
 def checked_name(name: str, of_what: str) -> str:

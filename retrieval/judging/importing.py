@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from datetime import datetime
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
@@ -15,7 +15,7 @@ from retrieval.judging.exporting import MODEL_LABELLED, public_id, token
 from retrieval.judging.files import ImportFile, ImportRow, ImportSource
 from retrieval.judging.grades import checked_name, question_named
 from retrieval.judging.items import ItemLocation, Locator, by_external_id, document_item, load_items
-from retrieval.judging.ledger import Ledger, read_ledger
+from retrieval.judging.merging import Incoming, merged
 from retrieval.judging.runs import free_name
 from retrieval.records.base import valid_text
 from retrieval.records.judging import (
@@ -25,6 +25,7 @@ from retrieval.records.judging import (
     JudgeRole,
     Judgment,
     JudgmentStatus,
+    OnConflict,
     Ranked,
     SavedRun,
     judge_key,
@@ -78,7 +79,13 @@ class UnknownIdError(InputError):
 
 
 def import_source(
-    catalog: Catalog, source: ImportSource, name: str | None, judge: str | None, *, skip_unknown: bool
+    catalog: Catalog,
+    source: ImportSource,
+    name: str | None,
+    judge: str | None,
+    *,
+    skip_unknown: bool,
+    on_conflict: OnConflict,
 ) -> Imported:
     """With `skip_unknown`, rows with an id that the library lacks are left out."""
     with catalog.reading() as tables:
@@ -89,9 +96,8 @@ def import_source(
             raise InputError("There are no rows to import. Check that the file was saved completely.")
         locator = Locator(tables)
         batch.places = {id_: locator.place(item) for id_, item in batch.matcher.items.items()}
-        echoes = set() if judge else _echoes(tables, batch)
     with catalog.writing() as tables:
-        return _store(tables, batch, echoes)
+        return _store(tables, batch, on_conflict)
 
 
 class _Batch:
@@ -100,7 +106,8 @@ class _Batch:
     def __init__(self, tables: Tables, source: ImportSource, name: str | None, judge: str | None) -> None:
         self.key, self.is_named = source.key, bool(name)
         self.name = checked_name(name or source.name, "question set")
-        self.judge = checked_name(judge or (source.key and source.key.name) or self.name, "judge")
+        self.given_judge = checked_name(judge, "judge") if judge else None
+        self.judge = (source.key and source.key.name) or self.name
         self.matcher, self.made = _Matcher(tables, source.key), now()
         self.judgments: dict[tuple[str, ...], Judgment] = {}
         self.places: dict[str, ItemLocation] = {}
@@ -158,7 +165,7 @@ class _Batch:
         made = _time(fields["time"]) if fields.get("time") else self.made
         note, wrong = fields.get("note", ""), _wrong_hops(item, fields.get("wrong_hops", ""))
         judgment = Judgment(question.id, item.id, role, judge, status, grade, made, note, wrong)
-        earlier = self.judgments.setdefault(key := _key(judgment), judgment)
+        earlier = self.judgments.setdefault(key := (*judgment[:3], judge_key(judge)), judgment)
         if earlier.made == made and earlier.grade != grade:
             raise InputError(f"An earlier line grades the same item {earlier.grade} for this question. Keep one.")
         if earlier.made < made:
@@ -238,52 +245,17 @@ class _Matcher:
         return load_items(self._tables, [id_]).get(id_)
 
 
-def _echoes(tables: Tables, batch: _Batch) -> set[tuple[str, ...]]:
-    """Grades with no judge that came from this library. Stored again, they would pass for a second opinion.
-
-    A key tells them one by one. Without it, the whole file must be what an export would give now.
-    """
-    ledger, rows = read_ledger(tables), {key: batch.judgments[key] for key in batch.anonymous}
-    judged = {case.question_id for case in ledger.cases}
-    stale = frozenset(case.place.target for case in ledger.stale)
-
-    def held(view: Ledger, with_model: bool, judgment: Judgment) -> int | None:
-        place = batch.places[judgment.item_id]
-        qrels = view.qrels("facts" if place.kind == "fact" else "passages", with_model, stale)
-        label = qrels.label(judgment.question_id, place.target, place.document_id, place.external_id)
-        return qrels.grades.get(judgment.question_id, {}).get(label)
-
-    if batch.key and batch.key.library == tables.meta.get("uid"):
-        exported = batch.key.grades
-        unedited = (
-            key for key, j in rows.items() if exported.get(j.question_id, {}).get(batch.anonymous[key]) == j.grade
-        )
-        return {key for key in unedited if held(ledger, True, rows[key]) is not None}
-    if not rows or any(judgment.question_id not in judged for judgment in rows.values()):
-        return set()
-    views = chain([(ledger, False), (ledger, True)], ((ledger.of_judge(name), True) for name in ledger.names))
-    return set(rows) if any(all(held(*view, j) == j.grade for j in rows.values()) for view in views) else set()
-
-
-def _store(tables: Tables, batch: _Batch, echoes: set[tuple[str, ...]]) -> Imported:
-    held = {_key(j): j for j in sorted(tables.judgments.all(), key=lambda judgment: judgment.made)}
-    spellings = {judge_key(j.judge): j.judge for j in held.values()}
-    new, same, older = [], 0, 0
-    for key, judgment in batch.judgments.items():
-        known = held.get(key)
-        if key in echoes or (known and known._replace(judge=judgment.judge, made=judgment.made) == judgment):
-            same += 1
-        elif known and known.made > judgment.made:
-            older += 1
-        else:
-            new.append(judgment._replace(judge=known.judge if known else spellings.setdefault(key[3], judgment.judge)))
-    questions, sets = batch.matcher.questions, _sets(batch, is_echo=bool(echoes) and not new)
-    tables.questions.put(questions.values())
+def _store(tables: Tables, batch: _Batch, on_conflict: OnConflict) -> Imported:
+    rows = [Incoming(j, batch.places[j.item_id], batch.anonymous.get(key)) for key, j in batch.judgments.items()]
+    new, same, kept, is_echo = merged(tables, rows, batch.key, batch.given_judge, on_conflict)
+    questions, sets = batch.matcher.questions, _sets(batch, is_echo=is_echo and not new)
+    needs = {id_: question.need for id_, question in tables.questions.all().items() if on_conflict != "replace"}
+    tables.questions.put(question._replace(need=needs.get(id_) or question.need) for id_, question in questions.items())
     joined = sum(tables.questions.join_set(name, ids) for name, ids in sets.items())
     tables.items.put(batch.matcher.items.values())
     tables.judgments.put(new)
     runs = [_store_run(tables, batch, file) for file in batch.runs]
-    if same or older:
+    if same or kept:
         tables.items.drop_unused()
     grades = [judgment for judgment in new if judgment.grade is not None]
     people = [judgment for judgment in grades if judgment.role != "model"]
@@ -291,9 +263,13 @@ def _store(tables: Tables, batch: _Batch, echoes: set[tuple[str, ...]]) -> Impor
     counts = (
         (stale, "Grades that are stale, because this library lacks their text"),
         (len(grades) - len(people), "Model-labelled grades, which count only if you ask for them"),
+        (
+            sum(needs.get(id_, "") not in ("", question.need) for id_, question in questions.items()),
+            "Questions that keep what this library says they need",
+        ),
         (len(batch.unknown), "Rows left out for an unknown id"),
         (batch.unrated, "Rows with no rating, which added only their question"),
-        (older, "Rows left out because the same judge has a later grade here"),
+        (kept, "Rows left out because the library's own grade is kept, or is later"),
         (same, "Rows left out because the library already has them"),
         (
             0 if batch.judged or batch.runs else batch.listed - joined,
@@ -302,7 +278,7 @@ def _store(tables: Tables, batch: _Batch, echoes: set[tuple[str, ...]]) -> Impor
     )
     notices = [*batch.notices, *(f"Left out {problem}" for problem in batch.unknown[:_LISTED_PROBLEMS])]
     notices += [f"{what}: {number:,}." for number, what in counts if number]
-    notices += ["If they are someone's own grades, name that judge and import again."] if echoes else []
+    notices += ["If they are someone's own grades, name that judge and import again."] if is_echo else []
     return Imported(len(questions), joined, len(new), len(grades), len(people) - stale, list(sets), runs, notices)
 
 
@@ -339,10 +315,6 @@ def _advice(batch: _Batch) -> str:
         f"Add the {lacking} to the library first, or choose to skip unknown ids. "
         "An export from another Hoplight library needs its key: import the whole ZIP, or the file with its key."
     )
-
-
-def _key(judgment: Judgment) -> tuple[str, ...]:
-    return (*judgment[:3], judge_key(judgment.judge))
 
 
 def _number(text: str, what: str) -> float:

@@ -3,21 +3,25 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from retrieval.graph.facts import fact_text
+from retrieval.graph.facts import Doubt, fact_text, make_fact
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Document, Passage
-from retrieval.records.graph import Edge, Fact
-from retrieval.records.judging import Item, ItemKind, digest, hop_key, stands_in, unspaced
+from retrieval.records.graph import Edge, Fact, Hop
+from retrieval.records.judging import OMISSION, Item, ItemKind, Ranked, digest, hop_key, stands_in, unspaced
+from retrieval.records.search import Chain
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.judgments import ItemAnchor
 
-Shown = Passage | Fact | Item
+Shown = Passage | Fact | Chain | Item
 ItemState = Literal["current", "split differently", "changed", "removed"]
+_RANKED: dict[ItemKind, Ranked] = {"passage": "passages", "document": "passages", "fact": "facts"}
 
 
 def as_item(shown: Shown) -> Item:
     if isinstance(shown, Item):
         return shown
+    if isinstance(shown, Chain):
+        return chain_item(shown)
     return fact_item(shown) if isinstance(shown, Fact) else passage_item(shown)
 
 
@@ -57,6 +61,35 @@ def fact_item(fact: Fact) -> Item:
     return Item(id=id_, kind="fact", digest=id_, fact=fact.model_copy(update={"steps": steps, "text": text}), text=text)
 
 
+def chain_item(chain: Chain) -> Item:
+    """As a path with one hop for each passage: from the first document, over each bridge, to the last."""
+    links, steps = chain.links, []
+    bridges = [link.bridge or "Also needed" for link in links[1:]]
+    stops = [links[0].citation.original_document, *bridges, links[-1].citation.original_document]
+    for number, link in enumerate(links):
+        departure = [after.bridge_sentence for after in links[number + 1 : number + 2]]
+        quoted = OMISSION.join(filter(None, dict.fromkeys([link.arrival_sentence, link.sentence, *departure])))
+        start, end = stops[number : number + 2]
+        # Only a bridge is known by its name, so the first and the last stop stay two even in one document.
+        ends = stable_id(start if number else "start"), stable_id(end if departure else "end")
+        edge = Edge(
+            id=stable_id(*ends, quoted),
+            source=ends[0],
+            target=ends[1],
+            type="passage",
+            phrase=f"passage {number + 1}",
+            directed=False,
+            description=quoted,
+            confidence=1.0,
+            citation=link.citation,
+            similarity=0.0,
+            weight=0.0,
+        )
+        steps.append(Hop(from_id=ends[0], from_name=start, to_id=ends[1], to_name=end, forward=True, edge=edge))
+    doubt = Doubt("suggested", "Each passage was found for one step of the question.")
+    return fact_item(make_fact("local", steps, chain.score, [doubt])).model_copy(update={"kind": "chain"})
+
+
 def document_text(tables: Tables, document_id: str) -> str:
     stored = tables.documents.stored(document_id)
     return stored.parsed.text if stored else ""
@@ -78,6 +111,12 @@ class ItemLocation(NamedTuple):
     state: ItemState = "current"
     # Its own document is gone, and another one has the same text.
     is_copy: bool = False
+    # It was judged as a whole document, even if that is one passage.
+    is_whole: bool = False
+
+    @property
+    def ranked(self) -> Ranked | None:
+        return _RANKED.get(self.kind)
 
     @property
     def is_stale(self) -> bool:
@@ -129,8 +168,9 @@ class Locator:
         self._texts: dict[str, str] = {}
 
     def place(self, anchor: ItemAnchor | Item) -> ItemLocation:
-        find = {"passage": self._passage, "document": self._document, "fact": self._fact}[anchor.kind]
-        return find(anchor)
+        if anchor.kind == "document":
+            return self._document(anchor)._replace(is_whole=True)
+        return self._passage(anchor) if anchor.kind == "passage" else self._fact(anchor)
 
     def _passage(self, anchor: ItemAnchor | Item) -> ItemLocation:
         if anchor.id in self._placements:
@@ -176,7 +216,7 @@ class Locator:
 
     def _fact(self, anchor: ItemAnchor | Item) -> ItemLocation:
         stated = all(self._holds(hop.edge) for hop in self._item(anchor).hops)
-        return ItemLocation(anchor.id, "fact", "", None, "current" if stated else "changed")
+        return ItemLocation(anchor.id, anchor.kind, "", None, "current" if stated else "changed")
 
     def _holds(self, edge: Edge) -> bool:
         """An edge with no weight is no relation of the library. It lasts as long as its sentence does."""

@@ -7,7 +7,7 @@ from statistics import median_low
 from typing import Any, NamedTuple, cast
 
 from retrieval.judging.items import ItemLocation, locate
-from retrieval.records.judging import JudgeRole, Judgment, Ranked, judge_key
+from retrieval.records.judging import RELEVANT, JudgeRole, Judgment, Ranked, judge_key
 from retrieval.stores.tables import Tables
 
 RULE = (
@@ -80,11 +80,27 @@ class Ledger:
         return [case for case in self.cases if case.place.is_stale]
 
     @cached_property
-    def names(self) -> dict[str, str]:
-        """By each spelling of a judge's name, the one to show. Older libraries can hold several."""
-        spellings = sorted({judgment.judge for case in self.cases for judgment in case.judgments})
-        shown = {judge_key(name): name for name in reversed(spellings)}
-        return {name: shown[judge_key(name)] for name in spellings}
+    def judges(self) -> list[str]:
+        return sorted({judgment.judge for case in self.cases for judgment in case.judgments})
+
+    @cached_property
+    def binary_judges(self) -> set[str]:
+        """Those whose 1 means "relevant": a test collection grades whole documents, and many only with 0 and 1."""
+        judgments = [(judgment, case.place) for case in self.cases for judgment in case.judgments]
+        of_documents = {j.judge for j, place in judgments if place.is_whole and j.item_id != place.target}
+        return of_documents - {judgment.judge for judgment, _ in judgments if (judgment.grade or 0) >= RELEVANT}
+
+    def on_one_scale(self) -> "Ledger":
+        """With the 1 of a binary judge as the least grade that is relevant."""
+
+        def lifted(judgment: Judgment) -> Judgment:
+            is_yes = judgment.grade == 1 and judgment.judge in self.binary_judges
+            return judgment._replace(grade=RELEVANT) if is_yes else judgment
+
+        def ledger() -> Ledger:
+            return Ledger([case._replace(judgments=list(map(lifted, case.judgments))) for case in self.cases])
+
+        return self.derived("on one scale", ledger) if self.binary_judges else self
 
     def qrels(self, ranked: Ranked, with_model: bool = False, stale_too: Collection[str] = ()) -> Qrels:
         """A document takes the best of its own grade and its passages'. `stale_too` are ids of stale items to keep."""
@@ -108,7 +124,7 @@ class Ledger:
 
     def _graded(self, ranked: Ranked, with_model: bool) -> Iterator[tuple[str, ItemLocation, int]]:
         for case in self.cases:
-            if (case.place.kind == "fact") == (ranked == "facts") and (grade := case.grade(with_model)) is not None:
+            if case.place.ranked == ranked and (grade := case.grade(with_model)) is not None:
                 yield case.question_id, case.place, grade
 
 

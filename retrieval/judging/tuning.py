@@ -7,8 +7,16 @@ from typing import Literal, NamedTuple
 
 from retrieval.errors import InputError
 from retrieval.index.passages import fusion_weights
-from retrieval.judging.evaluation import MIN_QUESTIONS, Difference, EvaluationOptions, Scorer, Scores, difference
-from retrieval.judging.ledger import Qrels
+from retrieval.judging.evaluation import (
+    MIN_QUESTIONS,
+    Difference,
+    EvaluationOptions,
+    Scorer,
+    Scores,
+    difference,
+    relevance,
+)
+from retrieval.judging.ledger import Ledger
 from retrieval.judging.runs import Runs
 from retrieval.records.base import Progress, stable_id
 from retrieval.records.judging import Contender, JudgedQuestion
@@ -79,21 +87,22 @@ class Tuning(NamedTuple):
 def tune(
     runs: Runs,
     judged: Sequence[JudgedQuestion],
-    qrels: Qrels,
+    ledger: Ledger,
     current: TunedSetting,
     strategy: Tunable,
     options: EvaluationOptions,
     progress: Progress,
 ) -> Tuning:
     """Maximises nDCG."""
-    useful = [question for question in judged if max(qrels.grades[question.id].values()) > 0]
+    qrels, relevant = ledger.qrels(options.ranked, options.with_model), relevance(ledger, options)
+    useful = [question for question in judged if any(relevant.grades.get(question.id, {}).values())]
     if len(useful) < MIN_QUESTIONS:
         raise InputError(
             f"There are too few questions to tune on: {len(useful)} with a relevant passage, and it takes "
             f"{MIN_QUESTIONS}. Judge more questions first."
         )
     questions = sorted(useful, key=lambda question: stable_id(question.text))[:MAX_QUESTIONS]
-    scorer = Scorer(questions, qrels, options)
+    scorer = Scorer(questions, qrels, relevant, options.k)
     notices: dict[TunedSetting, set[str]] = {}
 
     @cache

@@ -15,11 +15,17 @@ from retrieval.records.search import SearchOptions
 GRADES = {0: "Irrelevant", 1: "Related", 2: "Partly answers", 3: "Answers"}
 OMISSION = " … "
 
-ItemKind = Literal["passage", "document", "fact"]
+# The least grade that helps to answer.
+RELEVANT = 2
+
+# A chain is passages joined by bridges. It can be graded and kept, and is in no ranking.
+ItemKind = Literal["passage", "document", "fact", "chain"]
 # What is ranked. Grades of whole documents count with the passages.
 Ranked = Literal["passages", "facts"]
 JudgeRole = Literal["person", "model", "settled"]
 JudgmentStatus = Literal["graded", "skipped", "cannot judge"]
+# What an import does where it differs from a judgment that the library has.
+OnConflict = Literal["ask", "keep", "replace"]
 
 
 class JudgedQuestion(NamedTuple):
@@ -77,6 +83,10 @@ class Judgment(NamedTuple):
     # Keys of a fact's hops, with spaces between.
     wrong_hops: str = ""
 
+    @property
+    def is_blank(self) -> bool:
+        return self.status == "skipped" and not self.note.strip() and not self.wrong_hops
+
     def is_by(self, judge: str, role: JudgeRole = "person") -> bool:
         return self.role == role and judge_key(self.judge) == judge_key(judge)
 
@@ -85,7 +95,7 @@ class Finding(Record):
     """A kept passage or path, or a view with what it showed. `page` and `parameters` lead back to where it was seen."""
 
     id: str
-    kind: Literal["passage", "fact", "view"]
+    kind: Literal["passage", "fact", "chain", "view"]
     question: str
     note: str = ""
     author: str

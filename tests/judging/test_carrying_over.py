@@ -71,7 +71,7 @@ def test_every_export_carries_over_with_its_set_and_adds_no_second_judge(librari
     first.judging.grades.give(first.judging.questions.named(ASKED), passages_of(first, "North")[0], "Judge A", 1)
     for library in libraries:
         judges = library.judging.review().judges
-        assert import_bytes(library, data, NAMES[format_]).judgments == 0
+        assert import_bytes(library, data, NAMES[format_], on_conflict="keep").judgments == 0
         assert (library.judging.review().judges, library.judging.questions.sets()) == (judges, ["mine"])
 
 

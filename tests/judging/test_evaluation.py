@@ -29,11 +29,13 @@ def test_the_commands_agree_with_ir_measures_and_give_the_qrels_back(rivers, bei
     assert list(figures["hybrid"]) == ["nDCG@10", "R@10", "P@10", "RR@10", "AP@10", "Judged@10"]
     run = hoplight(home, "run", beir_folder / "queries.jsonl").stdout
     expected = ir_measures.calc_aggregate(
-        [getattr(ir_measures, name.removesuffix("@10")) @ 10 for name in figures["hybrid"]],
+        map(ir_measures.parse_measure, "nDCG@10 R(rel=2)@10 P(rel=2)@10 RR(rel=2)@10 AP(rel=2)@10 Judged@10".split()),
         list(ir_measures.read_trec_qrels(qrels)),
         list(ir_measures.read_trec_run(run)),
     )
-    assert figures["hybrid"] == pytest.approx({str(measure): value for measure, value in expected.items()})
+    assert figures["hybrid"] == pytest.approx(
+        {str(measure).replace("(rel=2)", ""): value for measure, value in expected.items()}
+    )
 
 
 def test_no_judgments_is_an_empty_result_and_a_wrong_name_an_error(rivers_home, tmp_path):
@@ -51,8 +53,20 @@ def test_figures_match_a_ranking_worked_out_on_paper(rivers):
     lenient, strict = (evaluated(rivers, "paper", k=4, relevant_from=least) for least in (1, 2))
     assert list(lenient.means()["paper"].values()) == pytest.approx([ndcg, 2 / 3, 2 / 4, 1, (1 + 2 / 3) / 3, 3 / 4])
     assert list(strict.means()["paper"].values()) == pytest.approx([ndcg, 1 / 2, 1 / 4, 1 / 3, 1 / 3 / 2, 3 / 4])
-    assert [grade for _, grade in lenient.graded("paper", "q")] == [1, None, 3, 0]
+    assert [grade for _, grade, _ in lenient.graded("paper", "q")] == [1, None, 3, 0]
     assert "too few questions" in lenient.notices[0]
+
+
+def test_a_grade_of_1_is_relevant_only_in_a_collection_that_has_nothing_higher(rivers):
+    def found():
+        return evaluated(rivers, "keyword", k=1).scores["keyword"]["P"]
+
+    rivers.judging.grades.give(rivers.judging.questions.named("Turin"), passages_of(rivers, "Po")[0], "Judge A", 1)
+    assert found() == [0]
+    assert "nothing is relevant" in evaluated(rivers, "keyword").notices[-1]
+    import_bytes(rivers, "query,docid,rating\nCairo,d4,1\nCairo,d5,0\n", "binary.csv")
+    import_bytes(rivers, "query,docid,rating\nRome,d5,1\nWarsaw,d6,2\n", "graded.csv")
+    assert found() == [0, 1, 0, 1]
 
 
 def test_a_question_with_no_result_scores_zero(rivers):

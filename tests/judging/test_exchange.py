@@ -210,7 +210,7 @@ def test_the_csv_carries_every_judgment_to_another_library(own_sample, library):
     assert [row | {"state": "current"} for row in csv_rows(exported(library, "csv"))] == csv_rows(data)
 
     judging.grades.give(question, passage, "Judge A", 0)
-    assert "later grade" in import_bytes(own_sample, data).notices[0]
+    assert "is later" in import_bytes(own_sample, data, on_conflict="replace").notices[0]
     assert grades_by_text(own_sample) == {question.text: {passage.id: 0}}
 
 

@@ -1,4 +1,6 @@
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -7,6 +9,7 @@ from retrieval.judging.items import fact_item
 from retrieval.records.base import no_progress
 from retrieval.records.judging import Contender, now
 from retrieval.records.search import SearchOptions
+from retrieval.stores.tables.judgments import upgrade_judgments
 from retrieval.workbench import Workbench
 from tests.judging.rivers import (
     RIVERS,
@@ -68,7 +71,7 @@ def test_a_settlement_stays_listed_and_lapses_when_the_judges_agree(rivers):
         assert (case.latest("settled").grade, grades_by_text(rivers)) == (1, {ASKED: {"d9": counted}})
 
 
-def test_names_that_differ_in_case_are_one_judge_also_where_both_are_stored(rivers):
+def test_names_that_differ_in_case_are_one_judge_and_an_upgrade_joins_them(rivers):
     po, nile = (passages_of(rivers, name)[0] for name in ("Po", "Nile"))
     give(rivers, ASKED, po, "Judge Å", 0)
     give(rivers, ASKED, po, "judge å", 1)
@@ -78,10 +81,12 @@ def test_names_that_differ_in_case_are_one_judge_also_where_both_are_stored(rive
         assert sorted((j.judge, j.grade) for j in stored) == [("Judge Å", 1), ("Judge Å", 2)]
         # As the first release stored them.
         tables.judgments.put([j._replace(judge="judge å", grade=3, made=now()) for j in stored if j.item_id == po.id])
+    with closing(sqlite3.connect(rivers.resources.catalog.path)) as db, db:
+        upgrade_judgments(db)
     review, data = rivers.judging.review(), exported(rivers, "csv")
     assert (review.judges, review.disagreements) == ({("Judge Å", "person"): {"graded": 2}}, [])
     assert grades_by_text(rivers) == {ASKED: {"d9": 3, "d4": 2}}
-    assert data.decode().lower().count("judge å") == 3
+    assert (data.decode().count("Judge Å"), f"Earlier ({now()[:10]}): 1." in data.decode()) == (2, True)
     assert import_bytes(rivers, data).judgments == 0
     rivers.judging.grades.delete_judge("JUDGE Å", "person")
     assert rivers.judging.grades.ledger().cases == []
@@ -214,3 +219,33 @@ def test_a_models_grades_stay_apart_and_are_compared_with_peoples(rivers):
     found = rivers.judging.review()
     assert [(pair.shared, pair.identical) for pair in found.agreement.models] == [(2, 0.5)]
     assert (found.agreement.shared, found.disagreements) == (0, [])
+
+
+def test_a_screen_that_is_out_of_date_neither_replaces_nor_withdraws_a_grade(rivers):
+    grades, (passage,) = rivers.judging.grades, passages_of(rivers, "Po")
+    judged, first = (rivers.judging.questions.named(ASKED), passage, "Judge A"), now()
+    assert [grades.give(*judged, 1, made=first, seen="") for _ in range(2)] == [True, True]
+    grades.give(*judged, 3, note="From another page")
+    assert (grades.give(*judged, 0, made=now(), seen=first), grades.withdraw(*judged, seen=first)) == (False, False)
+    (held,) = grades.case(*judged[:2]).judgments
+    assert (held.grade, held.note, grades.withdraw(*judged, seen=held.made)) == (3, "From another page", True)
+    assert grades_by_text(rivers) == {}
+
+
+def test_questions_and_sets_are_renamed_and_deleted(rivers):
+    questions, (passage,) = rivers.judging.questions, passages_of(rivers, "Po")
+    mistyped, other = add_questions(rivers, "Wich sea?", "Which river?")
+    for question in (mistyped, other):
+        give(rivers, question.text, passage, "Judge A", 3)
+    with pytest.raises(InputError, match="already a question"):
+        questions.reword(mistyped, "which river?")
+    questions.reword(mistyped, "Which sea?")
+    give(rivers, "Wich sea?", passage, "Judge A", 0)
+    assert grades_by_text(rivers) == {"Which sea?": {"d9": 3}, "Which river?": {"d9": 3}, "Wich sea?": {"d9": 0}}
+    questions.rename_set("mine", " Seas ")
+    questions.delete([other.id])
+    assert [question.text for question in questions.all("Seas").values()] == ["Which sea?"]
+    assert set(grades_by_text(rivers)) == {"Which sea?", "Wich sea?"}
+    add_questions(rivers, "Why?")
+    with pytest.raises(InputError, match="already a question set"):
+        questions.rename_set("mine", "Seas")

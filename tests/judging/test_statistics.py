@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 from scipy import stats
 
@@ -48,6 +50,16 @@ def test_few_or_equal_scores_give_no_false_verdict():
 def test_holm_raises_p_by_the_comparisons_left():
     raw = {name: Difference(0.1, None, p, 1, 0, 0) for name, p in {"a": 0.04, "b": 0.01, "c": 0.03}.items()}
     assert {name: found.p for name, found in holm(raw).items()} == pytest.approx({"a": 0.06, "b": 0.03, "c": 0.06})
+
+
+def test_an_interval_leaves_out_0_exactly_when_the_difference_is_clear():
+    random, alone_only = Random(3), 0
+    for _ in range(200):
+        raw = {name: difference([random.gauss(0.12, 0.25) for _ in range(15)], [0] * 15) for name in "abcd"}
+        for name, found in holm(raw).items():
+            assert found.is_significant == (found.interval[0] > 0 or found.interval[1] < 0)
+            alone_only += raw[name].is_significant and not found.is_significant
+    assert alone_only > 50
 
 
 def test_a_result_that_searches_rank_apart_comes_before_one_they_agree_on():

@@ -26,7 +26,6 @@ _HELD = "evaluation"
 _SEARCHES_UNASKED = 60
 _WELL_JUDGED = 0.7
 _OPEN_QUESTION = "open_question"
-_SHOWN_CHARACTERS = 300
 _ROW_HEIGHT, _SHOWN_ROWS = 35, 6
 
 
@@ -130,7 +129,8 @@ def _tests(differences: dict[str, Difference], baseline: str, measure: str) -> N
         for name, found in differences.items()
     ]
     test = st.column_config.TextColumn(help="Two-sided paired t-test, with Holm's correction for several comparisons.")
-    st.dataframe(rows, hide_index=True, column_config={"p": test})
+    span = st.column_config.TextColumn(help="Widened for several comparisons by as much as p is raised.")
+    st.dataframe(rows, hide_index=True, column_config={"p": test, "95% interval": span})
 
 
 def _by_question(judging: Judging, evaluation: Evaluation, measure: str) -> None:
@@ -182,22 +182,22 @@ def _by_question(judging: Judging, evaluation: Evaluation, measure: str) -> None
 
 def _results(judging: Judging, evaluation: Evaluation, question: JudgedQuestion, name: str, others: list[str]) -> None:
     graded = evaluation.graded(name, question.id)
-    items = judging.runs.items(result for result, _ in graded)
+    items = judging.runs.items(result for result, *_ in graded)
     ranks = {
         other: {
-            result.item_id: f"rank {rank}" for rank, (result, _) in enumerate(evaluation.graded(other, question.id), 1)
+            result.item_id: f"rank {rank}" for rank, (result, *_) in enumerate(evaluation.graded(other, question.id), 1)
         }
         for other in others
     }
     st.markdown(f"**{plain(name)}**" + ("" if graded else " found nothing."))
-    for rank, (result, value) in enumerate(graded, 1):
+    for rank, (result, value, is_relevant) in enumerate(graded, 1):
         if item := items.get(result.item_id):
             with st.container(border=True, gap="xsmall"):
                 words = "Unjudged" if value is None else f"Grade {value} {GRADES.get(value, '')}"
-                colour = "gray" if value is None else "blue" if value >= evaluation.options.relevant_from else "orange"
+                colour = "gray" if value is None else "blue" if is_relevant else "orange"
                 there = "".join(f"({found.get(item.id, 'not')} in {other})" for other, found in ranks.items())
                 st.markdown(f"**{rank}** :{colour}-badge[{words.strip()}] {plain(there)}")
-                st.html(item_html(item, _SHOWN_CHARACTERS))
+                st.html(item_html(item))
                 if not judging.read_only:
                     show_grading(judging, question, item, f"result-{name}")
 

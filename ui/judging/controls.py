@@ -10,6 +10,7 @@ from retrieval.judging.facade import Judging, LinkParameters, item_finding, view
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Fact, GraphTrace
 from retrieval.records.judging import GRADES, Finding, Item, JudgedQuestion, Judgment
+from retrieval.records.search import Chain
 from retrieval.workbench import Workbench
 from ui import links
 from ui.judging.findings import store_note
@@ -23,15 +24,15 @@ _SCALE = " · ".join(f"**{grade}** {name.lower()}" for grade, name in GRADES.ite
 
 @st.fragment
 def grade_and_keep(
-    library: Workbench, question: str, item: Passage | Fact, key: str, parameters: LinkParameters | None = None
+    library: Workbench, question: str, item: Passage | Fact | Chain, key: str, parameters: LinkParameters | None = None
 ) -> None:
     """Grades 0-3, a note, a fact's wrong hops, and keeping it as a finding. With no question, only keeping.
 
-    `parameters` open a fact again on the Knowledge Graph page.
+    `parameters` open a fact again on the Knowledge Graph page, or a chain in the Document Library.
     """
     if library.read_only:
         return
-    page = links.KNOWLEDGE_GRAPH if parameters else ""
+    page = "" if not parameters else links.DOCUMENT_LIBRARY if isinstance(item, Chain) else links.KNOWLEDGE_GRAPH
     judging, finding = library.judging, item_finding(question, item, current_judge(), page, parameters)
     # With the finding's id in its key, a late click cannot land on what a new search has put in the same place.
     key = f"{key}-{finding.id}"
@@ -122,7 +123,7 @@ def _amend(judging: Judging, question: JudgedQuestion, item: Item, **changes: An
     judge = current_judge()
     own = _own(judging, question, item) or Judgment(question.id, item.id, "person", judge, "skipped", None, "")
     own = own._replace(**changes)
-    if own.status == "skipped" and not own.note.strip() and not own.wrong_hops:
+    if own.is_blank:
         judging.grades.withdraw(question, item, judge)
     else:
         verdict = own.status if own.grade is None else own.grade

@@ -21,7 +21,7 @@ class Desk {
   constructor(library) {
     this.storageKey = `hoplight answers ${library}`;
     this.outbox = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "[]");
-    Object.assign(this, { history: [], task: null, note: "", wrong: [], sentAt: 0, waitingSince: Date.now() });
+    Object.assign(this, { history: [], written: new Map(), stamp: 0, task: null, note: "", wrong: [], sentAt: 0, waitingSince: Date.now() });
     document.addEventListener("keydown", (event) => this.isShown && this.onKey(event), true);
     addEventListener("beforeunload", (event) => this.outbox.length && event.preventDefault());
     setInterval(() => this.isShown && (this.send(), this.drawStatus()), RESEND_MS / 3);
@@ -117,9 +117,16 @@ class Desk {
   }
 
   enqueue(task, judge, verdict, note, wrong_hops) {
-    const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
+    const id = (this.lastId = crypto.getRandomValues(new Uint32Array(2)).join("-"));
     if (!this.outbox.length) this.waitingSince = Date.now();
-    this.outbox.push({ id, question_id: task.question_id, item_id: task.item_id, judge, verdict, note, wrong_hops });
+    // The server replaces only the judgment that this desk last knew of, which it tells by its time.
+    const key = JSON.stringify([task.question_id, task.item_id, judge.toLowerCase()]);
+    const last = this.written.get(key);
+    const seen = last?.over === task.seen ? last.made : task.seen;
+    this.stamp = Math.max(Date.now(), this.stamp + 1);
+    const made = new Date(this.stamp).toISOString().replace("Z", "000+00:00");
+    this.written.set(key, { over: task.seen, made });
+    this.outbox.push({ id, question_id: task.question_id, item_id: task.item_id, judge, verdict, note, wrong_hops, made, seen });
     sessionStorage.setItem(this.storageKey, JSON.stringify(this.outbox));
     this.send();
     return id;
@@ -183,25 +190,27 @@ class Desk {
   }
 
   drawStatus() {
-    const { done, total, skipped, growing, refused, problem } = this.data;
+    const { done, total, skipped, growing, refused, overtaken, problem } = this.data;
     const unsaved = new Set(this.outbox.map((answer) => answer.id));
     const isLate = unsaved.size > 0 && Date.now() - this.waitingSince > ALARM_MS;
     Object.assign(this.find("progress"), { value: done, max: total || 1 });
     this.find(".count").textContent = `${done} of ${total} judged${skipped ? `, ${skipped} skipped` : ""}${growing ? ", more to come" : ""}`;
     this.find(".judge").replaceChildren("Grading as ", element("b", "", this.judge));
+    const isOvertaken = overtaken.includes(this.lastId);
     let status = unsaved.size ? `Saving ${unsaved.size}…` : "All saved";
     if (isLate) status = `${unsaved.size} not saved yet. ${problem || "The server is not answering."} Keep this tab open, and they are sent again.`;
     else if (refused.length) status = `${refused.length} not saved: the library no longer has their text.`;
+    else if (isOvertaken) status = "Not saved: you judged that item meanwhile on another page, and that judgment stays.";
     else if (!unsaved.size && isField(document.activeElement)) status = "All saved. Click the item to use the keys.";
     const line = this.find(".status");
     if (line.textContent !== status) line.textContent = status;
-    line.classList.toggle("alarm", isLate || refused.length > 0);
+    line.classList.toggle("alarm", isLate || isOvertaken || refused.length > 0);
     for (const button of this.root.querySelectorAll(".keys button")) {
       button.disabled = button.dataset.key === "u" ? !this.history.length : !this.task;
     }
     const waiting = this.find(".waiting");
     if (waiting) waiting.textContent = unsaved.size ? "Waiting for the server…" : "Nothing more to judge in this pool.";
-    const state = (id) => (unsaved.has(id) ? "saving…" : refused.includes(id) ? "not saved" : "saved");
+    const state = (id) => (unsaved.has(id) ? "saving…" : refused.includes(id) ? "not saved" : overtaken.includes(id) ? "judged elsewhere" : "saved");
     const rows = this.history.slice(-LOGGED).reverse().map(({ task, verdict, id }) =>
       element("li", "", element("b", "", MARKS[verdict] ?? verdict), element("span", "gist", task.text.slice(0, 80)), element("span", "muted", state(id))));
     this.find(".log").replaceChildren(...rows);

@@ -38,6 +38,9 @@ class DeskAnswer(Record):
     verdict: Literal[0, 1, 2, 3, "skipped", "cannot judge"] | None
     note: str
     wrong_hops: tuple[int, ...]
+    # When it was given, and the time of the judgment that the desk took it to replace: "" for none.
+    made: str
+    seen: str
 
 
 @dataclass
@@ -52,6 +55,8 @@ class Sitting:
     verdicts: dict[str, int | str | None] = field(default_factory=dict)
     stored: set[str] = field(default_factory=set)
     refused: list[str] = field(default_factory=list)
+    # Answers to items that the judge has meanwhile graded on another page.
+    overtaken: list[str] = field(default_factory=list)
 
     def open_tasks(self) -> list[PoolTask]:
         return [task for task in self.pool.tasks if self.verdicts.get(task.key, task.is_done or None) is None]
@@ -67,17 +72,37 @@ class Sitting:
     def store(self, judging: Judging, answer: DeskAnswer) -> None:
         if answer.id in self.stored:
             return
+        self._store(judging, answer)
+        self.stored.add(answer.id)
+
+    def catch_up(self, judging: Judging, tasks: Sequence[PoolTask]) -> None:
+        """Take out those of the tasks that this judge has graded elsewhere."""
+        cases = {question: judging.grades.cases(question) for question in {task.question for task in tasks}}
+        for task in tasks:
+            case = cases[task.question].get(task.item.id)
+            if case and (own := case.of(self.judge)) and own.status != "skipped":
+                self.verdicts[task.key] = own.status
+
+    def _store(self, judging: Judging, answer: DeskAnswer) -> None:
         if (task := self._task(judging, answer)) is None:
             self.refused.append(answer.id)
-        elif answer.verdict is None:
-            judging.grades.withdraw(task.question, task.item, answer.judge)
+            return
+        given = task.question, task.item, answer.judge
+        if answer.verdict is None:
+            is_stored = judging.grades.withdraw(*given, seen=answer.seen)
         else:
-            judging.grades.give(
-                task.question, task.item, answer.judge, answer.verdict, note=answer.note, wrong_hops=answer.wrong_hops
+            is_stored = judging.grades.give(
+                *given,
+                answer.verdict,
+                note=answer.note,
+                wrong_hops=answer.wrong_hops,
+                made=answer.made,
+                seen=answer.seen,
             )
-        if task and judge_key(answer.judge) == judge_key(self.judge):
-            self.verdicts[task.key] = answer.verdict
-        self.stored.add(answer.id)
+        if not is_stored:
+            self.overtaken.append(answer.id)
+        if judge_key(answer.judge) == judge_key(self.judge):
+            self.verdicts[task.key] = answer.verdict if is_stored else "graded"
 
     def _task(self, judging: Judging, answer: DeskAnswer) -> PoolTask | None:
         """An answer can outlive its pool, when the server restarts or the judge changes the settings."""
@@ -179,6 +204,7 @@ def _suggestions(library: Workbench, sitting: Sitting) -> bool:
 
 def _show_desk(library: Workbench, sitting: Sitting, *, with_suggestions: bool) -> None:
     received, problem = _receive(library.judging, sitting)
+    sitting.catch_up(library.judging, sitting.open_tasks()[:_PREFETCHED])
     sitting.grow()
     tasks, waiting = sitting.pool.tasks, sitting.open_tasks()
     skipped = sum(sitting.verdicts.get(task.key) == "skipped" for task in tasks)
@@ -195,6 +221,7 @@ def _show_desk(library: Workbench, sitting: Sitting, *, with_suggestions: bool) 
         "growing": sitting.growing is not None,
         "received": received,
         "refused": sitting.refused,
+        "overtaken": sitting.overtaken,
         "problem": problem,
     }
     _component()(key=_KEY, data=data, on_batch_change=_take_batch)
@@ -240,6 +267,7 @@ def _for_browser(task: PoolTask, with_suggestion: bool) -> dict[str, object]:
             for step in item.hops
         ],
         "was_skipped": earlier is not None and not task.is_done,
+        "seen": earlier.made if earlier else "",
         "note": earlier.note if earlier else "",
         "wrong": item.wrong_positions(earlier),
         "suggestion": suggestion,

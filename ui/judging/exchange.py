@@ -8,11 +8,11 @@ import streamlit as st
 
 from retrieval.errors import InputError
 from retrieval.judging.facade import NEED_MARK, EvaluationOptions, ExportFormat, Judging, RowsError, source_of
-from retrieval.records.judging import JudgedQuestion, Ranked
+from retrieval.records.judging import JudgedQuestion, OnConflict, Ranked, one_line
 from retrieval.workbench import Workbench
-from ui.judging.widgets import refusing, set_picker, show_download
+from ui.judging.widgets import choose_set, refusing, set_picker, show_download
 from ui.text import counted, plain
-from ui.widgets import announce, once_button
+from ui.widgets import announce, confirmed_button, once_button
 
 # Label, caption, file name, and the label of the download without its key.
 _FORMATS: dict[ExportFormat, tuple[str, str, str, str]] = {
@@ -26,6 +26,7 @@ _FORMATS: dict[ExportFormat, tuple[str, str, str, str]] = {
     ),
     "beir": ("BEIR folder", "Corpus, questions and combined grades, as a ZIP.", "beir.zip", ""),
 }
+_ON_CONFLICT: dict[OnConflict, str] = {"ask": "Stop and tell me", "keep": "Keep the library's", "replace": "Replace it"}
 _LISTED_PROBLEMS = 20
 _KINDS: tuple[Ranked, ...] = ("passages", "facts")
 
@@ -75,8 +76,11 @@ def show_exchange(library: Workbench) -> None:
 
 
 def _listing(judging: Judging) -> None:
-    set_name = set_picker(judging)
-    questions = list(judging.questions.all(set_name).values())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        set_name = set_picker(judging)
+        questions = list(judging.questions.all(set_name).values())
+        if set_name and not judging.read_only:
+            _set_actions(judging, set_name, questions)
     if not questions:
         st.caption("There are no questions yet.")
         return
@@ -90,29 +94,63 @@ def _listing(judging: Judging) -> None:
     if judging.read_only:
         st.dataframe(table, hide_index=True)
         return
-    key = f"questions-{set_name}-{len(questions)}"
+    key = f"questions-{hash((set_name, *questions))}"
     picked = st.dataframe(table, on_select="rerun", selection_mode="multi-row", hide_index=True, key=key)
     if chosen := [questions[row] for row in picked["selection"]["rows"]]:
         _editing(judging, set_name, chosen)
     else:
-        st.caption("Select a question to say what it needs, or several to take them out of a set.")
+        st.caption("Select a question to reword it or say what it needs, or several to delete them.")
+
+
+def _set_actions(judging: Judging, name: str, questions: list[JudgedQuestion]) -> None:
+    def delete() -> str:
+        judging.questions.remove(name, [question.id for question in questions])
+        choose_set(None)
+        return f"Deleted the set “{name}”."
+
+    with st.popover("Rename", icon=":material/edit:"), st.form(f"rename-{name}", border=False), refusing():
+        new_name = st.text_input("New name of the set", name)
+        if st.form_submit_button("Rename the set"):
+            judging.questions.rename_set(name, new_name)
+            choose_set(one_line(new_name))
+            announce(f"Renamed “{name}” to “{one_line(new_name)}”.")
+            st.rerun()
+    question = (
+        f"Delete the set “{name}” of {counted(len(questions), 'question')}? "
+        "Those that are judged, or in another set or a saved run, stay under All questions."
+    )
+    confirmed_button("Delete the set", f"set-{hash(name)}", question, "Delete", delete, icon=":material/delete:")
 
 
 def _editing(judging: Judging, set_name: str | None, chosen: list[JudgedQuestion]) -> None:
+    ids, these = [question.id for question in chosen], counted(len(chosen), "question")
+
+    def delete() -> str:
+        judging.questions.delete(ids)
+        return f"Deleted {these}."
+
     if len(chosen) == 1:
-        with st.form(f"need-{chosen[0].id}", border=False):
+        with st.form(f"need-{chosen[0].id}", border=False), refusing():
+            text = st.text_input("Question", chosen[0].text, help="It keeps its judgments, so keep its meaning.")
             need = st.text_area("What a good result must supply", chosen[0].need)
             if st.form_submit_button("Save"):
+                judging.questions.reword(chosen[0], text)
                 judging.questions.set_need(chosen[0], need)
-                announce("Saved what is needed.")
+                announce("Saved the question.")
                 st.rerun()
-    ids, these = [question.id for question in chosen], counted(len(chosen), "question")
-    if set_name and once_button(
-        f"Take {these} out of this set", f"take-{hash((set_name, *ids))}", help="Judgments stay."
-    ):
-        judging.questions.remove(set_name, ids)
-        announce(f"Took {these} out of “{set_name}”.")
-        st.rerun()
+    with st.container(horizontal=True):
+        if set_name and once_button(
+            f"Take {these} out of this set", f"take-{hash((set_name, *ids))}", help="Judgments stay."
+        ):
+            judging.questions.remove(set_name, ids)
+            announce(f"Took {these} out of “{set_name}”.")
+            st.rerun()
+        judged = sum(len(case.judgments) for case in judging.grades.ledger().cases if case.question_id in ids)
+        named = f"“{chosen[0].text}”" if len(chosen) == 1 else f"these {these}"
+        question = f"Delete {named} from every set and saved run, with {counted(judged, 'judgment')}?"
+        confirmed_button(
+            f"Delete {these}", f"delete-{hash((*ids,))}", question, "Delete", delete, icon=":material/delete:"
+        )
 
 
 @contextmanager
@@ -138,7 +176,15 @@ def _importing(library: Workbench) -> None:
         )
         left, right = st.columns(2)
         name = left.text_input("Name of the set or run", placeholder="As in the file")
-        judge = right.text_input("Judge", placeholder="As in the file", help="For grades that name no judge.")
+        judge = right.text_input(
+            "Judge", placeholder="As in the file", help="Whose grades these are. It wins over the file."
+        )
+        on_conflict = st.radio(
+            "Where it differs from a judge's grade here",
+            list(_ON_CONFLICT),
+            format_func=_ON_CONFLICT.__getitem__,
+            horizontal=True,
+        )
         skip_unknown = st.checkbox("Skip unknown ids", help="Otherwise one unknown id stops the whole import.")
         submitted = st.form_submit_button("Import", key="import_once", type="primary")
     if not submitted:
@@ -149,7 +195,7 @@ def _importing(library: Workbench) -> None:
         with st.spinner("Checking every row"):
             source = source_of({file.name: file.getvalue() for file in files})
             imported = library.judging.import_(
-                source, name=name.strip(), judge=judge.strip(), skip_unknown=skip_unknown
+                source, name=name.strip(), judge=judge.strip(), skip_unknown=skip_unknown, on_conflict=on_conflict
             )
         st.success(plain(imported.summary), icon=":material/check:")
         if imported.notices:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
@@ -31,6 +32,21 @@ def report_buttons(kept: Findings, title: str) -> None:
         st.download_button(label, partial(report, label), name, mime, f"report_{suffix}", icon=icon, on_click="ignore")
 
 
+def report_title(kept: Findings, library_name: str, *, read_only: bool) -> str:
+    key, usual = f"report_title_{library_name}", f"Findings: {library_name}"
+    store = None if read_only else refusing()(lambda: kept.set_title(st.session_state[key]))
+    st.session_state.setdefault(key, kept.title() or usual)
+    return st.text_input("Title of the report", key=key, width=280, on_change=store, live=True) or usual
+
+
+def keep_drafts() -> None:
+    """A note that is being typed outlives a reload of the page."""
+    code = Path(__file__).with_name("drafts.js").read_text(encoding="utf-8")
+    st.html(
+        f"<script>if (!window.hasDrafts) {{ window.hasDrafts = true;\n{code}}}</script>", unsafe_allow_javascript=True
+    )
+
+
 def show_finding(kept: Findings, finding: Finding, *, read_only: bool) -> None:
     def remove() -> str:
         kept.remove(finding.id)
@@ -56,7 +72,7 @@ def show_finding(kept: Findings, finding: Finding, *, read_only: bool) -> None:
 
 
 def store_note(kept: Findings, finding: Finding, note: str, seen: str) -> str:
-    if (stored := kept.write_note(finding, note, current_judge(), seen)) != note.strip():
+    if (stored := kept.write_note(finding.id, note, current_judge(), seen)) != note.strip():
         announce("Someone else changed this note meanwhile. It now holds both their text and yours.")
     return stored
 

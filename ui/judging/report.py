@@ -40,7 +40,7 @@ def markdown_report(title: str, findings: Sequence[Finding], doubts: Doubts) -> 
             blocks += [inline(line) for line in finding.note.split("\n") if line.strip()]
             blocks += [f"*{OUTDATED}*"] if finding.id in doubts.outdated else []
             for item in finding.items:
-                blocks += [inline(strength)] if item.fact and (strength := strength_words(item.fact)) else []
+                blocks += [inline(strength_words(item.fact))] if item.fact else []
                 for hop, text, source in _quotes(item):
                     doubt = f"**⚠ {inline(doubts.about(hop))}** " if hop and doubts.about(hop) else ""
                     link = f"**{inline(hop_words(hop))}**: " if hop else ""
@@ -68,7 +68,7 @@ def by_question(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
 
 
 def heading(finding: Finding) -> str:
-    what = {"passage": "Passage", "fact": "Path", "view": "View"}
+    what = {"passage": "Passage", "fact": "Path", "chain": "Chain", "view": "View"}
     return f"{what[finding.kind]}, kept by {finding.author} on {finding.made[:10]}"
 
 

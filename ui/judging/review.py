@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from retrieval.judging.facade import RULE, Case, Judging, PairAgreement
+from retrieval.judging.facade import RULE, Case, EvaluationOptions, Judging, PairAgreement
 from retrieval.records.judging import Item, JudgedQuestion, JudgeRole
 from ui.judging.controls import pick_grade, show_grading
 from ui.judging.identity import current_judge
-from ui.judging.widgets import item_html
+from ui.judging.widgets import item_html, show_download
 from ui.text import counted, plain, text_html
 from ui.widgets import confirmed_button, cut_list
 
@@ -130,10 +130,12 @@ def _judges(judging: Judging, judges: dict[tuple[str, JudgeRole], dict[str, int]
     )
     for name, role in (list(judges)[row] for row in picked["selection"]["rows"] if not judging.read_only):
         these = counted(sum(judges[name, role].values()), "judgment")
+        copy = partial(judging.export, "csv", EvaluationOptions(), name)
+        show_download(copy, "judgments.csv", "", label="Download a copy")
         confirmed_button(
             "Delete these judgments",
             f"judge-{role}-{name}",
-            f"Delete the {these} of “{name}”? The CSV export keeps a copy.",
+            f"Delete the {these} of “{name}”? No copy is kept, unless you have downloaded one.",
             "Delete",
             partial(_delete_judge, judging, name, role),
             icon=":material/delete:",

@@ -15,7 +15,7 @@ from ui.network import path_figure
 from ui.text import citation_html, link_words, plain, shortened, text_html
 
 _ALL_QUESTIONS = "All questions"
-_LONGEST_TEXT = 3_000
+_NEXT_SET = "next_set"
 
 
 def section_picker(sections: Sequence[str]) -> str:
@@ -35,8 +35,15 @@ def section_picker(sections: Sequence[str]) -> str:
 def set_picker(judging: Judging) -> str | None:
     """None is every question, also those graded on the search pages."""
     choices = [_ALL_QUESTIONS, *judging.questions.sets()]
+    if _NEXT_SET in st.session_state:
+        st.session_state["set"] = st.session_state.pop(_NEXT_SET)
     chosen = st.selectbox("Questions", choices, key="set", bind="query-params", width=230)
     return None if chosen == _ALL_QUESTIONS else chosen
+
+
+def choose_set(name: str | None) -> None:
+    """From the next run on, since a widget that is drawn cannot be set."""
+    st.session_state[_NEXT_SET] = name or _ALL_QUESTIONS
 
 
 @contextmanager
@@ -61,21 +68,26 @@ def refusing() -> Iterator[None]:
         st.error(plain(str(error)), icon=":material/error:")
 
 
-def show_download(make: Callable[[], Export], file_name: str, alone: str, *, disabled: bool = False) -> None:
+def show_download(
+    make: Callable[[], Export], file_name: str, alone: str, *, label: str = "Download", disabled: bool = False
+) -> None:
     """What any library can import. Where that is a ZIP of a file and its key, `alone` labels the bare file."""
     button = partial(st.download_button, on_click="ignore", disabled=disabled)
     if not alone:
-        button("Download", lambda: make().data, file_name, icon=":material/download:")
+        button(label, lambda: make().data, file_name, icon=":material/download:")
         return
     tip = "A ZIP with the file and its key, which tells another library what the ids stand for."
     zip_name = f"{file_name.rpartition('.')[0]}.zip"
-    button("Download", lambda: make().archive, zip_name, key=f"zip-{file_name}", icon=":material/download:", help=tip)
+    button(label, lambda: make().archive, zip_name, key=f"zip-{file_name}", icon=":material/download:", help=tip)
     button(alone, lambda: make().data, file_name, key=f"bare-{file_name}", type="tertiary")
 
 
-def item_html(item: Item, length: int = _LONGEST_TEXT, doubts: Doubts | None = None) -> str:
+def item_html(item: Item, length: int | None = None, doubts: Doubts | None = None) -> str:
+    """The whole of it, unless a `length` is given. A long text scrolls."""
     if item.fact is None:
-        return text_html(item.citation, "hl-muted") + text_html(shortened(item.text.replace("\n\n", "\n"), length))
+        text = item.text.replace("\n\n", "\n")
+        shown = text_html(text if length is None else shortened(text, length))
+        return f'{text_html(item.citation, "hl-muted")}<div style="max-height:70vh;overflow:auto">{shown}</div>'
     parts = [path_figure(item.fact), text_html(strength_words(item.fact), "hl-muted")]
     for hop in item.hops:
         if doubts and (doubt := doubts.about(hop)):
@@ -89,5 +101,4 @@ def hop_words(hop: Hop) -> str:
 
 
 def strength_words(fact: Fact) -> str:
-    """Facts that the first release stored have no strength."""
-    return f"{fact.strength.capitalize()}. {fact.reason}" if fact.reason else ""
+    return f"{fact.strength.capitalize()}. {fact.reason}"

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from retrieval.judging.evaluation import Evaluation
     from retrieval.judging.exporting import Export, ExportFormat
     from retrieval.judging.tuning import Tunable
+    from retrieval.records.judging import OnConflict
 
 _PATH = click.Path(path_type=Path)
 _k_option = click.option("-k", "--top-k", "k", type=int, help="The depth of each measure. [default: 10]")
@@ -51,19 +52,25 @@ def judgments() -> None:
 @click.argument("path", type=_PATH, required=False)
 @click.option("--questions", type=_PATH, help="The questions, as JSONL, CSV or one to a line.")
 @click.option("--name", help="For the question set or the run. [default: that of PATH]")
-@click.option("--judge", help="For grades that name no judge. [default: the name]")
+@click.option("--judge", help="Whose grades these are. [default: as the file says, or else the name]")
 @click.option("--skip-unknown", is_flag=True, help="Leave out rows with an id that the library lacks.")
+@click.option("--keep", "on_conflict", flag_value="keep", help="Where a judge's grade differs, keep the library's.")
+@click.option("--replace", "on_conflict", flag_value="replace", help="Where a judge's grade differs, take the file's.")
 @library_option
-def import_(path: Path | None, questions: Path | None, name: str | None, judge: str | None, skip_unknown: bool) -> None:
+def import_(path: Path | None, questions: Path | None, on_conflict: "OnConflict | None", **flags: Any) -> None:
     """Import a BEIR folder, TREC qrels, a TREC run, or a spreadsheet with query, docid and rating."""
     from retrieval.judging.files import source_at
+    from retrieval.judging.merging import ConflictError
 
     if path is None and questions is None:
         raise click.UsageError("Give a PATH, or --questions.")
     source = source_at(path, questions)
     only_questions = all(file.holds == "questions" for file in source.files)
     with open_library(create=only_questions, must_exist=True) as library:
-        imported = library.judging.import_(source, name=name, judge=judge, skip_unknown=skip_unknown)
+        try:
+            imported = library.judging.import_(source, on_conflict=on_conflict or "ask", **flags)
+        except ConflictError as error:
+            raise InputError(f"{error} The options are --judge NAME, --keep and --replace.") from error
     warn(imported.notices)
     show(imported.summary)
 
@@ -111,7 +118,7 @@ def export_(
     help="A strategy, saved settings or a saved run. Can be repeated; the first is the baseline. [default: all five]",
 )
 @_k_option
-@click.option("--relevant-from", type=int, help="The least grade that counts as relevant. [default: 1]")
+@click.option("--relevant-from", type=int, help="The least grade that is relevant. [default: 2; 1 in 0/1 qrels]")
 @grade_options
 @click.option("--save", metavar="NAME", help="Save the one strategy's run, to compare with after a change.")
 @json_option

@@ -53,6 +53,16 @@ class QuestionTable(CatalogTable):
             ((id_, text.casefold(), text, need) for id_, text, need in questions),
         )
 
+    def reword(self, question_id: str, text: str) -> None:
+        self._db.execute("UPDATE questions SET key = ?, text = ? WHERE id = ?", (text.casefold(), text, question_id))
+
+    def delete(self, ids: Sequence[str]) -> None:
+        for table, column in (("questions", "id"), ("question_sets", "question_id"), ("run_results", "question_id")):
+            self._db.execute(f"DELETE FROM {table} WHERE {column} IN {EACH}", (each(ids),))
+
+    def rename_set(self, name: str, new_name: str) -> None:
+        self._db.execute("UPDATE question_sets SET name = ? WHERE name = ?", (new_name, name))
+
     def join_set(self, name: str, ids: Iterable[str]) -> int:
         """How many were not in it yet."""
         rows = [(name, id_) for id_ in ids]
@@ -120,6 +130,10 @@ class JudgmentTable(CatalogTable):
     def of_question(self, question_id: str) -> list[Judgment]:
         rows = self._db.execute("SELECT * FROM judgments WHERE question_id = ?", (question_id,))
         return list(map(Judgment._make, rows))
+
+    def get(self, question_id: str, item_id: str, role: JudgeRole, judge: str) -> Judgment | None:
+        query = "SELECT * FROM judgments WHERE (question_id, item_id, role, judge) = (?, ?, ?, ?)"
+        return next(map(Judgment._make, self._db.execute(query, (question_id, item_id, role, judge))), None)
 
     def with_wrong_hops(self) -> list[Judgment]:
         return list(map(Judgment._make, self._db.execute("SELECT * FROM judgments WHERE wrong_hops <> ''")))
