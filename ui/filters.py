@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 import streamlit as st
 
 from retrieval.records.base import stable_id
-from retrieval.records.filters import Filters, Section
+from retrieval.records.filters import FieldFacet, FieldTest, Filters, Section
+from retrieval.text.values import label_key, typed
 from ui.holdings import Holdings
+from ui.links import parameter
 from ui.state import bound, showing, update
 from ui.text import plain, shortened
 from ui.widgets import once_button
@@ -24,6 +27,7 @@ _NAMES = {
     "types": "Type",
     "domains": "Domain",
     "tags": "Tag",
+    "fields": "Field",
     "created_after": "From",
     "created_before": "Until",
     "min_confidence": "Minimum confidence",
@@ -34,6 +38,8 @@ _MORE = ("types", "domains", "tags", "created_after", "created_before", "min_con
 _MOST_LISTED = 5_000
 _LONGEST_CHIP = 70
 _MOST_CHIPS_A_FIELD = 3
+_FIELDS_SHOWN = 4
+_SIGNS = {"=": ":", ">=": " ≥", "<=": " ≤", ">": " >", "<": " <"}
 
 
 def filter_widgets(held: Holdings, filters: Filters) -> None:
@@ -57,6 +63,7 @@ def filter_widgets(held: Holdings, filters: Filters) -> None:
         return lambda value: _with_count(name(value), counts.get(value, 0))
 
     choose("books", "Books", facets.books, counted(facets.books, held.book), "Numbers count passages.")
+    _field_widgets(held, filters)
     _chapter_picker(held, filters, counted(facets.chapters))
     choose("authors", "Authors", facets.authors, counted(facets.authors), None)
     entity_help = "Passages that mention one. The commonest are listed; type the name of any other."
@@ -69,9 +76,98 @@ def filter_widgets(held: Holdings, filters: Filters) -> None:
         choose("tags", "Tags", facets.tags, counted(facets.tags), None)
         for field, label in (("created_after", "Created on or after"), ("created_before", "Created on or before")):
             st.date_input(label, None, date.min, date.max, format="YYYY-MM-DD", **bound(field, getattr(filters, field)))
+        for notice in held.library.browse.undated_notices(filters):
+            st.caption(notice)
         confidence = bound("min_confidence", filters.min_confidence)
         st.number_input("Minimum confidence", 0.0, 1.0, None, 0.1, placeholder="Any", **confidence)
         choose("exclude_ids", "Left out", (), held.left_out, "Ids of passages or documents.")
+
+
+@lru_cache(maxsize=4)
+def _field_facets(held: Holdings) -> dict[str, FieldFacet]:
+    """Those that sort documents into groups come before those in which each has a value of its own."""
+    facets = held.library.browse.field_facets()
+    facets.sort(key=lambda facet: facet.low is None and 2 * len(facet.values) > facet.documents)
+    return {label_key(facet.label): facet for facet in facets}
+
+
+def _field_widgets(held: Holdings, filters: Filters) -> None:
+    """The commonest fields, those in use, and any other that is picked."""
+    if not (facets := _field_facets(held)):
+        return
+    added = st.session_state.setdefault(f"added_fields_{held.version[0]}", [])
+    wanted = [*islice(facets, _FIELDS_SHOWN), *(label_key(test.label) for test in filters.field_tests), *added]
+    for key in dict.fromkeys(key for key in wanted if key in facets):
+        own = [test for test in filters.field_tests if label_key(test.label) == key]
+        widget = _value_picker if facets[key].low is None else _range_inputs
+        widget(facets[key], own, [test for test in filters.field_tests if test not in own], f"{key}{held.version[1]}")
+    if rest := [key for key in facets if key not in wanted]:
+        picker = showing(f"another_field{held.version[1]}", None)
+        st.selectbox(
+            "Another field",
+            rest,
+            index=None,
+            format_func=lambda key: _with_count(facets[key].label, facets[key].documents),
+            placeholder=f"{len(rest):,} more",
+            key=picker,
+            on_change=lambda: added.append(st.session_state[picker]),
+        )
+
+
+def _value_picker(facet: FieldFacet, own: list[FieldTest], others: list[FieldTest], name: str) -> None:
+    chosen = [test.value for test in own if test.sign == "="]
+    key, kept = showing(f"field_{stable_id(name)}", chosen), [*others, *(test for test in own if test.sign != "=")]
+    st.multiselect(
+        plain(facet.label),
+        list(dict.fromkeys([*chosen, *facet.values])),
+        format_func=lambda value: _with_count(value, facet.values.get(value, 0)),
+        select_all=False,
+        placeholder="Any",
+        help=f"{facet.documents:,} documents have this field. Numbers count documents.",
+        key=key,
+        on_change=lambda: _set_fields([*kept, *(FieldTest(facet.label, "=", v) for v in st.session_state[key])]),
+    )
+
+
+def _range_inputs(facet: FieldFacet, own: list[FieldTest], others: list[FieldTest], name: str) -> None:
+    def bound_input(sign: str, words: str, extreme: object) -> None:
+        now = next((typed(test.value) for test in own if test.sign == sign), None)
+        is_date, kept = isinstance(extreme, date), [*others, *(test for test in own if test.sign != sign)]
+        key = showing(f"field_{stable_id(name, sign)}", now and (now.day if is_date else now.number))
+
+        def change() -> None:
+            value = st.session_state[key]
+            text = str(value) if is_date or value is None else f"{value:f}".rstrip("0").rstrip(".")
+            _set_fields(kept if value is None else [*kept, FieldTest(facet.label, sign, text)])
+
+        label = plain(f"{facet.label}{f' ({facet.unit})' if facet.unit else ''} {words}" if sign == ">=" else words)
+        if is_date:
+            hint = f"{facet.documents:,} documents, from {facet.low} to {facet.high}."
+            st.date_input(label, None, date.min, date.max, key, hint, change, format="YYYY-MM-DD")
+        else:
+            hint = f"{facet.documents:,} documents have this field."
+            placeholder = f"{extreme:,.10g}"
+            st.number_input(
+                label, value=None, format="%g", key=key, help=hint, on_change=change, placeholder=placeholder
+            )
+
+    for column, *bounds in zip(
+        st.columns(2, gap="xsmall", vertical_alignment="bottom"),
+        (">=", "<="),
+        ("from", "to"),
+        (facet.low, facet.high),
+        strict=True,
+    ):
+        with column:
+            bound_input(str(bounds[0]), str(bounds[1]), bounds[2])
+
+
+def _set_fields(tests: Iterable[FieldTest]) -> None:
+    update(**_changes({"fields": [test.text for test in tests]}))
+
+
+def _changes(fields: Mapping[str, object]) -> dict[str, object]:
+    return {parameter(Filters, name): value for name, value in fields.items()}
 
 
 def _chapter_picker(held: Holdings, filters: Filters, words: Callable[[str], str]) -> None:
@@ -95,14 +191,14 @@ def filter_chips(held: Holdings, filters: Filters) -> None:
     """A button for each value, which removes it. Call it inside a horizontal container."""
     for field in filters.active:
         value = getattr(filters, field)
-        if isinstance(value, tuple) and len(value) > _MOST_CHIPS_A_FIELD and field != "chapters":
+        if isinstance(value, tuple) and len(value) > _MOST_CHIPS_A_FIELD and field not in ("chapters", "fields"):
             chip(f"{_NAMES[field]}: any of {len(value)}", f"filter_{field}", {field: None})
             continue
         for item, words in dict(_described(held, filters, field)).items():
             rest = [other for other in value if other != item] if isinstance(value, tuple) else None
-            chip(words, f"filter_{field}_{stable_id(str(item))}", {field: rest})
+            chip(words, f"filter_{field}_{stable_id(str(item))}", _changes({field: rest}))
     if len(filters.active) > 1:
-        st.button("Clear filters", type="tertiary", on_click=update, kwargs=dict.fromkeys(filters.active))
+        st.button("Clear filters", type="tertiary", on_click=update, kwargs=_changes(dict.fromkeys(filters.active)))
 
 
 def chip(words: str, key: str, changes: dict[str, object]) -> None:
@@ -128,7 +224,7 @@ def offer_filters(held: Holdings, suggested: Filters, filters: Filters) -> None:
                     icon=":material/add:",
                     help="Your question names this.",
                     on_click=update,
-                    kwargs={field: (*current, item) if isinstance(current, tuple) else item},
+                    kwargs=_changes({field: (*current, item) if isinstance(current, tuple) else item}),
                 )
 
 
@@ -146,7 +242,7 @@ def nothing_found(held: Holdings, filters: Filters, emptied_by: Sequence[str], o
     with st.container(horizontal=True):
         for field in blamed:
             label = f"Drop the “{_NAMES[field]}” filter"
-            st.button(label, type="primary", on_click=update, kwargs={field: None})
+            st.button(label, type="primary", on_click=update, kwargs=_changes({field: None}))
 
 
 def filter_words(held: Holdings, filters: Filters) -> list[str]:
@@ -163,6 +259,9 @@ def _described(held: Holdings, filters: Filters, field: str) -> Iterator[tuple[o
         "sections": lambda section: _section_name(held, section),
     }
     value = getattr(filters, field)
+    if field == "fields":
+        yield from ((t.text, f"{t.label}{_SIGNS[t.sign]} {t.value or '(empty)'}") for t in filters.field_tests)
+        return
     for item in value if isinstance(value, tuple) else (value,):
         yield item, f"{_NAMES[field]}: {names.get(field, str)(item)}"
 

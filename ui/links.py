@@ -57,6 +57,11 @@ def current_parameters() -> Parameters:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
+def parameter(model: type[BaseModel], name: str) -> str:
+    """The URL parameter of a record's field. `fields` is already that of a search's options."""
+    return "field" if model is Filters and name == "fields" else name
+
+
 def encoded(value: object) -> list[str]:
     """A field's value as the values of a URL parameter."""
     if isinstance(value, list | tuple):
@@ -70,5 +75,6 @@ def _parameters(
     question: str, filters: Filters | None, options: BaseModel | None, more: dict[str, object]
 ) -> Parameters:
     given = {name: value for name, value in options if name in options.model_fields_set} if options else {}
-    fields = {"q": question, **dict(filters or Filters()), **given, **more}
+    filtering = {parameter(Filters, name): value for name, value in filters or Filters()}
+    fields = {"q": question, **filtering, **given, **more}
     return {name: values for name, value in fields.items() if (values := encoded(value))}

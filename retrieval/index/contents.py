@@ -7,16 +7,19 @@ from itertools import groupby, islice
 
 from retrieval.errors import InputError
 from retrieval.index.descriptions import describe_entities, describe_relations
+from retrieval.index.fields import field_facets
 from retrieval.index.names import find_entities
-from retrieval.index.scope import resolve_scope
+from retrieval.index.scope import documents_in, resolve_scope, undated_notices
 from retrieval.records.documents import Passage
-from retrieval.records.filters import Filters
+from retrieval.records.filters import FieldFacet, Filters
 from retrieval.records.graph import Entity, Relation
 from retrieval.records.overview import Counts, Facets, OutlineSection
 from retrieval.records.tables import TableCell
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
+from retrieval.text.forms import FIELD, document_of_key
+from retrieval.text.keys import entity_key
 from retrieval.text.words import fold
 
 _NO_FILTERS = Filters()
@@ -73,6 +76,34 @@ class Contents:
             entity_types=entity_types,
             relation_types=relation_types,
         )
+
+    def field_facets(self, filters: Filters = _NO_FILTERS) -> list[FieldFacet]:
+        """The fields that the documents which pass `filters` share, the commonest first."""
+        with self._catalog.reading() as tables:
+            return field_facets(tables, documents_in(tables, resolve_scope(tables, filters)))
+
+    def carried(self, entity_ids: Sequence[str], filters: Filters = _NO_FILTERS) -> Filters:
+        """`filters` with these nodes: a document as itself, a field's value as that field, and others as entities."""
+        with self._catalog.reading() as tables:
+            scope, books, fields, entities = resolve_scope(tables, filters), [], [], []
+            for row in tables.entities.get(entity_ids).values():
+                stating = (r for r in tables.relations.of_entity(row.id) if r.type == FIELD and r.passage_id in scope)
+                values = Counter(f"{r.phrase}={r.sentence.partition(f'{r.phrase}: ')[2]}" for r in stating)
+                whole = [text for text, _ in values.most_common() if entity_key(text.partition("=")[2]) == row.key]
+                if document_id := document_of_key(row.key):
+                    books.append(document_id)
+                elif whole and 2 * values.total() >= row.passages:
+                    fields.append(whole[0])
+                else:
+                    entities.append(row.id)
+        added = {"books": books, "fields": fields, "entities": entities}
+        return filters.model_copy(
+            update={name: tuple(dict.fromkeys((*getattr(filters, name), *new))) for name, new in added.items()}
+        )
+
+    def undated_notices(self, filters: Filters) -> list[str]:
+        with self._catalog.reading() as tables:
+            return undated_notices(tables, filters)
 
     def passages(self, ids: Iterable[str]) -> dict[str, Passage]:
         with self._catalog.reading() as tables:

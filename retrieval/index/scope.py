@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from retrieval.errors import InputError
+from retrieval.index.fields import with_fields
 from retrieval.index.names import find_entities
 from retrieval.records.documents import Document, display_source
 from retrieval.records.filters import Filters
@@ -39,7 +40,7 @@ class Scope:
 def resolve_scope(tables: Tables, filters: Filters) -> Scope:
     if not filters.active:
         return Scope()
-    for field in ("chapters", "entities", "themes"):
+    for field in ("chapters", "entities", "themes", "fields"):
         if (count := len(getattr(filters, field))) > MAX_FILTER_VALUES:
             raise InputError(f"The filter on {field} has {count:,} values, and the limit is {MAX_FILTER_VALUES:,}.")
     values = sum(len(value) for _, value in filters if isinstance(value, tuple))
@@ -58,7 +59,34 @@ def _resolve(tables: Tables, filters: Filters) -> Scope:
     return Scope(passages, tuple(field for field, alone in passing.items() if not alone) or tuple(passing))
 
 
-def among_passages(tables: Tables, scope: Scope) -> Among | None:
+def documents_in(tables: Tables, scope: Scope) -> dict[str, Document]:
+    """Those with a passage in scope, by id, oldest first."""
+    documents, places = tables.documents.all(), tables.passages.placements()
+    if scope.passages is None:
+        return documents
+    ids = {places[id_].document_id for id_ in scope.passages if id_ in places}
+    return {id_: document for id_, document in documents.items() if id_ in ids}
+
+
+def within_documents(tables: Tables, scope: Scope, document_ids: Iterable[str]) -> Scope:
+    return scope.narrowed(id_ for document_id in document_ids for id_ in passages_of(tables, document_id))
+
+
+def passages_of(tables: Tables, document_id: str) -> list[str]:
+    return tables.cache.get("outline", lambda: _outline(tables)).get(document_id, ([], {}))[0]
+
+
+def undated_notices(tables: Tables, filters: Filters) -> list[str]:
+    """A filter on dates cannot judge a document that has none, and must say how many it left out for that."""
+    if not (filters.created_after or filters.created_before):
+        return []
+    otherwise = resolve_scope(tables, filters.without("created_after").without("created_before"))
+    if not (count := sum(document.created is None for document in documents_in(tables, otherwise).values())):
+        return []
+    return [f"The filter on dates left out {count:,} document{' that has' if count == 1 else 's that have'} no date."]
+
+
+def among_passages(tables: Tables, scope: Scope, *, sides: Sequence[bool] = (True, False)) -> Among | None:
     """The scope as Milvus filters by it: whole documents, whole sections, and ids only for what is left."""
     if (allowed := scope.passages) is None:
         return None
@@ -79,7 +107,7 @@ def among_passages(tables: Tables, scope: Scope) -> Among | None:
             else:
                 for passage_id in part:
                     passages[passage_id in allowed].append(passage_id)
-    both = (Among(passages[side], not side, documents[side], sections[side], share) for side in (True, False))
+    both = (Among(passages[side], not side, documents[side], sections[side], share) for side in sides)
     return min(both, key=lambda among: among.length)
 
 
@@ -133,8 +161,11 @@ def _passing(tables: Tables, filters: Filters, field: str) -> frozenset[str]:
     if field == "sections":
         sections = {(section.document_id, section.headings) for section in filters.sections}
         return frozenset(id_ for id_, place in placements.items() if place in sections)
-    test = _document_test(filters, field)
-    documents = {id_ for id_, document in tables.documents.all().items() if test(document)}
+    if field == "fields":
+        documents = with_fields(tables, filters.field_tests)
+    else:
+        test = _document_test(filters, field)
+        documents = {id_ for id_, document in tables.documents.all().items() if test(document)}
     excluded = set(filters.exclude_ids)
     return frozenset(id_ for id_, place in placements.items() if place.document_id in documents and id_ not in excluded)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from retrieval.ingest.readers.labels import looks_like_title
 from retrieval.records.documents import Block, Metadata
-from retrieval.text.dates import MONTHS, Period, find_dates
+from retrieval.text.dates import MONTHS, Period, find_dates, read_date
 from retrieval.text.subjects import KINDS, QUALIFIERS, legal_form, short_name
 
 _OPENING_BLOCKS = 40
@@ -21,6 +21,9 @@ _ENDED = re.compile(
     r" (?:ended|ending|to)(?: on)?:? $",
     re.IGNORECASE,
 )
+_ENDED_ON = re.compile(r"(?i)\bend(?:ed|ing)\b")
+_OPENING_CHARACTERS = 5_000
+_DAYS_A_YEAR = 366
 _CLOSES = re.compile(r"\.?$|\.? (?:or\b|[^a-z])")
 _DATE_LINE = re.compile(r"(?:(?:dated?|held(?: on)?|as (?:of|at)|period|\w+day):?,? )?\W*", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(r"(?:scan(?:ned)?|img|image|doc(?:ument)?|file|untitled|download|export)[\W\d_]*", re.I)
@@ -46,6 +49,7 @@ def described(metadata: Metadata, blocks: Sequence[Block], file_stem: str, runni
     covered = _Covered(metadata.period, metadata.period_end)
     if not any(covered):
         covered = _period(metadata.title, lines, running, text) or _named_period(file_stem) or covered
+        covered = _with_stated_end(covered, text)
     subject = metadata.subject or _subject(metadata.title, lines, running, text, is_report=any(covered))
     title = _title(metadata.title, subject, covered.period, lines, text)
     if not title and is_identifier(file_stem) and lines and looks_like_title(lines[0]):
@@ -83,6 +87,21 @@ def _period(title: str, lines: list[str], running: Sequence[str], text: str) -> 
                 label = label or (_main_quarter(text, found) if is_quarter else "")
                 return _Covered(label or ended[0].capitalize() + line[found.start : found.end], found.last_date)
     return named or next(filter(None, map(_date_line, lines[:_TOP_LINES])), None)
+
+
+def _with_stated_end(covered: _Covered, text: str) -> _Covered:
+    """A name such as "fiscal 2030" is read by the calendar, until the opening says on which day that time ended."""
+    named = read_date(covered.period)
+    if not (named and covered.end and named.precision in ("quarter", "half", "year")) or _ENDED_ON.search(
+        covered.period
+    ):
+        return covered
+    opening = text[:_OPENING_CHARACTERS]
+    days = [
+        day for day in find_dates(opening) if day.precision == "day" and _ENDED_ON.search(opening[: day.start][-12:])
+    ]
+    ends = [day.last_date for day in days if day.last_date and abs((day.last_date - covered.end).days) < _DAYS_A_YEAR]
+    return covered._replace(end=ends[0]) if ends and covered.end == named.last_date else covered
 
 
 def _is_sentence(line: str) -> bool:
@@ -151,11 +170,22 @@ def _subject(title: str, lines: list[str], running: Sequence[str], text: str, is
         return _as_in_text(max(companies, key=mentions), text)
     if not is_report or not any(map(_names_a_kind, (title, *lines[:_TOP_LINES]))):
         return ""
+
+    prose = "\n".join(line for line in text.split("\n") if line not in heads)
     top = [(line, _leading_name(line)) for line in (title, *lines[:_TOP_LINES], *parts) if line in heads]
-    found = (
-        name for line, name in top if name and (_names_a_kind(line) or mentions(name) > 1) and _is_name(name, text)
-    )
+    names = [_as_used(name, prose) for line, name in top if name and (_names_a_kind(line) or mentions(name) > 1)]
+    found = (name for name in names if _is_name(name, text))
     return _as_in_text(next(found, ""), text)
+
+
+def _as_used(name: str, prose: str) -> str:
+    """A headline goes on from the name with a verb. The name is as much of it as the prose writes with capitals."""
+    words = name.split()
+    for start in (" ".join(words[:count]) for count in range(len(words), 0, -1)):
+        spellings = re.findall(rf"\b{re.escape(start)}(?!\w)", prose, re.IGNORECASE)
+        if any(not each.split()[-1].islower() for each in spellings):
+            return start
+    return name
 
 
 def _leading_name(line: str) -> str:

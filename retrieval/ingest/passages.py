@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from retrieval.ingest.chunking import embedding_text
+from retrieval.ingest.document_graph import with_document_node
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Chunk, Metadata
 from retrieval.records.extraction import Extraction
@@ -20,7 +21,7 @@ def make_passages(
     repeats: Counter[str] = Counter()
     tags = terms(" ".join(metadata.tags))
     passages = []
-    for chunk, extraction in zip(chunks, extractions, strict=True):
+    for chunk, extraction in zip(chunks, with_document_node(document_id, metadata, chunks, extractions), strict=True):
         repeats[chunk.content] += 1
         embedded = embedding_text(metadata.title, chunk)
         indexed = (embedded, metadata.title, metadata.author, *chunk.headings, str(chunk.page), *tags)

@@ -1,47 +1,278 @@
-"""The documents that a question names by their subject or period: "Fjord", "Q2 2023", "the latest quarter"."""
+"""Which documents a question means: "the Wausau accident", "Fjord in Q2 2023", "the company that sold the pier"."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from pathlib import PurePath
+from typing import NamedTuple
 
+from retrieval.index import clues
+from retrieval.index.clues import Cut, Description, Word
 from retrieval.index.context import SearchContext
+from retrieval.index.passages import Query, hybrid_search
+from retrieval.index.scope import documents_in, within_documents
+from retrieval.index.series import known_documents, saying
+from retrieval.providers.cross_encoder import load_cross_encoder
+from retrieval.providers.parser import Parser, load_parser
+from retrieval.question import wording
 from retrieval.question.question import Question
 from retrieval.records.documents import Document
 from retrieval.records.focus import Focus
-from retrieval.text.dates import Period, find_dates, read_date
+from retrieval.records.search import SearchOptions
+from retrieval.text.forms import is_form
+from retrieval.text.keys import entity_key
+from retrieval.text.periods import LATEST as LATEST
+from retrieval.text.periods import is_annual as is_annual
+from retrieval.text.periods import of_period
+from retrieval.text.periods import own_period as own_period
 from retrieval.text.subjects import KINDS, QUALIFIERS, short_name
 from retrieval.text.words import fold, terms
 
-LATEST = re.compile(
-    r"\b(?:latest|last|most recent|newest|current|this) (?:reported |fiscal |financial )?"
-    r"(quarter(?:ly report)?|half(?:[- ]year)?|(?:annual )?report|year|filing|period|results)\b(?! of\b| ended\b)",
-    re.IGNORECASE,
-)
-_FISCAL = re.compile(r"fiscal|financial|FY", re.IGNORECASE)
+_ITS_SUBJECT = "the company"
+_MOST_WORDS = 60
+_MOST_CHOICES = 12
+# For a description in the asker's own words: the passages tried, and in logits what fits and what fits as well.
+_PASSAGES_TRIED = 8
+_FITS, _AS_WELL = 0.0, 2.5
+_BYTES = 2_000
+
+
+class Meant(NamedTuple):
+    documents: Sequence[Document]
+    # The question without the words that picked them.
+    asked: str
+    focus: Focus
+    # Where the question has those words.
+    places: Sequence[tuple[int, int]]
 
 
 def focused(question: Question) -> tuple[Question, Focus | None]:
-    """The question, put to the documents that it names."""
+    """The question, put to the documents that it means. While others stay in view, its words must still tell."""
     search = question.search
-    if (focus := find_focus(search, question.text)) is None:
+    if (found := meant(search, question.text)) is None:
         return question, None
-    wanted = set(focus.document_ids)
-    passages = (id_ for id_, place in search.tables.passages.placements().items() if place.document_id in wanted)
-    return replace(question, search=search.within(search.scope.narrowed(passages))), focus
+    within = search.within(within_documents(search.tables, search.scope, found.focus.document_ids))
+    is_alone = len(found.focus.document_ids) == len(found.documents)
+    return replace(question, search=within, asked=found.asked if is_alone else question.text), found.focus
 
 
 def find_focus(search: SearchContext, text: str) -> Focus | None:
-    """A document without a subject stays in view if it speaks of the one named, unless a period is named too."""
-    documents = _described(search)
-    named = [document for document in documents if any(subject_places(document, text))]
-    dated = _of_period(named or documents, text, is_named=bool(named))
-    if not (chosen := dated or named):
+    return found.focus if (found := meant(search, text)) else None
+
+
+def meant(search: SearchContext, text: str) -> Meant | None:
+    key = ("meant", text, search.scope)
+    if (held := search.tables.cache.held(key)) is None:
+        search.tables.cache.put(key, held := [_Picking(search, text).result()], lambda _: _BYTES)
+    found: Meant | None = held[0]
+    return found
+
+
+class _Where(IntEnum):
+    """Where a document has the words. The better place wins: a town that is one report's site is another's stop."""
+
+    NAME = 0
+    VALUE = 1
+    TEXT = 2
+
+
+@dataclass
+class _Clue:
+    run: Sequence[Word]
+    where: _Where
+    ids: set[str]
+    # It says which document, as in "the X report", and does not merely occur.
+    describes: bool
+    is_sure: bool
+    # Documents that do not go by these words, and yet may say something of what they name.
+    others: set[str] = field(default_factory=set)
+    # Not a part of a longer name, as "Fjord" is in "Fjord Cargo".
+    is_whole: bool = True
+
+    @property
+    def rank(self) -> tuple[bool, bool, int]:
+        """Lower for a clue that is more surely meant to pick."""
+        is_pointed = self.where is _Where.NAME or (self.describes and self.run[-1].case == "capital")
+        return not is_pointed, not self.is_sure, self.where
+
+
+class _Picking:
+    def __init__(self, search: SearchContext, text: str) -> None:
+        self._search, self._text, self._known = search, text, known_documents(search.tables)
+        self._documents = documents_in(search.tables, search.scope)
+        self._able = self._documents.keys() & self._known.series.keys()
+        self._kinds = {kind for series in self._known.series_of(self._able) for kind in series.kinds}
+        self._words = clues.words_of(text)[:_MOST_WORDS] if self._able else []
+
+    def result(self) -> Meant | None:
+        text, documents = self._text, self._documents
+        described = list(clues.descriptions(text, self._parser, self._kinds)) if self._words else []
+        found = [clue for run in clues.runs_of(text, self._words, self._kinds) for clue in self._clues(run, described)]
+        ids, used, is_several = self._narrowed(found)
+        if is_several and wording.linking_words(text):
+            return None
+        spent = [each for each in described if any(each.start <= clue.run[0].start < each.end for clue in used)]
+        words = [(clue.run[0].start, clue.run[-1].end) for clue in used]
+        if not is_several and not _is_one([documents[id_] for id_ in ids]):
+            for each in described:
+                if each not in spent and (fitting := self._fitting(each, ids)):
+                    ids, spent = fitting, [*spent, each]
+                    words.append((each.end - len(each.said), each.end))
+                    break
+        named = [document for id_, document in documents.items() if id_ in ids]
+        dated = of_period(named or list(documents.values()), text, is_named=bool(named))
+        if not (chosen := dated or named):
+            return None
+        others = [] if dated else sorted(set().union(*(clue.others for clue in used), self._linked(chosen)) - ids)
+        subjects = {fold(short_name(d.subject)): d.subject for d in named if d.subject}
+        is_choice = not is_several and not subjects and 1 < len(chosen) <= _MOST_CHOICES
+        focus = Focus(
+            words=tuple(re.sub("['’]s?$", "", text[start:end]) for start, end in sorted(words)),
+            subjects=tuple(subjects.values()),
+            periods=tuple(dict.fromkeys(d.period or str(d.period_end) for d in dated)),
+            document=chosen[0].label if len(named) == 1 and not subjects else "",
+            document_ids=(*(document.id for document in chosen), *others),
+            choices={document.id: document.label for document in chosen} if is_choice else {},
+        )
+        asked = clues.without(text, self._cuts(used, spent, named[0])) if _is_one(named) else text
+        return Meant(chosen, asked, focus, sorted(words))
+
+    def _parser(self) -> Parser:
+        return load_parser(self._search.resources.settings.parser_model)
+
+    def _clues(self, run: list[Word], described: Sequence[Description]) -> Iterator[_Clue]:
+        """The whole run if any document goes by it, else its parts that some do, else wherever it stands."""
+        nouns = clues.noun_of(self._text, self._words, run)
+        nouns += [each.noun for each in described if each.start <= run[0].start < each.end]
+        kind = {id_ for id_ in self._able if not self._known.series[id_].kinds.isdisjoint(nouns)}
+        # Prose is picked only as a document: a chapter that names a firm does not hold all that is said of it.
+        able = kind | {id_ for id_ in self._able if not self._known.series[id_].is_prose}
+        is_name, found = run[-1].case == "capital", False
+        for part, ids in self._named_parts(run, able):
+            is_whole = len(part) == len(run) or not is_name
+            rest = [term for word in run if word not in part and word.text.istitle() for term in word.terms]
+            if is_whole or (ids := self._having(rest, _Where.TEXT, ids)):
+                describes = not ids.isdisjoint(kind) and (is_name or part[-1] == run[-1])
+                clue = self._clue(part, _Where.NAME, ids & kind if describes else ids, describes, is_whole)
+                found = found or (clue is not None and is_whole and is_name)
+                yield from filter(None, [clue])
+        is_modifier = bool(kind) and self._is_modifier(run)
+        for where in (_Where.VALUE, _Where.TEXT) if not found and (is_name or is_modifier) else ():
+            if ids := self._having([term for word in run for term in word.terms], where, kind or able):
+                if clue := self._clue(run, where, ids, bool(kind), True):
+                    yield clue
+                return
+
+    def _named_parts(self, run: list[Word], able: set[str]) -> Iterator[tuple[list[Word], set[str]]]:
+        start = 0
+        while start < len(run):
+            ids, end = self._having(run[start].terms, _Where.NAME, able), start + 1
+            ids = {id_ for id_ in ids if _can_open(run[start], self._documents[id_])}
+            while ids and end < len(run) and (fewer := self._having(run[end].terms, _Where.NAME, ids)):
+                ids, end = fewer, end + 1
+            if ids:
+                yield run[start:end], ids
+            start = end
+
+    def _having(self, wanted: Sequence[str], where: _Where, among: set[str]) -> set[str]:
+        for term in wanted:
+            if where is _Where.TEXT:
+                among = among & saying(self._search.tables, term) if among else among
+            else:
+                among = among & (self._known.named if where is _Where.NAME else self._known.valued).get(term, set())
+        return among
+
+    def _clue(self, run: Sequence[Word], where: _Where, ids: set[str], describes: bool, is_whole: bool) -> _Clue | None:
+        wanted, documents, series = [term for word in run for term in word.terms], self._documents, self._known.series
+        is_name = run[-1].case == "capital" or run[-1].owns
+        is_subject = all(documents[id_].subject for id_ in ids) and where is _Where.NAME
+        is_sure = is_name or (is_subject and any(terms(short_name(documents[id_].subject)) == wanted for id_ in ids))
+        mentioning = self._having(wanted, _Where.TEXT, set(documents))
+        peers = {id_ for each in self._known.series_of(ids) for id_ in each.ids} & documents.keys()
+        # What most documents of a kind say is a part of their form, unless it is their subject.
+        if not (is_subject and is_sure) and len(mentioning & peers) > max(1, len(peers) / 2):
+            return None
+        others = {id_ for id_ in mentioning - ids if not (is_sure and documents[id_].subject)}
+        if describes and not any(series[id_].is_prose for id_ in ids):
+            others -= peers
+        is_own = not others and len(ids) == 1 and (where is _Where.VALUE or _is_code(run))
+        if describes or ((where is _Where.NAME or is_own) and not all(word.text.isdigit() for word in run)):
+            return _Clue(run, where, ids, describes, is_sure or describes, others, is_whole)
         return None
-    subjects = tuple({fold(short_name(d.subject)): d.subject for d in named}.values())
-    periods = tuple(dict.fromkeys(d.period or str(d.period_end) for d in dated))
-    ids = [document.id for document in chosen] + ([] if dated else _mentioning(search, subjects))
-    return Focus(subjects=subjects, periods=periods, document_ids=tuple(ids))
+
+    def _is_modifier(self, run: Sequence[Word]) -> bool:
+        after = next((word for word in self._words if word.start == run[-1].end + 1), None)
+        is_definite = self._text[: run[0].start].lower().endswith("the ")
+        return is_definite and after is not None and not self._kinds.isdisjoint(after.terms[-1:])
+
+    def _narrowed(self, found: Sequence[_Clue]) -> tuple[set[str], list[_Clue], bool]:
+        """The surest clue first. Two sure names that no document has together mean a document each."""
+        ids, used, is_several = set[str](), list[_Clue](), False
+        for clue in sorted(found, key=lambda clue: clue.rank):
+            is_firm = clue.rank[:2] == (False, False)
+            if not ids or (ids & clue.ids and (is_firm or not ids <= clue.ids)):
+                ids = ids if is_several else ids & clue.ids or set(clue.ids)
+            elif is_firm and clue.is_whole:
+                ids, is_several = ids | clue.ids, True
+            else:
+                continue
+            used.append(clue)
+        shared = set.intersection(*(clue.others | clue.ids for clue in used)) if used else set()
+        return ids, used if is_several else [replace(clue, others=shared) for clue in used], is_several
+
+    def _fitting(self, described: Description, among: set[str]) -> set[str]:
+        """The documents with a passage that the cross-encoder takes to say this."""
+        search, series = self._search, self._known.series
+        among = {id_ for id_ in among or self._able if not series[id_].is_prose}
+        if not described.is_clause:
+            among = {id_ for id_ in among if described.noun in series[id_].kinds}
+        wanted = terms(described.said)
+        rare = [term for term in wanted if len(among & saying(search.tables, term)) <= max(1, len(among) / 2)]
+        if len(among) < 2 or not rare or search.is_empty:
+            return set()
+        within = search.within(within_documents(search.tables, search.scope, among))
+        best = hybrid_search(within, Query(described.said), _PASSAGES_TRIED, SearchOptions())[:_PASSAGES_TRIED]
+        passages = list(search.tables.passages.get(scored.id for scored in best).values())
+        model = load_cross_encoder(search.resources.settings.reranker_model)
+        logits = model.score(described.said, [passage.content for passage in passages])
+        least = max(_FITS, float(logits.max(initial=_FITS)) - _AS_WELL)
+        ids = {passage.document_id for passage, logit in zip(passages, logits, strict=True) if logit >= least}
+        return {id_ for id_ in ids if any(id_ in saying(search.tables, term) for term in rare)}
+
+    def _linked(self, chosen: Sequence[Document]) -> set[str]:
+        """Forms of another kind that a field points to, as an invoice's does to its supplier's record."""
+        if len(chosen) != 1:
+            return set()
+        series = self._known.series
+        ids = {id_ for each in chosen[0].fields for id_ in self._known.about.get(entity_key(each.value), ())}
+        return {id_ for id_ in ids & self._able if series[id_] is not series.get(chosen[0].id)}
+
+    def _cuts(self, used: Sequence[_Clue], spent: Sequence[Description], document: Document) -> list[Cut]:
+        series, cuts = self._known.series[document.id], []
+        for clue in used:
+            # "How old is Ann?" is not "How old is it?" on a form that only names her as the doctor.
+            if clue.is_whole and (
+                clue.where is _Where.NAME or (series.labels and (clue.describes or _is_code(clue.run)))
+            ):
+                pronoun = _ITS_SUBJECT if document.subject and clue.where is _Where.NAME else "it"
+                cuts.append(clues.cut_for(self._text, self._words, clue.run, pronoun, series.kinds))
+        return cuts + [Cut(each.start, each.end) for each in spent if series.labels or each.noun in series.kinds]
+
+
+def _is_one(documents: Sequence[Document]) -> bool:
+    """One document, or the reports on one subject."""
+    return len({fold(short_name(document.subject)) or document.id for document in documents}) == 1
+
+
+def _is_code(run: Sequence[Word]) -> bool:
+    return any(map(str.isdigit, run[-1].text))
+
+
+def _can_open(word: Word, document: Document) -> bool:
+    """A subject goes by the start of its name or by its file's: "International" is not "Fjord International"."""
+    firsts = (*terms(short_name(document.subject))[:1], *terms(PurePath(document.file_name).stem))
+    return not document.subject or is_form(document, document.passages) or word.terms[0] in firsts
 
 
 def subject_places(document: Document, text: str) -> Iterator[tuple[int, int]]:
@@ -61,72 +292,3 @@ def subject_places(document: Document, text: str) -> Iterator[tuple[int, int]]:
             is_whole = fold(match[1]) != fold(first) or fold(first) == fold(name)
             if not match[1].islower() or match[2] or (is_whole and (text.islower() or " " in match[1])):
                 yield match.span()
-
-
-def own_period(document: Document, asked: Period, text: str) -> Period | None:
-    """What the document calls its period. A file's name may count by the calendar where the report does not."""
-    filed = read_date(PurePath(document.file_name).stem.replace("_", " "))
-    stated = read_date(document.period)
-    is_calendar = _FISCAL.search(document.period) and not _FISCAL.search(text) and filed and filed.key == asked.key
-    is_vaguer = not stated or (stated.precision != asked.precision and filed and filed.precision == asked.precision)
-    return filed if is_calendar or is_vaguer else stated
-
-
-def _described(search: SearchContext) -> list[Document]:
-    tables = search.tables
-    documents: list[Document] = tables.cache.get(
-        "described documents", lambda: [d for d in tables.documents.all().values() if d.subject or d.period_end]
-    )
-    if not documents or search.scope.passages is None:
-        return documents
-    places = tables.passages.placements()
-    in_scope = {places[id_].document_id for id_ in search.scope.passages if id_ in places}
-    return [document for document in documents if document.id in in_scope]
-
-
-def _of_period(documents: Sequence[Document], text: str, is_named: bool) -> list[Document]:
-    """None unless every period in the text is some document's own: a report also speaks of earlier ones."""
-    asked = find_dates(text)
-    if not asked and (latest := LATEST.search(text)):
-        return _latest([document for document in documents if document.subject], latest[1].lower())
-    found = [[d for d in documents if _covers(d, period, text, is_named)] for period in asked]
-    return list({d.id: d for each in found for d in each}.values()) if all(found) else []
-
-
-def _latest(documents: Sequence[Document], kind: str) -> list[Document]:
-    """Each subject's own."""
-    dated = [document for document in documents if document.period_end]
-    if kind.startswith(("year", "annual")):
-        dated = [document for document in dated if is_annual(document)]
-    elif kind.startswith("quarter"):
-        dated = [document for document in dated if not is_annual(document)] or dated
-    ends = {fold(short_name(d.subject)): d.period_end for d in sorted(dated, key=lambda d: str(d.period_end))}
-    return [document for document in dated if document.period_end == ends[fold(short_name(document.subject))]]
-
-
-def is_annual(document: Document) -> bool:
-    stated = read_date(document.period)
-    is_year = re.match(r"(?i)(?:fiscal |financial )?year|(?:twelve|12)[ -]months|5[23][ -]weeks", document.period)
-    return bool(is_year or (stated and stated.precision in ("year", "years")))
-
-
-def _covers(document: Document, asked: Period, text: str, is_named: bool) -> bool:
-    if not (end := document.period_end):
-        return False
-    own = own_period(document, asked, text)
-    if asked.precision in ("quarter", "half"):
-        if own and own.precision == asked.precision:
-            return own.key == asked.key
-        return bool(document.subject) and not is_annual(document) and asked.last[:2] == (end.year, end.month)
-    if asked.precision == "day":
-        return bool(document.subject) and asked.last_date == end
-    return is_named and asked.precision != "month" and is_annual(document) and asked.last[0] == end.year
-
-
-def _mentioning(search: SearchContext, subjects: Sequence[str]) -> list[str]:
-    documents, passages = search.tables.documents.all(), search.tables.passages
-    if all(document.subject for document in documents.values()):
-        return []
-    found = (id_ for subject in subjects for id_ in passages.with_terms(terms(short_name(subject))))
-    ids = dict.fromkeys(passages.placements()[id_].document_id for id_ in found if id_ in search.scope)
-    return [id_ for id_ in ids if not documents[id_].subject]

@@ -11,7 +11,10 @@ _SHORT_PASSAGE = 200
 _FEWEST_PASSAGES = 10
 _SHORT_LINE = 60
 _PACKAGING = re.compile(r"signatures?|certifications?(?: of .*)?|(?:table of )?contents|(?:exhibit )?index", re.I)
-_SIGNED = re.compile(r"I, (?<![^\n]I, )[^,\n]{3,40}, (?:hereby )?(?:certify|declare|confirm)")
+_CERTIFIED = re.compile(r"I, (?<![^\n]I, )[^,\n]{3,40}, (?:hereby )?(?:certify|declare|confirm)")
+_SIGNATURE = re.compile(r"(?<![^\s:])/s/ ?[A-Z]")
+# A signature under more words than this ends a letter or a clause, which has something to say.
+_LONGEST_SIGNING = 400
 
 
 def is_boilerplate(passage: Passage, document: Document, asked: Collection[str]) -> bool:
@@ -25,7 +28,6 @@ def is_boilerplate(passage: Passage, document: Document, asked: Collection[str])
     lines = [line for line in passage.content.split("\n") if line]
     is_listed = len(lines) > 2 and not passage.table and sum(map(len, lines)) < _SHORT_LINE * len(lines)
     is_cover = bool(document.subject) and passage.page == 1 and (is_listed or re.search("[☐☒☑]", passage.content))
-    is_packaging = (
-        is_cover or _PACKAGING.fullmatch(heading) or "/s/" in passage.content or _SIGNED.search(passage.content)
-    )
+    is_signed = (signature := _SIGNATURE.search(passage.content)) and signature.start() < _LONGEST_SIGNING
+    is_packaging = is_cover or _PACKAGING.fullmatch(heading) or is_signed or _CERTIFIED.search(passage.content)
     return bool(is_packaging) and not set(asked) <= {*terms(passage.content), *terms(heading)}

@@ -9,9 +9,10 @@ from itertools import islice
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored, normalised, rescaled
 from retrieval.index.passages import weakness_notices
+from retrieval.index.phrases import quoted_phrases
 from retrieval.question.analysis import recommend
 from retrieval.question.expansion import expand
-from retrieval.question.focus import find_focus
+from retrieval.question.focus import focused
 from retrieval.question.question import Question
 from retrieval.rank import highlighting
 from retrieval.rank.boilerplate import is_boilerplate
@@ -43,22 +44,31 @@ def search_documents(question: Question, options: SearchOptions) -> SearchResult
 
 def _search(question: Question, options: SearchOptions) -> SearchResult:
     started, context, text = time.perf_counter(), question.search, question.text
-    strategy = _chosen_strategy(question, options.strategy)
+    strategy, choice = _chosen_strategy(question, options.strategy)
+    context.notices += [choice] if choice else []
     if context.is_empty:
         notices, emptied_by = tuple(context.notices), context.scope.emptied_by
-        return SearchResult(query=text, strategy=strategy, notices=notices, emptied_by=emptied_by)
+        return SearchResult(query=text, strategy=strategy, choice=choice, notices=notices, emptied_by=emptied_by)
     if options.expand:
         question = replace(question, expansions=expand(question, options.expand))
     ranking, passages = _distinct_ranking(question, options, RANKERS[strategy])
-    focus = find_focus(context, text) if options.focus else None
-    scored = _preferring(question, focus, _final_scores(context, text, ranking.passages, passages, options), passages)
+    scored = _final_scores(context, text, ranking.passages, passages, options)
+    raw_scores, weights = {raw.id: raw.score for raw in ranking.passages}, question.keyword_weights
+    narrowed, focus = focused(question) if options.focus else (question, None)
+    if (asked := narrowed.in_documents_words) != text and not quoted_phrases(text):
+        # Inside the documents meant, the words that picked them would only lead to the cover.
+        inside, theirs = _distinct_ranking(narrowed, options, RANKERS[strategy])
+        rescored = _final_scores(context, asked, inside.passages, theirs, options)
+        raw_scores |= {raw.id: raw.score for raw in inside.passages}
+        scored, passages = list({each.id: each for each in (*scored, *rescored)}.values()), passages | theirs
+    scored = _preferring(question, focus, scored, passages)
     repeats = dict(islice(_with_repeats(scored, passages, options).items(), options.top_k))
     scored = [hit for hit in scored if hit.id in repeats]
-    raw_scores, weights = {raw.id: raw.score for raw in ranking.passages}, question.keyword_weights
     context.notices += weakness_notices(context, text, [hit.id for hit in scored])
     return SearchResult(
         query=text,
         strategy=strategy,
+        choice=choice,
         hits=tuple(_hit(passages[hit.id], hit, raw_scores[hit.id], weights, repeats[hit.id]) for hit in scored),
         chains=tuple(ranking.chains),
         expansions=question.expansions,
@@ -68,12 +78,11 @@ def _search(question: Question, options: SearchOptions) -> SearchResult:
     )
 
 
-def _chosen_strategy(question: Question, asked: Strategy) -> Strategy:
+def _chosen_strategy(question: Question, asked: Strategy) -> tuple[Strategy, str]:
     if asked != "auto":
-        return asked
+        return asked, ""
     strategy, reason = recommend(question)
-    question.search.notices.append(f"Auto chose {strategy} for this question, because {reason}.")
-    return strategy
+    return strategy, f"Auto chose {strategy} for this question, because {reason}."
 
 
 def _distinct_ranking(question: Question, options: SearchOptions, rank: Ranker) -> tuple[Ranking, dict[str, Passage]]:

@@ -122,6 +122,8 @@ class SearchResult(Record):
     expansions: tuple[str, ...] = ()
     # The documents that were preferred, because the query names them.
     focus: Focus | None = None
+    # The one of `notices` that says which strategy Auto chose, and why.
+    choice: str = ""
     # Fallbacks, a weak best hit, and what "auto" chose.
     notices: tuple[str, ...] = ()
     # Fields of the filters that left nothing to search.

@@ -141,7 +141,11 @@ _ERA = r"(?P<era>BCE?\b|B\.C\.(?:E\.)?|AD\b|A\.D\.|CE\b)"
 _YEAR = r"(?P<y>1\d{3}|2[01]\d\d)"
 _ANY_YEAR = rf"(?P<y>\d{{3,4}}|\d\d?(?=\s[ABC]))(?:\s{_ERA})?"
 _FISCAL = r"(?ai:FY\s?['’]?|(?:fiscal|financial)(?:\syear)?\s)"
-_OF_YEAR = rf"(?:[\s,/-]{{0,2}}(?:(?ai:of|in)\s)?(?:the\s)?{_FISCAL}?['’]?)(?P<y>(?:19|20)\d\d|(?<=[Yy'’QH\d])\d\d)"
+_AND_YEAR = r"(?ai:\s(?:and|&)\s(?:full|fiscal)[\s-](?:fiscal\s)?year)?"
+_OF_YEAR = (
+    _AND_YEAR
+    + rf"(?:[\s,/-]{{0,2}}(?:(?ai:of|in)\s)?(?:the\s)?{_FISCAL}?['’]?)(?P<y>(?:19|20)\d\d|(?<=[Yy'’QH\d])\d\d)"
+)
 _CIRCA = r"(?P<circa>(?:c|ca)\.\s?|circa\s)"
 _CURRENCY_BEFORE = re.compile(rf"(?<![^\W\d])(?:{any_of(word_set('currencies'))}|#|§|[Ss]ection|No\.|pp?\.)\s?$")
 _UNIT_AFTER = re.compile(rf"\s?(?:{any_of(word_set('units') | word_set('currencies') - {'$'})})(?!\w|\s?\d)")
@@ -149,7 +153,7 @@ _PLURAL_AFTER = re.compile(r" (?:[a-z]{3,}s|people|men|women)\b")
 _LEADS_TO_YEAR = re.compile(r"\b(?:in|since|until|by|the|during|before|after)\s$", re.IGNORECASE)
 
 _MAY_BE_A_YEAR = re.compile(r"\d(?<![\d,]\d)(?:\d\d+|\d?(?:\s?[ABC]|..[\s-][Cc]ent))|(?:[QHYqhy'’D]|D\.|al|ar)\s?\d")
-_LONGEST_DATE = 50
+_LONGEST_DATE = 60
 
 # The first spelling that reads a stretch of text keeps it.
 _SPELLINGS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], _Days | None]]] = [

@@ -12,11 +12,15 @@ if TYPE_CHECKING:
 
 # The records' own choices, which are too slow to import for help alone. A test keeps the two alike.
 _STRATEGIES = ("hybrid", "semantic", "keyword", "graph", "multihop", "auto")
+_KEYWORD_FIELDS = ("content", "title", "tags")
 RERANKERS = ("none", "cross-encoder", "llm", "mmr")
 
 
 def given[T: "BaseModel"](record: type[T], flags: Mapping[str, Any]) -> T:
     """The record from those of its flags that were given, so that the rest keep the library's defaults."""
+    # `--field` takes both a filter, Label=Value, and where a search's keywords are matched.
+    own = [each for each in flags.get("fields", ()) if (each in _KEYWORD_FIELDS) == ("strategy" in record.model_fields)]
+    flags = {**flags, "fields": tuple(own)} if "strategy" in flags else flags
     return record.model_validate({n: v for n, v in flags.items() if n in record.model_fields and v not in (None, ())})
 
 
@@ -43,6 +47,12 @@ filter_options = _together(
     _many("--type", "types", "A document type."),
     _many("--domain", "domains", "A document's domain."),
     _many("--tag", "tags", "A document's tag."),
+    _many(
+        "--field",
+        "fields",
+        'A field\'s value or bound, as "Label=Value" or "Age>=60". In a search, also where to match keywords: '
+        "content, title or tags.",
+    ),
     click.option("--after", "created_after", metavar="YYYY-MM-DD", help="Created on or after this day."),
     click.option("--before", "created_before", metavar="YYYY-MM-DD", help="Created on or before this day."),
     click.option("--min-confidence", type=float, help="The least confidence that a document may have."),
@@ -54,7 +64,6 @@ search_options = _together(
     click.option("--top-k", type=int, help="How many hits. [default: 10]"),
     click.option("--min-similarity", type=float, help="The least cosine that a semantic or hybrid hit may have."),
     click.option("--ef", type=int, help="The breadth of an HNSW search."),
-    _many("--field", "fields", "A field for keyword matching.", ("content", "title", "tags")),
     click.option("--fusion", type=click.Choice(["score", "rrf"]), help="How hybrid joins its two rankings."),
     click.option("--semantic-weight", type=float, help="Hybrid's weight for meaning, 0 to 1."),
     click.option("--keyword-weight", type=float, help="Hybrid's weight for words, 0 to 1."),
@@ -66,7 +75,7 @@ search_options = _together(
     _many("--expand", "expand", "A source of words to add to the query.", ("synonyms", "graph", "llm")),
     click.option("--rerank", type=click.Choice(RERANKERS), help="A second look at the best passages."),
     click.option("--normalisation", type=click.Choice(["minmax", "softmax"]), help="How scores are scaled to 0-1."),
-    click.option("--focus/--no-focus", default=None, help="Prefer the subject and period that the query names."),
+    click.option("--focus/--no-focus", default=None, help="Prefer the documents that the query means."),
     click.option("--recency-boost", type=float, help="Favour newer documents, 0 to 1."),
     click.option("--authority-boost", type=float, help="Favour documents with more authority, 0 to 1."),
 )

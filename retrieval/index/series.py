@@ -1,0 +1,128 @@
+"""Documents of one kind, such as the reports on one form, and the words by which each is known among them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from retrieval.index.scope import passages_of
+from retrieval.records.documents import Document
+from retrieval.stores.tables import Tables
+from retrieval.text.forms import is_form, naming_fields
+from retrieval.text.keys import entity_key
+from retrieval.text.spellings import indexed_terms
+from retrieval.text.subjects import KINDS, QUALIFIERS, short_name
+from retrieval.text.values import label_key, typed
+from retrieval.text.words import terms
+
+# In a shorter text, the words that find it and the words that answer share a passage, so picking it adds nothing.
+_FEWEST_PASSAGES = 3
+_OPENING_PASSAGES = 3
+_SAMPLED = 40
+_MOST = 0.6
+_MOST_SERIES = 200
+_BYTES_A_DOCUMENT = 20_000
+ANY_DOCUMENT = frozenset(terms("document file record case"))
+_PAPERWORK = frozenset(terms(" ".join(KINDS | QUALIFIERS)))
+
+type ByTerm = dict[str, set[str]]
+
+
+@dataclass(eq=False)
+class Series:
+    """Forms that have most labels in common; or the reports that have a subject; or the rest, which are prose."""
+
+    labels: frozenset[str] = frozenset()
+    is_prose: bool = False
+    ids: list[str] = field(default_factory=list)
+    # Terms that most of them open with, and those that most of their titles or files have: what they are.
+    kinds: frozenset[str] = frozenset()
+    called: frozenset[str] = frozenset()
+
+
+@dataclass
+class Known:
+    series: dict[str, Series] = field(default_factory=dict)
+    # Documents by the terms of their title, file, subject or naming fields, and by those of any short value.
+    named: ByTerm = field(default_factory=lambda: defaultdict(set))
+    valued: ByTerm = field(default_factory=lambda: defaultdict(set))
+    # Forms by the key of what they are about, so that a field of another document can lead to them.
+    about: ByTerm = field(default_factory=lambda: defaultdict(set))
+
+    def series_of(self, ids: Iterable[str]) -> list[Series]:
+        return list(dict.fromkeys(self.series[id_] for id_ in ids if id_ in self.series))
+
+
+def known_documents(tables: Tables) -> Known:
+    return tables.cache.get("known documents", lambda: _known(tables), lambda k: _BYTES_A_DOCUMENT * len(k.series))
+
+
+def saying(tables: Tables, term: str) -> frozenset[str]:
+    """Ids of the documents that have this term anywhere."""
+    places = tables.passages.placements()
+    return tables.cache.get(
+        ("documents saying", term),
+        lambda: frozenset(places[id_].document_id for id_ in tables.passages.with_terms(["", term, ""])),
+    )
+
+
+def _known(tables: Tables) -> Known:
+    known, reports, prose, forms = Known(), Series(), Series(is_prose=True), list[Series]()
+    documents = tables.documents.all()
+    for document in documents.values():
+        if is_form(document, document.passages):
+            series = _series_of_form(document, forms)
+            _note_fields(known, document)
+        elif document.subject or document.passages >= _FEWEST_PASSAGES:
+            series = reports if document.subject else prose
+        else:
+            continue
+        series.ids.append(document.id)
+        known.series[document.id] = series
+        for term in _naming_terms(document):
+            known.named[term].add(document.id)
+    for series in known.series_of(documents):
+        sample = [documents[id_] for id_ in series.ids[:_SAMPLED]]
+        titles = [{*terms(d.title), *terms(PurePath(d.file_name).stem), *terms(d.type)} for d in sample]
+        series.called = _in_most(titles)
+        openings = [title | _opening(tables, d) for title, d in zip(titles, sample, strict=True)]
+        series.kinds = _in_most(openings) | ANY_DOCUMENT | frozenset(terms(" ".join(KINDS)))
+    reports.kinds |= frozenset(terms("company firm"))
+    return known
+
+
+def _series_of_form(document: Document, forms: list[Series]) -> Series:
+    labels = frozenset(label_key(each.label) for each in document.fields)
+    alike = (each for each in forms if 2 * len(labels & each.labels) > min(len(labels), len(each.labels)))
+    if (series := next(alike, None)) is None:
+        series = Series(labels)
+        forms += [series] if len(forms) < _MOST_SERIES else []
+    return series
+
+
+def _note_fields(known: Known, document: Document) -> None:
+    for each in document.fields:
+        if typed(each.value).kind != "text":
+            for term in terms(each.value):
+                known.valued[term].add(document.id)
+    code = [each.value for each in document.fields if typed(each.value).kind == "code"][:1]
+    for name in (document.title, *code, *(each.value for each in naming_fields(document.fields)[:1])):
+        known.about[entity_key(name)].add(document.id)
+
+
+def _naming_terms(document: Document) -> set[str]:
+    stem = set(terms(PurePath(document.file_name).stem))
+    if document.subject and not is_form(document, document.passages):
+        return {*terms(short_name(document.subject)), *(term for term in stem - _PAPERWORK if term.isalpha())}
+    names = [each.value for each in naming_fields(document.fields)] if is_form(document, document.passages) else []
+    return {*indexed_terms("\n".join((document.title, document.subject, *names))), *stem}
+
+
+def _opening(tables: Tables, document: Document) -> set[str]:
+    held = tables.passages.terms(passages_of(tables, document.id)[:_OPENING_PASSAGES]).values()
+    return {term for each in held for term in each.content}
+
+
+def _in_most(held: list[set[str]]) -> frozenset[str]:
+    counts = Counter(term for each in held for term in each)
+    return frozenset(term for term, count in counts.items() if count >= max(2, _MOST * len(held)))
