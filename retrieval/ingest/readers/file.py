@@ -12,6 +12,7 @@ from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text, decode
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_MOST_NAMED = 20
 _STRUCK = "Text that is struck out was left out."
 
 
@@ -39,6 +40,10 @@ class File:
     def note_struck_text(self) -> None:
         if _STRUCK not in self.warnings:
             self.warnings.append(_STRUCK)
+
+    def note_hidden(self, things: str, names: list[str]) -> None:
+        listed = ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+        self.warnings.append(f"Hidden {things} were left out: {listed}. Unhide them to have them read.")
 
     def archive(self) -> zipfile.ZipFile:
         """The file as a ZIP archive. zipfile never unpacks more than a member's declared size."""

@@ -47,6 +47,7 @@ class SheetRow(NamedTuple):
 class Sheet(NamedTuple):
     name: str
     rows: list[SheetRow]
+    comments: Sequence[str] = ()
 
 
 class SheetTable(NamedTuple):

@@ -25,7 +25,7 @@ def read(file: File) -> Iterator[ParsedDocument | AddOutcome]:
         yield from html.read(file)
         return
     sheets, fields = read_sheets(file)
-    found = [(sheet.name, table) for sheet in sheets for table in find_tables(sheet)]
+    found = [(sheet.name, table) for sheet in sheets for table in _with_comments(find_tables(sheet), sheet)]
     if found and all(_lists_documents(table) for _, table in found):
         yield from (item for _, table in found for item in _documents(table, file))
         return
@@ -63,8 +63,13 @@ def read_sheets(file: File) -> tuple[list[Sheet], dict[str, object]]:
 
     sheets, fields = read_workbook(file)
     if len(sheets) == 1 and _DEFAULT_SHEET_NAME.fullmatch(sheets[0].name):
-        return [Sheet("", sheets[0].rows)], fields
+        return [sheets[0]._replace(name="")], fields
     return sheets, fields
+
+
+def _with_comments(tables: list[SheetTable], sheet: Sheet) -> list[SheetTable]:
+    tables[-1].notes_below.extend(sheet.comments)
+    return tables
 
 
 def _is_markup(file: File) -> bool:

@@ -2,39 +2,42 @@
 
 import io
 import re
+import struct
 import warnings
-from bisect import bisect_left, bisect_right
+import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from functools import cache, lru_cache
-from itertools import accumulate, pairwise
+from functools import cache
+from itertools import batched, pairwise
 from typing import Any, NamedTuple
 
 import openpyxl
-import xlfmt
 import xlrd
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
-from openpyxl.styles.numbers import is_date_format
-from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.utils import column_index_from_string, coordinate_to_tuple, range_boundaries
+from openpyxl.utils.datetime import MAC_EPOCH
 from openpyxl.worksheet._reader import WorkSheetParser
 
 from retrieval import limits
+from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.file import OLE_SIGNATURE, File, check_count
-from retrieval.ingest.readers.grids import MAX_REPEATED_CHARACTERS, SpanningCell
+from retrieval.ingest.readers.grids import SpanningCell
 from retrieval.ingest.readers.metadata import without_placeholders
-from retrieval.ingest.readers.office import Content, count_elements, xml_parts, zipped
+from retrieval.ingest.readers.number_formats import shown, with_sign
+from retrieval.ingest.readers.office import Content, Element, count_elements, parse_xml, xml_parts, zipped
 from retrieval.ingest.readers.opendocument import attributes, open_package
-from retrieval.ingest.readers.sheets import Sheet, SheetRow
+from retrieval.ingest.readers.sheet_cells import SheetCells, hidden_by_hand
+from retrieval.ingest.readers.sheets import Sheet
 from retrieval.ingest.readers.typography import in_font, lowered, raised
 
 _FORMULA_WITHOUT_VALUE = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
-_LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
-_LAST_DAY = 2_958_466
-
-# By row and column, counted from 1; and merged ranges, as their first and last row and first and last column.
-_Cells = dict[int, dict[int, SpanningCell]]
-_Range = tuple[int, int, int, int]
+_CELLS_A_BATCH = 20_000
+_LAST_ROW, _LAST_COLUMN = 2**20, 2**14
+# A record of an XLSB file starts with its type and its size, each in as many bytes as it needs.
+_RECORD = re.compile(rb"([\x80-\xff]?[\x00-\x7f])([\x80-\xff]{0,3}[\x00-\x7f])")
+_ROW, _COLUMNS, _FILTER, _FILTER_COLUMN = b"\x00", b"\x3c", b"\xa1\x01", b"\xa3\x01"
 
 
 class _Font(NamedTuple):
@@ -50,6 +53,8 @@ def read_workbook(file: File) -> tuple[list[Sheet], dict[str, object]]:
         sheets, fields = _opendocument(file)
     elif file.format == "xls" and file.data.startswith(OLE_SIGNATURE):
         sheets, fields = list(_old_excel(file)), {}
+    elif "xl/workbook.bin" in file.archive().namelist():
+        sheets, fields = _binary_excel(file), {}
     else:
         # openpyxl warns of styles and extensions that it could not write back, which reading never needs.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -93,42 +98,135 @@ def _excel_sheet(sheet: Any, file: File) -> Sheet:
             return part, font
         return part.text, _Font(part.font.rFont or "", False, bool(part.font.strike), part.font.vertAlign)
 
-    cells: _Cells = {}
-    from_1904 = sheet.parent.epoch == MAC_EPOCH
+    found = SheetCells(sheet.title)
     with sheet._get_source() as source:
         parser = WorkSheetParser(source, sheet._shared_strings, data_only=True, rich_text=True)
-        for cell in (cell for _, row in parser.parse() for cell in row if cell["value"] is not None):
-            value, (font, pattern, indent) = cell["value"], style(cell["style_id"] or 0)
-            is_rich = isinstance(value, CellRichText)
-            runs = [run(part, font) for part in value] if is_rich else [(_shown(value, pattern, from_1904), font)]
-            _put(cells, cell["row"], cell["column"], _cell(runs, font, 2 * indent, file))
+        filled = (cell for _, row in parser.parse() for cell in row if cell["value"] is not None)
+        for batch in batched(filled, _CELLS_A_BATCH):
+            values = ((c["value"], style(c["style_id"] or 0)[1]) for c in batch)
+            texts = shown((("" if isinstance(v, list) else v, p) for v, p in values), sheet.parent.epoch == MAC_EPOCH)
+            for cell, text in zip(batch, texts, strict=True):
+                value, (font, _, indent) = cell["value"], style(cell["style_id"] or 0)
+                runs = [run(part, font) for part in value] if isinstance(value, CellRichText) else [(text, font)]
+                found.put(cell["row"], cell["column"], _cell(runs, font, 2 * indent, file))
     merged = parser.merged_cells.mergeCell if parser.merged_cells else []
-    return _sheet(file, sheet.title, cells, [(m.min_row, m.max_row, m.min_col, m.max_col) for m in merged])
+    found.merged = [(m.min_row, m.max_row, m.min_col, m.max_col) for m in merged]
+    parts = [parse_xml(part) for part in _parts_of(sheet.parent._archive, sheet._worksheet_path)]
+    _add_hidden(found, parser, parts)
+    # A thread's comments are also saved as one plain comment, after a notice for older versions of Excel.
+    for tag, text_tag in (("{*}comment", "{*}t"), ("{*}threadedComment", "{*}text")):
+        said: dict[tuple[int, int], str] = {}
+        for comment in (comment for part in parts for comment in part.iter(tag)):
+            place = coordinate_to_tuple(comment.get("ref").partition(":")[0])
+            said[place] = said.get(place, "") + " " + "".join(each.text or "" for each in comment.iter(text_tag))
+        found.comments |= said
+    return found.sheet(file)
+
+
+def _parts_of(archive: zipfile.ZipFile, sheet: str) -> list[bytes]:
+    """A sheet's tables and comments."""
+    names = archive.namelist()
+    related = get_dependents(archive, get_rels_path(sheet)) if get_rels_path(sheet) in names else ()
+    wanted = (each.target for each in related if each.Type.endswith(("/table", "/comments", "/threadedComment")))
+    return [archive.read(name) for name in wanted if name in names]
+
+
+def _add_hidden(found: SheetCells, parser: Any, parts: list[Element]) -> None:
+    def state(line: dict[str, str], size: str) -> tuple[bool, int]:
+        return line.get("hidden") in ("1", "true") or line.get(size) == "0", int(line.get("outlineLevel", 0))
+
+    areas = [each.get("ref") for part in parts for each in part.iterfind("{*}autoFilter[{*}filterColumn]")]
+    own, settings = getattr(parser, "auto_filter", None), getattr(parser, "sheet_properties", None)
+    if own and own.filterColumn:
+        areas.append(own.ref)
+    elif settings and settings.filterMode and not areas:
+        # An advanced filter.
+        areas.append("A:A")
+    filtered = (range(top or 1, (end or _LAST_ROW) + 1) for _, top, _, end in map(range_boundaries, areas))
+    rows = {int(number): state(row, "ht") for number, row in parser.row_dimensions.items()}
+    columns = {
+        at: state(run, "width")
+        for letter, run in parser.column_dimensions.items()
+        for at in range(column_index_from_string(letter), min(int(run["max"]), _LAST_COLUMN) + 1)
+    }
+    found.hidden_rows, found.hidden_columns = hidden_by_hand(rows, filtered), hidden_by_hand(columns)
 
 
 def _old_excel(file: File) -> Iterator[Sheet]:
     book = xlrd.open_workbook(file_contents=file.data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
     positions = {1: "superscript", 2: "subscript"}
     fonts = [_Font(f.name, f.weight >= 700, bool(f.struck_out), positions.get(f.escapement)) for f in book.font_list]
+
+    def value(cell: Any) -> tuple[object, str]:
+        pattern = getattr(book.format_map.get(book.xf_list[cell.xf_index].format_key), "format_str", "") or "General"
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value], pattern
+        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value, pattern
+
     for sheet in book.sheets():
         if sheet.visibility:
             _note_hidden(file, sheet.name)
             continue
-        cells: _Cells = {}
-        for row, column, cell in ((r, c, cell) for r in range(sheet.nrows) for c, cell in enumerate(sheet.row(r))):
-            if cell.value == "":
-                continue
-            style = book.xf_list[cell.xf_index]
-            value = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
-            value = xlrd.error_text_from_code[value] if cell.ctype == xlrd.XL_CELL_ERROR else value
-            pattern = book.format_map[style.format_key].format_str if style.format_key in book.format_map else ""
-            text = _shown(value, pattern or "General", bool(book.datemode))
-            starts = [(0, style.font_index), *sheet.rich_text_runlist_map.get((row, column), ()), (len(text), 0)]
-            runs = [(text[start:end], fonts[font]) for (start, font), (end, _) in pairwise(starts)]
-            _put(cells, row + 1, column + 1, _cell(runs, runs[0][1], 2 * style.alignment.indent_level, file))
-        yield _sheet(
-            file, sheet.name, cells, [(top + 1, end, left + 1, right) for top, end, left, right in sheet.merged_cells]
+        found = SheetCells(sheet.name)
+        filled = ((r, c, cell) for r in range(sheet.nrows) for c, cell in enumerate(sheet.row(r)) if cell.value != "")
+        for batch in batched(filled, _CELLS_A_BATCH):
+            texts = shown((value(cell) for _, _, cell in batch), bool(book.datemode))
+            for (row, column, cell), text in zip(batch, texts, strict=True):
+                style = book.xf_list[cell.xf_index]
+                starts = [(0, style.font_index), *sheet.rich_text_runlist_map.get((row, column), ()), (len(text), 0)]
+                runs = [(text[start:end], fonts[font]) for (start, font), (end, _) in pairwise(starts)]
+                found.put(row + 1, column + 1, _cell(runs, runs[0][1], 2 * style.alignment.indent_level, file))
+        found.merged = [(top + 1, end, left + 1, right) for top, end, left, right in sheet.merged_cells]
+        found.comments = {(row + 1, column + 1): note.text for (row, column), note in sheet.cell_note_map.items()}
+        rows, columns = (
+            {at + 1: (bool(line.hidden), line.outline_level) for at, line in lines.items()}
+            for lines in (sheet.rowinfo_map, sheet.colinfo_map)
         )
+        filters = [name.area2d(False) for name in book.name_map.get("_filterdatabase", ()) if _is_area(name, sheet)]
+        found.hidden_rows = hidden_by_hand(rows, (range(top + 1, end + 1) for _, top, end, _, _ in filters))
+        found.hidden_columns = hidden_by_hand(columns)
+        yield found.sheet(file)
+
+
+def _is_area(name: Any, sheet: Any) -> bool:
+    result = name.result
+    return bool(name.scope == sheet.number and result and result.kind == xlrd.oREF and len(result.value or ()) == 1)
+
+
+def _binary_excel(file: File) -> list[Sheet]:
+    """anydoc leaves out all that is hidden, so what a filter or a folded group hides is first made visible."""
+    archive = file.archive()
+    parts = {name: archive.read(name) for name in archive.namelist() if name.endswith((".bin", ".rels", ".xml"))}
+    for name in [name for name in parts if re.fullmatch(r"xl/worksheets/[^/]+\.bin", name)]:
+        parts[name] = _unfolded(parts[name], _parts_of(archive, name), file)
+    content = Content(file, zipped(parts), "xlsx")
+    return [found.sheet(file) for found in _anydoc_sheets(content, "")]
+
+
+def _unfolded(sheet: bytes, tables: list[bytes], file: File) -> bytes:
+    rows, columns, filtered, area = {}, dict[int, tuple[bool, int]](), [], range(0)
+    flags: dict[tuple[bytes, int], int] = {}
+    data, at = bytearray(b"".join([sheet, *tables])), 0
+    while record := _RECORD.match(data, at):
+        kind, start = bytes(record[1]), record.end()
+        at = start + sum((byte & 0x7F) << 7 * place for place, byte in enumerate(record[2]))
+        first, last = struct.unpack_from("<2i", data, start) if kind in (_ROW, _COLUMNS, _FILTER) else (0, 0)
+        if kind == _ROW:
+            rows[first], flags[kind, first] = (bool(data[start + 11] & 0x10), data[start + 11] & 7), start + 11
+        elif kind == _COLUMNS:
+            run = range(first, min(last, _LAST_COLUMN) + 1)
+            columns |= dict.fromkeys(run, (bool(data[start + 16] & 1), data[start + 17] & 7))
+            flags[kind, first] = start + 16
+        elif kind == _FILTER:
+            area = range(first, last + 1)
+        elif kind == _FILTER_COLUMN:
+            filtered.append(area)
+    hidden = {(_ROW, at) for at in hidden_by_hand(rows, filtered)} | {(_COLUMNS, at) for at in hidden_by_hand(columns)}
+    for line in flags.keys() - hidden:
+        data[flags[line]] &= ~(0x10 if line[0] == _ROW else 1)
+    if hidden:
+        file.warnings.append("Hidden rows or columns were left out. Unhide them to have them read.")
+    return bytes(data[: len(sheet)])
 
 
 def _opendocument(file: File) -> tuple[list[Sheet], dict[str, object]]:
@@ -138,49 +236,63 @@ def _opendocument(file: File) -> tuple[list[Sheet], dict[str, object]]:
     hidden = {
         attributes(each.getparent()).get("name") for each in settings if attributes(each).get("display") == "false"
     }
-    name = ""
+    described: dict[str, SheetCells] = {}
     for table in root.findall(".//{*}spreadsheet/{*}table"):
+        name = clean_line(attributes(table).get("name", ""))
         if attributes(table).get("style-name", "") in hidden:
-            _note_hidden(file, attributes(table).get("name", ""))
+            _note_hidden(file, name)
             table.getparent().remove(table)
         else:
-            name = name or attributes(table).get("name", "")
+            described[name] = _described(table, name)
     fields, sheets = package.properties(), []
-    content = Content(file, package.save(), "ods")
+    for found in _anydoc_sheets(Content(file, package.save(), "ods"), next(iter(described), "")):
+        whole = described[found.name]
+        whole.cells, whole.merged = found.cells, found.merged
+        sheets.append(whole.sheet(file))
+    return sheets, fields
+
+
+def _described(table: Element, name: str) -> SheetCells:
+    """What anydoc does not give of an OpenDocument sheet."""
+
+    def placed(elements: Iterable[Element], kind: str, most: int) -> Iterator[tuple[range, Element]]:
+        run = range(1, 1)
+        for element in elements:
+            count = int(attributes(element).get(f"number-{kind}s-repeated", 1))
+            yield (run := range(run.stop, min(run.stop + count, most + 1))), element
+
+    def hidden(kind: str, most: int) -> list[int]:
+        lines: dict[int, tuple[bool, int]] = {}
+        for run, line in placed(table.iter(f"{{*}}table-{kind}"), kind, most):
+            depth = len(list(line.iterancestors(f"{{*}}table-{kind}-group")))
+            if (is_hidden := attributes(line).get("visibility") == "collapse") or depth:
+                lines |= dict.fromkeys(run, (is_hidden, depth))
+        return hidden_by_hand(lines)
+
+    found = SheetCells(name, hidden_rows=hidden("row", _LAST_ROW), hidden_columns=hidden("column", _LAST_COLUMN))
+    for rows, row in placed(table.iter("{*}table-row"), "row", _LAST_ROW):
+        for columns, cell in placed(row, "column", _LAST_COLUMN):
+            if (note := cell.find("{*}annotation")) is not None:
+                found.comments[rows.start, columns.start] = " ".join("".join(p.itertext()) for p in note.iter("{*}p"))
+            if attributes(cell).get("value", "").startswith("-") and (text := cell.find("{*}p")) is not None:
+                text.text = with_sign(-1, "".join(text.itertext()))
+                del text[:]
+    return found
+
+
+def _anydoc_sheets(content: Content, name: str) -> Iterator[SheetCells]:
     for block in content.blocks:
         if not block.table:
             # Where there are several sheets, each follows its name.
             name = next((paragraph.text for paragraph in content.paragraphs([block]) if paragraph.label), name)
             continue
-        cells: _Cells = {}
-        merged = []
+        found = SheetCells(name)
         for row, slots in enumerate(block.table.grid, 1):
             for column, cell in ((at, content.cell(slot.cell)) for at, slot in enumerate(slots, 1) if slot.cell):
-                _put(cells, row, column, cell._replace(columns=1, rows=1))
+                found.put(row, column, cell._replace(columns=1, rows=1))
                 if cell.rows * cell.columns > 1:
-                    merged.append((row, row + cell.rows - 1, column, column + cell.columns - 1))
-        sheets.append(_sheet(file, name, cells, merged))
-    return sheets, fields
-
-
-@lru_cache(maxsize=2**16, typed=True)
-def _shown(value: object, pattern: str, from_1904: bool) -> str:
-    """As Excel shows it, except that a plain number keeps its digits and a date cannot be misread: 2024-03-05."""
-    if isinstance(value, bool):
-        return str(value).upper()
-    if not isinstance(value, int | float):
-        return str(value).removesuffix(" 00:00:00")
-    if pattern in ("General", "@"):
-        return str(value) if isinstance(value, int) else f"{value:.15g}"
-    codes = _LITERALS.sub("", pattern).lower()
-    if is_date_format(pattern) and re.search("[dy]", codes) and 1 <= value < _LAST_DAY and codes.strip("dy"):
-        moment = from_excel(value, MAC_EPOCH if from_1904 else WINDOWS_EPOCH)
-        if "d" not in codes:
-            return f"{moment:%B %Y}"
-        clock = "" if "h" not in codes or value % 1 == 0 else " %H:%M:%S" if "s" in codes else " %H:%M"
-        return str(moment.strftime(f"%Y-%m-%d{clock}"))
-    # A format can hide a value, which is then still in the sheet.
-    return " ".join(xlfmt.format_value(value, pattern, date1904=from_1904).split()) or f"{value:.15g}"
+                    found.merged.append((row, row + cell.rows - 1, column, column + cell.columns - 1))
+        yield found
 
 
 def _cell(runs: Iterable[tuple[str, _Font]], font: _Font, indent: float, file: File) -> SpanningCell:
@@ -192,34 +304,3 @@ def _cell(runs: Iterable[tuple[str, _Font]], font: _Font, indent: float, file: F
             words = in_font(words, name)
             text += raised(words) if position == "superscript" else lowered(words) if position == "subscript" else words
     return SpanningCell(text.strip(), font.is_bold, indent=indent + len(text) - len(text.lstrip()))
-
-
-def _put(cells: _Cells, row: int, column: int, cell: SpanningCell) -> None:
-    if cell.text:
-        cells.setdefault(row, {})[column] = cell
-
-
-def _sheet(file: File, name: str, cells: _Cells, merged: list[_Range]) -> Sheet:
-    """With each run of empty columns as one, and a merged cell in all the rows and columns that it covers."""
-    lines, columns = sorted(cells), sorted({column for row in cells.values() for column in row})
-    check_count(file.name, len(lines) * len(columns), limits.MAX_SHEET_CELLS, f"cells on the sheet {name}")
-    joined, places = set[int](), 0
-    for top, bottom, left, right in merged:
-        if (cell := cells.get(top, {}).get(left)) is None:
-            continue
-        across = columns[bisect_left(columns, left) : bisect_right(columns, right)]
-        down = lines[bisect_left(lines, top) : bisect_right(lines, bottom)]
-        check_count(file.name, places := places + len(across) * len(down), limits.MAX_SHEET_CELLS, "merged cells")
-        joined.update(column for column in across if column < right)
-        for line in down if len(cell.text) <= MAX_REPEATED_CHARACTERS else down[:1]:
-            cells[line].update(dict.fromkeys(across, cell))
-    steps = (1 if after == before + 1 or before in joined else 2 for before, after in pairwise(columns))
-    place = dict(zip(columns, accumulate(steps, initial=0), strict=False))
-    rows = []
-    for line in lines:
-        row = {place[column]: cell for column, cell in cells.pop(line).items()}
-        marks = {
-            at: c for at, c in row.items() if c.is_header or c.indent or c is row.get(at - 1) or c is row.get(at + 1)
-        }
-        rows.append(SheetRow(line, [row[at].text if at in row else "" for at in range(max(row) + 1)], marks))
-    return Sheet(name, rows)
