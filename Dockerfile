@@ -1,5 +1,10 @@
 # The app and the API. See docs/deployment.md.
-# Trixie's glibc is new enough for FalkorDB's wheel, so nothing is compiled.
+# Trixie's glibc is new enough for FalkorDB's wheel. The full image has the compiler that pytrec-eval needs on ARM.
+FROM python:3.12-trixie AS build
+RUN --mount=type=bind,target=/source \
+    pip install --no-cache-dir --root /installed --ignore-installed \
+    --constraint /source/requirements.lock "/source[postgres,falkordb]"
+
 FROM python:3.12-slim-trixie
 
 RUN apt-get update \
@@ -8,8 +13,7 @@ RUN apt-get update \
     && useradd --create-home --uid 1000 hoplight \
     && install --directory --owner hoplight /data
 
-RUN --mount=type=bind,target=/source \
-    pip install --no-cache-dir --constraint /source/requirements.lock "/source[postgres,falkordb]"
+COPY --from=build /installed /
 
 USER hoplight
 WORKDIR /home/hoplight

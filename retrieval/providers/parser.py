@@ -1,6 +1,7 @@
 """The spaCy pipeline that parses sentences and finds names: where it comes from, and running it."""
 
 import asyncio
+import json
 import logging
 import re
 import tempfile
@@ -142,7 +143,7 @@ def fetch(model: str, progress: Progress = no_progress) -> Path | str:
 def _download(model: str, folder: Path) -> None:
     """The folder appears whole or not at all."""
     failures = []
-    for source, download in (("Hugging Face", _from_hugging_face), ("conda-forge", _from_conda_forge)):
+    for source, download in (("conda-forge", _from_conda_forge), ("Hugging Face", _from_hugging_face)):
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             try:
                 download(model, Path(scratch)).rename(folder)
@@ -159,14 +160,14 @@ def _download(model: str, folder: Path) -> None:
 
 
 def _from_hugging_face(model: str, scratch: Path) -> Path:
-    from huggingface_hub import snapshot_download
-    from spacy.util import get_model_meta
+    """Its copy is often for an older spaCy, so the release is looked at before the rest is fetched."""
+    from huggingface_hub import hf_hub_download, snapshot_download
 
     refuse_if_offline(f"spacy/{model}", "meta.json")
-    folder = Path(snapshot_download(f"spacy/{model}", local_dir=scratch / model, ignore_patterns="*.whl"))
-    if not (version := get_model_meta(folder)["version"]).startswith(f"{_RELEASE}."):
+    stated = Path(hf_hub_download(f"spacy/{model}", "meta.json", local_dir=scratch / model)).read_bytes()
+    if not (version := json.loads(stated)["version"]).startswith(f"{_RELEASE}."):
         raise LookupError(f"Its release is {version}")
-    return folder
+    return Path(snapshot_download(f"spacy/{model}", local_dir=scratch / model, ignore_patterns="*.whl"))
 
 
 def _from_conda_forge(model: str, scratch: Path) -> Path:
