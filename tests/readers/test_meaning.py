@@ -214,7 +214,7 @@ def test_text_is_kept_whatever_its_class_is_called(read):
 
 
 def test_a_markdown_footnote_of_one_word_is_kept(read):
-    assert texts(read("a.md", "Tolls rose.[^1]\n\n[^1]: Unaudited.")) == ["Tolls rose.[^1]", "[^1]: Unaudited."]
+    assert texts(read("a.md", "Tolls rose.[^1]\n\n[^1]: Unaudited.")) == ["Tolls rose.[1]", "[1] Unaudited."]
 
 
 @pytest.mark.parametrize(

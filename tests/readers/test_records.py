@@ -73,7 +73,7 @@ def test_a_csv_of_titles_and_texts_is_a_document_a_row(read_all):
     documents = read_all("a.csv", "_ID;Title;Text;Region\n7;Lyon;A city.;Rhône\n8;Nice;A resort.;")
     assert [(each.external_id, each.metadata.title, texts(each)) for each in documents] == [
         ("7", "Lyon", ["A city.", "region: Rhône"]),
-        ("8", "Nice", ["A resort."]),
+        ("8", "Nice", ["A resort.", "region:"]),
     ]
 
 

@@ -26,9 +26,9 @@ def test_a_missing_file(tmp_path):
         list(read_file(tmp_path / "a.md"))
 
 
-def test_an_old_format_names_the_one_to_save_as(read_all):
+def test_an_unread_format_names_the_one_to_save_as(read_all):
     with pytest.raises(InputError, match="Save it as DOCX"):
-        read_all("a.doc", "x")
+        read_all("a.pages", "x")
 
 
 def test_file_size_limit(read_all, monkeypatch):

@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from retrieval import limits
 from retrieval.errors import HoplightError, InputError, PasswordRequiredError
+from retrieval.ingest.fields import with_fields
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.file import File, Member, check_count, check_file_size, check_unpacked_size, load_file
+from retrieval.ingest.readers.signatures import format_of_content
 from retrieval.records.documents import AddOutcome, ParsedDocument
 
 # Each format's module and suffixes.
@@ -21,16 +24,21 @@ _FORMATS = {
     "json": ("jsonl", ".json"),
     "pdf": ("pdf", ".pdf"),
     "docx": ("docx", ".docx .docm"),
+    "doc": ("doc", ".doc"),
     "odt": ("opendocument", ".odt"),
     "rtf": ("rtf", ".rtf"),
     "pptx": ("pptx", ".pptx .pptm .ppsx"),
+    "ppt": ("ppt", ".ppt .pps"),
+    "odp": ("odp", ".odp"),
     "epub": ("epub", ".epub"),
     "html": ("html", ".html .htm .xhtml"),
     "csv": ("spreadsheets", ".csv .tsv"),
     "xlsx": ("spreadsheets", ".xlsx .xlsm"),
+    "xlsb": ("spreadsheets", ".xlsb"),
     "xls": ("spreadsheets", ".xls"),
     "ods": ("spreadsheets", ".ods"),
-    "eml": ("mail", ".eml"),
+    "eml": ("mail", ".eml .mht .mhtml"),
+    "mbox": ("mail", ".mbox"),
     "msg": ("mail", ".msg"),
     "vtt": ("subtitles", ".vtt"),
     "srt": ("subtitles", ".srt"),
@@ -38,9 +46,9 @@ _FORMATS = {
 }
 _FORMAT_OF_SUFFIX = {suffix: name for name, (_, suffixes) in _FORMATS.items() for suffix in suffixes.split()}
 _SAVE_AS = {
-    **dict.fromkeys((".doc", ".pages"), "DOCX"),
-    **dict.fromkeys((".xlsb", ".numbers"), "XLSX"),
-    **dict.fromkeys((".ppt", ".odp", ".key"), "PPTX"),
+    ".pages": "DOCX",
+    ".numbers": "XLSX",
+    ".key": "PPTX",
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "PDF"),
     **dict.fromkeys((".7z", ".rar", ".tar", ".gz"), "ZIP"),
 }
@@ -70,8 +78,8 @@ def read_file(
 
 def read_parts(path: Path, name: str, password: str | None) -> Iterator[FilePart]:
     """As `read_file`, one inner file at a time."""
-    file = load_file(path, name, format_of(name), password)
-    is_empty = True
+    file = _as_it_is(load_file(path, name, "", password))
+    is_empty = file.format == "zip"
     for part in _Unpacking(file.name).parts(file, "", 0):
         is_empty = is_empty and all(isinstance(item, AddOutcome) and item.status == "skipped" for item in part.items)
         yield part
@@ -86,6 +94,12 @@ def format_of(name: str) -> str:
     if suffix in _SAVE_AS:
         raise InputError(f"{name}: {suffix} files are not read. Save it as {_SAVE_AS[suffix]} and add that.")
     raise InputError(f"{name} is of a type that is not read. Use one of {', '.join(sorted(SUPPORTED_SUFFIXES))}.")
+
+
+def _as_it_is(file: File) -> File:
+    """With the format of its content, or else of its name."""
+    named = _FORMAT_OF_SUFFIX.get(Path(file.name).suffix.lower())
+    return replace(file, format=format_of_content(file.data, named) or format_of(file.name))
 
 
 @contextmanager
@@ -140,7 +154,7 @@ class _Unpacking:
             check_file_size(name, member.size)
             with naming_faults(outer):
                 data = member.load()
-            yield from self.parts(File(name, format_of(name), data, outer.password), path, depth)
+            yield from self.parts(_as_it_is(File(name, "", data, outer.password)), path, depth)
         except InputError as error:
             locked = isinstance(error, PasswordRequiredError)
             yield FilePart(
@@ -149,15 +163,19 @@ class _Unpacking:
 
 
 def _finished(item: ParsedDocument | AddOutcome, file: File) -> ParsedDocument | AddOutcome:
-    """With its file's warnings, and with no name so long that storing it with every passage would matter."""
+    """With its fields and its file's warnings, and no name so long that storing it with every passage would matter."""
     if isinstance(item, AddOutcome):
         return item
     most, cut = limits.MAX_NAME_CHARACTERS, dict[str, str | tuple[str, ...]]()
     for field, value in item.metadata:
         if isinstance(value, str) and len(value) > most:
             cut[field] = value[: most - 1] + "…"
-        elif isinstance(value, tuple) and (len(value) > most or any(len(name) > most for name in value)):
+        elif (
+            field != "fields"
+            and isinstance(value, tuple)
+            and (len(value) > most or any(len(name) > most for name in value))
+        ):
             cut[field] = tuple(name[:most] for name in value[:most])
     warnings = (*file.warnings, *item.warnings, *(f"Its {field} was cut at {most} characters." for field in cut))
     metadata = item.metadata.model_copy(update=cut)
-    return item.model_copy(update={"metadata": metadata, "warnings": tuple(dict.fromkeys(warnings))})
+    return with_fields(item.model_copy(update={"metadata": metadata, "warnings": tuple(dict.fromkeys(warnings))}))

@@ -1,29 +1,42 @@
 """Bytes to clean text, whatever the encoding and the machine's locale."""
 
+import encodings
 import re
 import unicodedata
 
 import chardet
+import webencodings
 
 from retrieval.errors import InputError
 
 # Unicode and declared charsets are above this. Below it, the code page is a guess from the letters.
 _SURE_ENOUGH = 0.5
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
+_COLOUR_CODE = re.compile(r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _UNSPACED = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe6f\uff00-\uffef]")
 
 
-def decode(data: bytes, name: str) -> tuple[str, list[str]]:
+def codec_of(label: str) -> str | None:
+    """What browsers and mailers mean by a charset's name. ASCII is the default, and so declares nothing."""
+    known = webencodings.lookup(label)
+    codec = known.codec_info if known and known.name != "replacement" else encodings.search_function(label.lower())
+    return None if codec is None or "ascii" in label.lower() else str(codec.name)
+
+
+def decode(data: bytes, name: str, charset: str = "") -> tuple[str, list[str]]:
     """The text as it was saved, and a warning if it may be misread. chardet heeds a BOM and a page's own charset."""
-    found = chardet.detect(data, prefer_superset=True, max_bytes=max(len(data), 1))
+    if codec := codec_of(charset):
+        return data.decode(codec, "replace"), []
+    # chardet takes a terminal's colour codes for binary data.
+    sample = re.sub(_COLOUR_CODE.pattern.encode(), b"", data)
+    found = chardet.detect(sample, prefer_superset=True, max_bytes=max(len(data), 1))
     if found["encoding"] is None:
         raise InputError(f"{name} holds binary data, not text. Give it the suffix of its real format.")
     text = data.decode(found["encoding"], "replace")
-    if found["confidence"] >= _SURE_ENOUGH and "\ufffd" not in text:
+    if (found["confidence"] >= _SURE_ENOUGH or not data) and "\ufffd" not in text:
         return text, []
     return text, [f"The text was read as {found['encoding']}. If some letters look wrong, save the file as UTF-8."]
 

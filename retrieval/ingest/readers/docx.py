@@ -27,6 +27,8 @@ def read(file: File) -> Iterator[ParsedDocument]:
         _write_out(package.part(name), styles)
         title = title or _printed_title(package.part(name), styles)
         _unstyle_titles(package.part(name), styles)
+    if len(package.part("word/comments.xml")):
+        file.warnings.append("The comments in its margin were left out.")
     fields = package.properties()
     yield Content(file, package.save(), "docx").outline().document(file, fields, title=title)
 

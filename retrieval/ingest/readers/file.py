@@ -1,6 +1,7 @@
 """A file as every reader receives it, within the limits."""
 
 import io
+import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,6 +13,12 @@ from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text, decode
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+# Notion puts an id after the name of every page.
+_EXPORT_ID = re.compile(r" [0-9a-f]{32}(?:_all)?$")
+# Of Windows, and of the makers of network drives: deleted files, earlier versions and thumbnails.
+_SYSTEM_FOLDERS = frozenset(
+    ("$recycle.bin", "recycler", "#recycle", "@recycle", "network trash folder", "system volume information")
+) | {"#snapshot", "~snapshot", "@recently-snapshot", "@eadir", "__macosx"}
 _MOST_NAMED = 20
 _STRUCK = "Text that is struck out was left out."
 
@@ -27,13 +34,16 @@ class File:
 
     @property
     def stem(self) -> str:
-        return Path(self.name).stem
+        return _EXPORT_ID.sub("", Path(self.name).stem)
 
     def text(self) -> str:
         return clean_text(self.raw_text())
 
     def raw_text(self) -> str:
-        text, warnings = decode(self.data, self.name)
+        return self.decoded(self.data)
+
+    def decoded(self, data: bytes, charset: str = "") -> str:
+        text, warnings = decode(data, self.name, charset)
         self.warnings.extend(warnings)
         return text
 
@@ -106,5 +116,5 @@ def _megabytes(size: int) -> str:
 
 
 def is_hidden(name: str) -> bool:
-    """Hidden files and folders, and the lock files that Office leaves beside an open document."""
-    return name.startswith((".", "~$", "__MACOSX")) and name != ".."
+    """Hidden files and folders, recycle bins, and the lock files that Office leaves beside an open document."""
+    return (name.startswith((".", "~$")) and name != "..") or name.lower() in _SYSTEM_FOLDERS

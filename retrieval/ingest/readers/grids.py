@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from retrieval import limits
 from retrieval.errors import InputError
+from retrieval.ingest.fields import COLONS, bare_label, form_table, is_label
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.header_rows import (
     SAMPLE_ROWS,
@@ -16,7 +17,7 @@ from retrieval.ingest.readers.header_rows import (
     is_figure,
     lists_properties,
 )
-from retrieval.records.tables import Box, DataTable, TableRow
+from retrieval.records.tables import Box, DataTable, TableRow, row_text
 
 # Labels and merged cells are repeated in every row, so one of any length could multiply a file's size.
 MAX_REPEATED_CHARACTERS = 300
@@ -66,6 +67,10 @@ def make_table(
     A sheet's table keeps every column of its grid, and is taken to have a header unless there is a sign against it.
     """
     rows = [row for row in _spread(grid, is_sheet) if any(cell.text for cell in row)]
+    if header_rows is None and (pairs := _form_pairs(rows)):
+        if not is_sheet or len(rows[0]) == 2:
+            return form_table(pairs, page).model_copy(update={"caption": caption, "unit": unit})
+        header_rows = 0
     titles = [caption]
     if header_rows is None:
         above = sum(1 for _ in takewhile(_stands_alone, rows[: min(len(rows) - 1, _MAX_HEADER_ROWS)]))
@@ -94,6 +99,12 @@ def make_table(
         page=page,
         header_boxes=header_boxes if any(header_boxes) else (),
     )
+
+
+def table_in_a_line(table: DataTable) -> str:
+    """For a table inside another's cell."""
+    rows = [row_text(table.column_names, row)[0] for row in table.rows] or ["; ".join(table.column_names)]
+    return " ".join([table.title, *(f"[{row}]" for row in rows)])
 
 
 def check_table_size(rows: int, columns: int) -> None:
@@ -166,6 +177,25 @@ def _header_depth(rows: list[list[SpanningCell]], is_sheet: bool) -> int:
         if names_are_marked or lists_properties(texts, is_sheet):
             return 0
     return count_header_rows(texts, marked, [any(a is b and a.text for a, b in pairwise(row)) for row in top])
+
+
+def _form_pairs(rows: list[list[SpanningCell]]) -> list[tuple[str, str, Box | None, Box | None]]:
+    """Of a form, whose every other cell is a label: one with a colon, or in bold beside a plain value."""
+    pairs = []
+    for row in rows:
+        cells = [cell for at, cell in enumerate(row) if cell is _EMPTY or not at or cell is not row[at - 1]]
+        if len(cells) == 1:
+            # A section's title, merged across.
+            pairs.append((cells[0].text, "", cells[0].box, cells[0].box))
+            continue
+        for label, value in zip_longest(cells[::2], cells[1::2], fillvalue=_EMPTY):
+            if not (label.text or value.text):
+                continue
+            is_marked = label.text.endswith(COLONS) or (label.is_header and not value.is_header)
+            if not (is_marked and is_label(bare_label(label.text))) or value.text.endswith(COLONS):
+                return []
+            pairs.append((label.text.rstrip(" :：") + ":", value.text, label.box, value.box))
+    return pairs if len(pairs) > 1 and any(pair[1] for pair in pairs) else []
 
 
 def _column_headers(head: list[list[SpanningCell]], width: int) -> list[tuple[str, ...]]:

@@ -79,6 +79,8 @@ def _continues_header(rows: _Rows, at: int, is_under_span: bool) -> bool:
     above, row, body = rows[at - 1], rows[at], rows[at + 1 :]
     if not any(row[1:]) or len(set(row)) == 1:
         return False
+    # Where cells cannot be merged, a header may be written over each of its columns.
+    is_under_span = is_under_span or (at == 1 and any(a == b != "" for a, b in pairwise(above[1:])))
     has_no_label = not row[0] or bool(_NO_LABEL.fullmatch(row[0])) or (is_under_span and row[0] == above[0])
     if any(map(is_figure, row)):
         return is_under_span and has_no_label and all(each[0] for each in body[:1])
@@ -90,7 +92,9 @@ def _continues_header(rows: _Rows, at: int, is_under_span: bool) -> bool:
         return has_no_label or any(heads_figures) or (at == 1 and not above[0] and not is_among_values)
     if gaps_filled and (any(heads_figures) or (gaps_filled > 1 and all(row[1:]) and any(above[1:]))):
         return True
-    return has_no_label and sum(heads_figures) > len(heads_figures) / 2
+    if gaps_filled and at == 1 and not row[0] and above[0] and all(each[0] for each in body):
+        return True
+    return (has_no_label or (at == 1 and not above[0])) and sum(heads_figures) > len(heads_figures) / 2
 
 
 def _is_header(first: Sequence[str], body: _Rows) -> bool:

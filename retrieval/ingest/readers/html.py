@@ -88,9 +88,21 @@ def _is_furniture(element: Node, is_site: bool) -> bool:
         return True
     is_named = any(map(_MAYBE_FURNITURE.search, names))
     is_link_list = element.tag in ("ul", "div", "p", "td") and len(element) and len(element.xpath("a|li/a")) >= 3
+    if is_link_list and not is_named and _is_part_of_text(element):
+        return False
     if not (is_named or is_link_list) or element.xpath("ancestor::table[tr/th or */tr/th]"):
         return False
     return _link_share(element) > (0.5 if is_named else 0.9)
+
+
+def _is_part_of_text(links: Node) -> bool:
+    """A list whose items are links is led up to, or stands among paragraphs; a site's menu does neither."""
+    before = links.xpath("preceding::text()[normalize-space()][1]")
+    if not before:
+        return False
+    led_up_to = "preceding-sibling::*[1][self::p or self::h2 or self::h3 or self::h4]"
+    placed = links.xpath(f"ancestor::article or ancestor::main or ancestor::li or {led_up_to}")
+    return bool(placed or before[0].rstrip().endswith((":", "：")))
 
 
 def _letters(element: Node) -> int:

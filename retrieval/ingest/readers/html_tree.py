@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 from lxml import etree, html
@@ -105,6 +106,19 @@ def write_out(root: Node, file: File) -> None:
             _set_text(element, " " if text != text.strip() else "")
         elif (shown := _shown(element, style)) is not None:
             _set_text(element, shown)
+    for term in list(root.iter("dt")):
+        _label_definitions(term)
+
+
+def _label_definitions(term: Node) -> None:
+    label = " ".join(term.text_content().split()).rstrip(": ")
+    values = list(takewhile(lambda each: each.tag == "dd", term.itersiblings()))
+    if values and label and not label.endswith(("?", ".")):
+        for value in values:
+            value.set("data-marker", f"{label}:")
+        if not any(value.text_content().strip() for value in values):
+            values[0].text = values[0].attrib.pop("data-marker")
+        term.drop_tree()
 
 
 def _class_rules(root: Node) -> dict[str, str]:

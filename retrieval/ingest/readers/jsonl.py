@@ -8,17 +8,14 @@ from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text, split_lines
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.grids import SpanningCell, check_table_size, make_table
-from retrieval.ingest.readers.metadata import read_metadata
-from retrieval.ingest.readers.outline import Outline
+from retrieval.ingest.readers.metadata import METADATA_KEYS, read_metadata
+from retrieval.ingest.readers.outline import Outline, stated_fields
 from retrieval.ingest.readers.text import is_hard_wrapped, text_paragraphs
 from retrieval.records.documents import AddOutcome, Block, ParsedDocument
 
 _TEXT_KEYS = ("text", "content", "contents", "body")
-# What `record_document` makes use of. Other fields of a row or of an array's record follow its text.
-_DOCUMENT_FIELDS = frozenset(
-    "_id id title author authors date created created_at published year type domain tags keywords confidence "
-    "authority metadata subject period period_end".split()
-) | set(_TEXT_KEYS)
+# What `record_document` makes use of. A record's other keys are its fields, and follow its text.
+_DOCUMENT_KEYS = METADATA_KEYS | {"_id", "id", *_TEXT_KEYS}
 _NOT_A_RECORD = re.compile(r"\s*(?:$|#|//|```)")
 _SHAPE = 'Write each line as {"_id": "...", "title": "...", "text": "..."}.'
 
@@ -36,9 +33,7 @@ def read(file: File) -> Iterator[ParsedDocument | AddOutcome]:
     for number, line in lines:
         place = f"{file.name}, line {number}"
         try:
-            yield record_document(
-                _fields(_parsed(line.strip().lstrip("\ufeff").removesuffix(","))), file, f"line {number}"
-            )
+            yield _json_document(_parsed(line.strip().lstrip("\ufeff").removesuffix(",")), file, f"line {number}")
         except InputError as error:
             yield AddOutcome(name=place, status="failed", reason=f"{place} {error}. {_SHAPE}")
 
@@ -58,12 +53,19 @@ def _read_json(file: File, text: str) -> Iterator[ParsedDocument | AddOutcome]:
     for number, record in enumerate(records, 1):
         place = f"{file.name}, record {number}"
         try:
-            document = record_document(_fields(record), file, f"record {number}")
-            yield with_other_fields(
-                document, {" ".join(path): value for path, value in _flat(record) if path[0] != "metadata"}
-            )
+            yield _json_document(record, file, f"record {number}")
         except InputError as error:
             yield AddOutcome(name=place, status="failed", reason=f"{place} {error}. Correct it or remove it.")
+
+
+def _json_document(record: object, file: File, place: str) -> ParsedDocument:
+    document = record_document(_fields(record), file, place)
+    named = ((path[1:] if path[0] == "metadata" else path, value) for path, value in _flat(record))
+    return with_other_fields(document, {" ".join(path): v for path, v in named if path and not _is_used(path[0])})
+
+
+def _is_used(key: str) -> bool:
+    return key.strip().lower() in _DOCUMENT_KEYS
 
 
 def _records(value: object) -> tuple[list[object], dict[str, object]]:
@@ -78,8 +80,10 @@ def _records(value: object) -> tuple[list[object], dict[str, object]]:
 
 def _table_document(file: File, records: list[object], rest: dict[str, object]) -> ParsedDocument:
     outline = Outline()
-    outline.paragraph(_line(rest))
-    if all(isinstance(record, list) for record in records):
+    outline.fields((" ".join(path), value) for path, value in _flat(rest))
+    if len(records) == 1 and isinstance(records[0], dict):
+        outline.fields((" ".join(path), value) for path, value in _flat(records[0]))
+    elif all(isinstance(record, list) for record in records):
         grid = [[SpanningCell(_line(value)) for value in record] for record in records if isinstance(record, list)]
         outline.table(make_table(grid, is_sheet=True))
     else:
@@ -100,8 +104,8 @@ def _flat(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str
             yield from _flat(inner, (*path, key))
     elif isinstance(value, list):
         yield path, ", ".join(f"({_line(each)})" if isinstance(each, dict | list) else _line(each) for each in value)
-    elif value is not None:
-        yield path, str(value).lower() if isinstance(value, bool) else str(value)
+    else:
+        yield path, "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _line(value: object) -> str:
@@ -143,9 +147,12 @@ def record_document(fields: Mapping[str, object], file: File, place: str) -> Par
 
 
 def with_other_fields(document: ParsedDocument, fields: Mapping[str, str]) -> ParsedDocument:
-    others = {name: value for name, value in fields.items() if name.strip().lower() not in _DOCUMENT_FIELDS}
-    text = clean_line(_line(others))
-    return document.model_copy(update={"blocks": (*document.blocks, Block(text=text))}) if text else document
+    others = stated_fields((name, value) for name, value in fields.items() if not _is_used(name))
+    if not others:
+        return document
+    blocks = (*document.blocks, Block(text="\n".join(field.text for field in others)))
+    metadata = document.metadata.model_copy(update={"fields": tuple(others)})
+    return document.model_copy(update={"blocks": blocks, "metadata": metadata})
 
 
 def _paragraphs(fields: Mapping[str, object]) -> list[str]:

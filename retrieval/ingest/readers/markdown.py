@@ -17,7 +17,7 @@ from retrieval.ingest.readers.html_tree import parse_markup, write_out
 from retrieval.ingest.readers.labels import section_label
 from retrieval.ingest.readers.markup import add_markup, items
 from retrieval.ingest.readers.outline import Outline
-from retrieval.ingest.readers.typography import TICKED, UNTICKED
+from retrieval.ingest.readers.typography import TICKED, UNTICKED, starts_field
 from retrieval.records.documents import ParsedDocument
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
@@ -30,19 +30,51 @@ _FORMATTING_TAG = re.compile(
 _LAYOUT_TAG = re.compile(r"\s*</?(?:table|t[rdh]|div|p|details|summary|center|figure|ul|ol|h[1-6]|br|hr)\b", re.I)
 _LONE_TAG = re.compile(r"<(?:br\s*/?>|img\s|input\s|!--)", re.IGNORECASE)
 _TASK = re.compile(r"^\[([ xX])\] ")
-# A short footnote would pass for the definition of a link, and be lost.
-_FOOTNOTE = re.compile(r"^(\[\^[^]\s]+\]: +\S+)$", re.MULTILINE)
 _HEADING_ID = re.compile(r"\s*\{#[\w-]+\}$")
+# What Obsidian, Notion and Pandoc add to Markdown. All that is not named shows nothing.
+_DIALECTS = re.compile(
+    r"""(?P<code>^[ \t>]*(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z) | (?P<ticks>`+)[^`\n]+(?P=ticks)
+        | (?<=\n\n)(?:(?:[ ]{4}|\t)(?![ \t]*(?:[-*+]|\d+\.)[ ]).*\n)+)
+    | (?<!\d)%%(?s:.*?)%%                                           # a comment
+    | !\[\[[^\[\]\n]+\]\]                                           # an embedded file
+    | \[\[(?P<link>(?=[^\]\n]*[^\W\d]|\d{4}-)[^\s\[\]][^\[\]\n]*)\]\](?!\()
+    | (?<![\w=])==(?P<marked>[^\s=](?:[^=\n\[%]*[^\s=])?)==(?!=)
+    | (?:^|[ ])\^(?=\d*[a-z-]|\d{6})[a-z\d-]{4,}$                   # a block's id
+    | (?<=>)[ ]?\[![\w-]+\][+-]?(?P<callout>[^\[%\n]*$)?
+    | ^\[\^(?P<footnote>[^\]\s]+)\]: | \[\^(?P<mark>[^\]\s]+)\]
+    | ^</?aside>
+    | ^(?P<term>[^\s:>#|].{0,80})\n\n?:[ \t]+
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_FIELD_LINE = re.compile(r"[^\s:][^:.!?\n]{0,50}:\**(?: .*)?")
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
 
 def read(file: File) -> Iterator[ParsedDocument]:
     fields, body = split_front_matter(file.text())
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    nodes = SyntaxTreeNode(parser.parse(_FOOTNOTE.sub(r"\\\1", body))).children
+    nodes = SyntaxTreeNode(_PARSER.parse(_DIALECTS.sub(_as_shown, body))).children
     outline = Outline()
     for node in nodes:
         _add(node, outline, file)
     yield outline.document(file, fields, title=_sole_top_heading(nodes, file))
+
+
+def _as_shown(found: re.Match[str]) -> str:
+    match found.lastgroup:
+        case "link":
+            target, _, alias = found["link"].replace("\\|", "|").partition("|")
+            note, *headings = target.partition("#^")[0].split("#")
+            return alias or " > ".join(filter(None, (note.rpartition("/")[2], *headings)))
+        case "marked":
+            return found["marked"]
+        case "footnote" | "mark" as kind:
+            return "\n" * (kind == "footnote") + rf"\[{found[kind]}\]"
+        case "callout":
+            return f"{found['callout']}\n>"
+        case "term":
+            return f"{found['term'].rstrip(':')}: "
+    return found[0] if found["code"] else "\n" * found[0].endswith("aside>")
 
 
 def split_front_matter(text: str) -> tuple[dict[str, object], str]:
@@ -109,7 +141,9 @@ def _cells(row: SyntaxTreeNode, file: File) -> list[SpanningCell]:
             "strong"
         ]
 
-    return [SpanningCell(_plain(cell, file), cell.type == "th" or is_bold(cell)) for cell in row.children]
+    # A table cannot be written without a header row, so a form starts in it.
+    has_bold = any(map(is_bold, row.children[::2])) and not any(map(is_bold, row.children[1::2]))
+    return [SpanningCell(_plain(c, file), is_bold(c) or (c.type == "th" and not has_bold)) for c in row.children]
 
 
 def _plain(node: SyntaxTreeNode, file: File) -> str:
@@ -125,11 +159,13 @@ def _plain(node: SyntaxTreeNode, file: File) -> str:
 
 def _inline(node: SyntaxTreeNode, tags: str | None) -> str:
     """As text, or as HTML if given the node's tags. A tag that is never closed is text, as in "the <b> element"."""
-    text = ""
+    text, lists_fields = "", node.type == "inline" and all(map(_FIELD_LINE.fullmatch, node.content.split("\n")))
     for child, following in pairwise([*node.children, node]):
-        if child.type == "softbreak":
+        if child.type == "strong" and starts_field([text], _inline(child, None), following.content[:1]):
+            text = text.rstrip() + ("\n" if tags is None else "<br>")
+        if child.type == "softbreak" and not lists_fields:
             text += line_joint(text, following.content if following.type == "text" else "")
-        elif child.type == "hardbreak":
+        elif child.type in ("hardbreak", "softbreak"):
             text += "\n" if tags is None else "<br>"
         elif child.type == "html_inline" and _is_tag(child.content, tags or ""):
             text += child.content

@@ -8,9 +8,10 @@ from lxml import etree
 
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.file import File
-from retrieval.ingest.readers.grids import SpanningCell, make_table
+from retrieval.ingest.readers.grids import SpanningCell, make_table, table_in_a_line
 from retrieval.ingest.readers.html_tree import Node, parse_markup, write_out
 from retrieval.ingest.readers.outline import Outline
+from retrieval.ingest.readers.typography import starts_field
 from retrieval.records.tables import DataTable
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -25,6 +26,8 @@ _BREAK = "\ue000"
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent)\s*:\s*(-?\d+(?:\.\d+)?)", re.IGNORECASE)
 _BOLD = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.IGNORECASE)
 _MAX_SPAN = 1000
+# An attribute that marks an element as a quotation.
+QUOTED = "data-quoted"
 
 
 class PageItem(NamedTuple):
@@ -34,6 +37,7 @@ class PageItem(NamedTuple):
     level: int | None = None
     anchors: tuple[str, ...] = ()
     table: DataTable | None = None
+    is_quoted: bool = False
 
 
 def add_markup(markup: str, outline: Outline, file: File) -> None:
@@ -63,27 +67,33 @@ def add_items(found: Iterable[PageItem], outline: Outline) -> None:
 def _walk(root: Node, inside: bool) -> Iterator[PageItem]:
     pieces: list[str] = []
     anchors: list[str] = []
-    marker = ""
+    marker, quotes = "", 0
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
         tag = element.tag
         if tag in _BLOCKS or tag in _HEADINGS:
             if text := _paragraph(pieces):
-                yield PageItem(f"{marker} {text}".lstrip(), None, tuple(anchors))
+                yield PageItem(f"{marker} {text}".lstrip(), None, tuple(anchors), is_quoted=quotes > 0)
                 anchors, marker = [], ""
             pieces = []
-        if tag == "li":
-            marker = "" if event == "end" else element.get("data-marker", "•" if inside else "")
+        if element.get(QUOTED):
+            quotes += 1 if event == "start" else -1
+        if tag in ("li", "dd"):
+            marker = "" if event == "end" else element.get("data-marker", marker or "•" * (inside and tag == "li"))
         if event == "end":
             pieces.append("" if element is root else element.tail or "")
             continue
         anchors += filter(None, (element.get("id"), element.get("name")))
-        if not inside and (whole := _whole_item(element)):
+        if inside and tag == "table" and (whole := _whole_item(element)) and whole.table:
             walker.skip_subtree()
-            yield whole._replace(anchors=(*anchors, *element.xpath(".//@id")))
+            pieces.append(table_in_a_line(whole.table))
+        elif not inside and (whole := _whole_item(element)):
+            walker.skip_subtree()
+            yield whole._replace(anchors=(*anchors, *element.xpath(".//@id")), is_quoted=quotes > 0)
             anchors = []
         else:
-            pieces.append(_BREAK if tag == "br" else element.text or "")
+            is_label = tag in ("b", "strong") and starts_field(pieces, element.text_content(), element.tail or "")
+            pieces.append(_BREAK * (tag == "br" or is_label) + (element.text or ""))
     if text := _paragraph(pieces):
         yield PageItem(text, None, tuple(anchors))
 

@@ -35,6 +35,12 @@ _PLACEHOLDER = re.compile(
 # Keys of `fields` that no file can state.
 RUNNING_TEXT = "\0running text"
 _FROM_PROPERTIES = "\0from properties"
+# What `read_metadata` makes use of. Any other key is a field.
+METADATA_KEYS = frozenset(
+    "title author authors date created created_at published year type domain tags keywords confidence authority "
+    "subject period period_end".split()
+)
+_WIKI_LINK = re.compile(r"\[\[(?:[^][]*[|/])?([^][]+)\]\]")
 _OPENING_BLOCKS = 100
 _DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d{2,4}\b")
 
@@ -66,6 +72,16 @@ def read_metadata(fields: Mapping[str, object], *, title: str, type: str) -> tup
     if period := read_date(values["period"]):
         values.setdefault("period_end", period.last_date)
     return Metadata(**values), warnings
+
+
+def other_fields(stated: Mapping[str, object]) -> list[tuple[str, str]]:
+    """The keys that are no metadata, and those one level under them, with their values."""
+    pairs = []
+    for key, value in stated.items():
+        if key.strip().lower() not in METADATA_KEYS and not key.startswith("\0"):
+            inner = value.items() if isinstance(value, Mapping) else [("", value)]
+            pairs += [(f"{key} {name}", _WIKI_LINK.sub(r"\1", _text(each))) for name, each in inner]
+    return pairs
 
 
 def describe(

@@ -10,19 +10,27 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import anydoc
+import olefile
 from lxml import etree
 
 from retrieval import limits
 from retrieval.errors import InputError
-from retrieval.ingest.readers.decoding import clean_line
+from retrieval.ingest.readers.decoding import clean_line, decode
 from retrieval.ingest.readers.file import File, check_count
-from retrieval.ingest.readers.grids import SpanningCell, make_table
+from retrieval.ingest.readers.grids import SpanningCell, make_table, table_in_a_line
 from retrieval.ingest.readers.labels import CHAPTER_LEVEL, Label, looks_like_title, section_label
 from retrieval.ingest.readers.metadata import without_placeholders
 from retrieval.ingest.readers.outline import Outline
-from retrieval.ingest.readers.typography import TICKED, UNTICKED, list_number, picture_text, plain_formula
+from retrieval.ingest.readers.typography import (
+    TICKED,
+    UNTICKED,
+    list_number,
+    picture_text,
+    plain_formula,
+    raised,
+    starts_field,
+)
 from retrieval.ingest.readers.unstyled import Paragraph, add_paragraphs, add_unstyled
-from retrieval.records.tables import row_text
 
 # Of lxml, which has no types.
 Element = Any
@@ -87,13 +95,8 @@ class Package:
         def first(*names: str) -> str:
             return next((text for name in names if (text := stated.findtext(f".//{{*}}{name}"))), "")
 
-        author = first("initial-creator", "creator")
-        fields = without_placeholders({"title": first("title"), "author": author})
-        # Where the author is a template's, so is the date.
-        if author and "author" not in fields:
-            return fields
         tags = first("keywords") or [tag.text for tag in stated.iterfind(".//{*}keyword")]
-        return fields | {"tags": tags, "created": first("created", "creation-date")}
+        return _stated(first("title"), first("initial-creator", "creator"), tags, first("created", "creation-date"))
 
     def save(self) -> bytes:
         """Only once: it lets the trees go before anydoc builds its own."""
@@ -103,10 +106,37 @@ class Package:
         return zipped(self._parts)
 
 
+def open_compound(file: File) -> Any:
+    """The container of Office 97 to 2003, and of Outlook."""
+    return olefile.OleFileIO(io.BytesIO(file.data), write_mode=True)
+
+
+def summary_properties(compound: Any) -> dict[str, object]:
+    stated = compound.get_metadata()
+    charset = f"cp{(stated.codepage or 1252) % 2**16}"
+
+    def text(value: bytes | str | None) -> str:
+        return decode(value, "Its summary", charset)[0] if isinstance(value, bytes) else value or ""
+
+    created = stated.create_time
+    return _stated(
+        text(stated.title),
+        text(stated.author),
+        text(stated.keywords),
+        created.date() if created and created.year > 1980 else "",
+    )
+
+
+def _stated(title: str, author: str, tags: object, created: object) -> dict[str, object]:
+    fields = without_placeholders({"title": title, "author": author})
+    # Where the author is a template's, so is the date.
+    return fields if author and "author" not in fields else fields | {"tags": tags, "created": created}
+
+
 class Content:
     """A file's blocks as anydoc reads them, and their text without what is struck out."""
 
-    def __init__(self, file: File, data: bytes, format: anydoc.Format) -> None:
+    def __init__(self, file: File, data: bytes, format: anydoc.Format, *, struck_is_raised: bool = False) -> None:
         try:
             document = anydoc.to_document(data, format)
         except anydoc.EncryptedError as error:
@@ -114,7 +144,7 @@ class Content:
         except anydoc.ResourceLimitError as error:
             raise InputError(f"{file.name} is too large to read ({error}). Split it into smaller files.") from error
         self.blocks = document.blocks
-        self._file = file
+        self._file, self._struck_is_raised = file, struck_is_raised
         self._notes = {note.id: note.blocks for note in document.notes}
         self._notes_due: list[Sequence[anydoc.Block]] = []
 
@@ -156,11 +186,8 @@ class Content:
         return SpanningCell(self._line(blocks), is_bold, cell.col_span, cell.row_span, len(raw) - len(raw.lstrip()))
 
     def _line(self, blocks: Iterable[anydoc.Block]) -> str:
-        texts = []
-        for text, _, _, table in self.paragraphs(blocks, in_cell=True):
-            rows = [f"[{row_text(table.column_names, row)[0]}]" for row in table.rows] if table else []
-            texts += [table.title, *rows] if table else [text]
-        return clean_line(" ".join(texts))
+        found = self.paragraphs(blocks, in_cell=True)
+        return clean_line(" ".join(table_in_a_line(table) if table else text for text, _, _, table in found))
 
     def _items(self, items: anydoc.List, unstyled: bool, in_cell: bool) -> Iterator[Paragraph]:
         style = _LIST_STYLES.get(items.marker)
@@ -181,12 +208,21 @@ class Content:
         inlines = list(_flat(block.content or ()))
         # A picture on a line of its own is an illustration, whose description no viewer shows.
         with_pictures = in_cell or any((inline.text or "").strip() for inline in inlines)
-        text = "".join(self._inline(inline, with_pictures) for inline in inlines)
-        lines = "\n".join(filter(None, map(clean_line, text.split("\n"))))
+        texts = [self._inline(inline, with_pictures) for inline in inlines]
+        for at, inline in enumerate(inlines):
+            if (
+                inline.style
+                and inline.style.bold
+                and starts_field(texts[: min(at, 4)], texts[at], "".join(texts[at + 1 : at + 2]))
+            ):
+                texts[at] = "\n" + texts[at]
+        lines = "\n".join(filter(None, map(clean_line, "".join(texts).split("\n"))))
         return re.sub(r"(?<=\() | (?=[.,;)](?:\s|$))", "", lines) if any(map(_is_struck, inlines)) else lines
 
     def _inline(self, inline: anydoc.Inline, with_pictures: bool) -> str:
         match inline.kind:
+            case "text" if _is_struck(inline) and self._struck_is_raised:
+                return raised(inline.text or "")
             case "text" if _is_struck(inline):
                 self._file.note_struck_text()
                 return " " if re.search(r"^\s|\s$", inline.text or "") else ""

@@ -8,8 +8,8 @@ from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.grids import stated_unit
-from retrieval.ingest.readers.metadata import describe
-from retrieval.records.documents import Block, ParsedDocument
+from retrieval.ingest.readers.metadata import describe, other_fields
+from retrieval.records.documents import Block, DocumentField, ParsedDocument
 from retrieval.records.tables import DataTable, row_text
 
 # Anything longer is a paragraph in a heading's style.
@@ -34,6 +34,7 @@ class Outline:
         self._open: list[_Heading] = []
         self._blocks: list[Block] = []
         self._tables: list[DataTable] = []
+        self._fields: list[DocumentField] = []
 
     def heading(self, level: int, text: str, page: int | None = None) -> None:
         text = clean_line(text)
@@ -46,6 +47,11 @@ class Outline:
     def paragraph(self, text: str, page: int | None = None) -> None:
         if text := clean_text(text).strip():
             self._blocks.append(Block(text=text, headings=self._headings(), page=page))
+
+    def fields(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Labels and values that the format itself marks as such."""
+        self._fields += (found := stated_fields(pairs))
+        self.paragraph("\n".join(field.text for field in found))
 
     def table(self, table: DataTable, *, lower_case: bool = False) -> None:
         """A block for each row, with the table's caption and unit as their last heading."""
@@ -79,11 +85,15 @@ class Outline:
     ) -> ParsedDocument:
         """The finished document. Its title is that of `fields`, else `title`, else the file's name."""
         self.close()
+        if others := stated_fields(other_fields(fields)):
+            self._fields[:0] = others
+            self._blocks.insert(0, Block(text="\n".join(field.text for field in others)))
         if not self._blocks:
             raise InputError(f"{file.name} has no text. Check that it is the file you meant, and is complete.")
         metadata, problems = describe(
             fields, self._blocks, title=clean_line(title), file_stem=file.stem, type=file.format
         )
+        metadata = metadata.model_copy(update={"fields": tuple(self._fields)})
         return ParsedDocument(
             metadata=metadata, blocks=tuple(self._blocks), warnings=(*warnings, *problems), tables=tuple(self._tables)
         )
@@ -106,6 +116,11 @@ class Outline:
                 break
             self._blocks.pop()
         return table
+
+
+def stated_fields(pairs: Iterable[tuple[str, str]]) -> list[DocumentField]:
+    named = ((clean_line(label.replace("_", " ")).rstrip(":"), value) for label, value in pairs)
+    return [DocumentField(label=label, value=clean_line(value)) for label, value in named if label]
 
 
 def lower_case_label(name: str) -> str:

@@ -1,48 +1,39 @@
-"""Slides with their tables, charts, notes and comments. A slide is a page, and its title a heading."""
+"""Slides with their tables, charts, notes and comments."""
 
 import posixpath
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.office import Content, Element, Package, parse_xml
-from retrieval.ingest.readers.outline import Outline
+from retrieval.ingest.readers.slides import NEW_SLIDE, Shape, in_reading_order, marked_slides, shape, slides_document
 from retrieval.ingest.readers.typography import in_font, lowered, raised
-from retrieval.ingest.readers.unstyled import Paragraph, add_paragraphs
+from retrieval.ingest.readers.unstyled import Paragraph
 from retrieval.records.documents import ParsedDocument
 
 _A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
-# anydoc does not say where a slide starts, so each gets a first shape with this text.
-_NEW_SLIDE = "\U000f0001"
 _MARK_SHAPE = f"""<sp xmlns="http://schemas.openxmlformats.org/presentationml/2006/main" xmlns:a="{_A[1:-1]}">
-    <txBody><a:p><a:r><a:t>{_NEW_SLIDE}</a:t></a:r></a:p></txBody></sp>""".encode()
+    <txBody><a:p><a:r><a:t>{NEW_SLIDE}</a:t></a:r></a:p></txBody></sp>""".encode()
 
 
 def read(file: File) -> Iterator[ParsedDocument]:
     package = Package(file)
-    slides = _visible_slides(package, file)
+    parts, comments = _related(package, "ppt/presentation.xml"), {}
+    entries = package.part("ppt/presentation.xml").findall("{*}sldIdLst/{*}sldId")
+    for number, entry in enumerate(entries, 1):
+        slide = package.part(name := parts[entry.get(_RELATION_ID)])
+        if slide.get("show") in ("0", "false"):
+            entry.getparent().remove(entry)
+            continue
+        comments[number] = list(_comments(package, name))
+        _arrange(shapes := slide.find("{*}cSld/{*}spTree"), list(_templates(package, name)))
+        shapes.insert(0, parse_xml(_MARK_SHAPE))
     for name in package.names(r"ppt/(?:slides|notesSlides|diagrams)/[^/]+\.xml"):
         _write_out(package.part(name))
-    comments = {number: list(_comments(package, name)) for number, name in slides.items()}
     fields = package.properties()
-    # Slides that name no author have their template's date.
-    fields = fields if "author" in fields else fields | {"created": None}
-    content = Content(file, package.save(), "pptx")
-    pages: list[list[Paragraph]] = []
-    for block in content.blocks:
-        for at, paragraph in enumerate(content.paragraphs([block])):
-            if paragraph.text == _NEW_SLIDE:
-                pages.append([])
-            elif block.kind == "block_quote" and not at:
-                pages[-1].append(Paragraph(f"Speaker's notes: {paragraph.text}"))
-            else:
-                pages[-1].append(paragraph)
-    outline = Outline()
-    for number, paragraphs in zip(slides, pages, strict=True):
-        outline.close()
-        add_paragraphs((_on_page(each, number) for each in (*paragraphs, *comments[number])), outline)
-    title = next((paragraph.text for page in pages[:1] for paragraph in page if paragraph.label), "")
-    yield outline.document(file, fields, title=title)
+    found = zip(comments, marked_slides(Content(file, package.save(), "pptx")), strict=True)
+    yield slides_document(file, {number: slide + comments[number] for number, slide in found}, len(entries), fields)
 
 
 def _related(package: Package, name: str) -> dict[str, str]:
@@ -54,23 +45,43 @@ def _related(package: Package, name: str) -> dict[str, str]:
     }
 
 
-def _visible_slides(package: Package, file: File) -> dict[int, str]:
-    """Their parts by slide number, each marked and with its title first. The others are taken out of the package."""
-    parts, slides, hidden = _related(package, "ppt/presentation.xml"), {}, []
-    for number, entry in enumerate(package.part("ppt/presentation.xml").findall("{*}sldIdLst/{*}sldId"), 1):
-        name = parts[entry.get(_RELATION_ID)]
-        if package.part(name).get("show") in ("0", "false"):
-            hidden.append(str(number))
-            entry.getparent().remove(entry)
-            continue
-        slides[number] = name
-        shapes = package.part(name).find("{*}cSld/{*}spTree")
-        titles = shapes.xpath("*[*/*/*[local-name() = 'ph' and (@type = 'title' or @type = 'ctrTitle')]]")
-        for shape in (*titles, parse_xml(_MARK_SHAPE)):
-            shapes.insert(0, shape)
-    if hidden:
-        file.warnings.append(f"Hidden slides were left out: {', '.join(hidden)}. Unhide them to have them read.")
-    return slides
+def _templates(package: Package, name: str) -> Iterator[Element]:
+    """The shapes of a slide's layout, then those of its master."""
+    for folder in ("ppt/slideLayouts/", "ppt/slideMasters/"):
+        name = next((part for part in _related(package, name).values() if part.startswith(folder)), "")
+        yield from package.part(name).iterfind("{*}cSld/{*}spTree/{*}sp")
+
+
+def _arrange(group: Element, templates: list[Element]) -> None:
+    """Without hidden shapes, and the rest in reading order, the title first."""
+    for hidden in group.xpath("*[*/*[local-name() = 'cNvPr' and (@hidden = '1' or @hidden = 'true')]]"):
+        group.remove(hidden)
+    for inner in group.iterfind("{*}grpSp"):
+        _arrange(inner, templates)
+    items = in_reading_order(_shape(each, templates) for each in group)
+    for item in sorted(items, key=lambda item: _placeholder(item, "type") not in ("title", "ctrTitle"))[::-1]:
+        group.insert(0, item)
+
+
+def _placeholder(element: Element, setting: str) -> str | None:
+    found = element.find("*/*/{*}ph")
+    return None if found is None else str(found.get(setting, "body" if setting == "type" else "0"))
+
+
+def _shape(element: Element, templates: list[Element]) -> Shape:
+    """A placeholder that was never moved has the place that its template gives it."""
+    alike = (
+        each
+        for setting in ("idx", "type")
+        for each in templates
+        if _placeholder(each, setting) == (_placeholder(element, setting) or "none")
+    )
+    places = (place for each in chain([element], alike) for place in each.iterfind(f".//{{*}}xfrm[{_A}off]"))
+    stated = {name: float(value) for place in islice(places, 1) for part in place[:2] for name, value in part.items()}
+    text = "\n".join("".join(paragraph.itertext()) for paragraph in element.iter(_A + "p"))
+    # A chart's or a diagram's text is in a part of its own.
+    text = text or "graphic" * element.tag.endswith("graphicFrame")
+    return shape(element, text, *(stated.get(name, 0) for name in ("x", "y", "cx", "cy")))
 
 
 def _write_out(root: Element) -> None:
@@ -91,7 +102,3 @@ def _comments(package: Package, slide: str) -> Iterator[Paragraph]:
         for body in package.part(name).iter("{*}text", _A + "p") if name.startswith("ppt/comments/") else ():
             if text := "".join(body.itertext()).strip():
                 yield Paragraph(f"Comment: {text}")
-
-
-def _on_page(paragraph: Paragraph, page: int) -> Paragraph:
-    return paragraph._replace(page=page, table=paragraph.table and paragraph.table.model_copy(update={"page": page}))

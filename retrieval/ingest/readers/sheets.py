@@ -200,7 +200,7 @@ def _is_above_table(row: SheetRow, following: SheetRow, usual_width: int) -> boo
     if row.stands_alone:
         return has_gap or (row.filled[0] <= following.filled[0] and (row.filled[0] == 0 or not following.cells[0]))
     # A short row is a note such as "Exported | 3 May", unless it heads some of the columns below.
-    return 2 * len(row.filled) <= usual_width and (has_gap or row.filled == [0, 1])
+    return 2 * len(row.filled) <= usual_width and (has_gap or (row.filled == [0, 1] and bool(following.cells[0])))
 
 
 def _is_note(row: SheetRow, above: SheetRow) -> bool:

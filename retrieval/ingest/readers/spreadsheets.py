@@ -18,12 +18,6 @@ _MAX_TITLE_CHARACTERS = 200
 
 
 def read(file: File) -> Iterator[ParsedDocument | AddOutcome]:
-    if _is_markup(file) and b"<td" in file.data.lower():
-        from retrieval.ingest.readers import html
-
-        # Many web sites export a page under this suffix, since Excel opens it.
-        yield from html.read(file)
-        return
     sheets, fields = read_sheets(file)
     found = [(sheet.name, table) for sheet in sheets for table in _with_comments(find_tables(sheet), sheet)]
     if found and all(_lists_documents(table) for _, table in found):

@@ -1,6 +1,7 @@
 """Meaning that documents carry in type and not in characters: 10 with a raised 6, an m in the Symbol font, a tick."""
 
 import re
+from collections.abc import Sequence
 
 TICKED, UNTICKED = "☒", "☐"
 
@@ -61,6 +62,11 @@ def plain_formula(latex: str) -> str:
     text = re.sub(r"\\frac\{([^{}]+)\}\{([^{}]+)\}", lambda match: fraction(match[1], match[2]), text)
     text = re.sub(r"(?<![\w}_^])\{([^{}\\]*)\}", r"\1", text)
     return text.strip()
+
+
+def starts_field(before: Sequence[str], bold: str, after: str) -> bool:
+    """Whether words in bold are a label that follows another's value, and so start a line of their own."""
+    return (bold.rstrip().endswith(":") or after.startswith(":")) and any(":" in piece for piece in before[:4])
 
 
 def is_symbol_font(font: str) -> bool:
