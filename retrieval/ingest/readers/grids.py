@@ -82,6 +82,8 @@ def make_table(
         titles += [row[0].text for row in rows[:above]]
         rows = rows[above:]
     head, body = rows[:header_rows], rows[header_rows:]
+    if head and body[1:] and _stands_alone(body[0]) and stated_unit(body[0][0].text):
+        titles.append(body.pop(0)[0].text)
     columns = _column_headers(head, len(rows[0]) if rows else 0)
     if columns and columns[0] and stated_unit(columns[0][-1]):
         titles.append(columns[0][-1])
@@ -205,8 +207,13 @@ def _column_headers(head: list[list[SpanningCell]], width: int) -> list[tuple[st
         lowest = texts[-1]
         is_drawn = any(cell.columns > 1 or cell.box for cell in row)
         for at in range(1, 0 if is_drawn else width):
-            if not upper[at] and lowest[at] and lowest[at - 1]:
+            # A year after a column of another kind begins something new.
+            begins_anew = lowest[at].isdigit() and not lowest[at - 1].isdigit()
+            if not upper[at] and lowest[at] and lowest[at - 1] and not begins_anew:
                 upper[at] = upper[at - 1]
+        # "Year ended June 30," is centred over all its years.
+        if not is_drawn and len(set(upper[1:]) - {""}) == 1 and all(text.isdigit() for text in lowest[1:]):
+            upper[1:] = [max(upper[1:])] * (width - 1)
     return [
         tuple(text for text, _ in groupby(row[at] for row in texts if row[at] not in ("", "-"))) for at in range(width)
     ]
@@ -232,13 +239,20 @@ def _grouped_rows(body: list[list[SpanningCell]], columns: list[tuple[str, ...]]
     totalled = {name for row in body if (name := _total_of(row[0].text))}
     groups: list[_Group] = []
     follows_label = False
+    # Plain text marks no label. Figures that open under a lone one are grouped by such labels throughout.
+    is_by_labels = (
+        len(body) > 2
+        and _stands_alone(body[0])
+        and any(is_figure(cell.text) for cell in body[1][1:])
+        and not any(row[0].indent or row[0].box for row in body)
+    )
     for row, following in zip(body, [*body[1:], None], strict=False):
         first = row[0]
         total_of = _total_of(first.text)
         closed = next((at for at, group in enumerate(groups) if group.label.casefold() == total_of), None)
         while first.text and closed is None and groups and groups[-1].is_indented and first.indent <= groups[-1].indent:
             groups.pop()
-        if following and _is_group_label(row, following, totalled):
+        if following and _is_group_label(row, following, totalled, is_by_labels):
             while groups and not follows_label and first.indent <= groups[-1].indent:
                 if (ended := groups.pop()).indent == first.indent and ended.label.casefold() not in totalled:
                     break
@@ -265,12 +279,13 @@ def _total_of(label: str) -> str | None:
     return (match[1] or match[2] or "").casefold() if match else None
 
 
-def _is_group_label(row: list[SpanningCell], following: list[SpanningCell], totalled: set[str]) -> bool:
+def _is_group_label(row: list[SpanningCell], following: list[SpanningCell], totalled: set[str], is_usual: bool) -> bool:
     """A row with one cell filled may also be a record whose other values are missing, so it takes a further sign."""
     first = row[0]
     if not _stands_alone(row) or len(first.text) > MAX_REPEATED_CHARACTERS:
         return False
     is_marked = first.text.endswith(":") or first is row[1] or (first.is_header and not following[0].is_header)
+    is_marked = is_marked or is_usual
     is_sentence = first.text.endswith(".") and len(first.text.split()) > 4
     return (is_marked and not is_sentence) or following[0].indent > first.indent or first.text.casefold() in totalled
 

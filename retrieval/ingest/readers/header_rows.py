@@ -85,7 +85,13 @@ def _continues_header(rows: _Rows, at: int, is_under_span: bool) -> bool:
     if any(map(is_figure, row)):
         return is_under_span and has_no_label and all(each[0] for each in body[:1])
     columns = list(zip(row, zip(*body, strict=True), strict=True))
-    heads_figures = [holds_figures(column) for text, column in columns if text and not _NO_FIGURE.fullmatch(text)]
+    heads_figures = [
+        holds_figures(column, or_dates=not row[0])
+        for text, column in columns
+        if text and not _NO_FIGURE.fullmatch(text)
+    ]
+    if not row[0] and set(row) <= {"", "$", "€", "£"}:
+        return True
     gaps_filled = sum(bool(text and not upper) for text, upper in zip(row[1:], above[1:], strict=True))
     if is_under_span:
         is_among_values = any(text in column for text, column in columns if text)
