@@ -30,7 +30,7 @@ def correction(search: SearchContext, question: str, document_id: str | None = N
     source = document_id or _only_document(search.tables, search.scope)
     for verdict in verdicts:
         is_for_library = not verdict.document_id and document_id is None
-        if (is_for_library or _document_of(verdict) == source) and (
+        if (is_for_library or document_of(verdict) == source) and (
             judged := holding(search.tables, search.scope, verdict)
         ):
             return _announced(search, judged) if verdict.is_correction else None
@@ -47,7 +47,7 @@ def judged_by_document(tables: Tables, scope: Scope, question: str) -> dict[str,
     """For each document, the latest confirmation or correction that holds."""
     found: dict[str, Judged] = {}
     for verdict in tables.verdicts.on(question):
-        if (id_ := _document_of(verdict)) and id_ not in found and (judged := holding(tables, scope, verdict)):
+        if (id_ := document_of(verdict)) and id_ not in found and (judged := holding(tables, scope, verdict)):
             found[id_] = judged
     return found
 
@@ -78,7 +78,7 @@ def text_basis(tables: Tables, document_id: str) -> str:
     return tables.cache.get(("text basis", document_id), lambda: stable_id(*sorted(map(of_document, ids))))
 
 
-def _document_of(verdict: Verdict) -> str:
+def document_of(verdict: Verdict) -> str:
     """A verdict on the library's answer is also one on the document whose sentence gives it."""
     return verdict.document_id or ("" if verdict.basis else verdict.source_id)
 

@@ -1,15 +1,17 @@
 """A library's overview, in one place."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable
 
 from retrieval.errors import InputError
 from retrieval.graph.search import search_graph
 from retrieval.index.context import checked_query, run_search
 from retrieval.index.descriptions import describe_entities
-from retrieval.index.scope import resolve_scope
+from retrieval.index.fields import distinct_columns
+from retrieval.index.scope import documents_in, resolve_scope
 from retrieval.overview.changes import compare_documents
 from retrieval.overview.entities import cast_of, profile_of
-from retrieval.overview.grid import MOST_QUESTIONS, fill_grid, grid_table, in_date_order
+from retrieval.overview.grid import Grid, grid_table, in_date_order
 from retrieval.overview.questions import read_overview_question
 from retrieval.overview.suggestions import answered, candidates
 from retrieval.overview.themes import theme_map, with_written_summaries
@@ -17,15 +19,15 @@ from retrieval.question.question import Question
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
-from retrieval.records.grid import GridCell
 from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, Theme, ThemeMap
 from retrieval.resources import Resources
 from retrieval.upkeep.curation import Curator
 from retrieval.upkeep.documents import find_document
 from retrieval.upkeep.preferences import Preferences
 
-__all__ = ["MOST_QUESTIONS", "Overview", "grid_table"]
+__all__ = ["Grid", "Overview", "grid_table"]
 
+MOST_QUESTIONS = 20
 _NO_FILTERS = Filters()
 _MOST_LISTED = 5_000
 
@@ -97,8 +99,21 @@ class Overview:
         with self._catalog.reading() as tables:
             return in_date_order(tables, filters)
 
-    def grid(self, questions: Iterable[str], filters: Filters = _NO_FILTERS) -> Iterator[GridCell]:
-        return fill_grid(self._resources, questions, filters)
+    def fields(self, filters: Filters = _NO_FILTERS) -> dict[str, int]:
+        """By label, how many of the documents have filled each field in, the commonest first."""
+        with self._catalog.reading() as tables:
+            ids = documents_in(tables, resolve_scope(tables, filters))
+            held = (
+                column.label
+                for column in distinct_columns(tables)
+                for id_ in column.entries
+                if id_ in ids and column.filled(id_)
+            )
+            return dict(Counter(held).most_common(_MOST_LISTED))
+
+    def grid(self, questions: Iterable[str], filters: Filters = _NO_FILTERS) -> Grid:
+        """Nothing is read until it is filled."""
+        return Grid(self._resources, questions, filters)
 
     def changes(self, before: str, after: str, topic: str = "") -> DocumentChanges:
         topic = checked_query(topic) if topic.strip() else ""

@@ -2,30 +2,49 @@
 
 import datetime
 import re
-from typing import Literal
+from typing import Literal, NamedTuple, get_args
 
 from retrieval.records.base import Record, composed_text
 from retrieval.records.documents import Citation
 from retrieval.records.filters import Filters
 from retrieval.records.tables import TableCell
 
-ColumnType = Literal["text", "number", "date", "yes or no"]
+# A field is copied from each document, with the type that its values have. The others are read.
+ColumnType = Literal["text", "number", "date", "yes or no", "field"]
+MOST_COLUMNS = 20
 
 _ONLY_ASKS = re.compile(r"^(?:what (?:is|are|was|were) )?(?:the )?|[ ?.:]+$")
 
 
-class Column(Record):
-    """A question to put to each document; or with `is_field`, the label of a field to copy from each."""
+class Column(NamedTuple):
+    """A question to put to each document, or the label of a field."""
 
     question: str
     type: ColumnType = "text"
-    is_field: bool = False
+
+    @classmethod
+    def of(cls, text: str) -> "Column":
+        """A type may come first: "number: What is the rent?", "field: Supplier"."""
+        head, _, rest = text.partition(":")
+        type_ = next((one for one in get_args(ColumnType) if one == head.strip().lower() and rest.strip()), None)
+        return cls(rest.strip(), type_) if type_ else cls(text.strip())
+
+    @property
+    def text(self) -> str:
+        return self.question if Column.of(self.question) == self else f"{self.type}: {self.question}"
 
 
 class ReviewTable(Record):
+    """A grid that was saved. Each column is as `Column.of` reads it."""
+
     name: str
-    columns: tuple[Column, ...]
+    columns: tuple[str, ...]
     filters: Filters = Filters()
+
+
+class Closest(Record):
+    sentence: str
+    citation: Citation
 
 
 class GridCell(Record):
@@ -44,12 +63,24 @@ class GridCell(Record):
     # The answer as a number, where it is one amount.
     value: float | None = None
     unit: str = ""
+    # In a column of dates, the first day that the answer names.
+    day: datetime.date | None = None
+    working: str = ""
     notices: tuple[str, ...] = ()
-    # The fitted chance that the answer is right.
+    # The fitted chance that the answer is right, and whether that is too low to rely on.
     sureness: float = 1.0
+    is_unsure: bool = False
+    # With no answer: the sentence that came closest.
+    closest: Closest | None = None
     # Who confirmed or corrected it.
     judge: str = ""
     is_corrected: bool = False
+
+    @property
+    def status(self) -> str:
+        if self.judge:
+            return f"{'corrected' if self.is_corrected else 'confirmed'} by {self.judge}"
+        return "unsure" if self.is_unsure else ""
 
 
 class Verdict(Record):
@@ -71,8 +102,24 @@ class Verdict(Record):
     basis: str = ""
 
     @property
+    def key(self) -> str:
+        return question_key(self.question)
+
+    @property
     def is_correction(self) -> bool:
         return self.answer != self.given
+
+
+class ReaderScore(Record):
+    """How a reader did on the judged answers. It is right to give none where the documents do not say."""
+
+    reader: str
+    right: int = 0
+    wrong: int = 0
+    silent: int = 0
+    # What it answered where it was not right, with the verdict.
+    misses: tuple[tuple[Verdict, str | None], ...] = ()
+    notices: tuple[str, ...] = ()
 
 
 def question_key(question: str) -> str:

@@ -13,6 +13,7 @@ from retrieval.records.graph import Fact, Hop
 from retrieval.records.search import SearchOptions
 
 GRADES = {0: "Irrelevant", 1: "Related", 2: "Partly answers", 3: "Answers"}
+DEFAULT_JUDGE = "Analyst"
 OMISSION = " … "
 
 # The least grade that helps to answer.

@@ -108,9 +108,6 @@ class CellTable(CatalogTable):
             (cell.question, reader, basis, cell.model_dump_json(), cell.document_id),
         )
 
-    def forget(self, document_id: str) -> None:
-        self._db.execute("DELETE FROM cells WHERE document_id = ?", (document_id,))
-
 
 class VerdictTable(CatalogTable):
     def all(self) -> list[Verdict]:
@@ -202,4 +199,4 @@ def _blank(item: Item) -> Item:
 
 
 def _verdict_key(verdict: Verdict) -> tuple[str, str, str]:
-    return question_key(verdict.question), verdict.document_id, judge_key(verdict.judge)
+    return verdict.key, verdict.document_id, judge_key(verdict.judge)

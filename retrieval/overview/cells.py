@@ -1,0 +1,109 @@
+"""One cell of a grid: read from its document, copied from a field or given by a judge, and then typed."""
+
+from datetime import date
+
+from retrieval.graph.short_answer import find_answer
+from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.context import SearchContext
+from retrieval.index.fields import columns, placed_fields
+from retrieval.index.scope import Scope
+from retrieval.index.verdicts import Judged
+from retrieval.question.question import Question
+from retrieval.reading.decision import SURE
+from retrieval.records.documents import Document
+from retrieval.records.graph import GraphOptions, ShortAnswer
+from retrieval.records.grid import Closest, ColumnType, GridCell
+from retrieval.stores.tables import Tables
+from retrieval.text.dates import read_date
+from retrieval.text.forms import date_of
+from retrieval.text.numbers import find_amounts
+from retrieval.text.values import label_key, typed
+
+_BYTES_A_CELL = 3_000
+
+
+def empty_cell(question: str, document: Document | None) -> GridCell:
+    """With no document, it is the whole library's answer."""
+    if document is None:
+        return GridCell(question=question, document_id="", document="")
+    return GridCell(question=question, document_id=document.id, document=document.label, date=date_of(document))
+
+
+def read_cell(search: SearchContext, text: str, document: Document | None) -> GridCell:
+    """The search's scope is the document's passages."""
+
+    def read() -> GridCell:
+        cell = empty_cell(text, document)
+        if search.is_empty:
+            return cell
+        question = Question(search, text)
+        outcome = find_answer(WeightedGraph(question, GraphOptions()))
+        found = ShortAnswer(short_answer=outcome.short_answer, readings=outcome.readings)
+        if found.short_answer is None and question.answer_kind is None:
+            search.notices.append(f"“{text}” has no short answer. Ask for a name, a date, a figure, or a yes or no.")
+        return with_answer(cell, found).model_copy(update={"notices": tuple(search.notices)})
+
+    return search.cached(("cell", document and document.id, text), read, lambda _: _BYTES_A_CELL)[0]
+
+
+def with_answer(cell: GridCell, found: ShortAnswer) -> GridCell:
+    if found.short_answer is None:
+        closest = (Closest(sentence=each.sentence, citation=each.citation) for each in found.closest)
+        return cell.model_copy(update={"closest": next(closest, None)})
+    sureness = min((reading.sureness for reading in found.readings), default=1.0)
+    answer = {"short_answer": found.short_answer, "working": found.working}
+    cell = cell.model_copy(update=answer | {"sureness": sureness, "is_unsure": sureness < SURE})
+    # A count or a list rests on many documents, and on no one sentence.
+    if not found.readings or found.matches:
+        return cell
+    last = found.readings[-1]
+    return cell.model_copy(update={"citation": last.citation, "sentence": last.sentence, "cell": last.cell})
+
+
+def is_field(tables: Tables, label: str) -> bool:
+    return not label.endswith("?") and label_key(label) in columns(tables)
+
+
+def field_cell(tables: Tables, scope: Scope, label: str, document: Document) -> GridCell:
+    cell, column = empty_cell(label, document), columns(tables).get(label_key(label))
+    if column is None or not (entries := column.filled(document.id)):
+        return cell
+    passages = {field: passage for field, passage in reversed(placed_fields(tables, document)) if passage.id in scope}
+    if not (entries := [entry for entry in entries if entry.field in passages]):
+        return cell
+    (field, value), values = entries[0], dict.fromkeys(entry.field.value for entry in entries)
+    found = {"short_answer": "; ".join(values), "citation": passages[field].citation, "sentence": field.text}
+    if len(values) > 1:
+        return cell.model_copy(update=found)
+    amount = {"value": value.number, "unit": value.unit} if value.kind == "amount" else {}
+    return cell.model_copy(update=found | amount | {"day": value.day})
+
+
+def judged_cell(cell: GridCell, judged: Judged) -> GridCell:
+    """`cell` is empty."""
+    verdict, reading = judged
+    said = {"short_answer": verdict.answer, "judge": verdict.judge, "is_corrected": verdict.is_correction}
+    evidence = {"sentence": verdict.sentence, "cell": verdict.cell, "citation": reading and reading.citation}
+    return cell.model_copy(update=said | (evidence if verdict.sentence else {}))
+
+
+def as_type(cell: GridCell, type_: ColumnType) -> GridCell:
+    """With its number or day. What was read and is not of the column's type is no answer; a judge's word stands."""
+    if (answer := cell.short_answer) is None or (type_ == "field" and not cell.judge):
+        return cell
+    amounts, period = find_amounts(answer), read_date(answer)
+    if type_ == "date" or (type_ == "field" and typed(answer).kind == "date"):
+        if period and period.first[0] > 0:
+            return cell.model_copy(update={"day": date(*period.first)})
+    elif type_ == "yes or no":
+        if typed(answer.split()[0]).kind in ("yes", "no"):
+            return cell
+    elif len(amounts) == 1 and (type_ == "number" or 3 * (amounts[0].end - amounts[0].start) >= len(answer)):
+        return cell.model_copy(update={"value": float(amounts[0].value), "unit": amounts[0].unit})
+    elif type_ != "number" or any(map(str.isdigit, answer)):
+        return cell
+    if cell.judge:
+        return cell
+    closest = cell.citation and Closest(sentence=cell.sentence, citation=cell.citation)
+    kept = cell.model_dump(include={"question", "document_id", "document", "date", "notices"})
+    return GridCell(**kept, closest=closest)
