@@ -7,13 +7,13 @@ from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.records.filters import Filters
 from ui.ask.controls import controls, heading
 from ui.ask.messages import answer_waiting, show_chat
-from ui.ask.view import AskView, chat_of
+from ui.ask.view import AskView, chat_of, recover_chats
 from ui.asking import questions_to_click, stop_if_empty
 from ui.overview.grid import show_grid
 from ui.shell import open_page, showing_errors
 from ui.state import read
 
-library = open_page("Ask")
+library = open_page("Ask", resume=True)
 with showing_errors():
     with st.container(key="link_problems"):
         view, filters = read(AskView), read(Filters)
@@ -24,7 +24,9 @@ with showing_errors():
         st.stop()
     st.html(BUNDLE / "ui" / "network" / "argument.css")
     st.html(BUNDLE / "ui" / "ask" / "ask.css")
+    recover_chats()
     chat = chat_of(library)
+    chat.collect()
     with st.bottom:
         controls(library, view, filters, chat)
         st.chat_input(

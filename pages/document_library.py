@@ -13,7 +13,7 @@ from ui.overview.changes import show_changes
 from ui.shelf import show_documents
 from ui.shell import open_page, showing_errors
 
-library = open_page("Document Library")
+library = open_page("Document Library", resume=True)
 with showing_errors():
     with st.container(key="link_problems"):
         searched = read_searched(library)

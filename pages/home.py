@@ -15,6 +15,7 @@ from ui.shell import open_page, showing_errors
 from ui.sources.upload import upload_box
 from ui.state import read, remembered
 from ui.text import counted, text_html
+from ui.widgets import scroll_to_top
 
 
 def ask(question: str) -> None:
@@ -26,6 +27,7 @@ with showing_errors():
     load_style()
     with st.container(key="link_problems"):
         view, filters = read(HomeView), read(Filters)
+    scroll_to_top(view.theme)
     held, overview = holdings(library), library.overview
     st.title("Ask your documents, and see why", anchor=False)
     stop_if_empty(library)

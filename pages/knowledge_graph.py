@@ -9,7 +9,7 @@ from ui.graph.view import read_asked
 from ui.overview.entities import show_entities
 from ui.shell import open_page, showing_errors
 
-library = open_page("Knowledge Graph")
+library = open_page("Knowledge Graph", resume=True)
 with showing_errors():
     st.html(BUNDLE / "ui" / "network" / "argument.css")
     st.html(BUNDLE / "ui" / "graph" / "graph.css")
@@ -21,8 +21,7 @@ with showing_errors():
 
     tools = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     with tools:
-        if has_trace:
-            controls.stepper(asked)
+        steps = st.container(width="content")
         st.space("stretch")
         controls.filter_popover(asked)
         if has_trace:
@@ -30,7 +29,7 @@ with showing_errors():
     chips = controls.chips(asked)
 
     if has_trace:
-        modes.show_trace(asked, tools, chips)
+        modes.show_trace(asked, steps, tools, chips)
     elif asked.view.mode == "entities":
         show_entities(library, asked.filters)
     else:

@@ -11,6 +11,7 @@ from pydantic import SecretStr
 from retrieval.errors import AccessError
 from retrieval.interfaces.access import Gate, refuse_exposure, refuse_other_sites
 from retrieval.settings import Settings
+from ui.tab import forget_tab
 from ui.text import plain
 
 _TICKET = "login_ticket"
@@ -68,6 +69,7 @@ def stay_signed_in() -> None:
 def _sign_out() -> None:
     with _lock:
         _tickets.pop(_ticket(), None)
+    forget_tab()
     st.session_state.clear()
 
 

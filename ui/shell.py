@@ -62,7 +62,7 @@ def navigate(pages: Sequence[st.Page]) -> None:
 def open_page(title: str, *, resume: bool = False) -> Workbench:
     """Every page's first call. Gives the chosen library, with this tab's choice of LLM.
 
-    With `resume`, a page that is opened from the menu shows what it last showed in this tab.
+    With `resume`, a page that is opened from the menu shows what it last showed of that library in this tab.
     """
     if not vars(_admitted).pop("page", None):
         # After a cold start, a plain `streamlit run` runs a deep-linked script of pages/ without the entry script.
@@ -73,12 +73,12 @@ def open_page(title: str, *, resume: bool = False) -> Workbench:
     st.html(_HERE / "style.css")
     prepare_page()
     begin_page(title)
-    if resume:
-        _resume(title)
     settings = libraries().settings
     with showing_errors():
         if libraries().sample_is_due():
             _build_sample()
+        if resume:
+            _resume(title)
         library = libraries().open(_pick_library(), _pick_llm(settings))
         st.sidebar.caption(plain(_what_is_sent(library)))
     with st.sidebar:
@@ -105,10 +105,12 @@ def leave_library() -> None:
 
 
 def _resume(title: str) -> None:
-    key = f"last_view_{title}"
+    """Before the library is picked, so that the address is completed in one step of the browser's history."""
+    library = st.query_params.get("library") or st.session_state.get("library") or libraries().first_choice()
+    key = f"last_view_{title}_{library}"
     if not st.query_params and key in st.session_state:
-        st.query_params.from_dict({"library": st.session_state.get("library", []), **st.session_state[key]})
-    st.session_state[key] = {name: values for name, values in current_parameters().items() if name != "library"}
+        st.query_params.from_dict(st.session_state[key])
+    st.session_state[key] = current_parameters() | {"library": [library]}
 
 
 def _build_sample() -> None:

@@ -9,8 +9,9 @@ import streamlit as st
 from pydantic import BaseModel, ValidationError
 
 from retrieval.errors import describe_invalid
+from retrieval.records.filters import Filters
 from retrieval.workbench import Workbench
-from ui.links import current_parameters, encoded
+from ui.links import current_parameters, encoded, parameter
 from ui.text import plain
 
 _REMEMBERED = "remembered"
@@ -24,25 +25,39 @@ class Binding(TypedDict):
 
 
 def read[T: BaseModel](model: type[T]) -> T:
-    """The record that the URL describes. A value that it cannot take is dropped, with a message."""
+    """The record that the URL describes. A value that it cannot take is dropped, with a message.
+
+    A filter is dropped only when the user says so.
+    """
     given = {
         name: _decoded(name, values if get_origin(field.annotation) is tuple else values[-1])
         for name, field in model.model_fields.items()
-        if (values := st.query_params.get_all(name))
+        if (values := st.query_params.get_all(parameter(model, name)))
     }
     try:
         return model.model_validate(given)
     except ValidationError as error:
         before, after = st.session_state.get(_LAST_UPDATE, ({}, {}))
-        just_set = [name for name in given if before.get(name) != after.get(name)]
+        in_url = {name: parameter(model, name) for name in model.model_fields}
+        just_set = [name for name in given if before.get(in_url[name]) != after.get(in_url[name])]
         wrong = {str(problem["loc"][0]) for problem in error.errors() if problem["loc"]}
         # An error with no location is about values together, and dropping one of them is enough.
         wrong = wrong or set(just_set) or _one_to_drop(model, given)
+        if model is Filters and not wrong <= set(just_set):
+            _refuse_link(error, [in_url[name] for name in wrong])
         what = "That change was not made" if just_set else "Part of this link was ignored"
         st.warning(plain(f"{what}. {describe_invalid(error)}."), icon=":material/link_off:")
-        update(**{name: before.get(name) if name in just_set else None for name in wrong})
+        update(**{in_url[name]: before.get(in_url[name]) if name in just_set else None for name in wrong})
         st.session_state.pop(_LAST_UPDATE)
         return read(model)
+
+
+def _refuse_link(error: ValidationError, parameters: list[str]) -> None:
+    """Without one of its filters, a link would search more widely than its maker meant."""
+    message = f"This link has a filter that cannot be used, so nothing was searched. {describe_invalid(error)}."
+    st.error(plain(message), icon=":material/link_off:")
+    st.button("Go on without that filter", type="primary", on_click=update, kwargs=dict.fromkeys(parameters))
+    st.stop()
 
 
 def _one_to_drop(model: type[BaseModel], given: Mapping[str, object]) -> set[str]:

@@ -13,6 +13,7 @@ from urllib.parse import quote
 import streamlit as st
 
 from retrieval.errors import HoplightError
+from retrieval.records.base import stable_id
 from ui.text import counted, plain
 
 _ANNOUNCED = "announced"
@@ -82,6 +83,13 @@ def more_button(
 def copy_button(text: str, label: str = "Copy") -> None:
     encoded = quote(text, errors="replace")
     st.html(f'<button class="hl-copy" data-text="{encoded}">{escape(label)}</button>', width="content")
+
+
+def scroll_to_top(moment: str) -> None:
+    """The browser runs the script again only when `moment` changes, so other clicks leave the page where it is."""
+    scroll = "document.querySelector('[data-testid=stMain]')?.scrollTo(0, 0)"
+    with st.container(key="script_scroll"):
+        st.html(f"<script>/* {stable_id(moment)} */ {scroll}</script>", unsafe_allow_javascript=True)
 
 
 @cache

@@ -21,7 +21,7 @@ from retrieval.stores.databases.contract import SAMPLE_ROWS, Counted, DatabaseRe
 from retrieval.stores.databases.sqlite_file import files_version
 from retrieval.text.numbers import read_amount
 
-SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # Headers, groups and totals are looked for in this many cells. The rows after them are taken as they stand.
 _STUDIED_CELLS = 100_000
 # The figures of a sheet are rounded, so their total may be off by this share.

@@ -62,9 +62,9 @@ def wait_until(condition):
 
 
 def settled(page):
-    """Wait until the page's script has run to its end, without a crash."""
+    """Wait until the page's script has run to its end and any answer has arrived, without a crash."""
     page.get_by_test_id("stSidebar").get_by_text("Language model").wait_for(state="attached")
-    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]:not(:has(.hl-waiting))').wait_for()
     assert page.get_by_test_id("stException").count() == 0
 
 

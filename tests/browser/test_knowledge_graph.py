@@ -21,6 +21,7 @@ from tests.browser.reading import (
     picture,
 )
 from tests.browser.running import settled, visit
+from ui.text import percent
 
 QUESTION = "Where is the company that delivers Tidewren Coffee's bottled coffee based?"
 LINK = "How do stockouts affect customer lifetime value?"
@@ -75,6 +76,9 @@ def test_a_question_opens_on_its_answer_and_path_which_can_be_presented(page, sa
     expect(slide).to_contain_text("The search starts at Tidewren Coffee")
     page.keyboard.press("ArrowRight")
     expect(slide).to_contain_text("Heat spreads")
+    beyond = [node.heat for node in trace.nodes if node.id not in {seed.id for seed in trace.seeds}]
+    expect(slide).to_contain_text(f"hold {percent(sum(beyond[:4]))} of it")
+    assert network(page).locator("canvas").bounding_box()["height"] > 0.7 * page.viewport_size["height"]
     for reached, step in enumerate(path.steps, 1):
         page.keyboard.press("Space")
         expect(slide).to_contain_text(step.edge.description)
@@ -91,7 +95,14 @@ def test_each_link_to_the_documents_shows_exactly_its_passages(asked, sample, tr
     held = sample.browse.passages(cited)
     asked.get_by_role("link", name="Passages behind the whole path").click()
     expect_cards(asked, [held[id_] for id_ in cited])
+    sections = parameters(asked)["sections"]
+    ask(asked, "Who supplies what?")
+    expect(asked.get_by_text("cited passage")).to_have_count(0)
+    expect(button(asked, "Section:")).to_be_visible()
+    assert parameters(asked)["sections"] == sections
+    settled(asked)
 
+    asked.go_back()
     asked.go_back()
     expect(panel(asked)).to_contain_text("Why this path")
     settled(asked)
@@ -208,12 +219,14 @@ def test_downloads_and_the_file_works_offline(asked, trace, tmp_path):
 def test_a_bad_or_stale_link_gives_a_message(page, sample_app):
     stale = {"library": "gone", "hops": "many", "sections": "[", "node": "0" * 16, "pinned": "1" * 16}
     visit(page, sample_app, "knowledge_graph", q=LINK, **stale)
-    for message in ("no library called “gone”", "hops: Input should be", "sections.0", "no longer in this library"):
+    for message in ("no library called “gone”", "so nothing was searched. sections.0"):
+        expect(page.get_by_text(message)).to_be_visible()
+    expect(network(page)).to_have_count(0)
+    button(page, "Go on without that filter").click()
+    expect(page.get_by_text("no longer in this library")).to_be_visible()
+    visit(page, sample_app, "knowledge_graph", q=LINK, **stale | {"sections": []})
+    for message in ("hops: Input should be", "no longer in this library"):
         expect(page.get_by_text(message)).to_be_visible()
     expect(network(page)).to_be_visible()
     expect(page.get_by_text("1" * 16)).to_have_count(0)
     assert not (sample_app.home / "gone").exists()
-
-    visit(page, sample_app, "knowledge_graph", q=QUESTION, mode="chain", path="2")
-    expect(path_rows(page).first).to_contain_text("Stannow Cross")
-    expect(page.get_by_test_id("stAlert")).to_have_count(0)

@@ -6,7 +6,8 @@ from retrieval.graph.facts import Doubt, make_fact
 from retrieval.records.documents import Citation
 from retrieval.records.graph import Edge, GraphTrace, Hop, Reading, Referent
 from ui.network import offline_html
-from ui.network.argument import Conclusion, argument_html, conclusion_html
+from ui.network.argument import argument_html, conclusion_html
+from ui.network.conclusion import Conclusion
 from ui.network.scene import trace_scene
 
 SOURCE = Citation(passage_id="p", document_id="d", source="", original_document="Lives", author="")
@@ -79,9 +80,9 @@ def test_a_comparison_opens_both_sides_and_marks_the_one_that_wins():
 def test_a_weak_link_is_never_announced_as_a_link():
     steps = hop("A", "firm", "A is a firm.", basis="sentence"), hop("firm", "B", "Firms vary.", basis="section")
     weak = path(*steps, doubts=[Doubt("weak", "A common word.")], connects_named=True)
-    notice = "The documents do not connect “A” and “B”. The links shown are weak."
-    assert text(conclusion_html(conclusion(paths=[weak], notices=[notice]))) == f"No link {notice}"
-    assert text(conclusion_html(conclusion(paths=[weak]))) == "No short answer Only weak links were found."
+    said = "The documents do not connect “A” and “B”. The links shown are weak."
+    assert text(conclusion_html(conclusion(paths=[weak], unlinked=["A", "B"]))) == f"No link {said}"
+    assert text(conclusion_html(conclusion(paths=[weak]))) == "No sure answer Only weak links were found."
     assert "firm and B share a section" in text(argument_html(weak, conclusion(), lambda _: ""))
     one_named = path(hop("B", "group", "Each group is a group.", basis="sentence"))
     assert "B and group share a passage" in text(argument_html(one_named, conclusion(), lambda _: ""))
@@ -89,10 +90,10 @@ def test_a_weak_link_is_never_announced_as_a_link():
     assert "A and B may be linked through firm Suggested" in text(conclusion_html(conclusion(paths=[sound])))
 
 
-def test_a_path_against_its_arrow_is_said_and_drawn_the_way_its_sentence_reads():
+def test_a_path_against_its_arrow_is_said_as_its_sentence_reads_and_drawn_from_its_start():
     cause = path(hop("churn", "Delay", "Delay causes churn.", "causes", forward=False))
     assert text(conclusion_html(conclusion(paths=[cause]))).startswith("Best path Delay causes churn Stated")
-    assert trace_scene(GraphTrace(question="?", paths=(cause,))).spine == ["Delay", "churn"]
+    assert trace_scene(GraphTrace(question="?", paths=(cause,))).spine == ["churn", "Delay"]
 
 
 def test_a_download_says_how_the_search_was_steered():

@@ -14,14 +14,16 @@ from retrieval.answer.wording import caveat
 from retrieval.records.answer import Answer, Flag, Quotation, Reference
 from ui.ask.view import paths_behind
 from ui.network.argument import (
-    Conclusion,
     argument_html,
     cell_html,
     path_figure,
     reason_html,
     referents_html,
     sentence_html,
+    superseded_html,
+    working_html,
 )
+from ui.network.conclusion import Conclusion
 from ui.text import spans_of, text_html
 
 # Private-use characters carry a flag through the Markdown parser.
@@ -36,16 +38,20 @@ _MARK = re.compile(f"[{''.join(_BADGES)}]")
 def answer_html(answer: Answer) -> str:
     """What the LLM wrote or else the short answer, the quotations, and the path."""
     parts = [written_html(answer.written, answer.references, answer.flags)] if answer.written else []
-    if answer.quotations:
+    conclusion = Conclusion.of(answer)
+    if conclusion.fan:
+        # What it rests on is listed under it, as buttons.
+        parts += [text_html(answer.short_answer or "", "hl-short"), working_html(conclusion)]
+    elif answer.quotations:
         parts += [text_html(answer.short_answer, "hl-short")] if answer.short_answer else []
-        if (reading := Conclusion.of(answer).last_reading) and reading.cell:
+        if (reading := conclusion.last_reading) and reading.cell:
             parts.append(cell_html(reading.cell))
-        parts.append(_quotations_html(answer))
+        parts += [working_html(conclusion), superseded_html(conclusion), _quotations_html(answer)]
     elif rest := answer.response[len(answer.written) :].strip():
         # This is Markdown too, in which names are escaped.
         parts.append(written_html(rest, ()))
     for path in paths_behind(answer):
-        hops = argument_html(path, Conclusion.of(answer), lambda _: "")
+        hops = argument_html(path, conclusion, lambda _: "")
         folded = f"<details><summary>The sentence behind each hop</summary>{hops}</details>"
         parts.append(f'<div class="hl-path">{path_figure(path)}{reason_html(path)}{folded}</div>')
     return "".join(parts)

@@ -9,29 +9,30 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from retrieval.errors import HoplightError
 from retrieval.records.answer import Answer, Reference
+from retrieval.records.base import stable_id
 from retrieval.records.filters import Filters
-from retrieval.records.graph import Reading
 from retrieval.records.search import Explanation, Hit, SearchOptions
 from retrieval.workbench import Workbench
 from ui.ask.markup import answer_html, written_html
 from ui.ask.transcript import answer_blocks
 from ui.ask.view import AskView, Chat, Exchange, cautions, paths_behind, remarks_on
-from ui.asking import show_notices
+from ui.asking import focus_choices, show_notices
+from ui.background import Job, watch
 from ui.documents.reader import read_in_context
 from ui.documents.view import DocumentsView, Searched
+from ui.evidence import GONE, evidence_button, show_evidence
 from ui.filters import nothing_found
 from ui.holdings import holdings
 from ui.links import to_documents, to_graph
-from ui.network.argument import Conclusion
+from ui.network.conclusion import Conclusion, Evidence
 from ui.overview.parts import profile_links
+from ui.state import update
 from ui.text import bars_html, counted, plain, shortened, text_html
 from ui.widgets import copy_button, once_button
 
 _SECONDS_BETWEEN_REDRAWS = 0.05
 _LONGEST_SOURCE = 130
-_GONE = "That passage has been changed or removed since this answer."
 _ONE = {"entities": "entity"}
 _SCROLL = (
     "setTimeout(() => [...document.querySelectorAll('[data-testid=stChatMessage]')].at(-2)"
@@ -57,40 +58,29 @@ def show_chat(library: Workbench, chat: Chat, filters: Filters) -> None:
 
 
 def answer_waiting(library: Workbench, chat: Chat, view: AskView, filters: Filters) -> None:
-    """Streams the answer, keeps it, and draws the page again."""
-    _question(chat.waiting)
-    _scroll_to_last_question(f"{len(chat.exchanges)} waiting")
+    """Shows the first waiting question being answered, and the others in line."""
+    (question, focus), *later = chat.waiting
+    options, history = view.options.model_copy(update={"focus": focus}), chat.history
+
+    def answer(job: Job[Exchange]) -> Exchange:
+        with library.ask_stream(question, filters, options, history, progress=job.report) as stream:
+            text, drawn = "", 0.0
+            for piece in stream if library.llm else ():
+                job.check()
+                text += piece
+                if time.monotonic() - drawn > _SECONDS_BETWEEN_REDRAWS:
+                    job.html, drawn = _read_as(stream.draft) + written_html(text, stream.references), time.monotonic()
+            return Exchange(stream.answer(), filters, focus)
+
+    with chat.lock:
+        job = chat.job = chat.job or Job(answer)
+    _question(question)
     with _reply():
-        options = view.options.model_copy(update={"focus": chat.focus})
-        place, text, drawn = st.empty(), "", 0.0
-        try:
-            with (
-                st.spinner("Reading the library"),
-                library.ask_stream(chat.waiting, filters, options, chat.history) as stream,
-            ):
-                for piece in stream if library.llm else ():
-                    text += piece
-                    if time.monotonic() - drawn > _SECONDS_BETWEEN_REDRAWS:
-                        place.html(_read_as(stream.draft) + written_html(text, stream.references))
-                        drawn = time.monotonic()
-                chat.exchanges.append(Exchange(stream.answer(), filters, chat.focus))
-                chat.waiting = ""
-        except HoplightError as error:
-            chat.failure, chat.waiting = (chat.waiting, str(error)), ""
-    st.rerun()
-
-
-def answer_button(library: Workbench, question: str, reading: Reading, key: str) -> None:
-    """Opens the passage that gave a short answer, and its page if it has one."""
-    source = reading.citation
-    label = f"See it on page {source.page}" if source.page else "Read it in context"
-    if not once_button(label, f"read_answer_{key}", type="tertiary", icon=":material/menu_book:"):
-        return
-    searched = Searched(library, DocumentsView(q=question, marks=(reading.sentence,)), Filters(), SearchOptions())
-    if passage := library.browse.passages([source.passage_id]).get(source.passage_id):
-        read_in_context(searched, passage, reading.cell)
-    else:
-        st.toast(_GONE, icon=":material/delete:")
+        watch(job, "Reading the library")
+        once_button("Stop", "stop_answer", type="tertiary", icon=":material/stop_circle:", on_click=chat.stop)
+    for waiting in later:
+        _question(waiting.question)
+    _scroll_to_last_question(f"{len(chat.exchanges)} waiting")
 
 
 def _question(text: str) -> None:
@@ -123,16 +113,21 @@ def _answer(library: Workbench, chat: Chat, exchange: Exchange, number: int) -> 
                 icon_position="right",
                 on_click=lambda: chat.ask(answer.rewritten_question, focus=False),
             )
+        if exchange is chat.exchanges[-1]:
+            focus_choices(answer.focus, str(number), lambda id_: _ask_of(chat, id_))
         if changed := cautions(library, answer):
             st.warning(plain(" ".join(changed)), icon=":material/history:")
             once_button("Ask it anew", f"anew_{number}", on_click=chat.ask, args=(answer.rewritten_question,))
     html = _read_as(answer) + answer_html(answer)
     opened = _component()(data=html, key=f"answer_{number}", on_cited_change=lambda: None).cited
-    # With no quotations, the response itself says that the two are not connected.
-    said = (
-        "" if answer.quotations or answer.written or not paths_behind(answer) else Conclusion.of(answer).not_connected
-    )
-    show_notices(notice for notice in answer.notices if notice != said)
+    if answer.choices and exchange is chat.exchanges[-1]:
+        for choice in answer.choices:
+            key = f"row_choice_{number}_{stable_id(choice)}"
+            once_button(plain(choice), key, width="stretch", on_click=chat.ask_again, args=(choice,))
+    conclusion = Conclusion.of(answer)
+    with st.container(key=f"evidence_{number}", gap="xsmall"):
+        show_evidence(library, answer.rewritten_question, conclusion, filters, str(number))
+    show_notices(answer.notices)
     with st.container(gap=None, key=f"sources_{number}"):
         for reference in (reference for reference in answer.references if reference.cited):
             if st.button(_source_label(reference), key=f"source_{number}_{reference.number}", type="tertiary"):
@@ -148,14 +143,19 @@ def _answer(library: Workbench, chat: Chat, exchange: Exchange, number: int) -> 
             else:
                 reasoning = to_graph(answer.rewritten_question, filters, focus=None if focus else False)
                 reasoning.show("Show the reasoning", ":material/hub:")
-            if (reading := Conclusion.of(answer).last_reading) and reading.cell:
-                answer_button(library, answer.rewritten_question, reading, str(number))
+            if (reading := conclusion.last_reading) and (reading.cell or reading.field):
+                evidence_button(library, answer.rewritten_question, Evidence.of(reading), str(number))
             _funnel(answer)
             copy_button("\n\n".join(answer_blocks(exchange, remarks_on(library, exchange))))
             if answer.model:
                 st.caption(plain(f"Written by {answer.model}"), width="content")
     for reference in (reference for reference in answer.references if reference.number == opened):
         _open(library, exchange, reference)
+
+
+def _ask_of(chat: Chat, document_id: str) -> None:
+    update(books=document_id)
+    chat.ask_again()
 
 
 def _entities_on_paths(library: Workbench, answer: Answer) -> list[tuple[str, str]]:
@@ -209,13 +209,14 @@ def _source_label(reference: Reference) -> str:
 def _open(library: Workbench, exchange: Exchange, reference: Reference) -> None:
     answer, filters, _ = exchange
     if not (passage := library.browse.passages([reference.id]).get(reference.id)):
-        st.toast(_GONE, icon=":material/delete:")
+        st.toast(GONE, icon=":material/delete:")
         return
     quoted = [quotation.text for quotation in answer.quotations if quotation.number == reference.number]
     spans = tuple((start, start + len(text)) for text in quoted if (start := passage.content.find(text)) >= 0)
     marked = Hit(**vars(passage), score=0, raw_score=0, highlights=spans, explanation=Explanation(parts={}))
     cell = next((reading.cell for reading in answer.readings if reading.citation.passage_id == passage.id), None)
-    searched = Searched(library, DocumentsView(q=answer.rewritten_question), filters, SearchOptions())
+    fields = tuple(reading.sentence for reading in answer.readings if reading.field)
+    searched = Searched(library, DocumentsView(q=answer.rewritten_question, marks=fields), filters, SearchOptions())
     read_in_context(searched, marked, cell)
 
 

@@ -1,19 +1,24 @@
-"""What the Ask page shows: its choices, which are in the URL, and its chat, which is in the session alone."""
+"""What the Ask page shows: its choices, which are in the URL, and its chat, which belongs to the browser's tab."""
 
+import threading
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import streamlit as st
 from pydantic import Field
 
+from retrieval.errors import HoplightError
 from retrieval.records.answer import Answer, AnswerOptions, Turn
 from retrieval.records.base import Record
 from retrieval.records.filters import Filters
 from retrieval.records.graph import Fact
 from retrieval.workbench import Workbench
+from ui.background import Job
 from ui.filters import filter_words
 from ui.holdings import holdings
-from ui.network.argument import Conclusion
+from ui.network.conclusion import Conclusion
+from ui.tab import keep_over_reload
 
 PageMode = Literal["mix", "naive", "hybrid", "local", "global"]
 # Plain words, since "hybrid" also names a search strategy.
@@ -90,32 +95,75 @@ def remarks_on(library: Workbench, exchange: Exchange) -> list[str]:
     return [*cautions(library, exchange.answer), *([f"Filtered by {'; '.join(filters)}."] if filters else [])]
 
 
+class Waiting(NamedTuple):
+    question: str
+    # False when it is to be answered from all documents, whichever it names.
+    focus: bool = True
+
+
 @dataclass
 class Chat:
     exchanges: list[Exchange] = field(default_factory=list)
-    # Asked, and not answered yet. It outlives a run of the page that a click cuts short.
-    waiting: str = ""
-    # False when it is to be answered from all documents, whichever it names.
-    focus: bool = True
+    # Asked, and not answered yet. The job is answering the first.
+    waiting: list[Waiting] = field(default_factory=list)
+    job: Job[Exchange] | None = None
     # A question that failed, and why.
     failure: tuple[str, str] | None = None
+    # A click starts a new run of the page while the last one is still going.
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def history(self) -> list[Turn]:
-        return [turn for exchange in self.exchanges for turn in exchange.answer.turns]
+        return [turn for exchange in self.exchanges if not exchange.answer.choices for turn in exchange.answer.turns]
 
     def ask(self, question: str, *, focus: bool = True) -> None:
-        self.waiting, self.focus, self.failure = question.strip(), focus, None
+        if question.strip():
+            self.waiting.append(Waiting(question.strip(), focus))
+        self.failure = None
 
-    def ask_again(self) -> None:
-        self.ask(self.exchanges.pop().answer.question)
+    def ask_again(self, question: str = "") -> None:
+        """In place of the last one."""
+        last = self.exchanges.pop().answer.question
+        self.ask(question or last)
+
+    def collect(self) -> None:
+        """Take the job's answer, if it has one by now."""
+        with self.lock:
+            if not ((job := self.job) and job.outcome.done()):
+                return
+            self.job, asked = None, self.waiting.pop(0)
+            try:
+                self.exchanges.append(job.outcome.result())
+            except HoplightError as error:
+                self.failure = asked.question, str(error)
+            except CancelledError:
+                self.failure = asked.question, "It was stopped in another tab."
+
+    def stop(self) -> None:
+        if self.job:
+            self.job.stop()
+        self.job, self.waiting = None, []
 
     def clear(self) -> None:
-        self.exchanges.clear()
-        self.ask("")
+        self.stop()
+        self.exchanges, self.failure = [], None
 
 
 def chat_of(library: Workbench) -> Chat:
     """By id and not by name, since a new library can take a deleted one's name."""
-    chats: dict[object, Chat] = st.session_state.setdefault("chats", {})
-    return chats.setdefault(library.version[0], Chat())
+    return _chats().setdefault(library.version[0], Chat())
+
+
+def recover_chats() -> None:
+    """After a reload. They are copied, since a duplicated tab starts from them too."""
+    chats = _chats()
+    for library, earlier in (keep_over_reload(chats) or {}).items():
+        chat = chats.setdefault(library, Chat())
+        chat.exchanges[:0] = earlier.exchanges
+        if not chat.waiting:
+            chat.waiting, chat.job, chat.failure = list(earlier.waiting), earlier.job, earlier.failure
+
+
+def _chats() -> dict[str, Chat]:
+    chats: dict[str, Chat] = st.session_state.setdefault("chats", {})
+    return chats

@@ -25,7 +25,7 @@ def read_in_context(searched: Searched, passage: Passage, cell: TableCell | None
     if passage.page and library.browse.original_pdf(passage.document_id):
         page, text = st.columns([3, 2], gap="medium")
         with page:
-            _on_its_page(library, passage, cell)
+            _on_its_page(library, passage, cell or _field_marked(searched, passage))
     with text:
         _among_neighbours(library, passage, spans_of(searched.view.marks, passage.content) or highlights(passage))
         st.html(text_html("Entities of this passage", "hl-heading"))
@@ -55,6 +55,28 @@ def _among_neighbours(library: Workbench, passage: Passage, spans: Sequence[tupl
     st.html("".join(pieces[position] for position in sorted(pieces)))
 
 
+def _field_marked(searched: Searched, passage: Passage) -> TableCell | None:
+    """The field whose line is marked. On the page it is a cell, with its label for a row."""
+    for field in searched.library.document(passage.document_id).fields:
+        if field.text in searched.view.marks and field.text in passage.content and field.page == passage.page:
+            return TableCell(
+                value=field.value,
+                label=field.label,
+                group=(),
+                headers=(),
+                caption="",
+                unit="",
+                is_total=False,
+                page=field.page,
+                row=0,
+                column=1,
+                box=field.box,
+                label_box=None,
+                header_box=None,
+            )
+    return None
+
+
 def _on_its_page(library: Workbench, passage: Passage, cell: TableCell | None) -> None:
     key = f"password_{passage.document_id}"
     try:
@@ -65,5 +87,6 @@ def _on_its_page(library: Workbench, passage: Passage, cell: TableCell | None) -
     except HoplightError as error:
         st.warning(plain(str(error)))
     else:
-        marked = "the figure, its row and its column" if cell and cell.box else "the passage"
+        marked = "the figure, its row and its column" if cell and cell.header_box else "the value"
+        marked = marked if cell and cell.box else "the passage"
         st.image(picture, f"Page {passage.page}, with {marked} marked", width="stretch")

@@ -11,13 +11,13 @@ from retrieval.records.focus import Focus
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import Hit, SearchResult, Strategy
 from retrieval.text.spreadsheet import csv_bytes
-from ui.asking import show_notices
+from ui.asking import focus_choices, show_notices
 from ui.chains import chain_html
 from ui.documents.cards import show_cards
 from ui.documents.view import CARDS_AT_A_TIME, STRATEGIES, Searched
 from ui.filters import nothing_found
 from ui.holdings import holdings
-from ui.judging.controls import keep_view
+from ui.judging.controls import grade_and_keep, keep_view
 from ui.links import DOCUMENT_LIBRARY, current_parameters, to_graph
 from ui.state import remembered, update
 from ui.text import counted, plain
@@ -84,7 +84,7 @@ def _search(searched: Searched, strategy: Strategy, slot: str) -> SearchResult:
 
 def _explained(searched: Searched, result: SearchResult) -> bool:
     """Shows what the search has to say, and tells whether it found anything."""
-    show_notices(result.notices)
+    _notices(result)
     if result.focus:
         _offer_focus(result.focus)
     if searched.options.expand:
@@ -95,6 +95,12 @@ def _explained(searched: Searched, result: SearchResult) -> bool:
     return bool(result.hits)
 
 
+def _notices(result: SearchResult) -> None:
+    if result.choice:
+        st.info(plain(result.choice), icon=":material/alt_route:")
+    show_notices(notice for notice in result.notices if notice != result.choice)
+
+
 def _offer_focus(focus: Focus) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="actions_focus"):
         documents = counted(len(focus.document_ids), "document")
@@ -102,6 +108,7 @@ def _offer_focus(focus: Focus) -> None:
         only = {"books": focus.document_ids}
         st.button("Only these", type="tertiary", icon=":material/filter_alt:", on_click=update, kwargs=only)
         st.button("No preference", type="tertiary", icon=":material/close:", on_click=update, kwargs={"focus": False})
+    focus_choices(focus, "documents", lambda id_: update(books=id_))
 
 
 def _side_by_side(searched: Searched, one: SearchResult, other: SearchResult) -> None:
@@ -118,7 +125,7 @@ def _side_by_side(searched: Searched, one: SearchResult, other: SearchResult) ->
             own = len(result.hits) - len(shared)
             words = f"found {len(result.hits)}, {own} of them alone" if result.hits else "found nothing"
             st.subheader(f"{name} {words}", anchor=False)
-            show_notices(result.notices)
+            _notices(result)
             show_cards(searched, result.hits, side, notes)
     _more_hits(searched, max(len(one.hits), len(other.hits)))
 
@@ -157,8 +164,10 @@ def _chains(searched: Searched, result: SearchResult) -> None:
         return
     box = st.container(border=True, key="chains")
     tabs = box.tabs([f"Chain {n}" for n in range(1, len(result.chains) + 1)])
-    for tab, chain in zip(tabs, result.chains, strict=True):
-        tab.html(chain_html(chain))
+    for number, (tab, chain) in enumerate(zip(tabs, result.chains, strict=True)):
+        with tab:
+            st.html(chain_html(chain))
+            grade_and_keep(searched.library, searched.view.q, chain, f"chain_{number}", current_parameters())
     with box:
         to_graph(searched.view.q, searched.filters).show("Draw the path to the answer", ":material/hub:")
 

@@ -8,10 +8,11 @@ from streamlit.delta_generator import DeltaGenerator
 from retrieval.interfaces.markdown import trace_markdown
 from retrieval.records.graph import Fact, GraphTrace
 from retrieval.text.markdown import inline
-from ui.asking import question_box
+from ui.asking import entity_box, question_box
 from ui.filters import chip, filter_chips, filter_widgets
-from ui.graph.view import NOTHING_CHOSEN, TYPES, Asked, ask
+from ui.graph.view import TYPES, Asked, ask
 from ui.holdings import holdings
+from ui.links import to_documents
 from ui.network import offline_html
 from ui.network.drawing import Drawing
 from ui.network.scene import STEPS
@@ -28,7 +29,8 @@ def heading(asked: Asked) -> None:
     view = asked.view
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Knowledge Graph", anchor=False)
-        mode = bound("mode", view.mode, entity=None, **NOTHING_CHOSEN)
+        mode = bound("mode", view.mode)
+        mode["on_change"] = lambda: asked.switch(st.session_state[mode["key"]])
         st.segmented_control(
             "Mode", list(_MODES), format_func=_MODES.__getitem__, required=True, label_visibility="collapsed", **mode
         )
@@ -38,7 +40,7 @@ def heading(asked: Asked) -> None:
         question_box(view.q, ask)
 
 
-def stepper(asked: Asked) -> None:
+def stepper(asked: Asked, *, is_reading: bool) -> None:
     labels = {step: f"{number} · {words}" for number, (step, words) in enumerate(STEPS.items(), 1)}
     st.segmented_control(
         "Step",
@@ -46,7 +48,7 @@ def stepper(asked: Asked) -> None:
         format_func=labels.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **bound("step", asked.view.step, node=None, edge=None),
+        **bound("step", asked.view.step, version=is_reading, node=None, edge=None),
     )
 
 
@@ -115,8 +117,17 @@ def chips(asked: Asked) -> DeltaGenerator:
             )
         if not asked.options.focus:
             chip("All documents, whichever the question names", "no_focus", {"focus": None})
+        _selection(asked)
         _undo_offer(asked)
     return row
+
+
+def _selection(asked: Asked) -> None:
+    if selection := asked.view.selection:
+        for id_ in selection:
+            chip(f"Selected: {asked.name(id_)}", f"selected_{id_}", {"selection": [i for i in selection if i != id_]})
+        link = to_documents("", asked.carried(selection))
+        link.show("Search the documents by these", ":material/library_books:", "They become its filters.")
 
 
 def _undo_offer(asked: Asked) -> None:
@@ -129,19 +140,14 @@ def _undo_offer(asked: Asked) -> None:
 
 
 def _entity_pickers(asked: Asked) -> None:
-    held, view = holdings(asked.library), asked.view
+    view = asked.view
     with st.container(horizontal=True, vertical_alignment="center"):
-        for field, label, value in (("start", "From", view.start), ("end", "To", view.end)):
-            st.selectbox(
-                label,
-                list(dict.fromkeys(filter(None, [value, *held.entities]))),
-                index=None,
-                format_func=asked.name,
-                accept_new_options=True,
-                placeholder=f"{label}: pick an entity, or type its name",
-                label_visibility="collapsed",
-                **bound(field, value or None, version=held.version[1], **NOTHING_CHOSEN),
-            )
+        entity_box(
+            asked.library, asked.filters, "From", lambda id_: asked.switch("connect", start=id_), asked.name(view.start)
+        )
+        entity_box(
+            asked.library, asked.filters, "To", lambda id_: asked.switch("connect", end=id_), asked.name(view.end)
+        )
         st.selectbox(
             "Paths",
             range(1, 11),

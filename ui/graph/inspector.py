@@ -6,13 +6,16 @@ import streamlit as st
 
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Entity, GraphTrace, Hop, Relation
+from ui.evidence import evidence_button, open_evidence
 from ui.graph.view import NOTHING_CHOSEN, Asked
 from ui.links import to_documents
-from ui.network.argument import claim_html
+from ui.network.argument import claim_html, evidence_html
+from ui.network.conclusion import Conclusion, Evidence
+from ui.network.scene import FAN, spoke
 from ui.overview.parts import to_profile
 from ui.shell import showing_errors
 from ui.state import update
-from ui.text import bars_html, citation_html, counted, passage_html, percent, quote_html, text_html
+from ui.text import bars_html, citation_html, counted, passage_html, percent, plain, quote_html, shortened, text_html
 from ui.widgets import cut_list, once_button
 
 _LISTED = 5
@@ -22,13 +25,16 @@ _SOURCES_READ = 500
 def inspect(asked: Asked, question: str, trace: GraphTrace | None = None) -> bool:
     """False when nothing is chosen. Without a trace, there is no heat to explain and no search to steer."""
     view, browse = asked.view, asked.library.browse
-    if not view.node and not view.edge:
+    if view.node in ("", FAN) and not view.edge:
         return False
     with st.container(key="inspector", gap="xsmall"):
         st.button(
             "Back", icon=":material/arrow_back:", type="tertiary", on_click=update, kwargs={"node": "", "edge": ""}
         )
-        if entity := browse.entities_by_id([view.node], asked.filters).get(view.node):
+        if trace and (part := _in_fan(trace, view.node or view.edge)):
+            st.html(text_html(part.name, "hl-title") + text_html(part.value) + evidence_html(part))
+            evidence_button(asked.library, question, part, "inspected")
+        elif entity := browse.entities_by_id([view.node], asked.filters).get(view.node):
             _entity(asked, question, entity, trace)
         elif passage := browse.passages([view.node]).get(view.node):
             _passage(asked, question, passage, trace)
@@ -44,6 +50,7 @@ def inspect(asked: Asked, question: str, trace: GraphTrace | None = None) -> boo
 
 
 def _entity(asked: Asked, question: str, entity: Entity, trace: GraphTrace | None) -> None:
+    is_document = entity.type == "document"
     heat = next((node.heat for node in trace.nodes if node.id == entity.id), None) if trace else None
     facts = [
         entity.type,
@@ -56,7 +63,10 @@ def _entity(asked: Asked, question: str, entity: Entity, trace: GraphTrace | Non
         st.html(quote_html(entity.description, [entity.name]) + citation_html(entity.description_source))
     with st.container(horizontal=True):
         to_profile(entity.id, asked.filters).show("Profile", ":material/badge:", "All that the library says about it.")
-        asked.passages_naming(entity.id).show("Passages that mention it", ":material/library_books:")
+        carried = asked.carried([entity.id])
+        is_field = carried.fields != asked.filters.fields
+        words = "Read it" if is_document else "Documents with this value" if is_field else "Passages that mention it"
+        to_documents("", carried).show(words, ":material/library_books:")
     with st.container(horizontal=True, gap="xsmall", key="actions"):
         if trace:
             _steering(asked, trace, entity.id)
@@ -64,9 +74,29 @@ def _entity(asked: Asked, question: str, entity: Entity, trace: GraphTrace | Non
             changes = {"mode": None, "q": entity.name, "pinned": entity.id, **NOTHING_CHOSEN}
             st.button("Start here", icon=":material/play_arrow:", on_click=update, kwargs=changes)
         _connecting(asked, entity.id)
+        label = "Deselect" if entity.id in asked.view.selection else "Select"
+        tip = "Gather nodes to carry to the Document Library. Shift and a click does the same."
+        once_button(label, f"{label}_{entity.id}", help=tip, on_click=asked.select, args=(entity.id,))
+    if is_document:
+        _fields(asked, question, carried.books[0])
     if trace:
         _heat_sources(trace, entity.id)
-    _sources(asked, entity)
+    if not is_document:
+        _sources(asked, entity)
+
+
+def _fields(asked: Asked, question: str, document_id: str) -> None:
+    """Those in passages that pass the filters. Each opens on its page."""
+    browse = asked.library.browse
+    passages = {passage.id: passage for passage in browse.document_passages(document_id)}
+    passing = browse.passing(asked.filters, passages)
+    lines = {line: passages[id_] for id_ in passages if id_ in passing for line in passages[id_].content.splitlines()}
+    fields = [field for field in asked.library.document(document_id).fields if field.value and field.text in lines]
+    for number, field in enumerate(cut_list(fields, f"fields_{document_id}", 2 * _LISTED, "field")):
+        label = f":gray[{plain(field.label)}] **{plain(shortened(field.value, 80))}**"
+        if once_button(label, f"row_field_{document_id}_{number}", width="stretch"):
+            stated = Evidence(field.label, field.value, field.text, lines[field.text].citation, None)
+            open_evidence(asked.library, question, stated)
 
 
 def _connecting(asked: Asked, entity_id: str) -> None:
@@ -76,8 +106,9 @@ def _connecting(asked: Asked, entity_id: str) -> None:
     st.button(
         "Connect to this" if completes else "Connect",
         help="Find the best paths between it and another entity.",
-        on_click=update,
-        kwargs={"mode": "connect", **ends, **NOTHING_CHOSEN},
+        on_click=asked.switch,
+        args=("connect",),
+        kwargs=ends,
     )
 
 
@@ -128,6 +159,10 @@ def _answer_words(question: str, words: Entity) -> None:
         st.html(quote_html(words.description, [words.name]) + citation_html(source))
         cited = to_documents(question, ids=source.passage_id, marks=words.description)
         cited.show("The passage that says so", ":material/library_books:")
+
+
+def _in_fan(trace: GraphTrace, id_: str) -> Evidence | None:
+    return next((part for part in Conclusion.of(trace).fan if id_ in (part.id, spoke(part))), None)
 
 
 def _drawn_hop(trace: GraphTrace, edge_id: str) -> Hop | None:

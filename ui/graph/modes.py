@@ -1,58 +1,81 @@
 """The page's two pictures, each with its panel: a search's trace, and the library at a glance."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from retrieval.errors import HoplightError
 from retrieval.records.graph import GraphTrace
-from ui.ask.messages import answer_button
 from ui.ask.view import chat_of
-from ui.asking import questions_to_click, show_notices
+from ui.asking import focus_choices, questions_to_click, show_notices
+from ui.background import Job, job_for, watch
+from ui.evidence import evidence_button
 from ui.filters import chip, nothing_found
 from ui.graph import controls
 from ui.graph.inspector import inspect
 from ui.graph.story import tell_step
-from ui.graph.view import NOTHING_CHOSEN, Asked, ask, pick
+from ui.graph.view import NOTHING_CHOSEN, Asked, ask
 from ui.holdings import holdings
 from ui.judging.controls import keep_view
 from ui.links import KNOWLEDGE_GRAPH, Link, current_parameters, to_graph
-from ui.network.argument import Conclusion, conclusion_html
+from ui.network.argument import conclusion_html
 from ui.network.component import show_network
+from ui.network.conclusion import Conclusion, Evidence
 from ui.network.drawing import Drawing, draw
-from ui.network.scene import Scene, overview_scene, trace_scene
+from ui.network.scene import Scene, open_routes, overview_scene, trace_scene
 from ui.network.slides import talk
-from ui.state import remembered
+from ui.state import remembered, update
+from ui.text import plain
 from ui.widgets import once_button
 
 _OVERVIEW_SIZE = 70
 
 
-def show_trace(asked: Asked, tools: DeltaGenerator, chips: DeltaGenerator) -> None:
+def show_trace(asked: Asked, steps: DeltaGenerator, tools: DeltaGenerator, chips: DeltaGenerator) -> None:
+    """The heat is drawn at once. The answer and its path take its place when they have been read."""
     library, view = asked.library, asked.view
     search = (view.mode, view.q, view.start, view.end, view.count, asked.filters, asked.options)
     trace = remembered(library, "trace", search, lambda: _search(asked), "Searching the graph")
+    job, has_ended, failure = None, True, None
+    if view.mode == "ask":
+        job, has_ended = job_for(library, "trace", search, partial(_read, asked))
+        try:
+            trace = job.outcome.result() if has_ended else trace
+        except HoplightError as error:
+            failure = f"No answer could be read. {error}"
+    if not has_ended and "step" not in view.model_fields_set:
+        asked = replace(asked, view=view.model_copy(update={"step": "heat"}))
+    with steps:
+        controls.stepper(asked, is_reading=not has_ended)
     if trace.focus:
         with chips:
             chip(f"Only the documents on {trace.focus.label}", "focus", {"focus": False, **NOTHING_CHOSEN})
     conclusion = Conclusion.of(trace)
     with st.container(key="notices"):
-        show_notices(notice for notice in trace.notices if notice != conclusion.not_connected)
+        show_notices(trace.notices if has_ended else ())
+        focus_choices(trace.focus, "graph", lambda id_: update(books=id_, **NOTHING_CHOSEN))
         if view.mode == "ask" and library.overview.is_overview_question(view.q, asked.filters):
             _offer_summary(asked)
-    if not trace.nodes and not trace.facts:
+    if has_ended and not (trace.nodes or trace.facts or trace.short_answer or trace.closest or failure):
         nothing_found(holdings(library), asked.filters, trace.emptied_by, "No entity matches. Try other words.")
         return
-    drawing = _drawn(
-        asked, (search, view.size, view.passages), lambda: trace_scene(trace, view.size, passages=view.passages)
-    )
+    drawn = (search, has_ended and job, view.size, view.passages)
+    drawing = _drawn(asked, drawn, lambda: trace_scene(trace, view.size, passages=view.passages))
     with tools:
         controls.download_popover(asked, trace, drawing)
     with st.container(key="result", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.html(conclusion_html(conclusion))
+            if job and not has_ended:
+                watch(job, "Reading for the answer")
+            elif failure:
+                st.error(plain(failure), icon=":material/error:")
+            else:
+                st.html(conclusion_html(conclusion))
             if conclusion.last_reading:
-                answer_button(library, trace.question, conclusion.last_reading, "graph")
+                evidence_button(library, trace.question, Evidence.of(conclusion.last_reading), "graph")
         with _picture_and_panel(asked, drawing, trace):
             if not inspect(asked, trace.question, trace):
                 tell_step(asked, trace)
@@ -96,7 +119,13 @@ def _search(asked: Asked) -> GraphTrace:
         found = asked.library.browse.entities_by_id([view.start, view.end], asked.filters)
         start, end = (end if end in found else asked.name(end) for end in (view.start, view.end))
         return asked.library.connect(start, end, asked.filters, asked.options, view.count)
-    return asked.library.graph(view.q, asked.filters, asked.options)
+    # With no LLM, which would be slower, and be paid twice.
+    unread = asked.options.model_copy(update={"answer": False})
+    return asked.library.with_settings(llm="none").graph(view.q, asked.filters, unread)
+
+
+def _read(asked: Asked, job: Job[GraphTrace]) -> GraphTrace:
+    return asked.library.graph(asked.view.q, asked.filters, asked.options, progress=job.report)
 
 
 def _drawn(asked: Asked, key: Hashable, scene: Callable[[], Scene]) -> Drawing:
@@ -107,10 +136,13 @@ def _picture_and_panel(asked: Asked, drawing: Drawing, trace: GraphTrace | None 
     """Shows the picture, and gives the panel beside it."""
     view = asked.view
     step, chosen = (view.step, asked.chosen(trace)) if trace else ("heat", [])
-    slides = talk(trace, chosen, asked.objection) if trace and chosen else None
+    routes = open_routes(Conclusion.of(trace), chosen) if trace else []
+    slides = talk(trace, chosen, asked.objection) if trace and routes else None
     picture, panel = st.columns([16, 9] if trace else [2, 1])
     with picture:
-        routes = [fact.id for fact in chosen]
-        show_network(drawing, pick, step=step, route=routes, selected=view.node or view.edge, talk=slides)
+        selected = view.node or view.edge
+        show_network(
+            drawing, asked.pick, step=step, route=routes, selected=selected, ringed=view.selection, talk=slides
+        )
     # A new key gives a new panel, scrolled to its top.
-    return panel.container(key=f"panel_{step}{view.path}{view.node}{view.edge}", gap="xsmall")
+    return panel.container(key=f"panel_{drawing['id']}{step}{view.path}{view.node}{view.edge}", gap="xsmall")

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import streamlit as st
 
 from retrieval.records.graph import Fact, GraphTrace, Strength
+from ui.evidence import show_evidence
 from ui.graph.view import ALL_PATHS, Asked
 from ui.judging.controls import grade_and_keep
 from ui.links import current_parameters
-from ui.network.argument import STRENGTHS, Conclusion, hop_html, is_worded, reason_html
+from ui.network.argument import STRENGTHS, hop_html, is_worded, reason_html
+from ui.network.conclusion import Conclusion
 from ui.network.scene import global_facts
 from ui.state import update
 from ui.text import link_words, percent, plain, shortened, text_html
@@ -20,8 +22,13 @@ _HELP = "The cheapest routes, by Dijkstra. A hop costs less when a sentence stat
 
 def tell_paths(asked: Asked, trace: GraphTrace) -> None:
     chosen, numbers = asked.chosen(trace), {path.id: number for number, path in enumerate(trace.paths, 1)}
-    _switch(numbers, chosen)
-    if not trace.paths:
+    conclusion = Conclusion.of(trace)
+    if not (asked.view.path and chosen):
+        with st.container(key="evidence_graph", gap="xsmall"):
+            show_evidence(asked.library, trace.question, conclusion, asked.filters, "graph")
+    if trace.paths or not (conclusion.fan or conclusion.closest):
+        _switch(numbers, chosen, "Result" if conclusion.fan else "All")
+    if not (trace.paths or conclusion.fan or conclusion.closest):
         st.caption("No path was found. More hops or fewer filters may give one.")
     if asked.view.path not in ("", ALL_PATHS, *(fact.id for fact in chosen)):
         st.warning("The path that was chosen is no longer in this result.", icon=":material/link_off:")
@@ -42,11 +49,11 @@ def tell_paths(asked: Asked, trace: GraphTrace) -> None:
             _row(fact, numbers, fact.id)
 
 
-def _switch(numbers: dict[str, int], chosen: Sequence[Fact]) -> None:
+def _switch(numbers: dict[str, int], chosen: Sequence[Fact], whole: str) -> None:
     open_ids = {fact.id for fact in chosen} or {ALL_PATHS}
     with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="switch"):
         st.subheader("Paths", anchor=False, help=_HELP, width="content")
-        for id_, label in {**numbers, ALL_PATHS: "All"}.items() if numbers else ():
+        for id_, label in {**numbers, ALL_PATHS: whole}.items() if numbers else ():
             st.button(
                 str(label),
                 f"switch_{id_}",

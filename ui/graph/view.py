@@ -1,12 +1,13 @@
 """What the Knowledge Graph page shows, as its URL says, and the ways to change that."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from pydantic import Field, field_validator
+import streamlit as st
+from pydantic import Field
 
 from retrieval.records.base import Record
 from retrieval.records.filters import Filters
@@ -14,8 +15,9 @@ from retrieval.records.graph import Fact, GraphOptions, GraphTrace, Relation
 from retrieval.workbench import Workbench
 from ui.filters import filter_words
 from ui.holdings import holdings
-from ui.links import Link, to_documents
-from ui.network.argument import Conclusion, Objection
+from ui.links import Link, current_parameters, to_documents
+from ui.network.argument import Objection
+from ui.network.conclusion import Conclusion
 from ui.network.scene import DEFAULT_SIZE, global_facts
 from ui.state import read, update
 
@@ -24,6 +26,7 @@ NOT_STEERED = {"pinned": None, "expanded": None, "excluded": None, "focus": None
 ALL_PATHS = "all"
 STEERING = {"pinned": "Pinned", "expanded": "Expanded", "excluded": "Left out"}
 TYPES = {"entity_types": "Entity types", "relation_types": "Relation types"}
+_PUT_ASIDE = "steering_of_question"
 _ID = re.compile(r"[0-9a-f]{16}")
 
 
@@ -41,17 +44,8 @@ class GraphView(Record):
     path: str = ""
     node: str = ""
     edge: str = ""
-
-    @field_validator("mode", mode="before")
-    @classmethod
-    def _chain_is_asking(cls, mode: object) -> object:
-        """Links were once made to a mode of this name."""
-        return "ask" if mode == "chain" else mode
-
-    @field_validator("path")
-    @classmethod
-    def _no_chain_number(cls, path: str) -> str:
-        return "" if path.isdigit() and not _ID.fullmatch(path) else path
+    # Nodes to carry over to the Document Library.
+    selection: tuple[str, ...] = ()
 
     @property
     def is_asked(self) -> bool:
@@ -112,14 +106,44 @@ class Asked:
             changes[field] = (*getattr(self.options, field), entity_id)
         update(**changes, **(NOTHING_CHOSEN if field == "excluded" else {}))
 
-    def passages_of(self, question: str, relations: Iterable[Relation]) -> Link:
-        """The Document Library on exactly the passages cited, with each relation's sentence marked."""
-        cited = [(relation.citation.passage_id, relation.description) for relation in relations]
-        ids, marks = (tuple(dict.fromkeys(column)) for column in zip(*cited, strict=True))
-        return to_documents(question, self.filters, ids=ids, marks=marks)
+    def switch(self, mode: str, **changes: object) -> None:
+        """Steering belongs to the search that it was given for. A question's is put aside until the user is back."""
+        if self.view.mode == "ask":
+            st.session_state[_PUT_ASIDE] = self.view.q, {name: current_parameters().get(name) for name in NOT_STEERED}
+        question, steering = st.session_state.get(_PUT_ASIDE, ("", {}))
+        steering = steering if mode == "ask" and question == self.view.q else {}
+        update(**NOTHING_CHOSEN | NOT_STEERED | steering | changes, mode=mode, entity=None)
 
-    def passages_naming(self, entity_id: str) -> Link:
-        return to_documents("", self.filters.model_copy(update={"entities": (entity_id,)}))
+    def passages_of(self, question: str, relations: Sequence[Relation]) -> Link:
+        """The Document Library on exactly the passages cited, with each relation's sentence marked.
+
+        Their sections are its filter, so they show as chips, and a new search keeps to them.
+        """
+        cited = [(relation.citation.passage_id, relation.description) for relation in relations]
+        sections = Filters.from_citations(relation.citation for relation in relations).sections
+        ids, marks = (tuple(dict.fromkeys(column)) for column in zip(*cited, strict=True))
+        return to_documents(question, self.filters.model_copy(update={"sections": sections}), ids=ids, marks=marks)
+
+    def carried(self, entity_ids: Sequence[str]) -> Filters:
+        """The filters, narrowed to these nodes: a document to itself, and a field's value to that field."""
+        own = self.library.browse.carried(entity_ids)
+        narrowed = {name: getattr(own, name) for name in own.active}
+        fields = tuple(dict.fromkeys((*self.filters.fields, *own.fields)))
+        return self.filters.model_copy(update=narrowed | {"fields": fields})
+
+    def select(self, entity_id: str) -> None:
+        """Add it to the nodes that are to be carried to the Document Library, or take it out."""
+        others = [id_ for id_ in self.view.selection if id_ != entity_id]
+        update(selection=others if entity_id in self.view.selection else [*others, entity_id])
+
+    def pick(self, picked: Mapping[str, str]) -> None:
+        """A click on the picture."""
+        if "adding" in picked and self.library.browse.entities_by_id([picked.get("node", "")]):
+            self.select(picked["node"])
+        elif "route" in picked:
+            update(node=None, edge=None, path=picked["route"])
+        else:
+            update(node=picked.get("node"), edge=picked.get("edge"))
 
 
 def read_asked(library: Workbench) -> Asked:
@@ -127,14 +151,4 @@ def read_asked(library: Workbench) -> Asked:
 
 
 def ask(question: str) -> None:
-    update(q=question, **NOTHING_CHOSEN, **NOT_STEERED)
-
-
-def pick(picked: Mapping[str, str]) -> None:
-    """A click on the picture."""
-    if "node" in picked or "edge" in picked:
-        update(node=picked.get("node"), edge=picked.get("edge"))
-    elif "route" in picked:
-        update(node=None, edge=None, path=picked["route"])
-    else:
-        update(node=None, edge=None)
+    update(q=question, step=None, **NOTHING_CHOSEN, **NOT_STEERED)

@@ -5,19 +5,16 @@ argument.css styles all of it but `path_figure`.
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from typing import NamedTuple, Self
 
-from retrieval.records.answer import Answer
-from retrieval.records.graph import Basis, Fact, GraphTrace, Hop, Reading, Relation, Strength
+from retrieval.records.graph import Basis, Fact, Hop, Relation, Strength
 from retrieval.records.tables import TableCell
-from ui.text import citation_html, link_words, marked_html, spans_of, text_html
+from ui.network.conclusion import Conclusion, Evidence, Span
+from ui.text import citation_html, counted, link_words, marked_html, quote_html, spans_of, text_html
 
-type Span = tuple[int, int]
 # What people have held against a hop, as a sentence, or nothing.
 type Objection = Callable[[Hop], str]
 
 STRENGTHS: dict[Strength, str] = {"stated": "Stated", "suggested": "Suggested", "weak": "Weak link"}
-_NOT_CONNECTED = ("The documents do not connect", "No chain of relations joins")
 # How much of a long sentence is shown on each side of the answer.
 _AROUND_THE_ANSWER = 110
 _ROW = "display:flex;flex-wrap:wrap;align-items:center;gap:6px 2px;margin:4px 0"
@@ -25,78 +22,17 @@ _ENTITY = "padding:2px 10px;border-radius:14px;font-weight:600;border:1.5px soli
 _RELATION = "font-size:0.87em;padding:0 3px"
 
 
-class Conclusion(NamedTuple):
-    """What a trace and an answer have in common."""
-
-    short_answer: str | None
-    readings: Sequence[Reading]
-    paths: Sequence[Fact]
-    notices: Sequence[str]
-
-    @classmethod
-    def of(cls, result: GraphTrace | Answer) -> Self:
-        paths = result.paths if isinstance(result, GraphTrace) else result.context.paths
-        return cls(result.short_answer, result.readings, paths, result.notices)
-
-    @property
-    def leading(self) -> list[Fact]:
-        """The first path, or one for each side of a comparison."""
-        sides: dict[str, Fact] = {}
-        for path in self.paths:
-            if path.answers:
-                sides.setdefault(path.steps[0].from_id, path)
-        return list(sides.values() or self.paths[:1])
-
-    @property
-    def last_reading(self) -> Reading | None:
-        """The one that gave the short answer. No one sentence gives a comparison's."""
-        return self.readings[-1] if self.readings and self.readings[-1].answer == self.short_answer else None
-
-    @property
-    def answer_ids(self) -> set[str]:
-        """Where the answering paths end, or the side that wins a comparison."""
-        answering = [path for path in self.paths if path.answers]
-        if self.last_reading:
-            return {path.steps[-1].to_id for path in answering}
-        won = self.short_answer or ""
-        starts = {path.steps[0].from_id: path.nodes[0] for path in answering}
-        named = {id_ for id_, name in starts.items() if spans_of([name], won) or spans_of([won], name)}
-        return named if len(named) == 1 else set()
-
-    @property
-    def not_connected(self) -> str:
-        """The notice which says that two things have no link worth the name. It is shown as the conclusion."""
-        found = (notice for notice in self.notices if notice.startswith(_NOT_CONNECTED))
-        return "" if self.short_answer else next(found, "")
-
-    def answer_in(self, sentence: str) -> Span | None:
-        """Where the sentence has the answer, or a value that was compared."""
-        if self.last_reading:
-            readings = [self.last_reading]
-        else:
-            ends = [path.nodes[-1] for path in self.paths if path.answers]
-            readings = [r for r in self.readings if any(r.answer in end or end in r.answer for end in ends)]
-        for reading in readings:
-            if reading.sentence in sentence:
-                shift = sentence.find(reading.sentence)
-            elif sentence in reading.sentence:
-                shift = -reading.sentence.find(sentence)
-            else:
-                continue
-            if reading.start + shift >= 0 and reading.end + shift <= len(sentence):
-                return reading.start + shift, reading.end + shift
-        return None
-
-
 def conclusion_html(conclusion: Conclusion) -> str:
     """The short answer in its sentence; else how two things are linked; else the first path, if it is stated."""
     leading = conclusion.leading
     if conclusion.short_answer:
         answering = [path for path in leading if path.answers]
-        return _banner("answer", "Answer", conclusion.short_answer, answering, _grounds(conclusion))
-    if notice := conclusion.not_connected:
-        headline, _, rest = notice.partition("”. ")
-        return _banner("none", "No link", f"{headline}”." if rest else notice, [], text_html(rest, "hl-muted"))
+        grounds = _grounds(conclusion) + superseded_html(conclusion)
+        return _banner("answer", "Answer", conclusion.short_answer, answering, grounds)
+    if conclusion.unlinked:
+        ends = " and ".join(f"“{name}”" for name in conclusion.unlinked)
+        rest = text_html("The links shown are weak.", "hl-muted") if conclusion.paths else ""
+        return _banner("none", "No link", f"The documents do not connect {ends}.", [], rest)
     if leading and leading[0].connects_named and leading[0].strength != "weak" and not conclusion.readings:
         (first, *bridges, last), reason = leading[0].nodes, text_html(leading[0].reason, "hl-muted")
         if leading[0].strength == "stated":
@@ -104,16 +40,50 @@ def conclusion_html(conclusion: Conclusion) -> str:
         else:
             how = f"may be linked through {' and '.join(bridges)}" if bridges else "are discussed together"
         return _banner("link", "Link", f"{first} and {last} {how}", leading, reason)
-    if leading and leading[0].strength == "stated" and not conclusion.readings:
+    if leading and leading[0].strength == "stated" and not (conclusion.readings or conclusion.closest):
         said = "; ".join(map(_statement, leading[0].steps))
         return _banner("link", "Best path", said, leading, text_html("There is no short answer.", "hl-muted"))
     if conclusion.readings:
-        rest = "The first path goes as far towards one as the documents allow."
+        rest = "Found so far: " + " ".join(f"{step.question} {step.answer}." for step in conclusion.readings)
+    elif conclusion.closest:
+        rest = "The passages that come closest are listed."
     elif all(path.strength == "weak" for path in conclusion.paths):
         rest = "Only weak links were found." if conclusion.paths else "No path was found."
     else:
         rest = "The paths show what the documents say about the subject."
-    return _banner("none", "", "No short answer", [], text_html(rest, "hl-muted"))
+    return _banner("none", "", "No sure answer", [], text_html(rest, "hl-muted") + working_html(conclusion))
+
+
+def working_html(conclusion: Conclusion) -> str:
+    """The formula, and how the documents fell. A count never hides those that do not say."""
+    html = text_html(conclusion.working, "hl-working") if conclusion.working else ""
+    if tally := conclusion.tally:
+        total = tally.matching + tally.not_matching + tally.not_saying
+        said = f"Of {counted(total, 'document')}: {tally.matching:,} matching · {tally.not_matching:,} not matching"
+        unsaid = f"{tally.not_saying:,} not saying"
+        html += f"<div>{said} · {f'<mark>{unsaid}</mark>' if tally.not_saying else unsaid}</div>"
+    return html
+
+
+def superseded_html(conclusion: Conclusion) -> str:
+    if not (older := conclusion.superseded):
+        return ""
+    when = f", of {older.date:%Y-%m-%d}," if older.date else ""
+    return (
+        f'<div class="hl-older" dir="auto">An older document{when} says <b>{escape(older.short_answer or "")}</b>: '
+        f"{escape(older.document)}</div>"
+    )
+
+
+def evidence_html(evidence: Evidence) -> str:
+    said = cell_html(evidence.cell) if evidence.cell else quote_html(evidence.sentence, [evidence.value])
+    return said + (citation_html(evidence.citation) if evidence.citation else "")
+
+
+def fan_html(parts: Iterable[Evidence]) -> str:
+    """For where there are no buttons: a slide, or a downloaded file."""
+    heads = ((part, ": ".join(filter(None, (part.name, part.value)))) for part in parts)
+    return "".join(f'<div class="hl-claim"><b>{escape(head)}</b></div>{evidence_html(part)}' for part, head in heads)
 
 
 def _statement(step: Hop) -> str:
@@ -131,6 +101,8 @@ def _banner(kind: str, label: str, headline: str, paths: Sequence[Fact], grounds
 
 
 def _grounds(conclusion: Conclusion) -> str:
+    if working := working_html(conclusion):
+        return working
     if not (reading := conclusion.last_reading):
         sides = (f"{path.nodes[0]}: {path.nodes[-1]}" for path in conclusion.leading if path.answers)
         return text_html(" · ".join(sides) or " · ".join(reading.answer for reading in conclusion.readings))

@@ -25,10 +25,12 @@ def show_network(
     step: str = "paths",
     route: str | Sequence[str] = "",
     selected: str = "",
+    ringed: Sequence[str] = (),
     words: Mapping[str, str] | None = None,
     talk: Talk | None = None,
 ) -> None:
     """`on_pick` gets the id of what was clicked under "node", "edge" or "route", or nothing for the background.
+    It also has "adding" if Shift was held. `ringed` nodes are marked, as the selected one is.
 
     `words` are the legend's, by symbol, for a picture of other things than entities. With a `talk`, the picture
     offers the presenter's view.
@@ -38,5 +40,6 @@ def show_network(
         if (what := st.session_state[_KEY].get("picked")) is not None:
             on_pick(what)
 
-    view = {"step": step, "routes": [route] if isinstance(route, str) else route, "selected": selected, "talk": talk}
+    routes = [route] if isinstance(route, str) else route
+    view = {"step": step, "routes": routes, "selected": selected, "ringed": ringed, "talk": talk}
     _component()(key=_KEY, data={"drawing": drawing | {"words": words}, "view": view}, on_picked_change=picked)

@@ -14,7 +14,14 @@ type Drawing = dict[str, Any]
 # Evenly spaced samples of "plasma", which is perceptually uniform and safe for colour-blind readers.
 _PLASMA = ("#46039f", "#7201a8", "#9c179e", "#bd3786", "#d8576b", "#ed7953", "#fb9f3a", "#fdca26")
 _NO_HEAT = "#8b95a5"
-_SHAPES = {"entity": "dot", "seed": "diamond", "answer": "star", "passage": "square"}
+_SHAPES = {
+    "entity": "dot",
+    "seed": "diamond",
+    "answer": "star",
+    "passage": "triangle",
+    "document": "square",
+    "figure": "hexagon",
+}
 _SMALLEST, _LARGEST = 4.5, 20.0
 _HERE = Path(__file__).parent
 
@@ -59,6 +66,7 @@ def draw(scene: Scene) -> Drawing:
         "routes": [asdict(route) for route in scene.routes],
         "scale": {"colours": _PLASMA, "low": span[0], "high": span[1]} if span else None,
         "note": scene.note,
+        "fan": scene.fan,
     }
 
 
@@ -106,6 +114,10 @@ def _positions(scene: Scene) -> dict[str, tuple[float, float]]:
     from ui.network.layout import place
 
     ends = {line.id: (line.source, line.target) for line in scene.lines}
+    if scene.fan:
+        others = [dot.id for dot in scene.dots[len(scene.fan) :]]
+        spokes = [(id_, scene.fan[0]) for id_ in scene.fan[1:]]
+        return place(scene.fan, spokes, others, [*scene.ties, *ends.values()], is_fan=True)
     bold = list(dict.fromkeys(ends[id_] for route in scene.routes if route.number for id_ in route.lines))
     backbone = dict.fromkeys([*scene.spine, *scene.landmarks, *(id_ for tie in bold for id_ in tie)])
     others = [dot.id for dot in scene.dots if dot.id not in backbone]

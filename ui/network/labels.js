@@ -52,22 +52,25 @@ class Labeller {
     for (let step = 1; step < steps; step++) this.avoid(boxAround(between(from, to, step / steps), 3), rank);
   }
 
-  nameNode(id, name, point, radius, { size, weight, alpha, rank, fill, minds = 0 }) {
+  nameNode(id, name, point, radius, { size, weight, alpha, rank, fill, outward = 0, minds = 0 }) {
     const text = wrapped(name);
     const [w, h] = this.measure(text, size, weight).map((length, axis) => length + (fill ? [12, 6][axis] : 0));
     const [across, down] = [radius + w / 2 + 1, radius + h / 2 + 1];
     const slant = w / 2 + radius / 3;
     const offsets = [[0, down], [0, -down], [across, 0], [-across, 0], [slant, down], [-slant, down], [slant, -down], [-slant, -down]];
+    if (outward) offsets.unshift([outward * across, 0]);
     const boxes = offsets.map(([x, y]) => boxAround({ x: point.x + x, y: point.y + y }, w, h));
     const box = this.firstFree(boxes, minds) ?? this.firstFree(boxes, rank) ?? (rank > 1 && this.firstFree(boxes, Infinity));
     if (box && fill) this.writeOn({ ...box, id }, text, fill);
     else if (box) this.write({ ...box, id }, text, this.theme.text, alpha);
   }
 
-  nameLine({ id, words }, from, to, colour) {
-    const text = wrapped(words);
+  // The lines of a fan are close together, so each one's words stand on it, near its start.
+  nameLine({ id, words, arrows }, from, to, colour, isInFan) {
+    // Read from left to right against its arrow, "Acme founded by Jo" would become "Jo founded by Acme".
+    const text = isInFan ? words : wrapped(arrows && to.x < from.x ? `← ${words}` : words);
     const [w, h] = this.measure(text, 13.5, 600);
-    const boxes = besideLine(from, to, [0.5, 0.38, 0.62], w, h, 7);
+    const boxes = isInFan ? [0.33, 0.45].map((share) => boxAround(between(from, to, share), w, h)) : besideLine(from, to, [0.5, 0.38, 0.62], w, h, 7);
     const box = this.firstFree(boxes, 2) ?? this.firstFree(boxes, 3) ?? this.firstFree(boxes, Infinity);
     if (box) this.write({ ...box, edge: id }, text, colour, 1);
   }

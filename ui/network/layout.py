@@ -28,6 +28,8 @@ _SPINE_HOP = 330.0
 _CLEAR_OF_SPINE = 88.0
 _OTHER_HOP = 125.0
 _ROOMY_BACKBONE = 26
+_MOST_ON_ONE_SIDE = 12
+_FAN_SPACING = 130.0
 _ROOMY_PICTURE = 120
 _ATTEMPTS = 8
 _RELAXING_STEPS = 120
@@ -45,8 +47,10 @@ def place(
     others: Sequence[str],
     ties: Iterable[Tie],
     spine: int = 0,
+    *,
+    is_fan: bool = False,
 ) -> dict[str, tuple[float, float]]:
-    """`bold` joins nodes of the backbone, whose first `spine` nodes stand in a row.
+    """`bold` joins nodes of the backbone, whose first `spine` nodes stand in a row. In a fan, they face its first.
 
     `ties`, strongest first, may pass through nodes that are not drawn.
     """
@@ -56,7 +60,7 @@ def place(
     index = {id_: number for number, id_ in enumerate(backbone)}
     lines = [(index[one], index[other]) for one, other in bold]
     loose = sorted((index[a], index[b]) for a in backbone for b in neighbours[a] if b in index)
-    points = _spread(len(backbone), lines, loose, spine)
+    points = _fan(len(backbone) - 1) if is_fan else _spread(len(backbone), lines, loose, spine)
     growth = max(1.0, math.sqrt(len(others) / _ROOMY_PICTURE))
     points *= growth
     placed = dict(zip(backbone, points, strict=True))
@@ -70,6 +74,19 @@ def place(
         nearest = int(np.argmin(penalty - _pull(neighbours, id_, placed) @ doubled))
         placed[id_], penalty[nearest] = spots[nearest], np.inf
     return {id_: (round(float(x), 1), round(float(y), 1)) for id_, (x, y) in placed.items()}
+
+
+def _fan(count: int) -> Points:
+    """The hub, then a column on its left. Many make a column on each side."""
+
+    def column(length: int, x: float) -> Points:
+        reach = min(_FAN_SPACING * (length - 1) / 2, _HALF_CANVAS[1])
+        return np.column_stack([np.full(length, x), np.linspace(-reach, reach, length)])
+
+    if count <= _MOST_ON_ONE_SIDE:
+        return np.vstack([column(1, 0.6 * _HALF_CANVAS[0]), column(count, -0.45 * _HALF_CANVAS[0])])
+    side = 0.6 * _HALF_CANVAS[0]
+    return np.vstack([column(1, 0), column(count - count // 2, -side), column(count // 2, side)])
 
 
 def _spread(count: int, lines: list[tuple[int, int]], loose: list[tuple[int, int]], spine: int) -> Points:

@@ -13,6 +13,7 @@ const HOTTEST = 10;
 const SLIDE_TYPE = 1.6;
 const ROOMY_PICTURE = 130;
 const LONG_EDGE = 170;
+const MANY_BOLD_EDGES = 7;
 const MOST_LABELS_TRIED = 250;
 const MOST_EDGES_IN_MOTION = 1200;
 // How far forward a node stands.
@@ -34,6 +35,8 @@ function faded(colour, alpha) {
 
 const lineOf = (route) => STRENGTH_LINES[route.strength ?? "stated"];
 
+const adding = ({ event }) => (event.srcEvent.shiftKey ? { adding: "yes" } : {});
+
 class Picture {
   constructor(root) {
     this.root = root;
@@ -44,11 +47,13 @@ class Picture {
     this.presenter = new Presenter(root, this);
     this.network = new vis.Network(this.canvas, { nodes: this.nodes, edges: this.edges }, VIS_OPTIONS);
     this.network.on("afterDrawing", (context) => this.drawing && this.label(context));
-    this.network.on("click", (event) => (this.slide ? this.presenter.move(1) : this.onPick(this.picked(event.pointer.DOM))));
+    this.network.on("click", (event) => (this.slide ? this.presenter.move(1) : this.onPick({ ...this.picked(event.pointer.DOM), ...adding(event) })));
     for (const name of ["Node", "Edge"]) {
       this.network.on(`hover${name}`, () => this.canvas.classList.add("pointing"));
       this.network.on(`blur${name}`, () => this.canvas.classList.remove("pointing"));
     }
+    // The wheel scrolls the page. With Ctrl, which is also what a pinch sends, it zooms.
+    this.canvas.addEventListener("wheel", (event) => event.ctrlKey || event.metaKey || event.stopPropagation(), true);
     root.querySelector(".fit").onclick = () => this.fit();
     root.querySelector(".closer").onclick = () => this.zoom(1.4);
     root.querySelector(".farther").onclick = () => this.zoom(1 / 1.4);
@@ -69,7 +74,7 @@ class Picture {
     const isNew = drawing.id !== this.drawing?.id;
     Object.assign(this, { drawing, view, onPick });
     if (isNew) {
-      this.hottest = new Set(drawing.nodes.filter(({ kind }) => ["entity", "answer"].includes(kind)).slice(0, HOTTEST).map(({ id }) => id));
+      this.hottest = new Set(drawing.nodes.filter(({ kind, color }) => ["entity", "answer", "document"].includes(kind) && color !== GREY).slice(0, HOTTEST).map(({ id }) => id));
       // A crowded picture is shown from farther off, so what must stand out is drawn larger.
       this.crowding = Math.max(1, Math.sqrt(drawing.nodes.length / ROOMY_PICTURE));
       this.places = new Map(drawing.nodes.map((node) => [node.id, node]));
@@ -121,7 +126,7 @@ class Picture {
     const chosen = step === "paths" ? routes.filter(({ id }) => this.view.routes.includes(id)) : [];
     this.hasChosen = chosen.length > 0;
     this.boldRoutes = this.hasChosen ? chosen : numbered;
-    this.thinRoutes = this.slide ? [] : numbered.filter((route) => !this.boldRoutes.includes(route));
+    this.thinRoutes = this.slide || this.isFanOpen() ? [] : numbered.filter((route) => !this.boldRoutes.includes(route));
     // A line that several routes share is drawn as the first of them.
     const byLine = (some) => new Map(some.flatMap((route) => route.lines.map((id) => [id, route])).reverse());
     [this.bold, this.thin] = [byLine(this.boldRoutes), byLine(this.thinRoutes)];
@@ -142,6 +147,14 @@ class Picture {
     if (!changed.length) this.network.redraw();
   }
 
+  isMarked(id) {
+    return id === this.shown.selected || Boolean(this.shown.ringed?.includes(id));
+  }
+
+  isFanOpen() {
+    return this.drawing.fan.length > 0 && this.boldRoutes.includes(this.drawing.routes[0]);
+  }
+
   // vis-network is slow to take an item, so it gets each new one once, and then only those that changed.
   apply(kind, styles, fixedPart) {
     const [before, now] = [this.styles[kind], styles.map((style) => JSON.stringify(style))];
@@ -151,15 +164,17 @@ class Picture {
   }
 
   lookOf(node, isOnRoute, isNear) {
-    const { step, selected } = this.shown;
+    const { step } = this.shown;
     const isSeed = node.kind === "seed";
     // The answer is not given away before a path has reached it.
     const isAnswer = node.kind === "answer" && step === "paths" && (isOnRoute || !this.slide);
     const warm = step === "heat" || step === "paths";
     const isHot = step === "heat" && this.hottest.has(node.id);
-    const isStrong = isOnRoute || isHot || isAnswer || node.id === selected || (isSeed && !this.hasChosen);
-    const recedes = step === "seeds" || (this.hasChosen && Boolean(this.slide));
-    const rank = isStrong ? STRONG : recedes && !isNear ? FAINT : isNear || isSeed ? NEAR : PLAIN;
+    const isStrong = isOnRoute || isHot || isAnswer || this.isMarked(node.id) || (isSeed && !this.hasChosen);
+    const recedes = step === "seeds" || (this.hasChosen && Boolean(this.slide)) || this.isFanOpen();
+    // A fan is no part of the search's earlier steps.
+    const isUnreached = step !== "paths" && this.drawing.fan.includes(node.id);
+    const rank = isStrong ? STRONG : isUnreached || (recedes && !isNear) ? FAINT : isNear || isSeed ? NEAR : PLAIN;
     const isBehind = this.boldRoutes.length > 0;
     const size = warm ? node.size : 5.5;
     return {
@@ -176,19 +191,19 @@ class Picture {
     const { rank, alpha, colour, size, shape } = this.looks.get(id);
     const background = faded(colour, alpha);
     const border = rank === STRONG ? this.theme.text : faded(GREY, alpha * 0.7);
-    const borderWidth = id === this.shown.selected ? 4 : rank === STRONG ? 1.3 : 0.8;
+    const borderWidth = this.isMarked(id) ? 4 : rank === STRONG ? 1.3 : 0.8;
     return { id, size, shape, borderWidth, color: { background, border } };
   }
 
   edgeStyle(edge, isSelected) {
     const { step, selected } = this.shown;
     const [isBold, route] = [this.bold.has(edge.id), this.bold.get(edge.id) ?? this.thin.get(edge.id)];
-    const quiet = step === "seeds" ? 0.06 : this.hasChosen ? 0.2 : this.boldRoutes.length ? 0.3 : 0.5;
+    const quiet = step === "seeds" || this.isFanOpen() ? 0.06 : this.hasChosen ? 0.2 : this.boldRoutes.length ? 0.3 : 0.5;
     const [from, to] = [this.places.get(edge.from), this.places.get(edge.to)];
     // Long lines cross the most, so they are the faintest.
     const nearness = Math.min(1, (LONG_EDGE * Math.sqrt(this.crowding)) / Math.hypot(to.x - from.x, to.y - from.y)) ** 1.5;
     const colour = route ? faded(lineOf(route).colour, isBold ? 1 : 0.6) : faded(GREY, isSelected ? 0.95 : quiet * nearness);
-    const width = edge.id === selected ? 6.5 : isBold ? (this.hasChosen ? 4.5 : 3) : route ? 1.9 : isSelected ? 1.5 : 1;
+    const width = edge.id === selected ? 6.5 : isBold ? (this.hasChosen && this.boldEdges.length < MANY_BOLD_EDGES ? 4.5 : 2.6) : route ? 1.9 : isSelected ? 1.5 : 1;
     const dashes = route && lineOf(route).dashes;
     return {
       id: edge.id,
@@ -227,12 +242,14 @@ class Picture {
       labeller.numberRoute(route, own.map(line), lineOf(route).colour);
     };
     const numbers = (routes) => (boldEdges.length && !this.slide ? routes.filter((route) => route.number) : []).forEach(number);
-    const words = () => boldEdges.forEach((edge) => edge.words && labeller.nameLine(edge, ...line(edge), this.theme.text));
+    const words = () => boldEdges.forEach((edge) => edge.words && labeller.nameLine(edge, ...line(edge), this.theme.text, this.isFanOpen()));
 
     if (this.hasChosen) words();
+    const [hub] = this.isFanOpen() ? this.drawing.fan : [];
     for (const node of strong) {
+      const outward = hub && node.id !== hub ? Math.sign(points.get(node.id).x - points.get(hub).x) : 0;
       const fill = this.looks.get(node.id).isAnswer && ANSWER_COLOUR;
-      name(node, { size: this.hasChosen ? 15.5 : 14, weight: 650, alpha: 1, rank: 2, fill, minds: this.hasChosen ? 2 : 0 });
+      name(node, { size: outward ? 13 : this.hasChosen ? 15.5 : 14, weight: 650, alpha: 1, rank: 2, fill, outward, minds: this.hasChosen ? 2 : 0 });
     }
     numbers(this.boldRoutes);
     for (const node of near.slice(0, MOST_LABELS_TRIED)) name(node, { size: 12.5, weight: 500, alpha: 0.85, rank: 2 });

@@ -6,9 +6,10 @@ from html import escape
 from string import Template
 
 from retrieval.records.graph import Fact, GraphTrace
-from ui.network.argument import Conclusion, Objection, argument_html, conclusion_html, path_figure, reason_html
+from ui.network.argument import Objection, argument_html, conclusion_html, fan_html, path_figure, reason_html
+from ui.network.conclusion import Conclusion, Evidence
 from ui.network.drawing import Drawing, asset, draw, script, style
-from ui.network.scene import STEPS, global_facts, trace_scene
+from ui.network.scene import FAN, STEPS, global_facts, open_routes, trace_scene
 from ui.network.slides import talk
 from ui.text import text_html
 
@@ -32,10 +33,13 @@ def offline_html(
     choices = [chosen, *([fact] for _, fact in headings)]
     data = {
         "drawing": drawing or draw(trace_scene(trace)),
-        "routes": [path.id for path in chosen],
-        "talks": {",".join(path.id for path in paths): talk(trace, paths, objection) for paths in choices if paths},
+        "routes": open_routes(conclusion, chosen),
+        "talks": {
+            ",".join(ids): talk(trace, paths, objection) for paths in choices if (ids := open_routes(conclusion, paths))
+        },
     }
-    remarks = [" · ".join(conditions), *(notice for notice in trace.notices if notice != conclusion.not_connected)]
+    remarks = [" · ".join(conditions), *trace.notices]
+    rested_on = fan_html(conclusion.fan or map(Evidence.of, conclusion.closest))
     return Template(asset("offline.html")).substitute(
         question=escape(trace.question),
         style=style() + asset("offline.css"),
@@ -43,7 +47,8 @@ def offline_html(
         conditions="".join(text_html(remark, "hl-muted") for remark in remarks if remark),
         conclusion=conclusion_html(conclusion),
         network=asset("network.html"),
-        facts="".join(
+        facts=(rested_on and f'<section id="{FAN}">{rested_on}</section>')
+        + "".join(
             f'<section id="{escape(fact.id)}"><b>{heading}</b>{path_figure(fact)}{reason_html(fact)}'
             f"{argument_html(fact, conclusion, objection)}</section>"
             for heading, fact in headings

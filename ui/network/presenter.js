@@ -51,6 +51,7 @@ class Presenter {
     this.part(".question").textContent = question;
     this.part(".progress").textContent = `${slides.map((_, at) => (at > this.at ? "○" : "●")).join(" ")}\u2003${slide.title}`;
     Object.assign(this.part(".slide"), { innerHTML: slide.html, scrollTop: 0 });
+    this.part(".slide").classList.toggle("caption", !slide.lines.length);
     this.picture.showSlide(slide);
   }
 }

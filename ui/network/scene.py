@@ -6,12 +6,20 @@ from typing import Literal
 
 from retrieval.records.documents import Citation
 from retrieval.records.graph import Entity, Fact, GraphTrace, Relation, Strength
-from ui.network.argument import Conclusion, is_worded, what_is_shared
+from ui.network.argument import is_worded, what_is_shared
+from ui.network.conclusion import Conclusion, Evidence
+from ui.text import shortened
 
 STEPS = {"seeds": "Starting points", "subgraph": "Sub-graph", "heat": "Heat", "paths": "Paths"}
 DEFAULT_SIZE = 100
+# The id of the dot that a fan leads to, and of the route that its lines make.
+FAN = "result"
+_MOST_IN_A_FAN = 24
+_LONGEST_VALUE = 30
 _ENTITIES_A_DRAWN_PASSAGE = 5
 _LANDMARKS = 14
+
+type Kind = Literal["entity", "seed", "answer", "passage", "document", "figure"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,7 @@ class Dot:
     id: str
     name: str
     tooltip: str
-    kind: Literal["entity", "seed", "answer", "passage"] = "entity"
+    kind: Kind = "entity"
     # What colour and size show. None draws it grey.
     value: float | None = None
 
@@ -62,6 +70,8 @@ class Scene:
     note: str = ""
     # Above 1 for a canvas that is squarer than usual.
     height: float = 1.0
+    # A result, then the dots to set out around it. They take the place of the spine, the landmarks and the routes.
+    fan: Sequence[str] = ()
 
 
 def global_facts(trace: GraphTrace) -> list[Fact]:
@@ -79,10 +89,10 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
         id_ for edge in trace.edges if expanded & {edge.source, edge.target} for id_ in (edge.source, edge.target)
     }
     wanted = {*seeds, *names, *around, *(node.id for node in trace.nodes[:size])}
-    answers = Conclusion.of(trace).answer_ids
-    kinds: dict[str, Literal["seed", "answer"]] = {**dict.fromkeys(seeds, "seed"), **dict.fromkeys(answers, "answer")}
+    conclusion = Conclusion.of(trace)
+    kinds: dict[str, Kind] = {**dict.fromkeys(seeds, "seed"), **dict.fromkeys(conclusion.answer_ids, "answer")}
     dots = {
-        node.id: Dot(node.id, node.name, _about(node), kinds.get(node.id, "entity"), node.heat)
+        node.id: Dot(node.id, node.name, _about(node), kinds.get(node.id) or _kind(node), node.heat)
         for node in trace.nodes
         if node.id in wanted
     }
@@ -106,15 +116,48 @@ def trace_scene(trace: GraphTrace, size: int = DEFAULT_SIZE, *, passages: bool =
     routes = [Route(f.id, numbers.get(f.id), tuple(step.edge.id for step in f.steps), f.strength) for f in facts]
     first = trace.paths[0].steps if trace.paths else ()
     spine = list(dict.fromkeys(id_ for step in first for id_ in (step.from_id, step.to_id)))
-    # Read from left to right against its arrow, "Acme founded by Jo" would become "Jo founded by Acme".
-    if {step.forward for step in first if step.edge.directed} == {False}:
-        spine.reverse()
     landmarks = [id_ for id_ in seeds if id_ in dots]
-    return Scene("trace", list(dots.values()), lines, routes, landmarks, _ties(trace), spine, note)
+    scene = Scene("trace", list(dots.values()), lines, routes, landmarks, _ties(trace), spine, note)
+    return _with_fan(scene, conclusion) if conclusion.fan else scene
+
+
+def _with_fan(scene: Scene, conclusion: Conclusion) -> Scene:
+    """Each matching document, or each figure of a sum, with a line to the result."""
+    parts, result = conclusion.fan, conclusion.short_answer or ""
+    dots, lines = [Dot(FAN, result, conclusion.working or result, "answer")], []
+    for part in parts[:_MOST_IN_A_FAN]:
+        dots.append(Dot(part.id, part.name, part.sentence, "document" if conclusion.matches else "figure"))
+        words = shortened(part.value, _LONGEST_VALUE)
+        lines.append(Line(spoke(part), part.id, FAN, part.sentence, words, directed=True))
+    route = Route(FAN, None, tuple(line.id for line in lines))
+    return replace(
+        scene,
+        dots=[*dots, *scene.dots],
+        lines=[*lines, *scene.lines],
+        routes=[route, *scene.routes],
+        note=f"{len(lines)} of the {len(parts):,} matches drawn" if len(parts) > len(lines) else scene.note,
+        fan=[dot.id for dot in dots],
+    )
+
+
+def spoke(part: Evidence) -> str:
+    """The id of its line to the result."""
+    return f"{part.id}>{FAN}"
+
+
+def open_routes(conclusion: Conclusion, paths: Sequence[Fact]) -> list[str]:
+    """With no path open, a fan is."""
+    return [path.id for path in paths] or [FAN] * bool(conclusion.fan)
+
+
+def _kind(entity: Entity) -> Kind:
+    return "document" if entity.type == "document" else "entity"
 
 
 def overview_scene(entities: Sequence[Entity], relations: Sequence[Relation]) -> Scene:
-    dots = {entity.id: Dot(entity.id, entity.name, _about(entity), value=entity.passages) for entity in entities}
+    dots = {
+        entity.id: Dot(entity.id, entity.name, _about(entity), _kind(entity), entity.passages) for entity in entities
+    }
     return Scene("overview", list(dots.values()), _relation_lines([], relations, dots), (), list(dots)[:_LANDMARKS])
 
 

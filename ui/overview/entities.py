@@ -11,6 +11,7 @@ from retrieval.records.filters import Filters
 from retrieval.records.graph import Entity, GraphOptions, Relation
 from retrieval.records.overview import CitedSentence, EntityProfile, FactGroup
 from retrieval.workbench import Workbench
+from ui.asking import entity_box
 from ui.holdings import holdings
 from ui.links import to_documents, to_graph
 from ui.network.component import show_network
@@ -66,17 +67,7 @@ def _show_cast(library: Workbench, view: EntitiesView, filters: Filters) -> None
             label_visibility="collapsed",
             **bound("cast", chosen, listed=None),
         )
-        st.selectbox(
-            "Open a profile",
-            held.entities,
-            index=None,
-            format_func=lambda id_: held.entity(id_)[0],
-            accept_new_options=True,
-            placeholder="Find an entity",
-            label_visibility="collapsed",
-            width=260,
-            **bound("entity", None),
-        )
+        entity_box(library, filters, "Find an entity", lambda entity: update(entity=entity), width=320)
     cast = library.cast(chosen, filters=filters, limit=view.listed)
     if not cast.entities:
         st.info("No passage that passes the filters has an entity of this type.", icon=":material/filter_alt_off:")

@@ -1,0 +1,112 @@
+"""What was typed or chosen is neither lost nor carried where it does not belong."""
+
+from playwright.sync_api import expect
+
+from tests.browser.reading import button, network, panel, parameters, path_rows, picture
+from tests.browser.running import settled, visit
+from tests.browser.test_ask import replies, say
+from tests.browser.test_knowledge_graph import QUESTION, conclusion
+
+
+def go_to(page, title):
+    page.get_by_test_id("stSidebarNavLink").filter(has_text=title).click()
+    expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
+    settled(page)
+
+
+def type_entity(page, label, text):
+    box = page.get_by_role("combobox", name=label, exact=True)
+    box.click()
+    box.press_sequentially(text)
+    expect(box).to_have_value(text)
+    box.press("Enter")
+    return box
+
+
+def entity_id(library, name):
+    return library.browse.entities(name, limit=1)[0].id
+
+
+def test_the_graphs_question_and_pins_outlast_a_visit_to_another_page(page, sample_app, sample):
+    pin = entity_id(sample, "stockout")
+    visit(page, sample_app, "knowledge_graph", q=QUESTION, pinned=pin)
+    go_to(page, "Findings")
+    go_to(page, "Knowledge Graph")
+    expect(page.get_by_role("textbox", name="Question")).to_have_value(QUESTION)
+    expect(button(page, "Pinned: stockout")).to_be_visible()
+    assert parameters(page)["pinned"] == [pin]
+
+
+def test_a_chat_outlasts_reloads_and_can_be_followed_up(page, sample_app):
+    visit(page, sample_app, "ask")
+    say(page, "What is market segmentation?", "Quoted from the library")
+    for _ in range(2):
+        page.reload()
+        expect(replies(page)).to_have_count(1)
+        settled(page)
+    say(page, "and its types?", "Read as: What are the types of market segmentation?")
+    button(page, "New chat").click()
+    expect(replies(page)).to_have_count(0)
+    settled(page)
+    page.reload()
+    expect(page.get_by_text("Try a question")).to_be_visible()
+    settled(page)
+    expect(replies(page)).to_have_count(0)
+
+
+def test_an_entity_box_takes_all_that_is_typed_and_its_best_match(page, sample_app, sample):
+    visit(page, sample_app, "knowledge_graph", mode="connect", start=entity_id(sample, "brand"))
+    box = type_entity(page, "From", "brand loyalty")
+    expect(box).to_have_attribute("placeholder", "From: brand loyalty")
+    settled(page)
+    box.press("Escape")
+    box = type_entity(page, "To", "Tidewren")
+    expect(box).to_have_attribute("placeholder", "To: Tidewren Coffee")
+    settled(page)
+    assert parameters(page)["start"] == [entity_id(sample, "brand loyalty")]
+    expect(page.get_by_text("There is no entity")).to_have_count(0)
+
+    page.get_by_role("radio", name="Entities", exact=True).click()
+    type_entity(page, "Find an entity", "Tidewren")
+    expect(page.get_by_role("heading", name="Tidewren Coffee")).to_be_visible()
+
+
+def test_what_a_question_left_out_can_be_connected_and_stays_left_out_of_it(page, sample_app, sample):
+    ends = {"start": "stockout", "end": "customer churn"}
+    visit(page, sample_app, "knowledge_graph", q=QUESTION, excluded=entity_id(sample, "customer churn"), **ends)
+    page.get_by_role("radio", name="Connect two entities").click()
+    expect(conclusion(page)).to_contain_text("are linked directly")
+    expect(page.get_by_role("button", name="Left out")).to_have_count(0)
+    settled(page)
+    page.get_by_role("radio", name="Ask a question").click()
+    expect(button(page, "Left out: customer churn")).to_be_visible()
+
+
+def test_leaving_out_a_bridge_shows_the_new_path_from_the_same_side(page, sample_app):
+    def left_end():
+        return picture(page, "picture.drawing.nodes.filter((n) => n.y === 0).sort((a, b) => a.x - b.x)[0].label")
+
+    page.set_viewport_size({"width": 1440, "height": 700})
+    visit(page, sample_app, "knowledge_graph", q="How do stockouts affect customer lifetime value?")
+    before, drawing = left_end(), network(page).get_attribute("data-drawing")
+    leave_out = button(page, "Leave out customer churn")
+    leave_out.scroll_into_view_if_needed()
+    assert panel(page).evaluate("panel => panel.scrollTop") > 0
+    leave_out.click()
+    expect(network(page)).not_to_have_attribute("data-drawing", drawing)
+    settled(page)
+    expect(path_rows(page).first).to_be_in_viewport()
+    assert (panel(page).evaluate("panel => panel.scrollTop"), left_end()) == (0, before)
+
+
+def test_home_scrolls_over_its_map_and_brings_an_opened_theme_into_view(page, sample_app, sample):
+    visit(page, sample_app)
+    scale = picture(page, "picture.network.getScale()")
+    network(page).hover()
+    page.mouse.wheel(0, 900)
+    expect(page.get_by_role("heading", level=1)).not_to_be_in_viewport()
+    assert picture(page, "picture.network.getScale()") == scale
+    theme = sample.themes()[-1]
+    page.locator(f".st-key-row_theme_{theme.id} button").click()
+    expect(page.get_by_role("heading", name=theme.name, exact=True)).to_be_in_viewport()
+    expect(page.get_by_role("heading", level=1)).to_be_in_viewport()

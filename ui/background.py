@@ -1,0 +1,89 @@
+"""Work that a page does not wait for, such as reading for an answer: the page stays in use, and shows how far it is."""
+
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import CancelledError, Future, wait
+from typing import Any, cast
+
+import streamlit as st
+
+from retrieval.workbench import Workbench
+from ui.text import text_html
+
+_JOBS = "background_jobs"
+# What is ready this soon is shown at once, with no progress before it.
+_MOMENT_SECONDS = 0.15
+_SECONDS_BETWEEN_LOOKS = 0.4
+
+
+class Job[T]:
+    """Runs `work` in a thread of its own, which must not call Streamlit. It begins once the job `after` has ended."""
+
+    def __init__(self, work: Callable[["Job[T]"], T], after: "Job[Any] | None" = None) -> None:
+        self.outcome: Future[T] = Future()
+        # The stages so far, the share of the last that is done, and HTML of what there is to show already.
+        self.stages: list[str] = []
+        self.share: float | None = None
+        self.html = ""
+        self._is_stopped = False
+        threading.Thread(target=self._run, args=(work, after and after.outcome), daemon=True).start()
+        wait([self.outcome], _MOMENT_SECONDS)
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        """The work's `Progress`."""
+        self.check()
+        if stage not in self.stages:
+            self.stages.append(stage)
+        self.share = min(done / total, 1.0) if done and total else None
+
+    def check(self) -> None:
+        """Ends work that nobody waits for any more."""
+        if self._is_stopped:
+            raise CancelledError
+
+    def stop(self) -> None:
+        self._is_stopped = True
+
+    def _run(self, work: Callable[["Job[T]"], T], before: Future[Any] | None) -> None:
+        wait([before] if before else [])
+        try:
+            self.check()
+            self.outcome.set_result(work(self))
+        except Exception as error:  # noqa: BLE001  It is raised again in the page that takes the outcome.
+            self.outcome.set_exception(error)
+
+
+def job_for[T](library: Workbench, slot: str, asked: Hashable, work: Callable[[Job[T]], T]) -> tuple[Job[T], bool]:
+    """This tab's job in `slot`, and whether it has ended. It is started anew when `asked` or the library changes.
+
+    Its outcome is first shown once, or a library that is being added to would never give any.
+    """
+    jobs = st.session_state.setdefault(_JOBS, {})
+    key, version = (library.version[0], library.settings.llm, asked), library.version
+    job, job_key, job_version, was_shown = jobs.get(slot, (None, None, None, False))
+    if job is None or job_key != key or (was_shown and job_version != version):
+        if job:
+            job.stop()
+        job, job_version = Job(work, job), version
+    has_ended = job.outcome.done()
+    jobs[slot] = job, key, job_version, has_ended
+    return cast(Job[T], job), has_ended
+
+
+def forget_jobs() -> None:
+    jobs = st.session_state.get(_JOBS, {})
+    jobs.update({slot: (job, None, None, False) for slot, (job, *_) in jobs.items()})
+
+
+@st.fragment(run_every=_SECONDS_BETWEEN_LOOKS)
+def watch(job: Job[Any], doing: str) -> None:
+    """Shows the job's steps as they come, and runs the page again when it has ended."""
+    if job.outcome.done():
+        st.rerun()
+    steps = "".join(text_html(stage, "hl-muted") for stage in job.stages[-3:])
+    bar = "<progress></progress>" if job.share is None else f'<progress value="{job.share:.3f}"></progress>'
+    waiting = (
+        f'<div class="hl-conclusion none"><div class="hl-verdict"><b>{doing}</b>{bar}</div>'
+        f'<div class="hl-grounds">{steps}</div></div>'
+    )
+    st.html(f'<div class="hl-waiting" role="status">{job.html or waiting}</div>')
