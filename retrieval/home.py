@@ -7,7 +7,7 @@ from typing import IO
 from retrieval.errors import StoreError
 from retrieval.records.base import Progress
 from retrieval.settings import LlmProvider, Settings
-from retrieval.stores.folder import library_names
+from retrieval.stores.folder import PRIVATE_FOLDER, library_names
 from retrieval.upkeep.backups import restore
 from retrieval.upkeep.libraries import create_library, delete_library, refuse_existing
 from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_files
@@ -102,7 +102,7 @@ class Libraries:
 
 def _mark(path: Path) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         path.touch()
     except OSError as error:
         raise StoreError(f"Cannot write to {path.parent}: {error.strerror}. Check HOPLIGHT_HOME.") from error

@@ -55,18 +55,29 @@ class Library:
         self.close()
 
     def add(
-        self, *paths: str | os.PathLike[str], password: str | None = None, progress: Progress = no_progress
+        self,
+        *paths: str | os.PathLike[str],
+        password: str | None = None,
+        sync: bool = False,
+        progress: Progress = no_progress,
     ) -> list[AddOutcome]:
-        """Add files and folders. A file that cannot be read gives a failed outcome, and the rest go on."""
+        """Add files and folders. A file that cannot be read gives a failed outcome, and the rest go on.
+
+        A document that its file or folder no longer holds is kept, with the outcome "gone". `sync` removes it.
+        """
         from retrieval.ingest.pipeline import add_sources
 
-        return add_sources(self._resources, read_paths(map(Path, paths), password, progress), progress)
+        return add_sources(self._resources, read_paths(map(Path, paths), password, progress), progress, sync=sync)
 
-    def remove(self, *documents: str, progress: Progress = no_progress) -> list[Document]:
-        """Remove documents, by id or title, with all that is known only from them."""
+    def remove(self, *documents: str, with_quotes: bool = False, progress: Progress = no_progress) -> list[Document]:
+        """Remove documents, by id or title, with all that is known only from them.
+
+        Judgments and findings that quote them stay, which each one's `warnings` then says, unless `with_quotes`.
+        """
         from retrieval.upkeep.documents import remove_documents
 
-        return remove_documents(self._resources, documents, progress)
+        removed, notes = remove_documents(self._resources, documents, progress, with_quotes=with_quotes)
+        return [document.model_copy(update={"warnings": notes}) for document in removed]
 
     def documents(self) -> list[Document]:
         with self._resources.catalog.reading() as tables:

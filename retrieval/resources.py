@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 
 from retrieval.errors import IndexFailedError, InputError, ReadOnlyError, StoreError
-from retrieval.providers import bm25
 from retrieval.providers.embedder import Embedder, EmbedderSpec
 from retrieval.providers.llm import Llm, make_llm
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
@@ -15,15 +14,11 @@ from retrieval.records.base import Progress
 from retrieval.settings import Settings
 from retrieval.stores import locks
 from retrieval.stores.catalog import Catalog
-from retrieval.stores.connections import Connector
-from retrieval.stores.folder import LibraryFolder
+from retrieval.stores.connections import Connector, own_uid
+from retrieval.stores.folder import PRIVATE_FILE, LibraryFolder
 from retrieval.stores.indexes import Indexes
 from retrieval.stores.scratch import RESTORING, remove_abandoned
 from retrieval.stores.tables import Tables
-from retrieval.text.words import TOKENISER_VERSION
-
-TOKENISER = {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS}
-OTHER_TOKENISER = "This library's keywords were made by another version of Hoplight. Run `hoplight reindex`."
 
 
 def refuse_if_read_only(settings: Settings) -> None:
@@ -74,13 +69,14 @@ class Stores:
                 ) from error
             # Two processes must not both create or migrate the catalog.
             with locks.acquire(folder.start_lock):
+                if not folder.catalog.exists():
+                    folder.catalog.touch(PRIVATE_FILE)
                 self.catalog = writable = Catalog(folder.catalog, read_only=settings.read_only)
                 opened.callback(self.catalog.close)
                 if settings.read_only:
                     # A lost index is rebuilt even then: that changes nothing that the library says.
                     writable = opened.enter_context(closing(Catalog(folder.catalog)))
-            with self.catalog.reading() as tables:
-                connector = opened.enter_context(closing(Connector(folder, settings, tables.meta.get("uid"))))
+                connector = opened.enter_context(closing(Connector(folder, settings, own_uid(writable))))
             self.indexes = Indexes(folder, writable, connector)
             self.warming = opened.enter_context(closing(_Errand()))
             self.close = weakref.finalize(self, opened.pop_all().close)
@@ -119,21 +115,19 @@ class Resources:
         return self._remote_embedder(None)
 
     def embedder_notices(self, tables: Tables) -> list[str]:
-        """Says so when the settings name an embedder that this library does not use, or its tokeniser is another."""
+        """Says so when the settings name an embedder that this library does not use."""
         recorded, settings = tables.meta.get("embedder"), self.settings
         if recorded is None:
             return []
-        notices = [] if tables.meta.get("tokeniser") == TOKENISER else [OTHER_TOKENISER]
         model = settings.embedding_model
         if model and settings.embedder == "local":
             model = canonical_model(model)
         asked = {"provider": settings.embedder, "model": model, "dimension": settings.embedding_dimension}
         if all(value in (None, recorded[name]) for name, value in asked.items()):
-            return notices
+            return []
         return [
-            *notices,
             f"This library keeps the embedder that built it ({recorded['model']}). "
-            "Run `hoplight reindex` to move it to the one in the settings.",
+            "Run `hoplight reindex` to move it to the one in the settings."
         ]
 
     @contextmanager
@@ -157,6 +151,7 @@ class Resources:
         with self.turn(progress):
             yield
             self.indexes.catch_up(progress)
+            self.indexes.scrub(progress)
 
     def _remote_embedder(self, spec: EmbedderSpec | None) -> Embedder:
         from retrieval.providers.remote_embedders import make_remote_embedder

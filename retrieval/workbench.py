@@ -11,10 +11,12 @@ from retrieval.index.context import open_search
 from retrieval.ingest.estimate import estimate_adding
 from retrieval.ingest.failures import dismiss_failures, list_failures, note_outcomes
 from retrieval.ingest.pipeline import add_sources
+from retrieval.ingest.removal import removed_and_quoted
 from retrieval.library import Library
 from retrieval.records.base import Progress, no_progress, valid_text
 from retrieval.records.documents import AddOutcome, Document, Failure
 from retrieval.records.filters import Filters
+from retrieval.records.judging import Quotes
 from retrieval.records.upkeep import Checkup, LlmEstimate, Storage, Upload
 from retrieval.resources import Resources
 from retrieval.settings import Settings
@@ -134,6 +136,23 @@ class Workbench(Library):
         with self._resources.catalog.reading() as tables:
             return documents.find_document(tables, wanted)
 
+    def gone(self) -> list[Document]:
+        """Documents that their file or folder no longer held when it was last added."""
+        with self._resources.catalog.reading() as tables:
+            gone = tables.origins.gone()
+            return [document for id_, document in tables.documents.all().items() if id_ in gone]
+
+    def keep(self, *gone: Document) -> None:
+        """Stop listing them as gone."""
+        with self._resources.catalog.writing() as tables:
+            tables.origins.unmark_gone(document.id for document in gone)
+
+    def quotes(self, *document_ids: str) -> Quotes:
+        """What quotes these documents; with none given, those that have been removed."""
+        with self._resources.catalog.reading() as tables:
+            ids = document_ids or removed_and_quoted(tables)
+            return tables.quotes.of(ids) if ids else Quotes()
+
     def files_named(self, file_name: str) -> dict[str, list[Document]]:
         """The documents of each file of this name, by the file's origin."""
         with self._resources.catalog.reading() as tables:
@@ -177,19 +196,30 @@ class Workbench(Library):
         dismiss_failures(self._resources.catalog, {failure.file for failure in failures})
 
     def replace(
-        self, document: str, path: Path, *, password: str | None = None, progress: Progress = no_progress
+        self,
+        document: str,
+        path: Path,
+        *,
+        password: str | None = None,
+        sync: bool = False,
+        progress: Progress = no_progress,
     ) -> list[AddOutcome]:
-        return documents.replace_document(self._resources, document, path, password, progress)
+        return documents.replace_document(self._resources, document, path, password, progress, sync=sync)
 
     def edit(self, document: str, changes: Mapping[str, object], progress: Progress = no_progress) -> Document:
         """Change fields of a document's `Metadata`."""
         return documents.edit_document(self._resources, document, changes, progress)
 
-    def reindex(self, *, extract: bool = False, progress: Progress = no_progress) -> list[str]:
-        """Rebuild the indexes with the embedder and in the stores that the settings name. Says what was done."""
+    def reindex(
+        self, *, extract: bool = False, replace_llm: bool = False, progress: Progress = no_progress
+    ) -> list[str]:
+        """Rebuild the indexes with the embedder and in the stores that the settings name. Says what was done.
+
+        Extracting locally keeps a graph that an LLM made, unless `replace_llm`.
+        """
         from retrieval.upkeep.reindexing import reindex
 
-        return reindex(self._resources, progress, extract=extract)
+        return reindex(self._resources, progress, extract=extract, replace_llm=replace_llm)
 
     def upgrade_graph(self, progress: Progress) -> list[str]:
         """Extract again the documents whose graph an earlier version made. Says what was done."""

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from retrieval.errors import IndexFailedError, InputError, ProviderError
-from retrieval.index.scope import Scope, among_passages, resolve_scope
+from retrieval.index.scope import Scope, among_passages, resolve_scope, undated_notices
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.llm import Llm
@@ -80,6 +80,8 @@ class SearchContext:
             llm.name if llm else None,
             self.resources.settings.reader_model,
             self.with_corrections,
+            # A result holds the notices so far, and other filters with the same scope can have others.
+            tuple(self.notices),
         )
         if not self.fallbacks and (known := self.tables.cache.held(key)) is not None:
             return known, True
@@ -115,7 +117,7 @@ def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContex
     connection, notices = resources.indexes.for_search() if has_passages else (None, [])
     with resources.catalog.reading() as tables:
         context = SearchContext(resources, tables, _indexed(tables, resolve_scope(tables, filters)), connection)
-        context.notices += resources.embedder_notices(tables)
+        context.notices += [*resources.embedder_notices(tables), *undated_notices(tables, filters)]
         for notice in notices:
             context.fall_back(notice)
         yield context

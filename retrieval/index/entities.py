@@ -4,9 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored, fuse, shares_of_best
+from retrieval.index.scope import among_passages
 from retrieval.providers import bm25
-from retrieval.stores.index_rows import sentence_weights
-from retrieval.stores.milvus import ENTITIES, RELATIONS, Among
+from retrieval.stores.index_rows import name_weights, sentence_weights
+from retrieval.stores.milvus import ENTITIES, EVERYWHERE, RELATIONS, Among, type_tag
+from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.relations import RelationRow
 from retrieval.text.words import terms
 
@@ -31,11 +33,17 @@ def match_entities(
     by_name = vectors.matching(ENTITIES, "name_sparse", words, count, among)
     by_description = vectors.matching(ENTITIES, "description_sparse", words, count, among)
     matches = []
-    for vector, near, names, descriptions in zip(embedded, nearest, by_name, by_description, strict=True):
+    for vector, idf, near, names, descriptions in zip(embedded, words, nearest, by_name, by_description, strict=True):
         rows = tables.entities.get(filter(search.has_entity, {*near, *names, *descriptions}))
         cosines = tables.vectors.cosines({row.vector_key for row in rows.values()}, vector)
         meaning = {id_: cosines[row.vector_key] for id_, row in rows.items()}
         described = (id_ for id_, row in rows.items() if (row.description_passage_id or "") in search.scope)
+        # The index knows an entity by names that may come from passages out of scope.
+        for id_, row in _otherwise_named_in_scope(search, rows).items():
+            meaning[id_] = tables.vectors.cosines([row.vector_key], vector)[row.vector_key]
+            names.pop(id_, None)
+            if score := bm25.inner_product(idf, name_weights(row)):
+                names[id_] = score
         rankings = {
             "meaning": meaning,
             "name": {id_: names[id_] for id_ in rows if id_ in names},
@@ -72,10 +80,17 @@ def match_sentences(
     return matches
 
 
+def _otherwise_named_in_scope(search: SearchContext, rows: Mapping[str, EntityRow]) -> dict[str, EntityRow]:
+    if search.scope.passages is None:
+        return {}
+    seen = search.tables.entities.get([id_ for id_, row in rows.items() if row.aliases], search.scope.passages)
+    return {id_: row for id_, row in seen.items() if (row.name, row.aliases) != (rows[id_].name, rows[id_].aliases)}
+
+
 def _among(search: SearchContext, types: Collection[str], excluded: Collection[str]) -> Among:
-    stats, allowed = search.tables.entities.stats(), search.entities_in_scope
-    if types:
-        allowed = frozenset(id_ for id_ in (stats if allowed is None else allowed) if stats[id_].type in types)
-    if allowed is not None:
-        return Among.shortest(allowed.difference(excluded), stats)
-    return Among([id_ for id_ in excluded if id_ in stats], inverted=True)
+    """By the places that mention an entity, so that a filter is as long for a million entities as for ten."""
+    tables, tags = search.tables, [list(map(type_tag, types))] if types else []
+    places = search.among_passages
+    if places := among_passages(tables, search.scope, sides=[True]) if places and places.inverted else places:
+        tags.append([EVERYWHERE, *places.documents, *places.sections, *places.ids])
+    return Among([id_ for id_ in excluded if id_ in tables.entities.stats()], inverted=True, tags=tags)

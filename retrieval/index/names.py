@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -40,14 +40,32 @@ def entities_by_key(tables: Tables, keys: set[str]) -> dict[str, str]:
     return {key: id_ for key, id_ in resolved.items() if id_ is not None and id_ in stats}
 
 
-def find_entities(tables: Tables, name_or_id: str) -> list[str]:
-    """The entity with this id or name; failing that, those that have it as an alias."""
+def find_entities(tables: Tables, name_or_id: str, within: Collection[str] | None = None) -> list[str]:
+    """The entity with this id or name; failing that, those that have it as an alias.
+
+    With `within`, a name counts only if those passages, or a user, call the entity by it.
+    """
     if name_or_id in tables.entities.stats():
         return [name_or_id]
     key = entity_key(name_or_id)
-    if found := entities_by_key(tables, {key}):
-        return [found[key]]
-    return list(tables.cache.get("aliases", lambda: _by_alias(tables)).get(key, ()))
+    found = list(entities_by_key(tables, {key}).values())
+    found = found or tables.cache.get("aliases", lambda: _by_alias(tables)).get(key, [])
+    return [id_ for id_ in found if _is_called(tables, id_, key, within)]
+
+
+def _is_called(tables: Tables, entity_id: str, key: str, within: Collection[str] | None) -> bool:
+    # An entity with one key and no alias is in a scope under that key, or not at all.
+    if within is None or (entity_id == resolve(key, {}) and key not in _joined_keys(tables)):
+        return True
+    if key in tables.mentions.keys_within(entity_id, within):
+        return True
+    row = tables.entities.get([entity_id], within).get(entity_id)
+    merged_into = {edit.value for edit in tables.edits.all() if edit.kind == "merge"}
+    return row is not None and key in {*map(entity_key, (row.name, *row.aliases)), *merged_into}
+
+
+def _joined_keys(tables: Tables) -> set[str | None]:
+    return tables.cache.get("joined keys", lambda: set(tables.edits.redirects().values()))
 
 
 def _by_alias(tables: Tables) -> dict[str, list[str]]:
@@ -58,7 +76,7 @@ def _by_alias(tables: Tables) -> dict[str, list[str]]:
     return found
 
 
-def name_spans(tables: Tables, text: str) -> list[NameSpan]:
+def name_spans(tables: Tables, text: str, within: Collection[str] | None = None) -> list[NameSpan]:
     """Every stretch of the text that is an entity's name, nested ones included."""
     words = list(_WORD.finditer(text))
     spans = {
@@ -73,7 +91,9 @@ def name_spans(tables: Tables, text: str) -> list[NameSpan]:
     return [
         NameSpan(found[key], text[start:end], start, end, _is_name(text, start, end, stats[found[key]].is_name))
         for (start, end), key in spans.items()
-        if key in found and _could_be_a_name(text[start:end], key, start)
+        if key in found
+        and _could_be_a_name(text[start:end], key, start)
+        and _is_called(tables, found[key], key, within)
     ]
 
 

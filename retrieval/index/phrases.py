@@ -18,9 +18,7 @@ def quoted_phrases(query: str) -> list[str]:
 def scope_with_phrases(context: SearchContext, phrases: Sequence[str], fields: Sequence[str]) -> Scope:
     scope, tables = context.scope, context.tables
     for phrase in phrases:
-        # An older library has "C++" as "c", which is how both begin.
-        leading = re.split("[+#]", " ".join(terms(phrase)))[0].split()
-        candidates = tables.passages.get(id_ for id_ in tables.passages.with_terms(leading) if id_ in scope)
+        candidates = tables.passages.get(id_ for id_ in tables.passages.with_terms(terms(phrase)) if id_ in scope)
         documents = tables.documents.metadata(list({passage.document_id for passage in candidates.values()}))
         wanted, holding = _words(phrase), []
         for passage in candidates.values():

@@ -6,19 +6,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from retrieval.ingest.chunking import CHUNKER_VERSION, embedding_text, split_into_chunks
+from retrieval.ingest.chunking import embedding_text, split_into_chunks
 from retrieval.ingest.embedding import embed_missing, embedding_meanwhile
 from retrieval.ingest.extractors import IMPORTED, LLM, LOCAL, Extracted, extract_by_llm, extract_by_parser
+from retrieval.ingest.inheritance import Inheritance
 from retrieval.ingest.language import LANGUAGES, detect_language
-from retrieval.ingest.passages import make_passages, texts_to_embed, without_loose_ends
+from retrieval.ingest.passages import make_passages, stored_chunks, texts_to_embed, without_loose_ends
 from retrieval.ingest.sources import Source
 from retrieval.providers.embedder import Embedder
 from retrieval.providers.local_embedder import DEFAULT_MODEL
 from retrieval.providers.parser import load_parser
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Chunk, Metadata, ParsedDocument
-from retrieval.resources import TOKENISER, Resources
+from retrieval.resources import Resources
 from retrieval.stores.change import changing
+from retrieval.stores.indexes import TOKENISER
 from retrieval.stores.tables.documents import StoredDocument
 from retrieval.stores.tables.passages import NewPassage
 
@@ -37,18 +39,22 @@ class Draft:
     document: StoredDocument
     status: Literal["added", "updated"]
     source: Source | None = None
+    # A PDF's bytes, where they are new.
+    original: bytes | None = None
     chunks: list[Chunk] | None = None
     extracted: Extracted | None = None
     passages: list[NewPassage] = field(default_factory=list)
     failure: str = ""
     # No LLM is asked about it, whatever the settings say.
     locally: bool = False
+    # The user has chosen to give up the graph that an LLM made of it.
+    replaces_llm: bool = False
+    # The id of the document that had this text until now, with its graph and its other copies.
+    copy_of: str | None = None
 
 
-def index_drafts(
-    resources: Resources, drafts: Sequence[Draft], progress: Progress, removals: Sequence[str] = ()
-) -> list[AddOutcome]:
-    """Store the drafts and remove the documents, all in one commit. Hold the writer lock."""
+def index_drafts(resources: Resources, drafts: Sequence[Draft], progress: Progress) -> list[AddOutcome]:
+    """Store the drafts in one commit. Hold the writer lock."""
     embedder = _recorded_embedder(resources)
     if not resources.indexes.only_lack_a_minor_change():
         resources.indexes.connector.warm_up()
@@ -61,11 +67,12 @@ def index_drafts(
     embedded |= embed_missing(resources.catalog, embedder, texts, progress)
     progress("Saving", 0, 1)
     with changing(resources.catalog) as change:
-        for document_id in removals:
-            change.delete_document(document_id)
         for draft in ready:
-            change.put_document(draft.document, draft.passages, draft.source.original if draft.source else None)
-        if removals or any(draft.status == "updated" for draft in ready):
+            change.put_document(draft.document, draft.passages, draft.original)
+            if draft.copy_of:
+                change.tables.origins.pass_copies(draft.copy_of, draft.document.id)
+        change.tables.documents.mark_read({draft.document.id for draft in ready if draft.source})
+        if any(draft.status == "updated" for draft in ready):
             change.tables.vectors.drop_unused()
     resources.indexes.catch_up_if_worth_it(progress)
     return [_outcome(draft, embedded) for draft in drafts]
@@ -86,7 +93,7 @@ def _recorded_embedder(resources: Resources) -> Embedder:
             tables.vectors.clear()
         tables.meta.set("embedder", embedder.spec.model_dump())
         tables.meta.set("tokeniser", TOKENISER)
-        tables.meta.set("chunker", CHUNKER_VERSION)
+    resources.indexes.make_room(embedder.spec.dimension)
     return embedder
 
 
@@ -99,6 +106,7 @@ def prepare_drafts(resources: Resources, embedder: Embedder, drafts: Sequence[Dr
                 draft.extracted = Extracted(draft.source.extract(draft.chunks), IMPORTED)
     wanting = [draft for draft in drafts if draft.extracted is None and not draft.failure]
     _extract_with_parser(resources, wanting, progress)
+    local = [draft.extracted for draft in wanting]
     by_llm = [
         (draft, draft.extracted)
         for draft in wanting
@@ -109,10 +117,33 @@ def prepare_drafts(resources: Resources, embedder: Embedder, drafts: Sequence[Dr
         results = extract_by_llm(resources, chunked, [local for _, local in by_llm], progress)
         for (draft, _), extracted in zip(by_llm, results, strict=True):
             draft.extracted = extracted
+    for draft, by_parser in zip(wanting, local, strict=True):
+        if by_parser and draft.document.extractor.startswith(LLM) and not draft.replaces_llm:
+            _inherit(resources, draft, by_parser)
     for draft in drafts:
         with _failing_alone(draft):
             if draft.extracted:
                 _complete(draft, draft.extracted, embedder, resources.settings.parser_model)
+
+
+def _inherit(resources: Resources, draft: Draft, by_parser: Extracted) -> None:
+    """The earlier graph takes the place of the parser's, wherever no LLM has made a new one."""
+    assert draft.extracted and draft.chunks is not None
+    with resources.catalog.reading() as tables:
+        earlier = Inheritance(*stored_chunks(tables, draft.copy_of or draft.document.id))
+    extractions = [
+        earlier.for_chunk(chunk, local) if found is local else found
+        for chunk, found, local in zip(draft.chunks, draft.extracted.extractions, by_parser.extractions, strict=True)
+    ]
+    if draft.extracted is not by_parser:
+        draft.extracted = draft.extracted._replace(extractions=extractions)
+        return
+    warning = (
+        f"{sum(not earlier.has(chunk) for chunk in draft.chunks):,} of its {len(extractions):,} passages are new, and "
+        "were extracted locally. The rest keep the graph that an LLM made. Extract again to ask it about them."
+    )
+    warnings = () if all(map(earlier.has, draft.chunks)) else (warning,)
+    draft.extracted = Extracted(extractions, draft.document.extractor, warnings)
 
 
 def _chunk(embedder: Embedder, drafts: Sequence[Draft]) -> None:
@@ -177,11 +208,6 @@ def _complete(draft: Draft, extracted: Extracted, embedder: Embedder, parser_mod
     extractions = [without_loose_ends(extraction) for extraction in extracted.extractions]
     if loose := sum(len(e.relations) for e in extracted.extractions) - sum(len(e.relations) for e in extractions):
         warnings.append(f"{loose:,} relations were left out, because an end is not an entity of their passage.")
-    if draft.source and document.extractor.startswith(LLM) and extracted.extractor.startswith(LOCAL):
-        warnings.append(
-            "This version was extracted locally, and the one before by an LLM. "
-            "`hoplight reindex --extract --extractor llm` asks the LLM about the passages that changed."
-        )
     draft.document = replace(document, extractor=extracted.extractor, warnings=tuple(dict.fromkeys(warnings)))
     draft.passages = make_passages(document.id, document.metadata, draft.chunks or [], extractions)
 
@@ -215,6 +241,7 @@ def _outcome(draft: Draft, embedded: set[str]) -> AddOutcome:
         document_id=draft.document.id,
         passages=len(draft.passages),
         embedded_passages=sum(passage.embedded_text in embedded for passage in draft.passages),
+        reason="the file that it was a copy of has changed" if draft.copy_of else "",
         warnings=draft.document.warnings,
         file=file,
     )

@@ -13,6 +13,7 @@ from retrieval.ingest.readers.file import is_hidden
 from retrieval.records.base import Progress, stable_id
 from retrieval.records.documents import AddOutcome, Chunk, ParsedDocument
 from retrieval.records.extraction import Extraction
+from retrieval.stores.tables.origins import Place
 from retrieval.text.dates import find_dates
 
 
@@ -33,6 +34,12 @@ class Source:
     replaces: str | None = None
     # Its own file's name, where that is an attachment or is packed in `file_name`.
     inner_name: str = ""
+    # The origin of the file that `file` is a new version of, if that is another.
+    earlier_file: str = ""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.origin, self.file or self.origin, self.file_name)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -56,17 +63,21 @@ class WholeFile:
     file: str
 
 
-Reading = Source | WholeFile | AddOutcome
+@dataclass(frozen=True)
+class WholeFolder:
+    """Follows a folder's files when all of it could be listed."""
+
+    path: str
+
+
+Reading = Source | WholeFile | WholeFolder | AddOutcome
 
 
 def read_paths(paths: Iterable[Path], password: str | None, progress: Progress) -> Iterator[Reading]:
     found = [entry for path in paths for entry in _files(path.expanduser())]
     for done, entry in enumerate(found):
         progress("Reading", done, len(found))
-        if isinstance(entry, AddOutcome):
-            yield entry
-        else:
-            yield from read_path(entry, password)
+        yield from read_path(entry, password) if isinstance(entry, Path) else [entry]
 
 
 def read_path(path: Path, password: str | None) -> Iterator[Reading]:
@@ -120,7 +131,7 @@ def _origins_within(file: str, documents: Sequence[ParsedDocument]) -> list[str]
     return origins
 
 
-def _files(path: Path) -> Iterator[Path | AddOutcome]:
+def _files(path: Path) -> Iterator[Path | WholeFolder | AddOutcome]:
     if not os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
         yield path
         return
@@ -139,6 +150,8 @@ def _files(path: Path) -> Iterator[Path | AddOutcome]:
     if not readable:
         reason = f"the folder has no file of a type that is read ({', '.join(sorted(SUPPORTED_SUFFIXES))})"
         yield AddOutcome(name=_printable(str(path)), status="failed", reason=reason)
+    elif not unreadable:
+        yield WholeFolder(_printable(os.path.realpath(path)))
 
 
 def _printable(path: str) -> str:

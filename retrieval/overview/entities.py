@@ -18,8 +18,8 @@ _IN_A_NAME = re.compile(r" [A-Z][a-z]+ of $")
 
 
 def profile_of(tables: Tables, scope: Scope, name_or_id: str) -> EntityProfile:
-    known = find_entities(tables, name_or_id)
-    if not known:
+    known = find_entities(tables, name_or_id, scope.passages)
+    if not known and scope.passages is None:
         raise InputError(f"There is no entity with the name or id “{name_or_id}”.")
     entity = next(iter(describe_entities(tables, known, scope).values()), None)
     if entity is None:

@@ -4,15 +4,17 @@ import sqlite3
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from retrieval.errors import ReadOnlyError, StoreError
 from retrieval.stores.cache import Cache
 from retrieval.stores.schema import FORMAT, MIGRATIONS, SCHEMA
 from retrieval.stores.tables import Tables
+from retrieval.stores.tables.judgments import upgrade_judgments
 
 _BUSY_SECONDS = 300
+_SECONDS_FOR_READERS = 20
 _MAPPED_BYTES = 2**34
 
 
@@ -57,6 +59,16 @@ class Catalog:
         """Write a compact copy of one moment, while writers go on."""
         with self._connection() as connection:
             connection.execute("VACUUM INTO ?", (str(path),))
+
+    def scrub(self, *, thoroughly: bool) -> bool:
+        """Leave no deleted text in the files. False if a reader still needs the journal that holds some."""
+        with self._connection(), closing(_connect(self.path)) as connection:
+            if thoroughly:
+                # Deleted rows are zeroed, but a page that was split can keep an older copy of one.
+                connection.execute("PRAGMA temp_store = FILE")
+                connection.execute("VACUUM")
+            connection.execute(f"PRAGMA busy_timeout = {1000 * _SECONDS_FOR_READERS}")
+            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def close(self) -> None:
         with self._lock:
@@ -109,8 +121,11 @@ def _bring_up_to_date(connection: sqlite3.Connection) -> None:
         meta = f"INSERT INTO meta VALUES ('revision', '0'), ('uid', '\"{uuid.uuid4().hex}\"');"
         connection.executescript(f"BEGIN IMMEDIATE; {SCHEMA} {meta} PRAGMA user_version = {FORMAT}; COMMIT;")
         return
-    for old in range(found, FORMAT):
-        connection.executescript(f"BEGIN IMMEDIATE; {MIGRATIONS[old]} PRAGMA user_version = {old + 1}; COMMIT;")
+    if found < FORMAT:
+        connection.executescript(f"BEGIN IMMEDIATE; {''.join(MIGRATIONS[old] for old in range(found, FORMAT))}")
+        upgrade_judgments(connection)
+        connection.execute(f"PRAGMA user_version = {FORMAT}")
+        connection.execute("COMMIT")
 
 
 def _remedy(error: sqlite3.DatabaseError) -> str:

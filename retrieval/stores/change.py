@@ -1,6 +1,6 @@
 """A change to documents or the graph: one transaction that keeps every derived table right."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from retrieval.stores.catalog import Catalog
@@ -19,6 +19,8 @@ class Change:
         self._renames = tables.entities.renames()
         self._splits = [edit for edit in tables.edits.all() if edit.kind == "split"]
         self._entities: set[str] = set()
+        # The texts of passages that are deleted for good.
+        self._erased: list[str] = []
 
     def put_document(
         self, document: StoredDocument, passages: Sequence[NewPassage], original: bytes | None, *, afresh: bool = False
@@ -29,6 +31,7 @@ class Change:
         kept = set() if afresh else {passage.id for passage in passages if old.get(passage.id) == passage.digest}
         gone = [id_ for id_ in old if id_ not in kept]
         hidden = tables.relations.claims(gone, hidden_only=True) if self._hidden_relations else []
+        self._note_erased(old.keys() - {passage.id for passage in passages})
         self._delete_passages(gone)
         fresh = [passage for passage in passages if passage.id not in kept]
         tables.passages.insert(document.id, fresh)
@@ -40,10 +43,18 @@ class Change:
         entities = {mention.key for passage in passages for mention in passage.extraction.mentions}
         relations = sum(len(passage.extraction.relations) for passage in passages)
         tables.documents.put(document, (len(passages), len(entities), relations), original)
+        tables.origins.drop_copies([document.origin])
 
-    def delete_document(self, document_id: str) -> None:
-        self._delete_passages(list(self.tables.passages.digests(document_id)))
-        self.tables.documents.delete(document_id)
+    def delete_documents(self, document_ids: Collection[str]) -> None:
+        tables = self.tables
+        tables.quotes.blank_runs(document_ids)
+        passage_ids = [id_ for document_id in document_ids for id_ in tables.passages.digests(document_id)]
+        self._note_erased(passage_ids)
+        self._delete_passages(passage_ids)
+        for document_id in document_ids:
+            tables.documents.delete(document_id)
+            tables.origins.forget(document_id)
+        tables.meta.note_erased(documents=len(document_ids))
 
     def finish(self) -> None:
         tables = self.tables
@@ -52,8 +63,17 @@ class Change:
         if (hidden := tables.edits.hidden_relations()) != self._hidden_relations:
             tables.pending.add("passage", tables.relations.hide_exactly(hidden))
         self._entities.update(id_ for id_, _ in tables.entities.renames().items() ^ self._renames.items())
-        tables.pending.add("entity", tables.entities.refresh(self._entities))
+        tables.entities.refresh(self._entities)
+        tables.pending.add("entity", self._entities)
+        if self._erased:
+            tables.edits.blank_lapsed()
+            tables.meta.note_erased(passages=len(self._erased))
+            if tables.replies.any():
+                tables.replies.drop_quoting(self._erased)
         tables.meta.touch()
+
+    def _note_erased(self, ids: Iterable[str]) -> None:
+        self._erased += ["\n".join((*p.headings, p.content)) for p in self.tables.passages.get(ids).values()]
 
     def _delete_passages(self, ids: list[str]) -> None:
         if ids:

@@ -4,6 +4,7 @@ import logging
 import re
 import threading
 import time
+import uuid
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 
 from retrieval.errors import IndexFailedError, InputError
 from retrieval.settings import Settings
+from retrieval.stores.catalog import Catalog
 from retrieval.stores.deadlines import Deadlines
 from retrieval.stores.embedded import FALKORDB_SOCKET, MILVUS_SOCKET, EmbeddedStores, falkordb_runs_here
 from retrieval.stores.falkor import GraphIndex
@@ -49,6 +51,22 @@ class Location(NamedTuple):
     def servers(self) -> list[str]:
         places = {"Milvus": self.milvus, "FalkorDB": self.falkordb}
         return [f"{store} {place}" for store, place in places.items() if place not in (EMBEDDED, NOT_USED)]
+
+
+def own_uid(catalog: Catalog) -> str:
+    """The id that ends the names of a library's indexes on a server. A copy of its folder gets another."""
+    place = [str(catalog.path.resolve()), catalog.path.stat().st_ino]
+    with catalog.reading() as tables:
+        uid, recorded = str(tables.meta.get("uid")), tables.meta.get("place")
+    if recorded is not None and any(old == new for old, new in zip(recorded, place, strict=True)):
+        return uid
+    with catalog.writing() as tables:
+        if recorded is not None:
+            tables.meta.set("uid", uid := uuid.uuid4().hex)
+            if (indexed := tables.meta.get("indexed")) and Location.parse(indexed["location"]).servers:
+                tables.meta.set("indexed", None)
+        tables.meta.set("place", place)
+    return uid
 
 
 class Connection(NamedTuple):

@@ -3,7 +3,6 @@
 import logging
 import os
 import platform
-import shutil
 import signal
 import subprocess
 import sys
@@ -108,7 +107,10 @@ class EmbeddedStores:
 
     def answering(self) -> Path | None:
         """The folder of the latest host's sockets, unless its data has gone. The host may have been killed."""
-        sockets = self._folder.address.resolve()
+        try:
+            sockets = Path(self._folder.address.read_text())
+        except FileNotFoundError:
+            return None
         stale = self._folder.discard_mark.exists() or not self._folder.indexes.exists()
         return sockets if not stale and sockets.exists() else None
 
@@ -118,16 +120,13 @@ class EmbeddedStores:
             return locks.is_held(self._folder.host_lock)
 
     def _spawn_host(self, ownership: IO[bytes]) -> None:
-        address = self._folder.address
-        if address.is_symlink():
-            if address.resolve().name.startswith("hoplight-"):
-                shutil.rmtree(address.resolve(), ignore_errors=True)
-            address.unlink()
+        # It is a dead host's, or came with a copy of a library whose host still runs.
+        self._folder.address.unlink(missing_ok=True)
         search_path = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
         # Thread pools fight on a small machine, and the host answers one request at a time anyway.
         environment = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(search_path)}
         stores = ["milvus", "falkordb"] if self._with_falkordb else ["milvus"]
-        with self._folder.host_log.open("wb") as output:
+        with locks.open_privately(self._folder.host_log, "wb") as output:
             # The host inherits the lock. In its own session, it outlives a Ctrl-C meant for one client.
             host = self._spawned = subprocess.Popen(
                 [sys.executable, "-P", "-m", "retrieval.stores.host", str(self._folder.path), *stores],

@@ -95,6 +95,11 @@ class GraphIndex:
             with self._client(self._deadlines.write) as client:
                 client.select_graph(self._name).delete()
 
+    def forget_queries(self) -> None:
+        """FalkorDB logs recent queries, with the names in them, under a key of its own."""
+        with self._client(self._deadlines.write) as client:
+            client.connection.delete(f"telemetry{{{self._name}}}")
+
     def create(self) -> None:
         for pattern in ("(n:Entity) ON (n.id)", "(n:Passage) ON (n.id)", "()-[r:RELATES]-() ON (r.source_chunk)"):
             self._write(f"CREATE INDEX FOR {pattern}")

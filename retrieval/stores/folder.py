@@ -3,8 +3,9 @@
 import os
 import re
 import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -12,6 +13,7 @@ from typing import IO
 from retrieval.errors import InputError
 from retrieval.stores import locks
 
+PRIVATE_FOLDER, PRIVATE_FILE = 0o700, 0o600
 _NAME = re.compile(r"\w(?:[\w .'&+()-]{0,62}[\w)])?")
 
 
@@ -37,6 +39,10 @@ class LibraryFolder:
     @property
     def indexes(self) -> Path:
         return self.path / "indexes"
+
+    @property
+    def graph_file(self) -> Path:
+        return self.indexes / "dump.rdb"
 
     @property
     def run(self) -> Path:
@@ -66,8 +72,8 @@ class LibraryFolder:
 
     @property
     def address(self) -> Path:
-        """A link to the folder of the host's sockets, there once they answer."""
-        return self.run / "sockets"
+        """Names the folder of the host's sockets, once they answer."""
+        return self.run / "address"
 
     @property
     def discard_mark(self) -> Path:
@@ -81,7 +87,7 @@ class LibraryFolder:
     def hold_open(self) -> IO[bytes]:
         """Create the folder if need be, and keep it from being deleted until the returned file is closed."""
         while True:
-            self.run.mkdir(parents=True, exist_ok=True)
+            self._make_private()
             lock = locks.acquire(self.open_lock, shared=True)
             # Otherwise the library was deleted during the wait.
             if os.fstat(lock.fileno()).st_nlink:
@@ -91,7 +97,7 @@ class LibraryFolder:
     @contextmanager
     def alone(self) -> Iterator[None]:
         """Have the library to oneself, with its embedded stores ended, or be refused."""
-        self.run.mkdir(parents=True, exist_ok=True)
+        self._make_private()
         lock = locks.try_acquire(self.open_lock)
         if lock is None:
             raise InputError(
@@ -100,6 +106,27 @@ class LibraryFolder:
             )
         with lock, locks.acquire(self.host_lock):
             yield
+
+    def refuse_namesake(self) -> None:
+        """Names that differ only in case are one folder on some disks, and are mistaken for each other on any."""
+        names, name = library_names(self.path.parent), self.path.name
+        if name not in names and (same := [other for other in names if other.casefold() == name.casefold()]):
+            raise InputError(f"There is a library called {same[0]!r} already. Use that one, or choose another name.")
+
+    def _make_private(self) -> None:
+        """Create the folder, or close one that every user can read. One that is shared with a group stays so."""
+        self.refuse_namesake()
+        self.path.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+        for folder in (self.path, self.run):
+            folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+        found = self.path.stat()
+        if found.st_mode & stat.S_IRWXO and found.st_uid == os.getuid():
+            catalogs = self.path.glob(f"{self.catalog.name}*")
+            for path in (*catalogs, *self.indexes.rglob("*"), *self.run.iterdir(), self.indexes, self.run, self.path):
+                # A running store replaces its files.
+                with suppress(FileNotFoundError):
+                    if not path.is_symlink() or path == self.path:
+                        path.chmod(PRIVATE_FOLDER if path.is_dir() else PRIVATE_FILE)
 
     def remove_indexes(self) -> None:
         if self.indexes.exists():

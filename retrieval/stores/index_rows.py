@@ -1,5 +1,6 @@
 """Writing the catalog's rows to Milvus and FalkorDB, a batch at a time. Each step can be repeated."""
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
 from functools import partial
 from itertools import batched
@@ -7,7 +8,16 @@ from typing import Any
 
 from retrieval.providers import bm25
 from retrieval.stores.falkor import GraphIndex
-from retrieval.stores.milvus import ENTITIES, PASSAGES, RELATIONS, VectorIndex, section_id
+from retrieval.stores.milvus import (
+    ENTITIES,
+    EVERYWHERE,
+    MOST_TAGS,
+    PASSAGES,
+    RELATIONS,
+    VectorIndex,
+    section_id,
+    type_tag,
+)
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.relations import RelationRow
@@ -83,6 +93,7 @@ def passage_rows(tables: Tables, ids: Sequence[str]) -> list[Row]:
 
 def entity_rows(tables: Tables, entities: Sequence[EntityRow]) -> list[Row]:
     vectors = tables.vectors.get(entity.vector_key for entity in entities)
+    places = _places(tables, [entity.id for entity in entities if entity.passages < MOST_TAGS])
     return [
         {
             "id": entity.id,
@@ -90,13 +101,26 @@ def entity_rows(tables: Tables, entities: Sequence[EntityRow]) -> list[Row]:
             "name": entity.name,
             "type": entity.type,
             "description": entity.description,
+            "tags": [type_tag(entity.type), *places.get(entity.id, [EVERYWHERE])],
             "name_embedding": vectors[entity.vector_key],
-            "name_sparse": _name_weights(entity),
+            "name_sparse": name_weights(entity),
             # Any other entity's description is just a sentence that uses it.
             "description_sparse": sentence_weights(entity.description) if entity.defined else {},
         }
         for entity in entities
     ]
+
+
+def _places(tables: Tables, entity_ids: Sequence[str]) -> dict[str, list[str]]:
+    """The documents, sections and passages that mention each entity, for those whose places fit in a row."""
+    links, places = tables.mentions.of_entities(entity_ids), defaultdict[str, set[str]](set)
+    placed = {
+        id_: (id_, place.document_id, section_id(*place))
+        for id_, place in tables.passages.placements_of({link.passage_id for link in links}).items()
+    }
+    for link in links:
+        places[link.entity_id].update(placed[link.passage_id])
+    return {id_: sorted(tags) for id_, tags in places.items() if len(tags) < MOST_TAGS}
 
 
 def relation_rows(tables: Tables, relations: Sequence[RelationRow]) -> list[Row]:
@@ -125,7 +149,7 @@ def sentence_weights(sentence: str, only: Container[str] | None = None) -> dict[
     return bm25.term_weights(terms(sentence), bm25.AVERAGE_LENGTHS["sentence"], only)
 
 
-def _name_weights(entity: EntityRow) -> dict[str, float]:
+def name_weights(entity: EntityRow) -> dict[str, float]:
     """Each spelling is weighed alone, so that having many aliases costs an entity nothing."""
     weights: dict[str, float] = {}
     for name in (*entity.aliases, entity.name):

@@ -1,8 +1,8 @@
 """Keeping Milvus and FalkorDB in step with the catalog, and what a search does when they are not.
 
 Every step can be repeated, and the catalog forgets what is pending only once both stores have it. So whoever comes next
-finishes the work of a process that was killed. Only a writer drops an index that is in use. A search rebuilds an
-embedded index that is lost, and otherwise says what is out of date.
+finishes the work of a process that was killed. Only a writer drops an index that works. A search rebuilds one
+that is lost or was made by another version, fills in one that is incomplete, and otherwise says what is out of date.
 """
 
 import logging
@@ -12,6 +12,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from retrieval.errors import IndexFailedError, StoreError
+from retrieval.providers import bm25
 from retrieval.records.base import Progress, no_progress
 from retrieval.stores import index_rows, locks
 from retrieval.stores.catalog import Catalog
@@ -21,9 +22,12 @@ from retrieval.stores.folder import LibraryFolder
 from retrieval.stores.graph_store import CatalogGraph, GraphStore, Neighbourhood
 from retrieval.stores.milvus import EMBEDDED, ENTITIES, LAYOUTS, PASSAGES, RELATIONS, VectorIndex
 from retrieval.stores.tables import Tables
+from retrieval.text.words import TOKENISER_VERSION
 
 log = logging.getLogger(__name__)
 
+# How keywords and rows are made. An index that was made otherwise is made again before it is searched.
+TOKENISER = {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS, "rows": 3}
 _PAUSE_SECONDS = 0.3
 # For this long after FalkorDB has failed, a search that can do without it does not wait for it again.
 _SHUNNED_SECONDS = 30
@@ -83,7 +87,7 @@ class Indexes:
             elif (lock := locks.try_acquire(self._folder.writer_lock)) is not None:
                 with lock:
                     notices = self._mend_for_search()
-            elif state != "lost":
+            elif state not in ("lost", "outdated"):
                 notices = [STILL_INDEXING]
             else:
                 # A writer is building the index, and may have much more to add after that.
@@ -125,6 +129,41 @@ class Indexes:
             indexed = _Indexed.read(tables)
             return bool(indexed and indexed.location == self.connector.location and _is_minor(tables))
 
+    def are_of_another_version(self) -> bool:
+        with self._catalog.reading() as tables:
+            return _is_outdated(tables)
+
+    def make_room(self, dimension: int) -> None:
+        """Have a server refuse a library that is new to it before any work is done. Hold the writer lock."""
+        if self.connector.location.milvus != EMBEDDED and not (vectors := self.connector.vectors()).load():
+            with self._catalog.reading() as tables:
+                indexed = _Indexed.read(tables)
+            if indexed is None or indexed.location.milvus != self.connector.location.milvus:
+                vectors.drop()
+                vectors.create(dimension, hnsw=False)
+                vectors.drop()
+
+    def scrub(self, progress: Progress = no_progress) -> None:
+        """Leave no deleted text in any file. After minor new versions, that waits for more. Hold the writer lock."""
+        with self._catalog.reading() as tables:
+            erased, is_indexed = tables.meta.get("erased"), _Indexed.read(tables) is not None
+            if not erased or tables.pending.any() or (not erased["documents"] and _is_few(tables, erased["passages"])):
+                return
+        progress("Erasing what was removed", 0, 1)
+        if is_indexed:
+            self.connector.vectors().compact()
+        if is_indexed and (graph := self.connector.graph()):
+            graph.forget_queries()
+            if self.connector.location.falkordb == EMBEDDED:
+                graph.save(wait=True)
+        if self.connector.location.falkordb != EMBEDDED:
+            self._folder.graph_file.unlink(missing_ok=True)
+        if not self._catalog.scrub(thoroughly=erased["documents"] > 0):
+            log.warning("A long read keeps removed text in the catalog's journal, until the next change or closing.")
+            return
+        with self._catalog.writing() as tables:
+            tables.meta.set("erased", None)
+
     def disagreements(self) -> list[str]:
         """Every way in which a store's ids differ from the catalog's. Hold the writer lock."""
         vectors, graph = self.connector.vectors(), self.connector.graph()
@@ -160,7 +199,9 @@ class Indexes:
 
     def _vectors_state(
         self, tables: Tables, vectors: VectorIndex, indexed: _Indexed | None
-    ) -> Literal["whole", "out of step", "lost"]:
+    ) -> Literal["whole", "out of step", "outdated", "lost"]:
+        if indexed and _is_outdated(tables):
+            return "outdated"
         if indexed is None or indexed.emptied:
             return "lost"
         if self._checked != (vectors, indexed):
@@ -186,8 +227,16 @@ class Indexes:
             indexed, pending = _Indexed.read(tables), tables.pending.any()
             state = self._vectors_state(tables, vectors := self.connector.vectors(), indexed)
         is_here = indexed is None or indexed.location._replace(vector_index=here.vector_index) == here
-        may_write = is_here and (self.connector.is_embedded or not self.connector.read_only)
-        if state == "lost":
+        may_mend = self.connector.is_embedded or not self.connector.read_only
+        may_write = is_here and may_mend
+        if state in ("outdated", "out of step") and indexed and indexed.location.milvus == here.milvus and may_mend:
+            if state == "outdated":
+                self._update(no_progress, ["Milvus"], indexed.location)
+                self.scrub()
+                return self._other_settings(indexed)
+            if is_here and self._fill_in(vectors, indexed.location):
+                return [REBUILT, *self._other_settings(indexed)]
+        if state in ("lost", "outdated"):
             if indexed and not is_here:
                 raise StoreError(f"This library's indexes are in {indexed.location}, and not in {here}. {_MOVE}")
             if not may_write or (indexed and here.milvus != EMBEDDED):
@@ -210,6 +259,20 @@ class Indexes:
                     raise
                 notices.append(f"{NOT_INDEXED} {error}")
         return notices
+
+    def _fill_in(self, vectors: VectorIndex, location: Location) -> bool:
+        """Write the rows that Milvus lacks and delete those that it has too many, while others go on using it."""
+        log.warning("Milvus does not hold what the catalog does, and is being mended.")
+        passages, entities, sentences = map(vectors.ids, LAYOUTS)
+        with self._catalog.writing() as tables:
+            stated = {relation.evidence_id: relation.passage_id for relation in tables.relations.all()}
+            tables.pending.add("passage", passages ^ tables.passages.placements().keys())
+            tables.pending.add("passage", (stated[id_] for id_ in stated.keys() - sentences))
+            tables.pending.add("entity", entities ^ tables.entities.stats().keys())
+        vectors.delete(RELATIONS._replace(owner="id"), list(sentences - stated.keys()))
+        self._update(no_progress, (), location)
+        with self._catalog.reading() as tables:
+            return _vectors_agree(tables, vectors)
 
     def _neighbourhood(self, tell: Tell, required: bool, *asked: Collection[str]) -> Neighbourhood:
         failure = self._graph_failure
@@ -293,8 +356,10 @@ class Indexes:
         if afresh:
             log.log(logging.WARNING if indexed else logging.INFO, "Building %s from the catalog.", " and ".join(afresh))
         if "Milvus" in afresh:
-            if indexed:
-                with self._catalog.writing() as tables:
+            with self._catalog.writing() as tables:
+                if _is_outdated(tables):
+                    _tokenise_again(tables)
+                if indexed:
                     indexed._replace(emptied=True).write(tables)
             vectors.drop()
             vectors.create(dimension, hnsw=location.vector_index == "hnsw")
@@ -325,8 +390,24 @@ class Indexes:
 
 
 def _is_minor(tables: Tables) -> bool:
-    passages = tables.passages.count()
-    return passages > LARGE_LIBRARY and len(tables.pending.ids("passage")) < _MINOR_SHARE * passages
+    has_lost_a_document = (tables.meta.get("erased") or {}).get("documents")
+    return not has_lost_a_document and _is_few(tables, len(tables.pending.ids("passage")))
+
+
+def _is_few(tables: Tables, passages: int) -> bool:
+    return tables.passages.count() > LARGE_LIBRARY and passages < _MINOR_SHARE * tables.passages.count()
+
+
+def _is_outdated(tables: Tables) -> bool:
+    return tables.meta.get("embedder") is not None and tables.meta.get("tokeniser") != TOKENISER
+
+
+def _tokenise_again(tables: Tables) -> None:
+    for document_id, document in tables.documents.all().items():
+        tables.passages.tokenise_again(document_id, document)
+    tables.audit.recount_terms()
+    tables.meta.set("tokeniser", TOKENISER)
+    tables.meta.touch()
 
 
 def _vectors_agree(tables: Tables, vectors: VectorIndex) -> bool:

@@ -9,16 +9,19 @@ tests/stores/test_lite_collection.py checks it against Milvus Lite's own search.
 import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from milvus_lite import db
+from milvus_lite.adapter.grpc.servicer import MilvusServicer
 from milvus_lite.engine.collection import Collection
 
 from retrieval.arrays import Floats, Ints, Mask, top
 from retrieval.stores.lite_segments import SegmentSearch
 
 _TEST = re.compile(r"(\w+) (not in|in) (\[[^]]*\])")
+_HAS_ANY = re.compile(r"array_contains_any\((\w+), (\[[^]]*\])\)")
 # With each test as T: all of several conditions, each of them one test or any of several.
 _SHAPE = re.compile(r"(T|\(T( or T)*\))( and T)*")
 _EXACT = ("FLAT", "SPARSE_INVERTED_INDEX")
@@ -29,6 +32,21 @@ Hit = dict[str, Any]
 
 def use_quick_collections() -> None:
     db.Collection = QuickCollection
+    acknowledge = MilvusServicer.ManualCompaction
+
+    def compact(servicer: Any, request: Any, context: Any) -> Any:
+        servicer._get_collection(request, context).drop_dead_rows()
+        return acknowledge(servicer, request, context)
+
+    # Milvus Lite acknowledges this request, and does nothing.
+    MilvusServicer.ManualCompaction = compact
+
+
+class _DeadRows(set[tuple[str, int]]):
+    """Stands in for Milvus Lite's record of deletions, which lacks the rows that were written again."""
+
+    def is_deleted(self, id_: str, sequence: int) -> bool:
+        return (id_, sequence) in self
 
 
 class QuickCollection(Collection):  # type: ignore[misc]
@@ -65,9 +83,22 @@ class QuickCollection(Collection):  # type: ignore[misc]
     def num_entities(self) -> int:
         return int(super().num_entities if self._memtable.size() else sum(live.sum() for _, live in self._live))
 
+    def drop_dead_rows(self) -> None:
+        """Write again, without them, the segments that hold deleted rows."""
+        self.flush()
+        with self._maintenance_lock:
+            live = {search.segment: rows for search, rows in self._live}
+            for (partition, file), segment in list(self._segment_cache.items()):
+                if dead := _DeadRows((segment.pks[row], segment.seqs[row]) for row in np.flatnonzero(~live[segment])):
+                    folder = str(Path(self.data_dir, "partitions", partition))
+                    self._compaction_mgr._compact_files(partition, folder, [file], self._manifest, dead)
+            self._refresh_segment_cache()
+            self._cleanup_orphan_index_files()
+        self._schedule_bg_maintenance()
+
     def _passing(self, expression: str) -> list[tuple[SegmentSearch, Mask]]:
         passing = list(self._live)
-        for condition in expression.split(" and "):
+        for condition in _as_memberships(expression).split(" and "):
             tests = [(name, test == "not in", values) for name, test, values in _TEST.findall(condition)]
             passing = [
                 (segment, rows & np.any([segment.having(name, ids) != negated for name, negated, ids in tests], axis=0))
@@ -90,7 +121,11 @@ class QuickCollection(Collection):  # type: ignore[misc]
 
 
 def _is_membership(expression: str) -> bool:
-    return _SHAPE.fullmatch(_TEST.sub("T", expression)) is not None
+    return _SHAPE.fullmatch(_TEST.sub("T", _as_memberships(expression))) is not None
+
+
+def _as_memberships(expression: str) -> str:
+    return _HAS_ANY.sub(r"\1 in \2", expression)
 
 
 def _live_rows(segments: Sequence[Any], deletions: Mapping[str, int]) -> list[Mask]:

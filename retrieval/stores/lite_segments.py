@@ -63,8 +63,13 @@ class SegmentSearch:
 
 
 def _having(segment: Any, field: str, json_values: str) -> Mask:
-    column = segment.table.column(field)
-    return np.asarray(pc.is_in(column, pa.array(json.loads(json_values), column.type)).to_numpy(), dtype=bool)
+    """The rows whose value, or any of whose list of values, is among these."""
+    column, wanted = segment.table.column(field), pa.array(json.loads(json_values), pa.string())
+    if not pa.types.is_list(column.type):
+        return np.asarray(pc.is_in(column, wanted).to_numpy(), dtype=bool)
+    rows = np.zeros(len(column), bool)
+    rows[pc.list_parent_indices(column).filter(pc.is_in(pc.list_flatten(column), wanted)).to_numpy()] = True
+    return rows
 
 
 def _best(rows: Ints, scores: NDArray[np.floating], count: int) -> tuple[Ints, Floats]:

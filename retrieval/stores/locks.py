@@ -1,15 +1,21 @@
 """Locks between processes. The system frees them when their holder dies, even by kill -9."""
 
 import fcntl
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 
+def open_privately(path: Path, mode: str) -> IO[bytes]:
+    """A file that this creates can be read by its owner alone."""
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
 def acquire(path: Path, *, shared: bool = False) -> IO[bytes]:
     """Wait for the lock. Closing the returned file frees it."""
-    file = path.open("ab")
+    file = open_privately(path, "ab")
     try:
         fcntl.flock(file, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
     except BaseException:
@@ -19,7 +25,7 @@ def acquire(path: Path, *, shared: bool = False) -> IO[bytes]:
 
 
 def try_acquire(path: Path, *, shared: bool = False) -> IO[bytes] | None:
-    file = path.open("ab")
+    file = open_privately(path, "ab")
     try:
         fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:

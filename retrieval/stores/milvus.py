@@ -4,10 +4,11 @@ import json
 import math
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from itertools import batched, chain
+from contextlib import contextmanager, suppress
+from itertools import batched
 from typing import Any, NamedTuple
 
+from retrieval.errors import IndexFailedError, StoreError
 from retrieval.providers.bm25 import sparse_vector
 from retrieval.providers.embedder import Vectors
 from retrieval.records.base import stable_id
@@ -23,6 +24,10 @@ _DEFAULT_EF, _LARGEST_EF = 128, 32_768
 _HNSW = {"index_type": "HNSW", "M": 16, "efConstruction": 200}
 _LONGEST_PAUSE_SECONDS = 3
 _FILTER_FIELDS = ("document_id", "section_id")
+_TOO_MANY_COLLECTIONS = 102
+# The most that a Milvus array holds. An entity with more places has the tag EVERYWHERE in their stead.
+MOST_TAGS = 4_096
+EVERYWHERE = "everywhere"
 
 
 class Layout(NamedTuple):
@@ -41,6 +46,7 @@ PASSAGES = Layout(
     ("content", "source", "original_document", "author", *_FILTER_FIELDS),
     "id",
 )
+# Each row also has `tags`: its type, and the documents, sections and passages that mention it.
 ENTITIES = Layout(
     "EntityDescriptions",
     "name_embedding",
@@ -57,8 +63,6 @@ RELATIONS = Layout(
     "passage_id",
 )
 LAYOUTS = (PASSAGES, ENTITIES, RELATIONS)
-# Collections made by Hoplight 0.1 lack these until they are rebuilt.
-_ADDED_FIELDS = {PASSAGES: ("section_id",), ENTITIES: (), RELATIONS: _FILTER_FIELDS}
 
 
 class Among(NamedTuple):
@@ -66,18 +70,12 @@ class Among(NamedTuple):
 
     ids: Collection[str]
     inverted: bool = False
-    # Each with its passages, for collections that were made before they had these fields.
-    documents: Mapping[str, Collection[str]] = {}
-    sections: Mapping[str, Collection[str]] = {}
+    documents: Collection[str] = ()
+    sections: Collection[str] = ()
     # Of all the rows, about how many this leaves.
     share: float = 1.0
-
-    @classmethod
-    def shortest(cls, allowed: frozenset[str], everything: Collection[str]) -> "Among":
-        share = len(allowed) / max(len(everything), 1)
-        if 2 * share <= 1:
-            return cls(allowed, share=share)
-        return cls([id_ for id_ in everything if id_ not in allowed], inverted=True, share=share)
+    # For entities: a row must also have some tag of each of these groups.
+    tags: Sequence[Collection[str]] = ()
 
     @property
     def length(self) -> int:
@@ -89,13 +87,17 @@ def section_id(document_id: str, headings: Sequence[str]) -> str:
     return stable_id("section", document_id, *headings)
 
 
+def type_tag(entity_type: str) -> str:
+    return stable_id("type", entity_type)
+
+
 class VectorIndex:
     def __init__(self, url: str, token: str, suffix: str, place: str, deadlines: Deadlines) -> None:
         """`suffix` keeps libraries on one server apart, and `place` names the store in errors."""
         self._suffix, self._place, self._deadlines = suffix, place, deadlines
         self.failed = False
-        # What the collections are like, known once they have been loaded or created.
-        self._hnsw, self._has_filter_fields = False, True
+        # Known once the collections have been loaded or created.
+        self._hnsw = False
         with self._errors():
             self._client = connect(url, token, deadlines)
 
@@ -115,9 +117,8 @@ class VectorIndex:
             for name in names:
                 if self._call("get_load_state", name)["state"].name != "Loaded":
                     self._call("load_collection", name, timeout=self._deadlines.write)
-            fields = {field["name"] for field in self._call("describe_collection", names[0])["fields"]}
             index = self._call("describe_index", names[0], PASSAGES.dense) or {}
-        self._hnsw, self._has_filter_fields = index.get("index_type") == "HNSW", fields >= set(_FILTER_FIELDS)
+        self._hnsw = index.get("index_type") == "HNSW"
         return True
 
     def drop(self) -> None:
@@ -126,38 +127,47 @@ class VectorIndex:
                 self._call("drop_collection", self._name(layout))
 
     def create(self, dimension: int, *, hnsw: bool) -> None:
-        self._hnsw, self._has_filter_fields = hnsw, True
+        """All three collections, or none."""
+        self._hnsw = hnsw
+        try:
+            with self._errors():
+                for layout in LAYOUTS:
+                    self._create(layout, dimension)
+        except IndexFailedError as error:
+            with suppress(IndexFailedError):  # The first failure is the one to tell.
+                self.drop()
+            if getattr(error.__cause__, "code", None) != _TOO_MANY_COLLECTIONS:
+                raise
+            raise StoreError(
+                f"Milvus ({self._place}) has no room for the {len(LAYOUTS)} collections that a library needs. A free "
+                "Zilliz cluster holds one library: delete the other, or use a larger plan or the embedded stores."
+            ) from error
+
+    def _create(self, layout: Layout, dimension: int) -> None:
         types = import_pymilvus().DataType
-        with self._errors():
-            for layout in LAYOUTS:
-                schema, indexes = self._client.create_schema(), self._client.prepare_index_params()
-                schema.add_field("id", types.VARCHAR, is_primary=True, max_length=64)
-                for field in layout.texts:
-                    schema.add_field(field, types.VARCHAR, max_length=_TEXT_BYTES)
-                    if field in _FILTER_FIELDS and self._place != EMBEDDED:
-                        indexes.add_index(field, index_type="INVERTED")
-                schema.add_field(layout.dense, types.FLOAT_VECTOR, dim=dimension)
-                dense = _HNSW if self.is_approximate(layout) else {"index_type": "FLAT"}
-                indexes.add_index(layout.dense, metric_type="IP", **dense)
-                for field in layout.sparse:
-                    schema.add_field(field, types.SPARSE_FLOAT_VECTOR)
-                    indexes.add_index(field, index_type="SPARSE_INVERTED_INDEX", metric_type="IP")
-                self._call(
-                    "create_collection",
-                    self._name(layout),
-                    schema=schema,
-                    index_params=indexes,
-                    consistency_level="Strong",
-                )
+        schema, indexes = self._client.create_schema(), self._client.prepare_index_params()
+        schema.add_field("id", types.VARCHAR, is_primary=True, max_length=64)
+        for field in layout.texts:
+            schema.add_field(field, types.VARCHAR, max_length=_TEXT_BYTES)
+            if field in _FILTER_FIELDS and self._place != EMBEDDED:
+                indexes.add_index(field, index_type="INVERTED")
+        if layout is ENTITIES:
+            schema.add_field("tags", types.ARRAY, element_type=types.VARCHAR, max_capacity=MOST_TAGS, max_length=64)
+        schema.add_field(layout.dense, types.FLOAT_VECTOR, dim=dimension)
+        dense = _HNSW if self.is_approximate(layout) else {"index_type": "FLAT"}
+        indexes.add_index(layout.dense, metric_type="IP", **dense)
+        for field in layout.sparse:
+            schema.add_field(field, types.SPARSE_FLOAT_VECTOR)
+            indexes.add_index(field, index_type="SPARSE_INVERTED_INDEX", metric_type="IP")
+        name = self._name(layout)
+        self._call("create_collection", name, schema=schema, index_params=indexes, consistency_level="Strong")
 
     def insert(self, layout: Layout, rows: Sequence[Mapping[str, Any]]) -> None:
         """Sparse fields are given as weights by term."""
-        lacking = () if self._has_filter_fields else _ADDED_FIELDS[layout]
         data = [
             {
-                "id": row["id"],
-                layout.dense: row[layout.dense],
-                **{field: _fitted(row[field]) for field in layout.texts if field not in lacking},
+                **row,
+                **{field: _fitted(row[field]) for field in layout.texts},
                 **{field: sparse_vector(row[field]) for field in layout.sparse},
             }
             for row in rows
@@ -182,6 +192,13 @@ class VectorIndex:
                     # A server allows a flush every ten seconds, and keeps and finds its rows without one.
                     if not is_rate_limit(error):
                         raise
+
+    def compact(self) -> None:
+        """Take deleted rows out of the files: at once when embedded, and in its own time on a server."""
+        if self._place == EMBEDDED:
+            with self._errors():
+                for layout in LAYOUTS:
+                    self._call("compact", self._name(layout))
 
     def count(self, layout: Layout) -> int:
         with self._errors():
@@ -252,14 +269,12 @@ class VectorIndex:
         """Always one of the forms that the embedded host answers quickly: see lite_collection.py."""
         if among is None:
             return ""
-        wanted: dict[str, Collection[str]] = {layout.owner: among.ids}
-        if self._has_filter_fields:
-            wanted |= {"document_id": among.documents, "section_id": among.sections}
-        else:
-            wanted[layout.owner] = list(chain(among.ids, *among.documents.values(), *among.sections.values()))
+        wanted = {layout.owner: among.ids, "document_id": among.documents, "section_id": among.sections}
         test, joint = ("not in", " and ") if among.inverted else ("in", " or ")
         tests = [f"{field} {test} {json.dumps(list(values))}" for field, values in wanted.items() if values]
-        return f"({joint.join(tests)})" if len(tests) > 1 and not among.inverted else joint.join(tests)
+        owned = f"({joint.join(tests)})" if len(tests) > 1 and not among.inverted else joint.join(tests)
+        tagged = (f"array_contains_any(tags, {json.dumps(list(group))})" for group in among.tags)
+        return " and ".join(filter(None, (owned, *tagged)))
 
     def _call(self, method: str, *arguments: object, **options: object) -> Any:
         """Fail at once if the server is down, and wait if it only asks for a slower pace."""

@@ -14,7 +14,7 @@ from retrieval.stores.deadlines import Deadlines
 ONCE = {"retry_times": 0}
 _SERVICE = "milvus.proto.milvus.MilvusService"
 # A query counts or lists a whole collection, so it gets as long as a write.
-_SLOW = ("CreateCollection", "CreateIndex", "LoadCollection", "DropCollection", "Insert", "Delete", "Flush", "Query")
+_SLOW = "CreateCollection CreateIndex LoadCollection DropCollection Insert Delete Flush ManualCompaction Query".split()
 # On import, pymilvus copies any .env above it into the environment, and fails on a file path in MILVUS_URI.
 _IMPORT_ENVIRONMENT = {"PYTHON_DOTENV_DISABLED": "1", "MILVUS_URI": "", "MILVUS_DEFAULT_CONNECTION": ""}
 _WRAPPING = re.compile(r"\[\w+\] Retry run out of \d+ retry times, (?:message=)?")

@@ -40,7 +40,11 @@ ALTER TABLE passages ADD COLUMN table_rows TEXT;
 ALTER TABLE relations ADD COLUMN phrase TEXT NOT NULL DEFAULT '';
 ALTER TABLE relations ADD COLUMN referents TEXT NOT NULL DEFAULT '[]';
 """,
-    2: _SINCE_FORMAT_3,
+    # Text that these releases removed may linger in their files, and their readers found no fields.
+    2: f"""{_SINCE_FORMAT_3}
+INSERT INTO meta VALUES ('erased', json_object('passages', 0, 'documents', 1));
+INSERT INTO meta SELECT 'to read again', json_group_array(id) FROM documents;
+""",
 }
 
 SCHEMA = f"""

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 RESTORING = ".restore-"
+SOCKETS = "hoplight-sockets-"
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Extra keyword terms that are the same for every spelling of a date, number, code or compound word.
 
-They are stored beside a passage's ordinary terms, so a library that was indexed without them is searched as before.
+They are stored beside a passage's ordinary terms.
 """
 
 import re
@@ -34,14 +34,12 @@ def query_weights(text: str, known_among: Callable[[Iterable[str]], Container[st
     """A query's terms. A date or number that the library has counts as a whole: 2024-03-05 is not 2024-05-03."""
     words = [token for token in tokens(text) if not token.is_stop_word]
     values, compounds = list(_values(text, with_months=False)), list(_compounds(text))
-    known = known_among(token.term for token in (*words, *values, *compounds))
+    known = known_among(token.term for token in (*values, *compounds))
     values = [value for value in values if value.term in known]
     weights = {token.term: _COMPOUND_WEIGHT for token in compounds if token.term in known}
     for word in words:
         is_part = any(value.start <= word.start < value.end for value in values)
-        # An older library has "C++" as "c".
-        term = word.term if word.term in known else word.term.rstrip("+#")
-        weights[term] = max(weights.get(term, 0.0), _PART_WEIGHT if is_part else 1.0)
+        weights[word.term] = max(weights.get(word.term, 0.0), _PART_WEIGHT if is_part else 1.0)
     return weights | {value.term: 1.0 for value in values}
 
 

@@ -16,7 +16,8 @@ from retrieval.errors import InputError, StoreError
 from retrieval.resources import Resources, refuse_if_read_only
 from retrieval.settings import Settings
 from retrieval.stores.catalog import Catalog
-from retrieval.stores.folder import LibraryFolder
+from retrieval.stores.folder import PRIVATE_FILE, PRIVATE_FOLDER, LibraryFolder
+from retrieval.stores.locks import open_privately
 from retrieval.stores.schema import FORMAT
 from retrieval.stores.scratch import RESTORING, scratch_folder
 from retrieval.upkeep.libraries import clear_servers
@@ -49,6 +50,7 @@ def back_up(resources: Resources, path: Path, *, overwrite: bool = False) -> Non
                 archive.write(copy, _CATALOG)
             with packed.open("rb") as file:
                 os.fsync(file.fileno())
+            packed.chmod(PRIVATE_FILE)
             packed.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Check the folder, and the room in it.") from error
@@ -66,7 +68,7 @@ def restore(
         old_name = _checked_name(archive, path)
         folder = LibraryFolder.named(settings.home, old_name if name is None else name)
         _refuse_existing(folder, replace)
-        settings.home.mkdir(parents=True, exist_ok=True)
+        settings.home.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         with scratch_folder(settings.home, RESTORING) as scratch:
             unpacked = _unpack(archive, path, scratch / "unpacked.sqlite")
             _make_its_own(unpacked, path)
@@ -115,7 +117,7 @@ def _unpack(archive: zipfile.ZipFile, path: Path, target: Path) -> Path:
         raise InputError(f"{path.name} unpacks to {size / 1024**2:,.0f} MB, and the disk has less room than that.")
     if size == 0:
         raise InputError(_damaged(path, "its catalog is empty"))
-    with archive.open(_CATALOG) as packed, target.open("wb") as file:
+    with archive.open(_CATALOG) as packed, open_privately(target, "wb") as file:
         shutil.copyfileobj(packed, file)
     return target
 
@@ -127,6 +129,7 @@ def _make_its_own(unpacked: Path, path: Path) -> None:
             if faults := tables.audit.file_faults():
                 raise InputError(_damaged(path, faults[0]))
             tables.meta.set("uid", uuid.uuid4().hex)
+            tables.meta.set("place", None)
             tables.meta.set("indexed", None)
             tables.meta.touch()
     except StoreError as error:

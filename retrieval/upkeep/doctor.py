@@ -11,7 +11,7 @@ from retrieval.ingest.embedding import embed_missing
 from retrieval.ingest.extractors import LOCAL
 from retrieval.records.base import Progress
 from retrieval.records.upkeep import Checkup
-from retrieval.resources import OTHER_TOKENISER, TOKENISER, Resources
+from retrieval.resources import Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables import Tables
 from retrieval.upkeep.reindexing import library_texts, stored_documents
@@ -43,6 +43,8 @@ def examine(resources: Resources, progress: Progress, *, repair: bool) -> Checku
                     return Checkup(problems=tuple(problems), repairs=tuple(repairs), remaining=tuple(remaining))
             elif found and check is _CHECKS[0]:
                 break
+        if repair:
+            resources.indexes.scrub(progress)
     return Checkup(problems=tuple(problems), repairs=tuple(repairs), remaining=() if repair else tuple(problems))
 
 
@@ -103,7 +105,7 @@ def _complete(resources: Resources, progress: Progress) -> str:
                 change.put_document(draft.document, draft.passages, None, afresh=True)
         _outdate_indexes(change.tables)
     others = [document.metadata.title for document in documents if not document.extractor.startswith(LOCAL)]
-    lost = f" Import or extract by LLM again to get back the earlier graph of: {', '.join(others)}." if others else ""
+    lost = f" Import or extract by LLM again to get back the whole graph of: {', '.join(others)}." if others else ""
     return f"Made passages and a local graph again from the stored text.{lost}"
 
 
@@ -140,8 +142,8 @@ def _embed(resources: Resources, progress: Progress) -> str:
 
 
 def _unfinished(resources: Resources) -> list[str]:
-    # Such a change is left to whoever next starts the stores, and is no fault.
-    if resources.indexes.only_lack_a_minor_change():
+    # Such work is left to whoever next starts the stores, and is no fault.
+    if resources.indexes.only_lack_a_minor_change() or resources.indexes.are_of_another_version():
         with suppress(IndexFailedError):  # It is then reported as unfinished.
             resources.indexes.catch_up()
     with resources.catalog.reading() as tables:
@@ -173,12 +175,6 @@ def _rebuild(resources: Resources, progress: Progress) -> str:
     return "Rebuilt Milvus and FalkorDB from the catalog."
 
 
-@_in_catalog
-def _other_tokeniser(tables: Tables) -> list[str]:
-    same = tables.meta.get("tokeniser") in (None, TOKENISER)
-    return [] if same else [OTHER_TOKENISER]
-
-
 def _outdate_indexes(tables: Tables) -> None:
     tables.meta.set("indexed", None)
     tables.meta.touch()
@@ -197,5 +193,4 @@ _CHECKS = (
     _Check("Checking vectors", _missing_vectors, _embed),
     _Check("Checking the indexes", _unfinished, _finish),
     _Check("Checking the indexes", _disagreements, _rebuild),
-    _Check("Checking the indexes", _other_tokeniser, None),
 )

@@ -12,6 +12,7 @@ from retrieval.ingest.drafts import Draft, index_drafts
 from retrieval.ingest.extractors import LOCAL, Extracted, extract_by_parser
 from retrieval.ingest.passages import stored_chunks
 from retrieval.ingest.pipeline import add_sources
+from retrieval.ingest.removal import remove, removed_and_quoted
 from retrieval.ingest.sources import Reading, Source, WholeFile, read_path
 from retrieval.limits import MAX_NAME_CHARACTERS
 from retrieval.records.base import Progress, composed_text
@@ -50,15 +51,16 @@ def _find(documents: Mapping[str, Document], wanted: str) -> Document:
     return found[0]
 
 
-def remove_documents(resources: Resources, wanted: Sequence[str], progress: Progress) -> list[Document]:
-    """All of them, or none if one is not found."""
-    with resources.writer(progress), changing(resources.catalog) as change:
-        documents = _find_all(change.tables, wanted)
+def remove_documents(
+    resources: Resources, wanted: Sequence[str], progress: Progress, *, with_quotes: bool = False
+) -> tuple[list[Document], tuple[str, ...]]:
+    """All of them, or none if one is not found; and notes. With none named, `with_quotes` is for earlier removals."""
+    with resources.writer(progress):
+        with resources.catalog.reading() as tables:
+            documents = _find_all(tables, wanted)
+            ids = [document.id for document in documents] or (removed_and_quoted(tables) if with_quotes else [])
         progress("Saving", 0, 1)
-        for document in documents:
-            change.delete_document(document.id)
-        change.tables.vectors.drop_unused()
-    return documents
+        return documents, remove(resources, ids, with_quotes=with_quotes) if ids else ()
 
 
 def edit_document(resources: Resources, wanted: str, changes: Mapping[str, object], progress: Progress) -> Document:
@@ -81,7 +83,7 @@ def edit_document(resources: Resources, wanted: str, changes: Mapping[str, objec
 
 
 def replace_document(
-    resources: Resources, wanted: str, path: Path, password: str | None, progress: Progress
+    resources: Resources, wanted: str, path: Path, password: str | None, progress: Progress, *, sync: bool = False
 ) -> list[AddOutcome]:
     """Make a file the new version of a document, which keeps its id and its edits."""
 
@@ -89,7 +91,7 @@ def replace_document(
         progress("Reading", 0, 1)
         yield from as_replacement(resources, wanted, list(read_path(path.expanduser(), password)))
 
-    return add_sources(resources, readings(), progress)
+    return add_sources(resources, readings(), progress, sync=sync)
 
 
 def as_replacement(resources: Resources, wanted: str, read: Sequence[Reading]) -> list[Reading]:
@@ -100,10 +102,11 @@ def as_replacement(resources: Resources, wanted: str, read: Sequence[Reading]) -
     name = sources[0].file_name
     with resources.catalog.reading() as tables:
         document, id_at = find_document(tables, wanted), tables.documents.id_by_origin
-        old_file = tables.documents.file_of(document.id) or ""
+        old_file = tables.origins.of(document.id).file
         if name == document.file_name and (len(sources) > 1 or old_file != document.origin):
             places = [old_file + source.origin.removeprefix(source.file) for source in sources]
             replaced, ending = [id_at(place) for place in places], [WholeFile(old_file)]
+            sources = [replace(source, earlier_file=old_file) for source in sources]
         elif len(sources) == 1:
             replaced, ending = [document.id], []
         else:
@@ -129,6 +132,8 @@ def _index_again(resources: Resources, document: StoredDocument, retitled: bool,
 
 
 def _valid_changes(current: Metadata, changes: Mapping[str, object]) -> dict[str, object]:
+    if "fields" in changes:
+        raise InputError("A document's fields are read from its text, and cannot be edited.")
     changes = {name: _cleaned(new) for name, new in changes.items()}
     if "period" in changes and "period_end" not in changes:
         changes = {**changes, "period_end": _last_day(str(changes["period"]))}

@@ -6,7 +6,7 @@ from retrieval.errors import IndexFailedError, InputError, StoreError
 from retrieval.resources import Stores, refuse_if_read_only
 from retrieval.settings import Settings
 from retrieval.stores.catalog import Catalog
-from retrieval.stores.connections import Connector
+from retrieval.stores.connections import Connector, own_uid
 from retrieval.stores.folder import LibraryFolder, library_names
 
 
@@ -42,8 +42,10 @@ def delete_library(settings: Settings, name: str, *, force: bool = False) -> lis
 def clear_servers(folder: LibraryFolder, settings: Settings, *, force: bool) -> list[str]:
     """Drop a closed library's collections and graph, and give notices of any that stay."""
     try:
-        with closing(Catalog(folder.catalog)) as catalog, catalog.reading() as tables:
-            uid, indexed = tables.meta.get("uid"), tables.meta.get("indexed")
+        with closing(Catalog(folder.catalog)) as catalog:
+            uid = own_uid(catalog)
+            with catalog.reading() as tables:
+                indexed = tables.meta.get("indexed")
     except StoreError as error:
         if not force:
             raise StoreError(f"{error} To delete it anyway, run `hoplight libraries delete --force`.") from error

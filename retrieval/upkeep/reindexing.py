@@ -1,10 +1,11 @@
 """Building a library's indexes again: as they were, with another embedder, in other stores, or from a new graph."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import batched
 
 from retrieval.errors import InputError
-from retrieval.ingest.chunking import CHUNKER_VERSION, embedding_text, split_into_chunks
+from retrieval.ingest.chunking import embedding_text, split_into_chunks
 from retrieval.ingest.drafts import Draft, chunks_of, index_drafts, prepare_drafts
 from retrieval.ingest.embedding import embed_missing
 from retrieval.ingest.estimate import estimate_calls
@@ -17,17 +18,18 @@ from retrieval.records.documents import Block, Chunk, ParsedDocument
 from retrieval.records.extraction import Extraction
 from retrieval.records.imports import ImportedDocument
 from retrieval.records.upkeep import LlmEstimate
-from retrieval.resources import TOKENISER, Resources
+from retrieval.resources import Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.documents import StoredDocument
 from retrieval.stores.tables.vectors import name_text
 from retrieval.upkeep.libraries import left_behind
+from retrieval.upkeep.rereading import read_again
 
 _DOCUMENTS_A_COMMIT = 1_000
 
 
-def reindex(resources: Resources, progress: Progress, *, extract: bool = False) -> list[str]:
+def reindex(resources: Resources, progress: Progress, *, extract: bool = False, replace_llm: bool = False) -> list[str]:
     """Bring the library in line with the settings, and say what was done. Edits and judgments are untouched."""
     if extract and resources.settings.extractor == "llm":
         llm_extractor(resources)  # Refuses, if none is chosen, before anything has changed.
@@ -35,14 +37,14 @@ def reindex(resources: Resources, progress: Progress, *, extract: bool = False) 
         with resources.catalog.reading() as tables:
             recorded, indexed, uid = (tables.meta.get(name) for name in ("embedder", "indexed", "uid"))
             ids = list(tables.documents.all())
-            same_terms = tables.meta.get("tokeniser") == TOKENISER
         if recorded is None:
             return ["The library is empty, so there is nothing to index."]
         done, embedder = [], resources.configured_embedder()
-        if embedder.spec.model_dump() != recorded or not same_terms:
+        resources.indexes.make_room(embedder.spec.dimension)
+        if embedder.spec.model_dump() != recorded:
             done += _move_to(resources, embedder, progress)
         if extract:
-            done += _extract_again(resources, ids, progress)
+            done += _extract_again(resources, ids, progress, replace_llm=replace_llm)
         connector = resources.indexes.connector
         connector.discard_embedded()
         resources.indexes.catch_up(progress, rebuild=True)
@@ -51,13 +53,18 @@ def reindex(resources: Resources, progress: Progress, *, extract: bool = False) 
 
 
 def with_old_graph(tables: Tables) -> list[str]:
-    """The ids of the documents whose graph an earlier local extractor made."""
-    extractors = tables.cache.get("extractors", tables.relations.extractors)
-    return [id_ for id_, extractor in extractors.items() if extractor.startswith(LOCAL) and extractor != LOCAL_NOW]
+    """The ids of the documents that an earlier version read, or whose graph an earlier local extractor made."""
+
+    def load() -> list[str]:
+        extractors = tables.relations.extractors()
+        old = (id_ for id_, extractor in extractors.items() if extractor.startswith(LOCAL) and extractor != LOCAL_NOW)
+        return list(dict.fromkeys([*tables.documents.to_read_again(), *old]))
+
+    return tables.cache.get("old graphs", load)
 
 
 def upgrade_graph(resources: Resources, progress: Progress) -> list[str]:
-    """Extract those documents again, locally. Graphs that were imported or paid for are kept."""
+    """Read and extract those documents again, locally. Graphs that were imported or paid for are kept."""
     with resources.writer(progress):
         with resources.catalog.reading() as tables:
             ids = with_old_graph(tables)
@@ -99,7 +106,6 @@ def _move_to(resources: Resources, embedder: Embedder, progress: Progress) -> li
     """New vectors are staged, so the library works as before until one commit swaps them in."""
     spec = embedder.spec.model_dump()
     with resources.catalog.reading() as tables:
-        moving = tables.meta.get("embedder") != spec
         fitted = [_fitted(tables, document, embedder) for document in stored_documents(tables, tables.documents.all())]
         names = _given_names(tables)
     drafts = [draft for draft, _ in fitted]
@@ -111,17 +117,16 @@ def _move_to(resources: Resources, embedder: Embedder, progress: Progress) -> li
             tables.staged_vectors.clear()
             tables.meta.set("staged embedder", spec)
     texts = [text for draft in drafts for passage in draft.passages for text in texts_to_embed(passage)]
-    embed_missing(resources.catalog, embedder, [*texts, *map(name_text, names)], progress, staged=moving)
+    embed_missing(resources.catalog, embedder, [*texts, *map(name_text, names)], progress, staged=True)
     progress("Saving", 0, 1)
     with changing(resources.catalog) as change:
-        if moving:
-            change.tables.staged_vectors.promote()
+        change.tables.staged_vectors.promote()
         for draft in drafts:
             change.put_document(draft.document, draft.passages, None, afresh=True)
         change.tables.vectors.drop_unused()
-        for name, value in {"embedder": spec, "tokeniser": TOKENISER, "staged embedder": None, "indexed": None}.items():
+        for name, value in {"embedder": spec, "staged embedder": None, "indexed": None}.items():
             change.tables.meta.set(name, value)
-    done = [f"Moved to the embedder {spec['model']} ({spec['dimension']} dimensions)."] if moving else []
+    done = [f"Moved to the embedder {spec['model']} ({spec['dimension']} dimensions)."]
     if cut := sum(was_cut for _, was_cut in fitted):
         done.append(f"Cut the passages of {cut:,} of {len(drafts):,} documents again, to fit its window.")
     return done
@@ -155,17 +160,21 @@ def _cut(
     return list(zip(placed, shares, strict=True))
 
 
-def _extract_again(resources: Resources, ids: list[str], progress: Progress, *, locally: bool = False) -> list[str]:
+def _extract_again(
+    resources: Resources, ids: list[str], progress: Progress, *, locally: bool = False, replace_llm: bool = False
+) -> list[str]:
     outcomes = []
     for batch in batched(ids, _DOCUMENTS_A_COMMIT):
         with resources.catalog.reading() as tables:
-            documents = [each for each in stored_documents(tables, batch) if each.extractor != IMPORTED]
-        drafts = [Draft(document, "updated", locally=locally) for document in documents]
+            unread, drafts = set(tables.documents.to_read_again()), []
+            for at, document in enumerate(stored_documents(tables, batch)):
+                progress("Reading", at, len(batch))
+                if document.id in unread or document.extractor != IMPORTED:
+                    draft = read_again(tables, document) if document.id in unread else Draft(document, "updated")
+                    drafts.append(replace(draft, locally=locally, replaces_llm=replace_llm))
         outcomes += index_drafts(resources, drafts, progress)
     if failed := [outcome for outcome in outcomes if outcome.status == "failed"]:
         raise InputError(f"{len(failed):,} documents keep their old graph. {failed[0].name}: {failed[0].reason}")
-    with resources.catalog.writing() as tables:
-        tables.meta.set("chunker", CHUNKER_VERSION)
     done = [f"Extracted {len(outcomes):,} of {len(ids):,} documents again."]
     if len(outcomes) < len(ids):
         done.append("Imported documents keep the graph that they came with.")

@@ -17,6 +17,12 @@ def store_processes(home):
     return found
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def kill_stores(home, victims):
     for name, process in store_processes(home).items():
         if name in victims:

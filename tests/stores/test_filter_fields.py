@@ -1,19 +1,17 @@
-"""Filters reach Milvus as documents and sections, in collections of today and of the first release."""
+"""Filters reach Milvus as documents and sections, and never as lists of entities."""
 
 import random
 
 import pytest
 
 from retrieval.errors import InputError
+from retrieval.index.context import open_search
+from retrieval.index.entities import _among
 from retrieval.index.scope import MAX_FILTER_VALUES, Scope, among_passages, resolve_scope
 from retrieval.records.filters import Filters, Section
-from retrieval.settings import Settings
-from retrieval.stores import milvus
 from retrieval.stores.falkor import GraphIndex
-from retrieval.stores.milvus import PASSAGES, RELATIONS, VectorIndex
-from retrieval.workbench import Workbench
-from tests.support import copy_home, write_book
-from tests.upkeep.checks import assert_healthy, found
+from retrieval.stores.milvus import ENTITIES, PASSAGES, RELATIONS, VectorIndex
+from tests.support import write_book
 
 
 def assert_filters_exactly(library):
@@ -44,26 +42,23 @@ def test_a_book_or_a_section_is_one_value(sample):
             assert (among.length, among.ids) == (1, [])
 
 
-def test_collections_without_the_fields_are_searched_and_written_as_they_are(sample_home, tmp_path, monkeypatch):
-    settings = Settings(home=copy_home(sample_home, tmp_path))
-    with monkeypatch.context() as patch, Workbench("sample", settings) as library:
-        vectors = library.resources.indexes.connector.vectors()
-        vectors.drop()
-        older = [
-            layout._replace(texts=tuple(field for field in layout.texts if field not in added))
-            for layout, added in milvus._ADDED_FIELDS.items()
-        ]
-        patch.setattr(milvus, "LAYOUTS", older)
-        create = VectorIndex.create
-        patch.setattr(VectorIndex, "create", lambda self, *size, **kind: (create(self, *size, **kind), self.load()))
-        library.search("price")
-    monkeypatch.setattr(VectorIndex, "drop", lambda _: pytest.fail("dropped"))
-    with Workbench("sample", settings) as library:
-        library.add(write_book(tmp_path / "a.md", "Tea", "Acme ships tea to Lisbon."))
-        assert not library.resources.indexes.connector.vectors()._has_filter_fields
-        assert_filters_exactly(library)
-        assert found(library, "Acme", Filters(books="Tea")) == ["Acme ships tea to Lisbon."]
-        assert_healthy(library)
+def test_entities_are_filtered_exactly_by_their_places_and_types(own_sample, tmp_path, monkeypatch):
+    own_sample.add(write_book(tmp_path / "a.md", "Tea", "Acme ships tea to Lisbon. Brand loyalty lifts its price."))
+    sent, expression = [], VectorIndex._expression
+    monkeypatch.setattr(VectorIndex, "_expression", lambda *given: sent.append(expression(*given)) or sent[-1])
+    for filters in (
+        Filters(books="Tea"),
+        Filters(exclude_ids=own_sample.document("Tea").id),
+        Filters(entities="price"),
+    ):
+        with open_search(own_sample.resources, filters) as search:
+            stats = search.tables.entities.stats()
+            for types in ((), ("concept",)):
+                (hits,) = search.stores.vectors.nearest(
+                    ENTITIES, search.embed(["tea"]), 1_024, _among(search, types, ())
+                )
+                assert set(hits) == {id_ for id_ in search.entities_in_scope if not types or stats[id_].type in types}
+                assert hits and not any(id_ in sent[-1] for id_ in stats)
 
 
 def test_a_search_asks_the_stores_for_nothing_but_its_results(sample, monkeypatch):

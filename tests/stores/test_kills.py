@@ -27,7 +27,7 @@ AFTER_THE_COMMIT = [
     "GraphIndex.save",
     "PendingTable.clear",
 ]
-WHEN_REMOVING = {"VectorTable.put": "VectorTable.drop_unused", "Change.put_document": "Change.delete_document"}
+WHEN_REMOVING = {"VectorTable.put": "VectorTable.drop_unused", "Change.put_document": "Change.delete_documents"}
 
 
 @pytest.fixture(scope="module")

@@ -1,19 +1,25 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
+import httpx2
+import psutil
 import pytest
 
 from retrieval.ingest import pipeline
 from retrieval.records.base import no_progress
+from retrieval.settings import Settings
 from retrieval.stores.indexes import STILL_INDEXING
 from retrieval.upkeep.sample import sample_files
+from retrieval.workbench import Workbench
 from tests.stores.changes import add_what_is_kept
-from tests.stores.processes import PATIENCE, store_processes, wait_until
-from tests.support import HOPLIGHT, copy_home, write_book
+from tests.stores.processes import PATIENCE, is_alive, store_processes, wait_until
+from tests.support import HOPLIGHT, copy_home, free_port, serving, write_book
 from tests.upkeep.checks import assert_healthy, found, texts
 
 SEARCHER = """
@@ -66,7 +72,7 @@ def test_programs_share_the_stores_whoever_starts_or_dies_first(start, sample_ho
     os.killpg(searchers[1].pid, signal.SIGINT)
     searchers[1].wait(PATIENCE)
     assert answers(searchers[2], "channel")
-    sockets = (home / "sample" / "run" / "sockets").resolve()
+    sockets = Path((home / "sample" / "run" / "address").read_text())
     searchers[2].stdin.close()
     assert searchers[2].wait(PATIENCE) == 0
     wait_until(lambda: not store_processes(home))
@@ -82,6 +88,27 @@ def test_nothing_is_left_running_after_a_command_is_stopped(start, tmp_path, how
     assert adding.wait(PATIENCE) != 0
     assert "Traceback" not in adding.stderr.read()
     wait_until(lambda: not store_processes(tmp_path))
+
+
+def test_using_a_copy_of_an_open_library_leaves_the_original_working(own_sample, tmp_path):
+    assert own_sample.search("brand").hits
+    host = store_processes(tmp_path / "home")["host"]
+    shutil.copytree(tmp_path / "home", tmp_path / "copy", symlinks=True)
+    with Workbench("sample", Settings(home=tmp_path / "copy")) as copy:
+        copy.remove(copy.documents()[0].id)
+    assert own_sample.graph("price").edges
+    assert store_processes(tmp_path / "home")["host"] == host
+    assert_healthy(own_sample)
+
+
+def test_workers_and_stores_end_when_their_server_is_killed(sample_home, tmp_path):
+    home, port = copy_home(sample_home, tmp_path), free_port()
+    command = [HOPLIGHT, "serve", "--workers", "2", "--port", str(port), "--library", "sample"]
+    with serving(command, port, None, {"HOPLIGHT_HOME": str(home)}) as server:
+        assert httpx2.get(f"http://127.0.0.1:{port}/health", timeout=600, trust_env=False).is_success
+        started = psutil.Process(server.pid).children(recursive=True)
+    assert len(started) > 2
+    wait_until(lambda: not any(map(is_alive, started)) and not store_processes(home))
 
 
 def test_writers_queue(start, library, tmp_path):

@@ -1,5 +1,6 @@
 """The stores over loopback TCP: Milvus Lite's server, and FalkorDB with a password and its Docker image's limits."""
 
+import shutil
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -123,6 +124,17 @@ def test_a_restored_copy_stays_apart_and_takes_its_indexes_with_it_when_deleted(
     assert held(urls) == before
 
 
+def test_a_copied_folder_never_touches_the_indexes_of_its_original(remote, urls, env, tmp_path):
+    home, before = tmp_path / "home", held(urls)
+    for name in ("changed", "deleted"):
+        shutil.copytree(home / "default", home / name)
+    command(home, "remove", "Kept", "--library", "changed", env=env)
+    for name in ("changed", "deleted"):
+        command(home, "libraries", "delete", name, "--yes", env=env)
+    assert (found(remote, "Acme"), held(urls)) == (KEPT, before)
+    assert_healthy(remote)
+
+
 @pytest.mark.parametrize("store", ["Milvus", "FalkorDB"])
 def test_a_store_that_is_down_is_named_and_catches_up_when_it_returns(remote, servers, env, tmp_path, store):
     home, change = tmp_path / "home", changes(tmp_path)[0]
@@ -157,7 +169,7 @@ def test_a_graph_server_that_restarts_empty_is_left_for_a_writer_to_fill(remote,
 
 
 @pytest.mark.parametrize("read_only", [False, True])
-def test_a_search_never_drops_or_builds_what_is_on_a_server(remote, urls, tmp_path, read_only):
+def test_a_search_fills_in_but_never_drops_or_builds_what_is_on_a_server(remote, urls, tmp_path, read_only):
     settings = Settings(home=tmp_path / "home", read_only=read_only, **urls)
     vectors = remote.resources.indexes.connector.vectors()
     with Workbench("default", settings.model_copy(update={"vector_index": "hnsw"})) as other:
@@ -169,8 +181,9 @@ def test_a_search_never_drops_or_builds_what_is_on_a_server(remote, urls, tmp_pa
 
     vectors.delete(PASSAGES, list(vectors.ids(PASSAGES)))
     with Workbench("default", settings) as other:
-        assert "out of date" in other.search("Acme").notices[0]
-        assert vectors.count(PASSAGES) == 0
+        result = other.search("Acme")
+        assert ("out of date" in result.notices[0], REBUILT in result.notices) == (read_only, not read_only)
+        assert len(result.hits) == vectors.count(PASSAGES) == (0 if read_only else 1)
         vectors.drop()
         before = held(urls)
         with pytest.raises(StoreError, match="has no index of this library"):

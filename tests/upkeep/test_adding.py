@@ -148,7 +148,9 @@ def test_jsonl_added_again_follows_its_lines(shelf, tmp_path):
     shelf.add(path)
     write_lines(path, oats="Oats like rain.", salt="Salt is mined.", tea="Tea came by road.")
     outcomes = {outcome.name: outcome.status for outcome in shelf.add(path)}
-    assert outcomes == {"Oats": "added", "Salt": "unchanged", "Tea": "updated", "Rice": "removed"}
+    assert outcomes == {"Oats": "added", "Salt": "unchanged", "Tea": "updated", "Rice": "gone"}
+    assert found(shelf, "water") == ["Rice needs water."]
+    assert statuses(shelf.add(path, sync=True)) == ["removed", "unchanged", "unchanged", "unchanged"]
     assert (found(shelf, "sea"), found(shelf, "water"), found(shelf, "road")) == ([], [], ["Tea came by road."])
     path.write_text(path.read_text().removesuffix('"}'))
     assert statuses(shelf.add(path)) == ["failed", "unchanged", "unchanged"]
@@ -187,7 +189,9 @@ def test_an_upload_replaces_a_whole_file_of_lines(shelf, tmp_path):
     shelf.upload("a.jsonl", path.read_bytes())
     write_lines(path, salt="Salt is mined.", tea="Tea came by road.")
     assert statuses(shelf.upload("b.jsonl", path.read_bytes(), replaces="Tea")) == ["failed"]
-    assert statuses(shelf.upload("a.jsonl", path.read_bytes(), replaces="Tea")) == ["removed", "unchanged", "updated"]
+    assert statuses(shelf.upload("a.jsonl", path.read_bytes(), replaces="Tea")) == ["gone", "unchanged", "updated"]
+    assert [len(documents) for documents in shelf.files_named("a.jsonl").values()] == [3]
+    shelf.remove(*(document.id for document in shelf.gone()))
     assert [len(documents) for documents in shelf.files_named("a.jsonl").values()] == [2]
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from retrieval.records.base import no_progress
+from retrieval.records.filters import Filters
 from retrieval.records.search import SearchOptions
 from retrieval.settings import Settings
 from retrieval.stores.scratch import RESTORING, scratch_folder
@@ -16,6 +18,7 @@ from tests.support import hoplight, write_book
 from tests.upkeep.checks import assert_healthy, command, found, names, texts
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.hoplight"
+FORMAT_2 = FORMAT_1.with_name("format-2.hoplight")
 
 
 def listed(home):
@@ -120,8 +123,39 @@ def test_a_library_of_format_1_opens_with_all_that_it_held(tmp_path):
         assert library.search("lectured", options=SearchOptions(strategy="keyword", expand=["synonyms"])).hits
         library.curate.undo()
         assert "Sorbonne" in names(library)
+        assert library.browse.old_graphs() == 1
+        library.upgrade_graph(no_progress)
+        assert (library.browse.old_graphs(), "Sorbonne" in names(library)) == (0, True)
         library.reindex()
         assert_healthy(library)
+
+
+def test_a_library_of_format_2_opens_whole_and_gains_fields_in_one_step(tmp_path):
+    """Like that of format 1, this file was made by the release itself."""
+
+    def assert_whole(library):
+        best = library.search("Who discovered radium?").hits[0]
+        assert library.judging.grades.case(library.judging.questions.named("Who discovered radium?"), best).grade() == 3
+        assert [finding.note for finding in library.judging.findings.all()] == ["Check the year."]
+        assert (library.document("Radium").tags, "University of Paris" in names(library)) == (("science",), True)
+        assert "trades in" in {
+            relation.type for relation in library.browse.relations_of(library.curate.entity_id("Acme"))
+        }
+        assert_healthy(library)
+
+    command(tmp_path, "restore", FORMAT_2)
+    with Workbench("format-2", Settings(home=tmp_path)) as library:
+        assert_whole(library)
+        assert library.browse.old_graphs() == 3
+        library.upgrade_graph(no_progress)
+        assert_whole(library)
+        assert library.browse.old_graphs() == 0
+        for field, title in (("Vessel=Northern Tern", "Harbour Inspection Report"), ("Shelf=Chemistry", "Radium")):
+            assert {hit.original_document for hit in library.search("Varela", Filters(fields=[field])).hits} == {title}
+        links = library.browse.relations_of(library.curate.entity_id("Ines Varela"))
+        assert {link.phrase for link in links} >= {"Inspector", "Keeper"}
+        pdf = library.browse.original_pdf(library.document("Harbour Inspection Report").id)
+        assert library.upload("inspection.pdf", pdf)[0].status == "unchanged"
 
 
 def test_a_killed_restores_folder_is_removed_and_one_in_use_is_not(tmp_path):

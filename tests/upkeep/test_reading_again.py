@@ -37,7 +37,7 @@ def test_a_new_version_of_an_archive_changes_only_what_changed_in_it(shelf, tmp_
     path.write_bytes(zipped({"a/log.txt": "Calm.", "b/log.txt": "Windy.", "port.pdf": report, "old.txt": "Gone."}))
     assert statuses(shelf.add(path)) == ["added"] * 4
     path.write_bytes(zipped({"a/log.txt": "Calm.", "b/log.txt": "Stormy.", "port.pdf": report, "x.exe": "x"}))
-    assert statuses(shelf.add(path)) == ["removed", "skipped", "unchanged", "unchanged", "updated"]
+    assert statuses(shelf.add(path, sync=True)) == ["removed", "skipped", "unchanged", "unchanged", "updated"]
     assert "old" not in texts(shelf)
     with shelf.resources.catalog.reading() as tables:
         assert tables.documents.id_by_original(report) in tables.documents.all()

@@ -1,13 +1,13 @@
 import pytest
 
 from retrieval.errors import ProviderError
-from retrieval.ingest import embedding, passages
+from retrieval.ingest import embedding
 from retrieval.ingest.chunking import embedding_text
 from retrieval.providers.remote_embedders import RemoteEmbedder
 from retrieval.records.filters import Filters
 from retrieval.records.search import SearchOptions
-from retrieval.resources import OTHER_TOKENISER
 from retrieval.settings import Settings
+from retrieval.stores.tables import passages
 from retrieval.workbench import Workbench
 from tests.importers.indexes import write_lightrag
 from tests.llm_server import BAD_KEY, default_reply
@@ -49,6 +49,27 @@ def test_the_estimate_sends_nothing_and_is_what_the_run_costs(shelf, home, serve
     assert "about 1 call " in command(home, "reindex", "--extract", "--estimate", env=env)
     assert len(server.requests) == 2
     assert "HOPLIGHT_LLM" in command(home, "reindex", "--extract", "--extractor", "llm", status=1)
+
+
+def test_a_paid_graph_is_kept_where_the_text_is_until_the_user_gives_it_up(shelf, home, server, tmp_path):
+    def paid():
+        return {
+            r.description for r in shelf.browse.relations_of(shelf.curate.entity_id("Acme")) if r.type == "trades in"
+        }
+
+    server.respond, sentences = claims, ["Acme sells in Lisbon.", "Acme left Lisbon.", "Acme likes Lisbon."]
+    path = write_book(tmp_path / "a.md", "Shops", "\n\n".join(f"# {n}\n\n{text}" for n, text in enumerate(sentences)))
+    command(home, "add", path, "--extractor", "llm", env=server.environment())
+    command(home, "reindex", "--extract")
+    assert paid() == set(sentences)
+    path.write_text(path.read_text().replace("left", "loves").replace("Acme likes", "It rains. Acme likes"))
+    assert "2 of its 3 passages" in command(home, "add", path)
+    assert paid() == {sentences[0], sentences[2]}
+    server.respond = lambda _: BAD_KEY
+    command(home, "reindex", "--extract", "--extractor", "llm", env=server.environment())
+    assert paid() == {sentences[0], sentences[2]}
+    command(home, "reindex", "--extract", "--extractor", "local")
+    assert paid() == set()
 
 
 def test_extracting_again_leaves_imported_graphs_alone(shelf, home, server, tmp_path):
@@ -116,15 +137,13 @@ def test_a_first_add_that_fails_does_not_tie_the_library_to_its_embedder(library
     assert library.search("tea").notices == ()
 
 
-def test_keywords_of_another_tokeniser_are_pointed_out_and_made_again(shelf, tmp_path):
+def test_keywords_of_another_tokeniser_are_made_again_by_the_next_search(shelf, tmp_path):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(passages, "indexed_terms", lambda text: text.upper().split())
         shelf.add(write_book(tmp_path / "a.md", "Tea", "Tea came by sea."))
+    assert found(shelf, "sea") == []
     with shelf.resources.catalog.writing() as tables:
         tables.meta.set("tokeniser", {"version": "older"})
-    assert (found(shelf, "sea"), shelf.doctor().remaining) == ([], (OTHER_TOKENISER,))
-    assert OTHER_TOKENISER in shelf.search("sea").notices
-    shelf.reindex()
     assert found(shelf, "sea") == ["Tea came by sea."]
 
 

@@ -11,6 +11,8 @@ from retrieval.records.documents import Block, Metadata, ParsedDocument
 from retrieval.records.extraction import ExtractedRelation, Extraction, Mention
 from retrieval.records.imports import ImportedDocument, ImportedIndex
 from retrieval.text.keys import entity_key
+from retrieval.text.sentences import sentences
+from retrieval.text.words import terms
 
 # Another system's model stated the relation, and nothing here has checked it against the passage.
 _CONFIDENCE = 0.8
@@ -29,6 +31,11 @@ def assemble(index: ForeignIndex) -> ImportedIndex:
     warnings = [*index.warnings, *_merge_warning(index)]
     if empty := len(index.documents) - len(documents):
         warnings.append(f"Documents with no text were left out: {empty}.")
+    if placement.mixed:
+        warnings.append(
+            f"Sentences of descriptions that mix several documents were left out: {placement.mixed:,}. "
+            "Neither a filter nor a removal could have taken them apart."
+        )
     if placement.unsourced:
         extra = _unsourced_document(index, placement.unsourced)
         documents.append(extra)
@@ -50,6 +57,13 @@ class _Placement:
             for chunk_id, block in document.blocks.items()
             if block.text
         }
+        # By chunk, the whole text of its document.
+        self._documents: dict[str, Support] = {}
+        for document in index.documents:
+            whole = Support("\n".join(block.text for block in document.blocks.values()))
+            self._documents |= dict.fromkeys(document.blocks, whole)
+        # How many sentences of descriptions could not be tied to one document.
+        self.mixed = 0
         self._mentions: dict[str, dict[str, Mention]] = defaultdict(dict)
         self._relations: dict[str, list[ExtractedRelation]] = defaultdict(list)
         self._related_in: dict[str, list[str]] = defaultdict(list)
@@ -67,9 +81,10 @@ class _Placement:
             return
         chunk_ids = self._usable(relation.chunk_ids) or [self._keep_unsourced("Relations", text)]
         descriptions = relation.descriptions or (statement,)
-        shares = self._share_out(descriptions, chunk_ids, (source.name, target.name))
+        names = (source.name, target.name)
+        shares = self._share_out(descriptions, chunk_ids, names)
         for chunk_id in chunk_ids:
-            evidence = shares[chunk_id] or self._closest(descriptions, chunk_id)
+            evidence = shares[chunk_id] or self._closest(descriptions, chunk_id, chunk_ids, names) or statement
             self._relations[chunk_id].append(
                 ExtractedRelation(
                     source=keys[0],
@@ -116,15 +131,34 @@ class _Placement:
         return chunk_id
 
     def _share_out(self, descriptions: Sequence[str], chunk_ids: list[str], names: Sequence[str]) -> dict[str, str]:
-        """Each description goes to the one chunk that supports it best, and leaves the library with that chunk."""
+        """Each description goes to the one chunk that supports it best, and leaves the library with that chunk.
+
+        One that several documents may have gone into is shared out by the sentence.
+        """
         shares: dict[str, list[str]] = {chunk_id: [] for chunk_id in chunk_ids}
         candidates = [self._texts.get(chunk_id) or Support("") for chunk_id in chunk_ids]
+        if len({self._documents.get(chunk_id) for chunk_id in chunk_ids}) > 1:
+            descriptions = [sentence for description in descriptions for sentence in sentences(description)]
         for description in descriptions:
-            shares[chunk_ids[best_support(candidates, description, names)]].append(description)
+            best = chunk_ids[best_support(candidates, description, names)]
+            if self._tells_of_another(description, best, chunk_ids, names):
+                self.mixed += 1
+            else:
+                shares[best].append(description)
         return {chunk_id: " ".join(share) for chunk_id, share in shares.items()}
 
-    def _closest(self, descriptions: Sequence[str], chunk_id: str) -> str:
-        return max(descriptions, key=self._texts[chunk_id].share)
+    def _closest(self, descriptions: Sequence[str], chunk_id: str, chunk_ids: list[str], names: Sequence[str]) -> str:
+        own = (text for text in descriptions if not self._tells_of_another(text, chunk_id, chunk_ids, names))
+        return max(own, key=self._texts[chunk_id].share, default="")
+
+    def _tells_of_another(self, text: str, chunk_id: str, chunk_ids: list[str], names: Sequence[str]) -> bool:
+        """Whether it has a word from another of its sources, which this chunk's document never uses."""
+        document = self._documents.get(chunk_id)
+        others = [self._texts[other] for other in chunk_ids if self._documents.get(other) is not document]
+        if document is None or not others:
+            return False
+        foreign = set(terms(text)) - document.words - set(terms(" ".join(names)))
+        return any(not foreign.isdisjoint(other.words) for other in others)
 
 
 def _mention(entity: ForeignEntity, description: str) -> Mention:

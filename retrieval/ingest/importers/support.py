@@ -18,7 +18,7 @@ class Support:
         return terms(self._text)
 
     @cached_property
-    def _term_set(self) -> frozenset[str]:
+    def words(self) -> frozenset[str]:
         return frozenset(self._terms)
 
     @cached_property
@@ -32,7 +32,7 @@ class Support:
     def share(self, wanted: str) -> float:
         """The part of another text's words that this one has."""
         words = _words(wanted)
-        return len(words & self._term_set) / (len(words) or 1)
+        return len(words & self.words) / (len(words) or 1)
 
 
 def best_support(candidates: Sequence[Support], description: str, names: Sequence[str]) -> int:

@@ -32,18 +32,26 @@ if TYPE_CHECKING:
 # Past this, as for a JSONL corpus, only the failures and the totals are printed.
 _MOST_OUTCOMES_LISTED = 50
 password_option = click.option("--password", envvar="HOPLIGHT_PDF_PASSWORD", help="The password of a protected PDF.")
+sync_option = click.option("--sync", is_flag=True, help="Remove the documents that a file or folder no longer holds.")
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @password_option
+@sync_option
 @extractor_options
 @json_option
 @library_option
 def add(
-    paths: tuple[Path, ...], password: str | None, extractor: str | None, estimate: bool, yes: bool, as_json: bool
+    paths: tuple[Path, ...],
+    password: str | None,
+    sync: bool,
+    extractor: str | None,
+    estimate: bool,
+    yes: bool,
+    as_json: bool,
 ) -> None:
-    """Add files or folders. A file that was added before is updated if it has changed."""
+    """Add files or folders. A file that was added before is updated if it has changed. Only --sync removes."""
     with open_library(create=not estimate, extractor=extractor) as library:
         if estimate:
             show_estimate(_estimate(library, paths, password), as_json)
@@ -53,7 +61,7 @@ def add(
             if library.settings.extractor == "llm":
                 confirm_sending(_estimate(library, paths, password), yes)
             with ProgressLine() as progress:
-                return library.add(*paths, password=password, progress=progress)
+                return library.add(*paths, password=password, sync=sync, progress=progress)
 
         outcomes = _unlocking(add_paths(paths, password), lambda path, typed: add_paths([path], typed))
     if extractor and any(outcome.status == "unchanged" for outcome in outcomes):
@@ -96,6 +104,8 @@ def report_outcomes(outcomes: Sequence["AddOutcome"], as_json: bool) -> None:
             warned.setdefault(warning, []).append(outcome.name)
         if outcome.status in ("failed", "skipped"):
             tell(f"{outcome.status.capitalize()}: {named_reason(outcome)}")
+        elif outcome.status == "gone":
+            tell(f"Gone from its source, and kept: {outcome.name}")
         elif not as_json and len(outcomes) <= _MOST_OUTCOMES_LISTED:
             counts = f" ({outcome.passages:,} passages, {outcome.embedded_passages:,} embedded)"
             show(f"{outcome.status.capitalize()}: {outcome.name}{counts if outcome.passages else ''}")
@@ -104,6 +114,8 @@ def report_outcomes(outcomes: Sequence["AddOutcome"], as_json: bool) -> None:
     totals = Counter(outcome.status for outcome in outcomes)
     if not as_json and len(outcomes) > 1:
         show(", ".join(f"{count:,} {status}" for status, count in totals.items()))
+    if totals["gone"]:
+        tell("Nothing was removed. Run the command again with --sync to remove what has gone.")
     if totals["failed"]:
         sys.exit(1)
 
@@ -116,7 +128,8 @@ def list_documents(as_json: bool) -> None:
     from retrieval.records.documents import named_reason
 
     with open_library() as library:
-        documents, failures = library.documents(), library.failures()
+        documents, failures, gone = library.documents(), library.failures(), library.gone()
+    warn(f"Gone from its source, and kept: {document.label}" for document in gone)
     warn(f"Not added: {named_reason(failure)}" for failure in failures)
     if as_json:
         show_json([document.model_dump(mode="json") | {"author": document.author} for document in documents])
@@ -127,14 +140,26 @@ def list_documents(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("documents", nargs=-1, required=True, metavar="DOCUMENT...")
+@click.argument("documents", nargs=-1, metavar="DOCUMENT...")
+@click.option(
+    "--with-quotes",
+    is_flag=True,
+    help="Also delete the judgments and findings that quote them. With no DOCUMENT, those of earlier removals.",
+)
 @library_option
-def remove(documents: tuple[str, ...]) -> None:
+def remove(documents: tuple[str, ...], with_quotes: bool) -> None:
     """Remove documents, by id or title, with all that is known only from them."""
+    if not documents and not with_quotes:
+        raise click.UsageError("Give the id or title of a document. `hoplight list` shows them.")
     with open_library(must_exist=True) as library, ProgressLine() as progress:
-        removed = library.remove(*documents, progress=progress)
+        ids = [library.document(wanted).id for wanted in documents]
+        quotes = library.quotes(*ids)
+        removed = library.remove(*ids, with_quotes=with_quotes, progress=progress)
     for document in removed:
         show(f"Removed: {document.label}")
+    if with_quotes:
+        show(f"Deleted the quotations in {quotes.words}." if quotes else "Nothing quotes a removed document.")
+    warn(dict.fromkeys(warning for document in removed for warning in document.warnings))
 
 
 @click.command()
@@ -155,16 +180,17 @@ def dismiss(names: tuple[str, ...]) -> None:
 @click.argument("document")
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @password_option
+@sync_option
 @json_option
 @library_option
-def replace(document: str, file: Path, password: str | None, as_json: bool) -> None:
+def replace(document: str, file: Path, password: str | None, sync: bool, as_json: bool) -> None:
     """Make FILE the new version of a document, which keeps its id and your edits."""
     with open_library(must_exist=True) as library:
         document_id = library.document(document).id
 
         def replace_by(path: Path, password: str | None) -> list["AddOutcome"]:
             with ProgressLine() as progress:
-                return library.replace(document_id, path, password=password, progress=progress)
+                return library.replace(document_id, path, password=password, sync=sync, progress=progress)
 
         outcomes = _unlocking(replace_by(file, password), replace_by)
     report_outcomes(outcomes, as_json)

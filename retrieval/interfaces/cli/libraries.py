@@ -147,7 +147,8 @@ def doctor(check: bool, as_json: bool) -> None:
 def reindex(extract: bool, extractor: str | None, estimate: bool, yes: bool) -> None:
     """Rebuild the indexes, with the embedder and in the stores that the settings name.
 
-    Edits and judgments are kept. A run that is stopped goes on where it was when you run it again.
+    Edits and judgments are kept, and so is a graph that an LLM made, unless you give --extractor local. A run
+    that is stopped goes on where it was when you run it again.
     """
 
     if (extractor or estimate) and not extract:
@@ -159,7 +160,7 @@ def reindex(extract: bool, extractor: str | None, estimate: bool, yes: bool) -> 
         if extract and library.settings.extractor == "llm":
             confirm_sending(library.estimate_extracting(), yes)
         with ProgressLine() as progress:
-            done = library.reindex(extract=extract, progress=progress)
+            done = library.reindex(extract=extract, replace_llm=extractor == "local", progress=progress)
     for line in done:
         show(line)
 

@@ -1,7 +1,11 @@
 """Commands that serve a library to programs and to agents."""
 
 import logging
+import multiprocessing
+import os
+import signal
 import socket
+import threading
 from contextlib import suppress
 
 import click
@@ -49,7 +53,7 @@ def serve(port: int, host: str, workers: int) -> None:
             warn([f"The library {library.name!r} has no documents yet. --library picks another."])
         pass_on_library(settings)
         config = uvicorn.Config(
-            ready_api(library) if workers == 1 else "retrieval.interfaces.http.api:worker_api",
+            ready_api(library) if workers == 1 else f"{__name__}:{_worker.__name__}",
             factory=workers > 1,
             workers=workers,
             # A client that kept its connection would stay with one worker, however busy.
@@ -78,6 +82,19 @@ def mcp() -> None:
     pass_on_library(settings)
     log_from(logging.WARNING)
     make_server(settings).run("stdio")
+
+
+def _worker() -> object:
+    """The API in one of several processes, which ends when the command does, even if that is killed."""
+
+    def end_with(command: multiprocessing.process.BaseProcess) -> None:
+        command.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=end_with, args=(multiprocessing.parent_process(),), daemon=True).start()
+    from retrieval.interfaces.http.api import worker_api
+
+    return worker_api()
 
 
 def _bound(host: str, port: int) -> socket.socket:

@@ -1,8 +1,9 @@
 """The requests and responses of the /query routes. Their fields are LightRAG's, with some added."""
 
-from typing import Annotated, Literal
+from difflib import get_close_matches
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from retrieval.interfaces.http.serving import Query, Text
 from retrieval.limits import MAX_TOP_K
@@ -13,6 +14,9 @@ from retrieval.records.graph import Fact
 _Count = Annotated[int, Field(ge=1, le=MAX_TOP_K)]
 _Tokens = Annotated[int, Field(ge=1, le=1_000_000)]
 _Keywords = Annotated[list[Text], Field(max_length=64)]
+# Fields of earlier LightRAG releases, which its clients still send.
+_LIGHTRAGS = ("ids", "history_turns", *(f"max_token_for_{n}" for n in ("text_unit", "global_context", "local_context")))
+_NEAR = 0.8
 
 
 class Message(BaseModel):
@@ -21,7 +25,7 @@ class Message(BaseModel):
 
 
 class QueryRequest(BaseModel):
-    """A null is a field left out. An unknown field is ignored, and named in the notices."""
+    """A null is a field left out. A misspelt field is refused; any other is ignored, and named in the notices."""
 
     model_config = ConfigDict(extra="allow", json_schema_extra={"examples": [{"query": "What is brand loyalty?"}]})
 
@@ -46,6 +50,17 @@ class QueryRequest(BaseModel):
     include_chunk_content: bool | None = Field(default=False, description="Give each reference its passage's text.")
     include_progress: bool | None = Field(default=False, description="Add `progress` and `response_time` lines.")
     stream: bool | None = Field(default=None, description="False has /query/stream answer in one line.")
+
+    @model_validator(mode="after")
+    def _refuse_near_misses(self) -> Self:
+        """Ignoring "filter", or a filter that stands outside `filters`, would answer from everything."""
+        meant = {name: f"filters.{name}" for name in Filters.model_fields}
+        meant |= {name: name for name in QueryRequest.model_fields}
+        for name, value in (self.model_extra or {}).items():
+            near = ["filters"] if "filter" in name.lower() else get_close_matches(name.lower(), meant, 1, _NEAR)
+            if near and value is not None and name not in _LIGHTRAGS:
+                raise ValueError(f"There is no field {name!a}. Did you mean {meant[near[0]]!a}?")
+        return self
 
     @property
     def options(self) -> AnswerOptions:

@@ -19,6 +19,7 @@ from retrieval.stores.tables.kept import (
 )
 from retrieval.stores.tables.mentions import MentionTable
 from retrieval.stores.tables.meta import MetaTable, ReplyTable
+from retrieval.stores.tables.origins import OriginTable
 from retrieval.stores.tables.passages import PassageTable
 from retrieval.stores.tables.pending import PendingTable
 from retrieval.stores.tables.relations import RelationTable
@@ -31,6 +32,7 @@ class Tables:
         self.cache = cache or Cache()
         self.meta = MetaTable(db, cache)
         self.documents = DocumentTable(db, cache)
+        self.origins = OriginTable(db, cache)
         self.passages = PassageTable(db, cache)
         self.mentions = MentionTable(db, cache)
         self.entities = EntityTable(db, cache)

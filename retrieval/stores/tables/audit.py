@@ -71,7 +71,7 @@ class AuditTable(CatalogTable):
     def graph_is_right(self) -> bool:
         """Whether entities and relations are what the mentions and the edits add up to."""
         redirects = self._due_redirects()
-        entities, ids = EntityTable(self._db, None), self._entity_ids()
+        entities, ids = EntityTable(self._db, self._shared_cache), self._entity_ids()
         return (
             redirects == EditTable(self._db, None).redirects()
             and all(
@@ -80,7 +80,7 @@ class AuditTable(CatalogTable):
                 for key, id_ in self._db.execute(f"SELECT DISTINCT {key_column}, {id_column} FROM {table}")
             )
             and not self._value(f"SELECT 1 FROM relations WHERE {_WRONGLY_HIDDEN}")
-            and entities.get(ids) == entities.summarise(ids, None)
+            and set(entities.get(ids).values()) == set(entities.labelled(entities.summarise(ids, None).values()))
         )
 
     def derive_graph(self) -> None:

@@ -1,13 +1,18 @@
 """Documents' own rows."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from retrieval.records.documents import Document, Metadata, ParsedDocument
 from retrieval.stores.tables.base import EACH, CatalogTable, each
+from retrieval.stores.tables.meta import MetaTable
+from retrieval.text.forms import labels_of
+
+_TO_READ_AGAIN = "to read again"
 
 
 @dataclass(frozen=True)
@@ -81,10 +86,6 @@ class DocumentTable(CatalogTable):
     def ids_by_fingerprint(self, fingerprint: str) -> list[str]:
         return self._column("SELECT id FROM documents WHERE fingerprint = ?", fingerprint)
 
-    def from_file(self, file: str) -> dict[str, str]:
-        """Titles by id."""
-        return dict(self._db.execute("SELECT id, title FROM documents WHERE file = ?", (file,)))
-
     def files_named(self, file_name: str) -> dict[str, list[Document]]:
         """The documents of each file of this name, by the file's origin."""
         files = defaultdict(list)
@@ -112,15 +113,15 @@ class DocumentTable(CatalogTable):
             (document.id, document.parsed.model_dump_json(), original),
         )
 
-    def move(self, document_id: str, origin: str, file: str, file_name: str) -> None:
-        self._db.execute(
-            "UPDATE documents SET origin = ?, file = ?, file_name = ? WHERE id = ?",
-            (origin, file, file_name, document_id),
+    def to_read_again(self) -> list[str]:
+        """Ids of those that an earlier release read."""
+        query = (
+            "SELECT id FROM documents WHERE id IN (SELECT j.value FROM meta, json_each(meta.value) j WHERE name = ?)"
         )
+        return self._column(query, _TO_READ_AGAIN)
 
-    def file_of(self, document_id: str) -> str | None:
-        found: str | None = self._value("SELECT file FROM documents WHERE id = ?", document_id)
-        return found
+    def mark_read(self, ids: Collection[str]) -> None:
+        MetaTable(self._db, None).set(_TO_READ_AGAIN, [id_ for id_ in self.to_read_again() if id_ not in ids])
 
     def delete(self, document_id: str) -> None:
         self._db.execute("DELETE FROM documents WHERE id = ?", (document_id,))
@@ -136,8 +137,6 @@ class DocumentTable(CatalogTable):
             dict(zip(names, values, strict=True)) | json.loads(metadata) | {"warnings": json.loads(warnings)}
             for *values, metadata, warnings in cursor
         ]
-        titles = Counter(row["title"] for row in rows)
-        for row in rows:
-            apart = f" ({row['file_name']}, {row['external_id'] or row['id'][:6]})"
-            row["label"] = row["title"] + (apart if titles[row["title"]] > 1 else "")
-        return {row["id"]: Document.model_validate(row) for row in rows}
+        documents = [Document.model_validate(row | {"label": row["title"]}) for row in rows]
+        labels = labels_of(documents)
+        return {d.id: d if labels[d.id] == d.title else d.model_copy(update={"label": labels[d.id]}) for d in documents}

@@ -43,6 +43,13 @@ class EditTable(CatalogTable):
             {"signature": signature, "successor": successor},
         )
 
+    def blank_lapsed(self) -> None:
+        """A hidden relation's summary quotes its sentence, and goes with the last passage that has it."""
+        self._db.execute(
+            """UPDATE edits SET summary = 'Hid a relation whose sentence has since gone' WHERE kind = 'hide relation'
+            AND NOT EXISTS (SELECT 1 FROM relations WHERE hidden AND instr(subject || ' ' || value, signature))"""
+        )
+
     def redirects(self) -> dict[str, str | None]:
         return self._cache.get("redirects", lambda: dict(self._db.execute("SELECT key, target FROM redirects")))
 
@@ -77,9 +84,9 @@ def work_out_redirects(
     for edit in edits:
         if edit.kind == "merge":
             merge(edit.subject, edit.value)
-    for key, name in {edit.subject: edit.value for edit in edits if edit.kind == "rename"}.items():
-        if (new_key := entity_key(name)) and new_key not in parents:
-            merge(new_key, key)
+    for edit in edits:
+        if edit.kind == "rename" and (new_key := entity_key(edit.value)) and new_key not in parents:
+            merge(new_key, edit.subject)
     edited = set(parents)
     for short_key in sorted(short_forms):
         if len(meanings := {root(key) for key in short_forms[short_key]}) > 1:

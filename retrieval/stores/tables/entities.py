@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from retrieval.records.extraction import CONCEPT, UNTYPED_NAME, VALUE_TYPES
 from retrieval.stores.tables.base import EACH, CatalogTable, each
+from retrieval.stores.tables.documents import DocumentTable
 from retrieval.stores.tables.mentions import entity_id
 from retrieval.stores.tables.vectors import name_text, vector_key
+from retrieval.text.forms import DOCUMENT, document_of_key
 from retrieval.text.words import fold
 
 _BYTES_AN_ID = 120
@@ -116,7 +118,16 @@ class EntityTable(CatalogTable):
         """Those that exist, by id. With `within`, as those passages alone describe them."""
         if within is None:
             return {row.id: row for row in self._select(f"WHERE id IN {EACH}", each(ids))}
-        return self.summarise(ids, within)
+        return {row.id: row for row in self.labelled(self.summarise(ids, within).values())}
+
+    def labelled(self, rows: Iterable[EntityRow]) -> list[EntityRow]:
+        """A document's entity goes by its label, which depends on what other documents the library has."""
+        return [self._labelled(row) if row.type == DOCUMENT else row for row in rows]
+
+    def _labelled(self, row: EntityRow) -> EntityRow:
+        document = DocumentTable(self._db, self._shared_cache).all().get(document_of_key(row.key) or "")
+        is_renamed = row.id in self._cache.get("renames", self.renames)
+        return row if document is None or is_renamed else row._replace(name=document.label)
 
     def type_counts(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT type, count(*) FROM entities GROUP BY type ORDER BY 2 DESC, 1"))
@@ -128,20 +139,18 @@ class EntityTable(CatalogTable):
     def _given_names(self) -> list[tuple[str, str, bool]]:
         rows = self._db.execute(
             """SELECT coalesce(target, subject), value, subject IN (SELECT subject FROM edits WHERE kind = 'merge')
-            FROM edits LEFT JOIN redirects ON key = subject
-            WHERE id IN (SELECT max(id) FROM edits WHERE kind = 'rename' GROUP BY subject) ORDER BY id"""
+            FROM edits LEFT JOIN redirects ON key = subject WHERE kind = 'rename' ORDER BY id"""
         )
         return [(entity_id(key), name, bool(is_merged)) for key, name, is_merged in rows]
 
-    def refresh(self, ids: Collection[str]) -> list[str]:
-        """Summarise these again, and give the ids of those whose rows in the indexes are now out of date."""
-        old, new = self.get(ids), self.summarise(ids, None)
+    def refresh(self, ids: Collection[str]) -> None:
+        """Summarise these again."""
+        new = self.summarise(ids, None)
         self._db.execute(f"DELETE FROM entities WHERE id IN {EACH}", (each(ids),))
         self._db.executemany(
             "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((*row[:7], json.dumps(row.aliases), *row[8:]) for row in new.values()),
         )
-        return [id_ for id_ in ids if _indexed_part(old.get(id_)) != _indexed_part(new.get(id_))]
 
     def summarise(self, ids: Iterable[str], within: Collection[str] | None) -> dict[str, EntityRow]:
         grouped = defaultdict(list)
@@ -163,10 +172,10 @@ class EntityTable(CatalogTable):
 
     def _select(self, clause: str, *parameters: object) -> list[EntityRow]:
         rows = self._db.execute(f"SELECT {_COLUMNS} FROM entities {clause}", parameters)
-        return [
+        return self.labelled(
             EntityRow(id_, key, name, type_, passages, bool(defined), vector, _aliases(aliases), source, text)
             for id_, key, name, type_, passages, defined, vector, aliases, source, text in rows
-        ]
+        )
 
 
 def _summary(
@@ -198,7 +207,3 @@ def _aliases(stored: str) -> tuple[str, ...]:
 def _commonest(values: Iterable[str]) -> str:
     counts = Counter(values)
     return max(counts, key=lambda value: (counts[value], value))
-
-
-def _indexed_part(row: EntityRow | None) -> tuple[object, ...] | None:
-    return row and (row.name, row.type, row.aliases, row.defined, row.description)

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from retrieval.records.base import stable_id
@@ -110,6 +110,15 @@ class MentionTable(CatalogTable):
             if defines and kind == "is a" and source_id == entity_id:
                 description.kinds.update(target_key.split())
         return by_passage
+
+    def keys_within(self, entity_id: str, passage_ids: Collection[str]) -> set[str]:
+        """The keys and short forms by which these passages know an entity."""
+        rows = self._db.execute(
+            """SELECT passage_id, key, short_key FROM mentions LEFT JOIN short_forms USING (passage_id, key)
+            WHERE entity_id = ?""",
+            (entity_id,),
+        )
+        return {key for passage_id, *keys in rows if passage_id in passage_ids for key in keys if key}
 
     def documents_of(self, entity_id: str) -> set[str]:
         query = "SELECT document_id FROM mentions JOIN passages ON id = passage_id WHERE entity_id = ?"

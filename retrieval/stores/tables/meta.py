@@ -1,9 +1,10 @@
 """Single values that a library records about itself, and the cache of LLM replies."""
 
 import json
+from collections.abc import Collection
 from typing import Any
 
-from retrieval.stores.tables.base import CatalogTable
+from retrieval.stores.tables.base import EACH, CatalogTable, each
 
 
 class MetaTable(CatalogTable):
@@ -19,6 +20,11 @@ class MetaTable(CatalogTable):
         """Grows with each change that can alter a search's result."""
         return int(self.get("revision"))
 
+    def note_erased(self, *, passages: int = 0, documents: int = 0) -> None:
+        """Count what was deleted since the library's files were last scrubbed."""
+        erased = self.get("erased") or {"passages": 0, "documents": 0}
+        self.set("erased", {"passages": erased["passages"] + passages, "documents": erased["documents"] + documents})
+
     def touch(self) -> None:
         self.set("revision", self.revision + 1)
 
@@ -30,3 +36,20 @@ class ReplyTable(CatalogTable):
 
     def put(self, key: str, reply: str) -> None:
         self._db.execute("INSERT OR REPLACE INTO llm_replies VALUES (?, ?)", (key, reply))
+
+    def drop_quoting(self, erased: Collection[str]) -> None:
+        """Those with a name or a quotation from these texts that the library no longer has anywhere."""
+        rows = self._db.execute(
+            """SELECT r.key, atom FROM llm_replies r, json_tree(iif(json_valid(reply), reply, '{}')) t
+            WHERE t.key IN ('name', 'source', 'target', 'evidence')
+            AND atom NOT IN (
+                SELECT text FROM evidence UNION SELECT name FROM mentions UNION SELECT description FROM mentions)"""
+        )
+        text, quoting = " ".join(" ".join(erased).split()).casefold(), set()
+        for key, words in rows.fetchall():
+            if key not in quoting and " ".join(str(words).split()).casefold() in text:
+                quoting.add(key)
+        self._db.execute(f"DELETE FROM llm_replies WHERE key IN {EACH}", (each(quoting),))
+
+    def any(self) -> bool:
+        return self._value("SELECT 1 FROM llm_replies LIMIT 1") is not None

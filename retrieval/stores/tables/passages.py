@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from retrieval.providers import bm25
 from retrieval.providers.embedder import Vectors
-from retrieval.records.documents import Chunk, Citation, Passage, display_source
+from retrieval.records.documents import Chunk, Citation, Metadata, Passage, display_source
 from retrieval.records.extraction import Extraction
 from retrieval.records.tables import DataTable
 from retrieval.stores.tables.base import EACH, CatalogTable, each
 from retrieval.stores.tables.vectors import VectorTable, vector_key
+from retrieval.text import words
+from retrieval.text.spellings import indexed_terms
 
 _PASSAGES = """SELECT p.id, document_id, external_id, content, title, author, headings, page, position, start, "end",
     table_rows FROM passages p JOIN documents d ON d.id = document_id"""
@@ -25,6 +27,11 @@ class PassageTerms(NamedTuple):
     content: list[str]
     title: list[str]
     tags: list[str]
+
+    @classmethod
+    def of(cls, chunk: Chunk, metadata: Metadata) -> "PassageTerms":
+        title = "\n".join((metadata.title, *chunk.headings))
+        return cls(indexed_terms(chunk.content), words.terms(title), words.terms(" ".join(metadata.tags)))
 
     def weights(self, only: Container[str] | None = None) -> dict[str, float]:
         """BM25 weights with the fields read as one text."""
@@ -79,11 +86,14 @@ class PassageTable(CatalogTable):
     def placements(self) -> dict[str, Placement]:
         """Where each passage stands, by id, in each document's reading order."""
 
-        def load() -> dict[str, Placement]:
-            rows = self._db.execute("SELECT id, document_id, headings FROM passages ORDER BY document_id, position")
-            return {id_: Placement(document_id, tuple(json.loads(headings))) for id_, document_id, headings in rows}
+        return self._cache.get("placements", lambda: self._placements("ORDER BY document_id, position"))
 
-        return self._cache.get("placements", load)
+    def placements_of(self, ids: Iterable[str]) -> dict[str, Placement]:
+        return self._placements(f"WHERE id IN {EACH}", each(ids))
+
+    def _placements(self, clause: str, *parameters: object) -> dict[str, Placement]:
+        rows = self._db.execute(f"SELECT id, document_id, headings FROM passages {clause}", parameters)
+        return {id_: Placement(document_id, tuple(json.loads(headings))) for id_, document_id, headings in rows}
 
     def vector_keys(self, ids: Iterable[str]) -> dict[str, int]:
         return dict(self._db.execute(f"SELECT id, vector_key FROM passages WHERE id IN {EACH}", (each(ids),)))
@@ -110,7 +120,8 @@ class PassageTable(CatalogTable):
     def with_terms(self, terms: Sequence[str]) -> list[str]:
         """Ids of the passages that may have these terms in a row; it can include some that do not."""
         return self._column(
-            "SELECT id FROM passages WHERE instr(content_terms || ' ' || title_terms || ' ' || tags_terms, ?)",
+            """SELECT id FROM passages
+            WHERE instr(' ' || content_terms || ' ' || title_terms || ' ' || tags_terms || ' ', ?)""",
             " ".join(terms),
         )
 
@@ -148,6 +159,22 @@ class PassageTable(CatalogTable):
                 (position, new.chunk.start, new.chunk.end, _table_json(new.chunk.table), new.id)
                 for position, new in enumerate(passages)
             ),
+        )
+
+    def tokenise_again(self, document_id: str, metadata: Metadata) -> None:
+        """With today's tokeniser. Count the terms again afterwards."""
+        self._db.executemany(
+            "UPDATE passages SET content_terms = ?, title_terms = ?, tags_terms = ? WHERE id = ?",
+            [
+                (
+                    *map(
+                        " ".join,
+                        PassageTerms.of(Chunk(content=p.content, headings=p.headings, start=0, end=0), metadata),
+                    ),
+                    p.id,
+                )
+                for p in self.of_document(document_id)
+            ],
         )
 
     def delete(self, ids: Sequence[str]) -> None:
