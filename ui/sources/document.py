@@ -13,10 +13,11 @@ from retrieval.records.overview import OutlineSection
 from retrieval.records.upkeep import UPLOADED, Upload
 from retrieval.workbench import Workbench
 from ui.shell import showing_errors
+from ui.sources.dialogs import dialog
 from ui.sources.jobs import Report, done_in_dialog, jobs_of
 from ui.sources.upload import extracting_as_chosen, show_estimate, start_upload
 from ui.text import counted, passage_html, plain, shortened, text_html
-from ui.widgets import confirmed_button, once_button
+from ui.widgets import once_button
 
 _READER_PIXELS = 430
 _PASSAGES_A_VIEW = 40
@@ -41,21 +42,31 @@ def show_document(library: Workbench, document: Document) -> None:
         _read(sections, f"{document.id}_{len(sections)}")
 
 
-def remove_button(library: Workbench, documents: Sequence[Document]) -> None:
+def remove_button(library: Workbench, documents: Sequence[Document], label: str = "Remove") -> None:
+    key = stable_id(label, *(document.id for document in documents))
+    if not library.read_only and once_button(label, key, icon=":material/delete:"):
+        _remove(library, documents)
+
+
+@dialog("Remove for good?")
+def _remove(library: Workbench, documents: Sequence[Document]) -> None:
     ids, labels = [document.id for document in documents], [f"“{document.label}”" for document in documents]
     what = labels[0] if len(documents) == 1 else counted(len(documents), "document")
     which = f" ({shortened(', '.join(labels), 300)})" if len(documents) > 1 else ""
+    st.markdown(
+        plain(f"This removes {what}{which}, and all that is known from nowhere else. Your own files are not touched.")
+    )
+    quotes = library.quotes(*ids)
+    with_quotes = bool(quotes) and st.checkbox(f"Also delete what quotes the text: {quotes.words}")
 
     def remove(progress: Progress) -> Report:
-        library.remove(*ids, progress=progress)
-        return Report(f"Removed {what}.")
+        library.remove(*ids, with_quotes=with_quotes, progress=progress)
+        left = f"Its text is still quoted in {quotes.words}. The Upkeep tab can delete those too."
+        return Report(f"Removed {what}.", (left,) if quotes and not with_quotes else ())
 
-    def start() -> None:
+    if once_button("Yes, remove", f"confirm_{stable_id(*ids)}", type="primary"):
         jobs_of(library).start(f"Removing {what}", remove)
-
-    question = f"This removes {what}{which}, and all that is known from nowhere else. Your own files are not touched."
-    if not library.read_only:
-        confirmed_button("Remove", stable_id(*ids), question, "Yes, remove", start, icon=":material/delete:")
+        st.rerun()
 
 
 def _read(sections: list[OutlineSection], key: str) -> None:
@@ -129,7 +140,7 @@ def _chapter_title(first: OutlineSection) -> str:
     return first.headings[0] if first.headings else first.title
 
 
-@st.dialog("Edit the document")
+@dialog("Edit the document")
 def _edit(library: Workbench, document: Document) -> None:
     with st.form("edit", border=False):
         fields = {
@@ -166,7 +177,7 @@ def _several(label: str, values: tuple[str, ...]) -> tuple[str, ...]:
     return values if typed == shown else tuple(filter(None, map(str.strip, typed.split(";"))))
 
 
-@st.dialog("Replace the document")
+@dialog("Replace the document")
 def _replace(library: Workbench, document: Document) -> None:
     st.markdown(plain(f"“{document.label}” keeps your edits, and the judgments of passages that stay the same."))
     if (file := st.file_uploader("New version")) is None:

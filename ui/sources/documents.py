@@ -1,7 +1,7 @@
 """The table of documents, with the files that are on their way in or failed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,11 +13,12 @@ from retrieval.text.words import fold
 from retrieval.workbench import Workbench
 from ui.sources.document import remove_button, show_document
 from ui.sources.jobs import jobs_of
-from ui.text import counted, plain
+from ui.text import counted, plain, shortened
 from ui.widgets import once_button
 
 _INDEXING, _FAILED, _READY, _NOTED = "Indexing", "Failed", "Ready", "Ready, with a note"
-_LOCKED, _UNDECIDED = "Needs a password", "Needs an answer"
+_LOCKED, _UNDECIDED, _GONE = "Needs a password", "Needs an answer", "Gone from its source"
+_CHOSEN = "chosen_documents"
 _PIXELS_A_LETTER = 8
 _ROWS_IN_VIEW = 7
 _ROW_PIXELS = 33
@@ -32,7 +33,9 @@ class _Row(NamedTuple):
 
 
 def show_documents(library: Workbench) -> None:
-    if not (rows := _rows(library)):
+    if gone := [] if library.read_only else library.gone():
+        _ask_about_gone(library, gone)
+    if not (rows := _rows(library, {document.id for document in gone})):
         remedy = "" if library.read_only else " Drop some files into the box above."
         st.info(f"This library has no documents yet.{remedy}", icon=":material/upload_file:")
         return
@@ -53,7 +56,16 @@ def show_documents(library: Workbench) -> None:
             remove_button(library, documents)
 
 
-def _rows(library: Workbench) -> list[_Row]:
+def _ask_about_gone(library: Workbench, gone: list[Document]) -> None:
+    labels = shortened(", ".join(f"“{document.label}”" for document in gone), 200)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(plain(f"Kept, though the file or folder that it came from no longer has it: {labels}."))
+        what = counted(len(gone), "document")
+        remove_button(library, gone, f"Remove {what}")
+        once_button(f"Keep {what}", f"keep_{stable_id(*(d.id for d in gone))}", on_click=library.keep, args=gone)
+
+
+def _rows(library: Workbench, gone: Container[str]) -> list[_Row]:
     """Whatever needs attention comes first, then the newest."""
     jobs = jobs_of(library)
     adding = {file: (_UNDECIDED, upload.name) for file, upload in list(jobs.undecided.items())}
@@ -63,12 +75,12 @@ def _rows(library: Workbench) -> list[_Row]:
         if failure.file not in adding:
             status = _LOCKED if failure.needs_password else _FAILED
             rows.append(_Row(failure.file, failure, {"Status": status, "Title": failure.name, "Note": failure.reason}))
-    return rows + [_Row(document.id, document, _cells(document)) for document in reversed(library.documents())]
+    return rows + [_Row(d.id, d, _cells(d, d.id in gone)) for d in reversed(library.documents())]
 
 
-def _cells(document: Document) -> dict[str, object]:
+def _cells(document: Document, is_gone: bool) -> dict[str, object]:
     return {
-        "Status": _NOTED if document.warnings else _READY,
+        "Status": _GONE if is_gone else _NOTED if document.warnings else _READY,
         "Title": document.label,
         "Note": " ".join(document.warnings),
         "About": document.subject,
@@ -104,6 +116,11 @@ def _choose(rows: Sequence[_Row], hint: str) -> list[_Row]:
     columns = ["Status", "Title", "About", "Period", *_NUMBERS, "Note", "Author", "Date", "Domain", "Tags", "File"]
     table = pd.DataFrame([row.cells for row in rows], columns=[c for c in columns if any(r.cells.get(c) for r in rows)])
     status_pixels = _PIXELS_A_LETTER * (3 + max(len(str(row.cells["Status"])) for row in rows))
+    # A selection is a list of places, so it is made again, from its rows' keys, whenever the rows change.
+    key = f"documents_{stable_id(*(row.key for row in rows))}"
+    chosen, earlier_key, default = st.session_state.get(_CHOSEN, ((), "", []))
+    if key != earlier_key or key not in st.session_state:
+        default = [place for place, row in enumerate(rows) if row.key in chosen]
     event = st.dataframe(
         table,
         hide_index=True,
@@ -115,9 +132,10 @@ def _choose(rows: Sequence[_Row], hint: str) -> list[_Row]:
         | {"Note": st.column_config.TextColumn(width=260), "Author": st.column_config.TextColumn(width=170)},
         on_select="rerun",
         selection_mode="multi-row",
-        # A selection is a list of places, so it must not outlive the rows that it was made in.
-        key=f"documents_{stable_id(*(row.key for row in rows))}",
+        selection_default={"selection": {"rows": default}},
+        key=key,
     )
+    st.session_state[_CHOSEN] = ({rows[place].key for place in event.selection.rows}, key, default)
     if len(rows) > 1 and not event.selection.rows:
         st.caption(hint)
     return [rows[place] for place in event.selection.rows]

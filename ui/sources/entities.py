@@ -12,6 +12,7 @@ from retrieval.records.edits import Edit
 from retrieval.records.graph import Entity
 from retrieval.workbench import Workbench
 from ui.links import to_graph
+from ui.sources.dialogs import dialog
 from ui.sources.jobs import Report, done_in_dialog, jobs_of
 from ui.text import citation_html, counted, plain, text_html
 from ui.widgets import once_button
@@ -127,7 +128,7 @@ def _page_of[T](rows: list[T], key: str) -> list[T]:
     return rows[first : first + _ROWS_A_PAGE]
 
 
-@st.dialog("Rename the entity")
+@dialog("Rename the entity")
 def _rename(library: Workbench, entity: Entity) -> None:
     with st.form("rename", border=False):
         name = st.text_input("New name", entity.name)
@@ -136,7 +137,7 @@ def _rename(library: Workbench, entity: Entity) -> None:
             done_in_dialog(library, f"Renaming “{entity.name}” to “{name}”", _reported(rename))
 
 
-@st.dialog("Merge two entities")
+@dialog("Merge two entities")
 def _merge(library: Workbench, entity: Entity) -> None:
     text = st.text_input(plain(f"Find the entity that “{entity.name}” is another name for"), live=True)
     found = library.browse.entities(text or max(entity.name.split(), key=len), limit=_CANDIDATES + 1)

@@ -15,6 +15,7 @@ from retrieval.records.base import Progress
 from retrieval.records.upkeep import Upload
 from retrieval.workbench import Workbench
 from ui.links import Link
+from ui.sources.dialogs import dialog_is_open, note_page_run
 from ui.text import counted, plain
 
 log = logging.getLogger(__name__)
@@ -141,6 +142,7 @@ def show_waiting(library: Workbench) -> None:
 
 
 def show_activity(library: Workbench) -> None:
+    note_page_run()
     jobs = jobs_of(library)
     # Asked first, so that a job that ends in between is not missed by both.
     unfinished = jobs.unfinished()
@@ -153,7 +155,10 @@ def show_activity(library: Workbench) -> None:
 def _watch(unfinished: list[Job]) -> None:
     current, *queued = unfinished
     if current.report:
-        st.rerun()
+        if not dialog_is_open():
+            st.rerun()
+        st.caption(plain(current.report.summary))
+        return
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{plain(current.title)}**")
         *passed, (stage, (done, total)) = list(current.stages.items()) or [("Starting", (0, 1))]

@@ -12,6 +12,7 @@ from retrieval.records.base import Progress
 from retrieval.workbench import Workbench
 from ui.holdings import holdings
 from ui.shell import choose_library, leave_library, libraries, showing_errors
+from ui.sources.dialogs import dialog
 from ui.sources.jobs import Report, forget_jobs, jobs_of
 from ui.text import counted, plain
 from ui.widgets import announce, once_button
@@ -32,8 +33,8 @@ def offer_better_graph(library: Workbench) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(
-            f"An earlier version of Hoplight built the graph of {counted(documents, 'document')}. This one "
-            "words each link as its sentence does. It runs on this machine, and keeps your edits and judgments.",
+            f"An earlier version of Hoplight built the graph of {counted(documents, 'document')}. This one reads "
+            "their fields too. It runs on this machine, and keeps your edits, judgments and any graph from an LLM.",
             icon=":material/upgrade:",
         )
         if once_button("Improve the graph", "improve", type="primary"):
@@ -59,6 +60,10 @@ def show_upkeep(library: Workbench) -> None:
         _reindex(library, extract=False)
     if _action("Extract again", "Finds entities and relations afresh, on this machine or with the language model."):
         _reindex(library, extract=True)
+    if (quotes := library.quotes()) and _action(
+        "Delete quotations", f"Removed documents are quoted in {quotes.words}."
+    ):
+        _delete_quotes(library, quotes.words)
 
 
 def _action(label: str, explanation: str) -> bool:
@@ -80,22 +85,36 @@ def _check(library: Workbench, progress: Progress) -> Report:
     return Report(summary, (*checkup.problems, *checkup.repairs), failed=not checkup.healthy)
 
 
-@st.dialog("Index the library again")
+@dialog("Index the library again")
 def _reindex(library: Workbench, *, extract: bool) -> None:
     llm, embedder = library.llm, library.settings.embedder
     by_llm = extract and llm is not None and st.toggle(plain(f"Use {llm.name}"))
     library = library.with_settings(extractor="llm" if by_llm else "local")
     st.markdown("Edits, judgments and imported graphs are kept. Searches wait while the indexes are rebuilt.")
+    replace_llm = False
     if by_llm:
         with showing_errors(), st.spinner("Counting the calls to the LLM"):
             st.info(plain(library.estimate_extracting().text), icon=":material/cloud_upload:")
     elif extract:
-        st.info("This runs on this machine, and takes the place of any graph that a language model made.")
+        st.markdown("This runs on this machine. A graph that a language model made is kept.")
+        replace_llm = st.checkbox("Replace that graph too")
     if embedder != "local":
         st.info(f"Any text that the {embedder} embedder has not seen is sent to it.", icon=":material/cloud_upload:")
 
     if once_button("Start", "start", type="primary"):
-        _start_job(library, "Indexing the library again", lambda step: library.reindex(extract=extract, progress=step))
+        again = partial(library.reindex, extract=extract, replace_llm=replace_llm)
+        _start_job(library, "Indexing the library again", lambda progress: again(progress=progress))
+
+
+@dialog("Delete the quotations for good?")
+def _delete_quotes(library: Workbench, words: str) -> None:
+    def delete(progress: Progress) -> list[str]:
+        library.remove(with_quotes=True, progress=progress)
+        return [f"Deleted the quotations in {words}."]
+
+    st.markdown(f"This deletes what quotes a removed document: {words}.")
+    if once_button("Yes, delete", "delete_quotes", type="primary"):
+        _start_job(library, "Deleting the quotations", delete)
 
 
 def _start_job(library: Workbench, title: str, work: Callable[[Progress], list[str]]) -> None:
@@ -107,7 +126,7 @@ def _start_job(library: Workbench, title: str, work: Callable[[Progress], list[s
     st.rerun()
 
 
-@st.dialog("New library")
+@dialog("New library")
 def _create() -> None:
     with st.form("create", border=False):
         name = st.text_input("Name", help="Each library has its own documents, graph and judgments.").strip()
@@ -119,7 +138,7 @@ def _create() -> None:
         st.rerun()
 
 
-@st.dialog("Delete the library?")
+@dialog("Delete the library?")
 def _delete(name: str) -> None:
     # By name, since an attempt that was refused has closed the library that the page had.
     library = libraries().open(name)
@@ -135,7 +154,7 @@ def _delete(name: str) -> None:
     st.rerun()
 
 
-@st.dialog("Restore a backup")
+@dialog("Restore a backup")
 def _restore(current: str) -> None:
     library = libraries().open(current)
     file = st.file_uploader("The backup")

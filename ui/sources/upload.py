@@ -165,5 +165,7 @@ def _report(outcomes: Sequence[AddOutcome]) -> Report:
     if len(outcomes) == 1:
         summary = f"{outcomes[0].status.capitalize()}: {outcomes[0].name}"
     notes = [named_reason(outcome) for outcome in outcomes if outcome.status in ("failed", "skipped")]
+    if totals["gone"]:
+        notes.append("Nothing was removed. What the new version lacks is listed under Documents, for you to decide.")
     notes += [f"{outcome.name}: {warning}" for outcome in outcomes for warning in outcome.warnings]
     return Report(summary, tuple(notes), failed=totals["failed"] > 0)
