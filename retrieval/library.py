@@ -25,7 +25,9 @@ from retrieval.upkeep.preferences import Preferences
 
 if TYPE_CHECKING:
     from retrieval.answer.stream import AnswerStream
+    from retrieval.judging.answers import Answers
     from retrieval.overview.facade import Overview
+    from retrieval.overview.grid import ReviewTables
 
 _MAX_PATHS = 20
 
@@ -172,9 +174,34 @@ class Library:
         """The most mentioned entities of these types, by default people, and the relations among them."""
         return self._overview().cast(types or ("person",), filters or Filters(), limit)
 
-    def grid(self, questions: Iterable[str], filters: Filters | None = None) -> list[GridCell]:
-        """A short answer to each question from each document, with the documents in date order."""
-        return list(self._overview().grid(questions, filters or Filters()))
+    def grid(
+        self,
+        questions: Iterable[str],
+        filters: Filters | None = None,
+        *,
+        go_ahead: bool = False,
+        progress: Progress = no_progress,
+    ) -> list[GridCell]:
+        """A short answer to each question from each document, with the documents in date order.
+
+        A question can begin with "number:", "date:" or "yes or no:", and "field: Label" copies a field. Only new cells
+        are read. With over 1,000 of them, an error says how long it would take, unless you `go_ahead`.
+        """
+        return self._overview().grid(questions, filters or Filters()).fill(progress, go_ahead=go_ahead)
+
+    @property
+    def tables(self) -> "ReviewTables":
+        """Grids that are saved under a name."""
+        from retrieval.overview.grid import ReviewTables
+
+        return ReviewTables(self._resources.catalog)
+
+    @property
+    def answers(self) -> "Answers":
+        """Confirming and correcting short answers, and scoring readers on them."""
+        from retrieval.judging.answers import Answers
+
+        return Answers(self._resources)
 
     def changes(self, before: str, after: str, topic: str = "") -> DocumentChanges:
         """The sentences added, removed and reworded between two documents, given by id or title."""
