@@ -1,11 +1,15 @@
 """What was typed or chosen is neither lost nor carried where it does not belong."""
 
+import threading
+
 from playwright.sync_api import expect
 
 from tests.browser.reading import button, network, panel, parameters, path_rows, picture
 from tests.browser.running import settled, visit
 from tests.browser.test_ask import replies, say
 from tests.browser.test_knowledge_graph import QUESTION, conclusion
+from tests.llm_server import MALFORMED, llm_server
+from tests.support import copy_home
 
 
 def go_to(page, title):
@@ -110,3 +114,21 @@ def test_home_scrolls_over_its_map_and_brings_an_opened_theme_into_view(page, sa
     page.locator(f".st-key-row_theme_{theme.id} button").click()
     expect(page.get_by_role("heading", name=theme.name, exact=True)).to_be_in_viewport()
     expect(page.get_by_role("heading", level=1)).to_be_in_viewport()
+
+
+def test_the_heat_and_the_page_are_there_before_the_answer(page, start_app, sample_home, tmp_path):
+    go_on = threading.Event()
+    with llm_server() as server:
+        server.respond = lambda request: go_on.wait() and MALFORMED
+        try:
+            app = start_app(copy_home(sample_home, tmp_path), server.environment())
+            page.goto(app.url("knowledge_graph", library="sample", q=QUESTION))
+            expect(network(page)).to_have_attribute("data-step", "heat")
+            expect(page.get_by_role("status").filter(has_text="Reading for the answer")).to_be_visible()
+            page.get_by_role("radio", name="Starting points").click()
+            expect(panel(page)).to_contain_text("named in the question")
+            page.get_by_role("radio", name="Paths").click()
+            expect(network(page)).to_have_attribute("data-step", "paths")
+        finally:
+            go_on.set()
+        expect(conclusion(page)).to_contain_text("Stannow Cross")
