@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Self
 from retrieval.errors import InputError
 from retrieval.index.context import checked_query, run_search
 from retrieval.ingest.sources import read_paths
-from retrieval.question.analysis import analyse
 from retrieval.question.question import Question
+from retrieval.rank.analysis import analyse
 from retrieval.records.answer import Answer, AnswerOptions, Turn
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Document

@@ -39,6 +39,8 @@ class Settings(BaseSettings):
     library: str = "default"
 
     read_only: bool = False
+    # Lets the HTTP API and the MCP server save review tables, and confirm or correct answers.
+    accept_judging: bool = False
     # The app needs the first, and the API the second, to listen beyond this machine.
     app_password: SecretStr | None = None
     api_key: SecretStr | None = None
@@ -66,7 +68,7 @@ class Settings(BaseSettings):
     embedding_model: str | None = None
     embedding_dimension: int | None = Field(default=None, ge=2)
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    reader_model: str = "deepset/tinyroberta-squad2"
+    reader_model: str = "google/flan-t5-large"
     # A spaCy pipeline: a folder, an installed package, or the name that its makers publish it under.
     parser_model: str = "en_core_web_sm"
     extractor: Literal["local", "llm"] = "local"

@@ -10,18 +10,17 @@ from retrieval.answer.summaries import draft_summary
 from retrieval.answer.wanted import Wanted
 from retrieval.errors import InputError
 from retrieval.graph.search import search_graph
-from retrieval.graph.short_answer import find_answer
-from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext, run_search
 from retrieval.index.passages import weakness_notices
 from retrieval.question.focus import focused
 from retrieval.question.follow_up import stand_alone
 from retrieval.question.question import Question
 from retrieval.question.wording import is_pleasantry
+from retrieval.reading.answering import find_answer
 from retrieval.records.answer import Answer, AnswerOptions, Keywords, Turn
 from retrieval.records.base import Progress
 from retrieval.records.filters import Filters
-from retrieval.records.graph import GraphOptions, GraphTrace
+from retrieval.records.graph import GraphOptions, GraphTrace, ShortAnswer
 from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources
 
@@ -68,8 +67,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
         return summary
     keywords, found, cited = Keywords(), Found(), dict[str, float]()
     if options.mode == "naive":
-        outcome = find_answer(WeightedGraph(question, request.graph_options))
-        trace = GraphTrace(question=text, short_answer=outcome.short_answer, readings=outcome.readings)
+        trace = GraphTrace(question=text, **vars(find_answer(asked, focus=options.focus).record))
     else:
         trace = search_graph(asked, request.graph_options.model_copy(update={"focus": options.focus}), request.matching)
         search.notices += trace.notices
@@ -97,8 +95,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
     can_cite = {passage.id for passage in context.passages}.issuperset(r.citation.passage_id for r in trace.readings)
     gathered = {
         "rewritten_question": text,
-        "short_answer": trace.short_answer if can_cite else None,
-        "readings": trace.readings if can_cite else (),
+        **{name: getattr(trace, name) for name in ShortAnswer.model_fields if can_cite},
         "focus": focus,
         "keywords": keywords,
         "context": context,

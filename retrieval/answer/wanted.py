@@ -54,7 +54,7 @@ class Wanted:
 
     @classmethod
     def of(cls, question: Question, passages: Sequence[Passage]) -> "Wanted":
-        fitting = [] if question.unknown_names else [p for p in passages if question.is_named_in(p, any)]
+        fitting = [] if question.unknown_names else [p for p in passages if question.names_in(p)]
         is_reworded = question.in_documents_words != question.text or not fitting
         text = question.in_documents_words if is_reworded else question.worded_like(fitting[0])
         rarity = term_rarity(question.search, terms(text))

@@ -12,12 +12,12 @@ from retrieval.graph.arcs import Arcs
 from retrieval.graph.facts import UNANSWERED, Doubt, weakness
 from retrieval.graph.links import ArcPath, find_links
 from retrieval.graph.pagerank import spread_heat
-from retrieval.graph.paths import links_between, to_hottest, ways_of
+from retrieval.graph.paths import links_between, to_hottest
 from retrieval.graph.seeds import Start, Starts, choose_starts
 from retrieval.graph.selection import choose_facts, theme_sentences, without_repeats
-from retrieval.graph.short_answer import Outcome, find_answer
 from retrieval.graph.subgraph import SubGraph, grow_subgraph
 from retrieval.graph.trace import Tracer, collection_paused, trace_size
+from retrieval.graph.ways import ways_of
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext
 from retrieval.index.names import find_entities
@@ -27,6 +27,8 @@ from retrieval.providers.parser import load_parser
 from retrieval.providers.reader import load_reader
 from retrieval.question.focus import focused
 from retrieval.question.question import Question
+from retrieval.reading.answering import find_answer
+from retrieval.reading.outcome import Outcome
 from retrieval.records.graph import Fact, GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
 from retrieval.stores.milvus import LAYOUTS
@@ -45,7 +47,7 @@ def search_graph(question: Question, options: GraphOptions, matching: SearchOpti
 
 
 def _search(question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
-    question, focus = focused(question) if options.focus else (question, None)
+    whole, (question, focus) = question, focused(question) if options.focus else (question, None)
     search, timings = question.search, dict[str, float]()
     search.notices += search.resources.indexes.connector.graph_notices
     with _timed(timings, "total"), collection_paused():
@@ -55,8 +57,8 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
             graph = WeightedGraph(question, options)
             starts = choose_starts(question, graph, matching)
         with _timed(timings, "answer"):
-            outcome = find_answer(graph) if options.answer else Outcome()
-            ways = [way for legs in outcome.ways for way in ways_of(graph, legs)]
+            outcome = find_answer(whole, focus=options.focus, allows=graph.allows) if options.answer else Outcome()
+            ways = ways_of(graph, outcome)
         with _timed(timings, "sub-graph"):
             links = links_between(graph, starts)
             subgraph = grow_subgraph(graph, starts.restart, [*_relations(links), *(way.relations for way in ways)])
@@ -81,12 +83,10 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
         "sub_queries": sub_queries,
         "destinations": tuple(graph.adjacency.named(route.nodes[-1] for route in hottest)),
         "facts": tuple(facts),
-        "short_answer": outcome.short_answer,
-        "readings": outcome.readings,
         "timings": timings,
         "notices": tuple(search.notices),
     }
-    return trace.model_copy(update=found)
+    return trace.model_copy(update=found | vars(outcome.record))
 
 
 def passage_heat(question: Question, options: GraphOptions, matching: SearchOptions) -> dict[str, float]:
@@ -122,9 +122,9 @@ def preload(search: SearchContext) -> None:
         for field in layout.sparse:
             search.stores.vectors.matching(layout, field, [{"a": 1.0}], 1)
     settings = search.resources.settings
-    load_reader(settings.reader_model)
     load_cross_encoder(settings.reranker_model)
     load_parser(settings.parser_model)
+    load_reader(settings.reader_model)
 
 
 def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Mapping[int, float]:

@@ -12,9 +12,9 @@ from retrieval.graph import weights
 from retrieval.graph.arcs import BY_PASSAGE, Arcs, pair_key, relation_ids, where
 from retrieval.graph.facts import UNANSWERED, Doubt, hop_doubts, make_fact
 from retrieval.graph.links import NEIGHBOURING_SENTENCES, ArcPath
-from retrieval.graph.paths import Way
 from retrieval.graph.seeds import Starts
 from retrieval.graph.subgraph import SubGraph
+from retrieval.graph.ways import Way
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.descriptions import describe_entities, describe_relations
 from retrieval.index.names import as_called_in, places_of, shared_sentences
@@ -67,7 +67,7 @@ class Tracer:
         self._entities: dict[str, dict[str, Any]] = self._tables.cache.get(
             ("entity fields", graph.search.scope.passages), dict, lambda held: _BYTES_A_RECORD * len(held)
         )
-        # An answer's own words, where they name no entity.
+        # Stops that are no entity, such as an answer's own words.
         self._answers: dict[str, dict[str, Any]] = {}
 
     def trace(self, starts: Starts, subgraph: SubGraph, paths: Sequence[Fact]) -> GraphTrace:
@@ -121,9 +121,10 @@ class Tracer:
     def way_fact(self, way: Way, doubts: Sequence[Doubt]) -> Fact:
         steps = []
         for (here, there), (arcs, reading) in zip(pairwise(way.ids), way.hops, strict=True):
-            if there not in self._adjacency.numbers:
-                words = Entity(id=there, name=reading.answer, type="answer", description=reading.sentence)
-                self._answers[there] = vars(words) | {"description_source": reading.citation}
+            for id_ in way.own_stops.keys() & {here, there}:
+                name, type_ = way.own_stops[id_]
+                stop = Entity(id=id_, name=name, type=type_, description=reading.sentence)
+                self._answers[id_] = vars(stop) | {"description_source": reading.citation}
             if edges := self._edges(arcs):
                 steps.append(self._hop(here, there, edges))
             else:

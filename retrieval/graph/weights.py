@@ -6,6 +6,7 @@ import numpy as np
 
 from retrieval.arrays import Floats
 from retrieval.stores.tables.entities import EntityStats
+from retrieval.text.forms import DOCUMENT
 
 WEIGHT_FLOOR = 0.001
 _ABOUT_FACTOR = 5.0
@@ -33,6 +34,8 @@ def specificity(entity: EntityStats, library_passages: int) -> float:
 
     A hub that is one common noun ("consumer") loses more than one that is a term ("target market").
     """
+    if entity.type == DOCUMENT:
+        return 1.0
     rarity = min(1.0, max(_HUB_PASSAGES, _HUB_SHARE * library_passages) / entity.passages)
     is_plain_noun = entity.is_one_word and not entity.is_name
     return float(rarity ** (0.75 if is_plain_noun else 0.5)) * (1.0 if entity.is_term else _PHRASE_SPECIFICITY)
@@ -55,6 +58,8 @@ def bridge_cost(entity: EntityStats, library_passages: int) -> float:
     """Nothing for a rare name or term, a little for a mere phrase, and much for a word such as "company"."""
     if entity.is_value:
         return NO_BRIDGE
+    if entity.type == DOCUMENT:
+        return 0.0
     is_common = entity.passages > max(_HUB_PASSAGES, _ONE_WORD_HUB_SHARE * library_passages)
     if entity.is_one_word and not entity.is_name and (is_common or not entity.defined):
         return VAGUE_BRIDGE * (2 if is_common else 1)

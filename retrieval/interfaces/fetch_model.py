@@ -1,4 +1,4 @@
-"""Set-up's last step: get every local model ready, so that no first use waits for the network."""
+"""Set-up's last step: get the small local models ready. The reader is fetched later, while the app is in use."""
 
 import logging
 import sys
@@ -9,7 +9,6 @@ from retrieval.interfaces.process import log_from
 from retrieval.providers import parser
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
-from retrieval.providers.reader import load_reader
 from retrieval.settings import Settings, load_settings
 
 
@@ -18,7 +17,6 @@ def fetch_models(settings: Settings) -> list[str]:
     wanted: list[tuple[Callable[[str], object], str]] = [
         (parser.fetch, settings.parser_model),
         (load_cross_encoder, settings.reranker_model),
-        (load_reader, settings.reader_model),
     ]
     if settings.embedder == "local":
         wanted.insert(0, (load_local_embedder, canonical_model(settings.embedding_model)))

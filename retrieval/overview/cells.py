@@ -2,16 +2,15 @@
 
 from datetime import date
 
-from retrieval.graph.short_answer import find_answer
-from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext
 from retrieval.index.fields import columns, placed_fields
 from retrieval.index.scope import Scope
 from retrieval.index.verdicts import Judged
 from retrieval.question.question import Question
+from retrieval.reading.answering import find_answer
 from retrieval.reading.decision import SURE
 from retrieval.records.documents import Document
-from retrieval.records.graph import GraphOptions, ShortAnswer
+from retrieval.records.graph import ShortAnswer
 from retrieval.records.grid import Closest, ColumnType, GridCell
 from retrieval.stores.tables import Tables
 from retrieval.text.dates import read_date
@@ -37,9 +36,8 @@ def read_cell(search: SearchContext, text: str, document: Document | None) -> Gr
         if search.is_empty:
             return cell
         question = Question(search, text)
-        outcome = find_answer(WeightedGraph(question, GraphOptions()))
-        found = ShortAnswer(short_answer=outcome.short_answer, readings=outcome.readings)
-        if found.short_answer is None and question.answer_kind is None:
+        found = find_answer(question, focus=document is None).record
+        if found.short_answer is None and not question.wants_an_answer:
             search.notices.append(f"“{text}” has no short answer. Ask for a name, a date, a figure, or a yes or no.")
         return with_answer(cell, found).model_copy(update={"notices": tuple(search.notices)})
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from retrieval.providers.llm import Llm, data_tokens
 from retrieval.providers.prompts import prompt
+from retrieval.providers.reader import Replies, Reply
 from retrieval.providers.remote import UnusableReplyError
 from retrieval.records.graph import SubQueries
 
@@ -19,6 +20,9 @@ _MAX_QUERY_CHARACTERS = 500
 _PASSAGES_A_CALL = 25
 _TOP_RELEVANCE = 10
 _TOP_GRADE = 3
+_MOST_EVIDENCE = 6_000
+# Few, to leave room for the question and for scripts that take more tokens.
+_CHARACTERS_A_TOKEN = 2
 
 
 class Split(BaseModel):
@@ -51,6 +55,30 @@ class Grade(BaseModel):
     # The reason comes first, so that the grade follows from it.
     reason: str
     grade: int
+
+
+class Extract(BaseModel):
+    answer: str
+    certainty: float
+
+
+class LlmReader:
+    """The LLM behind the `Reader` protocol. Its words go through the same check as the local model's."""
+
+    def __init__(self, llm: Llm) -> None:
+        self._llm = llm
+        self.room = min(_MOST_EVIDENCE, _CHARACTERS_A_TOKEN * llm.room(prompt("read"), {}, Extract))
+
+    def read(self, question: str, evidence: Sequence[str], is_yes_or_no: bool) -> Replies:
+        asked = {"question": question, "evidence": list(evidence), "yes_or_no": is_yes_or_no}
+        reply = self._llm.ask(prompt("read"), asked, Extract)
+        if not 0 <= reply.certainty <= 1:
+            raise UnusableReplyError(
+                f"{self._llm.name} gave the certainty {reply.certainty}, which is not from 0 to 1."
+            )
+        if not (words := reply.answer.strip()):
+            return Replies((), 1.0)
+        return Replies([Reply(words, reply.certainty)], 1 - reply.certainty)
 
 
 def split_question(llm: Llm, question: str) -> SubQueries:
@@ -93,7 +121,7 @@ def expand_query(llm: Llm, query: str) -> list[str]:
 
 
 def decompose(llm: Llm, question: str) -> list[str]:
-    """Sub-questions, in the order in which they must be answered."""
+    """Steps, in the order in which they must be answered. "[1]" stands for the first one's answer."""
     if steps := _distinct(llm.ask(prompt("decompose"), {"question": question}, Queries).queries):
         return steps
     raise UnusableReplyError(f"{llm.name} gave no sub-question.")

@@ -4,14 +4,29 @@ import logging
 import time
 from pathlib import Path
 
+import platformdirs
+
 from retrieval.errors import ProviderError
 
 log = logging.getLogger(__name__)
 
+# The weights that the fitted decisions and the stored vectors go with. Any other model is taken as it stands.
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
+}
 _CONNECT_SECONDS = 3
 _OFFLINE_SECONDS = 300
 # When the hub was last found to be out of reach.
 _unreachable_since: float | None = None
+
+
+def built_models() -> Path:
+    """Where models are kept once they are converted."""
+    return platformdirs.user_cache_path("hoplight") / "models"
 
 
 def model_file(model: str, name: str) -> Path:
@@ -38,7 +53,7 @@ def optional_model_file(model: str, name: str) -> Path | None:
     try:
         refuse_if_offline(model, name)
         log.info("Downloading %s of the model %s.", name, model)
-        return Path(hf_hub_download(model, name))
+        return Path(hf_hub_download(model, name, revision=REVISIONS.get(model)))
     except RemoteEntryNotFoundError:
         return None
     except Exception as error:  # The hub client lets its HTTP library's own errors through.
@@ -76,7 +91,7 @@ def _known(model: str, name: str) -> tuple[bool, Path | None]:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        cached = try_to_load_from_cache(model, name)
+        cached = try_to_load_from_cache(model, name, revision=REVISIONS.get(model))
     except ValueError as error:
         raise ProviderError(f"The model {model} is neither a folder nor a name on huggingface.co.") from error
     return cached is not None, Path(cached) if isinstance(cached, str) else None

@@ -1,83 +1,108 @@
-"""The extractive reader: a local model that points at the words of a text that answer a question."""
+"""The reader: a model that answers one question from a little evidence, and says how likely its words are."""
 
+import math
 import os
+import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
-import numpy as np
-
-from retrieval.arrays import top
 from retrieval.errors import ProviderError
-from retrieval.providers.bert_onnx import bert_config, quantised_session
-from retrieval.providers.model_files import model_file
+from retrieval.providers.reader_files import reader_folder
 from retrieval.providers.remote import sendable
+from retrieval.records.base import Progress, no_progress
+from retrieval.text.words import fold
 
-if TYPE_CHECKING:
-    from tokenizers import Encoding, Tokenizer
-
-_MAX_TOKENS = 512
-_LONGEST_ANSWER = 30
-_SPANS_A_TEXT = 12
+# Flan-T5 knows these forms of words from its training.
+_FOR_WORDS = (
+    '{evidence}\n\nPlease answer a question about this article. If the question is unanswerable, say "unanswerable". '
+    "{question}"
+)
+_FOR_YES_OR_NO = (
+    "{evidence}\n\nBased on the paragraph above, {question}\n\nOPTIONS:\n- Yes\n- It's impossible to say\n- No"
+)
+_DECLINED = ("unanswerable", "it's impossible")
+_LONGEST_PROMPT = 512
+_LONGEST_REPLY = 64
+_REPLIES = 3
+_LEAST_CHANCE = 0.02
 _MAX_THREADS = 8
+_loading = threading.Lock()
 
 
-class AnswerSpan(NamedTuple):
-    start: int
-    end: int
-    # In logits, by how much the model prefers these words to "no answer".
-    margin: float
+class Reply(NamedTuple):
+    words: str
+    chance: float
 
 
-class Reader:
-    """Reads one text at a time on each core, so that nothing is padded and no result depends on another."""
+class Replies(NamedTuple):
+    # The likeliest first.
+    given: Sequence[Reply]
+    # The chance that the evidence does not say.
+    declined: float
 
-    def __init__(self, model: str) -> None:
-        self._session = quantised_session(model, "reader")
-        self._tokenizer = _tokenizer(model)
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
 
-    def read(self, asked: Sequence[tuple[str, str]]) -> list[list[AnswerSpan]]:
-        """For each question and its text, the likeliest answers, best first. They may overlap."""
-        pairs = [self._tokenizer.encode(sendable(question), sendable(text)) for question, text in asked]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
-            return list(pool.map(self._spans, pairs))
+class Reader(Protocol):
+    # How many characters of evidence it is given.
+    room: int
 
-    def _spans(self, pair: "Encoding") -> list[AnswerSpan]:
-        inputs = {"input_ids": np.array([pair.ids], np.int64), "token_type_ids": np.array([pair.type_ids], np.int64)}
-        starts, ends = self._session.run(None, inputs)[0][0].T
-        places = np.array([place for place, side in enumerate(pair.sequence_ids) if side == 1], np.int64)
-        lengths = places[None, :] - places[:, None]
-        margins = starts[places, None] + ends[None, places] - starts[0] - ends[0]
-        margins[(lengths < 0) | (lengths >= _LONGEST_ANSWER)] = -np.inf
-        best, offsets = (divmod(index, len(places)) for index in top(margins.ravel(), _SPANS_A_TEXT)), pair.offsets
-        return [
-            AnswerSpan(offsets[places[first]][0], offsets[places[last]][1], float(margins[first, last]))
-            for first, last in best
-            if first <= last
-        ]
+    def read(self, question: str, evidence: Sequence[str], is_yes_or_no: bool) -> Replies: ...
+
+
+class LocalReader:
+    room = 1_700
+
+    def __init__(self, folder: Path) -> None:
+        from ctranslate2 import Translator
+        from tokenizers import Tokenizer
+
+        threads = int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, _MAX_THREADS))
+        try:
+            self._model = Translator(str(folder), compute_type="int8", intra_threads=threads)
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except Exception as error:  # The tokenizer's library raises plain Exception.
+            raise ProviderError(f"The reader cannot be loaded ({error}). Delete {folder}, and try again.") from error
+        self._letters = frozenset("".join(self._tokenizer.get_vocab()))
+
+    def read(self, question: str, evidence: Sequence[str], is_yes_or_no: bool) -> Replies:
+        form = _FOR_YES_OR_NO if is_yes_or_no else _FOR_WORDS
+        replies = self.complete(form.format(evidence="\n\n".join(evidence), question=question))
+        given = [reply for reply in replies if not reply.words.lower().startswith(_DECLINED)]
+        return Replies(given, sum(reply.chance for reply in replies if reply not in given))
+
+    def complete(self, prompt: str) -> list[Reply]:
+        """The likeliest reply for each of the likeliest first words. A long prompt loses its middle."""
+        # A letter that its vocabulary lacks would vanish from a name: "Fårö" is read as "Farö".
+        known = "".join(c if c in self._letters or c.isascii() else _bare(c) for c in sendable(prompt))
+        pieces = self._tokenizer.encode(known).tokens
+        if len(pieces) > _LONGEST_PROMPT:
+            pieces = pieces[: _LONGEST_PROMPT * 3 // 4] + pieces[-_LONGEST_PROMPT // 4 :]
+        (found,) = self._model.translate_batch(
+            [pieces],
+            beam_size=1,
+            num_hypotheses=_REPLIES,
+            return_alternatives=True,
+            min_alternative_expansion_prob=_LEAST_CHANCE,
+            return_scores=True,
+            length_penalty=0,
+            max_decoding_length=_LONGEST_REPLY,
+        )
+        words = ("".join(reply).replace("<unk>", " ").replace("▁", " ").strip() for reply in found.hypotheses)
+        return sorted(map(Reply, words, map(math.exp, found.scores)), key=lambda reply: -reply.chance)
+
+
+def _bare(letter: str) -> str:
+    return fold(letter).upper() if letter.isupper() else fold(letter)
+
+
+def load_reader(model: str, progress: Progress = no_progress) -> LocalReader:
+    """The reader of a hub name or a folder, loaded once for the process."""
+    folder = reader_folder(model, progress)
+    with _loading:
+        return _load(folder)
 
 
 @cache
-def load_reader(model: str) -> Reader:
-    """The reader of a hub name or a folder, loaded once for the process."""
-    return Reader(model)
-
-
-def _tokenizer(model: str) -> "Tokenizer":
-    from tokenizers import Tokenizer, models, pre_tokenizers, processors
-
-    is_roberta = bert_config(model).get("model_type") == "roberta"
-    files = [str(model_file(model, n)) for n in (("vocab.json", "merges.txt") if is_roberta else ("tokenizer.json",))]
-    try:
-        if not is_roberta:
-            return Tokenizer.from_file(*files)
-        tokenizer = Tokenizer(models.BPE.from_file(*files))
-    except Exception as error:  # The library raises plain Exception.
-        raise ProviderError(f"The vocabulary of the model {model} is damaged: {error}. Download it again.") from error
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    closing, opening = ((token, tokenizer.get_vocab()[token]) for token in ("</s>", "<s>"))
-    tokenizer.post_processor = processors.RobertaProcessing(closing, opening, add_prefix_space=False)
-    return tokenizer
+def _load(folder: Path) -> LocalReader:
+    return LocalReader(folder)

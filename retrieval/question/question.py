@@ -1,10 +1,11 @@
 """The question record. Each part is worked out when a step first needs it, and never again."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import batched
+from statistics import fmean
 
 from retrieval.index.context import SearchContext
 from retrieval.index.names import NameSpan, entities_by_key, longest_spans, name_spans, places_of
@@ -26,7 +27,7 @@ _WORD = r"(?:[a-z]?[^\W\d_a-z]|\d)[\w'’.&:!-]*(?<!['’]s)(?<!['’])"
 _NAME = re.compile(rf"(?<= )[\"“']?{_WORD}(?:,? (?:(?:of|the|de|von|van|la|a|&) )*{_WORD})*[\"”]?(?: \([^()]*\))?")
 _NARROWING = re.compile(r" (?:in|of|with|from|on|at) (?:the )?")
 _NAME_SHARE = 0.6
-_MOSTLY = 0.5
+_MOSTLY, _ALL = 0.5, 0.8
 _ITS_SUBJECT = "the company"
 
 
@@ -125,6 +126,14 @@ class Question:
         return wording.answer_kind(self.text)
 
     @cached_property
+    def wants_an_answer(self) -> bool:
+        """Not a bare name to look round, a comparison to lay side by side, or a link, whose answer is its path."""
+        is_a_name = any(span.text == self.text.rstrip("?") for span in self.spans)
+        is_a_link = bool(self.linked) and wording.asks_only_for_a_link(self.text) and self._share_of_subjects >= _ALL
+        is_side_by_side = bool(wording.compared_things(self.text)) and self.is_mostly_names
+        return not (is_a_name or is_a_link or is_side_by_side)
+
+    @cached_property
     def name_places(self) -> list[tuple[int, int]]:
         """Where its proper names stand, whether or not the library knows them."""
         stats = self.search.tables.entities.stats()
@@ -158,7 +167,11 @@ class Question:
     @cached_property
     def is_mostly_names(self) -> bool:
         """Whether its subjects are most of what it says, so that what is said of them is likely to be what it wants."""
-        return self.wording_in(" ".join(span.text for span in self.subjects)) >= _MOSTLY
+        return self._share_of_subjects >= _MOSTLY
+
+    @cached_property
+    def _share_of_subjects(self) -> float:
+        return self.wording_in(" ".join(span.text for span in self.subjects))
 
     def reworded(self, text: str) -> "Question":
         """Another question, put to the same passages."""
@@ -168,14 +181,18 @@ class Question:
         """How much of what it says a text has too, from 0 to 1."""
         return self._share(" ".join(wording.content_words(self.text)), set(terms(text)))
 
-    def is_named_in(self, passage: Passage, needed: Callable[[Iterable[bool]], bool] = all) -> bool:
-        """Whether the passage, its headings or its document's title have all, or any, of the proper names."""
+    def names_in(self, passage: Passage) -> float:
+        """The share of its proper names that the passage, its headings or its title have. 1 if there are none."""
+        return fmean(self.is_named_in(passage, [name]) for name in self.proper_names) if self.proper_names else 1.0
+
+    def is_named_in(self, passage: Passage, names: Sequence[str]) -> bool:
+        """Whether it has any of these names, which are words of the question."""
         document = self.search.tables.documents.all()[passage.document_id]
         text = f"{passage.original_document}\n{document.subject}\n{passage.source}\n{passage.content}"
         held = set(terms(text)).union(
             *(terms(s.text) for s, names in self._spellings.items() if places_of(text, names))
         )
-        return not self.proper_names or needed(self._has_name(name, held) for name in self.proper_names)
+        return any(self._has_name(name, held) for name in names)
 
     def title_likeness(self, title: str) -> float:
         """From 0, for a title or heading that is about someone else, to 1 for one of its proper names exactly."""

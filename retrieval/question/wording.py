@@ -1,21 +1,17 @@
 """What a question's words alone show: its intent, its parts, and which words ask and which tell. For English."""
 
 import re
-from collections.abc import Mapping
-from typing import Literal, NamedTuple, cast
+from typing import Literal, cast
 
 from retrieval.records.search import Intent
 from retrieval.text.language import word_groups, word_set
-from retrieval.text.numbers import read_amount
 from retrieval.text.sentences import sentences
 from retrieval.text.words import terms, tokens
 
 AnswerKind = Literal["place", "date", "amount", "person", "thing"]
 
 MAX_SUB_QUESTIONS = 5
-_LONGEST_LIST = 12
-# "Where was X born?" asks for a relation. "What did X's father give the king?" only uses the word.
-_MOST_WORDS_OF_A_RELATION = 2
+_LONGEST_TERSE = 8
 _ASKING = r"(?:what|who|whom|whose|which|when|where|why|how)\b"
 _NEXT_QUESTION = re.compile(rf";\s+|,?\s+(?:and|then|and then)\s+(?={_ASKING})", re.I)
 _COMPARED = re.compile(
@@ -26,18 +22,24 @@ _COMPARED = re.compile(
 )
 _COMPARISON = re.compile(r"\b(?:compar\w+|differ\w*|versus|vs|contrast|similarit\w+|both|the same|better than)\b", re.I)
 # Each has the words that stand between the two things, as its one group.
-_LINKING = [
+_ONLY_A_LINK = [
     re.compile(pattern, re.I)
     for pattern in (
         r"\b(?:relationships?|relations?|connections?|links?) between .+?( and )",
-        r"\b(?:impacts?|effects?|influence|role) of .+?( on | in )",
         r"^\W*what (?:links|connects|ties|joins) .+?( to | with | and )",
         r"^\W*(?:how |why )?(?:is|are|was|were|do|does) .+?( and ).+ (?:related?|linked|connect(?:ed)?)\W*$",
-        r"^\W*(?!who|wh?ich|where|when)\w+ \w+ .+?( (?:relate[sd]?|connect(?:s|ed)?|link(?:s|ed)?|tied) (?:to|with) "
-        r"| ha(?:ve|s) to do with )",
+        r"^\W*(?!who|wh?ich|where|when|how m|what (?:is|are|was|were))\w+ \w+ .+?"
+        r"( (?:relate[sd]?|connect(?:s|ed)?|link(?:s|ed)?|tied) (?:to|with) | ha(?:ve|s) to do with )",
+    )
+]
+_LINKING = [
+    *_ONLY_A_LINK,
+    re.compile(r"\b(?:impacts?|effects?|influence|role) of .+?( on | in )", re.I),
+    re.compile(
         r"^\W*(?:how|why|does|do|can|did) .+?( (?:affect|influence|impact|shape|help(?: with)?|depend on|lead to"
         r"|contribute to|cause|drive|increase|reduce)s? )",
-    )
+        re.I,
+    ),
 ]
 _EXPLANATION = re.compile(
     r"^\W*(?:why|how (?!many|much|long|old|far|tall|big|large|high)|explain|describe|define|discuss)"
@@ -61,6 +63,12 @@ _FOR_A_FACT = re.compile(
     r"|\b(?P<closing>(?:(?:what|which|how many)(?: [\w-]+){0,3}|whom?|when|where)\?$)",
     re.I,
 )
+_YES_OR_NO = re.compile(
+    r"(?:[^,?]+, )?(?:is|are|was|were|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would)"
+    r"(?:n['’]t)? (?!you\b)",
+    re.I,
+)
+_CHOICE = re.compile(r"(?:is|are|was|were) .+ or (?!not\b)", re.I)
 _ASKED_NOUN = re.compile(r"(?:what|which)(?: (?:is|was|are|were) (?:the|.+['’]s))? ((?:[\w-]+ ?){1,2})", re.I)
 
 _ASPECT_GROUPS = word_groups("aspects")
@@ -72,46 +80,6 @@ ASPECTS = frozenset(
 )
 _ALIKE = {terms(noun)[0]: group for group in _ASPECT_GROUPS for noun in group}
 _KINDS = {word: cast(AnswerKind, kind) for kind, *words in word_groups("answer_kinds") for word in words}
-
-
-class AskedRelation(NamedTuple):
-    """A line of `english/asked_relations.txt`."""
-
-    words: frozenset[str]
-    # Each type, and whether it points away from the thing that the question names.
-    types: frozenset[tuple[str, bool]]
-    # How it is most plainly asked, with {} for the name, by the kind of answer.
-    plainly: Mapping[str, str]
-
-    def fit(self, type_: str, is_forward: bool) -> int:
-        """1 for a relation that answers, -1 for one that answers another such question, and else 0."""
-        if (type_, is_forward) in self.types:
-            return 1
-        return -any(type_ == other for asked in _ASKED_RELATIONS for other, _ in asked.types)
-
-    def is_missing_from(self, sentence: str) -> bool:
-        """It has no word for this relation, in either direction."""
-        kinds, words = {type_ for type_, _ in self.types}, set(re.findall(r"\w+", sentence.lower()))
-        alike = (asked for asked in _ASKED_RELATIONS if any(type_ in kinds for type_, _ in asked.types))
-        return all(asked.words.isdisjoint(words | {word.removesuffix("s") for word in words}) for asked in alike)
-
-
-_ASKED_RELATIONS = [
-    AskedRelation(
-        frozenset(word for word in group if word.isalpha()),
-        frozenset((word[1:], word[0] == ">") for word in group if word[0] in "<>"),
-        {kind: text for kind, _, text in (word.partition(":") for word in group) if text},
-    )
-    for group in word_groups("asked_relations")
-]
-
-
-def asked_relation(question: str) -> AskedRelation | None:
-    """The relation that the question asks for, if it asks for just one of those that are listed."""
-    words = re.findall(r"[\w-]+", question.lower())
-    words += ["nationality"] * ("country" in words and words[-1] == "from")
-    found = [asked for asked in _ASKED_RELATIONS if not asked.words.isdisjoint(words)]
-    return found[0] if len(found) == 1 and len(content_words(question)) <= _MOST_WORDS_OF_A_RELATION else None
 
 
 def is_asking_word(text: str) -> bool:
@@ -158,6 +126,11 @@ def linking_words(question: str) -> tuple[int, int] | None:
     return next((match.span(1) for pattern in _LINKING if (match := pattern.search(question))), None)
 
 
+def asks_only_for_a_link(question: str) -> bool:
+    """ "How does A relate to B?" does, while "How does A affect B?" has an answer in words too."""
+    return any(pattern.search(question) for pattern in _ONLY_A_LINK)
+
+
 def term_to_define(question: str) -> str:
     """What "What is X?" or "Define X" asks about."""
     asked = _MEANING.fullmatch(question.rstrip("?.! "))
@@ -177,11 +150,24 @@ def answer_kind(question: str) -> AnswerKind | None:
     return _KINDS.get(re.split("['’]", words[0])[0], "thing")
 
 
-def items_asked_for(question: str) -> int:
-    """3 for "What are the three stages?", and 1 where the question gives no count."""
-    match = re.match(r"(?i)(?:what|which|who) (?:are|were) the (\w+) ", question)
-    amount = read_amount(match[1]) if match else None
-    return int(amount.value) if amount and not amount.unit and amount.value <= _LONGEST_LIST else 1
+def asks_yes_or_no(question: str) -> bool:
+    """It opens with a helping verb, perhaps after a clause that sets the scene, and offers no choice."""
+    return bool(_YES_OR_NO.match(question)) and not _FOR_A_FACT.search(question) and not _CHOICE.match(question)
+
+
+def is_terse(question: str) -> bool:
+    """A few words with no verb to ask them, such as "daratumumab dose"."""
+    words = question.split()
+    return len(words) <= _LONGEST_TERSE and not any(map(is_asking_word, words)) and not asks_yes_or_no(question)
+
+
+def has_several_parts(question: str) -> bool:
+    """Whether it may take several steps, told without waiting for the parser."""
+    # One description alone is simply what the question asks for.
+    inner = (
+        index or not match[0].lower().endswith(" of ") for index, match in enumerate(_DESCRIBED.finditer(question))
+    )
+    return len(separate_questions(question)) > 1 or bool(compared_things(question)) or any(inner)
 
 
 def asks_for_causes(question: str) -> bool:
@@ -203,14 +189,3 @@ def separate_questions(question: str) -> list[str]:
 def compared_things(question: str) -> list[str]:
     match = _COMPARED.search(question)
     return [side for side in match.groups() if side] if match else []
-
-
-def sub_questions(question: str) -> list[str]:
-    """In the order in which to answer them. A simple question is its own only sub-question."""
-    if len(separate := separate_questions(question)) > 1:
-        return separate
-    found = list(_DESCRIBED.finditer(question))
-    # One description alone is simply what the question asks for.
-    inner = [match for index, match in enumerate(found) if index or not match[0].lower().endswith(" of ")]
-    first = compared_things(question) or [question[match.start() :].rstrip("?. ") for match in reversed(inner)]
-    return [*(f"What is {thing}?" for thing in first[: MAX_SUB_QUESTIONS - 1]), question]

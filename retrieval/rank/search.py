@@ -10,11 +10,11 @@ from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored, normalised, rescaled
 from retrieval.index.passages import weakness_notices
 from retrieval.index.phrases import quoted_phrases
-from retrieval.question.analysis import recommend
 from retrieval.question.expansion import expand
 from retrieval.question.focus import focused
 from retrieval.question.question import Question
 from retrieval.rank import highlighting
+from retrieval.rank.analysis import recommend
 from retrieval.rank.boilerplate import is_boilerplate
 from retrieval.rank.reranking import boosted, rerank
 from retrieval.rank.strategies import RANKERS, Ranker, Ranking

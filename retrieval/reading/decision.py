@@ -15,7 +15,7 @@ type Signs = Mapping[str, float]
 
 def sureness(kind: str, signs: Signs) -> float:
     """The chance that a reading is right, by `weights/KIND.json`."""
-    return chance(_weights(kind), signs)
+    return chance(weights_of(kind), signs)
 
 
 def chance(weights: Mapping[str, float], signs: Signs) -> float:
@@ -24,5 +24,5 @@ def chance(weights: Mapping[str, float], signs: Signs) -> float:
 
 
 @cache
-def _weights(kind: str) -> dict[str, float]:
+def weights_of(kind: str) -> dict[str, float]:
     return dict(json.loads((WEIGHTS / f"{kind}.json").read_bytes()))

@@ -3,7 +3,6 @@ from datetime import date
 import pytest
 
 from retrieval import Filters
-from retrieval.question.wording import sub_questions
 
 
 @pytest.mark.parametrize(
@@ -52,10 +51,16 @@ def test_named_filters_are_offered_and_not_applied(sample):
         ("What is churn?", ["What is churn?"]),
         ("What is the price of salt and pepper?", ["What is the price of salt and pepper?"]),
         ("What is churn, and how is it measured?", ["What is churn", "how is it measured?"]),
-        ("What is the difference between price and cost?", ["What is price?", "What is cost?"]),
-        ("What is the capital of the country where the Nile ends?", ["What is the country where the Nile ends?"]),
-        ("Where was the author of Emma born?", ["Where was the author of Emma born?"]),
+        (
+            "What is the difference between price and cost?",
+            ["What is price?", "What is cost?", "What is the difference between price and cost?"],
+        ),
+        (
+            "What is the capital of the country where the Nile ends?",
+            ["In which country did the Nile end?", "What is the capital of the country where the Nile ends?"],
+        ),
+        ("Where was the author of Emma born?", ["Who is the author of Emma?", "Where was the author of Emma born?"]),
     ],
 )
-def test_decomposition(question, first_parts):
-    assert sub_questions(question)[: len(first_parts)] == first_parts
+def test_decomposition(sample, question, first_parts):
+    assert list(sample.analyse(question).sub_questions) == first_parts

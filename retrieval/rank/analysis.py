@@ -6,10 +6,17 @@ from datetime import date
 from retrieval.index.context import SearchContext
 from retrieval.index.phrases import quoted_phrases
 from retrieval.index.scope import chapter_pattern
-from retrieval.providers import llm_tasks
 from retrieval.question.focus import find_focus
 from retrieval.question.question import Question
-from retrieval.question.wording import MAX_SUB_QUESTIONS, sub_questions
+from retrieval.question.wording import (
+    MAX_SUB_QUESTIONS,
+    compared_things,
+    has_several_parts,
+    is_terse,
+    separate_questions,
+)
+from retrieval.reading.grammar import bridge
+from retrieval.reading.plan import make_plan
 from retrieval.records.filters import Filters
 from retrieval.records.search import QueryAnalysis, Strategy
 from retrieval.text.words import fold, tokens
@@ -25,17 +32,12 @@ _SHORTEST_NAME = 4
 def analyse(question: Question) -> QueryAnalysis:
     search, text = question.search, question.text
     entities = search.tables.entities.get((span.entity_id for span in question.named), search.scope.passages)
-    parts = search.llm_or_local(
-        "Splitting the question",
-        lambda llm: llm_tasks.decompose(llm, text)[:MAX_SUB_QUESTIONS],
-        lambda: sub_questions(text),
-    )
     strategy, reason = recommend(question)
     return QueryAnalysis(
         intent=question.intent,
         entities=tuple(entities[span.entity_id].name for span in question.named),
         keywords=tuple(dict.fromkeys(text[t.start : t.end].lower() for t in tokens(text) if not t.is_stop_word)),
-        sub_questions=tuple(parts),
+        sub_questions=tuple(_parts(question)),
         suggested_filters=_named_filters(search, text),
         strategy=strategy,
         reason=reason,
@@ -50,12 +52,26 @@ def recommend(question: Question) -> tuple[Strategy, str]:
     is_sentence = len(words) - sum(len(phrase.split()) for phrase in phrases) > _MAX_WORDS_OF_AN_EXACT_TERM
     if (phrases and not is_sentence) or (is_short and any(map(_EXACT_TERM.fullmatch, words))):
         return "keyword", "it asks for an exact term"
-    if question.intent in ("relationship", "comparison") or len(sub_questions(question.text)) > 1:
+    if question.intent in ("relationship", "comparison") or has_several_parts(question.text):
         return "multihop", "its answer may be spread over several passages"
     is_asked = question.text.endswith("?") or question.answer_kind
     if is_asked and any(span.is_name for span in question.named):
         return "multihop", "it starts from a name, which may lead to other passages"
     return "hybrid", "both its words and its meaning matter"
+
+
+def _parts(question: Question) -> list[str]:
+    if len(separate := separate_questions(question.text)) > 1:
+        return separate
+    if things := compared_things(question.text):
+        return [*(f"What is {thing}?" for thing in things), question.text]
+    # A step that waits for an earlier one's answer cannot be searched for alone.
+    steps = [step for way in make_plan(question).ways for step in way if bridge(1)[0] not in step]
+    return (
+        list(dict.fromkeys([*steps[: MAX_SUB_QUESTIONS - 1], question.text]))
+        if not is_terse(question.text)
+        else [question.text]
+    )
 
 
 def _named_filters(context: SearchContext, question: str) -> Filters:

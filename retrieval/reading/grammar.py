@@ -1,16 +1,15 @@
-"""The steps of a question that leads somewhere, from a parse of its grammar.
+"""What a question's grammar shows: whom it describes, and what it compares.
 
 "Where was the director of The Zone born?" describes someone who must be found first. The steps are "Who is the
-director of The Zone?" and then "Where was {} born?".
+director of The Zone?" and then "Where was ⟦1⟧ born?".
 """
 
 import re
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from retrieval.providers.parser import load_parser
 from retrieval.question.question import Question
-from retrieval.question.wording import AnswerKind, answer_kind, asked_relation, content_words, kind_of_noun
+from retrieval.question.wording import AnswerKind, answer_kind, content_words, kind_of_noun
 from retrieval.text.language import word_groups
 
 if TYPE_CHECKING:
@@ -20,29 +19,17 @@ _LONGEST_QUESTION = 400
 # A question without any of these describes nothing and compares nothing, and need not wait for the parser to load.
 _MAY_DESCRIBE = re.compile(r"['’]s? |\bthe \w+(?: \w+){1,3} |\bor\b", re.I)
 # The parser reads "the director of Anna" more surely than "the director of Catch My Soul".
-_STAND_INS = ("Anna", "Boris", "Clara", "David", "Emma", "Frank", "Greta", "Henry")
+_STAND_INS = ("Anna", "Boris", "Clara", "David", "Emma", "Frank", "Greta", "Henry", "Irene", "Jacob", "Laura")
 _STAND_IN = re.compile(rf"\b(?:{'|'.join(_STAND_INS)})\b")
 _SOMEONE = rf"the (?:\w+ )+{_STAND_IN.pattern}|{_STAND_IN.pattern}['’]s \w+"
 _CLOSING_VERB = re.compile(rf"(Wh(?:ere|en) d(?:id|oes|o) (?:{_SOMEONE}) )([a-z]+)((?: (?:at|from|in))?\?)")
 _PLAIN_VERB = "arrive"
 _WORD_CLASSES = {"VB": "verb", "JJ": "adj"}
 _RELATIVES = {relative: (outer, inner) for relative, outer, inner in word_groups("relatives")}
+_NEAR_RELATIVES = frozenset(word for pair in _RELATIVES.values() for word in pair)
 _RELATIVE = re.compile(rf"(?:(the )|(['’]s ))({'|'.join(_RELATIVES)})\b(?(1)(?= of ))", re.I)
 _COMPARATIVES = {word: (kind, wins) for kind, wins, *words in word_groups("comparatives") for word in words}
 _SIDES = re.compile(rf"(.*?)[,:]? (?:the )?({_STAND_IN.pattern})\??,? or (?:the )?({_STAND_IN.pattern})(.*)")
-
-
-class Description(NamedTuple):
-    """Words of a question that stand for something which must be found first."""
-
-    words: str
-    question: str
-    has_name: bool
-
-    @property
-    def is_essential(self) -> bool:
-        """Unlike "the goal of pricing", it stands for someone or something with a name of its own."""
-        return self.has_name and not self.question.startswith("What is ")
 
 
 class Comparison(NamedTuple):
@@ -52,47 +39,27 @@ class Comparison(NamedTuple):
     least_wins: bool
 
 
-def spelled_out(text: str) -> str:
-    """With a distant relative as two near ones: "the grandfather of X" is "the father of the parent of X"."""
-
-    def as_two(match: re.Match[str]) -> str:
-        outer, inner = _RELATIVES[match[3].lower()]
-        return f"the {outer} of the {inner}" if match[1] else f"'s {inner}'s {outer}"
-
-    return _RELATIVE.sub(as_two, text)
+def bridge(number: int) -> str:
+    """What stands in a step for the answer to an earlier one, counted from 1."""
+    return f"⟦{number}⟧"
 
 
-def plainly(step: Question) -> Question:
-    """ "Where was X born?" for "What is the place of birth of X?", if that is all that it asks."""
-    asked = asked_relation(step.without_names)
-    if asked is None or len(step.name_places) != 1:
-        return step
-    others = set(content_words(step.without_names)) - asked.words - {"place", "date"}
-    others -= {"country"} if "nationality" in asked.words else set()
-    text = None if others else asked.plainly.get(answer_kind(step.text) or "")
-    return replace(step, text=text.replace("{}", step.text[slice(*step.name_places[0])])) if text else step
-
-
-def names_a_distant_relative(text: str) -> bool:
-    return any(relative in text.lower() for relative in _RELATIVES)
-
-
-def descriptions(question: Question) -> list[Description]:
-    """Innermost first. What the question itself asks for is not among them."""
-    masked = _Masked(question)
-    if (parse := masked.parse()) is None:
-        return []
-    kind = answer_kind(question.text)
-    phrases = sorted(((_phrase(head), head) for head in parse if _is_described(head)), key=lambda found: len(found[0]))
-    return [
-        Description(
-            masked.restored(phrase.text),
-            masked.restored(_asking_for(head, phrase)),
-            bool(_STAND_IN.search(phrase.text)),
-        )
-        for phrase, head in phrases
-        if not _is_asked_for(head, phrase, kind)
-    ]
+def steps_of(question: Question, most: int) -> list[str]:
+    """One for each description, the innermost first, and then the question with bridges in their place."""
+    masked, steps = _Masked(question), list[str]()
+    while len(steps) < most - 1 and (parse := masked.parse()) is not None:
+        kind = answer_kind(masked.text)
+        described = ((_phrase(head), head) for head in parse if _is_described(head))
+        if not (inner := [(phrase, head) for phrase, head in described if not _is_asked_for(head, phrase, kind)]):
+            break
+        phrase, head = min(inner, key=lambda found: len(found[0]))
+        step, rest = masked.restored(_asking_for(head, phrase)), masked.text.replace(phrase.text, "")
+        # "When was the first case reported?" has nothing left to ask once its subject is taken out.
+        is_all = not content_words(rest) and (kind != "place" or step.startswith("What is "))
+        if is_all or not masked.stand_in(phrase.text, bridge(len(steps) + 1)):
+            break
+        steps.append(step)
+    return [*steps, masked.restored(masked.text)] if steps else [question.text]
 
 
 def comparison(question: Question) -> Comparison | None:
@@ -109,24 +76,40 @@ def comparison(question: Question) -> Comparison | None:
     return Comparison((one, other), (template.replace("{}", one), template.replace("{}", other)), wins == "least")
 
 
+def _as_two(relative: re.Match[str]) -> str:
+    """A small reader gives the father when it is asked for the grandfather, so such a word is two descriptions."""
+    outer, inner = _RELATIVES[relative[3].lower()]
+    return f"the {outer} of the {inner}" if relative[1] else f"'s {inner}'s {outer}"
+
+
 class _Masked:
     """The question with a plain first name in place of each proper name."""
 
     def __init__(self, question: Question) -> None:
         self._model, self.text = question.search.resources.settings.parser_model, question.text
         # In "the director of film Anna", the bare noun is part of how the name is given.
-        places = [(a - len(_bare_noun(self.text[:a])), b) for a, b in question.name_places[: len(_STAND_INS)]]
-        self._names = {stand_in: self.text[a:b] for stand_in, (a, b) in zip(_STAND_INS, places, strict=False)}
-        for stand_in, (start, end) in reversed(list(zip(_STAND_INS, places, strict=False))):
-            self.text = f"{self.text[:start]}{stand_in}{self.text[end:]}"
+        self._free = [name for name in _STAND_INS if name not in self.text]
+        places = [(a - len(_bare_noun(self.text[:a])), b) for a, b in question.name_places[: len(self._free)]]
+        self._names: dict[str, str] = {}
+        for start, end in reversed(places):
+            self._names[name := self._free.pop(0)] = self.text[start:end]
+            self.text = f"{self.text[:start]}{name}{self.text[end:]}"
+        self.text = _RELATIVE.sub(_as_two, self.text)
         # After "did", a closing word such as "study" is the verb, though the parser may take it for a noun.
         if verb := _CLOSING_VERB.fullmatch(self.text):
             self._names[_PLAIN_VERB] = verb[2]
             self.text = f"{verb[1]}{_PLAIN_VERB}{verb[3]}"
-        self._is_worth_parsing = len(self.text) <= _LONGEST_QUESTION and bool(_MAY_DESCRIBE.search(self.text))
+
+    def stand_in(self, words: str, meaning: str) -> bool:
+        """False when no name is left to put in their place."""
+        if not words or not self._free:
+            return False
+        self._names[name := self._free.pop(0)] = meaning
+        self.text = self.text.replace(words, name, 1)
+        return True
 
     def parse(self, text: str = "") -> "Doc | None":
-        if not self._is_worth_parsing:
+        if len(self.text) > _LONGEST_QUESTION or not _MAY_DESCRIBE.search(self.text):
             return None
         from spacy.tokens import Doc
         from spacy.vocab import Vocab
@@ -194,6 +177,9 @@ def _phrase(head: "Token") -> "Span":
         end = (
             next((t.i for t in doc[names[-1] + 2 : end] if t.tag_ == "NN"), end - 1) + 1 if is_owner else names[-1] + 1
         )
+    # A name may only qualify the noun after it: "the spread of the Anna virus".
+    while end < len(doc) and doc[end - 1].dep_ in ("compound", "nmod") and doc[end].tag_ in ("NN", "NNS"):
+        end += 1
     while doc[end - 1].tag_ in ("POS", ",", "."):
         end -= 1
     verbs = [token for token in (*doc[:start], *doc[end:]) if token.tag_.startswith("VB") and token.dep_ != "relcl"]
@@ -217,7 +203,7 @@ def _asking_for(head: "Token", phrase: "Span") -> str:
             (t.lemma_ if t == clause and helper is None else t.text) + t.whitespace_ for t in words if t != helper
         )
         return f"In which {head.text} {'did' if helper is None else helper.text} {rest.strip()}?"
-    is_someone = asked_relation(head.text) is not None or head.text.endswith(("er", "or", "ist"))
+    is_someone = head.text in _NEAR_RELATIVES or head.text.endswith(("er", "or", "ist"))
     return f"{'Who' if is_someone and not kind_of_noun(head.text) else 'What'} is {phrase.text}?"
 
 

@@ -1,0 +1,137 @@
+"""Fit the decisions of `retrieval/reading`: which passage holds an answer, and whether a reply is right.
+
+    python -m benchmarks.fit_answers DATA --home HOME [--kind passage|words|yes_or_no]... [--save]
+
+The weights come from the even-numbered cases. For each set, it also prints how weights that were fitted without that
+whole set do on it. Fit and save `passage` first, since the other two build on it.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import click
+
+from benchmarks import logistic
+from benchmarks.paths import word_f1
+from retrieval.index.context import open_search
+from retrieval.question.question import Question
+from retrieval.reading.decision import LIKELY, chance
+from retrieval.reading.evidence import rank_passages
+from retrieval.reading.plan import make_plan, with_bridges
+from retrieval.reading.prose import read_prose
+from retrieval.records.filters import Filters
+from retrieval.settings import load_settings
+from retrieval.text.words import terms
+from retrieval.workbench import Workbench
+
+# The cases and the corpus. Of the pages of annual reports, only the questions about their prose are used.
+SETS = {
+    "papers": ("asked/papers/questions.jsonl", "asked/papers/corpus.jsonl"),
+    "stories": ("stories/questions.jsonl", "stories/corpus.jsonl"),
+    "reports": ("asked/tables/questions.jsonl", "asked/tables/documents"),
+    "2wiki": ("graph/2wiki-chains.jsonl", "beir/2wiki/corpus.jsonl"),
+    "unsaid": ("asked/unsaid.jsonl", "beir/2wiki/corpus.jsonl"),
+    "musique": ("graph/musique-chains.jsonl", "beir/musique/corpus.jsonl"),
+    "contracts": ("asked/contracts/questions.jsonl", "asked/contracts/corpus.jsonl"),
+}
+# How much worse a wrong answer is than none.
+_WRONG_WEIGHT = {"passage": 1.0, "words": 1.0, "yes_or_no": 1.0}
+_MOST_OF_IT = 0.8
+_RIGHT = 0.5
+
+type Labelled = Mapping[str, Any]
+
+
+def is_right(given: str, labels: Sequence[str]) -> bool:
+    """It has half of a label's words, or is the core of a long one, or has a short one whole."""
+    ours = set(terms(given))
+    return any(
+        given.lower() == label
+        or word_f1(given, [label]) >= _RIGHT
+        or (len(ours) > 1 and ours <= (theirs := set(terms(label))))
+        or (ours >= (theirs := set(terms(label))) != set() and len(ours) <= 3 * len(theirs) + 3)
+        for label in labels
+    )
+
+
+def holds(text: str, labels: Sequence[str]) -> bool:
+    held = set(terms(text))
+    return any(len(held & wanted) >= _MOST_OF_IT * len(wanted) > 0 for wanted in map(set, map(terms, labels)))
+
+
+def labelled_steps(library: Workbench, case: Labelled) -> Iterator[tuple[Question, list[str], Sequence[str] | None]]:
+    """Each step with its bridges and right answers. A bridge is what the reader found, so its slips are learnt too."""
+    ids = {document.file_name: document.id for document in library.documents()} if "file" in case else {}
+    filters = Filters(books=ids.get(case.get("file", ""), case.get("book", ())), exclude_ids=case.get("without", ()))
+    with open_search(library.resources, filters) as search:
+        question, names = Question(search, " ".join(case["text"].split())), list[str]()
+        *inner, last = make_plan(question).ways[0]
+        for text in inner if "bridges" in case or "without" in case else ():
+            step = question.reworded(with_bridges(text, names))
+            yield step, names[-1:], case.get("bridges")
+            if (checked := read_prose(step, rank_passages(step, names[-1:]))) is None:
+                return
+            names.append(checked.reading.answer)
+        yield question.reworded(with_bridges(last, names) if names else question.text), names[-1:], case["answers"]
+
+
+def gather(library: Workbench, cases: Sequence[Labelled], kinds: Sequence[str]) -> Iterator[tuple[str, logistic.Case]]:
+    for case in cases:
+        for step, bridges, labels in labelled_steps(library, case):
+            if labels is None:
+                continue
+            ranked = rank_passages(step, bridges)
+            for each in ranked if "passage" in kinds else ():
+                yield "passage", (each.signs, holds(each.passage.content, case.get("evidence", labels)))
+            if set(kinds) - {"passage"} and (checked := read_prose(step, ranked)):
+                yield checked.kind, (checked.signs, is_right(checked.reading.answer, labels))
+
+
+def report(kind: str, by_set: Mapping[str, Sequence[logistic.Case]]) -> dict[str, float]:
+    for name, cases in by_set.items():
+        others = [each for other, each in by_set.items() if other != name]
+        weights = logistic.fit(others or [cases], _WRONG_WEIGHT[kind])
+        given = [(chance(weights, signs) >= LIKELY, right) for signs, right in cases]
+        right, wrong = (fmean(pair == (True, flag) for pair in given) for flag in (True, False))
+        fitted = "left out" if others else "fitted on it"
+        print(f"{kind:10} {name:10} {len(cases):5} cases, {fitted}: right {right:.2f}, wrong {wrong:.2f}")
+    return logistic.fit(list(by_set.values()), _WRONG_WEIGHT[kind])
+
+
+def cases_of(data: Path, name: str) -> list[Labelled]:
+    cases = [json.loads(line) for line in (data / SETS[name][0]).read_text(encoding="utf-8").split("\n") if line]
+    return [case for case in cases if name != "reports" or case["kind"] == "prose"]
+
+
+def library_of(data: Path, name: str, home: Path) -> Workbench:
+    corpus = data / SETS[name][1]
+    library = Workbench(f"{corpus.parent.name}-{corpus.stem}", load_settings(home=home))
+    if not library.documents():
+        library.add(corpus)
+    return library
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=Path)
+@click.option("--home", type=Path, required=True)
+@click.option("--kind", "kinds", type=click.Choice(list(_WRONG_WEIGHT)), multiple=True, default=["words", "yes_or_no"])
+@click.option("--save", is_flag=True)
+def main(data: Path, home: Path, kinds: Sequence[str], save: bool) -> None:
+    found: dict[str, dict[str, list[logistic.Case]]] = defaultdict(lambda: defaultdict(list))
+    for name in SETS:
+        with library_of(data, name, home) as library:
+            for kind, case in gather(library, cases_of(data, name)[::2], kinds):
+                found[kind][name].append(case)
+    for kind in kinds:
+        # A set with a stray case or two of this kind would count as much as any other.
+        print(weights := report(kind, {name: cases for name, cases in found[kind].items() if len(cases) > 20}))
+        if save:
+            logistic.save(kind, weights)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""The evidence for one step: the likeliest passages, and the best sentences of those that do not fit whole."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from retrieval.index.passages import hybrid_search
+from retrieval.providers.cross_encoder import load_cross_encoder
+from retrieval.question.question import Question
+from retrieval.reading.decision import Signs, sureness
+from retrieval.records.documents import Passage
+from retrieval.records.search import SearchOptions
+from retrieval.text.sentences import sentence_spans
+from retrieval.text.words import terms
+
+_MATCHES = 20
+_PASSAGES_AN_ENTITY = 10
+_PASSAGES_RANKED = 8
+_PASSAGES_READ = 4
+# A passage this much less likely than the best would only distract the reader.
+_LEAST_SHARE = 0.1
+
+
+class Candidate(NamedTuple):
+    passage: Passage
+    signs: Signs
+    # That it holds the answer.
+    chance: float
+
+
+class Stretch(NamedTuple):
+    """Sentences that run on in one passage."""
+
+    candidate: Candidate
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.candidate.passage.content[self.start : self.end]
+
+
+def label_of(passage: Passage) -> str:
+    return (passage.original_document, *passage.headings)[-1]
+
+
+def relevance(step: Question, stretches: Sequence[tuple[Passage, str]]) -> list[float]:
+    """The cross-encoder's logit for words of each passage, under its heading."""
+    if not stretches:
+        return []
+    encoder = load_cross_encoder(step.search.resources.settings.reranker_model)
+    texts = [f"{label_of(passage)}: {text}" for passage, text in stretches]
+    logits: list[float] = encoder.score(step.worded_like(stretches[0][0]), texts).tolist()
+    return logits
+
+
+def rank_passages(step: Question, bridges: Sequence[str] = ()) -> list[Candidate]:
+    """The likeliest first. After a first step, only those that mention each bridge or lie in its document."""
+    search, tables = step.search, step.search.tables
+    names = [span.entity_id for span in step.named if span.is_name]
+    links = [link for link in tables.mentions.of_entities(names) if link.about and link.passage_id in search.scope]
+    about = [link.passage_id for link in links[: _PASSAGES_AN_ENTITY * len(names)]]
+    found = hybrid_search(search, step.query, _MATCHES, SearchOptions(fusion="score"), also=about)
+    passages = tables.passages.get(scored.id for scored in found)
+    signs = {
+        scored.id: {
+            "match": scored.score,
+            "names": step.names_in(passage),
+            "title": step.title_likeness(label_of(passage)),
+            "wording": step.wording_in(f"{label_of(passage)} {passage.content}"),
+        }
+        for scored in found
+        if (passage := passages.get(scored.id)) and all(step.is_named_in(passage, [name]) for name in bridges)
+    }
+    promising = sorted(signs, key=lambda id_: -sureness("passage", signs[id_]))[:_PASSAGES_RANKED]
+    logits = relevance(step, [(passages[id_], passages[id_].content) for id_ in promising])
+    judged = {
+        id_: signs[id_] | {"relevance": logit, "behind": max(logits) - logit}
+        for id_, logit in zip(promising, logits, strict=True)
+    }
+    ranked = (Candidate(passages[id_], each, sureness("passage", each)) for id_, each in judged.items())
+    return sorted(ranked, key=lambda candidate: -candidate.chance)
+
+
+def choose_evidence(step: Question, ranked: Sequence[Candidate], room: int) -> list[Stretch]:
+    """About `room` characters: the best passage whole, and then the others' best sentences."""
+    first, *others = (each for each in ranked[:_PASSAGES_READ] if each.chance >= _LEAST_SHARE * ranked[0].chance)
+    room -= len(first.passage.content)
+    whole = [Stretch(each, 0, len(each.passage.content)) for each in (first, *others)]
+    if sum(stretch.end for stretch in whole[1:]) <= room:
+        return whole
+    pool = [each for stretch in whole[1:] for each in sentences_of(stretch) if each.text not in first.passage.content]
+    logits = relevance(step, [(each.candidate.passage, each.text) for each in pool])
+    worth = [logit + each.candidate.signs["relevance"] for each, logit in zip(pool, logits, strict=True)]
+    taken: set[int] = set()
+    for best in sorted(range(len(pool)), key=lambda at: -worth[at]):
+        # A sentence often leans on the one before it.
+        for at in (best, best - 1):
+            is_beside = at >= 0 and at not in taken and pool[at].candidate is pool[best].candidate
+            if is_beside and len(pool[at].text) <= room and (at == best or best in taken):
+                taken.add(at)
+                room -= len(pool[at].text)
+    chosen = whole[:1]
+    for at in sorted(taken):
+        runs_on = at - 1 in taken and chosen[-1].candidate is pool[at].candidate
+        chosen.append(chosen.pop()._replace(end=pool[at].end) if runs_on else pool[at])
+    return chosen
+
+
+def sentences_of(stretch: Stretch) -> list[Stretch]:
+    spans = sentence_spans(stretch.candidate.passage.content)
+    return [
+        Stretch(stretch.candidate, start, end) for start, end in spans if stretch.start < end and start < stretch.end
+    ]
+
+
+def as_read(step: Question, stretch: Stretch) -> str:
+    """After its heading, if that says whom it is about."""
+    label = label_of(stretch.candidate.passage)
+    is_needed = not (step.rarity.keys() - set(terms(stretch.text))).isdisjoint(terms(label))
+    return f"{label}: {stretch.text}" if is_needed else stretch.text

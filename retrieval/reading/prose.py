@@ -1,0 +1,171 @@
+"""One step, read from prose: the reader's reply, checked against its evidence, with the signs that it is right."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from retrieval.index.names import name_spans
+from retrieval.providers.llm_tasks import LlmReader
+from retrieval.providers.reader import Reader, Replies, load_reader
+from retrieval.question.question import Question
+from retrieval.question.wording import AnswerKind, answer_kind, asks_yes_or_no
+from retrieval.reading.decision import Signs, sureness
+from retrieval.reading.evidence import Candidate, Stretch, as_read, choose_evidence, label_of, relevance, sentences_of
+from retrieval.reading.locating import Located, locate
+from retrieval.records.graph import Reading
+from retrieval.text.dates import find_dates
+from retrieval.text.numbers import find_amounts, read_amount
+from retrieval.text.words import terms
+
+_PLACES_COMPARED = 6
+_NEARLY = 0.5
+# No chance is taken to be nearer to 0 or 1 than this.
+_LEAST = 0.005
+
+
+class Checked(NamedTuple):
+    reading: Reading
+    # Which weights judge it, and by what.
+    kind: str
+    signs: Signs
+
+
+def read_prose(step: Question, ranked: Sequence[Candidate]) -> Checked | None:
+    """The likeliest reply that stands in the evidence, however unsure. None if there is none."""
+    search = step.search
+
+    def by(reader: Reader) -> Checked | None:
+        evidence, is_yes_or_no = choose_evidence(step, ranked, reader.room), asks_yes_or_no(step.text)
+        asked, texts = step.worded_like(ranked[0].passage), [as_read(step, stretch) for stretch in evidence]
+        search.progress(f"Reading: {step.text}", 0, 1)
+        return (_yes_or_no if is_yes_or_no else _words)(step, evidence, reader.read(asked, texts, is_yes_or_no))
+
+    if not ranked:
+        return None
+    return search.llm_or_local(
+        "Reading",
+        lambda llm: by(LlmReader(llm)),
+        lambda: by(load_reader(search.resources.settings.reader_model, search.progress)),
+    )
+
+
+def best_sentences(step: Question, evidence: Sequence[Stretch]) -> list[tuple[Stretch, float]]:
+    """With their relevance, the best first."""
+    pool = list({each.text: each for stretch in evidence for each in sentences_of(stretch)}.values())
+    logits = relevance(step, [(each.candidate.passage, each.text) for each in pool])
+    return sorted(zip(pool, logits, strict=True), key=lambda pair: -pair[1])
+
+
+def reading_at(step: Question, place: Stretch, answer: str, chance: float) -> Reading:
+    whole = _whole_sentences(place)
+    return Reading(
+        question=step.text,
+        answer=answer,
+        sentence=whole.text,
+        start=place.start - whole.start,
+        end=place.end - whole.start,
+        citation=place.candidate.passage.citation,
+        sureness=chance,
+    )
+
+
+def _yes_or_no(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Checked | None:
+    said = [reply for reply in replies.given if reply.words.lower().rstrip(".") in ("yes", "no")]
+    if not said:
+        return None
+    answer, (clause, logit) = said[0].words.rstrip(".").capitalize(), best_sentences(step, evidence)[0]
+    signs = {
+        "reader": _logit(said[0].chance),
+        "declined": _logit(replies.declined),
+        "is_no": float(answer == "No"),
+        "sentence": logit,
+        "wording": step.wording_in(" ".join(stretch.text for stretch in evidence)),
+    }
+    # What is said of something else decides nothing.
+    chance = sureness("yes_or_no", signs) * max(stretch.candidate.signs["names"] for stretch in evidence)
+    return Checked(reading_at(step, clause, answer, chance), "yes_or_no", signs)
+
+
+def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Checked | None:
+    offers_a_choice = " or " in step.text
+    standing = [
+        (reply, places)
+        for reply in replies.given
+        if offers_a_choice or not set(terms(reply.words)) <= step.rarity.keys()
+        if (places := [each for each in locate(reply.words, evidence) if not _is_one_cell_of_many(each)])
+    ]
+    if not standing:
+        return None
+    best = standing[0][0]
+    alike = [reply for reply in replies.given if _overlap(reply.words, best.words)]
+    # The reader often doubts only where the answer begins, and then the fuller one serves better.
+    fuller = (pair for pair in standing if pair[0] in alike and pair[0].chance >= _NEARLY * best.chance)
+    reply, places = max(fuller, key=lambda pair: len(terms(pair[0].words)))
+    found, logit = _likeliest(step, places[:_PLACES_COMPARED])
+    candidate, sentence, own = found.place.candidate, _whole_sentences(found.place).text, set(terms(reply.words))
+    is_named = not step.proper_names or not set(terms(" ".join(step.proper_names))).isdisjoint(terms(sentence))
+    signs = {
+        "reader": _logit(sum(other.chance for other in alike)),
+        "declined": _logit(replies.declined),
+        "rival": sum(other.chance for other in replies.given if other not in alike),
+        "length": math.log(1 + len(own)),
+        "echo": len(own & step.rarity.keys()) / (len(own) or 1),
+        "other_kind": float(not _is_of_kind(found.words, answer_kind(step.text))),
+        "passage": _logit(candidate.chance),
+        "sentence": logit,
+        "names": candidate.signs["names"],
+        "on_subject": max(float(is_named), candidate.signs["title"]),
+        "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence}"),
+        "related": float(_is_related(step, found, sentence)),
+    }
+    return Checked(reading_at(step, found.place, found.words, sureness("words", signs)), "words", signs)
+
+
+def _overlap(one: str, other: str) -> bool:
+    ours, theirs = set(terms(one)), set(terms(other))
+    return 2 * len(ours & theirs) > min(len(ours), len(theirs)) or one == other
+
+
+def _is_one_cell_of_many(found: Located) -> bool:
+    """The reader cannot tell a table's columns apart, so a figure among several is left to `cells`."""
+    if found.place.candidate.passage.table is None or not any(map(str.isdigit, found.words)):
+        return False
+    rows = (row for row in found.place.candidate.passage.table.rows if any(found.words in cell for cell in row.cells))
+    return any(sum(bool(read_amount(cell)) for cell in row.cells) > 1 for row in rows)
+
+
+def _likeliest(step: Question, places: Sequence[Located]) -> tuple[Located, float]:
+    """Of the places that have the words, the one whose sentence and passage fit best, with its relevance."""
+    wholes = [_whole_sentences(each.place) for each in places]
+    logits = relevance(step, [(whole.candidate.passage, whole.text) for whole in wholes])
+    return max(zip(places, logits, strict=True), key=lambda pair: pair[1] + _logit(pair[0].place.candidate.chance))
+
+
+def _whole_sentences(place: Stretch) -> Stretch:
+    sentences = sentences_of(place)
+    return place._replace(start=sentences[0].start, end=sentences[-1].end)
+
+
+def _is_related(step: Question, found: Located, sentence: str) -> bool:
+    """Whether the graph, too, has that sentence join what was asked about to what was answered."""
+    tables = step.search.tables
+    asked, answered = ({span.entity_id for span in spans} for spans in (step.spans, name_spans(tables, found.words)))
+    return any(
+        row.directed
+        and row.sentence in sentence
+        and (ends := {row.source, row.target}) & asked
+        and ends & answered - asked
+        for row in tables.relations.in_passages([found.place.candidate.passage.id])
+    )
+
+
+def _is_of_kind(words: str, kind: AnswerKind | None) -> bool:
+    has_digit = any(map(str.isdigit, words))
+    if kind in ("amount", "date"):
+        return has_digit or bool(find_amounts(words) or find_dates(words))
+    return kind not in ("place", "person") or not find_dates(words)
+
+
+def _logit(chance: float) -> float:
+    chance = min(max(chance, _LEAST), 1 - _LEAST)
+    return math.log(chance / (1 - chance))
