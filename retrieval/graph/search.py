@@ -201,7 +201,9 @@ def _in_order(question: Question, answering: list[Fact], linking: list[Fact], ho
 
 
 def _entity(search: SearchContext, name_or_id: str) -> EntityRow:
-    found = search.tables.entities.get(find_entities(search.tables, name_or_id), search.scope.passages)
+    found = search.tables.entities.get(
+        find_entities(search.tables, name_or_id, search.scope.passages), search.scope.passages
+    )
     if not found:
         where = "" if search.scope.passages is None else " in the passages that the filters leave"
         raise InputError(f"There is no entity called {name_or_id!r}{where}.")

@@ -78,7 +78,7 @@ class Question:
     @cached_property
     def spans(self) -> list[NameSpan]:
         """Every stretch that is the name of an entity in scope, nested ones included."""
-        spans = name_spans(self.search.tables, self.text)
+        spans = name_spans(self.search.tables, self.text, self.search.scope.passages)
         return [s for s in spans if self.search.has_entity(s.entity_id) and not wording.is_asking_word(s.text)]
 
     @cached_property
