@@ -9,11 +9,11 @@ from retrieval.records.base import stable_id
 from retrieval.records.filters import Filters
 from retrieval.records.focus import Focus
 from retrieval.workbench import Workbench
-from ui.background import forget_jobs
+from ui.background import Job, forget_jobs, job_for, watch
 from ui.holdings import holdings
 from ui.sources.upload import upload_box
 from ui.state import forget_results, showing
-from ui.text import plain, shortened
+from ui.text import plain, shortened, text_html
 from ui.widgets import cut_list, once_button
 
 _NO_FILTERS = Filters()
@@ -42,10 +42,20 @@ def question_box(question: str, on_ask: Callable[[str], None], verb: str = "Ask"
 
 def questions_to_click(library: Workbench, on_ask: Callable[[str], None], filters: Filters = _NO_FILTERS) -> None:
     """The sample's own, or else questions that are known to have a good answer."""
+
+    def suggest(job: Job[list[str]]) -> list[str]:
+        job.html = text_html("Trying questions…", "hl-muted")
+        return library.overview.suggested_questions(filters)
+
     with st.container(key="examples", gap="xsmall"):
         questions = [] if filters.active else library.sample_questions()
-        with st.spinner("Trying questions"):
-            questions = questions or library.overview.suggested_questions(filters)
+        if not questions:
+            # Trying them may need the reader, which may still be downloading.
+            job, has_ended = job_for(library, "examples", filters, suggest)
+            if not has_ended:
+                watch(job, "Trying questions")
+                return
+            questions = job.outcome.result()
         for question in questions:
             key = f"row_example_{stable_id(question)}"
             st.button(plain(question), key=key, width="stretch", on_click=on_ask, args=(question,))

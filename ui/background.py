@@ -10,6 +10,7 @@ import streamlit as st
 from retrieval.workbench import Workbench
 from ui.text import text_html
 
+_NO_END = "<progress></progress>"
 _JOBS = "background_jobs"
 # What is ready this soon is shown at once, with no progress before it.
 _MOMENT_SECONDS = 0.15
@@ -21,9 +22,9 @@ class Job[T]:
 
     def __init__(self, work: Callable[["Job[T]"], T], after: "Job[Any] | None" = None) -> None:
         self.outcome: Future[T] = Future()
-        # The stages so far, the share of the last that is done, and HTML of what there is to show already.
+        # The stages so far, how far the last one is, and HTML of what there is to show already.
         self.stages: list[str] = []
-        self.share: float | None = None
+        self.done = self.total = 0
         self.html = ""
         self._is_stopped = False
         threading.Thread(target=self._run, args=(work, after and after.outcome), daemon=True).start()
@@ -34,7 +35,7 @@ class Job[T]:
         self.check()
         if stage not in self.stages:
             self.stages.append(stage)
-        self.share = min(done / total, 1.0) if done and total else None
+        self.done, self.total = done, total
 
     def check(self) -> None:
         """Ends work that nobody waits for any more."""
@@ -81,7 +82,8 @@ def watch(job: Job[Any], doing: str) -> None:
     if job.outcome.done():
         st.rerun()
     steps = "".join(text_html(stage, "hl-muted") for stage in job.stages[-3:])
-    bar = "<progress></progress>" if job.share is None else f'<progress value="{job.share:.3f}"></progress>'
+    done, total = job.done, job.total
+    bar = f'<progress value="{done}" max="{total}"></progress>{done:,} of {total:,}' if done else _NO_END
     waiting = (
         f'<div class="hl-conclusion none"><div class="hl-verdict"><b>{doing}</b>{bar}</div>'
         f'<div class="hl-grounds">{steps}</div></div>'

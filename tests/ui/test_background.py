@@ -19,7 +19,7 @@ def test_a_job_tells_its_progress_and_one_that_is_overtaken_ends_at_its_next_ste
 
     first = Job(slow)
     reached.wait()
-    assert (first.stages, first.share, first.outcome.done()) == (["Downloading"], 0.25, False)
+    assert (first.stages, first.done, first.total, first.outcome.done()) == (["Downloading"], 1, 4, False)
     first.stop()
     skipped = Job(begun.append, first)
     skipped.stop()
