@@ -120,6 +120,7 @@ def add_upload(files: Sequence[tuple[str, bytes]], settings: Settings) -> str:
     parent = uploads_folder(settings)
     with writing_to(parent):
         parent.mkdir(parents=True, exist_ok=True)
+        parent.chmod(0o700)
         with scratch_folder(parent, ".upload-") as scratch:
             folder = scratch / "files"
             for path, (_, data) in zip(paths, files, strict=True):

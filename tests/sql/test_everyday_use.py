@@ -2,7 +2,9 @@
 
 import pytest
 
+from retrieval import Settings
 from retrieval.sql.sheets import Sheets
+from retrieval.sql.sources import add_upload, uploads_folder
 from tests.sql.databases import create, stored
 
 HOSPITAL = """
@@ -88,3 +90,10 @@ def test_subtotals_and_their_total_are_left_out(tmp_path):
     with Sheets("costs", path).reading() as reader:
         assert [row[0] for row in reader.schema().tables[0].sample_rows] == ["Pear", "Fig", "Saw"]
         assert reader.schema().tables[0].rows == 3
+
+
+def test_no_other_user_can_read_an_upload(tmp_path):
+    settings = Settings(home=tmp_path)
+    uploads_folder(settings).mkdir(0o755, parents=True)
+    add_upload([("pay.csv", b"name,pay\nAsh,3\n")], settings)
+    assert uploads_folder(settings).stat().st_mode & 0o077 == 0
