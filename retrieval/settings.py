@@ -71,6 +71,8 @@ class Settings(BaseSettings):
     reader_model: str = "google/flan-t5-large"
     # A spaCy pipeline: a folder, an installed package, or the name that its makers publish it under.
     parser_model: str = "en_core_web_sm"
+    # The BERT token classifier that decides whether a name is a person, an organisation or a place.
+    name_model: str = "dslim/bert-base-NER"
     extractor: Literal["local", "llm"] = "local"
 
     milvus_url: str | None = None
