@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from functools import wraps
+from typing import Literal
 
 import streamlit as st
 
 _IS_OPEN = "sources_dialog_is_open"
 
 
-def dialog[**P](title: str) -> Callable[[Callable[P, None]], Callable[P, None]]:
+def dialog[**P](
+    title: str, width: Literal["small", "large"] = "small"
+) -> Callable[[Callable[P, None]], Callable[P, None]]:
     """`st.dialog`, which the page knows to be open. Dismissing it runs the page, to show what happened meanwhile."""
 
     def decorate(show: Callable[P, None]) -> Callable[P, None]:
-        @st.dialog(title, on_dismiss="rerun")
+        @st.dialog(title, width=width, on_dismiss="rerun")
         @wraps(show)
         def shown(*arguments: P.args, **options: P.kwargs) -> None:
             st.session_state[_IS_OPEN] = True

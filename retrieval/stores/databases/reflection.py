@@ -45,6 +45,8 @@ class SqlReader:
         by_name = {table.name.casefold(): table for table in tables} | {table.name: table for table in tables}
         resolved = dict.fromkeys(filter(None, (_resolved(key, by_name) for key in keys)))
         dialect = self._connection.dialect.name
+        if dialect not in ("postgresql", "sqlite"):
+            notices.append("This server does not say when rows change, so stored values may be up to an hour old.")
         return Schema(dialect=dialect, tables=tuple(tables), keys=tuple(resolved), notices=tuple(notices))
 
     def values(self, table: str, column: str) -> Iterator[Counted]:
