@@ -8,6 +8,7 @@ from typing import Any, cast
 import streamlit as st
 
 from retrieval.workbench import Workbench
+from ui.sources.dialogs import dialog_is_open
 from ui.text import text_html
 
 _NO_END = "<progress></progress>"
@@ -78,8 +79,8 @@ def forget_jobs() -> None:
 
 @st.fragment(run_every=_SECONDS_BETWEEN_LOOKS)
 def watch(job: Job[Any], doing: str) -> None:
-    """Shows the job's steps as they come, and runs the page again when it has ended."""
-    if job.outcome.done():
+    """Shows the job's steps as they come, and runs the page again when it has ended and no dialog is open."""
+    if job.outcome.done() and not dialog_is_open():
         st.rerun()
     steps = "".join(text_html(stage, "hl-muted") for stage in job.stages[-3:])
     done, total = job.done, job.total

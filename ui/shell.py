@@ -18,6 +18,7 @@ from retrieval.workbench import Workbench
 from ui import login
 from ui.judging.identity import judge_field
 from ui.links import current_parameters
+from ui.sources.dialogs import note_page_run
 from ui.sources.jobs import show_waiting
 from ui.state import begin_page
 from ui.text import plain
@@ -73,6 +74,7 @@ def open_page(title: str, *, resume: bool = False) -> Workbench:
     st.html(_HERE / "style.css")
     prepare_page()
     begin_page(title)
+    note_page_run()
     settings = libraries().settings
     with showing_errors():
         if libraries().sample_is_due():

@@ -12,12 +12,13 @@ from retrieval.records.tables import TableCell
 from retrieval.workbench import Workbench
 from ui.documents.view import Searched
 from ui.links import to_graph
+from ui.sources.dialogs import dialog
 from ui.text import citation_html, passage_html, plain, shortened, spans_of, text_html
 
 _LONGEST_NAME = 40
 
 
-@st.dialog("In context", width="large")
+@dialog("In context", width="large")
 def read_in_context(searched: Searched, passage: Passage, cell: TableCell | None = None) -> None:
     library = searched.library
     st.html(citation_html(passage.citation))
