@@ -205,7 +205,7 @@ def _as_form(table: DataTable) -> DataTable | None:
 
 def _has_mixed_values(table: DataTable) -> bool:
     """The values under a true header are of one kind. Those of a thing's properties are names and numbers."""
-    if len(table.columns) != 2 or len(table.rows) < 3:
+    if len(table.columns) != 2 or not all(table.columns) or len(table.rows) < 3:
         return False
     numbers = [
         any(map(str.isdigit, row.cells[1].split()[0])) for row in table.rows if any(map(str.isalnum, row.cells[1]))

@@ -129,3 +129,39 @@ def test_lists_and_contents_are_not_tables(read):
     steps = column(72, ["1.", "2.", "3."]) + column(110, ["Open the sluice", "Wait for the level", "Open the gate"])
     contents = column(72, ["Locks", "Weirs", "Bridges"], 500) + column(400, ["3", "9", "14"], 500)
     assert read("a.pdf", pdf(steps + contents)).tables == ()
+
+
+@pytest.mark.parametrize("font", ["Helvetica", "Courier"])
+@pytest.mark.parametrize("style", ["bare", "ruled"])
+def test_thousands_set_apart_by_spaces(read, style, font):
+    rows = [["", "2031", "2030"], ["Tolls", "12 480,5", "1 011 902"], ["Fuel", "-7 115,2", "988,3"]]
+    (table,) = read("a.pdf", flowed(Table(rows, 110, style=[*STYLES[style], ("FONT", (0, 0), (-1, -1), font)]))).tables
+    assert [table.column_names, *(list(row.cells) for row in table.rows)] == rows
+
+
+FIGURES = [
+    (x, y, text)
+    for y, row in ((670, ("Tolls", "410", "380", "8%")), (656, ("Rents", "25", "20", "25%")))
+    for x, text in zip((72, 350, 430, 510), row, strict=True)
+]
+
+
+def test_a_header_in_several_sizes_whose_date_begins_over_the_labels(read):
+    head = [(72, 700, "Year to May 31,"), (346, 700, "2031"), (426, 700, "2030"), (514, 702, "%", 6)]
+    head += [(506, 696, "Change", 6), (370, 685, "(in thousands)", 7)]
+    (table,) = read("a.pdf", pdf(head + FIGURES)).tables
+    assert table.column_names == ["", "Year to May 31, 2031", "Year to May 31, 2030", "% Change"]
+    assert table.unit == "in thousands"
+
+
+def test_a_row_of_remarks_in_brackets_is_part_of_the_header(read):
+    head = [(346, 700, "2031"), (426, 700, "2030"), (500, 700, "Change"), (335, 687, "(Draft)"), (415, 687, "(Final)")]
+    assert values(read("a.pdf", pdf(head + FIGURES)).tables[0])["Rents", "2030 (Final)"] == "20"
+
+
+def test_a_lone_header_over_a_column_of_text_is_kept_and_its_rows_are_no_fields(read):
+    page = column(72, ["Tolls", "New boats", "Margin"]) + column(350, ["up to $4 million", "two or three", "4% to 5%"])
+    document = read(
+        "a.pdf", pdf([(350, 714, "Outlook", 11, "Helvetica-Bold"), *sorted(page, key=lambda cell: -cell[1])])
+    )
+    assert (texts(document)[0], document.metadata.fields) == ("Tolls; Outlook: up to $4 million", ())

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import pypdfium2 as pdfium
 
@@ -12,10 +13,11 @@ from retrieval.ingest.fields import is_form
 from retrieval.ingest.readers import ocr
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.grids import stated_unit
-from retrieval.ingest.readers.labels import section_label
+from retrieval.ingest.readers.labels import Label, section_label
 from retrieval.ingest.readers.metadata import RUNNING_TEXT, without_placeholders
 from retrieval.ingest.readers.outline import Outline
 from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK, locked_page, open_pdf
+from retrieval.ingest.readers.pdf_breaks import across_pages
 from retrieval.ingest.readers.pdf_drawings import Rules
 from retrieval.ingest.readers.pdf_headings import (
     SERIES,
@@ -25,16 +27,21 @@ from retrieval.ingest.readers.pdf_headings import (
     split_at_bookmarks,
     with_styled_headings,
 )
+from retrieval.ingest.readers.pdf_layout import lines_and_tables
 from retrieval.ingest.readers.pdf_lines import Frame, PageText, TextLine, read_page
 from retrieval.ingest.readers.pdf_margins import without_running_text
 from retrieval.ingest.readers.pdf_order import in_reading_order
 from retrieval.ingest.readers.pdf_paragraphs import Vocabulary, group_paragraphs
-from retrieval.ingest.readers.pdf_tables import lines_and_tables
-from retrieval.ingest.readers.unstyled import Paragraph, add_unstyled
+from retrieval.ingest.readers.pdf_scans import Fault, Shown, as_shown
+from retrieval.ingest.readers.unstyled import Paragraph, add_styled, add_unstyled
 from retrieval.records.documents import ParsedDocument
 from retrieval.records.tables import DataTable
 
 _BRACKETED = re.compile(r"\([^()]+\)")
+
+
+class UnreadScanError(InputError):
+    """The file is only pictures, and no text could be read in them."""
 
 
 @dataclass
@@ -42,8 +49,10 @@ class _Pages:
     lines: list[list[TextLine]] = field(default_factory=list)
     edges: list[tuple[float, float]] = field(default_factory=list)
     struck: list[int] = field(default_factory=list)
-    scanned: list[int] = field(default_factory=list)
+    recognised: list[int] = field(default_factory=list)
+    faults: dict[int, Fault] = field(default_factory=dict)
     damaged: list[int] = field(default_factory=list)
+    has_pictures: bool = False
 
 
 def read(file: File) -> Iterator[ParsedDocument]:
@@ -53,7 +62,9 @@ def read(file: File) -> Iterator[ParsedDocument]:
     body_size = _body_size(pages.lines)
     lines, running = without_running_text(pages.lines, pages.edges, body_size)
     fields[RUNNING_TEXT] = running
-    pieces = list(_pieces(lines, bookmarks))
+    lines = [in_reading_order(page) for page in lines]
+    vocabulary = Vocabulary(line for page in lines for line in page)
+    pieces = across_pages(list(_pieces(lines, bookmarks, vocabulary)), vocabulary, body_size)
     title = _printed_title(pieces, body_size)
     if not bookmarks:
         styled = with_styled_headings(pieces, body_size)
@@ -78,28 +89,29 @@ def _read_pages(document: pdfium.PdfDocument) -> _Pages:
         try:
             with locked_page(document, number) as page:
                 text = read_page(page)
-                is_scan = ocr.is_scan(page, sum(len(word.text) + 1 for word in text.words))
+            shown = as_shown(document, number, text)
         except pdfium.PdfiumError:
-            text, is_scan = PageText([], Rules([], []), Frame(), (0, 0)), False
+            text = PageText([], Rules([], []), Frame(), (0, 0))
+            shown = Shown([text])
             pages.damaged.append(number)
-        if is_scan:
-            pages.scanned.append(number)
-            if ocr.ocr_is_installed() and (recognised := ocr.recognise(document, number)).words:
-                text = recognised
+        if shown.fault:
+            pages.faults[number] = shown.fault
+        if shown.is_recognised:
+            pages.recognised.append(number)
         if text.has_struck_text:
             pages.struck.append(number)
-        pages.lines.append(lines_and_tables(text, number))
-        pages.edges.append(text.edges)
+        pages.has_pictures |= bool(text.drawings.pictures)
+        pages.lines.append([line for part in shown.parts for line in lines_and_tables(part, number)])
+        pages.edges.append(shown.parts[0].edges)
     return pages
 
 
 def _require_text(pages: _Pages, name: str) -> None:
-    scanned = set(pages.scanned)
-    has_own_text = any(lines for number, lines in enumerate(pages.lines, 1) if number not in scanned)
-    if scanned and not has_own_text and not ocr.ocr_is_installed():
-        raise InputError(f"{name} has only scanned images and no text, so it needs OCR. {ocr.OCR_REMEDY}")
-    if scanned and not any(pages.lines):
-        raise InputError(f"{name} has only images, and OCR found no text in them. Add a sharper, upright scan.")
+    has_own_text = any(lines for number, lines in enumerate(pages.lines, 1) if pages.faults.get(number) != Fault.SCAN)
+    if pages.faults and not has_own_text and not ocr.ocr_is_installed():
+        raise UnreadScanError(f"{name} has only scanned images and no text, so it needs OCR. {ocr.OCR_REMEDY}")
+    if (pages.faults or pages.has_pictures) and not any(pages.lines):
+        raise UnreadScanError(f"{name} has only images, and OCR found no text in them. Add a sharper scan.")
 
 
 def _warnings(pages: _Pages) -> Iterator[str]:
@@ -107,15 +119,20 @@ def _warnings(pages: _Pages) -> Iterator[str]:
         yield f"Damaged and left out: {_listed(pages.damaged)}. Download or export the file again."
     if pages.struck:
         yield f"Text that is struck out was left out: {_listed(pages.struck)}."
-    if pages.scanned and ocr.ocr_is_installed():
-        yield f"Read by OCR, which can misread names and figures: {_listed(pages.scanned)}."
-    elif pages.scanned:
-        yield f"Scanned images that were not read: {_listed(pages.scanned)}. {ocr.OCR_REMEDY}"
+    if pages.recognised:
+        yield f"Read by OCR, which can misread names and figures: {_listed(pages.recognised)}."
+    remedy = "OCR found no text there that it can read." if ocr.ocr_is_installed() else ocr.OCR_REMEDY
+    for fault in Fault:
+        if numbers := [number for number, found in pages.faults.items() if found is fault]:
+            yield f"{fault.value}: {_listed(numbers)}. {remedy}"
 
 
 def _listed(numbers: list[int]) -> str:
-    more = f" and {len(numbers) - 10} more" if len(numbers) > 10 else ""
-    return f"page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:10]))}{more}"
+    """Every page, as in "pages 2–5, 9"."""
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0])]
+    return f"page{'s' * (len(numbers) > 1)} " + ", ".join(
+        f"{run[0]}–{run[-1]}" if run[1:] else f"{run[0]}" for run in runs
+    )
 
 
 def _body_size(pages: list[list[TextLine]]) -> float:
@@ -125,9 +142,7 @@ def _body_size(pages: list[list[TextLine]]) -> float:
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
-def _pieces(pages: list[list[TextLine]], bookmarks: list[Bookmark]) -> Iterator[Piece]:
-    pages = [in_reading_order(lines) for lines in pages]
-    vocabulary = Vocabulary(line for lines in pages for line in lines)
+def _pieces(pages: list[list[TextLine]], bookmarks: list[Bookmark], vocabulary: Vocabulary) -> Iterator[Piece]:
     for number, lines in enumerate(pages, 1):
         left, right = min((line.left for line in lines), default=0), max((line.right for line in lines), default=0)
         page_size = _body_size([lines])
@@ -136,9 +151,9 @@ def _pieces(pages: list[list[TextLine]], bookmarks: list[Bookmark]) -> Iterator[
                 yield Piece(part.title, number, level=part.level)
                 continue
             for paragraph in group_paragraphs(part):
-                first = paragraph[0]
+                first, last = paragraph[0], paragraph[-1]
                 if first.table:
-                    yield Piece("", number, table=first.table)
+                    yield Piece("", number, bold=first.bold, table=first.table)
                     continue
                 yield Piece(
                     vocabulary.join(line.text for line in paragraph),
@@ -149,6 +164,8 @@ def _pieces(pages: list[list[TextLine]], bookmarks: list[Bookmark]) -> Iterator[
                     all(line.italic for line in paragraph),
                     first.left - left > 2 * first.size and abs(first.centre - (left + right) / 2) < 2 * first.size,
                     page_size,
+                    cells=first.words if first.has_cells and first is last else (),
+                    fills_line=len(last.text) > 30 and last.right > right - 0.15 * (last.right - last.left),
                 )
 
 
@@ -171,42 +188,30 @@ def _opening_heading(pieces: list[Piece]) -> str:
 def _outline(pieces: list[Piece]) -> Outline:
     outline = Outline()
     pieces = _with_tables_explained(pieces)
-    if not any(piece.level for piece in pieces):
-        add_unstyled(
-            [Paragraph(each.text, section_label(each.text), each.page, each.table) for each in pieces], outline
-        )
-        return outline
-    for piece in pieces:
-        if piece.table:
-            outline.table(piece.table)
-        elif piece.level:
-            outline.heading(piece.level, piece.text, piece.page)
-        else:
-            outline.paragraph(piece.text, piece.page)
+    if any(piece.level for piece in pieces):
+        labels = [Label(piece.level, piece.text, False) if piece.level else None for piece in pieces]
+        add = add_styled
+    else:
+        labels, add = [section_label(piece.text) for piece in pieces], add_unstyled
+    add(
+        [Paragraph(each.text, label, each.page, each.table) for each, label in zip(pieces, labels, strict=True)],
+        outline,
+    )
     return outline
 
 
 def _with_tables_explained(pieces: list[Piece]) -> list[Piece]:
-    """A table gets its unit from the lines that lead up to it, and lacking headers from the table that it continues."""
+    """A table gets its unit from the lines that lead up to it, or from the table that it continues."""
     explained: list[Piece] = []
     page_units: dict[int, str] = {}
     for piece in pieces:
         if re.search(r"\btables\b", piece.text):
             page_units[piece.page] = _unit_in(piece.text)
         if (table := piece.table) and not is_form(table):
-            before = explained[-1].table if explained else None
-            if before and before.page != table.page and len(before.columns) == len(table.columns):
-                table = _continued(table, before)
             unit = table.unit or _unit_above(table, explained) or page_units.get(piece.page, "")
             piece = piece._replace(table=table.model_copy(update={"unit": unit}))
         explained.append(piece)
     return explained
-
-
-def _continued(table: DataTable, before: DataTable) -> DataTable:
-    if any(table.columns) and table.columns != before.columns:
-        return table
-    return table.model_copy(update={"columns": before.columns, "caption": table.caption or before.caption})
 
 
 def _unit_above(table: DataTable, above: list[Piece]) -> str:

@@ -1,6 +1,7 @@
 """What PDF tables with and without ruling lines share: words gathered into cells, and cells into rows."""
 
 import re
+from bisect import bisect, bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -19,10 +20,12 @@ type Cells = list[TextLine | None]
 
 _NO_VALUE = re.compile(r"\W{0,3}[-–—−]+ ?%?|n/?[am]|n\.[am]\.|nil|\*+", re.IGNORECASE)
 _DECORATION = re.compile(r"^[<>≤≥~±]|[*†‡⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ]+$| ?(?:x|pts?|pp)$| ?± ?[\d.]+$|(?<=[\dkM%]) \([\d.,]+%?\)$")
+_THOUSANDS_SPACE = re.compile(r"(?<=\d) (?=\d{3}(?!\d))")
 _YEAR = re.compile(r"(?:19|20)\d\d\W*")
 _LEADER = re.compile(r"[.·…_]{3,}$|^[.·…]+$")
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\ud7af]")
 _FORMULA = re.compile(r"[=⇒∈^\uf8e5-\uf8fe]")
+_BULLETS = ("•", "◦", "▪", "●")
 _CLOSERS = ("%", ")", ")%", "%)", "pts")
 _CONNECTIVE = re.compile(r"(?:[,/&-]|\b(?:and|or|of|to|in|for|from|by|on|the|with))$")
 # In font sizes.
@@ -41,7 +44,9 @@ def is_amount_cell(text: str) -> bool:
     if len(text) > 30:
         return False
     has_digit = any(map(str.isdigit, text))
-    return bool(read_amount(_DECORATION.sub("", text)) if has_digit else _NO_VALUE.fullmatch(text))
+    return bool(
+        read_amount(_THOUSANDS_SPACE.sub("'", _DECORATION.sub("", text))) if has_digit else _NO_VALUE.fullmatch(text)
+    )
 
 
 def is_year(text: str) -> bool:
@@ -67,14 +72,15 @@ def split_cells(row: Sequence[TextLine]) -> list[TextLine]:
     runs = [[words[0]]]
     for (last, word), following in zip(pairwise(words), [*words[2:], None], strict=False):
         gap = (word.left - last.right) / max(last.size, word.size)
-        if len(runs[-1]) == 1 and last.text in CURRENCIES and not last.text.isalpha() and is_amount_cell(word.text):
+        is_sign = last.text in CURRENCIES and not last.text.isalpha() and is_amount_cell(word.text)
+        if len(runs[-1]) == 1 and (is_sign or (last.text in _BULLETS and len(runs) == 1 and gap < 3)):
             is_apart = False
         elif gap > _CELL_GAP:
             is_apart = not (word.text in _CLOSERS and gap < 2 and is_amount_cell(last.text))
         elif word.text in CURRENCIES and following and following.left - word.right > _CELL_GAP * word.size:
             is_apart = is_amount_cell(following.text)
         else:
-            is_apart = gap > _FIGURE_GAP and is_amount_cell(joined(runs[-1]).text) and _starts_figure(word.text)
+            is_apart = gap > _FIGURE_GAP and _starts_figure(word.text) and _ends_figure(runs, word, gap)
         if is_apart:
             runs.append([])
         runs[-1].append(word)
@@ -93,16 +99,16 @@ def stacked(lines: Sequence[TextLine]) -> TextLine:
 def with_wrapped_rows_joined(rows: list[Cells], label_limit: float, rules: Sequence[float] = ()) -> list[Cells]:
     """A row takes several lines where a cell wraps. Its figures may stand on the first, the last or between them."""
     steps = [_top(below) - _top(above) for above, below in pairwise(rows)]
-    ruled = [any(_top(above) < at - 2 < _top(below) for at in rules) for above, below in pairwise(rows)]
+    rules, ranked = sorted(rules), sorted(steps)
+    ruled = [bisect(rules, _top(above) + 2) < bisect_left(rules, _top(below) + 2) for above, below in pairwise(rows)]
     whole = rows[:1]
     for (above, row), step, is_ruled in zip(pairwise(rows), steps, ruled, strict=True):
         size = next(filter(None, row)).size
         clash = any(
             a and b and is_amount_cell(a.text) and is_amount_cell(b.text) for a, b in zip(whole[-1], row, strict=True)
         )
-        is_tight = step < 0.8 * size or (
-            step < 1.3 * size and sum(s > step + 0.3 * size for s in steps) > len(steps) / 3
-        )
+        wider = len(steps) - bisect(ranked, step + 0.3 * size)
+        is_tight = step < 0.8 * size or (step < 1.3 * size and wider > len(steps) / 3)
         is_near = step < 1.5 * size and not (is_ruled or clash)
         if is_near and (step < 0.8 * size or _continues(whole[-1], above, row, label_limit, is_tight)):
             whole[-1] = [stacked([a, b]) if a and b else a or b for a, b in zip(whole[-1], row, strict=True)]
@@ -176,12 +182,22 @@ def _continues(so_far: Cells, above: Cells, row: Cells, label_limit: float, is_t
     return runs_on or bool(is_full and before and len(before.text) > 15 and len(before.words) > 1)
 
 
+def _ends_figure(runs: list[list[TextLine]], following: TextLine, gap: float) -> bool:
+    """In a typewriter's font the space between thousands is as wide as the gap between the figures of a tight table."""
+    text = joined(runs[-1]).text
+    is_loose = len(runs) > 1 and runs[-1][0].left - runs[-2][-1].right > 2 * gap * following.size
+    is_one = gap < 0.65 and is_loose and re.fullmatch(r"\W?\d{1,3}(?: \d{3})+(?:,\d+)?\W?", f"{text} {following.text}")
+    return is_amount_cell(text) and not is_one
+
+
 def _starts_figure(text: str) -> bool:
     return (text in CURRENCIES and not text.isalpha()) or (is_amount_cell(text) and any(map(str.isdigit, text)))
 
 
 def _cell(words: list[TextLine]) -> TextLine:
     cell = joined(words)
+    if cell.text[-1].isalpha() and words[0].text not in CURRENCIES:
+        return cell
     text = _LEADER.sub("", cell.text).strip() or cell.text
     if len(words) > 1 and words[0].text in CURRENCIES and not words[0].text.isalpha() and is_amount_cell(words[1].text):
         # Columns are told by their digits: the sign may stand under a long label, or beside the column before.

@@ -1,7 +1,8 @@
-"""What a PDF page shows besides its text: straight lines, struck-out stretches and filled-in fields."""
+"""What a PDF page shows besides its text: straight lines, pictures, struck-out stretches and filled-in fields."""
 
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -41,9 +42,19 @@ class Annotations(NamedTuple):
     strikes: list[Box]
 
 
-def drawn_lines(page: pdfium.PdfPage) -> list[Box]:
-    """Straight lines and filled rectangles."""
-    return list(_lines_in(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, pdfium.PdfMatrix(), 0))
+@dataclass
+class Drawings:
+    paper: Box = (0, 0, 0, 0)
+    # Straight lines and filled rectangles.
+    lines: list[Box] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
+    paths: int = 0
+
+
+def read_drawings(page: pdfium.PdfPage) -> Drawings:
+    found = Drawings(page.get_bbox())
+    _add_drawings(found, page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, pdfium.PdfMatrix(), 0)
+    return found
 
 
 def as_rules(boxes: list[Box]) -> Rules:
@@ -104,9 +115,14 @@ def _wide_text(getter: Callable[..., int], *arguments: object) -> str:
     return buffer.raw[:-2].decode("utf-16-le", "replace")
 
 
-def _lines_in(
-    parent: Any, count: Callable[..., int], child: Callable[..., Any], outer: pdfium.PdfMatrix, depth: int
-) -> Iterator[Box]:
+def _add_drawings(
+    found: Drawings,
+    parent: Any,
+    count: Callable[..., int],
+    child: Callable[..., Any],
+    outer: pdfium.PdfMatrix,
+    depth: int,
+) -> None:
     edges, matrix = [ctypes.c_float() for _ in range(4)], raw.FS_MATRIX()
     fill, stroke = ctypes.c_int(), ctypes.c_int()
 
@@ -119,18 +135,22 @@ def _lines_in(
         kind = raw.FPDFPageObj_GetType(item)
         if kind == raw.FPDF_PAGEOBJ_FORM and depth < _MAX_NESTING:
             inner = raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject
-            yield from _lines_in(item, *inner, placement(item), depth + 1)
-        elif kind == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPageObj_GetBounds(item, *edges):
+            _add_drawings(found, item, *inner, placement(item), depth + 1)
+        elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE) and raw.FPDFPageObj_GetBounds(item, *edges):
             left, bottom, right, top = (edge.value for edge in edges)
             box = outer.on_rect(left, bottom, right, top) if depth else (left, bottom, right, top)
+            if kind == raw.FPDF_PAGEOBJ_IMAGE:
+                found.pictures.append(box)
+                continue
+            found.paths += 1
             raw.FPDFPath_GetDrawMode(item, fill, stroke)
             segments = raw.FPDFPath_CountSegments(item)
             if stroke.value and segments <= _MAX_SEGMENTS:
-                yield from filter(_is_line, _pieces(item, placement(item), stroked=True))
+                found.lines += filter(_is_line, _pieces(item, placement(item), stroked=True))
             elif fill.value and segments <= 5 and max(right - left, top - bottom) > THIN:
-                yield box
+                found.lines.append(box)
             elif fill.value and segments <= _MAX_SEGMENTS:
-                yield from filter(_is_line, _pieces(item, placement(item), stroked=False))
+                found.lines += filter(_is_line, _pieces(item, placement(item), stroked=False))
 
 
 def _pieces(path: Any, matrix: pdfium.PdfMatrix, stroked: bool) -> Iterator[Box]:

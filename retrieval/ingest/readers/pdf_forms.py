@@ -1,88 +1,31 @@
-"""The forms of a PDF page: labels, and the values beside or beneath them.
-
-A label is told by its colon, or by type that differs from its value's.
-"""
+"""The forms of a PDF page: labels, and the values beside or beneath them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from retrieval.ingest.fields import COLONS, bare_label, field_of_line, form_table, is_entry, is_label
-from retrieval.ingest.readers.labels import opens_in_lower_case
-from retrieval.ingest.readers.pdf_cells import FoundTable, is_amount_cell, level_rows, split_cells, stacked
-from retrieval.ingest.readers.pdf_headings import SERIES
-from retrieval.ingest.readers.pdf_lines import Frame, TextLine, joined
-from retrieval.ingest.readers.typography import TICKED, UNTICKED
+from retrieval.ingest.fields import bare_label, field_of_line, form_table, is_entry
+from retrieval.ingest.readers.pdf_cells import FoundTable, is_amount_cell, stacked
+from retrieval.ingest.readers.pdf_labels import (
+    BLANK,
+    LABEL_STEP,
+    TICKS,
+    FormCell,
+    FormText,
+    find_labels,
+    form_rows,
+    is_caption,
+)
+from retrieval.ingest.readers.pdf_lines import Frame, TextLine
 
-# In font sizes, from one baseline to the next: within a label, within a value, and within a form.
-_LABEL_STEP, _VALUE_STEP, _ROW_STEP = 1.35, 1.55, 3.6
+# In font sizes, from one baseline to the next: within a value, and within a form.
+_VALUE_STEP, _ROW_STEP = 1.55, 3.6
 _MAX_LINES_UNDER_CAPTION = 3
-_BLANK = "_.…"
-_TICKS = TICKED + UNTICKED
-
-
-@dataclass(eq=False)
-class _Cell:
-    line: TextLine
-    row: int
-    before: "_Cell | None" = None
-    after: "_Cell | None" = None
-    above: "_Cell | None" = None
-    below: "_Cell | None" = None
-    is_label: bool = False
-    # It follows its label after a mere space, as in a line of text.
-    is_inline: bool = False
-    text: "_Text | None" = None
-
-    @property
-    def has_colon(self) -> bool:
-        return self.line.text.endswith(COLONS)
-
-    @property
-    def style(self) -> tuple[bool, bool, int, bool]:
-        return self.line.bold, self.line.italic, round(self.line.size), self.line.is_typed
-
-    @property
-    def has_value_beside(self) -> bool:
-        return self.after is not None and not self.after.is_label
-
-    def is_under(self, other: "_Cell", step: float) -> bool:
-        return self.line.bottom - other.line.bottom < step * max(self.line.size, other.line.size)
-
-    def starts_with(self, other: "_Cell", tolerance: float = 0.5) -> bool:
-        return abs(self.line.left - other.line.left) < tolerance * self.line.size
-
-
-@dataclass(eq=False)
-class _Text:
-    """The lines of one label, or of one value."""
-
-    cells: list[_Cell]
-    label: "_Text | None" = None
-    values: list["_Text"] = field(default_factory=list)
-
-    @property
-    def whole(self) -> TextLine:
-        return stacked([cell.line for cell in self.cells])
-
-    @property
-    def has_colon(self) -> bool:
-        return self.cells[-1].has_colon
-
-    @property
-    def is_filled_beneath(self) -> bool:
-        return bool(self.values) and self.values[0].cells[0].above is self.cells[-1]
-
-    def add(self, cell: _Cell) -> None:
-        self.cells.append(cell)
-        cell.text = self
 
 
 def forms(words: list[TextLine], frame: Frame, page: int) -> Iterator[FoundTable]:
     """Each form as a table with a row for each field, and the words that it takes."""
-    rows = _rows(words)
-    _mark_labels(rows)
-    labels = _labels(rows)
+    rows = form_rows(words)
+    labels = find_labels(rows)
     if not labels:
         return
     _give_values(rows, labels)
@@ -101,158 +44,14 @@ def forms(words: list[TextLine], frame: Frame, page: int) -> Iterator[FoundTable
             yield FoundTable(table, held + _blanks(words, held))
 
 
-def _rows(words: list[TextLine]) -> list[list[_Cell]]:
-    rows: list[list[_Cell]] = []
-    for level in level_rows(word for word in words if word.text.strip(_BLANK) and not word.table):
-        row: list[_Cell] = []
-        for line in _with_colons_attached(split_cells(level)):
-            parts = _split_at_labels(line, len(rows))
-            row += [_Cell(line, len(rows))] if parts[1:] and _is_value(line, row, rows[-4:]) else parts
-        for before, after in pairwise(row):
-            before.after, after.before = after, before
-        for cell in row:
-            near = (other for upper in rows[:-4:-1] for other in upper)
-            left, right = cell.line.left, cell.line.right
-            cell.above = next((other for other in near if other.line.left < right and left < other.line.right), None)
-            if cell.above and not cell.above.below:
-                cell.above.below = cell
-        rows.append(row)
-    return rows
-
-
-def _is_value(line: TextLine, row: list[_Cell], upper: list[list[_Cell]]) -> bool:
-    """A value may have a colon of its own. It is still set unlike its label, or in line with the values above."""
-    if any(word.bold or word.is_typed for word in line.words):
-        return False
-    aligned = [cell for cells in upper for cell in cells if abs(cell.line.left - line.left) < 1]
-    if row and (row[-1].line.bold or (row[-1].has_colon and any(not cell.has_colon for cell in aligned))):
-        return True
-    above = aligned[-1] if aligned and line.bottom - aligned[-1].line.bottom < 1.6 * line.size else None
-    return above is not None and (above.line.bold or above.line.size < 0.9 * line.size)
-
-
-def _with_colons_attached(lines: list[TextLine]) -> list[TextLine]:
-    """Some forms line their colons up in a column of their own."""
-    whole: list[TextLine] = []
-    for line in lines:
-        if whole and line.words[0].text in COLONS:
-            whole[-1] = joined([whole[-1], line.words[0]])
-            whole += [joined(line.words[1:])] if line.words[1:] else []
-        else:
-            whole.append(line)
-    return whole
-
-
-def _split_at_labels(line: TextLine, row: int) -> list[_Cell]:
-    """A label may be followed by its value after a mere space, and a bold one may follow another's value so."""
-    words, cuts = line.words, [0]
-    for at, word in enumerate(words):
-        if word.text.rstrip(_BLANK).endswith(COLONS):
-            start = at
-            while start > cuts[-1] and words[start - 1].bold == word.bold:
-                start -= 1
-            name = " ".join(each.text for each in words[start : at + 1]).rstrip(_BLANK)
-            if (not start or (word.bold and start > cuts[-1])) and not word.is_typed and field_of_line(name):
-                cuts += [start, at + 1]
-        elif at and word.is_typed and not words[at - 1].is_typed:
-            cuts.append(at)
-    if len(cuts) == 1:
-        return [_Cell(line, row)]
-    parts = [joined(words[start:end]) for start, end in pairwise([*cuts, len(words)]) if start < end]
-    parts = [replace(part, text=part.text.rstrip("_…").replace(":...", ":", 1)) for part in parts]
-    return [_Cell(part, row, is_inline=bool(at and not part.is_typed)) for at, part in enumerate(parts)]
-
-
-def _mark_labels(rows: list[list[_Cell]]) -> None:
-    cells = [cell for row in rows for cell in row]
-    for cell in cells:
-        cell.is_label = cell.has_colon and len(cell.line.words) < 12 and not cell.line.is_typed
-    for row in rows:
-        if any(cell.is_label for cell in row):
-            continue
-        names, values = row[::2], row[1::2]
-        alternates = len(names) == len(values) and {c.style for c in names}.isdisjoint(c.style for c in values)
-        # A plain word before a bold one is most often a bullet's, or a table's.
-        is_marked = len(names) > 1 or row[0].line.bold or row[-1].line.is_typed
-        for cell in names if alternates and is_marked and all(map(_may_be_label, names)) else ():
-            cell.is_label = True
-        is_heading_row = len(row) > 1 and all(cell.line.bold for cell in row)
-        for cell in row:
-            cell.is_label |= (is_heading_row or _is_caption(cell)) and _may_be_label(cell)
-    places = {
-        (cell.style, round(edge) + near)
-        for cell in cells
-        if cell.is_label and (cell.line.bold or not cell.has_colon)
-        for edge in (cell.line.left, -cell.line.right)
-        for near in (-1, 0, 1)
-    }
-    for cell in cells:
-        is_alike = not places.isdisjoint((cell.style, round(edge)) for edge in (cell.line.left, -cell.line.right))
-        cell.is_label |= is_alike and _may_be_label(cell)
-
-
-def _may_be_label(cell: _Cell) -> bool:
-    text = cell.line.text
-    is_wordy = sum(map(str.isalpha, text)) > max(1, len(text) / 3)
-    is_heading = SERIES.match(text + " ") or text.endswith(",")
-    return is_wordy and not (cell.line.is_typed or text[0] in _TICKS or is_heading) and is_label(bare_label(text))
-
-
-def _is_caption(cell: _Cell) -> bool:
-    """Small print at the top of a box, with what was entered beneath it."""
-    below = cell.below
-    if below is None or not below.is_under(cell, 2.4) or not below.starts_with(cell, 1.2):
-        return False
-    is_entry = below.line.is_typed and not below.before
-    return is_entry or (below.line.size > 1.12 * cell.line.size and not below.has_colon)
-
-
-def _labels(rows: list[list[_Cell]]) -> list[_Text]:
-    labels: list[_Text] = []
-    for cell in (cell for row in rows for cell in row):
-        if (above := cell.above) and _continues_label(cell, above):
-            if above.text is None:
-                labels.append(_Text([]))
-                labels[-1].add(above)
-            assert above.text is not None
-            above.text.add(cell)
-            above.is_label = cell.is_label = True
-        elif cell.is_label:
-            labels.append(_Text([]))
-            labels[-1].add(cell)
-    for label in labels:
-        text = label.whole.text
-        if not is_label(bare_label(text)) or opens_in_lower_case(text):
-            for cell in label.cells:
-                cell.is_label, cell.text = False, None
-    labels = [label for label in labels if label.cells[0].is_label]
-    return sorted(labels, key=lambda label: (label.cells[0].row, label.cells[0].line.left))
-
-
-def _continues_label(cell: _Cell, above: _Cell) -> bool:
-    is_aligned = cell.starts_with(above) or abs(cell.line.right - above.line.right) < 1
-    if above.has_colon or above.style != cell.style or not (is_aligned and cell.is_under(above, _LABEL_STEP)):
-        return False
-    if not (cell.is_label or above.is_label):
-        return False
-    owner = above.before or above.above
-    if not above.is_label and owner and owner.is_label and (above.before or not owner.has_value_beside):
-        return False
-    if cell.line.text[0].islower() or cell.line.text[0] == "(":
-        return True
-    if not cell.has_value_beside:
-        return cell.is_label and (above.is_label or above.has_value_beside)
-    return cell.has_colon and cell.line.bold and above.is_label and above.after is not None
-
-
-def _give_values(rows: list[list[_Cell]], labels: list[_Text]) -> None:
+def _give_values(rows: list[list[FormCell]], labels: list[FormText]) -> None:
     """A value is the text level with its label, up to the next label; or else the text right beneath it."""
-    texts: list[_Text] = []
+    texts: list[FormText] = []
     for cell in (cell for row in rows for cell in row if not cell.is_label):
         label = _label_beside(cell, rows)
         text = _continued_text(cell, label)
         if text is None:
-            texts.append(text := _Text([]))
+            texts.append(text := FormText([]))
         text.add(cell)
         if label and not text.label:
             text.label = label
@@ -266,7 +65,7 @@ def _give_values(rows: list[list[_Cell]], labels: list[_Text]) -> None:
             label.values.append(text)
 
 
-def _label_beside(cell: _Cell, rows: list[list[_Cell]]) -> _Text | None:
+def _label_beside(cell: FormCell, rows: list[list[FormCell]]) -> FormText | None:
     line = cell.line
     near = [
         c for row in rows[max(cell.row - 4, 0) : cell.row + 5] for c in row if c.is_label and c.line.left < line.left
@@ -281,7 +80,7 @@ def _label_beside(cell: _Cell, rows: list[list[_Cell]]) -> _Text | None:
     return None if is_anothers else nearest.text
 
 
-def _continued_text(cell: _Cell, label: _Text | None) -> _Text | None:
+def _continued_text(cell: FormCell, label: FormText | None) -> FormText | None:
     above = cell.above
     if above is None or cell.is_inline or not cell.is_under(above, _VALUE_STEP):
         return None
@@ -298,11 +97,11 @@ def _continued_text(cell: _Cell, label: _Text | None) -> _Text | None:
     return text if is_aligned and is_same_field else None
 
 
-def _left(label: _Text | None) -> float:
+def _left(label: FormText | None) -> float:
     return label.cells[0].line.left if label else 0
 
 
-def _is_field(label: _Text, rows: list[list[_Cell]]) -> bool:
+def _is_field(label: FormText, rows: list[list[FormCell]]) -> bool:
     """Not the label of a table's row or of its group of rows, nor a heading, nor the end of a sentence."""
     if not (label.values and label.cells[-1].after) and not field_of_line(bare_label(label.whole.text) + ":"):
         return False
@@ -314,7 +113,7 @@ def _is_field(label: _Text, rows: list[list[_Cell]]) -> bool:
     if not label.has_colon and first.cells[0].style == label.cells[0].style:
         return False
     above = label.cells[0].above
-    if first.cells[0].is_inline and above and label.cells[0].is_under(above, _LABEL_STEP):
+    if first.cells[0].is_inline and above and label.cells[0].is_under(above, LABEL_STEP):
         # A colon in the middle of a paragraph.
         return above.is_label or bool(_label_of(above)) or above.style != first.cells[0].style
     if label.is_filled_beneath:
@@ -329,15 +128,15 @@ def _is_field(label: _Text, rows: list[list[_Cell]]) -> bool:
     return offset < 0.8 * name.size and (label.has_colon or not before or before.is_label or bool(_label_of(before)))
 
 
-def _label_of(cell: _Cell) -> _Text | None:
+def _label_of(cell: FormCell) -> FormText | None:
     return cell.text.label if cell.text else None
 
 
-def _has_ticks(label: _Text) -> bool:
-    return any(tick in cell.line.text for text in label.values for cell in text.cells for tick in _TICKS)
+def _has_ticks(label: FormText) -> bool:
+    return any(tick in cell.line.text for text in label.values for cell in text.cells for tick in TICKS)
 
 
-def _own_values(label: _Text) -> list[_Text]:
+def _own_values(label: FormText) -> list[FormText]:
     """Text further along the row is another matter, unless it is a further choice or a unit."""
     own = label.values[:1]
     for text in label.values[1:]:
@@ -347,17 +146,17 @@ def _own_values(label: _Text) -> list[_Text]:
     return own
 
 
-def _value(label: _Text) -> TextLine | None:
+def _value(label: FormText) -> TextLine | None:
     return stacked([text.whole for text in _own_values(label)]) if label.values else None
 
 
-def _cells_of(form: list[_Text]) -> list[_Cell]:
+def _cells_of(form: list[FormText]) -> list[FormCell]:
     return [cell for label in form for text in (label, *_own_values(label)) for cell in text.cells]
 
 
-def _groups(labels: list[_Text], rows: list[list[_Cell]]) -> Iterator[list[_Text]]:
+def _groups(labels: list[FormText], rows: list[list[FormCell]]) -> Iterator[list[FormText]]:
     """Fields with no heading or wide space between them. A label with neither colon nor value must stand among them."""
-    groups: list[list[_Text]] = []
+    groups: list[list[FormText]] = []
     end = -2
     for label in labels:
         first = label.cells[0]
@@ -381,11 +180,11 @@ def _groups(labels: list[_Text], rows: list[list[_Cell]]) -> Iterator[list[_Text
             yield group
 
 
-def _is_like(cell: _Cell, other: _Text, upper: list[_Cell]) -> bool:
+def _is_like(cell: FormCell, other: FormText, upper: list[FormCell]) -> bool:
     return not other.has_colon and other.cells[0].style == cell.style and cell.is_under(upper[0], 2.4)
 
 
-def _is_form(form: list[_Text], rows: list[list[_Cell]]) -> bool:
+def _is_form(form: list[FormText], rows: list[list[FormCell]]) -> bool:
     """Not lines of text, nor a table: that has a header, figures, or cells that no label accounts for."""
     cells = set(_cells_of(form))
     first, last = min(cell.row for cell in cells), max(cell.row for cell in cells)
@@ -420,25 +219,25 @@ def _is_form(form: list[_Text], rows: list[list[_Cell]]) -> bool:
     return len(beside) > 1 and not has_header and not _is_headed(form[0], cells)
 
 
-def _opens_paragraph(label: _Text) -> bool:
+def _opens_paragraph(label: FormText) -> bool:
     last = label.cells[-1]
-    return last.below is not None and not last.below.is_label and last.below.is_under(last, _LABEL_STEP)
+    return last.below is not None and not last.below.is_label and last.below.is_under(last, LABEL_STEP)
 
 
-def _is_brief(label: _Text) -> bool:
+def _is_brief(label: FormText) -> bool:
     return is_entry(label.values[0].whole.text) and len(label.values[0].cells) < 3
 
 
-def _are_captions(labels: list[_Text]) -> bool:
-    return all(_is_caption(label.cells[-1]) for label in labels)
+def _are_captions(labels: list[FormText]) -> bool:
+    return all(is_caption(label.cells[-1]) for label in labels)
 
 
-def _are_entries(filled: list[_Text], beside: list[_Text]) -> bool:
+def _are_entries(filled: list[FormText], beside: list[FormText]) -> bool:
     """Several short answers, each beneath its label, as against paragraphs under headings."""
     return len(filled) > 1 and not beside and 2 * sum(map(_is_brief, filled)) > len(filled)
 
 
-def _is_headed(first: _Text, cells: set[_Cell]) -> bool:
+def _is_headed(first: FormText, cells: set[FormCell]) -> bool:
     name = first.cells[0]
     tops = [cell.above for cell in (name, name.after) if cell and cell.above and cell.is_under(cell.above, 2.4)]
     return len(set(tops) - cells) > 1
@@ -447,4 +246,4 @@ def _is_headed(first: _Text, cells: set[_Cell]) -> bool:
 def _blanks(words: list[TextLine], held: list[TextLine]) -> list[TextLine]:
     """The dots and lines on which a form is filled in."""
     top, bottom = min(word.top for word in held), max(word.bottom for word in held)
-    return [word for word in words if not word.text.strip(_BLANK) and not word.table and top < word.middle < bottom]
+    return [word for word in words if not word.text.strip(BLANK) and not word.table and top < word.middle < bottom]

@@ -95,7 +95,8 @@ def _continued(cell: TextLine, row: list[TextLine], tops: list[_Placed]) -> rang
     for span, line in tops:
         offset = min(abs(cell.left - line.left), abs(cell.right - line.right), abs(cell.centre - line.centre))
         is_whole = len(row) == 1 and len(tops) > 1 and (find_dates(cell.text) or is_year(line.text))
-        if span[0] and offset < 0.3 * cell.size and line.middle - cell.middle < 1.25 * cell.size and not is_whole:
+        is_close = line.middle - cell.middle < (1.6 if cell.text.endswith(",") else 1.25) * cell.size
+        if span[0] and offset < 0.3 * cell.size and is_close and not is_whole:
             return span
     return None
 

@@ -42,6 +42,10 @@ class Piece(NamedTuple):
     page_size: float = 0
     level: int | None = None
     table: DataTable | None = None
+    # Of a single line with wide gaps in it.
+    cells: tuple[TextLine, ...] = ()
+    # Its last line reaches the margin, as a line in the middle of a paragraph does.
+    fills_line: bool = False
 
 
 class _Style(NamedTuple):
@@ -110,7 +114,7 @@ def with_styled_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
         for index, (piece, following) in enumerate(pairwise([*pieces, Piece("", 0)]))
         if (style := _heading_style(piece, following, body_size, series))
     }
-    styles = _without_display_type(styles, pieces)
+    styles = _without_decks(_without_display_type(styles, pieces), pieces)
     ranks = {style: rank for rank, style in enumerate(sorted(set(styles.values())), 1)}
     marked: list[Piece] = []
     for index, piece in enumerate(pieces):
@@ -121,7 +125,29 @@ def with_styled_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
             marked[-1] = last._replace(text=f"{last.text} {piece.text}", level=min(level, last.level))
         else:
             marked.append(piece._replace(level=level))
-    return marked
+    return _with_page_titles_raised(marked)
+
+
+def _with_page_titles_raised(pieces: list[Piece]) -> list[Piece]:
+    """A title centred at the top of a page, as an annex has, is no part of the side heading before it."""
+    above: list[Piece] = []
+    raised: list[Piece] = []
+    levels: dict[int, int] = {}
+    for at, piece in enumerate(pieces):
+        if piece.level:
+            style = piece.level
+            if piece.is_centred and all(other.page < piece.page for other in pieces[max(at - 3, 0) : at][:1]):
+                sides = [each for each in above if not (each.is_centred or _is_numbered(each.text))]
+                if sides and sides == above[-len(sides) :] and sides[0].level and sides[0].level < style:
+                    levels[style] = sides[0].level
+            piece = piece._replace(level=levels.get(style, style))
+            above = [*(each for each in above if (each.level or 0) < (piece.level or 0)), piece]
+        raised.append(piece)
+    return raised
+
+
+def _is_numbered(text: str) -> bool:
+    return bool(SERIES.match(text) or _NUMBERING.match(text) or section_label(text))
 
 
 def _series(pieces: list[Piece]) -> list[str]:
@@ -137,7 +163,7 @@ def _heading_style(piece: Piece, following: Piece, body_size: float, series: lis
     numbered = SERIES.match(text)
     is_in_series = numbered is not None and numbered[1].lower() in series
     # A bold title may be long, and end in a full stop after its number or an abbreviation.
-    core = text[:100].rstrip(".,") if is_in_series or (piece.bold and len(text) < 200 and text[-1] != ".") else text
+    core = text[:100].rstrip(".,") if is_in_series or (piece.bold and len(text) < 200 and text[-1:] != ".") else text
     if not is_wordy or not looks_like_title(core.removesuffix(":")) or _CAPTION.match(text) or "@" in text:
         return None
     if text[0] in "☐☑☒" or re.fullmatch(r"(?:\([^()]*\) ?)+", text):
@@ -145,7 +171,7 @@ def _heading_style(piece: Piece, following: Piece, body_size: float, series: lis
     is_marked = piece.bold or (piece.italic and len(text) < 80 and not following.italic)
     least, most = sorted((body_size, piece.page_size or body_size))
     # A page with little but its heading has that heading's size.
-    is_larger = piece.size >= 1.14 * (most if following.size >= 0.97 * most else body_size)
+    is_larger = piece.size >= 1.14 * (most if following.size >= 0.97 * most or text.endswith(":") else body_size)
     if not (is_larger or (is_marked and piece.size >= 0.97 * least)):
         return None
     size = -round(piece.size if is_larger or piece.size >= 1.05 * most else body_size)
@@ -156,6 +182,18 @@ def _heading_style(piece: Piece, following: Piece, body_size: float, series: lis
     if is_larger:
         return _Style(size, 0)
     return _Style(size, 9 + (not piece.is_centred) + piece.italic + (not piece.bold))
+
+
+def _without_decks(styles: dict[int, _Style], pieces: list[Piece]) -> dict[int, _Style]:
+    """Three centred lines in one style, as under a press release's title, are no three sections."""
+    deck = {
+        at + step
+        for at, style in styles.items()
+        if all(styles.get(at + step) == style and pieces[at + step].is_centred for step in range(3))
+        and pieces[at].page == pieces[0].page
+        for step in range(3)
+    }
+    return {index: style for index, style in styles.items() if index not in deck}
 
 
 def _without_display_type(styles: dict[int, _Style], pieces: list[Piece]) -> dict[int, _Style]:

@@ -18,7 +18,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from retrieval.ingest.readers.decoding import clean_line
-from retrieval.ingest.readers.pdf_drawings import Rule, Rules, as_rules, drawn_lines, read_annotations
+from retrieval.ingest.readers.pdf_drawings import Drawings, Rule, Rules, as_rules, read_annotations, read_drawings
 from retrieval.ingest.readers.typography import in_font, lowered, raised
 from retrieval.records.tables import Box, DataTable
 
@@ -98,17 +98,20 @@ class PageText(NamedTuple):
     # The heights at which the paper begins and ends.
     edges: tuple[float, float]
     has_struck_text: bool = False
+    # As pdfium gives them, before any cleaning.
+    characters: str = ""
+    drawings: Drawings = Drawings()
 
 
 def read_page(page: pdfium.PdfPage) -> PageText:
     """What a viewer shows as text: with the values of a form, without watermarks and what is struck out."""
-    annotations, drawn = read_annotations(page), drawn_lines(page)
+    annotations, drawn = read_annotations(page), read_drawings(page)
     with closing(page.get_textpage()) as text_page:
         reader = _WordReader(text_page)
         words = reader.words()
         turn = max(turns := Counter(word.turn for word in words), key=turns.__getitem__, default=0)
         frame = Frame(turn, reader.mirrored)
-        rules = as_rules([frame.upright(box) for box in drawn])
+        rules = as_rules([frame.upright(box) for box in drawn.lines])
         marked = [frame.upright(box) for box in annotations.strikes]
         strikes = [*_strikes(words, rules.across), *(Rule((y0 + y1) / 2, x0, x1) for x0, y0, x1, y1 in marked)]
         if strikes:
@@ -117,7 +120,7 @@ def read_page(page: pdfium.PdfPage) -> PageText:
     for text, box in annotations.typed:
         _insert_value(words, clean_line(text), frame, box)
     _, top, _, bottom = frame.upright(page.get_bbox())
-    return PageText(words, rules, frame, (top, bottom), bool(strikes))
+    return PageText(words, rules, frame, (top, bottom), bool(strikes), reader.characters, drawn)
 
 
 def join_words(words: Sequence[TextLine]) -> list[TextLine]:
@@ -137,21 +140,34 @@ def join_words(words: Sequence[TextLine]) -> list[TextLine]:
 
 def joined(parts: Sequence[TextLine], joint: str = " ") -> TextLine:
     """One line, in the type of its longest part."""
-    main = max(parts, key=lambda part: len(part.text))
-    lettered = [part for part in parts if any(map(str.isalnum, part.text))] or parts
+    main = parts[0]
+    left, right, has_cells = main.left, main.right, False
+    words: list[TextLine] = []
+    # One pass, as every word of a page comes through here several times.
+    for part in parts:
+        main = part if len(part.text) > len(main.text) else main
+        left, right = part.left if part.left < left else left, part.right if part.right > right else right
+        has_cells |= part.has_cells
+        words += part.words or (part,)
+    bold = italic = False
+    if any(part.bold or part.italic for part in parts):
+        lettered = [part for part in parts if any(map(str.isalnum, part.text))] or parts
+        bold, italic = all(part.bold for part in lettered), all(part.italic for part in lettered)
+    text, held = joint.join([part.text for part in parts]), tuple(words) if joint else ()
     return TextLine(
-        joint.join(part.text for part in parts),
-        min(part.left for part in parts),
+        text,
+        left,
         main.top,
-        max(part.right for part in parts),
+        right,
         main.bottom,
         main.size,
-        all(part.bold for part in lettered),
-        all(part.italic for part in lettered),
+        bold,
+        italic,
         main.turn,
-        any(part.has_cells for part in parts),
-        tuple(word for part in parts for word in part.words or (part,)) if joint else (),
-        is_typed=main.is_typed,
+        has_cells,
+        held,
+        None,
+        main.is_typed,
     )
 
 
@@ -166,17 +182,17 @@ def page_characters(text_page: pdfium.PdfTextPage) -> str:
 
 class _WordReader:
     def __init__(self, text_page: pdfium.PdfTextPage) -> None:
-        self._handle, self._text = text_page.raw, page_characters(text_page)
+        self._handle, self.characters = text_page.raw, page_characters(text_page)
         self._matrix, self._box, self._font = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.create_string_buffer(128)
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
-        self.mirrored = 2 * len(_RIGHT_TO_LEFT.findall(self._text)) > sum(map(str.isalpha, self._text))
+        self.mirrored = 2 * len(_RIGHT_TO_LEFT.findall(self.characters)) > sum(map(str.isalpha, self.characters))
         # The words that are slanted (True) or pale (False), as a watermark is.
         self.faint: dict[TextLine, bool] = {}
 
     def words(self, strikes: Sequence[Rule] = ()) -> list[TextLine]:
         """A word is cut where its baseline moves, as before an exponent."""
         words = []
-        for match in _WORD.finditer(self._text):
+        for match in _WORD.finditer(self.characters):
             indexes = list(range(*match.span()))
             size, angle = self._size_and_angle(indexes[0])
             frame = Frame(round(angle / 90) % 4, self.mirrored)
@@ -202,7 +218,7 @@ class _WordReader:
         yield indexes[start:]
 
     def _word(self, run: list[int], frame: Frame, size: float | None) -> TextLine | None:
-        text = "".join([self._text[index] for index in run])
+        text = "".join([self.characters[index] for index in run])
         if not text.isascii():
             text = self._right_to_left(run) if _RIGHT_TO_LEFT.search(text) else text
             text = text[:-1] + "-" if text[-1] in _HYPHENS + "\xad" else text
@@ -226,7 +242,7 @@ class _WordReader:
     def _right_to_left(self, run: list[int]) -> str:
         """pdfium puts the letters in reading order, but reverses those of a ligature along with them."""
         glyphs = groupby(run, key=lambda index: self._place(index, Frame()))
-        pieces = ("".join(self._text[index] for index in indexes) for _, indexes in glyphs)
+        pieces = ("".join(self.characters[index] for index in indexes) for _, indexes in glyphs)
         text = "".join(piece[::-1] if piece.isalpha() and _RIGHT_TO_LEFT.match(piece) else piece for piece in pieces)
         return re.sub(r"(?<=[A-Za-z])(?=[\u05d0-\u05ea\u0621-\u064a])", " ", unicodedata.normalize("NFKC", text))
 

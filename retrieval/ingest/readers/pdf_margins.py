@@ -1,11 +1,13 @@
-"""Removing running headers, footers and page numbers. What may be content is kept."""
+"""Removing running headers, footers, page numbers and line numbers. What may be content is kept."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
-from retrieval.ingest.readers.labels import section_label
+from retrieval.ingest.readers.labels import SENTENCE_END, opens_in_lower_case, section_label
+from retrieval.ingest.readers.pdf_cells import level_rows, split_cells
 from retrieval.ingest.readers.pdf_lines import TextLine
 from retrieval.text.numbers import find_amounts
 
@@ -62,6 +64,53 @@ def without_running_text(
                 samples.setdefault(rows[0].text)
     kept = [[line for line in lines if id(line) not in running] for lines in pages]
     return (kept, list(samples)) if any(kept) else (pages, [])
+
+
+def without_line_numbers(words: list[TextLine]) -> list[TextLine]:
+    """The words of a page without the numbers that count its lines, in either margin."""
+    numbers = [word for word in words if word.text.isdecimal() and len(word.text) < 6]
+    others = [word for word in words if not word.text.isdecimal()]
+    if len(numbers) < 3 or not others:
+        return words
+    # A stamp or a page's header may reach into the margin.
+    spare = len(others) // 50
+    left, right = sorted(word.left for word in others)[spare], sorted(word.right for word in others)[-1 - spare]
+    counting: set[int] = set()
+    for margin in ([word for word in numbers if word.right < left], [word for word in numbers if word.left > right]):
+        for run in _counting_runs(margin):
+            if _counts_lines(run, words):
+                counting.update(map(id, run))
+    return [word for word in words if id(word) not in counting] if counting else words
+
+
+def _counting_runs(numbers: list[TextLine]) -> Iterator[list[TextLine]]:
+    """Numbers beneath each other that go up by one, or by fives or tens."""
+    for step in (1, 5, 10):
+        runs: dict[int, list[TextLine]] = {}
+        for number in sorted(numbers, key=lambda word: word.top):
+            if not int(number.text) % step:
+                runs[int(number.text)] = run = runs.pop(int(number.text) - step, [])
+                run.append(number)
+        yield from (run for run in runs.values() if len(run) >= (4 if step == 1 else 3))
+
+
+def _counts_lines(run: list[TextLine], words: list[TextLine]) -> bool:
+    """A list's or a table's numbers each begin something. These stand beside blank lines, or in mid-sentence."""
+    own, step = set(map(id, run)), int(run[1].text) - int(run[0].text)
+    rows = level_rows(word for word in words if run[0].top - 2 < word.middle < run[-1].bottom + 2)
+    texts = [row for row in ([word for word in row if id(word) not in own] for row in rows) if row]
+    blank = sum(all(id(word) in own for word in row) for row in rows)
+    lines = [split_cells(row) for row in texts]
+    if not lines or sum(len(cells) > 2 for cells in lines) > len(lines) / 3:
+        return False
+    running = sum(
+        len(above) > 4 and not above[-1].text.endswith(SENTENCE_END) and opens_in_lower_case(below[0].text)
+        for above, below in pairwise(texts)
+    )
+    steps = [below.top - above.top for above, below in pairwise(run)]
+    is_ruler = step == 1 and len(run) > 15 and max(steps) < 1.1 * min(steps) and blank > 0
+    numbers_each = abs(len(lines) - 1 - step * (len(run) - 1)) <= len(lines) / 4
+    return is_ruler or (numbers_each and (step > 1 or running >= len(lines) / 5))
 
 
 def _edge_rows(page: int, lines: list[TextLine], edges: tuple[float, float]) -> Iterator[_MarginRow]:

@@ -66,7 +66,8 @@ def _gutter(lines: list[TextLine]) -> float | None:
         left, right = sum(line.right <= x for line in prose), sum(line.left >= x for line in prose)
         return min(left, right) - (len(prose) - left - right) / 1000
 
-    best = max((edge - 2.0 for edge, _ in edges.most_common(12)), key=clearance, default=None)
+    # The lines of a scan begin a little to either side of their margin.
+    best = max((edge - by for edge, _ in edges.most_common(12) for by in (2.0, 5.0)), key=clearance, default=None)
     return best if best is not None and clearance(best) > 1 else None
 
 

@@ -11,7 +11,7 @@ from retrieval.errors import InputError
 from retrieval.ingest.readers import ocr
 from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK, locked_page, open_pdf, render_scale
 from retrieval.ingest.readers.pdf_headings import squeezed
-from retrieval.ingest.readers.pdf_lines import page_characters
+from retrieval.ingest.readers.pdf_lines import join_words, page_characters
 from retrieval.ingest.readers.pdf_order import in_reading_order
 from retrieval.records.tables import Box, DataTable, TableCell
 
@@ -71,10 +71,9 @@ def _boxes_of(mark: str, document: pdfium.PdfDocument, number: int) -> list[Box]
         boxes: list[Box] = []
         for first, last in _matches(list(characters), mark):
             boxes += map(text_page.get_rect, range(text_page.count_rects(first, last - first + 1)))
-        is_scan = not boxes and ocr.is_scan(page, len(characters))
-    if is_scan and ocr.ocr_is_installed():
-        recognised = ocr.recognise(document, number)
-        lines = in_reading_order(recognised.words)
+    if not boxes and ocr.ocr_is_installed():
+        recognised = ocr.recognise(ocr.page_picture(document, number))
+        lines = in_reading_order(join_words(recognised.words))
         for first, last in _matches([line.text for line in lines], mark):
             boxes += map(recognised.frame.on_page, lines[first : last + 1])
     return boxes

@@ -15,6 +15,7 @@ from retrieval.ingest.readers.pdf_lines import TextLine
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
+_SYLLABLES = re.compile("([가-힣])(?=( ?)([가-힣]))")
 # After these a hyphen waits for a later word: "short- and long-term".
 _CONJUNCTIONS = ("and", "or", "to", "und", "oder")
 
@@ -79,6 +80,8 @@ def _continues(above: TextLine, line: TextLine, spacing: float, nearby: list[Tex
         return True
     if not 0 < step <= 1.22 * spacing or above.has_cells or line.has_cells:
         return False
+    if line.right < above.left:
+        return False
     if above.bold and line.bold:
         return not (section_label(line.text) or SERIES.match(line.text))
     margin = max(
@@ -99,8 +102,12 @@ class Vocabulary:
 
     def __init__(self, lines: Iterable[TextLine]) -> None:
         self._words: set[str] = set()
+        # How much oftener two Korean syllables stand together than apart. Its lines break inside words, unmarked.
+        self._bound: Counter[str] = Counter()
         follows_break = False
         for line in lines:
+            for first, space, second in () if line.text.isascii() else _SYLLABLES.findall(line.text):
+                self._bound[first + second] += -1 if space else 1
             words = _WORD.findall(line.text.lower())
             is_broken = line.text.endswith("-")
             self._words.update(words[follows_break : len(words) - is_broken])
@@ -116,6 +123,8 @@ class Vocabulary:
         return "".join(pieces)
 
     def _ready_for(self, before: str, after: str) -> str:
+        if self._bound[before[-1:] + after[:1]] > 0:
+            return before
         if not re.search(r"\w-$", before[-2:]):
             return before + line_joint(before, after)
         head, tail = _BROKEN_WORD.search(before[-40:]), _WORD.match(after)

@@ -1,4 +1,4 @@
-"""Finding the tables of a PDF page. Those without ruling lines are known by cells that line up.
+"""The tables of a PDF page that have no ruling lines, and are known by cells that line up.
 
 pdfplumber and Camelot parse each page again at several times the cost of this whole reader, and on unruled tables
 they lose the headers or take prose for a table.
@@ -24,12 +24,9 @@ from retrieval.ingest.readers.pdf_cells import (
     split_cells,
     with_wrapped_rows_joined,
 )
-from retrieval.ingest.readers.pdf_forms import forms
 from retrieval.ingest.readers.pdf_headers import Extent, column_headers
 from retrieval.ingest.readers.pdf_headings import SERIES
-from retrieval.ingest.readers.pdf_lines import PageText, TextLine, join_words, joined
-from retrieval.ingest.readers.pdf_order import page_columns
-from retrieval.ingest.readers.pdf_ruled import ruled_tables
+from retrieval.ingest.readers.pdf_lines import PageText, TextLine, joined
 from retrieval.records.tables import DataTable
 from retrieval.text.dates import find_dates
 
@@ -37,53 +34,16 @@ type _Row = list[TextLine]
 
 _MAX_HEADER_LINES = 18
 _MAX_COLUMNS = 40
+_MAX_RETRIES = 8
 _MAX_ROWS_WITHOUT_FIGURES = 6
 # In font sizes, from one baseline to the next.
 _WIDEST_ROW_STEP = 3.8
 _WIDEST_HEADER_STEP = 2.3
 
 
-def lines_and_tables(page: PageText, number: int) -> list[TextLine]:
-    """The page's lines as they were drawn, each table as one of them."""
-    words = page.words
-    upright = [word for word in words if word.turn == page.frame.turn]
-    words = _in_place(words, list(_boxed(upright, page, number)))
-    filled_in = forms([word for word in words if word.turn == page.frame.turn], page.frame, number)
-    words = _in_place(words, [form for form in filled_in if not _is_in_margin(form, page)])
-    found: list[FoundTable] = []
-    for column in page_columns([line for line in join_words(words) if line.turn == page.frame.turn]):
-        rows = [split_cells(row) for row in level_rows(word for line in column for word in line.words or (line,))]
-        found += _TableFinder(rows, page, number).tables()
-    return [replace(line, words=()) for line in join_words(_in_place(words, found))]
-
-
-def _boxed(words: list[TextLine], page: PageText, number: int) -> Iterator[FoundTable]:
-    """What ruling lines enclose is a table, unless labels account for nearly all of it."""
-    for grid, held in ruled_tables(words, page.rules, page.frame):
-        found = list(forms(held, page.frame, number))
-        is_form = sum(len(form.words) for form in found) > 0.8 * len(held)
-        yield from found if is_form else [FoundTable(make_table(grid, page=number), held)]
-
-
-def _is_in_margin(form: FoundTable, page: PageText) -> bool:
-    """One line at the edge of the paper may be a running header, which is looked for among lines."""
-    first, (top, bottom) = form.words[0], page.edges
-    is_one_line = all(word.is_level_with(first) for word in form.words)
-    return is_one_line and min(first.middle - top, bottom - first.middle) < 0.08 * (bottom - top)
-
-
-def _in_place(words: list[TextLine], found: list[FoundTable]) -> list[TextLine]:
-    """The words, with each table where its first word was."""
-    owners = {id(word): each for each in found if each.table.rows for word in each.words}
-    placed, done = [], set()
-    for word in words:
-        if (owner := owners.get(id(word))) is None:
-            placed.append(word)
-        elif id(owner) not in done:
-            done.add(id(owner))
-            top, bottom = min(word.top for word in owner.words), max(word.bottom for word in owner.words)
-            placed.append(replace(joined(owner.words), top=top, bottom=bottom, words=(), table=owner.table))
-    return placed
+def unruled_tables(words: list[TextLine], page: PageText, number: int) -> Iterator[FoundTable]:
+    """Among the words of one of a page's columns."""
+    return _TableFinder([split_cells(row) for row in level_rows(words)], page, number).tables()
 
 
 class _TableFinder:
@@ -92,32 +52,42 @@ class _TableFinder:
     def __init__(self, rows: list[_Row], page: PageText, number: int) -> None:
         self._rows, self._page, self._number = rows, page, number
         self._taken = {at for at, row in enumerate(rows) if any(word.table for cell in row for word in cell.words)}
+        self._tried = range(0)
+        self._dots = [word for word in page.words if not word.text.strip(".·…_")]
 
     def tables(self) -> Iterator[FoundTable]:
         for starts, table_from in ((_has_figures, self._of_figures), (_has_cells, self._of_text)):
+            self._tried = range(0)
             for at, row in enumerate(self._rows):
-                if at not in self._taken and starts(row) and (found := table_from(at)):
+                # A long run that is no table is not looked through again from each of its rows.
+                is_hopeless = at in self._tried[_MAX_RETRIES:-_MAX_RETRIES]
+                if at not in self._taken and not is_hopeless and starts(row) and (found := table_from(at)):
                     table, span = found
                     self._taken.update(span)
                     yield FoundTable(table, self._words_of(span))
+
+    def _try(self, first: int, end: int) -> None:
+        self._tried = range(self._tried.start if first in self._tried else first, end)
 
     def _words_of(self, span: range) -> list[TextLine]:
         """With the leading dots, which no cell holds."""
         cells = [cell for at in span for cell in self._rows[at]]
         whole, top, bottom = joined(cells), min(cell.top for cell in cells), max(cell.bottom for cell in cells)
-        dots = (word for word in self._page.words if not word.text.strip(".·…_") and top < word.middle < bottom)
+        dots = (word for word in self._dots if top < word.middle < bottom)
         return [*whole.words, *(word for word in dots if whole.left < word.centre < whole.right)]
 
-    def _follows(self, above: int, below: int, widest: float) -> bool:
+    def _follows(self, above: int, below: int, widest: float, size: float = 0) -> bool:
+        """Whether two rows are near, and alike in size. Given the `size` of a table, its headers may be any smaller."""
         if above < 0 or below >= len(self._rows) or above in self._taken or below in self._taken:
             return False
         first, second = self._rows[above][0], self._rows[below][0]
-        sizes = sorted((first.size, second.size))
+        sizes = sorted((max(first.size, size), max(second.size, size)))
         return second.middle - first.middle <= widest * sizes[1] and sizes[1] < 1.45 * sizes[0]
 
     def _of_figures(self, first: int) -> tuple[DataTable, range] | None:
         rows = self._rows
         end = self._end_of_figures(first)
+        self._try(first, end)
         columns = _columns([row for row in rows[first:end] if len(row) > 1])
         if not 1 < len(columns) <= _MAX_COLUMNS:
             return None
@@ -134,7 +104,7 @@ class _TableFinder:
         if _is_contents(head, body):
             self._taken.update(range(top, end))
             return None
-        headers = column_headers(head, columns, self._page.rules.across)
+        headers = _with_dates_whole(column_headers(head, columns, self._page.rules.across))
         depth = max(map(len, headers))
         padded = [[None] * (depth - len(stack)) + list(stack) for stack in headers]
         grid = [[grid_cell(stack[level], self._page.frame) for stack in padded] for level in range(depth)]
@@ -190,7 +160,8 @@ class _TableFinder:
             is_open = top == start or len({cell.text for cell in rows[top]}) < len(rows[top])
             is_open = is_open or all(is_year(cell.text) for cell in rows[top])
             widest = _WIDEST_ROW_STEP if is_open else _WIDEST_HEADER_STEP
-            if not self._follows(top - 1, top, widest) or not self._is_header(top - 1, columns, rows[top:start]):
+            is_near = self._follows(top - 1, top, widest, rows[first][0].size)
+            if not is_near or not self._is_header(top - 1, columns, rows[top:start]):
                 break
             top -= 1
         if top < start:
@@ -206,9 +177,10 @@ class _TableFinder:
         if len(row) == 1 and beneath and last.text[0] == "(" and last.size > 1.1 * beneath[0][0].size:
             return False
         if len(row) > 1:
-            return (
-                not _is_form(row) and last.right > columns[1].left - 3 * last.size and row[0].right < columns[-1].left
-            )
+            is_form = _is_form(row) and row[0].left < columns[0].right
+            return not is_form and last.right > columns[1].left - 3 * last.size and row[0].right < columns[-1].left
+        if _is_title(last, columns, beneath):
+            return False
         known = [cell.left for row in beneath for cell in row if cell.left > columns[0].right]
         edge = min([columns[1].left - (0 if known else 6 * last.size), *known])
         underlined = (rule for rule in self._page.rules.across if 0 < rule.at - last.middle < 1.2 * last.size)
@@ -223,7 +195,7 @@ class _TableFinder:
     def _of_text(self, first: int) -> tuple[DataTable, range] | None:
         rows, end = self._rows, first + 1
         columns = _columns([rows[first]])
-        while self._follows(end - 1, end, 3.0) and _is_aligned(rows[end], rows[first:end], columns):
+        while self._follows(end - 1, end, 3.0) and _is_aligned(rows[end], rows, range(first, end), columns):
             is_close = self._follows(end - 1, end, 1.5)
             if len(rows[end]) == 1 and not (
                 is_close and (rows[end][0].left > columns[0].right or opens_in_lower_case(rows[end][0].text))
@@ -231,6 +203,7 @@ class _TableFinder:
                 break
             end += 1
             columns = _columns([rows[end - 1]], known=columns)
+        self._try(first, end)
         body = rows[first:end]
         full = [row for row in body if _has_cells(row)]
         is_marked = all(cell.bold for cell in body[0]) and not body[-1][-1].bold
@@ -242,7 +215,17 @@ class _TableFinder:
         is_pairs = len(columns) == 2 and not is_marked
         if len(grid) < 2 or not reads_as_table(grid) or (is_pairs and self._are_two_lists(full)):
             return None
+        if not is_marked and self._heads_values(first - 1, columns):
+            head = [grid_cell(cell, self._page.frame) for cell in _placed(rows[first - 1], columns)]
+            return make_table([head, *grid], page=self._number, header_rows=1), range(first - 1, end)
         return make_table(grid, page=self._number, header_rows=0 if is_pairs else None), range(first, end)
+
+    def _heads_values(self, at: int, columns: list[Extent]) -> bool:
+        """A header in bold over each column but that of the labels."""
+        if not self._follows(at, at + 1, _WIDEST_HEADER_STEP) or len(self._rows[at]) != len(columns) - 1:
+            return False
+        pairs = zip(self._rows[at], columns[1:], strict=True)
+        return all(cell.bold and cell.left > columns[0].right and column.overlap(cell) > 0 for cell, column in pairs)
 
     def _are_two_lists(self, rows: list[_Row]) -> bool:
         """Lists that stand side by side, as in an index, are drawn one after the other."""
@@ -269,6 +252,14 @@ def _has_cells(row: _Row) -> bool:
         or re.fullmatch(r"[\d.]{1,6}|\[\d+\]", row[0].text)
     )
     return len(row) > 1 and not (is_item and not is_amount_cell(row[1].text))
+
+
+def _is_title(line: TextLine, columns: list[Extent], beneath: list[_Row]) -> bool:
+    """A line centred over the whole table, labels and all, and set off from its headers."""
+    right = max([columns[-1].right, *(row[-1].right for row in beneath)])
+    is_centred = abs(line.centre - (columns[0].left + right) / 2) < 1.5 * line.size
+    is_set_off = bool(beneath) and beneath[0][0].middle - line.middle > 1.4 * line.size
+    return is_centred and is_set_off and not (find_dates(line.text) or stated_unit(line.text))
 
 
 def _is_form(row: _Row) -> bool:
@@ -308,6 +299,21 @@ def _runs_on(cell: TextLine, above: TextLine, columns: list[Extent]) -> bool:
     is_beneath = -0.5 * cell.size < cell.left - above.left < 2.5 * cell.size
     is_tight = cell.middle - above.middle < 0.8 * cell.size
     return cell.left > columns[0].right or is_tight or (is_beneath and opens_in_lower_case(cell.text))
+
+
+def _with_dates_whole(headers: list[list[TextLine]]) -> list[list[TextLine]]:
+    """ "Year to June 30," over the labels is the beginning of each year's header, as its comma shows."""
+    stub, *others = headers
+    dated = [len(stack) == 1 and is_year(stack[0].text) for stack in others]
+    if not (stub and stub[-1].text.endswith(",") and any(dated)):
+        return headers
+    return [
+        stub[:-1],
+        *(
+            [replace(stack[0], text=f"{stub[-1].text} {stack[0].text}")] if is_dated else stack
+            for stack, is_dated in zip(others, dated, strict=True)
+        ),
+    ]
 
 
 def _take_unit(head: list[_Row], body: list[_Row]) -> str:
@@ -363,11 +369,11 @@ def _crossings(cells: list[TextLine], columns: list[Extent]) -> int:
     return sum(sum(column.overlap(cell) > 0 for column in columns) > 1 for cell in cells)
 
 
-def _is_aligned(row: _Row, above: list[_Row], columns: list[Extent]) -> bool:
-    known = [cell for other in above[:1] + above[-3:] for cell in other]
+def _is_aligned(row: _Row, rows: list[_Row], above: range, columns: list[Extent]) -> bool:
+    known = [cell for at in (above[0], *above[-3:]) for cell in rows[at]]
     return not (_is_form(row) or _crossings(row, columns)) and all(
         any(min(abs(c.left - k.left), abs(c.right - k.right), abs(c.centre - k.centre)) < 0.4 * c.size for k in known)
-        or (len(above) == 1 and len(row) == len(above[0]) > 2 and any(k.overlap(c) > 0 for k in columns))
+        or (len(above) == 1 and len(row) == len(rows[above[0]]) > 2 and any(k.overlap(c) > 0 for k in columns))
         for c in row
     )
 
