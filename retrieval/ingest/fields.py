@@ -21,6 +21,7 @@ _LONGEST_ENTRY = 150
 # A longer table of two columns is data.
 _MAX_PROPERTIES = 60
 _OPENING_BLOCKS = 30
+_TICK_BOX = re.compile("([☐☑☒])")
 _MARKER = re.compile(r"(?:[-*•–◦▪●]|\(?\d{1,2}[.)]|\(?[a-z]\)) ")
 _PAIR = re.compile(rf"(.{{1,{_LONGEST_LABEL}}}?) ?(?::(?: |$)|： ?)(.*)")
 _PUNCTUATED = re.compile(r"[;!\"“”=<>{}|@。，]|://|[a-z]{4}\. [A-Z]\w* ")
@@ -74,12 +75,24 @@ def field_of_line(line: str) -> DocumentField | None:
 
 def form_table(pairs: Iterable[tuple[str, str, Box | None, Box | None]], page: int | None) -> DataTable:
     """Labels and values, with their boxes, as a table. A label's colon marks its row as a field."""
-    rows = (TableRow(cells=(label, value), boxes=tuple(boxes) if any(boxes) else ()) for label, value, *boxes in pairs)
+    rows = (
+        TableRow(cells=(label, _chosen(value)), boxes=tuple(boxes) if any(boxes) else ())
+        for label, value, *boxes in pairs
+    )
     return DataTable(columns=((), ()), rows=tuple(rows), label_columns=1, page=page)
 
 
 def is_form(table: DataTable) -> bool:
     return table.columns == ((), ()) and any(row.cells[0].endswith(COLONS) for row in table.rows)
+
+
+def _chosen(value: str) -> str:
+    """Of "☐ Yes ☒ No", only "No" is what the document says. The boxes stand all before their words, or all after."""
+    parts = _TICK_BOX.split(value)
+    if len(parts) < 5 or (parts[0] and parts[-1]):
+        return value
+    options = zip(parts[1::2], parts[0::2] if parts[0] else parts[2::2], strict=False)
+    return ", ".join(words.strip(" ,;/") for box, words in options if box != "☐") or value
 
 
 def _is_clause(label: str) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from retrieval.ingest.fields import with_fields
+from retrieval.ingest.fields import form_table, with_fields
 from retrieval.records.documents import Block, DocumentField, Metadata, ParsedDocument
 from retrieval.records.tables import DataTable, TableRow, row_text
 
@@ -83,3 +83,11 @@ def test_a_column_of_like_values_stays_a_table():
 def test_a_typed_form_with_several_fields_in_a_line(read):
     text = "Vessel:  Grey Heron      Built: 1932\nHome port: Aldwick\tLength:\t12 m\n"
     assert pairs(read("a.txt", text)) == BOAT
+
+
+@pytest.mark.parametrize(
+    ("printed", "value"),
+    [("☐ Yes ☒ No", "No"), ("Sail ☑ Oars ☐ Steam ☒", "Sail, Steam"), ("☐ Yes ☐ No", "☐ Yes ☐ No"), ("☒", "☒")],
+)
+def test_a_choice_has_the_value_that_is_ticked(printed, value):
+    assert form_table([("Power:", printed, None, None)], None).rows[0].cells == ("Power:", value)

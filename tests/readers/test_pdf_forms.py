@@ -124,3 +124,38 @@ def test_a_field_knows_its_place(read):
 def test_a_table_with_a_bold_header_and_bold_labels_is_no_form(fields, rows, rules):
     bold = [("FONT", (0, 0), corner, "Helvetica-Bold") for corner in ((-1, 0), (0, -1))]
     assert fields(on_a_page(Table(rows, 110, style=rules + bold))) == []
+
+
+GREY = ParagraphStyle("grey", textColor="grey")
+
+
+@pytest.mark.parametrize("pairs", [1, 2])
+@pytest.mark.parametrize("mark", ["grey", "shaded"])
+def test_labels_that_differ_only_in_colour(fields, mark, pairs):
+    cells = [
+        each for name, value in PERMIT for each in (Paragraph(name, GREY if mark == "grey" else None), Paragraph(value))
+    ]
+    shades = [("BACKGROUND", (at, 0), (at, -1), "lightgrey") for at in range(0, 2 * pairs, 2)] * (mark == "shaded")
+    table = Table(in_rows(cells, 2 * pairs), [105, 130] * pairs, style=[*shades, ("VALIGN", (0, 0), (-1, -1), "TOP")])
+    assert fields(on_a_page(table)) == PERMIT
+
+
+def test_grey_captions_over_their_values(fields):
+    cells = [[Paragraph(name, GREY), Paragraph(value)] for name, value in PERMIT]
+    assert fields(on_a_page(Table(in_rows(cells, 2), 200, style=[("VALIGN", (0, 0), (-1, -1), "TOP")]))) == PERMIT
+
+
+def test_a_value_of_several_paragraphs(fields):
+    aims = [Paragraph("First: to cross the bar."), Spacer(1, 10), Paragraph("Second: to come back.")]
+    rows = [[Paragraph("Aims", BOLD), aims], [Paragraph("Crew", BOLD), "Four hands"]]
+    assert fields(on_a_page(Table(rows, [100, 250], style=[("VALIGN", (0, 0), (-1, -1), "TOP")]))) == [
+        ("Aims", "First: to cross the bar. Second: to come back."),
+        ("Crew", "Four hands"),
+    ]
+
+
+def test_a_table_right_under_a_form_keeps_its_first_row(read):
+    form = Table([["Invoice:", "A-17"], ["Due:", "2 June 2031"]], 110)
+    items = [["Item", "Count", "Price"], ["Rope", "4", "18.00"], ["Tar", "2", "4.50"]]
+    document = read("a.pdf", flowed(form, Table(items, 110, style=[("FONT", (0, 0), (-1, 0), "Helvetica-Bold")])))
+    assert texts(document)[1:3] == ["Due: 2 June 2031", "Item: Rope; Count: 4; Price: 18.00"]

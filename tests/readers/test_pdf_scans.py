@@ -109,3 +109,14 @@ def test_a_photograph_a_logo_and_a_scan_that_has_its_text_are_not_reported(read,
         [*column(72, TYPED), *more] for more in ([placed(photograph)], [placed(logo)], [placed(printed()), *layer])
     ]
     assert read("a.pdf", pdf(*pages)).warnings == ()
+
+
+@needs_ocr
+def test_a_scanned_form_has_its_fields(read):
+    form = printed([("Vessel:", "Grey Heron"), ("Berth:",), ("Home port:", "Aldwick"), ("Year built: 1932",)])
+    assert [field.text for field in read("a.pdf", pdf([placed(form)])).metadata.fields] == [
+        "Vessel: Grey Heron",
+        "Berth:",
+        "Home port: Aldwick",
+        "Year built: 1932",
+    ]

@@ -47,6 +47,8 @@ class Drawings:
     paper: Box = (0, 0, 0, 0)
     # Straight lines and filled rectangles.
     lines: list[Box] = field(default_factory=list)
+    # The rectangles that are not white.
+    shades: list[Box] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
     paths: int = 0
 
@@ -124,7 +126,7 @@ def _add_drawings(
     depth: int,
 ) -> None:
     edges, matrix = [ctypes.c_float() for _ in range(4)], raw.FS_MATRIX()
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
+    fill, stroke, colour = ctypes.c_int(), ctypes.c_int(), [ctypes.c_uint() for _ in range(4)]
 
     def placement(item: Any) -> pdfium.PdfMatrix:
         raw.FPDFPageObj_GetMatrix(item, matrix)
@@ -149,6 +151,8 @@ def _add_drawings(
                 found.lines += filter(_is_line, _pieces(item, placement(item), stroked=True))
             elif fill.value and segments <= 5 and max(right - left, top - bottom) > THIN:
                 found.lines.append(box)
+                if not _is_line(box) and raw.FPDFPageObj_GetFillColor(item, *colour):
+                    found.shades += [box] * (min(part.value for part in colour[:3]) < 250)
             elif fill.value and segments <= _MAX_SEGMENTS:
                 found.lines += filter(_is_line, _pieces(item, placement(item), stroked=False))
 

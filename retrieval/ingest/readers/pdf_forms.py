@@ -15,16 +15,17 @@ from retrieval.ingest.readers.pdf_labels import (
     form_rows,
     is_caption,
 )
-from retrieval.ingest.readers.pdf_lines import Frame, TextLine
+from retrieval.ingest.readers.pdf_lines import PageText, TextLine
 
 # In font sizes, from one baseline to the next: within a value, and within a form.
 _VALUE_STEP, _ROW_STEP = 1.55, 3.6
 _MAX_LINES_UNDER_CAPTION = 3
 
 
-def forms(words: list[TextLine], frame: Frame, page: int) -> Iterator[FoundTable]:
+def forms(words: list[TextLine], page: PageText, number: int) -> Iterator[FoundTable]:
     """Each form as a table with a row for each field, and the words that it takes."""
-    rows = form_rows(words)
+    frame = page.frame
+    rows = form_rows(words, [frame.upright(box) for box in page.drawings.shades])
     labels = find_labels(rows)
     if not labels:
         return
@@ -38,7 +39,7 @@ def forms(words: list[TextLine], frame: Frame, page: int) -> Iterator[FoundTable
                     for name, value in pairs
                     for box in [frame.on_page(value) if value else None]
                 ),
-                page,
+                number,
             )
             held = [word for cell in _cells_of(form) for word in cell.line.words]
             yield FoundTable(table, held + _blanks(words, held))
@@ -63,6 +64,16 @@ def _give_values(rows: list[list[FormCell]], labels: list[FormText]) -> None:
         if is_beneath and above and (label := above.text) and not (text.label or label.values):
             text.label = label
             label.values.append(text)
+        elif above and above.text and not text.label and _is_next_paragraph(first, above):
+            for cell in text.cells:
+                above.text.add(cell)
+
+
+def _is_next_paragraph(cell: FormCell, above: FormCell) -> bool:
+    """Of a value that stands in a column of its own, beside its label."""
+    label = _label_of(above)
+    is_in_column = label is not None and label.whole.right < cell.line.left and cell.starts_with(above, 2)
+    return is_in_column and cell.style == above.style and cell.is_under(above, 2.6) and not (cell.before or cell.after)
 
 
 def _label_beside(cell: FormCell, rows: list[list[FormCell]]) -> FormText | None:
@@ -76,7 +87,10 @@ def _label_beside(cell: FormCell, rows: list[list[FormCell]]) -> FormText | None
         return None
     # A line of a tall value is level with other labels than its own, further to the left.
     between = (other for other in near if nearest.line.right < other.line.left and other.line.right < line.left)
-    is_anothers = any(other.after is None or other.after.starts_with(cell) for other in between)
+    is_anothers = any(
+        other.after.starts_with(cell) if other.after else abs(other.line.middle - line.middle) < 4 * line.size
+        for other in between
+    )
     return None if is_anothers else nearest.text
 
 
@@ -108,7 +122,7 @@ def _is_field(label: FormText, rows: list[list[FormCell]]) -> bool:
     if not label.values:
         below = label.cells[-1].below
         leads_in = below and not below.is_label and below.is_under(label.cells[-1], 2.4)
-        return not (leads_in and below and below.style[2] <= label.cells[0].style[2] and not _label_of(below))
+        return not (leads_in and below and below.line.size < 1.1 * label.whole.size and not _label_of(below))
     first = label.values[0]
     if not label.has_colon and first.cells[0].style == label.cells[0].style:
         return False
@@ -118,7 +132,9 @@ def _is_field(label: FormText, rows: list[list[FormCell]]) -> bool:
         return above.is_label or bool(_label_of(above)) or above.style != first.cells[0].style
     if label.is_filled_beneath:
         is_short = label.has_colon or len(first.cells) <= _MAX_LINES_UNDER_CAPTION
-        return is_short and all(cell.is_label or _label_of(cell) for cell in rows[first.cells[0].row])
+        row = rows[first.cells[0].row]
+        is_header = not label.has_colon and _opens_table(row)
+        return is_short and not is_header and all(cell.is_label or _label_of(cell) for cell in row)
     others = [text for text in label.values[1:] if text.cells[0].row == first.cells[0].row]
     if any(is_amount_cell(text.cells[0].line.text) for text in others) and not _has_ticks(label):
         return False
@@ -126,6 +142,13 @@ def _is_field(label: FormText, rows: list[list[FormCell]]) -> bool:
     offset = min(abs(name.top - value.top), abs(name.middle - value.middle), abs(name.bottom - value.bottom))
     before = label.cells[0].before
     return offset < 0.8 * name.size and (label.has_colon or not before or before.is_label or bool(_label_of(before)))
+
+
+def _opens_table(row: list[FormCell]) -> bool:
+    """Another row of values follows, with no labels between."""
+    return len(row) > 1 and all(
+        cell.below and not cell.below.is_label and cell.below.is_under(cell, 2.6) for cell in row
+    )
 
 
 def _label_of(cell: FormCell) -> FormText | None:

@@ -9,6 +9,7 @@ from retrieval.ingest.readers.pdf_cells import level_rows, split_cells, stacked
 from retrieval.ingest.readers.pdf_headings import SERIES
 from retrieval.ingest.readers.pdf_lines import TextLine, joined
 from retrieval.ingest.readers.typography import TICKED, UNTICKED
+from retrieval.records.tables import Box
 
 # In font sizes, from one baseline of a label to the next.
 LABEL_STEP = 1.35
@@ -27,6 +28,7 @@ class FormCell:
     is_label: bool = False
     # It follows its label after a mere space, as in a line of text.
     is_inline: bool = False
+    is_shaded: bool = False
     text: "FormText | None" = None
 
     @property
@@ -34,8 +36,15 @@ class FormCell:
         return self.line.text.endswith(COLONS)
 
     @property
-    def style(self) -> tuple[bool, bool, int, bool]:
-        return self.line.bold, self.line.italic, round(self.line.size), self.line.is_typed
+    def style(self) -> tuple[object, ...]:
+        line = self.line
+        # Bold is mark enough, and its rows may be shaded by turns.
+        return line.bold or (self.is_shaded, line.lightness // 40), line.italic, round(line.size), line.is_typed
+
+    def is_marked_off_from(self, value: "FormCell") -> bool:
+        """Set in bold, paler or on a shade, as a label is."""
+        is_paler = self.line.lightness > value.line.lightness + 40 and self.line.size <= value.line.size
+        return self.line.bold or is_paler or self.is_shaded > value.is_shaded or value.line.is_typed
 
     @property
     def has_value_beside(self) -> bool:
@@ -73,13 +82,15 @@ class FormText:
         cell.text = self
 
 
-def form_rows(words: list[TextLine]) -> list[list[FormCell]]:
+def form_rows(words: list[TextLine], shades: list[Box]) -> list[list[FormCell]]:
     rows: list[list[FormCell]] = []
     for level in level_rows(word for word in words if word.text.strip(BLANK) and not word.table):
         row: list[FormCell] = []
+        behind = [box for box in shades if box[1] < level[0].middle < box[3]]
         for line in _with_colons_attached(split_cells(level)):
-            parts = _split_at_labels(line, len(rows))
-            row += [FormCell(line, len(rows))] if parts[1:] and _is_value(line, row, rows[-4:]) else parts
+            whole = FormCell(line, len(rows), is_shaded=any(left < line.centre < right for left, _, right, _ in behind))
+            parts = _split_at_labels(whole)
+            row += [whole] if parts[1:] and _is_value(whole, row, rows[-4:]) else parts
         for before, after in pairwise(row):
             before.after, after.before = after, before
         for cell in row:
@@ -92,15 +103,18 @@ def form_rows(words: list[TextLine]) -> list[list[FormCell]]:
     return rows
 
 
-def _is_value(line: TextLine, row: list[FormCell], upper: list[list[FormCell]]) -> bool:
+def _is_value(whole: FormCell, row: list[FormCell], upper: list[list[FormCell]]) -> bool:
     """A value may have a colon of its own. It is still set unlike its label, or in line with the values above."""
-    if any(word.bold or word.is_typed for word in line.words):
+    if any(word.bold or word.is_typed for word in whole.line.words):
         return False
-    aligned = [cell for cells in upper for cell in cells if abs(cell.line.left - line.left) < 1]
-    if row and (row[-1].line.bold or (row[-1].has_colon and any(not cell.has_colon for cell in aligned))):
+    aligned = [cell for cells in upper for cell in cells if abs(cell.line.left - whole.line.left) < 1]
+    are_values = [not cell.has_colon for cell in aligned]
+    if row and (row[-1].is_marked_off_from(whole) or (row[-1].has_colon and any(are_values))):
         return True
-    above = aligned[-1] if aligned and line.bottom - aligned[-1].line.bottom < 1.6 * line.size else None
-    return above is not None and (above.line.bold or above.line.size < 0.9 * line.size)
+    if not row and all(are_values) and any(cell.before for cell in aligned):
+        return True
+    above = aligned[-1] if aligned and whole.is_under(aligned[-1], 1.6) else None
+    return above is not None and (above.is_marked_off_from(whole) or above.line.size < 0.9 * whole.line.size)
 
 
 def _with_colons_attached(lines: list[TextLine]) -> list[TextLine]:
@@ -115,9 +129,9 @@ def _with_colons_attached(lines: list[TextLine]) -> list[TextLine]:
     return whole
 
 
-def _split_at_labels(line: TextLine, row: int) -> list[FormCell]:
+def _split_at_labels(cell: FormCell) -> list[FormCell]:
     """A label may be followed by its value after a mere space, and a bold one may follow another's value so."""
-    words, cuts = line.words, [0]
+    words, cuts = cell.line.words, [0]
     for at, word in enumerate(words):
         if word.text.rstrip(BLANK).endswith(COLONS):
             start = at
@@ -129,10 +143,10 @@ def _split_at_labels(line: TextLine, row: int) -> list[FormCell]:
         elif at and word.is_typed and not words[at - 1].is_typed:
             cuts.append(at)
     if len(cuts) == 1:
-        return [FormCell(line, row)]
+        return [cell]
     parts = [joined(words[start:end]) for start, end in pairwise([*cuts, len(words)]) if start < end]
     parts = [replace(part, text=part.text.rstrip("_…").replace(":...", ":", 1)) for part in parts]
-    return [FormCell(part, row, is_inline=bool(at and not part.is_typed)) for at, part in enumerate(parts)]
+    return [replace(cell, line=part, is_inline=bool(at and not part.is_typed)) for at, part in enumerate(parts)]
 
 
 def _mark_labels(rows: list[list[FormCell]]) -> None:
@@ -145,7 +159,7 @@ def _mark_labels(rows: list[list[FormCell]]) -> None:
         names, values = row[::2], row[1::2]
         alternates = len(names) == len(values) and {c.style for c in names}.isdisjoint(c.style for c in values)
         # A plain word before a bold one is most often a bullet's, or a table's.
-        is_marked = len(names) > 1 or row[0].line.bold or row[-1].line.is_typed
+        is_marked = len(names) > 1 or row[0].is_marked_off_from(row[-1])
         for cell in names if alternates and is_marked and all(map(_may_be_label, names)) else ():
             cell.is_label = True
         is_heading_row = len(row) > 1 and all(cell.line.bold for cell in row)
@@ -166,7 +180,7 @@ def _mark_labels(rows: list[list[FormCell]]) -> None:
 def _may_be_label(cell: FormCell) -> bool:
     text = cell.line.text
     is_wordy = sum(map(str.isalpha, text)) > max(1, len(text) / 3)
-    is_heading = SERIES.match(text + " ") or text.endswith(",")
+    is_heading = SERIES.match(text + " ") or text.endswith(",") or (text[-1] == "." and text.count(" ") > 3)
     return is_wordy and not (cell.line.is_typed or text[0] in TICKS or is_heading) and is_label(bare_label(text))
 
 
@@ -176,7 +190,10 @@ def is_caption(cell: FormCell) -> bool:
     if below is None or not below.is_under(cell, 2.4) or not below.starts_with(cell, 1.2):
         return False
     is_entry = below.line.is_typed and not below.before
-    return is_entry or (below.line.size > 1.12 * cell.line.size and not below.has_colon)
+    is_paler = (
+        cell.line.lightness > below.line.lightness + 40 and cell.line.size <= below.line.size and not cell.line.bold
+    )
+    return is_entry or ((is_paler or below.line.size > 1.12 * cell.line.size) and not below.has_colon)
 
 
 def find_labels(rows: list[list[FormCell]]) -> list[FormText]:

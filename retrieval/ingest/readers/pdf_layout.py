@@ -21,7 +21,7 @@ def lines_and_tables(page: PageText, number: int) -> list[TextLine]:
     words = page.words
     upright = [word for word in words if word.turn == page.frame.turn]
     words = _in_place(words, list(_boxed(upright, page, number)))
-    filled_in = forms([word for word in words if word.turn == page.frame.turn], page.frame, number)
+    filled_in = forms([word for word in words if word.turn == page.frame.turn], page, number)
     words = _in_place(words, [form for form in filled_in if not _is_in_margin(form, page)])
     found: list[FoundTable] = []
     for column in page_columns([line for line in join_words(words) if line.turn == page.frame.turn]):
@@ -32,7 +32,7 @@ def lines_and_tables(page: PageText, number: int) -> list[TextLine]:
 def _boxed(words: list[TextLine], page: PageText, number: int) -> Iterator[FoundTable]:
     """What ruling lines enclose is a table, unless labels account for nearly all of it."""
     for grid, held in ruled_tables(words, page.rules, page.frame):
-        found = list(forms(held, page.frame, number))
+        found = list(forms(held, page, number))
         is_form = sum(len(form.words) for form in found) > 0.8 * len(held)
         yield from found if is_form else [FoundTable(make_table(grid, page=number), held)]
 

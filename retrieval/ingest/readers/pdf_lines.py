@@ -57,6 +57,8 @@ class TextLine:
     table: DataTable | None = None
     # It was entered in a form's field.
     is_typed: bool = False
+    # Of its ink, from 0 for black to 255 for white.
+    lightness: int = 0
 
     @property
     def centre(self) -> float:
@@ -168,6 +170,7 @@ def joined(parts: Sequence[TextLine], joint: str = " ") -> TextLine:
         held,
         None,
         main.is_typed,
+        main.lightness,
     )
 
 
@@ -185,6 +188,7 @@ class _WordReader:
         self._handle, self.characters = text_page.raw, page_characters(text_page)
         self._matrix, self._box, self._font = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.create_string_buffer(128)
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._colour = [ctypes.c_uint() for _ in range(4)]
         self.mirrored = 2 * len(_RIGHT_TO_LEFT.findall(self.characters)) > sum(map(str.isalpha, self.characters))
         # The words that are slanted (True) or pale (False), as a watermark is.
         self.faint: dict[TextLine, bool] = {}
@@ -237,7 +241,8 @@ class _WordReader:
             text = in_font(text, b" ".join(filter(None, pictures.groups())).decode()).replace("\ufffd", "•")
         left, right = min(place[0] for place in places), max(place[2] for place in places)
         top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
-        return TextLine(text, left, top, right, bottom, size, *_bold_and_italic(self._font.value), frame.turn)
+        bold, italic = _bold_and_italic(self._font.value)
+        return TextLine(text, left, top, right, bottom, size, bold, italic, frame.turn, lightness=self._ink(run[0])[0])
 
     def _right_to_left(self, run: list[int]) -> str:
         """pdfium puts the letters in reading order, but reverses those of a ligature along with them."""
@@ -257,10 +262,15 @@ class _WordReader:
         size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(matrix.c, matrix.d)
         return size, math.degrees(math.atan2(matrix.b, matrix.a))
 
-    def _is_pale(self, index: int) -> bool:
-        red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    def _ink(self, index: int) -> tuple[int, int]:
+        """Its lightness and its opacity."""
+        red, green, blue, alpha = self._colour
         raw.FPDFText_GetFillColor(self._handle, index, red, green, blue, alpha)
-        return 150 < (red.value + green.value + blue.value) / 3 < 250 or 0 < alpha.value < 150
+        return (red.value + green.value + blue.value) // 3, alpha.value
+
+    def _is_pale(self, index: int) -> bool:
+        lightness, opacity = self._ink(index)
+        return 150 < lightness < 250 or 0 < opacity < 150
 
 
 @lru_cache(maxsize=256)
