@@ -44,6 +44,7 @@ class Picture {
     this.nodes = new vis.DataSet();
     this.edges = new vis.DataSet();
     this.labels = [];
+    this.boldRoutes = [];
     this.presenter = new Presenter(root, this);
     this.network = new vis.Network(this.canvas, { nodes: this.nodes, edges: this.edges }, VIS_OPTIONS);
     this.network.on("afterDrawing", (context) => this.drawing && this.label(context));

@@ -15,6 +15,8 @@ DEFAULT_SIZE = 100
 # The id of the dot that a fan leads to, and of the route that its lines make.
 FAN = "result"
 _MOST_IN_A_FAN = 24
+# Among more lines than this, nobody could tell which one a value stands on.
+_MOST_WITH_VALUES = 12
 _LONGEST_VALUE = 30
 _ENTITIES_A_DRAWN_PASSAGE = 5
 _LANDMARKS = 14
@@ -127,7 +129,7 @@ def _with_fan(scene: Scene, conclusion: Conclusion) -> Scene:
     dots, lines = [Dot(FAN, result, conclusion.working or result, "answer")], []
     for part in parts[:_MOST_IN_A_FAN]:
         dots.append(Dot(part.id, part.name, part.sentence, "document" if conclusion.matches else "figure"))
-        words = shortened(part.value, _LONGEST_VALUE)
+        words = shortened(part.value, _LONGEST_VALUE) if len(parts) <= _MOST_WITH_VALUES else ""
         lines.append(Line(spoke(part), part.id, FAN, part.sentence, words, directed=True))
     route = Route(FAN, None, tuple(line.id for line in lines))
     return replace(
