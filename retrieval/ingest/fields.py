@@ -20,7 +20,10 @@ _MAX_LABEL_WORDS = 10
 _LONGEST_ENTRY = 150
 # A longer table of two columns is data.
 _MAX_PROPERTIES = 60
-_OPENING_BLOCKS = 30
+_OPENING_BLOCKS, _FRONT_BLOCKS = 30, 200
+# A longer line is a paragraph that opens with a word.
+_LONGEST_VALUE = 600
+_BLANK = re.compile(r"(?<=:) ?\[?_{3,}+\]?$", re.MULTILINE)
 _TICK_BOX = re.compile("([☐☑☒])")
 _MARKER = re.compile(r"(?:[-*•–◦▪●]|\(?\d{1,2}[.)]|\(?[a-z]\)) ")
 _PAIR = re.compile(rf"(.{{1,{_LONGEST_LABEL}}}?) ?(?::(?: |$)|： ?)(.*)")
@@ -40,8 +43,11 @@ def with_fields(document: ParsedDocument) -> ParsedDocument:
 
     Each stands in the text as a line, `field.text`, after at most a list's bullet or number.
     """
-    document = _with_forms_as_pairs(document)
+    document = _without_blanks(_with_forms_as_pairs(document))
     found = sorted([*_fields_of_lines(document.blocks), *_fields_of_rows(document)], key=lambda each: each[0])
+    if len(found) < len(document.blocks) / 10:
+        # A list of terms deep in a book is not about the book.
+        found = [(at, field) for at, field in found if at < _FRONT_BLOCKS or field.box]
     fields: dict[tuple[str, str, int | None], DocumentField] = {}
     for field in (*document.metadata.fields, *(field for _, field in found)):
         fields.setdefault((field.label, field.value, field.page), field)
@@ -122,6 +128,7 @@ def _fields_of_lines(blocks: Sequence[Block]) -> Iterator[tuple[int, DocumentFie
         for line in run:
             assert line.field is not None
             is_known = line.field.value or line is not run[-1] or is_closed
+            is_known = is_known and len(line.field.value) <= _LONGEST_VALUE and "___" not in line.field.value
             if is_known and (is_list or (len(run) < 3 and _is_field_alone(line.field, has_list))):
                 yield line.block, line.field.model_copy(update={"page": blocks[line.block].page})
 
@@ -176,6 +183,15 @@ def _lists_properties(table: DataTable) -> bool:
         return False
     labels = [row.cells[0] for row in table.rows]
     return 2 * sum(is_label(label) and not label[0].isdigit() for label in set(labels)) > len(labels)
+
+
+def _without_blanks(document: ParsedDocument) -> ParsedDocument:
+    """A line to write on, with nothing written on it, is no value."""
+    blocks = (
+        block if block.row or "___" not in block.text else block.model_copy(update={"text": _BLANK.sub("", block.text)})
+        for block in document.blocks
+    )
+    return document.model_copy(update={"blocks": tuple(blocks)})
 
 
 def _with_forms_as_pairs(document: ParsedDocument) -> ParsedDocument:

@@ -91,3 +91,12 @@ def test_a_typed_form_with_several_fields_in_a_line(read):
 )
 def test_a_choice_has_the_value_that_is_ticked(printed, value):
     assert form_table([("Power:", printed, None, None)], None).rows[0].cells == ("Power:", value)
+
+
+def test_a_line_to_write_on_is_an_empty_field():
+    assert pairs(of_lines("Signed: ________", "Berth: 4")) == [("Signed", ""), ("Berth", "4")]
+
+
+def test_a_list_deep_in_a_book_is_none_of_its_fields():
+    terms, prose = ["Lock: a chamber with gates", "Weir: a low dam", "Race: a channel"], ["It flows."] * 300
+    assert pairs(of_lines("Edition: 2", "Year: 2031", *prose, *terms)) == [("Edition", "2"), ("Year", "2031")]
