@@ -67,7 +67,9 @@ def read_amount(text: str) -> Amount | None:
     bare = text.strip()
     start = text.find(bare)
     bracketed = bare.startswith("(") and bare.endswith(")")
-    match = _AMOUNT.fullmatch((bare[1:-1].strip() if bracketed else bare).removeprefix("+"))
+    inner = (bare[1:-1].strip() if bracketed else bare).removeprefix("+")
+    # Alone in a cell, "12 480,5" is one number.
+    match = _AMOUNT.fullmatch(re.sub(r"(?<=\d) (?=\d{3}\b)", "\u00a0", inner))
     if match is None:
         return None
     amount = _amount(match)

@@ -1,0 +1,225 @@
+"""What a question wants done with figures. "Average" may be an operation or a row's name: each gives a plan."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+from retrieval.reading.cells_time import Times, read_times
+from retrieval.reading.cells_units import Quantity, quantity_in
+from retrieval.text.keys import word_lists
+from retrieval.text.language import word_groups
+from retrieval.text.numbers import find_amounts
+from retrieval.text.words import terms, tokens
+
+type Operation = Literal[
+    "give", "change", "movement", "growth", "average", "total", "ratio", "percent", "most", "least", "list"
+]
+
+WORDS = {
+    name: frozenset(token.term for token in tokens(" ".join(words))) for name, words in word_lists("arithmetic").items()
+}
+MOVES = ("change", "movement", "growth")
+_SUMS = (*MOVES, "percent", "average", "total", "ratio", "proportion")
+_NOT_FOR_A_FIGURE = re.compile(
+    r"\b(?:why|reasons?|explain|describe|define|how (?!many|much|long|large|big|high|fast|far|deep|tall|old))"
+    r"|^(?:is|are|was|were|do|does|did|has|have|can|may|will|should)\b",
+    re.IGNORECASE,
+)
+_FOR_PERIODS = re.compile(
+    r"\b(?:which|what|(how many))(?: of the)?(?: fiscal| financial)? (?:year|period|quarter|month|FY)(s?)\b['’]?", re.I
+)
+_FOR_A_MEANING = re.compile(r"what (?:is|are) (?!the )(?!.*(?:['’]s?|\bof|\bin|\bfor) )", re.IGNORECASE)
+_FOR_ROWS = re.compile(r"\b(?:which|what|(how many))\b", re.IGNORECASE)
+_RANKS = {"second": 1, "third": 2, "fourth": 3}
+_AND = r" and | versus | vs\.? "
+# What may stand between two operands. After those of `_WHOLE_FIRST` comes the part.
+_JOINTS: dict[Operation, str] = {
+    "change": rf"{_AND}| than | (?:as )?compared (?:to|with) |\0(?<=\w \0)",
+    "ratio": r" to | over | and | out of | in ",
+    "percent": r" to | over | out of | in |\0(?= of )",
+    "give": " and ",
+    "total": _AND,
+    "average": _AND,
+    "most": " or ",
+    "least": " or ",
+}
+_WHOLE_FIRST = r" (?:is|are|was|were|came|comes?|did|does) "
+_MOST_SPLITS = 4
+# In characters: "increase / (decrease)" is one operation.
+_TOGETHER = 6
+
+
+class Plan(NamedTuple):
+    operation: Operation
+    # What to look for: one line, or one for each of two sides.
+    phrases: tuple[str, ...]
+    times: Times
+    # What the operands differ in.
+    over: Literal["times", "sides", "rows"] = "times"
+    # Lists of arithmetic whose words are taken for part of the line's name.
+    kept: frozenset[str] = frozenset()
+    # For "most" and "least": the amount to pass, or how many places to go down the ranking.
+    limit: Quantity | None = None
+    rank: int = 0
+    counts: bool = False
+    # What the rows are: the "region" of "Which region sold most?".
+    kind: str = ""
+    # The name of a ratio whose formula gave the phrases.
+    named: str = ""
+
+
+def plans_for(text: str) -> list[Plan]:
+    """None for a question that no figure answers."""
+    text = re.sub(r"(?i)\bnon-", "non", text).replace("%", " percent ").strip(" ?.")
+    if _NOT_FOR_A_FIGURE.search(text):
+        return []
+    if periods := _FOR_PERIODS.search(text):
+        return list(_over_periods(text.replace(periods[0], " ", 1), bool(periods[1]), bool(periods[2])))
+    times = read_times(text)
+    if _FOR_A_MEANING.match(text) and not times.each:
+        return []
+    words = _words(times.rest)
+    said = [name for name in _SUMS if name in words]
+    if re.search(r"(?i)\bhow (?:much|many)\b.* (?:than|compared)\b", text) and words.keys() & {"most", "least"}:
+        said, words = ["change", *said], words | {"change": words.get("most") or words["least"]}
+    elif rows := list(_over_rows(times, words)):
+        return rows
+    said = list(dict.fromkeys(said))
+    # In "the change in exchange differences", the first is the operation and the second is the name.
+    twice = {name for name in said if words[name][-1][0] - words[name][0][1] > _TOGETHER}
+    words |= {name: words[name][:1] for name in twice}
+    once = [name for name in said if name not in twice - {"total"}]
+    choices = [frozenset(kept) for count in range(len(once) + 1) for kept in combinations(once, count)]
+    if re.search(r"(?i)\bpercent\w* +(?:change|increase|decrease|growth)", text):
+        choices = [kept for kept in choices if ("percent" in kept) == bool(kept & set(MOVES))]
+    plans = [plan for kept in choices for plan in _sums(times, {n: words[n] for n in said if n not in kept}, kept)]
+    return list(dict.fromkeys([*plans, *_named_ratios(times, set(said))]))
+
+
+def _words(text: str) -> dict[str, list[tuple[int, int]]]:
+    """Where the words of each list stand."""
+    places: dict[str, list[tuple[int, int]]] = {}
+    for token in tokens(text):
+        for name, listed in WORDS.items():
+            if token.term in listed and not text[: token.start].lower().endswith(("weighted ", "weighted-")):
+                places.setdefault(name, []).append((token.start, token.end))
+    if share := re.search(r"(?i)(?<=what )share\b|(?<=the )share(?= of )|(?<=as a )share\b", text):
+        places.setdefault("percent", []).append(share.span())
+    return places
+
+
+def _without(text: str, places: list[tuple[int, int]], mark: str = " ") -> str:
+    for start, end in sorted(set(places), reverse=True):
+        text = f"{text[:start]}{mark}{text[end:]}"
+    return text
+
+
+def _sums(times: Times, used: dict[str, list[tuple[int, int]]], kept: frozenset[str]) -> Iterator[Plan]:
+    if len(used) > 1 and "total" in used:
+        return
+    operation = _operation(set(used), times.text)
+    marked = _without(times.rest, [place for places in used.values() for place in places], "\0")
+    if operation is None or (operation == "total" and re.search(r"(?i)\brespective", marked)):
+        return
+    plan = Plan(operation, (_plain(marked),), times, kept=kept - {"total"})
+    # With "between" left over, the difference is not one of time.
+    has_sides = re.search(r"(?i)\bbetween .+ and |\bthan\b", marked)
+    if len(times.each) > 1 or (operation in ("give", "average", *MOVES) and not has_sides):
+        yield plan
+    if len(times.each) < 2:
+        yield from _sides(plan, marked)
+
+
+def _operation(used: set[str], text: str) -> Operation | None:
+    """None for a sum of sums."""
+    moves = used & set(MOVES)
+    if moves and used - moves <= {"percent"}:
+        is_relative = used & {"percent", "growth"} and not re.search(r"(?i)\bpoints?\b|\babsolute", text)
+        return "growth" if is_relative else "movement" if moves == {"movement"} and "/" not in text else "change"
+    if "percent" in used and used <= {"percent", "ratio", "proportion"}:
+        return "percent"
+    alone: dict[str, Operation] = {"average": "average", "total": "total", "ratio": "ratio", "proportion": "ratio"}
+    return "give" if not used else alone.get(used.pop()) if len(used) == 1 else None
+
+
+def _sides(plan: Plan, marked: str) -> Iterator[Plan]:
+    """One plan for each place where the second operand may begin. What stands before both holds for both."""
+    if plan.operation not in _JOINTS or (plan.operation == "give" and "respective" not in marked):
+        return
+    opening = re.search(r"(?i)\bbetween |[,:] (?=[^,]* or )|^[^\0]*, wh\w+ |^(?:what|how)[^\0]{0,16}\0", marked)
+    opening = re.search(r"(?i)\bbetween ", marked) or opening
+    shared, rest = (marked[: opening.end()], marked[opening.end() :]) if opening else ("", marked)
+    is_a_share = plan.operation in ("percent", "ratio") and re.match(r"(?i)what \0", marked)
+    joints = list(re.finditer(_WHOLE_FIRST if is_a_share else _JOINTS[plan.operation], rest))
+    for joint in joints[:_MOST_SPLITS]:
+        sides = [rest[: joint.start()], rest[joint.end() :]][:: -1 if is_a_share else 1]
+        if all(set(terms(side)) - WORDS["asking"] for side in sides):
+            yield plan._replace(phrases=tuple(_plain(f"{shared} {side}") for side in sides), over="sides")
+
+
+def _over_periods(text: str, counts: bool, is_plural: bool) -> Iterator[Plan]:
+    """ "In which year was rent higher?", "How many years was it over $5 million?", "Which years are shown?"."""
+    limit = next((amount for amount in reversed(find_amounts(text)) if _ends_in_comparison(text[: amount.start])), None)
+    if limit:
+        before = text[: limit.start].removesuffix("than ").rstrip()
+        rest, _, word = before.rpartition(" ")
+        times = read_times(f"{rest} {text[limit.end :].partition(' ')[2]}")
+        operation: Operation = "most" if "most" in _words(word) else "least"
+        stated = quantity_in(re.sub(r"(?<=sand|lion)s\b", "", text[limit.start :].partition(" in ")[0]))
+        if stated:
+            yield Plan(operation, (_plain(times.rest),), times, limit=stated, counts=counts)
+        return
+    times = read_times(text)
+    words = _words(times.rest)
+    if (extreme := _extreme(times, words)) and not counts and " than " not in text:
+        yield extreme
+    elif "shown" in words and is_plural:
+        yield Plan("list", (_plain(_without(times.rest, words["shown"])),), times, counts=counts)
+
+
+def _ends_in_comparison(text: str) -> bool:
+    return bool(_words(text.removesuffix("than ").rstrip().rpartition(" ")[2]).keys() & {"most", "least"})
+
+
+def _over_rows(times: Times, words: dict[str, list[tuple[int, int]]]) -> Iterator[Plan]:
+    """ "Which region sold most?", "Which is larger, rent or wages?", "What are the components of inventory?"."""
+    text, asking = times.rest, _FOR_ROWS.search(times.rest)
+    if asking is None:
+        return
+    is_a_choice = not asking[1] and not re.match(r"(?i)what (?:is|was|were|are)\b", text[asking.start() :])
+    if (extreme := _extreme(times, words)) and " or " in text:
+        yield from _sides(extreme, extreme.phrases[0])
+    elif extreme and is_a_choice:
+        if kind := re.search(
+            r"(?i)\b(?:which|what) (.+?) (?=(?:is|was|ha[sd]|did|\w+ed|the)\b)", extreme.phrases[0] + " "
+        ):
+            yield extreme._replace(over="rows", phrases=(extreme.phrases[0].replace(kind[1], "", 1),), kind=kind[1])
+    elif parts := [(a, b) for a, b in words.get("parts", ()) if text[b - 1] == "s" and a - asking.end() < 25]:
+        phrase = _plain(_without(text, [parts[0], *words.get("shown", ())]))
+        yield Plan("list", (phrase,), times, "rows", counts=bool(asking[1]), kind=text[slice(*parts[0])])
+
+
+def _extreme(times: Times, words: dict[str, list[tuple[int, int]]]) -> Plan | None:
+    operations: tuple[Operation, ...] = ("most", "least")
+    for operation in operations:
+        for start, end in words.get(operation, ()):
+            # "Over" and "under" compare only before an amount.
+            if re.search(r"(?i)(?<!ov)(?<!und)er$|st$|re$|ss$|top", times.rest[start:end]):
+                before = re.search(rf"(?:({'|'.join(_RANKS)})[ -])?$", times.rest[:start])
+                assert before is not None
+                phrase = _plain(_without(times.rest, [(before.start(), end)]))
+                kept = frozenset(words.keys() & set(_SUMS) - {"total"})
+                return Plan(operation, (phrase,), times, kept=kept, rank=_RANKS.get(before[1], 0))
+    return None
+
+
+def _named_ratios(times: Times, said: set[str]) -> Iterator[Plan]:
+    for name, *sides in word_groups("ratios"):
+        if name in times.rest.lower() and said <= {"ratio", "percent"} and len(times.each) < 2:
+            phrases = tuple(_plain(re.sub(rf"(?i){name}( ratio| percent\w*)?", side, times.rest)) for side in sides)
+            yield Plan("ratio" if name.endswith("ratio") else "percent", phrases, times, "sides", named=name)
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.sub(r"\0|\(\s*\0?\s*\)|(?<!\w)/", " ", text).split())
