@@ -99,6 +99,13 @@ def test_without_ocr_each_page_that_was_not_read_is_named(read, monkeypatch):
     ]
 
 
+@pytest.mark.parametrize("shift", [-20, -8, 4, 10])
+def test_letters_that_stand_for_others_are_noticed(read, monkeypatch, shift):
+    monkeypatch.setattr(ocr, "ocr_is_installed", lambda: False)
+    lines = ["".join(c if c == " " else chr(min(ord(c) + shift, 126)) for c in line) for line in LINES + TYPED]
+    assert "garbled" in read("a.pdf", pdf(column(72, lines))).warnings[0]
+
+
 def test_a_photograph_a_logo_and_a_scan_that_has_its_text_are_not_reported(read, monkeypatch):
     monkeypatch.setattr(ocr, "ocr_is_installed", lambda: False)
     noise = np.random.default_rng(1).integers(0, 255, (40, 80), dtype=np.uint8)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from enum import Enum
 from functools import lru_cache
 from statistics import median
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,10 @@ _SMALLEST_PICTURE = (100, 20)
 _WIDEST_LOGO = 260
 _GLANCE_SCALE = 1.5
 _UNSPEAKABLE = re.compile(r"^[b-df-hj-np-tv-xz]{3,}$|[b-df-hj-np-tv-xz]{5}|^[b-df-hj-np-tv-xz]{4}|q[^u]")
-_JUMBLED = re.compile(r"[a-z][A-Z]+[a-z]+[A-Z]|^\d[A-Z]{2,}$|[!\"#$%&*+;<>?@\\^`|~]\S*[!#$%&*+;<>?@\\^`|~]\S|[À-ÿ]{4}")
+# Signs inside a word, capitals that come and go, or another script's bytes read as Latin.
+_JUMBLED = re.compile(r"[!\"#$%&*;<>?@\[\\\]^`{|}~]\S\S|[a-z][A-Z]+[a-z]*[A-Z]|^[a-z]+[A-Z]$|^\d[A-Z]{2,}$|[À-ÿ]{4}")
+_EDGE_PUNCTUATION = "\"'.,:;!?()[]“”‘’*$"
+_ENOUGH_LETTERS = 100
 
 
 class Fault(Enum):
@@ -99,7 +103,13 @@ def _is_garbled(characters: str) -> bool:
     """A font with no map from its glyphs to letters gives words that no language has, or no letters at all."""
     words = characters.split()
     length = sum(map(len, words))
-    return length > 15 and sum(len(word) for word in words if _is_no_word(word)) > length / 3
+    if length > 15 and sum(len(word) for word in words if _is_no_word(word)) > length / 3:
+        return True
+    # Letters that stand for other letters. Every language in this alphabet has many vowels, and few q's and x's.
+    letters = Counter(fold("".join(word for word in words if len(word) > 2 and word.isalpha())))
+    latin = sum(letters[letter] for letter in ascii_lowercase)
+    vowels, rare = (sum(letters[letter] for letter in kind) for kind in ("aeiouy", "qx"))
+    return latin > max(_ENOUGH_LETTERS, length / 2) and (vowels < 0.28 * latin or rare > 0.07 * latin)
 
 
 @lru_cache(maxsize=8192)
@@ -108,8 +118,11 @@ def _is_no_word(word: str) -> bool:
         return sum(unicodedata.category(letter)[0] == "C" or letter == "\ufffd" for letter in word) > max(
             1, len(word) / 8
         )
-    is_code = sum(map(str.isdigit, word)) > len(word) / 3 or "/" in word or len(set(word)) < 3
-    return not is_code and bool(_UNSPEAKABLE.search(word.lower().strip(".,:;()")) or _JUMBLED.search(word))
+    core = word.strip(_EDGE_PUNCTUATION)
+    if len(set(core)) < 3:
+        return len(set(word)) > 2 and not any(map(str.isalnum, word))
+    is_code = sum(map(str.isdigit, core)) > len(core) / 3
+    return "://" not in core and bool(_JUMBLED.search(core) or (not is_code and _UNSPEAKABLE.search(core.lower())))
 
 
 def _agree(text: PageText, seen: PageText) -> bool:
