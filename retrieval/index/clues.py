@@ -44,6 +44,11 @@ class Description(NamedTuple):
     end: int
     is_clause: bool
 
+    def holds(self, word: Word) -> bool:
+        """Whether it describes by this word: "the pilot in command of X" says more than which pilot."""
+        lead = self.said[: max(0, word.start - self.end + len(self.said))]
+        return self.start <= word.start < self.end and (self.is_clause or not terms(lead))
+
 
 def words_of(text: str) -> list[Word]:
     """A date is among the function words, since it picks by other means."""
@@ -92,19 +97,23 @@ def descriptions(text: str, parser: Callable[[], Parser], kinds: Collection[str]
             continue
         end = match.end()
         if _INVERTED.search(text, 0, match.start()) and not _ASKS_FOR_IT.fullmatch(text, 0, match.start()):
-            end = _end_of_subject(text, match.start("said"), parser())
+            is_do = bool(_AFTER_AUXILIARY.search(text, 0, match.start()))
+            end = min(end, _end_of_subject(text, match.start("said"), parser(), is_do))
         if terms(said := text[match.start("said") : end].rstrip(". ")):
             end = match.start("said") + len(said)
             yield Description(noun[-1], said, match.start("rest"), end, bool(match["relative"]))
 
 
-def _end_of_subject(text: str, start: int, parser: Parser) -> int:
+def _end_of_subject(text: str, start: int, parser: Parser, needs_a_verb: bool) -> int:
     """In "did the airplane that landed gear-up have", the question's own verb follows the description."""
     places = parser.tokens(text.rstrip("?. "))
     (parse,) = parser.parse([[text[slice(*place)] for place in places] + ["?"]])
     later = [at for at, place in enumerate(places) if place[0] > start]
     verbs = [at for at in later if parse.deps[at] == "ROOT" and parse.tags[at].startswith("VB")]
-    verbs = verbs or [at for at in later if parse.tags[at] in ("VB", "VBP")] or later[-1:]
+    if needs_a_verb:
+        verbs = verbs or [at for at in later if parse.tags[at] in ("VB", "VBP")] or later[-1:]
+    else:
+        verbs = verbs or [at for at in later[-1:] if parse.tags[at] in ("VBN", "VBD", "JJ")]
     return places[verbs[-1]][0] if verbs else len(text)
 
 

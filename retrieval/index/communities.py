@@ -5,17 +5,19 @@ They form one tree for the whole library. A branch is worked out when it is firs
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 from graspologic_native import leiden
 from scipy import sparse
 
+from retrieval.index.fields import placed_fields
 from retrieval.providers.embedder import Vectors
 from retrieval.stores.tables import Tables
+from retrieval.text.forms import is_form
 
 MOST_COMMUNITIES = 24
 _USUAL_COMMUNITIES, _USUAL_PARTS = 23, 7
@@ -59,12 +61,45 @@ def parts_of(tables: Tables, community: Community) -> list[Community]:
     parts: list[Community] | None = tables.cache.held(key := ("parts of", community.id))
     if parts is None:
         ids = community.passages
-        count = usual_count(len(ids)) if community.depth == 0 else min(usual_count(len(ids) // 2), _USUAL_PARTS)
-        vectors = np.stack(list(map(tables.passages.vectors(ids).__getitem__, ids)))
-        groups = group(vectors, lambda rows: _features(tables, [ids[row] for row in rows]), count)
-        parts = [Community(tuple(ids[row] for row in rows), community.depth + 1) for rows in groups if len(groups) > 1]
+        units = _units(tables, ids)
+        count = usual_count(len(units)) if community.depth == 0 else min(usual_count(len(units) // 2), _USUAL_PARTS)
+        held = tables.passages.vectors(ids)
+        vectors = np.stack([np.mean([held[id_] for id_ in unit.telling], axis=0) for unit in units])
+        is_divisible = len(units) >= (_SMALLEST_SPLIT if community.depth else 2)
+        groups = group(vectors, lambda rows: _features(tables, [units[r] for r in rows]), count) if is_divisible else []
+        parts = [_joined([units[row] for row in rows], community.depth + 1) for rows in groups if len(groups) > 1]
         tables.cache.put(key, parts, lambda _: 8 * len(ids))
     return parts
+
+
+class _Unit(NamedTuple):
+    """What stays together: a passage, or a whole form. Else a collection's themes would be its form's sections."""
+
+    # Those that say most of the case: its prose, which no other form has too.
+    telling: Sequence[str]
+    rest: Sequence[str] = ()
+
+
+def _units(tables: Tables, ids: Sequence[str]) -> list[_Unit]:
+    places, documents, forms = tables.passages.placements(), tables.documents.all(), defaultdict(list)
+    for id_ in ids:
+        if is_form(document := documents[places[id_].document_id], document.passages):
+            forms[document.id].append(id_)
+    if len(forms) < 2:
+        return [_Unit([id_]) for id_ in ids]
+    units = [_Unit([id_]) for id_ in ids if places[id_].document_id not in forms]
+    passages = tables.passages.get(id_ for own in forms.values() for id_ in own)
+    repeats = Counter(passage.content for passage in passages.values())
+    for document_id, own in forms.items():
+        listed = {passage.id for _, passage in placed_fields(tables, documents[document_id])}
+        telling = [id_ for id_ in own if id_ not in listed and repeats[passages[id_].content] == 1] or own
+        units.append(_Unit(telling, [id_ for id_ in own if id_ not in telling]))
+    return units
+
+
+def _joined(units: Sequence[_Unit], depth: int) -> Community:
+    by_turn = (id_ for turn in zip_longest(*(unit.telling for unit in units)) for id_ in turn if id_)
+    return Community((*by_turn, *(id_ for unit in units for id_ in unit.rest)), depth)
 
 
 def find_community(tables: Tables, id_: str) -> Community | None:
@@ -99,15 +134,16 @@ def group(vectors: Vectors, features: Callable[[list[int]], Iterable[list[str]]]
     return sorted(groups, key=len, reverse=True)
 
 
-def _features(tables: Tables, ids: Sequence[str]) -> Iterator[list[str]]:
-    """Of each passage: its entities, its terms with those of its headings, and each pair of terms in a row."""
+def _features(tables: Tables, units: Sequence[_Unit]) -> Iterator[list[str]]:
+    """Of each unit: its entities, its terms with those of its headings, and each pair of terms in a row."""
+    ids = [id_ for unit in units for id_ in unit.telling]
     stats, terms, entities = tables.entities.stats(), tables.passages.terms(ids), defaultdict(list)
     for link in tables.mentions.in_passages(ids):
         if not stats[link.entity_id].is_value:
             entities[link.passage_id].append(link.entity_id)
-    for id_ in ids:
-        content, title, _ = terms[id_]
-        yield [*entities[id_], *content, *title, *map(" ".join, pairwise(content))]
+    for unit in units:
+        held = ((entities[id_], terms[id_].content, terms[id_].title) for id_ in unit.telling)
+        yield [f for own, content, title in held for f in (*own, *content, *title, *map(" ".join, pairwise(content)))]
 
 
 def tf_idf(rows: Iterable[Iterable[str]]) -> sparse.csr_array:

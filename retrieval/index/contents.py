@@ -159,7 +159,7 @@ class Contents:
             else:
                 rows = sorted(_entities_in(tables, scope.passages), key=lambda row: (-row.passages, row.name))
                 spellings = {row.id: fold("\n".join((row.name, *row.aliases))) for row in rows}
-            exact = find_entities(tables, text) if wanted else []
+            exact = find_entities(tables, text, scope.passages) if wanted else []
             holding = islice((id_ for id_, spelled in spellings.items() if wanted in spelled), limit)
             return list(describe_entities(tables, list(dict.fromkeys([*exact, *holding]))[:limit], scope).values())
 

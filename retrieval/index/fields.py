@@ -12,7 +12,7 @@ from retrieval.records.documents import Document, DocumentField, Passage
 from retrieval.records.filters import FieldFacet, FieldTest
 from retrieval.stores.tables import Tables
 from retrieval.text.forms import field_places
-from retrieval.text.values import Kind, Value, comes_day_first, label_key, plain_value, typed
+from retrieval.text.values import Kind, Value, comes_day_first, label_key, plain_value, typed, value_terms
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
 _BYTES_A_FIELD = 400
@@ -42,6 +42,15 @@ class Column:
     def kind(self) -> Kind:
         kinds = Counter(e.value.kind for each in self.entries.values() for e in each if e.value.kind != "empty")
         return kinds.most_common(1)[0][0] if kinds else "empty"
+
+    @cached_property
+    def terms(self) -> dict[str, set[str]]:
+        """Ids of documents, by the terms of their values that are not running text."""
+        found = defaultdict(set)
+        for id_, entries in self.entries.items():
+            for term in (t for each in entries if each.value.kind != "text" for t in value_terms(each.field.value)):
+                found[term].add(id_)
+        return dict(found)
 
     def filled(self, document_id: str) -> list[Entry]:
         return [entry for entry in self.entries.get(document_id, ()) if entry.value.kind != "empty"]

@@ -149,7 +149,8 @@ def _in_chapters(tables: Tables, chapters: Iterable[str]) -> frozenset[str]:
 def _passing(tables: Tables, filters: Filters, field: str) -> frozenset[str]:
     placements = tables.passages.placements()
     if field == "entities":
-        entity_ids = [id_ for name in filters.entities for id_ in find_entities(tables, name)]
+        within = resolve_scope(tables, filters.without("entities")).passages or None
+        entity_ids = [id_ for name in filters.entities for id_ in find_entities(tables, name, within)]
         return frozenset(link.passage_id for link in tables.mentions.of_entities(entity_ids))
     if field == "themes":
         from retrieval.index.communities import find_community

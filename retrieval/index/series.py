@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import PurePath
 
 from retrieval.index.scope import passages_of
@@ -12,8 +13,8 @@ from retrieval.text.forms import is_form, naming_fields
 from retrieval.text.keys import entity_key
 from retrieval.text.spellings import indexed_terms
 from retrieval.text.subjects import KINDS, QUALIFIERS, short_name
-from retrieval.text.values import label_key, typed
-from retrieval.text.words import terms
+from retrieval.text.values import label_key, typed, value_terms
+from retrieval.text.words import terms, tokens
 
 # In a shorter text, the words that find it and the words that answer share a passage, so picking it adds nothing.
 _FEWEST_PASSAGES = 3
@@ -22,7 +23,7 @@ _SAMPLED = 40
 _MOST = 0.6
 _MOST_SERIES = 200
 _BYTES_A_DOCUMENT = 20_000
-ANY_DOCUMENT = frozenset(terms("document file record case"))
+ANY_DOCUMENT, ANY_FORM = frozenset(terms("document file")), frozenset(terms("record case form report"))
 _PAPERWORK = frozenset(terms(" ".join(KINDS | QUALIFIERS)))
 
 type ByTerm = dict[str, set[str]]
@@ -38,6 +39,10 @@ class Series:
     # Terms that most of them open with, and those that most of their titles or files have: what they are.
     kinds: frozenset[str] = frozenset()
     called: frozenset[str] = frozenset()
+    # `called` as it is written, in words and as a whole.
+    names: tuple[str, ...] = ()
+    # For forms, terms for what each has one of: "pilot", where a section is "Pilot Information".
+    owners: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -48,6 +53,8 @@ class Known:
     valued: ByTerm = field(default_factory=lambda: defaultdict(set))
     # Forms by the key of what they are about, so that a field of another document can lead to them.
     about: ByTerm = field(default_factory=lambda: defaultdict(set))
+    # Prose that is too short to be picked.
+    rest: Series = field(default_factory=lambda: Series(is_prose=True))
 
     def series_of(self, ids: Iterable[str]) -> list[Series]:
         return list(dict.fromkeys(self.series[id_] for id_ in ids if id_ in self.series))
@@ -76,19 +83,37 @@ def _known(tables: Tables) -> Known:
         elif document.subject or document.passages >= _FEWEST_PASSAGES:
             series = reports if document.subject else prose
         else:
+            known.rest.ids.append(document.id)
             continue
         series.ids.append(document.id)
         known.series[document.id] = series
         for term in _naming_terms(document):
             known.named[term].add(document.id)
-    for series in known.series_of(documents):
-        sample = [documents[id_] for id_ in series.ids[:_SAMPLED]]
-        titles = [{*terms(d.title), *terms(PurePath(d.file_name).stem), *terms(d.type)} for d in sample]
-        series.called = _in_most(titles)
-        openings = [title | _opening(tables, d) for title, d in zip(titles, sample, strict=True)]
-        series.kinds = _in_most(openings) | ANY_DOCUMENT | frozenset(terms(" ".join(KINDS)))
+    for series in (*known.series_of(documents), known.rest):
+        _describe(tables, series, [documents[id_] for id_ in series.ids[:_SAMPLED]])
     reports.kinds |= frozenset(terms("company firm"))
     return known
+
+
+def _describe(tables: Tables, series: Series, sample: list[Document]) -> None:
+    titles = [f"{each.title} {PurePath(each.file_name).stem} {each.type}" for each in sample]
+    titles = [title if each.external_id is None else each.title for title, each in zip(titles, sample, strict=True)]
+    subjects = {term for each in sample for term in terms(each.subject)}
+    series.called = _in_most([set(terms(title)) for title in titles]) - subjects
+    written = {t.term: title[t.start : t.end].lower() for title in titles for t in tokens(title)}
+    names = [word for term, word in written.items() if term in series.called and word.isalpha() and len(word) > 3]
+    series.names = tuple(dict.fromkeys(filter(None, (*names, *map(" ".join, pairwise(names))))))
+    if series.is_prose:
+        # What stories all open with says nothing of what they are.
+        series.kinds = series.called | ANY_DOCUMENT
+        return
+    openings = _in_most([{*terms(title), *_opening(tables, d)} for title, d in zip(titles, sample, strict=True)])
+    series.kinds = openings | ANY_DOCUMENT | ANY_FORM | frozenset(terms(" ".join(KINDS)))
+    if series.labels:
+        places = tables.passages.placements()
+        headings = [{h for id_ in passages_of(tables, each.id) for h in places[id_].headings[-1:]} for each in sample]
+        series.owners = _in_most([{term for heading in own for term in terms(heading)[:1]} for own in headings])
+        series.kinds |= series.owners & series.labels
 
 
 def _series_of_form(document: Document, forms: list[Series]) -> Series:
@@ -103,7 +128,7 @@ def _series_of_form(document: Document, forms: list[Series]) -> Series:
 def _note_fields(known: Known, document: Document) -> None:
     for each in document.fields:
         if typed(each.value).kind != "text":
-            for term in terms(each.value):
+            for term in value_terms(each.value):
                 known.valued[term].add(document.id)
     code = [each.value for each in document.fields if typed(each.value).kind == "code"][:1]
     for name in (document.title, *code, *(each.value for each in naming_fields(document.fields)[:1])):

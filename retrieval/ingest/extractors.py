@@ -18,7 +18,7 @@ IMPORTED = "imported"
 LOCAL = "local"
 LLM = "llm"
 # A graph from an earlier local extractor is worth making again.
-LOCAL_NOW = f"{LOCAL} 2"
+LOCAL_NOW = f"{LOCAL} 3"
 
 # A document's title and chunks.
 Chunked = tuple[str, Sequence[Chunk]]

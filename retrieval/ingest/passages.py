@@ -11,7 +11,6 @@ from retrieval.records.extraction import Extraction
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.passages import NewPassage, PassageTerms
 from retrieval.stores.tables.vectors import name_text
-from retrieval.text.spellings import indexed_terms
 from retrieval.text.words import terms
 
 
@@ -30,9 +29,7 @@ def make_passages(
                 id=stable_id(document_id, chunk.content, str(repeats[chunk.content])),
                 chunk=chunk,
                 embedded_text=embedded,
-                terms=PassageTerms(
-                    indexed_terms(chunk.content), terms("\n".join((metadata.title, *chunk.headings))), tags
-                ),
+                terms=PassageTerms.of(chunk, metadata),
                 extraction=extraction,
                 digest=stable_id(*indexed, extraction.model_dump_json()),
             )

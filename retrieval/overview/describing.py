@@ -13,6 +13,7 @@ from retrieval.records.overview import CitedSentence
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.text.dates import any_of
+from retrieval.text.forms import DOCUMENT, is_form
 from retrieval.text.keys import entity_key, is_filler, without_qualifier
 from retrieval.text.language import word_groups
 from retrieval.text.sentences import sentences
@@ -111,11 +112,20 @@ class Describer:
 
     @cached_property
     def _mentioned(self) -> dict[str, list[str]]:
-        mentioned = defaultdict(list)
+        """A form counts once for an entity, however many of its fields repeat it."""
+        mentioned, counted = defaultdict(list), set()
         for link in self._tables.mentions.in_passages(self._places):
-            if not self._stats[link.entity_id].is_value:
+            stats, document_id = self._stats[link.entity_id], self._places[link.passage_id].document_id
+            unit = document_id if document_id in self._forms else link.passage_id
+            if not stats.is_value and stats.type != DOCUMENT and (unit, link.entity_id) not in counted:
+                counted.add((unit, link.entity_id))
                 mentioned[link.passage_id].append(link.entity_id)
         return mentioned
+
+    @cached_property
+    def _forms(self) -> set[str]:
+        forms = {id_ for id_, document in self._tables.documents.all().items() if is_form(document, document.passages)}
+        return forms if len(forms) > 1 else set()
 
     @cached_property
     def _mention_counts(self) -> Counter[str]:
@@ -125,7 +135,10 @@ class Describer:
     def _titles(self) -> dict[str, list[str]]:
         """The title and headings that each passage stands under, without their numbering."""
         documents = self._tables.documents.all()
-        paths = {place: (documents[place.document_id].title, *place.headings) for place in set(self._places.values())}
+        paths = {
+            place: (documents[place.document_id].title, *(() if place.document_id in self._forms else place.headings))
+            for place in set(self._places.values())
+        }
         bare = {text: _as_a_name(text) for path in paths.values() for text in path}
         # One spelling for headings that differ in case alone.
         spelled = {fold(text): text for text in sorted(bare.values()) if _names_a_subject(text)}

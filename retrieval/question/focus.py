@@ -23,8 +23,8 @@ from retrieval.records.search import SearchOptions
 from retrieval.text.forms import is_form
 from retrieval.text.keys import entity_key
 from retrieval.text.periods import LATEST as LATEST
+from retrieval.text.periods import beyond_the_latest, of_period
 from retrieval.text.periods import is_annual as is_annual
-from retrieval.text.periods import of_period
 from retrieval.text.periods import own_period as own_period
 from retrieval.text.subjects import KINDS, QUALIFIERS, short_name
 from retrieval.text.words import fold, terms
@@ -52,6 +52,8 @@ def focused(question: Question) -> tuple[Question, Focus | None]:
     search = question.search
     if (found := meant(search, question.text)) is None:
         return question, None
+    if (notice := beyond_the_latest(found.documents, question.text)) and notice not in search.notices:
+        search.notices.append(notice)
     within = search.within(within_documents(search.tables, search.scope, found.focus.document_ids))
     is_alone = len(found.focus.document_ids) == len(found.documents)
     return replace(question, search=within, asked=found.asked if is_alone else question.text), found.focus
@@ -102,6 +104,8 @@ class _Picking:
         self._search, self._text, self._known = search, text, known_documents(search.tables)
         self._documents = documents_in(search.tables, search.scope)
         self._able = self._documents.keys() & self._known.series.keys()
+        if len(self._documents) == 1:
+            self._able = {id_ for id_ in self._able if not self._known.series[id_].is_prose}
         self._kinds = {kind for series in self._known.series_of(self._able) for kind in series.kinds}
         self._words = clues.words_of(text)[:_MOST_WORDS] if self._able else []
 
@@ -112,7 +116,7 @@ class _Picking:
         ids, used, is_several = self._narrowed(found)
         if is_several and wording.linking_words(text):
             return None
-        spent = [each for each in described if any(each.start <= clue.run[0].start < each.end for clue in used)]
+        spent = [each for each in described if any(each.holds(clue.run[0]) for clue in used)]
         words = [(clue.run[0].start, clue.run[-1].end) for clue in used]
         if not is_several and not _is_one([documents[id_] for id_ in ids]):
             for each in described:
@@ -144,7 +148,7 @@ class _Picking:
     def _clues(self, run: list[Word], described: Sequence[Description]) -> Iterator[_Clue]:
         """The whole run if any document goes by it, else its parts that some do, else wherever it stands."""
         nouns = clues.noun_of(self._text, self._words, run)
-        nouns += [each.noun for each in described if each.start <= run[0].start < each.end]
+        nouns += [each.noun for each in described if each.holds(run[0])]
         kind = {id_ for id_ in self._able if not self._known.series[id_].kinds.isdisjoint(nouns)}
         # Prose is picked only as a document: a chapter that names a firm does not hold all that is said of it.
         able = kind | {id_ for id_ in self._able if not self._known.series[id_].is_prose}
@@ -227,9 +231,11 @@ class _Picking:
         among = {id_ for id_ in among or self._able if not series[id_].is_prose}
         if not described.is_clause:
             among = {id_ for id_ in among if described.noun in series[id_].kinds}
+        if len(among) < 2 or search.is_empty:
+            return set()
         wanted = terms(described.said)
         rare = [term for term in wanted if len(among & saying(search.tables, term)) <= max(1, len(among) / 2)]
-        if len(among) < 2 or not rare or search.is_empty:
+        if not rare:
             return set()
         within = search.within(within_documents(search.tables, search.scope, among))
         best = hybrid_search(within, Query(described.said), _PASSAGES_TRIED, SearchOptions())[:_PASSAGES_TRIED]
@@ -238,7 +244,8 @@ class _Picking:
         logits = model.score(described.said, [passage.content for passage in passages])
         least = max(_FITS, float(logits.max(initial=_FITS)) - _AS_WELL)
         ids = {passage.document_id for passage, logit in zip(passages, logits, strict=True) if logit >= least}
-        return {id_ for id_ in ids if any(id_ in saying(search.tables, term) for term in rare)}
+        worded = {passage.document_id for passage in passages if set(wanted) <= set(terms(passage.content))}
+        return {id_ for id_ in ids if any(id_ in saying(search.tables, term) for term in rare)} or worded
 
     def _linked(self, chosen: Sequence[Document]) -> set[str]:
         """Forms of another kind that a field points to, as an invoice's does to its supplier's record."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from pathlib import PurePath
 
 from retrieval.records.documents import Document
@@ -25,6 +26,18 @@ def of_period(documents: Sequence[Document], text: str, is_named: bool) -> list[
         return _latest(documents, latest[1].lower()) if all(document.subject for document in documents) else []
     found = [[d for d in documents if _covers(d, period, text, is_named)] for period in asked]
     return list({d.id: d for each in found for d in each}.values()) if all(found) else []
+
+
+def beyond_the_latest(documents: Sequence[Document], text: str) -> str:
+    """A notice, if the text asks about a time that begins after the last that these reports cover."""
+    reports = [document for document in documents if document.subject and document.period_end]
+    if not reports or not (asked := find_dates(text)):
+        return ""
+    latest = max(reports, key=lambda document: str(document.period_end))
+    own, end = read_date(latest.period), (latest.period_end or date.min).timetuple()[:3]
+    later = [period for period in asked if period.first > max(end, own.last if own else end)]
+    covered = latest.period or latest.period_end
+    return f"No report covers {text[later[0].start : later[0].end]}. The latest is for {covered}." if later else ""
 
 
 def own_period(document: Document, asked: Period, text: str) -> Period | None:

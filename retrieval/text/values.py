@@ -42,6 +42,8 @@ def typed(text: str, day_first: bool | None = None) -> Value:
     words = text.split()
     if plain := _PLAIN.get(" ".join(re.findall(r"\w+", text.lower()))):
         return Value(plain)
+    if not any(map(str.isdigit, text)):
+        return _worded(words)
     if digits := _DAY_OR_MONTH_FIRST.match(text):
         if (day_first := comes_day_first([text]) if day_first is None else day_first) is None and digits[1] != digits[
             2
@@ -55,8 +57,10 @@ def typed(text: str, day_first: bool | None = None) -> Value:
         return _dated(periods[0])
     if amount := _leading_amount(text):
         return Value("amount", float(amount.value), amount.unit)
-    if len(words) == 1 and any(map(str.isdigit, text)):
-        return Value("code")
+    return Value("code") if len(words) == 1 else _worded(words)
+
+
+def _worded(words: list[str]) -> Value:
     is_sentence = len(words) > 3 and sum(map(str.islower, words)) > len(words) / 2
     return Value("text" if len(words) > _LONGEST_NAME or is_sentence else "name")
 
@@ -71,6 +75,12 @@ def comes_day_first(texts: Iterable[str]) -> bool | None:
 def parts_of(text: str) -> list[str]:
     """The items of a value that lists several, as "3 Fatal, 1 Serious" does."""
     return [part for part in _BETWEEN_PARTS.split(text) if part]
+
+
+@lru_cache(maxsize=200_000)
+def value_terms(text: str) -> frozenset[str]:
+    """Without a note in brackets after an amount, which says what was measured."""
+    return frozenset(terms(_BRACKETED.sub("", text) if typed(text).kind == "amount" else text))
 
 
 def plain_value(text: str) -> str:

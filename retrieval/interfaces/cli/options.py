@@ -86,6 +86,7 @@ graph_options = _together(
     click.option("--damping", type=float, help="How far heat travels, up to 0.95."),
     click.option("--destinations", type=int, help="How many of the hottest entities get a path. [default: 5]"),
     click.option("--max-facts", type=int, help="How many facts. [default: 10]"),
+    click.option("--no-answer", "answer", flag_value=False, default=None, help="Give seeds, heat and paths only."),
     _many("--entity-type", "entity_types", "An entity type to keep."),
     _many("--relation-type", "relation_types", "A relation type to keep."),
 )
