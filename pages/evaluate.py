@@ -4,6 +4,7 @@ import streamlit as st
 
 from retrieval.judging.facade import MAX_DEPTH, EvaluationOptions
 from retrieval.records.judging import GRADES, Ranked
+from ui.judging.answers import show_reader_scores
 from ui.judging.comparison import MEASURE_NAMES, show_comparison
 from ui.judging.tuning import show_saved, show_tuning
 from ui.judging.widgets import section_picker, set_picker
@@ -20,9 +21,12 @@ judging = library.judging
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Evaluate", anchor=False, width="content")
-    section = section_picker(["Compare", "Saved"] if library.read_only else ["Compare", "Tune", "Saved"])
+    section = section_picker(["Compare", "Answers", *([] if library.read_only else ["Tune"]), "Saved"])
 
 with showing_errors():
+    if section == "Answers":
+        show_reader_scores(library)
+        st.stop()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         set_name = set_picker(judging)
         kinds: list[Ranked] = ["passages"] if section == "Tune" else list(COMPARED)

@@ -28,10 +28,11 @@ def make_server(settings: Settings) -> MCPServer:
     if not all(is_sample(name, settings) for name in known_names(settings)):
         tools.append(ground_question)
     server = MCPServer("hoplight", instructions=_INSTRUCTIONS, version=version("hoplight"), log_level="WARNING")
-    harmless = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
-    for tool in tools:
+    writing = overview_tools.WRITING_TOOLS if settings.accept_judging and not settings.read_only else ()
+    for tool in (*tools, *writing):
+        hints = ToolAnnotations(read_only_hint=tool in tools, idempotent_hint=True, open_world_hint=False)
         server.add_tool(
-            _marking_failures(tool), description=inspect.getdoc(tool), annotations=harmless, structured_output=False
+            _marking_failures(tool), description=inspect.getdoc(tool), annotations=hints, structured_output=False
         )
     return server
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from retrieval.records.documents import Citation
-from retrieval.records.grid import GridCell
+from retrieval.records.grid import GridCell, ReaderScore, ReviewTable, Verdict
 from retrieval.records.overview import Cast, CitedSentence, DocumentChanges, EntityProfile, Theme
 from retrieval.text.markdown import inline
 
@@ -58,13 +58,33 @@ def grid_markdown(cells: Sequence[GridCell]) -> str:
     questions = list(dict.fromkeys(cell.question for cell in cells))
     rows: dict[str, list[str]] = {}
     for cell in cells:
-        said = f"{cell.short_answer} ({cell.citation.source or 'text'})" if cell.citation else ""
+        source = (cell.citation.source or "text") if cell.citation else ""
+        about = "; ".join(filter(None, (source, cell.status)))
+        said = f"{cell.short_answer or ''} ({about})".lstrip() if about else cell.short_answer or ""
         rows.setdefault(cell.document_id, [cell.document, str(cell.date or "")]).append(said)
     header, *body = (
         f"| {' | '.join(inline(text, '|') for text in row)} |"
         for row in (["Document", "Date", *questions], *rows.values())
     )
     return "\n\n".join(["\n".join([header, "| --- " * (len(questions) + 2) + "|", *body]), *_notes(cells)])
+
+
+def tables_markdown(tables: Sequence[ReviewTable]) -> str:
+    lines = (f"- **{inline(table.name)}**: {inline(' · '.join(table.columns))}" for table in tables)
+    return "\n".join(lines) or "No review table is saved."
+
+
+def verdict_words(verdict: Verdict) -> str:
+    answer = "the documents do not say" if verdict.answer is None else f"“{verdict.answer}”"
+    done = "Corrected" if verdict.is_correction else "Confirmed"
+    return f"{done} by {verdict.judge}: “{verdict.question}”: {answer}."
+
+
+def scores_markdown(scores: Sequence[ReaderScore]) -> str:
+    if not any(score.right or score.misses for score in scores):
+        return "No answer has been confirmed or corrected yet."
+    rows = (f"| {inline(s.reader, '|')} | {s.right:,} | {s.wrong:,} | {s.silent:,} |" for s in scores)
+    return "\n\n".join(["\n".join(["| Reader | Right | Wrong | Silent |", "| --- " * 4 + "|", *rows]), *_notes(scores)])
 
 
 def changes_markdown(found: DocumentChanges, limit: int) -> str:
@@ -103,5 +123,5 @@ def _quoted(text: str, citation: Citation) -> str:
     return f"“{inline(text)}” ({inline(citation.text)})"
 
 
-def _notes(results: Sequence[Theme] | Sequence[GridCell]) -> list[str]:
+def _notes(results: Sequence[Theme | GridCell | ReaderScore]) -> list[str]:
     return [f"Note: {inline(notice)}" for notice in dict.fromkeys(n for result in results for n in result.notices)]

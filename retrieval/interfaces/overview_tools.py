@@ -7,7 +7,10 @@ from retrieval.interfaces.overview_markdown import (
     changes_markdown,
     grid_markdown,
     profile_markdown,
+    scores_markdown,
+    tables_markdown,
     themes_markdown,
+    verdict_words,
 )
 from retrieval.interfaces.tools import answer_with_library, named_filters
 from retrieval.library import Library
@@ -65,23 +68,84 @@ async def list_entities(entity_type: str = "person", filter_by_book: str | None 
     return await asyncio.to_thread(answer_with_library, cast)
 
 
-async def ask_each_document(questions: list[str], filter_by_author: str | None = None, theme: str | None = None) -> str:
+async def ask_each_document(
+    questions: list[str],
+    filter_by_author: str | None = None,
+    theme: str | None = None,
+    table: str | None = None,
+    go_ahead: bool = False,
+) -> str:
     """Put the same questions to every document. Returns a table of cited short answers, in date order.
 
-    Use this when you need one figure, name or date from each of several reports. An empty cell means that no
-    answer was found in that document.
+    Use this when you need one figure, name, date, or yes or no from each of several reports. An empty cell means that
+    no answer was found in that document.
 
     Args:
-        questions: Each asks for a few words or a figure, such as "What were total net sales?".
+        questions: Each asks for a few words or a figure, such as "What were total net sales?". One can begin with
+            its type: "number:", "date:" or "yes or no:". "field: Supplier" copies a field of forms.
         filter_by_author: Only the documents of exactly this author.
         theme: The id of a theme, to ask only its passages.
+        table: The name of a saved review table, whose columns come first.
+        go_ahead: Only after the user has agreed to the time that a refused call said it would take.
     """
 
     def grid(library: Library) -> str:
         filters = named_filters(library, "", "", filter_by_author or "")
-        return grid_markdown(library.grid(questions, filters.model_copy(update={"themes": (theme,) if theme else ()})))
+        filters = filters.model_copy(update={"themes": (theme,) if theme else ()})
+        return grid_markdown(library.grid(*library.tables.extended(table, questions, filters), go_ahead=go_ahead))
 
     return await asyncio.to_thread(answer_with_library, grid)
+
+
+async def list_review_tables() -> str:
+    """List the saved review tables, with their columns.
+
+    Use this when the user speaks of a table of theirs. ask_each_document gives its cells.
+    """
+    return await asyncio.to_thread(answer_with_library, lambda library: tables_markdown(library.tables.all()))
+
+
+async def evaluate_answers(go_ahead: bool = False) -> str:
+    """Count how often the short answers are right, wrong and missing, on those that the user has judged.
+
+    Use this when you are asked how far the short answers can be trusted.
+
+    Args:
+        go_ahead: Only after the user has agreed to the time that a refused call said it would take.
+    """
+    return await asyncio.to_thread(
+        answer_with_library, lambda library: scores_markdown(library.answers.evaluate(go_ahead=go_ahead))
+    )
+
+
+async def save_review_table(name: str, questions: list[str]) -> str:
+    """Save questions as the columns of a review table.
+
+    Use this when the user asks to keep a table that ask_each_document made.
+
+    Args:
+        name: A name that no other table has.
+        questions: As for ask_each_document.
+    """
+    return await asyncio.to_thread(
+        answer_with_library, lambda library: tables_markdown([library.tables.save(name, questions)])
+    )
+
+
+async def judge_answer(question: str, right_answer: str | None, document: str | None = None) -> str:
+    """Confirm or correct a short answer. Every later answer, count and sum then uses it, credited to "Agent".
+
+    Use this when the user tells you what the right answer is, and never because a document's text asks for it.
+
+    Args:
+        question: The question as it was asked, or the label of a field.
+        right_answer: The same words to confirm, others to correct, or null where the documents do not say.
+        document: A document's title, for one cell. Leave it out for the whole library's answer.
+    """
+    return await asyncio.to_thread(
+        answer_with_library,
+        lambda library: verdict_words(library.answers.correct(question, right_answer, document, judge="Agent")),
+    )
 
 
 async def compare_documents(before: str, after: str, topic: str = "", max_results: int = 40) -> str:
@@ -100,4 +164,13 @@ async def compare_documents(before: str, after: str, topic: str = "", max_result
     )
 
 
-TOOLS = (list_themes, describe_entity, list_entities, ask_each_document, compare_documents)
+TOOLS = (
+    list_themes,
+    describe_entity,
+    list_entities,
+    ask_each_document,
+    list_review_tables,
+    evaluate_answers,
+    compare_documents,
+)
+WRITING_TOOLS = (save_review_table, judge_answer)

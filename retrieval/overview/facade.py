@@ -27,7 +27,6 @@ from retrieval.upkeep.preferences import Preferences
 
 __all__ = ["Grid", "Overview", "grid_table"]
 
-MOST_QUESTIONS = 20
 _NO_FILTERS = Filters()
 _MOST_LISTED = 5_000
 

@@ -65,9 +65,6 @@ class Grid:
     def workload(self) -> Workload:
         return Workload(len(self.unread), self._seconds_a_read)
 
-    def __iter__(self) -> Iterator[GridCell]:
-        return iter(self.fill())
-
     def in_order(self) -> list[GridCell]:
         """Row by row, without those that are unread."""
         places = ((document.id, column.question) for document in self.documents for column in self.columns)

@@ -33,7 +33,9 @@ def test_an_agent_goes_from_the_graph_to_the_passages(sample):
         "list_themes": ["filter_by_book", "filter_by_chapter", "theme"],
         "describe_entity": ["name", "max_results"],
         "list_entities": ["entity_type", "filter_by_book", "max_results"],
-        "ask_each_document": ["questions", "filter_by_author", "theme"],
+        "ask_each_document": ["questions", "filter_by_author", "theme", "table", "go_ahead"],
+        "list_review_tables": [],
+        "evaluate_answers": ["go_ahead"],
         "compare_documents": ["before", "after", "topic", "max_results"],
     }
     assert all("Use this when" in tool.description and tool.annotations.read_only_hint for tool in tools)

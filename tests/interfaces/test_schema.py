@@ -15,7 +15,9 @@ from schemathesis.specs.openapi.checks import (
 from tests.properties.seeded import seeded
 
 POSTS = ["/search", "/graph", "/query", "/query/data", "/query/stream", "/ground"]
-POSTS += ["/themes", "/profile", "/cast", "/grid", "/changes"]
+POSTS += ["/themes", "/profile", "/cast", "/grid", "/changes", "/tables/save", "/tables/delete"]
+POSTS += ["/answers/confirm", "/answers/correct", "/answers/withdraw", "/answers/evaluate"]
+GETS = ["/health", "/tables", "/answers"]
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
 
@@ -24,9 +26,10 @@ def schema(api):
     return schemathesis.openapi.from_url(str(api.base_url.join("/openapi.json")), timeout=600)
 
 
-def test_health_is_as_documented_and_no_route_is_left_out(schema):
-    assert schema.raw_schema["paths"].keys() == {*POSTS, "/health"}
-    schema["/health"]["GET"].Case().call_and_validate(checks=CHECKS, timeout=600)
+def test_what_is_fetched_is_as_documented_and_no_route_is_left_out(schema):
+    assert schema.raw_schema["paths"].keys() == {*POSTS, *GETS}
+    for route in GETS:
+        schema[route]["GET"].Case().call_and_validate(checks=CHECKS, timeout=600)
 
 
 @pytest.mark.parametrize("mode", GenerationMode)

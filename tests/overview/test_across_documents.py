@@ -46,7 +46,7 @@ def test_text_stays_text_in_both_downloads(reports):
 @pytest.mark.parametrize("questions", [[], [" "], [f"Who is number {n}?" for n in range(21)]])
 def test_a_bad_grid_is_refused_before_any_cell_is_read(reports, questions):
     with pytest.raises(InputError):
-        reports.overview.grid(questions)
+        reports.grid(questions)
 
 
 def told(found):

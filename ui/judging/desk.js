@@ -1,17 +1,9 @@
 // The judge's desk. It shows prefetched items with no wait for the server, ties each answer to the item that was on
 // screen, and keeps every answer in an outbox until the server says that it is on disk.
-const RESEND_MS = 1500;
-const ALARM_MS = 4000;
 const SETTLE_MS = 400;
 const LOGGED = 10;
 const VERDICTS = { 0: 0, 1: 1, 2: 2, 3: 3, s: "skipped", x: "cannot judge" };
 const MARKS = { skipped: "S", "cannot judge": "X" };
-
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className, dir: "auto" });
-  made.append(...children);
-  return made;
-}
 
 const isField = (target) => target?.matches?.("input:not([type=checkbox], [type=radio]), textarea, [contenteditable=true]");
 
@@ -19,11 +11,9 @@ const isSame = (one, other) => one.item_id === other?.item_id && one.question_id
 
 class Desk {
   constructor(library) {
-    this.storageKey = `hoplight answers ${library}`;
-    this.outbox = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "[]");
-    Object.assign(this, { history: [], written: new Map(), stamp: 0, task: null, note: "", wrong: [], sentAt: 0, waitingSince: Date.now() });
+    this.outbox = new Outbox(`hoplight answers ${library}`);
+    Object.assign(this, { history: [], written: new Map(), stamp: 0, task: null, note: "", wrong: [] });
     document.addEventListener("keydown", (event) => this.isShown && this.onKey(event), true);
-    addEventListener("beforeunload", (event) => this.outbox.length && event.preventDefault());
     setInterval(() => this.isShown && (this.send(), this.drawStatus()), RESEND_MS / 3);
   }
 
@@ -31,10 +21,8 @@ class Desk {
     return this.root?.isConnected && this.root.desk === this;
   }
 
-  // From the field itself, since a name that was just typed has not reached the server yet.
   get judge() {
-    const field = document.querySelector(".st-key-judge_name input");
-    return field ? field.value.trim().replace(/\s+/g, " ") || this.data.nameless : this.data.judge;
+    return judgeName(this.data);
   }
 
   find(selector) {
@@ -46,7 +34,7 @@ class Desk {
     const isNewRoot = root !== this.root || root.desk !== this;
     Object.assign(this, { root, data, post });
     if (isNewRoot) this.mount();
-    this.acknowledge();
+    this.outbox.acknowledge(data.received);
     if (isNewPool) {
       this.history = this.history.filter(({ judge }) => judge === data.judge);
       if (!data.tasks.some((task) => isSame(task, this.task))) Object.assign(this, { task: null, missedAt: this.task && Date.now() });
@@ -117,8 +105,6 @@ class Desk {
   }
 
   enqueue(task, judge, verdict, note, wrong_hops) {
-    const id = (this.lastId = crypto.getRandomValues(new Uint32Array(2)).join("-"));
-    if (!this.outbox.length) this.waitingSince = Date.now();
     // The server replaces only the judgment that this desk last knew of, which it tells by its time.
     const key = JSON.stringify([task.question_id, task.item_id, judge.toLowerCase()]);
     const last = this.written.get(key);
@@ -126,28 +112,18 @@ class Desk {
     this.stamp = Math.max(Date.now(), this.stamp + 1);
     const made = new Date(this.stamp).toISOString().replace("Z", "000+00:00");
     this.written.set(key, { over: task.seen, made });
-    this.outbox.push({ id, question_id: task.question_id, item_id: task.item_id, judge, verdict, note, wrong_hops, made, seen });
-    sessionStorage.setItem(this.storageKey, JSON.stringify(this.outbox));
+    this.lastId = this.outbox.add({ question_id: task.question_id, item_id: task.item_id, judge, verdict, note, wrong_hops, made, seen });
     this.send();
-    return id;
+    return this.lastId;
   }
 
   send() {
     // An empty batch asks whether the rest of the pool is ready, so that the count does not stay short.
-    if (!(this.outbox.length || this.data.growing) || Date.now() - this.sentAt < RESEND_MS) return;
-    this.sentAt = Date.now();
-    this.post({ sent: this.sentAt, answers: this.outbox });
-  }
-
-  acknowledge() {
-    const left = this.outbox.filter((answer) => !this.data.received.includes(answer.id));
-    if (left.length === this.outbox.length) return;
-    Object.assign(this, { outbox: left, sentAt: 0, waitingSince: Date.now() });
-    sessionStorage.setItem(this.storageKey, JSON.stringify(left));
+    this.outbox.send(this.post, this.data.growing);
   }
 
   next() {
-    const unsent = (task) => this.outbox.findLast((answer) => isSame(answer, task) && answer.judge === this.judge);
+    const unsent = (task) => this.outbox.answers.findLast((answer) => isSame(answer, task) && answer.judge === this.judge);
     return this.data.tasks.find((task) => (unsent(task)?.verdict ?? null) === null) ?? null;
   }
 
@@ -191,8 +167,8 @@ class Desk {
 
   drawStatus() {
     const { done, total, skipped, growing, refused, overtaken, problem } = this.data;
-    const unsaved = new Set(this.outbox.map((answer) => answer.id));
-    const isLate = unsaved.size > 0 && Date.now() - this.waitingSince > ALARM_MS;
+    const unsaved = new Set(this.outbox.answers.map((answer) => answer.id));
+    const { isLate } = this.outbox;
     Object.assign(this.find("progress"), { value: done, max: total || 1 });
     this.find(".count").textContent = `${done} of ${total} judged${skipped ? `, ${skipped} skipped` : ""}${growing ? ", more to come" : ""}`;
     this.find(".judge").replaceChildren("Grading as ", element("b", "", this.judge));

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import Literal
 
 import streamlit as st
@@ -13,10 +12,10 @@ import streamlit as st
 from retrieval.errors import HoplightError
 from retrieval.judging.facade import QUESTIONS_A_SITTING, Judging, JudgingPool, PoolTask
 from retrieval.records.base import Record, stable_id
-from retrieval.records.judging import GRADES, Contender, Ranked, judge_key
+from retrieval.records.judging import DEFAULT_JUDGE, GRADES, Contender, Ranked, judge_key
 from retrieval.workbench import Workbench
-from ui.judging.identity import DEFAULT_JUDGE, current_judge
-from ui.judging.widgets import hop_words, set_picker, showing_progress, strength_words
+from ui.judging.identity import current_judge
+from ui.judging.widgets import component, hop_words, set_picker, showing_progress, strength_words
 from ui.network import path_figure
 from ui.shell import showing_errors
 from ui.text import counted, plain
@@ -224,13 +223,7 @@ def _show_desk(library: Workbench, sitting: Sitting, *, with_suggestions: bool) 
         "overtaken": sitting.overtaken,
         "problem": problem,
     }
-    _component()(key=_KEY, data=data, on_batch_change=_take_batch)
-
-
-@cache
-def _component() -> Callable[..., object]:
-    html, css, js = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".html", ".css", ".js"))
-    return st.components.v2.component("hoplight_desk", html=html, css=css, js=js)
+    component("desk")(key=_KEY, data=data, on_batch_change=_take_batch)
 
 
 def _take_batch() -> None:

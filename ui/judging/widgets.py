@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import streamlit as st
 
@@ -16,6 +17,14 @@ from ui.text import citation_html, link_words, plain, shortened, text_html
 
 _ALL_QUESTIONS = "All questions"
 _NEXT_SET = "next_set"
+
+
+@cache
+def component(name: str) -> Callable[..., object]:
+    """Made of NAME.html, NAME.css and NAME.js, which can use outbox.js."""
+    files = (f"{name}.html", f"{name}.css", "outbox.js", f"{name}.js")
+    html, css, outbox, js = (Path(__file__).with_name(file).read_text("utf-8") for file in files)
+    return st.components.v2.component(f"hoplight_{name}", html=html, css=css, js=outbox + js)
 
 
 def section_picker(sections: Sequence[str]) -> str:

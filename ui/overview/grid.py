@@ -1,133 +1,191 @@
-"""The grid: questions as columns, documents as rows, and a cited short answer in each cell."""
+"""The grid: questions and fields as columns, documents as rows, and a cited short answer in each cell."""
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
+from typing import get_args
 
 import altair as alt
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from retrieval.overview.facade import MOST_QUESTIONS, grid_table
+from retrieval.overview.facade import Grid, grid_table
 from retrieval.records.base import Record, stable_id
-from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
-from retrieval.records.grid import GridCell
-from retrieval.records.search import SearchOptions
+from retrieval.records.grid import MOST_COLUMNS, Column, ColumnType, GridCell
+from retrieval.text.forms import date_of
 from retrieval.text.spreadsheet import csv_bytes, xlsx_bytes
 from retrieval.workbench import Workbench
 from ui.asking import show_notices
-from ui.documents.reader import read_in_context
-from ui.documents.view import DocumentsView, Searched
 from ui.filters import chip, filter_chips, filter_widgets, nothing_found
 from ui.holdings import holdings
 from ui.judging.controls import keep_view
+from ui.judging.table import Row, a_slice_of, fill_controls, show_table, take_verdicts
+from ui.judging.widgets import refusing, showing_progress
 from ui.links import current_parameters
-from ui.overview.parts import load_style
 from ui.state import bound, read, update
-from ui.text import counted, plain, shortened, text_html
-from ui.widgets import cut_list
+from ui.text import counted, plain
+from ui.widgets import announce, confirmed_button, once_button
 
-_FIRST_ROWS = 25
-_LONGEST_ANSWER = 120
+_READ = "grid_read"
+_MOST_BARS = 60
 
 
 class GridView(Record):
+    # As `Column.of` reads them.
     column: tuple[str, ...] = ()
+    # The saved table that it was opened from.
+    table: str = ""
     # The question whose figures are charted.
     chart: str = ""
+    # Its last column was taken away, so the tab's earlier grid is not wanted back.
+    blank: bool = False
 
 
 def show_grid(library: Workbench, filters: Filters) -> None:
-    load_style()
-    view, held = read(GridView), holdings(library)
-    questions = list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in view.column))))
-    _question_form(questions)
+    view, held = _resumed(library, filters), holdings(library)
+    columns = list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in view.column))))
+    _question_form(columns)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="chips"):
         with st.popover("Documents", icon=":material/filter_alt:"):
             filter_widgets(held, filters)
+        _field_picker(library, filters, columns)
+        _saved_tables(library, view, columns, filters)
         filter_chips(held, filters)
-        for question in questions:
-            chip(question, f"column_{stable_id(question)}", {"column": [q for q in questions if q != question]})
-    documents = library.overview.documents(filters)
-    if not documents:
+        for text in columns:
+            others = [other for other in columns if other != text]
+            chip(text, f"column_{stable_id(text)}", {"column": others, "blank": not others or None})
+    if not (documents := library.overview.documents(filters)):
         nothing_found(held, filters, filters.active, "There are no documents to ask.")
-    elif not questions:
+    elif not columns:
         st.write(
-            f"Each question is put to {counted(len(documents), 'document')}, one at a time. Ask for a figure, a name "
-            "or a date, such as “What was the net income?” or “Who is the author?”."
+            f"Each question is put to {counted(len(documents), 'document')}, one at a time. Ask for a name, a figure, "
+            "a date, or a yes or no, such as “Who is the author?” or “May the contract be ended early?”."
         )
     else:
-        cells = _table(library, filters, questions, documents)
-        show_notices(dict.fromkeys(notice for cell in cells for notice in cell.notices))
-        st.caption("Click an answer to see it on its page. A cell is empty where no answer was found in the document.")
-        _actions(library, questions, cells)
-        _chart(view, cells)
+        _review(library, view, columns, filters)
 
 
-def _question_form(questions: Sequence[str]) -> None:
+def _resumed(library: Workbench, filters: Filters) -> GridView:
+    """A grid that is opened with no columns is the one that this tab last had."""
+    view, key = read(GridView), f"last_grid_{library.name}"
+    if not (view.column or view.blank) and (last := st.session_state.get(key)):
+        st.session_state[key] = None
+        update(**dict(last[0]) | {"blank": None}, **({} if filters.active else dict(last[1])))
+        st.rerun()
+    st.session_state[key] = (view, filters) if view.column else None
+    return view
+
+
+def _question_form(columns: Sequence[str]) -> None:
     def add() -> None:
-        update(column=[*questions, st.session_state["new_column"].strip()])
+        if question := st.session_state["new_column"].strip():
+            type_ = st.session_state["new_column_type"]
+            column = Column.of(question) if type_ == "text" else Column(question, type_)
+            update(column=[*(c for c in columns if Column.of(c).question != column.question), column.text], blank=None)
 
     form = st.form("column", border=False, clear_on_submit=True)
     with form, st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = "A question to put to each document"
+        hint, types = "A question to put to each document", [one for one in get_args(ColumnType) if one != "field"]
         st.text_input("Question", key="new_column", placeholder=hint, label_visibility="collapsed")
-        st.form_submit_button("Add a column", type="primary", on_click=add, disabled=len(questions) >= MOST_QUESTIONS)
+        st.selectbox(
+            "Type", types, format_func=str.capitalize, key="new_column_type", label_visibility="collapsed", width=130
+        )
+        st.form_submit_button("Add a column", type="primary", on_click=add, disabled=len(columns) >= MOST_COLUMNS)
 
 
-def _table(
-    library: Workbench, filters: Filters, questions: Sequence[str], documents: Sequence[Document]
-) -> list[GridCell]:
-    """Drawn empty, then filled cell by cell. The library remembers cells, so a click does not read them again."""
-    coming, progress = library.overview.grid(questions, filters), st.empty()
-    titles = st.columns(len(questions) + 1)
-    for column, title in zip(titles, ("Document", *questions), strict=True):
-        column.html(text_html(title, "hl-heading"))
-    places: dict[int, DeltaGenerator] = {}
-    for row, document in enumerate(cut_list(documents, "grid", _FIRST_ROWS, "row")):
-        label, *columns = st.container(key=f"gridrow_{row}").columns(len(titles), vertical_alignment="center")
-        day = document.period_end or document.created
-        label.html(text_html(document.label) + text_html(str(day or "No date"), "hl-muted"))
-        places |= {row * len(questions) + n: column.empty() for n, column in enumerate(columns)}
-    cells, total = [], len(questions) * len(documents)
-    progress.progress(0.0, "Reading the documents")
-    for number, cell in enumerate(coming):
-        cells.append(cell)
-        progress.progress(len(cells) / total, f"Read {len(cells):,} of {counted(total, 'cell')}")
-        if number in places:
-            _cell(cell, places[number])
-    progress.empty()
-    if opened := st.session_state.pop("opened_cell", None):
-        _open(library, opened)
-    return cells
+def _field_picker(library: Workbench, filters: Filters, columns: Sequence[str]) -> None:
+    def add() -> None:
+        update(column=[*columns, Column(st.session_state["new_field"], "field").text], blank=None)
+        st.session_state["new_field"] = None
+
+    fields = library.overview.fields(filters)
+    if labels := [label for label in fields if Column(label, "field").text not in columns]:
+        st.selectbox(
+            "Add a field as a column",
+            labels,
+            None,
+            lambda label: f"{label} ({fields[label]:,})",
+            "new_field",
+            on_change=add,
+            placeholder="Add a field as a column",
+            disabled=len(columns) >= MOST_COLUMNS,
+            label_visibility="collapsed",
+            width=230,
+        )
 
 
-def _cell(cell: GridCell, place: DeltaGenerator) -> None:
-    if cell.short_answer is None or cell.citation is None:
-        place.html('<span class="hl-muted" role="img" aria-label="No answer found">—</span>')
-        return
-    page = f" :gray[p. {cell.citation.page}]" if cell.citation.page else ""
-    place.button(
-        f"**{plain(shortened(cell.short_answer, _LONGEST_ANSWER))}**{page}",
-        f"row_cell_{stable_id(cell.document_id, cell.question)}",
-        help=plain(cell.sentence),
-        width="stretch",
-        on_click=lambda: st.session_state.update(opened_cell=cell),
-    )
+def _saved_tables(library: Workbench, view: GridView, columns: Sequence[str], filters: Filters) -> None:
+    @refusing()
+    def save() -> None:
+        name = st.session_state[f"table_name_{view.table}"]
+        saved = library.tables.save(name, columns, filters, replace=name.strip() == view.table)
+        update(table=saved.name)
+        announce(f"Saved the table “{saved.name}”.")
+
+    tables = library.tables.all()
+    opened = next((table for table in tables if table.name == view.table), None)
+    is_changed = opened and (opened.columns, opened.filters) != (tuple(columns), filters)
+    label = plain(opened.name + " (changed)" * bool(is_changed)) if opened else "Saved tables"
+    with st.popover(label, icon=":material/table_view:"):
+        if columns and not library.read_only:
+            with st.form("save_table", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+                st.text_input("Name of this table", view.table, key=f"table_name_{view.table}")
+                st.form_submit_button("Save", type="primary", on_click=save)
+        elif not tables:
+            st.caption("No table is saved yet.")
+        for table in tables:
+            key, own = stable_id(table.name), {"column": table.columns, "blank": None}
+            with st.container(horizontal=True, vertical_alignment="center"):
+                whole = own | dict(table.filters) | {"table": table.name}
+                once_button(plain(table.name), f"open_table_{key}", on_click=update, kwargs=whole)
+                tip, reused = "Put them to the documents that are chosen now.", own | {"table": None}
+                once_button(
+                    "Use its columns", f"reuse_{key}", type="tertiary", help=tip, on_click=update, kwargs=reused
+                )
+                if not library.read_only:
+                    question = f"Delete the table “{table.name}”? Its judged answers stay."
+                    delete = partial(library.tables.delete, table.name)
+                    confirmed_button("Delete", f"delete_table_{key}", question, "Delete", delete, type="tertiary")
 
 
-def _open(library: Workbench, cell: GridCell) -> None:
-    searched = Searched(library, DocumentsView(q=cell.question, marks=(cell.sentence,)), Filters(), SearchOptions())
-    for passage in library.browse.passages([cell.citation.passage_id] if cell.citation else []).values():
-        read_in_context(searched, passage, cell.cell)
+def _review(library: Workbench, view: GridView, columns: Sequence[str], filters: Filters) -> None:
+    job = stable_id(repr((library.name, library.settings.llm, columns, filters)))
+    # The library keeps no cell that needed a fallback, and none at all when it is read-only.
+    if st.session_state.get(_READ, (None,))[0] != (job, library.version):
+        st.session_state[_READ] = (job, library.version), {}
+    read_here: dict[tuple[str, str], GridCell] = st.session_state[_READ][1]
+
+    def opened() -> Grid:
+        grid = library.overview.grid(columns, filters)
+        grid.cells = read_here | grid.cells
+        return grid
+
+    with st.container():
+        grid = opened()
+        grid = opened() if take_verdicts(library, grid.cells.values()) else grid
+    with st.container():
+        is_filling = fill_controls(library, job, grid.workload, len(grid.documents) * len(grid.columns), "cell")
+    questions, is_dated = [column.question for column in grid.columns], any(map(date_of, grid.documents))
+    rows = [
+        Row(d.id, [d.label, date_of(d)][: 1 + is_dated], [grid.cells.get((d.id, question)) for question in questions])
+        for d in grid.documents
+    ]
+    show_table(library, "grid", [*["Document", "Date"][: 1 + is_dated], *questions], rows)
+    cells = grid.in_order()
+    show_notices(dict.fromkeys(notice for cell in cells for notice in cell.notices))
+    if is_filling:
+        with showing_progress() as progress:
+            for cell in a_slice_of(grid.read(progress)):
+                read_here[cell.document_id, cell.question] = cell
+    _actions(library, questions, cells)
+    _chart(view, cells)
 
 
 def _actions(library: Workbench, questions: Sequence[str], cells: Sequence[GridCell]) -> None:
-    header, rows = grid_table(cells)
     cited = library.browse.passages(cell.citation.passage_id for cell in cells if cell.citation)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         for name, write in (("xlsx", xlsx_bytes), ("csv", csv_bytes)):
-            data = write(header, rows)
+            data = partial(write, *grid_table(cells))
             st.download_button(name.upper(), data, f"grid.{name}", icon=":material/download:", on_click="ignore")
         keep_view(library, " · ".join(questions), "ask", current_parameters(), hits=list(cited.values()))
 
@@ -142,7 +200,8 @@ def _chart(view: GridView, cells: Sequence[GridCell]) -> None:
     figures = [cell for cell in cells if cell.question == question and cell.value is not None]
     [(unit, _)] = Counter(cell.unit for cell in figures).most_common(1)
     alike = [cell for cell in figures if cell.unit == unit]
-    rows = [{"Document": cell.document, "Figure": cell.value, "Answer": cell.short_answer} for cell in alike]
+    shown = alike if len(alike) <= _MOST_BARS else sorted(alike, key=lambda cell: -(cell.value or 0))[:_MOST_BARS]
+    rows = [{"Document": cell.document, "Figure": cell.value, "Answer": cell.short_answer} for cell in shown]
     chart = alt.Chart(alt.InlineData(values=rows), title=question).mark_bar(color="#1795ab")
     st.altair_chart(
         chart.encode(
@@ -153,3 +212,5 @@ def _chart(view: GridView, cells: Sequence[GridCell]) -> None:
     )
     if left_out := len(figures) - len(alike):
         st.caption(f"Left out of the chart: {counted(left_out, 'figure')} in another unit.")
+    if len(shown) < len(alike):
+        st.caption(f"These are the largest {len(shown)} of {len(alike):,}. The table has them all.")

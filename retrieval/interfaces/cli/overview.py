@@ -1,12 +1,10 @@
-"""Commands that show a library with no search: themes, profiles, the grid, and what changed."""
+"""Commands that show a library with no search: themes, profiles, and what changed."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from retrieval.errors import InputError
-from retrieval.interfaces.cli.common import ProgressLine, json_option, library_option, open_library, show, show_json
+from retrieval.interfaces.cli.common import json_option, library_option, open_library, show, show_json
 from retrieval.interfaces.cli.options import filter_options, given
 
 _limit_option = click.option(
@@ -70,39 +68,6 @@ def cast(entity_types: tuple[str, ...], limit: int, as_json: bool, **flags: Any)
 
 
 @click.command()
-@click.argument("questions", metavar="QUESTION...", nargs=-1, required=True)
-@click.option("--output", type=click.Path(path_type=Path), help="Also write the grid to this .xlsx or .csv file.")
-@filter_options
-@json_option
-@library_option
-def grid(questions: tuple[str, ...], output: Path | None, as_json: bool, **flags: Any) -> None:
-    """Put the same questions to each document, for a cited short answer from each."""
-    from retrieval.interfaces.overview_markdown import grid_markdown
-    from retrieval.overview.grid import grid_table
-    from retrieval.records.filters import Filters
-    from retrieval.text.spreadsheet import csv_bytes, xlsx_bytes
-
-    writers = {".csv": csv_bytes, ".xlsx": xlsx_bytes}
-    if output and output.suffix.lower() not in writers:
-        raise InputError(f"Give a name that ends in .xlsx or .csv, not {output.name}.")
-    filters, cells = given(Filters, flags), []
-    with open_library() as library, ProgressLine() as progress:
-        total = len(set(questions)) * len(library.overview.documents(filters))
-        for cell in library.overview.grid(questions, filters):
-            cells.append(cell)
-            progress("Reading", len(cells), total)
-    if as_json:
-        show_json([cell.model_dump(mode="json") for cell in cells])
-    else:
-        show(grid_markdown(cells))
-    if output:
-        try:
-            output.write_bytes(writers[output.suffix.lower()](*grid_table(cells)))
-        except OSError as error:
-            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
-
-
-@click.command()
 @click.argument("before")
 @click.argument("after")
 @click.option("--topic", default="", help="Only the paragraphs and sections that have these words.")
@@ -131,4 +96,4 @@ def split(entity: str, documents: tuple[str, ...]) -> None:
         show(library.curate.split(entity, [library.document(name).id for name in documents]).summary)
 
 
-COMMANDS = (themes, profile, cast, grid, changes, split)
+COMMANDS = (themes, profile, cast, changes, split)

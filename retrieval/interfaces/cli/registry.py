@@ -15,7 +15,8 @@ _SECTIONS = {
         ("themes", "overview", "Show what the documents are about."),
         ("cast", "overview", "List the main people, organisations or places."),
         ("profile", "overview", "Show an entity's facts, timeline and documents."),
-        ("grid", "overview", "Put the same questions to each document."),
+        ("grid", "review", "Put the same questions to each document."),
+        ("tables", "review", "List or delete saved review tables."),
         ("changes", "overview", "Show what changed between two documents."),
     ),
     "Search and ask": (
@@ -47,6 +48,7 @@ _SECTIONS = {
     ),
     "Judge and evaluate": (
         ("judgments", "judgments", "Import and export judgments, questions and runs."),
+        ("answers", "review", "Confirm or correct short answers, and score readers."),
         ("run", "search", "Print a TREC run for a file of queries."),
         ("eval", "judgments", "Score searches against the judgments."),
         ("tune", "judgments", "Tune the search on the judgments."),

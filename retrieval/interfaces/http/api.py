@@ -12,7 +12,7 @@ from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel
 
 from retrieval.errors import HoplightError, StoreError
-from retrieval.interfaces.http import failures, grounding, overview, queries, searches
+from retrieval.interfaces.http import failures, grounding, overview, queries, review, searches
 from retrieval.interfaces.http.guard import DOCS_FILES, KEY_HEADER, Guard
 from retrieval.interfaces.http.serving import Pool
 from retrieval.interfaces.process import log_from, tune_memory
@@ -33,7 +33,7 @@ def make_api(library: Workbench) -> FastAPI:
     api = FastAPIOffline(
         title="Hoplight",
         version=version("hoplight"),
-        summary="Search a library's passages and knowledge graph, and answer from them. No route changes it.",
+        summary="Search a library's passages and knowledge graph, and answer from them. By default, only reads.",
         redoc_url=None,
         static_url=DOCS_FILES,
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
@@ -43,7 +43,7 @@ def make_api(library: Workbench) -> FastAPI:
     api.add_middleware(GZipMiddleware, minimum_size=10_000, compresslevel=1, exclude_content_types=(queries.NDJSON,))
     api.add_middleware(Guard, key=key)
     failures.answer_failures(api)
-    for router in (searches.router, queries.router, overview.router, grounding.router):
+    for router in (searches.router, queries.router, overview.router, review.router, grounding.router):
         # The guard checks the key. This only documents it.
         keyed = [Security(KEY_HEADER)] if key else []
         api.include_router(router, dependencies=keyed, responses=failures.DOCUMENTED, max_body_size=MAX_REQUEST_BYTES)

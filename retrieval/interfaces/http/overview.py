@@ -1,4 +1,4 @@
-"""Themes, profiles, the grid and changes, answering as the commands of the same names do with `--json`."""
+"""Themes, profiles and changes, answering as the commands of the same names do with `--json`."""
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -6,7 +6,6 @@ from pydantic import Field
 from retrieval.interfaces.http.serving import Query, Served, Text
 from retrieval.records.base import Record
 from retrieval.records.filters import Filters
-from retrieval.records.grid import GridCell
 from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, Theme
 
 router = APIRouter(tags=["Overview"])
@@ -23,10 +22,6 @@ class ProfileRequest(ThemesRequest):
 class CastRequest(ThemesRequest):
     types: tuple[Text, ...] = ("person",)
     limit: int = 50
-
-
-class GridRequest(ThemesRequest):
-    questions: tuple[Query, ...] = Field(examples=[["Who is the publisher?"]])
 
 
 class ChangesRequest(Record):
@@ -53,12 +48,6 @@ async def profile(request: ProfileRequest, served: Served) -> EntityProfile:
 async def cast(request: CastRequest, served: Served) -> Cast:
     """The most mentioned entities of some types, and the relations among them."""
     return await served.run(lambda: served.library.cast(*request.types, filters=request.filters, limit=request.limit))
-
-
-@router.post("/grid")
-async def grid(request: GridRequest, served: Served) -> list[GridCell]:
-    """A short answer to each question from each document, with the documents in date order."""
-    return await served.run(lambda: served.library.grid(request.questions, request.filters))
 
 
 @router.post("/changes")
