@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from retrieval.judging.facade import MAX_DEPTH, EvaluationOptions
+from retrieval.records.evaluation import MAX_DEPTH, EvaluationOptions
 from retrieval.records.judging import GRADES, Ranked
 from ui.judging.answers import show_reader_scores
 from ui.judging.comparison import MEASURE_NAMES, show_comparison

@@ -12,14 +12,14 @@ from ui.widgets import cut_list
 FIRST_SHOWN = 20
 
 library = open_page("Findings")
-kept = library.judging.findings
+judging = library.judging
 
 with showing_errors():
-    findings = kept.all()
+    findings = judging.findings.all()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Findings", anchor=False)
         if findings:
-            report_buttons(kept, report_title(kept, library.name, read_only=library.read_only))
+            report_buttons(judging, report_title(judging, library.name, read_only=library.read_only))
     if not findings and library.read_only:
         st.info("No findings were kept in this library, and none can be while Hoplight is read-only.")
     elif not findings:
@@ -30,5 +30,5 @@ with showing_errors():
     for finding in cut_list([one for group in groups.values() for one in group], "findings", FIRST_SHOWN, "finding"):
         if finding is groups[finding.question or NO_QUESTION][0]:
             st.subheader(plain(finding.question or NO_QUESTION), anchor=False)
-        show_finding(kept, finding, read_only=library.read_only)
+        show_finding(judging, finding, read_only=library.read_only)
     keep_drafts()

@@ -3,37 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations, permutations
-from typing import NamedTuple
 
-from retrieval.judging.ledger import Case, Ledger
+from retrieval.judging.ledger import Ledger
+from retrieval.records.grading import Agreement, Case, PairAgreement, Review
 from retrieval.records.judging import JudgeRole
 
 PEOPLE = "people"
-
-
-class PairAgreement(NamedTuple):
-    first: str
-    second: str
-    shared: int
-    identical: float
-    kappa: float | None
-
-
-class Agreement(NamedTuple):
-    """`shared` items have grades from two people or more. `models` compares each model with the people."""
-
-    shared: int
-    alpha: float | None
-    people: list[PairAgreement]
-    models: list[PairAgreement]
-
-
-class Review(NamedTuple):
-    """`judges` counts each one's judgments by status."""
-
-    judges: dict[tuple[str, JudgeRole], dict[str, int]]
-    agreement: Agreement
-    disagreements: list[Case]
 
 
 def review(ledger: Ledger) -> Review:

@@ -2,90 +2,27 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from math import sqrt
 from statistics import fmean, stdev
-from typing import Any, NamedTuple
+from typing import Any
 
-from pydantic import Field
-
-from retrieval.judging.ledger import Ledger, Qrels
-from retrieval.judging.runs import MAX_DEPTH, Runs
-from retrieval.records.base import Progress, Record
-from retrieval.records.judging import RELEVANT, Contender, JudgedQuestion, Ranked, RankedItem, RankedList, SavedRun
+from retrieval.judging.ledger import Ledger
+from retrieval.judging.runs import Runs
+from retrieval.records.base import Progress
+from retrieval.records.evaluation import (
+    ALPHA,
+    MIN_QUESTIONS,
+    Difference,
+    Evaluation,
+    EvaluationOptions,
+    Qrels,
+    Scores,
+)
+from retrieval.records.judging import RELEVANT, Contender, JudgedQuestion, RankedList, SavedRun
 from retrieval.records.search import SearchOptions
 
 MEASURES = ("nDCG", "R", "P", "RR", "AP", "Judged")
-# By measure, a score for each question in order.
-Scores = dict[str, list[float]]
-# With fewer, the t distribution is a poor guide for scores that are mostly 0 or 1.
-MIN_QUESTIONS = 10
-ALPHA = 0.05
 _TIE = 1e-9
-
-
-class Difference(NamedTuple):
-    """Of one contender from another, question by question. `p` and `interval` are None with too few questions."""
-
-    mean: float
-    interval: tuple[float, float] | None
-    p: float | None
-    wins: int
-    ties: int
-    losses: int
-    # The standard error of `mean`.
-    error: float = 0.0
-
-    @property
-    def is_significant(self) -> bool:
-        return self.p is not None and self.p < ALPHA
-
-    @property
-    def verdict(self) -> str:
-        if self.p is None:
-            return "too few questions to tell"
-        if self.is_significant:
-            return "better" if self.mean > 0 else "worse"
-        return "no clear difference" if self.wins or self.losses else "the same on every question"
-
-
-class EvaluationOptions(Record):
-    ranked: Ranked = "passages"
-    k: int = Field(default=10, ge=1, le=MAX_DEPTH)
-    # The least grade that counts as relevant: by default 2, or 1 in a test collection that has only 0 and 1.
-    # nDCG uses the grades themselves.
-    relevant_from: int | None = Field(default=None, ge=1, le=4)
-    with_model: bool = False
-    question_set: str | None = None
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    options: EvaluationOptions
-    questions: list[JudgedQuestion]
-    qrels: Qrels
-    relevant: Qrels
-    # By contender.
-    rankings: dict[str, dict[str, RankedList]]
-    scores: dict[str, Scores]
-    notices: list[str]
-
-    def means(self) -> dict[str, dict[str, float]]:
-        return {
-            name: {f"{measure}@{self.options.k}": fmean(values) for measure, values in scores.items()}
-            for name, scores in self.scores.items()
-        }
-
-    def against(self, baseline: str, measure: str) -> dict[str, Difference]:
-        others = {name: scores[measure] for name, scores in self.scores.items() if name != baseline}
-        return holm({name: difference(values, self.scores[baseline][measure]) for name, values in others.items()})
-
-    def graded(self, contender: str, question_id: str) -> list[tuple[RankedItem, int | None, bool]]:
-        """The ranking that was scored, with each result's grade and whether that counts as relevant."""
-        labelled = _labelled(self.qrels, question_id, self.rankings[contender][question_id])
-        grades, relevant = self.qrels.grades[question_id], self.relevant.grades[question_id]
-        graded = [(result, grades.get(label), bool(relevant.get(label))) for label, result in labelled.items()]
-        return graded[: self.options.k]
 
 
 def evaluate(
@@ -118,7 +55,13 @@ def evaluate(
             f"No grade is {least} or more, so nothing is relevant. If a lower one is, count from that grade."
         )
     scores = {name: scorer(run) for name, run in rankings.items()}
-    return Evaluation(options, questions, qrels, relevant, rankings, scores, notices)
+    intervals = {name: {measure: interval(own[measure]) for measure in own} for name, own in scores.items()}
+    return Evaluation(options, questions, qrels, relevant, rankings, scores, intervals, notices)
+
+
+def against(evaluation: Evaluation, baseline: str, measure: str) -> dict[str, Difference]:
+    scores = {name: each[measure] for name, each in evaluation.scores.items()}
+    return holm({name: difference(values, scores[baseline]) for name, values in scores.items() if name != baseline})
 
 
 def relevance(ledger: Ledger, options: EvaluationOptions, stale_too: Collection[str] = ()) -> Qrels:
@@ -147,7 +90,7 @@ class Scorer:
 
     def __call__(self, rankings: Mapping[str, RankedList]) -> Scores:
         run = {
-            id_: {label: -float(rank) for rank, label in enumerate(_labelled(self._qrels, id_, rankings[id_]))}
+            id_: {label: -float(rank) for rank, label in enumerate(self._qrels.labelled(id_, rankings[id_]))}
             for id_ in self._ids
             if rankings[id_].results
         }
@@ -157,14 +100,6 @@ class Scorer:
         for metric in (metric for evaluator in self._evaluators for metric in evaluator.iter_calc(run)):
             found[names.get(id(metric.measure)) or self._names[metric.measure]][metric.query_id] = float(metric.value)
         return {name: [values[id_] for id_ in self._ids] for name, values in found.items()}
-
-
-def _labelled(qrels: Qrels, question_id: str, ranking: RankedList) -> dict[str, RankedItem]:
-    """A document stands where its best passage does."""
-    labelled: dict[str, RankedItem] = {}
-    for result in ranking.results:
-        labelled.setdefault(qrels.label(question_id, result.item_id, result.document_id, result.external_id), result)
-    return labelled
 
 
 def _coverage_notices(compared: int, judged: int) -> list[str]:

@@ -3,22 +3,20 @@
 import csv
 import io
 import json
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from retrieval.errors import InputError
-from retrieval.judging.evaluation import EvaluationOptions
-from retrieval.judging.files import KEY_FILE
 from retrieval.judging.grades import questions_in
 from retrieval.judging.items import by_external_id, document_item, document_text, load_items, locate
 from retrieval.judging.ledger import Ledger, read_ledger
-from retrieval.records.judging import ExportKey, Item, JudgedQuestion, judge_key
+from retrieval.records.evaluation import EvaluationOptions
+from retrieval.records.exchange import Export, ExportFormat, ExportKey
+from retrieval.records.judging import Item, JudgedQuestion, judge_key
 from retrieval.records.search import SearchResult
 from retrieval.stores.tables import Tables
 from retrieval.text.spreadsheet import csv_bytes
 
-ExportFormat = Literal["qrels", "csv", "quepid", "beir"]
 MODEL_LABELLED = "model-labelled"
 _CSV_COLUMNS = (
     *("query", "docid", "rating", "judge", "role", "status", "time", "note", "wrong_hops"),
@@ -27,31 +25,6 @@ _CSV_COLUMNS = (
 # Excel cuts a longer cell and spills the rest into the rows below.
 _MAX_CELL = 32_000
 _SCORE_STEP = 1e-6
-
-
-class Export(NamedTuple):
-    """Bytes by file name: one file, or the several of a BEIR folder. The CSV needs no `key`."""
-
-    files: dict[str, bytes]
-    key: bytes | None
-    notices: list[str]
-
-    @property
-    def data(self) -> bytes:
-        """The one file, or else the archive."""
-        return next(iter(self.files.values())) if len(self.files) == 1 else self.archive
-
-    @property
-    def files_and_key(self) -> dict[str, bytes]:
-        return self.files | ({KEY_FILE: self.key} if self.key else {})
-
-    @property
-    def archive(self) -> bytes:
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, data in self.files_and_key.items():
-                archive.writestr(name, data)
-        return packed.getvalue()
 
 
 class CombinedGrades(NamedTuple):

@@ -1,55 +1,35 @@
 """A library's judging, in one place: all that the pages and the commands call."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from retrieval.errors import InputError
-from retrieval.judging import agreement, evaluation, exporting, importing, pooling, tuning
-from retrieval.judging.agreement import PairAgreement, Review
-from retrieval.judging.evaluation import MIN_QUESTIONS, Difference, Evaluation, EvaluationOptions, interval
-from retrieval.judging.exporting import Export, ExportFormat
-from retrieval.judging.files import NEED_MARK, ImportSource, questions_of, source_of
-from retrieval.judging.findings import Doubts, Findings, LinkParameters, item_finding, view_finding
+from retrieval.judging import agreement, evaluation, exporting, findings, importing, pooling, tuning
+from retrieval.judging.files import ImportSource, questions_of, source_of
+from retrieval.judging.findings import Findings
 from retrieval.judging.grades import Grades, Questions
-from retrieval.judging.importing import Imported, RowsError
-from retrieval.judging.ledger import RULE, Case
-from retrieval.judging.pooling import QUESTIONS_A_SITTING, JudgingPool, PoolTask, Suggested
-from retrieval.judging.runs import MAX_DEPTH, Runs, Searcher
-from retrieval.judging.tuning import FOLDS, MAX_QUESTIONS, Tunable, TunedSetting, Tuning
+from retrieval.judging.items import Shown
+from retrieval.judging.runs import Runs, Searcher
 from retrieval.records.base import Progress, no_progress
-from retrieval.records.judging import Contender, JudgedQuestion, OnConflict, Ranked
+from retrieval.records.evaluation import (
+    Difference,
+    Evaluation,
+    EvaluationOptions,
+    Tunable,
+    TunedSetting,
+    Tuning,
+)
+from retrieval.records.exchange import Export, ExportFormat, Imported, OnConflict
+from retrieval.records.grading import (
+    QUESTIONS_A_SITTING,
+    JudgingPool,
+    PoolTask,
+    Review,
+    Suggested,
+)
+from retrieval.records.judging import Contender, Finding, JudgedQuestion, LinkParameters, Ranked
 from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources
 from retrieval.upkeep.preferences import Preferences
-
-__all__ = [
-    "FOLDS",
-    "MAX_DEPTH",
-    "MAX_QUESTIONS",
-    "MIN_QUESTIONS",
-    "NEED_MARK",
-    "QUESTIONS_A_SITTING",
-    "RULE",
-    "Case",
-    "Difference",
-    "Doubts",
-    "Evaluation",
-    "EvaluationOptions",
-    "Export",
-    "ExportFormat",
-    "Findings",
-    "Judging",
-    "JudgingPool",
-    "LinkParameters",
-    "PairAgreement",
-    "PoolTask",
-    "RowsError",
-    "Tunable",
-    "Tuning",
-    "interval",
-    "item_finding",
-    "source_of",
-    "view_finding",
-]
 
 
 class Judging:
@@ -68,7 +48,7 @@ class Judging:
 
     def import_(
         self,
-        source: ImportSource,
+        source: ImportSource | Mapping[str, bytes],
         *,
         name: str | None = None,
         judge: str | None = None,
@@ -76,6 +56,7 @@ class Judging:
         on_conflict: OnConflict = "ask",
     ) -> Imported:
         """`name` is for the set or the run, and `judge` for the grades. Both default to the source's."""
+        source = source if isinstance(source, ImportSource) else source_of(source)
         return importing.import_source(
             self._catalog, source, name, judge, skip_unknown=skip_unknown, on_conflict=on_conflict
         )
@@ -126,12 +107,27 @@ class Judging:
         known = list(self.questions.all(options.question_set).values())
         return evaluation.evaluate(self.runs, self.grades.ledger(), known, contenders, options, progress)
 
+    def differences(self, found: Evaluation, baseline: str, measure: str) -> dict[str, Difference]:
+        """Of each other contender from the baseline."""
+        return evaluation.against(found, baseline, measure)
+
+    def item_finding(
+        self, question: str, shown: Shown, author: str, page: str = "", parameters: LinkParameters | None = None
+    ) -> Finding:
+        """It is stored only when it is kept."""
+        return findings.item_finding(question, shown, author, page, parameters)
+
+    def view_finding(
+        self, question: str, page: str, parameters: LinkParameters, shown: Iterable[Shown], author: str
+    ) -> Finding:
+        return findings.view_finding(question, page, parameters, shown, author)
+
     def tune(self, strategy: Tunable, options: EvaluationOptions, progress: Progress = no_progress) -> Tuning:
         judged, ledger = self.judged_questions(options), self.grades.ledger()
         return tuning.tune(self.runs, judged, ledger, self.current_setting(), strategy, options, progress)
 
     def current_setting(self) -> TunedSetting:
-        return TunedSetting.of(self._preferences.tuned())
+        return tuning.setting_of(self._preferences.tuned())
 
     def apply_setting(self, setting: TunedSetting) -> None:
         kept = self._preferences.tuned().model_dump(exclude_unset=True)

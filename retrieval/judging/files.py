@@ -16,10 +16,10 @@ from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text, decode, split_lines
 from retrieval.ingest.readers.delimited import Row, read_rows
 from retrieval.ingest.readers.file import File, load_file
-from retrieval.records.judging import ExportKey, one_line
+from retrieval.records.exchange import KEY_FILE, NEED_MARK, ExportKey
+from retrieval.records.judging import one_line
 from retrieval.text.spreadsheet import unguarded
 
-KEY_FILE, NEED_MARK = "key.json", " | "
 # The files of a BEIR folder, and those that Hoplight's other exports put in a ZIP.
 _MEMBER = re.compile(
     r"queries\.jsonl|key\.json|(quepid|judgments)\.csv|run\.txt|qrels(/(?!\.|~\$)[^/]+)?\.(tsv|txt|csv)"

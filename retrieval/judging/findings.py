@@ -1,30 +1,15 @@
 """Passages, paths and views that an analyst keeps, each with a copy of what it showed."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from retrieval.errors import InputError
 from retrieval.judging.items import Locator, Shown, as_item
 from retrieval.records.base import stable_id, valid_text
-from retrieval.records.graph import Hop
-from retrieval.records.judging import Finding, hop_key, judge_key, now, one_line
+from retrieval.records.judging import Doubts, Finding, LinkParameters, judge_key, now, one_line
 from retrieval.stores.catalog import Catalog
 
 _TITLE = "title of the findings"
-
-type LinkParameters = Mapping[str, str | Sequence[str]]
-
-
-class Doubts(NamedTuple):
-    """Ids of the findings that the library no longer bears out; and by hop key, the judges who marked it wrong."""
-
-    outdated: set[str]
-    wrong_hops: dict[str, list[str]]
-
-    def about(self, hop: Hop) -> str:
-        judges = self.wrong_hops.get(hop_key(hop))
-        return f"Marked as a wrong hop by {', '.join(judges)}." if judges else ""
 
 
 def item_finding(

@@ -7,25 +7,25 @@ from collections.abc import Mapping
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple, cast, get_args
+from typing import cast, get_args
 
 from retrieval.errors import InputError
 from retrieval.index.context import checked_query
 from retrieval.judging.exporting import MODEL_LABELLED, public_id, token
 from retrieval.judging.files import ImportFile, ImportRow, ImportSource
 from retrieval.judging.grades import checked_name, question_named
-from retrieval.judging.items import ItemLocation, Locator, by_external_id, document_item, load_items
+from retrieval.judging.items import Locator, by_external_id, document_item, load_items
 from retrieval.judging.merging import Incoming, merged
 from retrieval.judging.runs import free_name
 from retrieval.records.base import valid_text
+from retrieval.records.exchange import LISTED_PROBLEMS, ExportKey, Imported, OnConflict, RowsError
+from retrieval.records.grading import ItemLocation
 from retrieval.records.judging import (
-    ExportKey,
     Item,
     JudgedQuestion,
     JudgeRole,
     Judgment,
     JudgmentStatus,
-    OnConflict,
     Ranked,
     SavedRun,
     judge_key,
@@ -38,40 +38,9 @@ from retrieval.stores.tables import Tables
 
 # Beside 0 to 3, TREC's tracks use -2 for spam and 4 for the one right page.
 _LOWEST_GRADE, _HIGHEST_GRADE = -2, 4
-_LISTED_PROBLEMS = 20
 _ROLES: dict[str, JudgeRole] = {"": "person", MODEL_LABELLED: "model", **{role: role for role in get_args(JudgeRole)}}
 # What a spreadsheet makes of an id that looks like a number.
 _NUMBER = re.compile(r"[\d.,]+(E[+-]?\d+)?", re.IGNORECASE)
-
-
-class Imported(NamedTuple):
-    """`joined` questions were new to their set. Some `judgments` are `grades`, and some of those are `counting`."""
-
-    questions: int
-    joined: int
-    judgments: int
-    grades: int
-    counting: int
-    sets: list[str]
-    runs: list[str]
-    notices: list[str]
-
-    @property
-    def summary(self) -> str:
-        sets = f" in the set {', '.join(map(repr, self.sets))}" if self.sets else ""
-        runs = "".join(f", and the run {name!r}" for name in self.runs)
-        counting = f" Grades that count: {self.counting:,} of {self.grades:,}." if self.grades else ""
-        return f"Imported {self.judgments:,} judgments and {self.questions:,} questions{sets}{runs}.{counting}"
-
-
-class RowsError(InputError):
-    """`problems` has every one, each with its file and line; the message has the first few."""
-
-    def __init__(self, problems: list[str], advice: str) -> None:
-        more = len(problems) - _LISTED_PROBLEMS
-        listed = [*problems[:_LISTED_PROBLEMS], *([f"… and {more:,} more."] if more > 0 else [])]
-        self.headline, self.problems = f"Nothing was imported. {advice}", problems
-        super().__init__("\n".join([self.headline, *listed]))
 
 
 class UnknownIdError(InputError):
@@ -276,7 +245,7 @@ def _store(tables: Tables, batch: _Batch, on_conflict: OnConflict) -> Imported:
             "Questions that were repeats, or already in the set",
         ),
     )
-    notices = [*batch.notices, *(f"Left out {problem}" for problem in batch.unknown[:_LISTED_PROBLEMS])]
+    notices = [*batch.notices, *(f"Left out {problem}" for problem in batch.unknown[:LISTED_PROBLEMS])]
     notices += [f"{what}: {number:,}." for number, what in counts if number]
     notices += ["If they are someone's own grades, name that judge and import again."] if is_echo else []
     return Imported(len(questions), joined, len(new), len(grades), len(people) - stale, list(sets), runs, notices)

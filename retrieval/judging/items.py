@@ -1,20 +1,18 @@
 """Items: copies of the passages, documents and facts that were judged, and where the library has their text now."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
 
 from retrieval.graph.facts import Doubt, fact_text, make_fact
 from retrieval.records.base import stable_id
 from retrieval.records.documents import Document, Passage
+from retrieval.records.grading import ItemLocation, ItemState
 from retrieval.records.graph import Edge, Fact, Hop
-from retrieval.records.judging import OMISSION, Item, ItemKind, Ranked, digest, hop_key, stands_in, unspaced
+from retrieval.records.judging import OMISSION, Item, digest, hop_key, stands_in, unspaced
 from retrieval.records.search import Chain
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.judgments import ItemAnchor
 
 Shown = Passage | Fact | Chain | Item
-ItemState = Literal["current", "split differently", "changed", "removed"]
-_RANKED: dict[ItemKind, Ranked] = {"passage": "passages", "document": "passages", "fact": "facts"}
 
 
 def as_item(shown: Shown) -> Item:
@@ -99,28 +97,6 @@ def load_items(tables: Tables, ids: list[str]) -> dict[str, Item]:
     """By id: the library's passages as they are now, and anything else as it was kept."""
     live = {id_: passage_item(passage) for id_, passage in tables.passages.get(ids).items()}
     return tables.items.get(set(ids) - live.keys()) | live
-
-
-class ItemLocation(NamedTuple):
-    """`target` is the id of the passage, document or fact that has the text now; or the item's own, if it is stale."""
-
-    target: str
-    kind: ItemKind
-    document_id: str
-    external_id: str | None
-    state: ItemState = "current"
-    # Its own document is gone, and another one has the same text.
-    is_copy: bool = False
-    # It was judged as a whole document, even if that is one passage.
-    is_whole: bool = False
-
-    @property
-    def ranked(self) -> Ranked | None:
-        return _RANKED.get(self.kind)
-
-    @property
-    def is_stale(self) -> bool:
-        return self.state != "current"
 
 
 def locate(tables: Tables, item_ids: Iterable[str]) -> dict[str, ItemLocation]:

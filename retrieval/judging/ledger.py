@@ -3,64 +3,13 @@
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from statistics import median_low
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
-from retrieval.judging.items import ItemLocation, locate
-from retrieval.records.judging import RELEVANT, JudgeRole, Judgment, Ranked, judge_key
+from retrieval.judging.items import locate
+from retrieval.records.evaluation import Qrels
+from retrieval.records.grading import Case, ItemLocation
+from retrieval.records.judging import RELEVANT, Judgment, Ranked, judge_key
 from retrieval.stores.tables import Tables
-
-RULE = (
-    "A settled grade wins, for as long as the judges disagree. Otherwise an item takes the median of its judges' "
-    "grades, and the lower of the two middle ones where their number is even. Skips and “cannot judge” do not count. "
-    "A model's grade counts only if you ask, and only where no person gave one."
-)
-
-
-class Case(NamedTuple):
-    """What has been said of one thing for one question: each judge's latest judgment."""
-
-    question_id: str
-    place: ItemLocation
-    judgments: list[Judgment]
-
-    def grades(self, role: JudgeRole) -> dict[str, int]:
-        return {j.judge: j.grade for j in self.judgments if j.role == role and j.grade is not None}
-
-    def of(self, judge: str, role: JudgeRole = "person") -> Judgment | None:
-        return next((j for j in self.judgments if j.is_by(judge, role)), None)
-
-    def latest(self, role: JudgeRole) -> Judgment | None:
-        return max((j for j in self.judgments if j.role == role), key=lambda j: j.made, default=None)
-
-    @property
-    def gap(self) -> int:
-        """Between the highest and the lowest grade that people gave."""
-        grades = self.grades("person").values()
-        return max(grades, default=0) - min(grades, default=0)
-
-    def grade(self, with_model: bool = False) -> int | None:
-        """By `RULE`."""
-        if len(self.judgments) == 1:
-            return self.judgments[0].grade if with_model or self.judgments[0].role != "model" else None
-        grades = self.grades("person")
-        if (settled := self.latest("settled")) and (self.gap or not grades):
-            return settled.grade
-        grades = grades or (self.grades("model") if with_model else {})
-        return median_low(grades.values()) if grades else None
-
-
-class Qrels(NamedTuple):
-    """Grades by question, then by label. The questions in `by_document` have a grade for a whole document."""
-
-    grades: dict[str, dict[str, int]]
-    by_document: frozenset[str]
-
-    def label(self, question_id: str, item_id: str, document_id: str, external_id: str | None) -> str:
-        """The id in qrels and runs: a document's outside id where it has one, as `hoplight run` prints it."""
-        if external_id:
-            return external_id
-        return document_id if question_id in self.by_document else item_id
 
 
 @dataclass

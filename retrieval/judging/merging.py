@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from retrieval.errors import InputError
-from retrieval.judging.items import ItemLocation
-from retrieval.judging.ledger import Case, Ledger, read_ledger
-from retrieval.records.judging import ExportKey, Judgment, OnConflict, judge_key
+from retrieval.judging.ledger import Ledger, read_ledger
+from retrieval.records.exchange import ExportKey, OnConflict
+from retrieval.records.grading import Case, ItemLocation
+from retrieval.records.judging import Judgment, judge_key
 from retrieval.stores.tables import Tables
 
 # By each judge who was named after a file: the uid of the library that the file came from, if it says.

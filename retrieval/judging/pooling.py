@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import batched
 from math import log2
-from typing import NamedTuple
 
 from retrieval.errors import ProviderError
 from retrieval.judging.grades import Grades
@@ -12,46 +11,13 @@ from retrieval.judging.runs import Runs
 from retrieval.providers.llm import Llm
 from retrieval.providers.llm_tasks import suggest_grade
 from retrieval.records.base import Progress
-from retrieval.records.judging import Contender, Item, JudgedQuestion, Judgment, Ranked, RankedItem
+from retrieval.records.grading import QUESTIONS_A_SITTING, JudgingPool, PoolTask, Suggested
+from retrieval.records.judging import Contender, Item, JudgedQuestion, Ranked, RankedItem
 
-QUESTIONS_A_SITTING = 10
 # A judge stays with a question for this many items: long enough to keep it in mind, short enough to reach them all.
 _ITEMS_A_TURN = 5
 _MAX_CHARACTERS = 20_000
 _FAILURES_IN_A_ROW = 5
-
-
-class PoolTask(NamedTuple):
-    """`earlier` is what this judge has already said of it, and `suggestion` what a model has."""
-
-    question: JudgedQuestion
-    item: Item
-    earlier: Judgment | None
-    suggestion: Judgment | None
-
-    @property
-    def key(self) -> str:
-        return f"{self.question.id} {self.item.id}"
-
-    @property
-    def is_done(self) -> bool:
-        return self.earlier is not None and self.earlier.status != "skipped"
-
-
-class JudgingPool(NamedTuple):
-    """`tasks` are in the order to show them. They cover the first `reached` of the questions."""
-
-    tasks: list[PoolTask]
-    reached: int
-    notices: list[str]
-
-
-class Suggested(NamedTuple):
-    """Of the `wanted` grades, `made` were stored. `problem` is the last failure."""
-
-    made: int
-    wanted: int
-    problem: str
 
 
 def pool(

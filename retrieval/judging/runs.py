@@ -7,6 +7,7 @@ from retrieval.errors import InputError
 from retrieval.judging.grades import checked_name
 from retrieval.judging.items import fact_item, load_items, locate
 from retrieval.records.base import Progress, no_progress
+from retrieval.records.evaluation import MAX_DEPTH
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.judging import Contender, Item, JudgedQuestion, Ranked, RankedItem, RankedList, SavedRun, now
@@ -14,7 +15,6 @@ from retrieval.records.search import SearchOptions, SearchResult, Strategy
 from retrieval.resources import Resources
 from retrieval.stores.tables import Tables
 
-MAX_DEPTH = 100
 BUILT_IN: dict[Ranked, dict[str, SearchOptions]] = {
     "passages": {strategy: SearchOptions(strategy=strategy) for strategy in get_args(Strategy)},
     "facts": {

@@ -3,28 +3,27 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from retrieval.errors import InputError
 from retrieval.index.passages import fusion_weights
-from retrieval.judging.evaluation import (
-    MIN_QUESTIONS,
-    Difference,
-    EvaluationOptions,
-    Scorer,
-    Scores,
-    difference,
-    relevance,
-)
+from retrieval.judging.evaluation import Scorer, difference, relevance
 from retrieval.judging.ledger import Ledger
 from retrieval.judging.runs import Runs
 from retrieval.records.base import Progress, stable_id
+from retrieval.records.evaluation import (
+    FOLDS,
+    MAX_QUESTIONS,
+    MIN_QUESTIONS,
+    EvaluationOptions,
+    Scores,
+    Tunable,
+    TunedSetting,
+    Tuning,
+)
 from retrieval.records.judging import Contender, JudgedQuestion
 from retrieval.records.search import Reranker, SearchOptions
 
-Tunable = Literal["hybrid", "graph"]
-FOLDS = 5
-MAX_QUESTIONS = 200
 _FUSIONS: tuple[tuple[Literal["score", "rrf"], float], ...] = (
     *(("score", weight) for weight in (0.0, 0.2, 0.35, 0.5, 0.65, 0.8, 1.0)),
     *(("rrf", weight) for weight in (0.3, 0.5, 0.7)),
@@ -36,52 +35,8 @@ _RERANKERS: tuple[Reranker, ...] = ("none", "cross-encoder")
 _LEAST_GAIN = 0.002
 
 
-class TunedSetting(NamedTuple):
-    fusion: Literal["score", "rrf"]
-    semantic_weight: float
-    damping: float
-    rerank: Reranker
-
-    @classmethod
-    def of(cls, options: SearchOptions) -> "TunedSetting":
-        return cls(options.fusion, round(fusion_weights(options)["semantic"], 6), options.damping, options.rerank)
-
-    @property
-    def fields(self) -> dict[str, object]:
-        return self._asdict() | {"keyword_weight": round(1 - self.semantic_weight, 6)}
-
-    def describe(self, strategy: Tunable) -> str:
-        damping = f", damping {self.damping:g}" if strategy == "graph" else ""
-        reranker = "no reranker" if self.rerank == "none" else f"{self.rerank} reranker"
-        return f"{self.fusion} fusion, semantic weight {self.semantic_weight:g}{damping}, {reranker}"
-
-
-class Tuning(NamedTuple):
-    """`after` and `gain` are held out: each question is scored by the setting chosen without its fold."""
-
-    strategy: Tunable
-    measure: str
-    questions: int
-    current: TunedSetting
-    best: TunedSetting
-    before: float
-    after: float
-    gain: Difference
-    judged_before: float
-    judged_after: float
-    notices: tuple[str, ...]
-
-    @property
-    def is_worth_applying(self) -> bool:
-        return self.best != self.current and self.gain.mean > 0
-
-    @property
-    def verdict(self) -> str:
-        if not self.is_worth_applying:
-            return "No gain: on questions held out, nothing did better than the current settings. Keep them."
-        if self.gain.is_significant:
-            return f"A gain that is unlikely to be chance (p = {self.gain.p:.2g})."
-        return f"A gain, but it could be chance (p = {self.gain.p:.2g}). More judged questions would tell."
+def setting_of(options: SearchOptions) -> TunedSetting:
+    return TunedSetting(options.fusion, round(fusion_weights(options)["semantic"], 6), options.damping, options.rerank)
 
 
 def tune(

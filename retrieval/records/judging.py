@@ -1,7 +1,7 @@
 """Questions, the items that are judged for them, judgments, findings, and the searches that are compared."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -25,8 +25,6 @@ ItemKind = Literal["passage", "document", "fact", "chain"]
 Ranked = Literal["passages", "facts"]
 JudgeRole = Literal["person", "model", "settled"]
 JudgmentStatus = Literal["graded", "skipped", "cannot judge"]
-# What an import does where it differs from a judgment that the library has.
-OnConflict = Literal["ask", "keep", "replace"]
 
 
 class JudgedQuestion(NamedTuple):
@@ -106,6 +104,20 @@ class Finding(Record):
     parameters: dict[str, list[str]] = Field(default_factory=dict)
 
 
+type LinkParameters = Mapping[str, str | Sequence[str]]
+
+
+class Doubts(NamedTuple):
+    """Ids of the findings that the library no longer bears out; and by hop key, the judges who marked it wrong."""
+
+    outdated: set[str]
+    wrong_hops: dict[str, list[str]]
+
+    def about(self, hop: Hop) -> str:
+        judges = self.wrong_hops.get(hop_key(hop))
+        return f"Marked as a wrong hop by {', '.join(judges)}." if judges else ""
+
+
 class RankedItem(NamedTuple):
     """One place in a ranking. Only a fact carries its item, since a passage can be looked up."""
 
@@ -134,21 +146,6 @@ class SavedRun(NamedTuple):
     # JSON, or None for a run that was made elsewhere.
     options: str | None
     made: str
-
-
-class ExportKey(Record):
-    """What the ids of an export stand for, since qrels, runs and Quepid's CSV have no column to say so."""
-
-    # The uid of the library that it came from, and the name of the run or of the one judge whose grades these are.
-    library: str
-    name: str | None = None
-    questions: list[JudgedQuestion]
-    sets: dict[str, list[str]]
-    # By the id that the export gives them.
-    items: dict[str, Item]
-    # By question id and then item id: the grades as exported, and those among them that only a model gave.
-    grades: dict[str, dict[str, int]] = Field(default_factory=dict)
-    model_labelled: dict[str, list[str]] = Field(default_factory=dict)
 
 
 class Quotes(NamedTuple):

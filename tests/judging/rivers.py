@@ -1,7 +1,7 @@
 """A small collection to judge."""
 
-from retrieval.judging.evaluation import EvaluationOptions
 from retrieval.judging.files import source_of
+from retrieval.records.evaluation import EvaluationOptions
 
 RIVERS = {
     "Danube": "The Danube flows through Vienna and Budapest into the Black Sea.",

@@ -2,9 +2,9 @@
 
 import pytest
 
-from retrieval.judging.evaluation import EvaluationOptions
 from retrieval.judging.files import source_at
-from retrieval.judging.importing import RowsError
+from retrieval.records.evaluation import EvaluationOptions
+from retrieval.records.exchange import RowsError
 from retrieval.settings import Settings
 from retrieval.workbench import Workbench
 from tests.judging.rivers import add_questions, import_bytes, passages_of

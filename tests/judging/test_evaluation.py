@@ -5,8 +5,8 @@ import ir_measures
 import pytest
 
 from retrieval.errors import InputError
-from retrieval.judging.evaluation import EvaluationOptions
 from retrieval.judging.files import source_at
+from retrieval.records.evaluation import EvaluationOptions
 from retrieval.records.search import SearchOptions
 from tests.judging.rivers import RIVERS, import_bytes, passages_of
 from tests.support import copy_home, hoplight, write_book

@@ -8,7 +8,7 @@ import pytest
 
 from retrieval.errors import InputError
 from retrieval.judging.files import questions_of, source_at, source_of
-from retrieval.judging.importing import RowsError
+from retrieval.records.exchange import RowsError
 from retrieval.text.spreadsheet import csv_bytes, unguarded
 from tests.judging.rivers import (
     RIVERS,

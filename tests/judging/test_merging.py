@@ -2,8 +2,8 @@
 
 import pytest
 
-from retrieval.judging.evaluation import EvaluationOptions
 from retrieval.judging.merging import ConflictError
+from retrieval.records.evaluation import EvaluationOptions
 from retrieval.settings import Settings
 from retrieval.workbench import Workbench
 from tests.judging.rivers import RIVERS, add_questions, exported, import_bytes, passages_of

@@ -4,9 +4,10 @@ import pytest
 from scipy import stats
 
 from retrieval.judging.agreement import ordinal_alpha, weighted_kappa
-from retrieval.judging.evaluation import Difference, difference, holm, interval
+from retrieval.judging.evaluation import difference, holm, interval
 from retrieval.judging.pooling import most_informative
-from retrieval.judging.tuning import TunedSetting, cross_validate
+from retrieval.judging.tuning import cross_validate
+from retrieval.records.evaluation import Difference, TunedSetting
 from retrieval.records.judging import RankedItem
 
 CURRENT = TunedSetting("score", 0.5, 0.5, "none")

@@ -5,7 +5,8 @@ from statistics import fmean
 import altair as alt
 import streamlit as st
 
-from retrieval.judging.facade import MIN_QUESTIONS, Difference, Evaluation, EvaluationOptions, Judging, interval
+from retrieval.judging.facade import Judging
+from retrieval.records.evaluation import MIN_QUESTIONS, Difference, Evaluation, EvaluationOptions
 from retrieval.records.judging import GRADES, Contender, JudgedQuestion
 from retrieval.text.spreadsheet import csv_bytes
 from retrieval.workbench import Workbench
@@ -36,13 +37,17 @@ def show_comparison(library: Workbench, contenders: list[Contender], options: Ev
         st.warning("The chosen saved runs have no judged question in common. Compare fewer of them.")
         return
     baseline, means = contenders[0].name, {name: fmean(scores[measure]) for name, scores in evaluation.scores.items()}
-    _headline(evaluation, means, measure)
+    _headline(library.judging, evaluation, means, measure)
     chart, figures = st.columns([2, 3], gap="large")
     chart.altair_chart(_chart(evaluation, measure), width="stretch")
     with figures:
         _figures(evaluation)
     if len(contenders) > 1:
-        _tests(evaluation.against(baseline, measure), baseline, f"{MEASURE_NAMES[measure]}@{options.k}")
+        _tests(
+            library.judging.differences(evaluation, baseline, measure),
+            baseline,
+            f"{MEASURE_NAMES[measure]}@{options.k}",
+        )
     _by_question(library.judging, evaluation, measure)
     _small_print(library, evaluation)
 
@@ -70,10 +75,10 @@ def _evaluation(library: Workbench, contenders: list[Contender], options: Evalua
     return evaluation
 
 
-def _headline(evaluation: Evaluation, means: dict[str, float], measure: str) -> None:
+def _headline(judging: Judging, evaluation: Evaluation, means: dict[str, float], measure: str) -> None:
     count, best = len(evaluation.questions), max(means, key=means.__getitem__)
     basis = f"{MEASURE_NAMES[measure]}@{evaluation.options.k} {means[best]:.3f} on {counted(count, 'question')}"
-    close = [name for name, found in evaluation.against(best, measure).items() if not found.is_significant]
+    close = [name for name, found in judging.differences(evaluation, best, measure).items() if not found.is_significant]
     if count < MIN_QUESTIONS:
         words = f"**Too few questions to tell.** So far {plain(best)} has {plain(basis)}; a test needs {MIN_QUESTIONS}."
     elif close:
@@ -89,7 +94,7 @@ def _chart(evaluation: Evaluation, measure: str) -> alt.LayerChart | alt.FacetCh
     rows = []
     for name, scores in evaluation.scores.items():
         mean = fmean(scores[measure])
-        low, high = interval(scores[measure]) or (0.0, 1.0)
+        low, high = evaluation.intervals[name][measure] or (0.0, 1.0)
         rows.append({"Search": name, "Mean": mean, "From": max(low, 0.0), "To": min(high, 1.0)})
     title = f"{MEASURE_NAMES[measure]}@{evaluation.options.k}, with its 95% confidence interval"
     base = alt.Chart({"values": rows}, height=70 + 35 * len(rows)).encode(

@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from retrieval.judging.facade import Judging, LinkParameters, item_finding, view_finding
+from retrieval.judging.facade import Judging
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Fact, GraphTrace
-from retrieval.records.judging import GRADES, Finding, Item, JudgedQuestion, Judgment
+from retrieval.records.judging import GRADES, Finding, Item, JudgedQuestion, Judgment, LinkParameters
 from retrieval.records.search import Chain
 from retrieval.workbench import Workbench
 from ui import links
@@ -33,7 +33,8 @@ def grade_and_keep(
     if library.read_only:
         return
     page = "" if not parameters else links.DOCUMENT_LIBRARY if isinstance(item, Chain) else links.KNOWLEDGE_GRAPH
-    judging, finding = library.judging, item_finding(question, item, current_judge(), page, parameters)
+    judging = library.judging
+    finding = judging.item_finding(question, item, current_judge(), page, parameters)
     # With the finding's id in its key, a late click cannot land on what a new search has put in the same place.
     key = f"{key}-{finding.id}"
     with refusing():
@@ -55,7 +56,7 @@ def keep_view(
     if library.read_only:
         return
     facts = {fact.id: fact for fact in (*trace.paths, *trace.facts)} if trace else {}
-    finding = view_finding(question, page, parameters, [*facts.values(), *hits], current_judge())
+    finding = library.judging.view_finding(question, page, parameters, [*facts.values(), *hits], current_judge())
     with refusing():
         _keeping(library.judging, finding, "Keep this view", f"view-{finding.id}")
 
@@ -137,7 +138,7 @@ def _keeping(judging: Judging, finding: Finding, label: str, key: str) -> None:
             note = st.text_area("Why it matters", kept.note)
             with st.container(horizontal=True):
                 if st.form_submit_button("Save note", type="primary"):
-                    store_note(judging.findings, kept, note, kept.note)
+                    store_note(judging, kept, note, kept.note)
                     st.rerun()
                 if st.form_submit_button("Remove from Findings"):
                     judging.findings.remove(kept.id)

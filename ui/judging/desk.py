@@ -10,8 +10,9 @@ from typing import Literal
 import streamlit as st
 
 from retrieval.errors import HoplightError
-from retrieval.judging.facade import QUESTIONS_A_SITTING, Judging, JudgingPool, PoolTask
+from retrieval.judging.facade import Judging
 from retrieval.records.base import Record, stable_id
+from retrieval.records.grading import QUESTIONS_A_SITTING, JudgingPool, PoolTask
 from retrieval.records.judging import DEFAULT_JUDGE, GRADES, Contender, Ranked, judge_key
 from retrieval.workbench import Workbench
 from ui.judging.identity import current_judge

@@ -7,8 +7,10 @@ from functools import partial
 import streamlit as st
 
 from retrieval.errors import InputError
-from retrieval.judging.facade import NEED_MARK, EvaluationOptions, ExportFormat, Judging, RowsError, source_of
-from retrieval.records.judging import JudgedQuestion, OnConflict, Ranked, one_line
+from retrieval.judging.facade import Judging
+from retrieval.records.evaluation import EvaluationOptions
+from retrieval.records.exchange import LISTED_PROBLEMS, NEED_MARK, ExportFormat, OnConflict, RowsError
+from retrieval.records.judging import JudgedQuestion, Ranked, one_line
 from retrieval.workbench import Workbench
 from ui.judging.widgets import choose_set, refusing, set_picker, show_download
 from ui.text import counted, plain
@@ -27,7 +29,6 @@ _FORMATS: dict[ExportFormat, tuple[str, str, str, str]] = {
     "beir": ("BEIR folder", "Corpus, questions and combined grades, as a ZIP.", "beir.zip", ""),
 }
 _ON_CONFLICT: dict[OnConflict, str] = {"ask": "Stop and tell me", "keep": "Keep the library's", "replace": "Replace it"}
-_LISTED_PROBLEMS = 20
 _KINDS: tuple[Ranked, ...] = ("passages", "facts")
 
 
@@ -160,8 +161,8 @@ def _showing_rows() -> Iterator[None]:
             yield
         except RowsError as error:
             st.error(plain(error.headline), icon=":material/error:")
-            st.table({"What is wrong": [plain(problem) for problem in error.problems[:_LISTED_PROBLEMS]]})
-            if len(error.problems) > _LISTED_PROBLEMS:
+            st.table({"What is wrong": [plain(problem) for problem in error.problems[:LISTED_PROBLEMS]]})
+            if len(error.problems) > LISTED_PROBLEMS:
                 label = f"Download all {len(error.problems):,} problems"
                 st.download_button(label, "\n".join(error.problems), "problems.txt", on_click="ignore")
 
@@ -193,7 +194,7 @@ def _importing(library: Workbench) -> None:
         if not files:
             raise InputError("Choose a file to import.")
         with st.spinner("Checking every row"):
-            source = source_of({file.name: file.getvalue() for file in files})
+            source = {file.name: file.getvalue() for file in files}
             imported = library.judging.import_(
                 source, name=name.strip(), judge=judge.strip(), skip_unknown=skip_unknown, on_conflict=on_conflict
             )

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from retrieval.judging.facade import Doubts, Findings
-from retrieval.records.judging import Finding
+from retrieval.judging.facade import Judging
+from retrieval.records.judging import Doubts, Finding
 from ui import links
 from ui.judging.identity import current_judge
 from ui.judging.report import OUTDATED, heading, html_report, markdown_report, view_figure
@@ -22,20 +22,20 @@ _REPORTS: dict[str, tuple[Callable[[str, Sequence[Finding], Doubts], str], str, 
 }
 
 
-def report_buttons(kept: Findings, title: str) -> None:
+def report_buttons(judging: Judging, title: str) -> None:
     def report(label: str) -> str:
-        findings = kept.all()
-        return _REPORTS[label][0](title, findings, kept.doubts(findings))
+        findings = judging.findings.all()
+        return _REPORTS[label][0](title, findings, judging.findings.doubts(findings))
 
     for label, (_, suffix, mime) in _REPORTS.items():
         name, icon = f"findings.{suffix}", ":material/download:"
         st.download_button(label, partial(report, label), name, mime, f"report_{suffix}", icon=icon, on_click="ignore")
 
 
-def report_title(kept: Findings, library_name: str, *, read_only: bool) -> str:
+def report_title(judging: Judging, library_name: str, *, read_only: bool) -> str:
     key, usual = f"report_title_{library_name}", f"Findings: {library_name}"
-    store = None if read_only else refusing()(lambda: kept.set_title(st.session_state[key]))
-    st.session_state.setdefault(key, kept.title() or usual)
+    store = None if read_only else refusing()(lambda: judging.findings.set_title(st.session_state[key]))
+    st.session_state.setdefault(key, judging.findings.title() or usual)
     return st.text_input("Title of the report", key=key, width=280, on_change=store, live=True) or usual
 
 
@@ -47,12 +47,12 @@ def keep_drafts() -> None:
     )
 
 
-def show_finding(kept: Findings, finding: Finding, *, read_only: bool) -> None:
+def show_finding(judging: Judging, finding: Finding, *, read_only: bool) -> None:
     def remove() -> str:
-        kept.remove(finding.id)
+        judging.findings.remove(finding.id)
         return "Removed the finding."
 
-    doubts, card = kept.doubts([finding]), st.container(border=True)
+    doubts, card = judging.findings.doubts([finding]), st.container(border=True)
     if finding.id in doubts.outdated:
         card.warning(OUTDATED, icon=":material/history:")
     if finding.kind == "view" and (facts := [item.fact for item in finding.items if item.fact]):
@@ -61,7 +61,7 @@ def show_finding(kept: Findings, finding: Finding, *, read_only: bool) -> None:
     with evidence:
         _evidence(finding, doubts)
     with remarks:
-        _note(kept, finding, read_only=read_only)
+        _note(judging, finding, read_only=read_only)
         with st.container(horizontal=True, vertical_alignment="center"):
             _link(finding).show("Open", ":material/open_in_new:", "Search again, in the library as it is now.")
             if not read_only:
@@ -71,19 +71,19 @@ def show_finding(kept: Findings, finding: Finding, *, read_only: bool) -> None:
                 )
 
 
-def store_note(kept: Findings, finding: Finding, note: str, seen: str) -> str:
-    if (stored := kept.write_note(finding.id, note, current_judge(), seen)) != note.strip():
+def store_note(judging: Judging, finding: Finding, note: str, seen: str) -> str:
+    if (stored := judging.findings.write_note(finding.id, note, current_judge(), seen)) != note.strip():
         announce("Someone else changed this note meanwhile. It now holds both their text and yours.")
     return stored
 
 
-def _note(kept: Findings, finding: Finding, *, read_only: bool) -> None:
+def _note(judging: Judging, finding: Finding, *, read_only: bool) -> None:
     """The box never takes another person's text while it is on screen, as that could wipe what is being typed."""
     key, seen = f"finding-{finding.id}", f"finding-{finding.id}-seen"
 
     @refusing()
     def store() -> None:
-        stored = store_note(kept, finding, st.session_state[key], st.session_state[seen])
+        stored = store_note(judging, finding, st.session_state[key], st.session_state[seen])
         st.session_state[key] = st.session_state[seen] = stored
 
     if key not in st.session_state:

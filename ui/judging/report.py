@@ -8,9 +8,8 @@ from textwrap import wrap
 
 import networkx as nx
 
-from retrieval.judging.facade import Doubts
 from retrieval.records.graph import Fact, Hop
-from retrieval.records.judging import Finding, Item
+from retrieval.records.judging import Doubts, Finding, Item
 from retrieval.text.markdown import inline
 from ui.judging.widgets import hop_words, strength_words
 from ui.network import path_figure

@@ -5,7 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from retrieval.judging.facade import RULE, Case, EvaluationOptions, Judging, PairAgreement
+from retrieval.judging.facade import Judging
+from retrieval.records.evaluation import EvaluationOptions
+from retrieval.records.grading import RULE, Case, PairAgreement
 from retrieval.records.judging import Item, JudgedQuestion, JudgeRole
 from ui.judging.controls import pick_grade, show_grading
 from ui.judging.identity import current_judge

@@ -5,7 +5,8 @@ from typing import get_args
 
 import streamlit as st
 
-from retrieval.judging.facade import FOLDS, MAX_QUESTIONS, EvaluationOptions, Judging, Tunable, Tuning
+from retrieval.judging.facade import Judging
+from retrieval.records.evaluation import FOLDS, MAX_QUESTIONS, EvaluationOptions, Tunable, Tuning
 from retrieval.records.search import Expansion, Reranker, SearchOptions, Strategy
 from retrieval.workbench import Workbench
 from ui.judging.widgets import refusing, show_download, showing_progress

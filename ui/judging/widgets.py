@@ -8,10 +8,11 @@ from pathlib import Path
 import streamlit as st
 
 from retrieval.errors import HoplightError
-from retrieval.judging.facade import Doubts, Export, Judging
+from retrieval.judging.facade import Judging
 from retrieval.records.base import Progress
+from retrieval.records.exchange import Export
 from retrieval.records.graph import Fact, Hop
-from retrieval.records.judging import Item
+from retrieval.records.judging import Doubts, Item
 from ui.network import path_figure
 from ui.text import citation_html, link_words, plain, shortened, text_html
 

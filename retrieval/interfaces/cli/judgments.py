@@ -21,10 +21,8 @@ from retrieval.interfaces.cli.common import (
 from retrieval.interfaces.cli.options import given
 
 if TYPE_CHECKING:
-    from retrieval.judging.evaluation import Evaluation
-    from retrieval.judging.exporting import Export, ExportFormat
-    from retrieval.judging.tuning import Tunable
-    from retrieval.records.judging import OnConflict
+    from retrieval.records.evaluation import Evaluation, Tunable
+    from retrieval.records.exchange import Export, ExportFormat, OnConflict
 
 _PATH = click.Path(path_type=Path)
 _k_option = click.option("-k", "--top-k", "k", type=int, help="The depth of each measure. [default: 10]")
@@ -94,7 +92,7 @@ def export_(
 
     OUTPUT gets a key beside it or in it, which another library needs to import it.
     """
-    from retrieval.judging.evaluation import EvaluationOptions
+    from retrieval.records.evaluation import EvaluationOptions
 
     format_ = format_ or ("csv" if output and output.suffix.lower() == ".csv" else "qrels")
     if format_ == "beir" and output is None:
@@ -125,8 +123,8 @@ def export_(
 @library_option
 def eval_(names: tuple[str, ...], save: str | None, as_json: bool, **flags: Any) -> None:
     """Score searches against the judgments: nDCG, recall, precision, MRR (RR), MAP (AP) and Judged."""
-    from retrieval.judging.evaluation import EvaluationOptions
     from retrieval.judging.runs import BUILT_IN
+    from retrieval.records.evaluation import EvaluationOptions
 
     options = given(EvaluationOptions, flags)
     if save is not None and len(names) != 1:
@@ -160,7 +158,7 @@ def eval_(names: tuple[str, ...], save: str | None, as_json: bool, **flags: Any)
 @library_option
 def tune(strategy: "Tunable", apply: bool, **flags: Any) -> None:
     """Search fusion weights, damping and reranker on the judgments, by cross-validation."""
-    from retrieval.judging.evaluation import EvaluationOptions
+    from retrieval.records.evaluation import EvaluationOptions
 
     with open_library(must_exist=True) as library, ProgressLine() as progress:
         found = library.judging.tune(strategy, given(EvaluationOptions, flags), progress)
@@ -173,12 +171,14 @@ def tune(strategy: "Tunable", apply: bool, **flags: Any) -> None:
 
 
 def _show_evaluation(evaluation: "Evaluation") -> None:
+    from retrieval.judging.evaluation import against
+
     means = evaluation.means()
     baseline, width = next(iter(means)), max(map(len, means))
     show(f"{len(evaluation.questions):,} questions\n{'':{width}}" + "".join(f"{name:>11}" for name in means[baseline]))
     for name, figures in means.items():
         show(f"{name:{width}}" + "".join(f"{value:11.3f}" for value in figures.values()))
-    if differences := evaluation.against(baseline, "nDCG"):
+    if differences := against(evaluation, baseline, "nDCG"):
         show(f"\nnDCG@{evaluation.options.k} against {baseline} (wins/ties/losses; paired t-test, Holm's correction)")
     for name, found in differences.items():
         record, p = f"{found.wins}/{found.ties}/{found.losses}", "" if found.p is None else f" (p = {found.p:.2g})"
