@@ -21,8 +21,8 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from retrieval.judging.evaluation import EvaluationOptions
 from retrieval.judging.files import source_of
+from retrieval.records.evaluation import EvaluationOptions
 from retrieval.settings import Settings
 from retrieval.workbench import Workbench
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from retrieval.records.filters import Filters, Section
     from retrieval.records.focus import Focus
     from retrieval.records.graph import Fact, GraphOptions, GraphTrace
-    from retrieval.records.grid import GridCell
+    from retrieval.records.grid import GridCell, ReaderScore, ReviewTable, Verdict
     from retrieval.records.grounding import Grounding
     from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, Theme
     from retrieval.records.search import Hit, QueryAnalysis, SearchOptions, SearchResult
@@ -35,7 +35,7 @@ _HOMES = {
     "records.graph": ("Fact", "GraphOptions", "GraphTrace"),
     "records.grounding": ("Grounding",),
     "records.overview": ("Cast", "DocumentChanges", "EntityProfile", "Theme"),
-    "records.grid": ("GridCell",),
+    "records.grid": ("GridCell", "ReaderScore", "ReviewTable", "Verdict"),
     "records.search": ("Hit", "QueryAnalysis", "SearchOptions", "SearchResult"),
     "settings": ("Settings",),
     "sql.grounding": ("ground",),
@@ -61,12 +61,15 @@ __all__ = [
     "HoplightError",
     "Library",
     "QueryAnalysis",
+    "ReaderScore",
+    "ReviewTable",
     "SearchOptions",
     "SearchResult",
     "Section",
     "Settings",
     "Theme",
     "Turn",
+    "Verdict",
     "ground",
     "ground_question",
     "search_document_library",

@@ -1,10 +1,8 @@
 """Judging short answers, one where it appears or many by keyboard, and how each reader does on them."""
 
-from collections.abc import Iterator
-
 import streamlit as st
 
-from retrieval.records.base import stable_id
+from retrieval.records.base import Progress, stable_id
 from retrieval.records.filters import Filters
 from retrieval.records.graph import ShortAnswer
 from retrieval.records.grid import GridCell, ReaderScore
@@ -13,7 +11,7 @@ from retrieval.records.workload import Workload
 from retrieval.workbench import Workbench
 from ui.asking import show_notices
 from ui.judging.identity import current_judge
-from ui.judging.table import Row, a_slice_of, fill_controls, show_table, take_verdicts
+from ui.judging.table import Row, fill, show_table, take_verdicts
 from ui.judging.widgets import refusing, set_picker, showing_progress
 from ui.text import counted, plain
 from ui.widgets import once_button
@@ -75,18 +73,18 @@ def show_answers(library: Workbench) -> None:
         take_verdicts(library, known().values())
     cells = known()
     unread = [text for text in texts if text not in cells]
-    with st.container():
-        is_filling = fill_controls(library, f"answers {set_name}", Workload(len(unread)), len(texts), "answer")
-    show_table(library, "answers", ["Question", "Answer"], [Row(text, [text], [cells.get(text)]) for text in texts])
 
-    def reading() -> Iterator[GridCell]:
+    def read_on(progress: Progress) -> None:
         for text in unread:
-            with showing_progress() as progress:
-                read[text] = library.answers.answer(text, progress=progress)
-            yield read[text]
+            read[text] = library.answers.answer(text, progress=progress)
+            progress("", 0, 0)
 
-    if is_filling:
-        list(a_slice_of(reading()))
+    with st.container():
+        is_filling = fill(
+            library, stable_id(library.name, *texts), read_on, Workload(len(unread)), len(texts), "answer"
+        )
+    rows = [Row(text, [text], [cells.get(text)]) for text in texts]
+    show_table(library, "answers", ["Question", "Answer"], rows, is_filling=is_filling)
 
 
 def show_reader_scores(library: Workbench) -> None:

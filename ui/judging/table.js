@@ -37,7 +37,14 @@ class Review {
   constructor(name) {
     this.outbox = new Outbox(`hoplight verdicts ${name}`);
     Object.assign(this, { sort: null, wanted: new Map(), stays: new Set(), limit: ROWS_AT_A_TIME, at: {} });
-    setInterval(() => this.root?.isConnected && (this.outbox.send(this.post), this.drawStatus()), RESEND_MS / 3);
+    setInterval(() => this.root?.isConnected && this.tick(), RESEND_MS / 3);
+  }
+
+  // An empty batch asks for the cells that were read meanwhile. The run that it starts would close a dialog.
+  tick() {
+    const isBusy = document.querySelector('[data-testid="stDialog"], [data-test-script-state="running"]');
+    this.outbox.send(this.post, this.data.filling && !isBusy);
+    this.drawStatus();
   }
 
   find(selector) {
@@ -90,6 +97,7 @@ class Review {
   say({ act = "judge", answer = null }) {
     if (!this.cell) return;
     this.outbox.add({ cell: this.cell.id, act, answer, judge: judgeName(this.data) });
+    if (this.outbox.answers.length === 1) this.outbox.sentAt = 0;
     this.outbox.send(this.post);
     this.find(".right").value = "";
     this.find(".sheet").focus({ preventScroll: true });

@@ -1,29 +1,27 @@
-"""A table of answers to judge: the server's side of table.js, and filling it a few cells at a time."""
+"""A table of answers to judge: the server's side of table.js, and the reading that fills it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from time import monotonic
 from typing import Literal, NamedTuple
 
 import streamlit as st
 
 from retrieval.errors import HoplightError
-from retrieval.records.base import Record, stable_id
-from retrieval.records.filters import Filters
+from retrieval.records.base import Progress, Record, stable_id
 from retrieval.records.grid import GridCell
 from retrieval.records.judging import DEFAULT_JUDGE
-from retrieval.records.search import SearchOptions
 from retrieval.records.workload import Workload
 from retrieval.workbench import Workbench
-from ui.documents.reader import read_in_context
-from ui.documents.view import DocumentsView, Searched
+from ui.background import Job
+from ui.evidence import open_evidence
 from ui.judging.identity import current_judge
-from ui.judging.widgets import component
-from ui.text import counted
+from ui.judging.widgets import component, refusing
+from ui.network.conclusion import Evidence
+from ui.text import counted, plain
+from ui.widgets import once_button
 
 _KEY, _INBOX, _RECEIVED, _PROBLEM, _FILLING = (f"review_{part}" for part in ("table", "in", "got", "problem", "fill"))
 _READS_UNASKED = 30
-_SLICE_SECONDS = 2
 
 
 class Row(NamedTuple):
@@ -57,7 +55,8 @@ def take_verdicts(library: Workbench, cells: Iterable[GridCell]) -> bool:
             if (cell := by_id.get(action.cell)) is None:
                 st.session_state[_PROBLEM] = "A verdict was not saved, because its cell is no longer in the table."
             elif action.act == "open":
-                _open(library, cell)
+                shown = cell.model_copy(update=dict(cell.closest)) if cell.closest else cell
+                open_evidence(library, cell.question, Evidence.of(shown))
             elif action.act == "withdraw":
                 library.answers.withdraw(cell.question, cell.document_id, judge=action.judge)
             else:
@@ -68,12 +67,13 @@ def take_verdicts(library: Workbench, cells: Iterable[GridCell]) -> bool:
     return True
 
 
-def show_table(library: Workbench, name: str, titles: Sequence[str], rows: Sequence[Row]) -> None:
+def show_table(library: Workbench, name: str, titles: Sequence[str], rows: Sequence[Row], *, is_filling: bool) -> None:
     data = {
         "name": f"{library.name} {name}",
         "judge": current_judge(),
         "nameless": DEFAULT_JUDGE,
         "read_only": library.read_only,
+        "filling": is_filling,
         "titles": list(titles),
         "labels": len(rows[0].labels),
         "rows": [{"id": row.id, "cells": [*map(_label, row.labels), *map(_for_browser, row.cells)]} for row in rows],
@@ -83,43 +83,45 @@ def show_table(library: Workbench, name: str, titles: Sequence[str], rows: Seque
     component("table")(key=_KEY, data=data, on_batch_change=_take_batch)
 
 
-def fill_controls(library: Workbench, job: str, workload: Workload, total: int, one: str) -> bool:
-    """Whether to read on. A short job starts by itself, unless it would send text to an LLM."""
+def fill(
+    library: Workbench, name: str, read_on: Callable[[Progress], None], workload: Workload, total: int, one: str
+) -> bool:
+    """Starts, shows and stops the reading, and tells whether it is going on. It ends at its next `Progress`.
+
+    A short one starts by itself, unless it would send text to an LLM.
+    """
+
+    def start() -> None:
+        st.session_state[_FILLING] = name, Job(lambda job: read_on(job.report))
+
+    def stop() -> None:
+        if job := st.session_state.get(_FILLING, ("", None))[1]:
+            job.stop()
+        st.session_state[_FILLING] = name, None
+
+    if st.session_state.get(_FILLING, ("",))[0] != name:
+        stop()
+        if 0 < workload.reads <= _READS_UNASKED and library.llm is None:
+            start()
     if not workload.reads:
-        st.session_state.pop(_FILLING, None)
         return False
-    if st.session_state.get(_FILLING, (None,))[0] != job:
-        st.session_state[_FILLING] = job, workload.reads <= _READS_UNASKED and library.llm is None
-    is_filling: bool = st.session_state[_FILLING][1]
+    job: Job[None] | None = st.session_state[_FILLING][1]
+    if job and job.outcome.done():
+        st.session_state[_FILLING] = name, None
+        with refusing():
+            job.outcome.result()
+            # Its last cells came after this run had looked.
+            st.rerun()
+        job = None
     done, left = total - workload.reads, f"{counted(workload.reads, one)} to read, which takes {workload.duration}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Stop" if is_filling else "Read them",
-            "stop_filling" if is_filling else "start_filling",
-            type="secondary" if is_filling else "primary",
-            on_click=lambda: st.session_state.update({_FILLING: (job, not is_filling)}),
-        )
-        st.progress(done / total, f"{done:,} of {total:,} filled. {left}.")
-    return is_filling
-
-
-def a_slice_of(cells: Iterator[GridCell]) -> Iterator[GridCell]:
-    """Then the page runs again, to show them and to take what was pressed meanwhile."""
-    until = monotonic() + _SLICE_SECONDS
-    for cell in cells:
-        yield cell
-        if monotonic() > until:
-            break
-    st.rerun()
-
-
-def _open(library: Workbench, cell: GridCell) -> None:
-    """The next slice would close the dialog, so the filling stops."""
-    st.session_state[_FILLING] = st.session_state.get(_FILLING, (None,))[0], False
-    evidence = cell.closest or cell
-    view = DocumentsView(q=cell.question, marks=(evidence.sentence,))
-    for passage in library.browse.passages([evidence.citation.passage_id] if evidence.citation else []).values():
-        read_in_context(Searched(library, view, Filters(), SearchOptions()), passage, cell.cell)
+        if job:
+            once_button("Stop", "stop_filling", on_click=stop)
+        else:
+            once_button("Read them", "start_filling", type="primary", on_click=start)
+        doing = job.stages[-1] if job and job.share is not None else ""
+        st.progress(done / total, plain(f"{done:,} of {total:,} filled. {left}. {doing}"))
+    return job is not None
 
 
 def _take_batch() -> None:

@@ -9,7 +9,7 @@ import altair as alt
 import streamlit as st
 
 from retrieval.overview.facade import Grid, grid_table
-from retrieval.records.base import Record, stable_id
+from retrieval.records.base import Progress, Record, stable_id
 from retrieval.records.filters import Filters
 from retrieval.records.grid import MOST_COLUMNS, Column, ColumnType, GridCell
 from retrieval.text.forms import date_of
@@ -19,9 +19,9 @@ from ui.asking import show_notices
 from ui.filters import chip, filter_chips, filter_widgets, nothing_found
 from ui.holdings import holdings
 from ui.judging.controls import keep_view
-from ui.judging.table import Row, a_slice_of, fill_controls, show_table, take_verdicts
-from ui.judging.widgets import refusing, showing_progress
-from ui.links import current_parameters
+from ui.judging.table import Row, fill, show_table, take_verdicts
+from ui.judging.widgets import refusing
+from ui.links import current_parameters, parameter
 from ui.state import bound, read, update
 from ui.text import counted, plain
 from ui.widgets import announce, confirmed_button, once_button
@@ -37,12 +37,10 @@ class GridView(Record):
     table: str = ""
     # The question whose figures are charted.
     chart: str = ""
-    # Its last column was taken away, so the tab's earlier grid is not wanted back.
-    blank: bool = False
 
 
 def show_grid(library: Workbench, filters: Filters) -> None:
-    view, held = _resumed(library, filters), holdings(library)
+    view, held = read(GridView), holdings(library)
     columns = list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in view.column))))
     _question_form(columns)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="chips"):
@@ -53,7 +51,7 @@ def show_grid(library: Workbench, filters: Filters) -> None:
         filter_chips(held, filters)
         for text in columns:
             others = [other for other in columns if other != text]
-            chip(text, f"column_{stable_id(text)}", {"column": others, "blank": not others or None})
+            chip(text, f"column_{stable_id(text)}", {"column": others})
     if not (documents := library.overview.documents(filters)):
         nothing_found(held, filters, filters.active, "There are no documents to ask.")
     elif not columns:
@@ -65,23 +63,12 @@ def show_grid(library: Workbench, filters: Filters) -> None:
         _review(library, view, columns, filters)
 
 
-def _resumed(library: Workbench, filters: Filters) -> GridView:
-    """A grid that is opened with no columns is the one that this tab last had."""
-    view, key = read(GridView), f"last_grid_{library.name}"
-    if not (view.column or view.blank) and (last := st.session_state.get(key)):
-        st.session_state[key] = None
-        update(**dict(last[0]) | {"blank": None}, **({} if filters.active else dict(last[1])))
-        st.rerun()
-    st.session_state[key] = (view, filters) if view.column else None
-    return view
-
-
 def _question_form(columns: Sequence[str]) -> None:
     def add() -> None:
         if question := st.session_state["new_column"].strip():
             type_ = st.session_state["new_column_type"]
             column = Column.of(question) if type_ == "text" else Column(question, type_)
-            update(column=[*(c for c in columns if Column.of(c).question != column.question), column.text], blank=None)
+            update(column=[*(c for c in columns if Column.of(c).question != column.question), column.text])
 
     form = st.form("column", border=False, clear_on_submit=True)
     with form, st.container(horizontal=True, vertical_alignment="bottom"):
@@ -95,7 +82,7 @@ def _question_form(columns: Sequence[str]) -> None:
 
 def _field_picker(library: Workbench, filters: Filters, columns: Sequence[str]) -> None:
     def add() -> None:
-        update(column=[*columns, Column(st.session_state["new_field"], "field").text], blank=None)
+        update(column=[*columns, Column(st.session_state["new_field"], "field").text])
         st.session_state["new_field"] = None
 
     fields = library.overview.fields(filters)
@@ -134,9 +121,9 @@ def _saved_tables(library: Workbench, view: GridView, columns: Sequence[str], fi
         elif not tables:
             st.caption("No table is saved yet.")
         for table in tables:
-            key, own = stable_id(table.name), {"column": table.columns, "blank": None}
+            key, own = stable_id(table.name), {"column": table.columns}
             with st.container(horizontal=True, vertical_alignment="center"):
-                whole = own | dict(table.filters) | {"table": table.name}
+                whole = own | {parameter(Filters, name): value for name, value in table.filters} | {"table": table.name}
                 once_button(plain(table.name), f"open_table_{key}", on_click=update, kwargs=whole)
                 tip, reused = "Put them to the documents that are chosen now.", own | {"table": None}
                 once_button(
@@ -163,20 +150,22 @@ def _review(library: Workbench, view: GridView, columns: Sequence[str], filters:
     with st.container():
         grid = opened()
         grid = opened() if take_verdicts(library, grid.cells.values()) else grid
+
+    def read_on(progress: Progress) -> None:
+        for cell in library.overview.grid(columns, filters).read(progress):
+            read_here[cell.document_id, cell.question] = cell
+            progress("", 0, 0)
+
     with st.container():
-        is_filling = fill_controls(library, job, grid.workload, len(grid.documents) * len(grid.columns), "cell")
+        is_filling = fill(library, job, read_on, grid.workload, len(grid.documents) * len(grid.columns), "cell")
     questions, is_dated = [column.question for column in grid.columns], any(map(date_of, grid.documents))
     rows = [
         Row(d.id, [d.label, date_of(d)][: 1 + is_dated], [grid.cells.get((d.id, question)) for question in questions])
         for d in grid.documents
     ]
-    show_table(library, "grid", [*["Document", "Date"][: 1 + is_dated], *questions], rows)
+    show_table(library, "grid", [*["Document", "Date"][: 1 + is_dated], *questions], rows, is_filling=is_filling)
     cells = grid.in_order()
     show_notices(dict.fromkeys(notice for cell in cells for notice in cell.notices))
-    if is_filling:
-        with showing_progress() as progress:
-            for cell in a_slice_of(grid.read(progress)):
-                read_here[cell.document_id, cell.question] = cell
     _actions(library, questions, cells)
     _chart(view, cells)
 
