@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from retrieval.judging.findings import item_finding
 from retrieval.settings import Settings
+from retrieval.upkeep.sample import SAMPLE_LIBRARY
 from retrieval.workbench import Workbench
 from tests.browser.reading import button, choose, download, parameters
 from tests.browser.running import App, settled, visit, wait_until
@@ -18,7 +19,8 @@ LONG = " ".join(f"Crane {n} lifts crates." for n in range(25))
 @pytest.fixture(scope="module")
 def firms(tmp_path_factory):
     folder = tmp_path_factory.mktemp("firms")
-    with Workbench("default", Settings(home=folder / "home")) as library:
+    # Under this name, the app does not build the sample first.
+    with Workbench(SAMPLE_LIBRARY, Settings(home=folder / "home")) as library:
         library.add(*(write_firm(folder, name) for name in FIRMS))
         library.add(write_book(folder / "d.md", "Dock", f"Mira Holt lives in Bergen. {LONG}"))
         yield library
@@ -26,7 +28,7 @@ def firms(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def app(firms):
-    app = App(firms.settings.home, {"HOPLIGHT_LIBRARY": "default"}).start()
+    app = App(firms.settings.home).start()
     yield app
     app.stop()
 
@@ -46,7 +48,7 @@ def row(page, name):
 
 
 def test_a_table_is_filled_sorted_judged_by_keyboard_saved_and_kept(page, firms, app):
-    visit(page, app, "ask", view="grid", library="default")
+    visit(page, app, "ask", view="grid")
     page.get_by_role("textbox", name="Question").fill(FOUNDER)
     button(page, "Add a column").click()
     expect(row(page, "Birch")).to_contain_text("Omar Reyes")
@@ -84,7 +86,7 @@ def test_a_table_is_filled_sorted_judged_by_keyboard_saved_and_kept(page, firms,
     expect(page.get_by_text("Where they were wrong or silent")).to_be_visible()
     menu(page, "Ask")
     expect(row(page, "Alder")).to_contain_text("Peter Vance✎ corrected")
-    visit(page, app, "ask", view="grid", library="default")
+    visit(page, app, "ask", view="grid")
     button(page, "Saved tables").click()
     button(page, "Founders").click()
     expect(row(page, "Birch")).to_contain_text("✓ confirmed")
@@ -93,7 +95,7 @@ def test_a_table_is_filled_sorted_judged_by_keyboard_saved_and_kept(page, firms,
 
 def test_a_long_fill_waits_to_be_asked_and_can_be_stopped(page, firms, app):
     columns = [f"Who painted crane {n}?" for n in range(12)]
-    visit(page, app, "ask", view="grid", library="default", column=columns)
+    visit(page, app, "ask", view="grid", column=columns)
     expect(page.get_by_text("48 cells to read, which takes")).to_be_visible()
     button(page, "Read them").click()
     wait_until(lambda: firms.overview.grid(columns).cells)
@@ -104,7 +106,7 @@ def test_a_long_fill_waits_to_be_asked_and_can_be_stopped(page, firms, app):
 
 def test_questions_are_mended_and_their_answers_judged(page, firms, app):
     firms.judging.add_questions("mien", "Where does Mira Holt lvie?\nWhy?")
-    visit(page, app, "judge", section="Questions", set="mien", library="default")
+    visit(page, app, "judge", section="Questions", set="mien")
     button(page, "Rename").click()
     page.get_by_label("New name of the set").fill("mine")
     button(page, "Rename the set").click()
@@ -142,7 +144,7 @@ def test_the_desk_leaves_a_grade_that_was_given_on_another_page(page, firms, app
         judging.questions.all("cranes").values(),
         firms.browse.document_passages(firms.document("Dock").id),
     )
-    visit(page, app, "judge", set="cranes", passages="keyword", library="default")
+    visit(page, app, "judge", set="cranes", passages="keyword")
     while (key := on_screen(page)) != f"{question.id} {passage.id}":
         page.keyboard.press("x")
     judging.grades.give(question, passage, "Analyst", 3, note="From another page")
@@ -151,14 +153,14 @@ def test_the_desk_leaves_a_grade_that_was_given_on_another_page(page, firms, app
         expect(page.locator(".desk .status")).to_contain_text("meanwhile on another page")
     assert (stored(firms, "Analyst")[key].grade, stored(firms, "Analyst")[key].note) == (3, "From another page")
 
-    visit(page, app, "evaluate", set="cranes", passages_of="keyword", library="default")
+    visit(page, app, "evaluate", set="cranes", passages_of="keyword")
     expect(page.get_by_text("Crane 24 lifts crates.")).to_be_visible()
 
 
 def test_findings_keep_their_title_and_a_note_being_typed_and_stay_removed(page, firms, app):
     kept, finding = firms.judging.findings, item_finding("Who?", firms.search("granite").hits[0], "Analyst")
     kept.keep(finding)
-    visit(page, app, "findings", library="default")
+    visit(page, app, "findings")
     page.get_by_label("Title of the report").fill("For the board")
     menu(page, "Evaluate")
     menu(page, "Findings")
@@ -178,7 +180,7 @@ def test_findings_keep_their_title_and_a_note_being_typed_and_stay_removed(page,
 
 def test_a_chain_is_graded_and_kept(page, firms, app):
     asked = "Where does the founder of Alder Boats live?"
-    visit(page, app, "document_library", q=asked, strategy="multihop", library="default")
+    visit(page, app, "document_library", q=asked, strategy="multihop")
     chain = page.locator(".st-key-chains")
     chain.get_by_role("radio", name="3", exact=True).first.click()
     expect(chain.get_by_role("button", name="Withdraw")).to_have_count(1)

@@ -119,7 +119,7 @@ def fill(
             once_button("Stop", "stop_filling", on_click=stop)
         else:
             once_button("Read them", "start_filling", type="primary", on_click=start)
-        doing = job.stages[-1] if job and job.share is not None else ""
+        doing = job.stages[-1] if job and job.done else ""
         st.progress(done / total, plain(f"{done:,} of {total:,} filled. {left}. {doing}"))
     return job is not None
 
