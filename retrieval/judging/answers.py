@@ -9,7 +9,7 @@ from retrieval.index.context import SearchContext, checked_query, run_search
 from retrieval.index.scope import Scope
 from retrieval.index.verdicts import Judged, document_of, holding, judged_by_document, text_basis
 from retrieval.judging.grades import checked_name
-from retrieval.overview.cells import as_type, empty_cell, is_field, judged_cell, read_cell, with_answer
+from retrieval.overview.cells import as_type, empty_cell, field_label, judged_cell, read_cell, with_answer
 from retrieval.overview.grid import Grid
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import Passage
@@ -51,7 +51,8 @@ class Answers:
         question = Column.of(checked_query(question)).question
         with self._catalog.writing() as tables:
             id_ = find_document(tables, document).id if document else ""
-            on_it = [v for v in tables.verdicts.on(question) if id_ in (v.document_id, document_of(v) or v.document_id)]
+            verdicts = tables.verdicts.on((id_ and field_label(tables, question)) or question)
+            on_it = [v for v in verdicts if id_ in (v.document_id, document_of(v) or v.document_id)]
             if not (own := [verdict for verdict in on_it if judge_key(verdict.judge) == judge_key(judge)]):
                 raise InputError(f"{judge} has not confirmed or corrected this answer.")
             tables.verdicts.delete(own)
@@ -73,7 +74,7 @@ class Answers:
         question = Column.of(checked_query(question)).question
         with self._catalog.reading() as tables:
             found = find_document(tables, document) if document else None
-            column = Column(question, "field" if is_field(tables, question) else "text")
+            column = Column(question, "field" if field_label(tables, question) else "text")
         if found is None:
             read = partial(read_cell, text=question, document=None)
             return self.judged(question) or as_type(run_search(self._resources, Filters(), read, progress), "text")
@@ -131,7 +132,7 @@ class Answers:
         """A field is copied, and so tells nothing of a reader."""
         verdicts = self.in_force()
         with self._catalog.reading() as tables:
-            return [verdict for verdict in verdicts if not (verdict.document_id and is_field(tables, verdict.question))]
+            return [v for v in verdicts if not (v.document_id and field_label(tables, v.question))]
 
     def evaluate(
         self, readers: Iterable[str] = (), *, go_ahead: bool = False, progress: Progress = no_progress
@@ -208,7 +209,7 @@ def _evidence(tables: Tables, shown: GridCell, answer: str | None) -> dict[str, 
         return {"source_id": found[0].document_id, "sentence": found[1]}
     unsupported: dict[str, object] = {"basis": text_basis(tables, shown.document_id)}
     # A misread figure or field, or a clause taken the wrong way, is still where the answer stands.
-    if was_read and (shown.cell or is_yes_or_no or is_field(tables, shown.question)):
+    if was_read and (shown.cell or is_yes_or_no or field_label(tables, shown.question)):
         return read | unsupported
     return {"source_id": shown.document_id} | unsupported
 

@@ -58,8 +58,10 @@ def with_answer(cell: GridCell, found: ShortAnswer) -> GridCell:
     return cell.model_copy(update={"citation": last.citation, "sentence": last.sentence, "cell": last.cell})
 
 
-def is_field(tables: Tables, label: str) -> bool:
-    return not label.endswith("?") and label_key(label) in columns(tables)
+def field_label(tables: Tables, text: str) -> str | None:
+    """The label under which a field's values are counted and corrected, if the text names a field."""
+    column = None if text.endswith("?") else columns(tables).get(label_key(text))
+    return column.label if column else None
 
 
 def field_cell(tables: Tables, scope: Scope, label: str, document: Document) -> GridCell:

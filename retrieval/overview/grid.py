@@ -10,7 +10,7 @@ from retrieval.errors import InputError
 from retrieval.index.context import SearchContext, checked_query, run_search
 from retrieval.index.scope import Scope, documents_in, resolve_scope
 from retrieval.index.verdicts import judged_by_document
-from retrieval.overview.cells import as_type, empty_cell, field_cell, is_field, judged_cell, read_cell
+from retrieval.overview.cells import as_type, empty_cell, field_cell, field_label, judged_cell, read_cell
 from retrieval.records.base import Progress, no_progress, stable_id
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
@@ -54,6 +54,7 @@ class Grid:
         with resources.catalog.reading() as tables:
             self.documents, scope = in_date_order(tables, filters), resolve_scope(tables, filters)
             self._seconds_a_read = float(tables.meta.get(f"seconds a read by {self._reader}", SECONDS_A_READ))
+            self.columns = list(dict.fromkeys(_as_labelled(tables, column) for column in self.columns))
             for column in self.columns:
                 self.cells |= {(c.document_id, column.question): c for c in self._known(tables, scope, column)}
 
@@ -105,8 +106,6 @@ class Grid:
         if column.type != "field":
             self._bases[question] = _bases(tables, scope, question)
             read = tables.cells.read_by(self._reader, question, self._bases[question])
-        elif not is_field(tables, question):
-            raise InputError(f"No document has a field called “{question}”. Ask for it as a question instead.")
         judged = judged_by_document(tables, scope, question)
         for document in self.documents:
             if document.id in judged:
@@ -117,6 +116,14 @@ class Grid:
                 # Its title or date may have been edited since.
                 cell = cell.model_copy(update={"document": document.label, "date": date_of(document)})
                 yield as_type(cell, column.type)
+
+
+def _as_labelled(tables: Tables, column: Column) -> Column:
+    if column.type != "field":
+        return column
+    if (label := field_label(tables, column.question)) is None:
+        raise InputError(f"No document has a field called “{column.question}”. Ask for it as a question instead.")
+    return Column(label, "field")
 
 
 def _bases(tables: Tables, scope: Scope, question: str) -> dict[str, str]:
