@@ -24,6 +24,7 @@ from ui.documents.view import DocumentsView, Searched
 from ui.evidence import GONE, evidence_button, show_evidence
 from ui.filters import nothing_found
 from ui.holdings import holdings
+from ui.judging.answers import judge_answer
 from ui.links import to_documents, to_graph
 from ui.network.conclusion import Conclusion, Evidence
 from ui.overview.parts import profile_links
@@ -147,6 +148,8 @@ def _answer(library: Workbench, chat: Chat, exchange: Exchange, number: int) -> 
                 evidence_button(library, answer.rewritten_question, Evidence.of(reading), str(number))
             _funnel(answer)
             copy_button("\n\n".join(answer_blocks(exchange, remarks_on(library, exchange))))
+            if not answer.choices:
+                judge_answer(library, answer.rewritten_question, answer, filters, f"answer_{number}")
             if answer.model:
                 st.caption(plain(f"Written by {answer.model}"), width="content")
     for reference in (reference for reference in answer.references if reference.number == opened):

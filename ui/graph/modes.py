@@ -19,6 +19,7 @@ from ui.graph.inspector import inspect
 from ui.graph.story import tell_step
 from ui.graph.view import NOTHING_CHOSEN, Asked, ask
 from ui.holdings import holdings
+from ui.judging.answers import judge_answer
 from ui.judging.controls import keep_view
 from ui.links import KNOWLEDGE_GRAPH, Link, current_parameters, to_graph
 from ui.network.argument import conclusion_html
@@ -84,6 +85,8 @@ def show_trace(asked: Asked, steps: DeltaGenerator, tools: DeltaGenerator, chips
             whole = asked.passages_of(trace.question, cited)
             whole.show("Passages behind the whole result", ":material/library_books:")
         keep_view(library, trace.question, KNOWLEDGE_GRAPH, current_parameters(), trace)
+        if job and has_ended and not failure:
+            judge_answer(library, view.q, trace, asked.filters, "graph")
 
 
 def show_overview(asked: Asked) -> None:
