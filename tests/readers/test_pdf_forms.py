@@ -159,3 +159,9 @@ def test_a_table_right_under_a_form_keeps_its_first_row(read):
     items = [["Item", "Count", "Price"], ["Rope", "4", "18.00"], ["Tar", "2", "4.50"]]
     document = read("a.pdf", flowed(form, Table(items, 110, style=[("FONT", (0, 0), (-1, 0), "Helvetica-Bold")])))
     assert texts(document)[1:3] == ["Due: 2 June 2031", "Item: Rope; Count: 4; Price: 18.00"]
+
+
+def test_the_heading_under_an_empty_field_is_not_its_value(fields):
+    page = column(72, ["Vessel:", "Berth:"]) + column(160, ["Grey Heron"])
+    page += [(72, 664, "Conditions", 13, "Helvetica-Bold"), (72, 640, PROSE)]
+    assert fields(pdf([(72, 760, "Permit", 20), *page])) == [("Vessel", "Grey Heron"), ("Berth", "")]

@@ -20,7 +20,6 @@ type Cells = list[TextLine | None]
 
 _NO_VALUE = re.compile(r"\W{0,3}[-–—−]+ ?%?|n/?[am]|n\.[am]\.|nil|\*+", re.IGNORECASE)
 _DECORATION = re.compile(r"^[<>≤≥~±]|[*†‡⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ]+$| ?(?:x|pts?|pp)$| ?± ?[\d.]+$|(?<=[\dkM%]) \([\d.,]+%?\)$")
-_THOUSANDS_SPACE = re.compile(r"(?<=\d) (?=\d{3}(?!\d))")
 _YEAR = re.compile(r"(?:19|20)\d\d\W*")
 _LEADER = re.compile(r"[.·…_]{3,}$|^[.·…]+$")
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\ud7af]")
@@ -44,9 +43,7 @@ def is_amount_cell(text: str) -> bool:
     if len(text) > 30:
         return False
     has_digit = any(map(str.isdigit, text))
-    return bool(
-        read_amount(_THOUSANDS_SPACE.sub("'", _DECORATION.sub("", text))) if has_digit else _NO_VALUE.fullmatch(text)
-    )
+    return bool(read_amount(_DECORATION.sub("", text)) if has_digit else _NO_VALUE.fullmatch(text))
 
 
 def is_year(text: str) -> bool:

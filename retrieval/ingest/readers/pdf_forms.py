@@ -61,12 +61,23 @@ def _give_values(rows: list[list[FormCell]], labels: list[FormText]) -> None:
         first = text.cells[0]
         above = first.above
         is_beneath = above and above.is_label and first.is_under(above, 2.4) and first.starts_with(above, 3)
+        is_beneath = is_beneath and above and not _is_heading(first, above)
         if is_beneath and above and (label := above.text) and not (text.label or label.values):
             text.label = label
             label.values.append(text)
         elif above and above.text and not text.label and _is_next_paragraph(first, above):
             for cell in text.cells:
                 above.text.add(cell)
+
+
+def _is_heading(cell: FormCell, label: FormCell) -> bool:
+    """Bold or large type beneath an empty label, where the form's values stand beside theirs in other type."""
+    upper = label.text.cells[0].above if label.text else None
+    if not (upper and upper.is_label and label.has_colon) or (
+        upper.after and upper.after.style == cell.style and upper.has_value_beside
+    ):
+        return False
+    return cell.line.bold or (label.line.bold and cell.line.size > 1.15 * label.line.size)
 
 
 def _is_next_paragraph(cell: FormCell, above: FormCell) -> bool:
