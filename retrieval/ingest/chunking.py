@@ -68,6 +68,10 @@ def split_into_chunks(document: ParsedDocument, count_tokens: Callable[[str], in
 
 def embedding_text(title: str, chunk: Chunk) -> str:
     """The chunk after its nearest headings, or after the document's title where it has none."""
+    if chunk.table and chunk.table.is_past_limit:
+        # Headers on every row, numbers and codes are most of a table's tokens, and say the least to an embedder.
+        cells = (cell for row in chunk.table.rows for cell in row.cells if sum(map(str.isalpha, cell)) > len(cell) / 2)
+        return _prefix(title, chunk.headings) + ", ".join(dict.fromkeys(cells))
     return chunk.content if chunk.content == title else _prefix(title, chunk.headings) + chunk.content
 
 

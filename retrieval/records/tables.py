@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from pydantic import Field
+
 from retrieval.records.base import Record
 
 # Left, bottom, right and top on a PDF's page, in points.
@@ -17,6 +19,8 @@ class TableRow(Record):
     # The labels of the rows that it stands under, outermost first: ("Assets", "Current assets").
     group: tuple[str, ...] = ()
     is_total: bool = False
+    # So far down a long table that it is searched, but is not in the graph.
+    is_past_limit: bool = Field(default=False, exclude_if=lambda is_past: not is_past)
     # One a cell, or none at all.
     boxes: tuple[Box | None, ...] = ()
 
@@ -58,6 +62,10 @@ class DataTable(Record):
     @property
     def column_names(self) -> list[str]:
         return [" ".join(headers) for headers in self.columns]
+
+    @property
+    def is_past_limit(self) -> bool:
+        return bool(self.rows) and self.rows[0].is_past_limit
 
     @property
     def title(self) -> str:
