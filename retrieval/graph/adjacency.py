@@ -18,13 +18,11 @@ from retrieval.graph.arcs import ARC, MENTION, UNWORDED, Arcs, Mentions, where
 from retrieval.index.context import SearchContext
 from retrieval.providers.embedder import Vectors
 from retrieval.records.extraction import CO_OCCURRENCE
-from retrieval.records.graph import MentionEdge
 from retrieval.stores.graph_store import Arc
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.mentions import MentionLink
 
 MISSING = -1
-_BYTES_A_RECORD = 1_200
 _BYTES_A_NODE = 150
 
 
@@ -40,7 +38,8 @@ class Adjacency:
         entities = np.array(list(chain.from_iterable(kinds.values())), object)
         # An id is 16 hexadecimal digits, and numbers sort faster than text.
         order = np.frombuffer(bytes.fromhex("".join(entities)), ">u8").argsort()
-        self.ids: list[str] = [*entities[order].tolist(), *passages]
+        self.id_array = np.concatenate([entities[order], np.array(passages, object)])
+        self.ids: list[str] = self.id_array.tolist()
         self.numbers = dict(zip(self.ids, range(len(self.ids)), strict=True))
         self.entity_count, self.passage_count = len(entities), len(passages)
         self._kinds = list(kinds)
@@ -55,9 +54,6 @@ class Adjacency:
 
         self.vectors = VectorRows()
         self.types = {CO_OCCURRENCE: UNWORDED}
-        # What traces have said of relations and mentions. No question changes that, so traces share it.
-        self.relation_fields: dict[int, dict[str, Any]] = {}
-        self.mention_records: dict[int, MentionEdge] = {}
         # By node, the bytes of its rows, in order of their other end.
         self._arcs: dict[int, bytes] = {}
         self._mentions: dict[int, bytes] = {}
@@ -67,8 +63,7 @@ class Adjacency:
 
     @property
     def size(self) -> int:
-        records = len(self.relation_fields) + len(self.mention_records)
-        return self._row_bytes + self.vectors.matrix.nbytes + records * _BYTES_A_RECORD + len(self.ids) * _BYTES_A_NODE
+        return self._row_bytes + self.vectors.matrix.nbytes + len(self.ids) * _BYTES_A_NODE
 
     def numbered(self, ids: Iterable[str]) -> Ints:
         """Of those that exist."""

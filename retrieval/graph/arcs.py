@@ -48,7 +48,7 @@ def pair_key(one: ArrayLike, other: ArrayLike) -> Ints:
 
 
 def relation_ids(arcs: Arcs) -> list[str]:
-    return [f"{id_:016x}" for id_ in arcs["id"].tolist()]
+    return arcs["id"].astype(">u8").tobytes().hex(" ", 8).split()
 
 
 class Pairs:

@@ -23,6 +23,8 @@ _VAGUE = 0.1
 
 def links_between(graph: WeightedGraph, starts: Starts, count: int = _PATHS_BETWEEN_TWO) -> list[list[ArcPath]]:
     """For each two of the most telling named entities; then for each pin, with those and with the pins before it."""
+    if not _is_link_wanted(graph):
+        return []
     position = {span.entity_id: span.start for span in graph.question.subjects}
     pinned = starts.ids("pinned")
     named = [id_ for id_ in starts.ids("named", "pinned") if id_ in position][:_ENTITIES_TO_CONNECT]
@@ -36,6 +38,12 @@ def links_between(graph: WeightedGraph, starts: Starts, count: int = _PATHS_BETW
     return [find_links(graph, number[one], number[other], wanted) for (one, other), wanted in pairs.items()]
 
 
+def _is_link_wanted(graph: WeightedGraph) -> bool:
+    """By a pin, in words, or by naming things and little else, as "stockouts and churn" does."""
+    question = graph.question
+    return bool(graph.options.pinned or question.linked or (not question.answer_kind and question.is_mostly_names))
+
+
 def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Mapping[int, float]) -> list[ArcPath]:
     """From the seeds to the hottest other entities, and first to those whose relation fits the question's verb."""
     adjacency = graph.adjacency
@@ -46,7 +54,9 @@ def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Map
     worded = where(own := graph.relations_of(asked.tolist()), own["type"] != UNWORDED)
     factors[np.unique(worded["there"])] *= _WORDED
     factors[np.unique(where(worded, _fits_the_verb(graph, worded))["there"])] *= _FITS_THE_VERB
-    worth = {node: share * factors[node] for node, share in heat.items() if node < adjacency.entity_count}
+    nodes, shares = np.fromiter(heat, np.int64), np.fromiter(heat.values(), float)
+    is_entity = nodes < adjacency.entity_count
+    worth = dict(zip(nodes[is_entity].tolist(), (shares[is_entity] * factors[nodes[is_entity]]).tolist(), strict=True))
     costs, count = relations.costs(), graph.options.destinations
     paths = costs.to_hottest(asked.tolist(), worth, count) or costs.to_hottest(seeds.tolist(), worth, count)
     short = (path for path in paths if len(path) <= graph.options.hops + 2)

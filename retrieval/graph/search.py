@@ -16,7 +16,7 @@ from retrieval.graph.paths import links_between, to_hottest
 from retrieval.graph.seeds import Start, Starts, choose_starts
 from retrieval.graph.selection import choose_facts, theme_sentences, without_repeats
 from retrieval.graph.subgraph import SubGraph, grow_subgraph
-from retrieval.graph.trace import Tracer, collection_paused, trace_size
+from retrieval.graph.trace import Tracer, trace_size
 from retrieval.graph.ways import ways_of
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext
@@ -50,7 +50,7 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
     whole, (question, focus) = question, focused(question) if options.focus else (question, None)
     search, timings = question.search, dict[str, float]()
     search.notices += search.resources.indexes.connector.graph_notices
-    with _timed(timings, "total"), collection_paused():
+    with _timed(timings, "total"):
         with _timed(timings, "sub-queries"):
             sub_queries = question.sub_queries
         with _timed(timings, "seeds"):

@@ -1,24 +1,23 @@
 """A search's arrays as the records of a trace, with names, sentences and sources."""
 
-import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from itertools import pairwise
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse, pairwise, repeat
 from typing import Any
 
 import numpy as np
 
 from retrieval.graph import weights
-from retrieval.graph.arcs import BY_PASSAGE, Arcs, pair_key, relation_ids, where
+from retrieval.graph.arcs import BY_PASSAGE, Arcs, relation_ids, where
 from retrieval.graph.facts import UNANSWERED, Doubt, hop_doubts, make_fact
 from retrieval.graph.links import NEIGHBOURING_SENTENCES, ArcPath
 from retrieval.graph.seeds import Starts
 from retrieval.graph.subgraph import SubGraph
 from retrieval.graph.ways import Way
 from retrieval.graph.weighted import WeightedGraph
-from retrieval.index.descriptions import describe_entities, describe_relations
+from retrieval.index.descriptions import entity_fields, relation_fields
 from retrieval.index.names import as_called_in, places_of, shared_sentences
-from retrieval.records.base import assembled, stable_id
+from retrieval.records.base import Record, stable_id
+from retrieval.records.deferred import Deferred, Fields
 from retrieval.records.documents import Citation
 from retrieval.records.extraction import CO_OCCURRENCE
 from retrieval.records.graph import (
@@ -30,70 +29,60 @@ from retrieval.records.graph import (
     MentionEdge,
     Node,
     PassageNode,
+    Relation,
     Seed,
 )
 from retrieval.records.tables import TableCell
 from retrieval.text.sentences import sentence_spans
 
 _BYTES_A_RECORD = 1_200
+_BYTES_WITH_ITS_JSON = 1_600
 _FEWEST_WORDS = 6
 _MOST_OF_THE_QUESTION = 0.8
 
 
 def trace_size(trace: GraphTrace) -> int:
+    """Once its records have been read."""
     return _BYTES_A_RECORD * (1 + len(trace.nodes) + len(trace.edges))
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """A trace's thousands of records hold no cycles, yet would set off a full garbage collection every few searches.
-
-    Only the thread that turned it off turns it on, so overlapping searches cannot keep it off.
-    """
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 class Tracer:
     def __init__(self, graph: WeightedGraph, heat: Mapping[int, float]) -> None:
         self._graph, self._adjacency, self._tables, self._heat = graph, graph.adjacency, graph.search.tables, heat
         # Under a filter, an entity is described by other passages.
-        self._entities: dict[str, dict[str, Any]] = self._tables.cache.get(
-            ("entity fields", graph.search.scope.passages), dict, lambda held: _BYTES_A_RECORD * len(held)
-        )
+        self._entities = self._shared(("entity fields", graph.search.scope.passages))
+        self._relations = self._shared("relation fields")
         # Stops that are no entity, such as an answer's own words.
         self._answers: dict[str, dict[str, Any]] = {}
 
     def trace(self, starts: Starts, subgraph: SubGraph, paths: Sequence[Fact]) -> GraphTrace:
         """The seeds, the sub-graph, and whatever else the paths pass through."""
-        ids, restart, steps = self._adjacency.ids, starts.restart, [step for path in paths for step in path.steps]
+        steps = [step for path in paths for step in path.steps]
         hottest, passages = (
-            sorted(nodes.tolist(), key=self._heat.__getitem__, reverse=True)
+            self._adjacency.named(sorted(nodes.tolist(), key=self._heat.__getitem__, reverse=True))
             for nodes in (subgraph.entities, subgraph.passages)
         )
-        on_paths = (id_ for step in steps for id_ in (step.from_id, step.to_id))
-        entities = self._described(dict.fromkeys([*self._adjacency.named(hottest), *on_paths]))
-        nodes = (dict(held, heat=self.heat(id_), restart=restart.get(id_, 0.0)) for id_, held in entities.items())
-        citations = self._tables.passages.citations(self._adjacency.named(passages))
-        edges = {edge.id: edge for edge in self._edges(subgraph.relations.arcs)}
+        entities = self._entity_fields([*hottest, *(id_ for step in steps for id_ in (step.from_id, step.to_id))])
+        cited = {id_: Fields(dict, {"citation": c}) for id_, c in self._tables.passages.citations(passages).items()}
+        mentions, ids = subgraph.mentions, self._adjacency.id_array
         return GraphTrace(
             question=self._graph.question.text,
             options=self._graph.options,
-            seeds=tuple(Seed(id=seed.id, name=entities[seed.id]["name"], reason=seed.reason) for seed in starts.seeds),
-            nodes=tuple(assembled(Node, nodes)),
-            passages=tuple(
-                PassageNode(citation=citations[ids[n]], heat=self._heat[n], restart=restart.get(ids[n], 0.0))
-                for n in passages
-            ),
-            edges=tuple((edges | {step.edge.id: step.edge for step in steps if step.edge.id not in edges}).values()),
-            mentions=self._mentions(subgraph),
+            seeds=tuple(Seed(id=s.id, name=entities[s.id].values()["name"], reason=s.reason) for s in starts.seeds),
             paths=tuple(paths),
+        ).model_copy(
+            update={
+                "nodes": self._heated(Node, entities, starts),
+                "passages": self._heated(PassageNode, cited, starts),
+                "edges": self._all_edges(subgraph.relations.arcs, steps),
+                "mentions": Deferred(
+                    MentionEdge,
+                    None,
+                    passage_id=ids[mentions["here"]],
+                    entity_id=ids[mentions["there"]],
+                    weight=mentions["weight"],
+                ),
+            }
         )
 
     def heat(self, entity_id: str) -> float:
@@ -194,8 +183,8 @@ class Tracer:
 
     def _beside(self, steps: Sequence[Hop], doubts: Sequence[Doubt]) -> Sequence[Doubt]:
         """A fact was asked for and not found. A path is then only a lead if one sentence has most of the question."""
-        wording = max(self._graph.question.wording_in(step.edge.description) for step in steps)
-        if UNANSWERED not in doubts or wording >= _MOST_OF_THE_QUESTION:
+        wordings = (self._graph.question.wording_in(step.edge.description) for step in steps)
+        if UNANSWERED not in doubts or max(wordings) >= _MOST_OF_THE_QUESTION:
             return doubts
         return [*doubts, Doubt("weak", "No answer was found. This is only near what the question names.")]
 
@@ -224,36 +213,55 @@ class Tracer:
         return as_called_in(self._tables.documents.all()[citation.document_id], self._spellings(entity_id))
 
     def _described(self, ids: Iterable[str]) -> dict[str, dict[str, Any]]:
-        known, answers, ids = self._entities, self._answers, list(ids)
-        if new := [id_ for id_ in ids if id_ not in known and id_ not in answers]:
-            described = describe_entities(self._tables, new, self._graph.search.scope)
-            known.update((id_, vars(entity)) for id_, entity in described.items())
-        return {id_: known.get(id_) or answers[id_] for id_ in ids if id_ in known or id_ in answers}
+        return {id_: fields.values() for id_, fields in self._entity_fields(list(ids)).items()}
 
     def _edges(self, arcs: Arcs) -> list[Edge]:
+        return list(self._all_edges(arcs))
+
+    def _shared(self, name: Hashable) -> dict[str, Fields]:
+        """What traces have said of entities or of relations, by id. The catalog is asked once for each."""
+        return self._tables.cache.get(name, dict, lambda held: _BYTES_WITH_ITS_JSON * len(held))
+
+    def _entity_fields(self, ids: Sequence[str]) -> dict[str, Fields]:
+        """In the order given, without those that no passage in scope mentions."""
+        known, answers = self._entities, self._answers
+        if new := [id_ for id_ in filterfalse(known.__contains__, ids) if id_ not in answers]:
+            rows = self._tables.entities.get(new, self._graph.search.scope.passages)
+            citations = self._tables.passages.citations(
+                {row.description_passage_id or "" for row in rows.values()} - {""}
+            )
+            known.update({id_: Fields(entity_fields, row, citations) for id_, row in rows.items()})
+        return {id_: known.get(id_) or Fields(dict, answers[id_]) for id_ in ids if id_ in known or id_ in answers}
+
+    def _heated[R: Record](self, kind: type[R], nodes: Mapping[str, Fields], starts: Starts) -> Deferred[R]:
+        heat = list(map(self._heat.get, map(self._adjacency.numbers.get, nodes, repeat(-1)), repeat(0.0)))
+        return Deferred(
+            kind, list(nodes.values()), heat=heat, restart=list(map(starts.restart.get, nodes, repeat(0.0)))
+        )
+
+    def _all_edges(self, arcs: Arcs, steps: Sequence[Hop] = ()) -> Deferred[Edge]:
         """A relation that a writer has just removed or moved is in the graph store a moment longer than here."""
-        known, ids, named = self._adjacency.relation_fields, arcs["id"].tolist(), self._adjacency.named
-        if len(new := where(arcs, np.array([id_ not in known for id_ in ids], bool))):
+        known, ids, named = self._relations, relation_ids(arcs), self._adjacency.named
+        is_known = np.fromiter(map(known.__contains__, ids), bool, len(ids))
+        if len(new := where(arcs, ~is_known)):
             ends = dict(zip(relation_ids(new), zip(named(new["here"]), named(new["there"]), strict=True), strict=True))
             rows = [r for r in self._tables.relations.get(ends) if r.source in ends[r.id] and r.target in ends[r.id]]
-            known.update((int(relation.id, 16), vars(relation)) for relation in describe_relations(self._tables, rows))
-        fields = (
-            dict(known[id_], similarity=similarity, weight=weight)
-            for id_, similarity, weight in zip(ids, arcs["similarity"].tolist(), arcs["weight"].tolist(), strict=True)
-            if id_ in known
+            citations = self._tables.passages.citations({row.passage_id for row in rows})
+            known.update({row.id: Fields(relation_fields, row, citations) for row in rows})
+            arcs = where(arcs, np.fromiter(map(known.__contains__, ids), bool, len(ids)))
+            ids = ids if len(arcs) == len(ids) else relation_ids(arcs)
+        own = {step.edge.id: step.edge for step in steps}
+        more = [own[id_] for id_ in sorted(own.keys() - ids, key=list(own).index)] if own else []
+        return Deferred(
+            Edge,
+            [*map(known.__getitem__, ids), *(Fields(_relation_of, edge) for edge in more)],
+            similarity=np.append(arcs["similarity"].astype(float), [edge.similarity for edge in more]),
+            weight=np.append(arcs["weight"], [edge.weight for edge in more]),
         )
-        return assembled(Edge, fields)
 
-    def _mentions(self, subgraph: SubGraph) -> tuple[MentionEdge, ...]:
-        known, rows, ids = self._adjacency.mention_records, subgraph.mentions, self._adjacency.ids
-        pairs = pair_key(rows["here"], rows["there"]).tolist()
-        new = {pair: row for row, pair in enumerate(pairs) if pair not in known}
-        fields = (
-            {"passage_id": ids[passage], "entity_id": ids[entity], "weight": weight}
-            for passage, entity, weight, _ in rows.take(list(new.values())).tolist()
-        )
-        known.update(zip(new, assembled(MentionEdge, fields), strict=True))
-        return tuple(map(known.__getitem__, pairs))
+
+def _relation_of(edge: Edge) -> dict[str, Any]:
+    return {name: getattr(edge, name) for name in Relation.model_fields}
 
 
 def _worded_by_its_row(step: Hop, cell: TableCell) -> Hop:

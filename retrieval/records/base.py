@@ -2,9 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections import deque
-from collections.abc import Callable, Iterable
-from itertools import repeat
+from collections.abc import Callable
 
 from pydantic import BaseModel, ConfigDict
 
@@ -14,22 +12,6 @@ Progress = Callable[[str, int, int], None]
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-def assembled[R: Record](kind: type[R], rows: Iterable[dict[str, object]]) -> list[R]:
-    """Records that take over dicts of all their fields, unchecked. Several times quicker, for thousands."""
-    fields = list(rows)
-    records = list(map(object.__new__, repeat(kind, len(fields))))
-    slots = {
-        "__dict__": fields,
-        "__pydantic_fields_set__": repeat(set(kind.model_fields)),
-        "__pydantic_extra__": repeat(None),
-        "__pydantic_private__": repeat(None),
-    }
-    for slot, values in slots.items():
-        # A loop that stays in C.
-        deque(map(vars(BaseModel)[slot].__set__, records, values), 0)
-    return records
 
 
 def stable_id(*parts: str) -> str:

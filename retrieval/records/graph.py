@@ -1,11 +1,13 @@
 """Options and trace of a graph search. The page, the JSON and the agent's Markdown all show the trace."""
 
 from collections import defaultdict
-from typing import Literal
+from collections.abc import Collection
+from typing import Any, Literal
 
 from pydantic import Field
 
 from retrieval.records.base import Record
+from retrieval.records.deferred import Deferred, Many
 from retrieval.records.documents import Citation
 from retrieval.records.focus import Focus
 from retrieval.records.grid import GridCell
@@ -218,10 +220,10 @@ class GraphTrace(ShortAnswer):
     sub_queries: SubQueries = SubQueries()
     seeds: tuple[Seed, ...] = ()
     # Both hottest first. Their heat adds up to 1.
-    nodes: tuple[Node, ...] = ()
-    passages: tuple[PassageNode, ...] = ()
-    edges: tuple[Edge, ...] = ()
-    mentions: tuple[MentionEdge, ...] = ()
+    nodes: Many[Node] = ()
+    passages: Many[PassageNode] = ()
+    edges: Many[Edge] = ()
+    mentions: Many[MentionEdge] = ()
     destinations: tuple[str, ...] = ()
     # Every path found, best first, and the best `max_facts` of those and the global facts.
     paths: tuple[Fact, ...] = ()
@@ -231,6 +233,22 @@ class GraphTrace(ShortAnswer):
     timings: dict[str, float] = Field(default_factory=dict)
     notices: tuple[str, ...] = ()
     emptied_by: tuple[str, ...] = ()
+
+    def to_json(self, without: Collection[str] = ()) -> bytes:
+        """As pydantic would write it, but with the sub-graph straight from its columns."""
+        parts, write = [], self.__pydantic_serializer__.to_json
+        for name, value in self:
+            if name not in without:
+                is_deferred = isinstance(value, Deferred)
+                parts += (
+                    [b",", b'"%b":' % name.encode(), value.json()]
+                    if is_deferred
+                    else [b",", write(self, include={name})[1:-1]]
+                )
+        return b"".join([b"{", *parts[1:], b"}"])
+
+    def model_dump_json(self, **options: Any) -> str:
+        return super().model_dump_json(**options) if options else self.to_json().decode()
 
     def heat_sources(self, node_id: str) -> list[HeatSource]:
         """What gave an entity or a passage its heat, largest first. The shares add up to 1."""

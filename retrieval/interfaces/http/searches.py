@@ -55,7 +55,7 @@ async def graph(request: GraphRequest, served: Served) -> Response:
 
     def respond() -> Response:
         trace = served.library.graph(request.query, request.filters, _options(GraphOptions, request))
-        return json_response(trace.model_dump_json(exclude=None if request.include_subgraph else _SUBGRAPH))
+        return json_response(trace.to_json(without=() if request.include_subgraph else _SUBGRAPH))
 
     return await served.run(respond)
 
