@@ -6,7 +6,7 @@ visited since the library last changed.
 
 import threading
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -101,7 +101,7 @@ class Adjacency:
         ids, sources, targets, passages, keys, arcs["confidence"], types = zip(*found, strict=True)
         arcs["id"], arcs["forward"] = np.frombuffer(bytes.fromhex("".join(ids)), ">u8"), True
         for field, nodes in (("here", sources), ("there", targets), ("passage", passages)):
-            arcs[field] = [number(id_, MISSING) for id_ in nodes]
+            arcs[field] = list(map(number, nodes, repeat(MISSING)))
         with self._lock:
             arcs["sentence"] = self.vectors.rows_of(tables, keys)
             arcs["type"] = [self.types.setdefault(type_, len(self.types)) for type_ in types]
@@ -112,8 +112,10 @@ class Adjacency:
             return
         named, entities = self.named, {node for node in mentioned if node < self.entity_count}
         arcs, links = search.stores.graph.neighbourhood(named(related), named(entities), named(mentioned - entities))
-        self._keep(self._arcs, related, self.as_rows(search.tables, arcs))
-        self._keep(self._mentions, mentioned, self._mention_rows(links))
+        if related:
+            self._keep(self._arcs, related, self.as_rows(search.tables, arcs))
+        if mentioned:
+            self._keep(self._mentions, mentioned, self._mention_rows(links))
 
     def _mention_rows(self, links: Sequence[MentionLink]) -> Mentions:
         number = self.numbers.get
@@ -147,7 +149,7 @@ class VectorRows:
         self._room = self.matrix
 
     def rows_of(self, tables: Tables, keys: Sequence[int]) -> list[int]:
-        if new := tables.vectors.get(set(keys).difference(self._rows)):
+        if (wanted := set(keys).difference(self._rows)) and (new := tables.vectors.get(wanted)):
             held, added = len(self.matrix), np.array(list(new.values()))
             if held + len(added) > len(self._room):
                 self._room = np.empty((2 * (held + len(added)), added.shape[1]), np.float32)
@@ -155,4 +157,4 @@ class VectorRows:
             self._room[held : held + len(added)] = added
             self.matrix = self._room[: held + len(added)]
             self._rows.update(zip(new, range(held, held + len(added)), strict=True))
-        return [self._rows.get(key, MISSING) for key in keys]
+        return list(map(self._rows.get, keys, repeat(MISSING)))

@@ -15,6 +15,7 @@ from retrieval.text.words import terms, tokens
 
 _ENTITIES_TO_CONNECT = 3
 _PATHS_BETWEEN_TWO = 3
+_ALL = 0.99
 # What a destination's heat is multiplied by.
 _FITS_THE_VERB = 8.0
 _WORDED = 2.0
@@ -39,9 +40,12 @@ def links_between(graph: WeightedGraph, starts: Starts, count: int = _PATHS_BETW
 
 
 def _is_link_wanted(graph: WeightedGraph) -> bool:
-    """By a pin, in words, or by naming things and little else, as "stockouts and churn" does."""
-    question = graph.question
-    return bool(graph.options.pinned or question.linked or (not question.answer_kind and question.is_mostly_names))
+    """By a pin, in words, by two proper names, or by a few things and nothing else: "stockouts and churn"."""
+    question, subjects = graph.question, graph.question.subjects
+    if graph.options.pinned or question.linked:
+        return True
+    is_bare = len(subjects) <= _ENTITIES_TO_CONNECT and question.wording_in(" ".join(s.text for s in subjects)) > _ALL
+    return not question.answer_kind and (is_bare or sum(span.is_name for span in subjects) > 1)
 
 
 def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Mapping[int, float]) -> list[ArcPath]:
@@ -52,8 +56,8 @@ def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Map
     factors = np.where(graph.bridge_costs >= weights.VAGUE_BRIDGE, _VAGUE, 1.0)
     factors[adjacency.numbered(span.entity_id for span in graph.question.named)] = 0.0
     worded = where(own := graph.relations_of(asked.tolist()), own["type"] != UNWORDED)
-    factors[np.unique(worded["there"])] *= _WORDED
-    factors[np.unique(where(worded, _fits_the_verb(graph, worded))["there"])] *= _FITS_THE_VERB
+    factors[worded["there"]] *= _WORDED
+    factors[where(worded, _fits_the_verb(graph, worded))["there"]] *= _FITS_THE_VERB
     nodes, shares = np.fromiter(heat, np.int64), np.fromiter(heat.values(), float)
     is_entity = nodes < adjacency.entity_count
     worth = dict(zip(nodes[is_entity].tolist(), (shares[is_entity] * factors[nodes[is_entity]]).tolist(), strict=True))
@@ -68,12 +72,13 @@ def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Map
 def _fits_the_verb(graph: WeightedGraph, arcs: Arcs) -> np.ndarray:
     """ "What drives churn?" wants the causes that point at churn, and "What does it include?" what points away."""
     question, causal = graph.question, set(terms(" ".join(word_set("causal_words"))))
-    fits = np.zeros(len(arcs), bool)
+    fits, names = np.zeros(len(arcs), bool), list(graph.adjacency.types)
+    worded = {number: terms(names[number]) for number in set(arcs["type"].tolist())}
     for token in tokens(question.text):
         if token.is_stop_word or any(span.start <= token.start < span.end for span in question.subjects):
             continue
         meant = causal if token.term in causal else {token.term}
-        types = [number for type_, number in list(graph.adjacency.types.items()) if meant.intersection(terms(type_))]
-        is_done_by_it = any(span.end <= token.start for span in question.subjects)
-        fits |= np.isin(arcs["type"], types) & (arcs["forward"] == is_done_by_it)
+        if types := [number for number, words in worded.items() if not meant.isdisjoint(words)]:
+            is_done_by_it = any(span.end <= token.start for span in question.subjects)
+            fits |= np.isin(arcs["type"], types) & (arcs["forward"] == is_done_by_it)
     return fits

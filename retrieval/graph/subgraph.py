@@ -42,11 +42,12 @@ class _Growth:
     def __init__(self, graph: WeightedGraph, restart: Mapping[str, float]) -> None:
         adjacency, options = graph.adjacency, graph.options
         self._graph, self._damping, self._first_passage = graph, options.damping, adjacency.entity_count
-        self._expanded = adjacency.numbered(filter(graph.allows, options.expanded))
+        self._is_expanded = np.zeros(len(adjacency.ids), bool)
+        self._is_expanded[adjacency.numbered(filter(graph.allows, options.expanded))] = True
         self._reach = np.zeros(len(adjacency.ids))
         self._reach[adjacency.numbered(restart)] = list(restart.values())
-        self.held = np.zeros(len(adjacency.ids), bool)
-        self.held[adjacency.numbered(restart)] = self.held[self._expanded] = True
+        self.held = self._is_expanded.copy()
+        self.held[adjacency.numbered(restart)] = True
         self._followed: list[Arcs] = []
         self._max_passages = int(options.max_nodes * _PASSAGE_SHARE_OF_NODES)
         self._max_entities = options.max_nodes - min(self._max_passages, adjacency.passage_count)
@@ -84,7 +85,7 @@ class _Growth:
             np.concatenate([related[field], mentions[field]]) for field in ("here", "there", "weight")
         )
         shares = (self._reach[here] * weight / np.bincount(here, weight)[here])[chosen]
-        self.held[there[np.isin(here, self._expanded) & (there < self._first_passage)]] = True
+        self.held[there[self._is_expanded[here] & (there < self._first_passage)]] = True
         reached, index = np.unique(there[chosen], return_inverse=True)
         gains = np.bincount(index, shares).astype(float)
         self._reach[reached] += gains * self._damping
@@ -93,7 +94,7 @@ class _Growth:
     def _most_relevant(self, edges: Mentions) -> Mask:
         starts = np.flatnonzero(opens_run(edges["here"]))
         counts = np.diff(starts, append=len(edges))
-        is_hub = (counts > HUB_NEIGHBOURS) & ~np.isin(edges["here"][starts], self._expanded)
+        is_hub = (counts > HUB_NEIGHBOURS) & ~self._is_expanded[edges["here"][starts]]
         of_hub, scores = is_hub.repeat(counts), edges["weight"].copy()
         to_passage = of_hub & (edges["there"] >= self._first_passage)
         scores[to_passage] *= self._graph.passage_similarities(edges["there"][to_passage])

@@ -1,7 +1,9 @@
 """A search's arrays as the records of a trace, with names, sentences and sources."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import filterfalse, pairwise, repeat
+from operator import not_
 from typing import Any
 
 import numpy as np
@@ -218,46 +220,51 @@ class Tracer:
     def _edges(self, arcs: Arcs) -> list[Edge]:
         return list(self._all_edges(arcs))
 
-    def _shared(self, name: Hashable) -> dict[str, Fields]:
+    def _shared(self, name: Hashable) -> dict[Any, Fields]:
         """What traces have said of entities or of relations, by id. The catalog is asked once for each."""
         return self._tables.cache.get(name, dict, lambda held: _BYTES_WITH_ITS_JSON * len(held))
 
     def _entity_fields(self, ids: Sequence[str]) -> dict[str, Fields]:
         """In the order given, without those that no passage in scope mentions."""
         known, answers = self._entities, self._answers
-        if new := [id_ for id_ in filterfalse(known.__contains__, ids) if id_ not in answers]:
-            rows = self._tables.entities.get(new, self._graph.search.scope.passages)
-            citations = self._tables.passages.citations(
-                {row.description_passage_id or "" for row in rows.values()} - {""}
-            )
-            known.update({id_: Fields(entity_fields, row, citations) for id_, row in rows.items()})
+        with suppress(KeyError):
+            return dict(zip(ids, map(known.__getitem__, ids), strict=True))
+        rows = self._tables.entities.get(filterfalse(known.__contains__, ids), self._graph.search.scope.passages)
+        cited = self._tables.passages.citations(filter(None, (row.description_passage_id for row in rows.values())))
+        known.update({id_: Fields(entity_fields, row, cited) for id_, row in rows.items()})
         return {id_: known.get(id_) or Fields(dict, answers[id_]) for id_ in ids if id_ in known or id_ in answers}
 
     def _heated[R: Record](self, kind: type[R], nodes: Mapping[str, Fields], starts: Starts) -> Deferred[R]:
-        heat = list(map(self._heat.get, map(self._adjacency.numbers.get, nodes, repeat(-1)), repeat(0.0)))
-        return Deferred(
-            kind, list(nodes.values()), heat=heat, restart=list(map(starts.restart.get, nodes, repeat(0.0)))
-        )
+        numbers = map(self._adjacency.numbers.get, nodes, repeat(-1))
+        heat = np.fromiter(map(self._heat.get, numbers, repeat(0.0)), float)
+        restart = np.fromiter(map(starts.restart.get, nodes, repeat(0.0)), float)
+        return Deferred(kind, list(nodes.values()), heat=heat, restart=restart)
 
     def _all_edges(self, arcs: Arcs, steps: Sequence[Hop] = ()) -> Deferred[Edge]:
-        """A relation that a writer has just removed or moved is in the graph store a moment longer than here."""
-        known, ids, named = self._relations, relation_ids(arcs), self._adjacency.named
-        is_known = np.fromiter(map(known.__contains__, ids), bool, len(ids))
-        if len(new := where(arcs, ~is_known)):
-            ends = dict(zip(relation_ids(new), zip(named(new["here"]), named(new["there"]), strict=True), strict=True))
-            rows = [r for r in self._tables.relations.get(ends) if r.source in ends[r.id] and r.target in ends[r.id]]
-            citations = self._tables.passages.citations({row.passage_id for row in rows})
-            known.update({row.id: Fields(relation_fields, row, citations) for row in rows})
-            arcs = where(arcs, np.fromiter(map(known.__contains__, ids), bool, len(ids)))
-            ids = ids if len(arcs) == len(ids) else relation_ids(arcs)
-        own = {step.edge.id: step.edge for step in steps}
-        more = [own[id_] for id_ in sorted(own.keys() - ids, key=list(own).index)] if own else []
+        """With those of the steps that are no relation of the sub-graph."""
+        known, ids = self._relations, arcs["id"].tolist()
+        first = list(map(known.get, ids))
+        if not all(first):
+            self._describe(where(arcs, np.fromiter(map(not_, first), bool)))
+            first = list(map(known.get, ids))
+            arcs = where(arcs, np.fromiter(map(bool, first), bool))
+        drawn = {
+            step.edge.id: step.edge for step in steps if np.uint64(int(step.edge.id, 16)) not in arcs["id"]
+        }.values()
         return Deferred(
             Edge,
-            [*map(known.__getitem__, ids), *(Fields(_relation_of, edge) for edge in more)],
-            similarity=np.append(arcs["similarity"].astype(float), [edge.similarity for edge in more]),
-            weight=np.append(arcs["weight"], [edge.weight for edge in more]),
+            [*filter(None, first), *(Fields(_relation_of, edge) for edge in drawn)],
+            similarity=np.append(arcs["similarity"].astype(float), [edge.similarity for edge in drawn]),
+            weight=np.append(arcs["weight"], [edge.weight for edge in drawn]),
         )
+
+    def _describe(self, arcs: Arcs) -> None:
+        """A relation that a writer has just removed or moved is in the graph store a moment longer than here."""
+        named = self._adjacency.named
+        ends = dict(zip(relation_ids(arcs), zip(named(arcs["here"]), named(arcs["there"]), strict=True), strict=True))
+        rows = [r for r in self._tables.relations.get(ends) if r.source in ends[r.id] and r.target in ends[r.id]]
+        cited = self._tables.passages.citations({row.passage_id for row in rows})
+        self._relations.update({int(row.id, 16): Fields(relation_fields, row, cited) for row in rows})
 
 
 def _relation_of(edge: Edge) -> dict[str, Any]:

@@ -32,14 +32,15 @@ def match_entities(
     nearest = vectors.nearest(ENTITIES, embedded, count, among)
     by_name = vectors.matching(ENTITIES, "name_sparse", words, count, among)
     by_description = vectors.matching(ENTITIES, "description_sparse", words, count, among)
-    matches = []
+    found = tables.entities.get(filter(search.has_entity, set().union(*nearest, *by_name, *by_description)))
+    renamed, matches = _otherwise_named_in_scope(search, found), []
     for vector, idf, near, names, descriptions in zip(embedded, words, nearest, by_name, by_description, strict=True):
-        rows = tables.entities.get(filter(search.has_entity, {*near, *names, *descriptions}))
+        rows = {id_: found[id_] for id_ in (*near, *names, *descriptions) if id_ in found}
         cosines = tables.vectors.cosines({row.vector_key for row in rows.values()}, vector)
         meaning = {id_: cosines[row.vector_key] for id_, row in rows.items()}
         described = (id_ for id_, row in rows.items() if (row.description_passage_id or "") in search.scope)
         # The index knows an entity by names that may come from passages out of scope.
-        for id_, row in _otherwise_named_in_scope(search, rows).items():
+        for id_, row in ((id_, renamed[id_]) for id_ in rows if id_ in renamed):
             meaning[id_] = tables.vectors.cosines([row.vector_key], vector)[row.vector_key]
             names.pop(id_, None)
             if score := bm25.inner_product(idf, name_weights(row)):
