@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
 
 from retrieval.arrays import Floats, Ints, top
 
@@ -11,6 +10,9 @@ from retrieval.arrays import Floats, Ints, top
 class Costs:
     def __init__(self, one: Ints, other: Ints, costs: Floats) -> None:
         """At most one edge may join two nodes."""
+        # SciPy is slow to import, and most document searches never come here.
+        from scipy.sparse import csr_array
+
         nodes, ends = np.unique(np.concatenate([one, other]), return_inverse=True)
         self._nodes: list[int] = nodes.tolist()
         self._index = dict(zip(self._nodes, range(len(nodes)), strict=True))
@@ -20,6 +22,8 @@ class Costs:
 
     def to_hottest(self, seeds: Collection[int], heat: Mapping[int, float], count: int) -> list[list[int]]:
         """For each of the hottest nodes that is no seed and that edges lead to, the path from its cheapest seed."""
+        from scipy.sparse import csgraph
+
         if not (starts := [self._index[seed] for seed in seeds if seed in self._index]):
             return []
         _, before, _ = csgraph.dijkstra(self._matrix, indices=starts, min_only=True, return_predecessors=True)
@@ -29,6 +33,8 @@ class Costs:
 
     def cheapest(self, start: int, end: int, count: int) -> list[list[int]]:
         """Cheapest first, by Yen's repeated Dijkstra; none if the two are not connected."""
+        from scipy.sparse import csgraph
+
         if start not in self._index or end not in self._index:
             return []
         _, befores = csgraph.yen(self._matrix, self._index[start], self._index[end], count, return_predecessors=True)

@@ -1,7 +1,6 @@
 """Heat: personalised PageRank, by power iteration on a sparse matrix."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from retrieval.arrays import Floats, Ints
 
@@ -14,6 +13,8 @@ def spread_heat(one: Ints, other: Ints, weights: Floats, restart: Floats, dampin
 
     What it cannot reach stays at 0. It is NetworkX's `pagerank`, which takes ten times as long to read the edges.
     """
+    from scipy.sparse import csr_array
+
     here, there, count = np.concatenate([one, other]), np.concatenate([other, one]), len(restart)
     both = np.tile(weights, 2)
     step = csr_array((damping * both / np.bincount(here, both, count)[here], (there, here)), shape=(count, count))

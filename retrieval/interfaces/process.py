@@ -1,5 +1,6 @@
 """Tuning for a process that is Hoplight's own, which a program that imports the library is spared."""
 
+import atexit
 import ctypes
 import gc
 import logging
@@ -13,6 +14,8 @@ def tune_memory() -> None:
     """Fewer garbage collections and fewer heaps. Heaps that threads have already made stay."""
     # Searches and indexing make records by the ten thousand. The default rate pauses them for up to half a second.
     gc.set_threshold(50_000, 20, 20)
+    # The collections of an interpreter that is ending take a quarter of a second, and free nothing of use.
+    atexit.register(gc.freeze)
     # glibc gives threads heaps of their own, and each keeps what it has freed, so a busy server swells.
     if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
