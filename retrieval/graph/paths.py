@@ -40,12 +40,12 @@ def links_between(graph: WeightedGraph, starts: Starts, count: int = _PATHS_BETW
 
 
 def _is_link_wanted(graph: WeightedGraph) -> bool:
-    """By a pin, in words, by two proper names, or by a few things and nothing else: "stockouts and churn"."""
+    """By a pin, or in words. Or by a question that asks for no fact, two proper names, or a few things alone."""
     question, subjects = graph.question, graph.question.subjects
     if graph.options.pinned or question.linked:
         return True
     is_bare = len(subjects) <= _ENTITIES_TO_CONNECT and question.wording_in(" ".join(s.text for s in subjects)) > _ALL
-    return not question.answer_kind and (is_bare or sum(span.is_name for span in subjects) > 1)
+    return not question.answer_kind and (question.text.endswith("?") or is_bare or sum(s.is_name for s in subjects) > 1)
 
 
 def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Mapping[int, float]) -> list[ArcPath]:
