@@ -26,7 +26,7 @@ from retrieval.stores.tables.relations import RelationRow
 BEST_CITED = 120
 LEAST_SIMILARITY = 0.2
 _HOTTEST = 20
-_WEIGHTS = {"answer": 20.0, "passages": 2.0, "cited": 1.0, "heat": 1.0, "relations": 0.5, "paths": 0.5}
+_WEIGHTS = {"answer": 20.0, "closest": 1.0, "passages": 2.0, "cited": 1.0, "heat": 1.0, "relations": 0.5, "paths": 0.5}
 # A relation between two entities that were both found says more than one that merely touches a hub.
 _BOTH_ENDS_BONUS = 0.1
 
@@ -94,9 +94,11 @@ def rank_passages(
     direct = strategy(widened, matching, limit) if strategy else Ranking(())
     link = [path for path in found.paths[:1] if path.strength != "weak" and (question.linked or path.answers)]
     sources = [*(reading.citation for reading in trace.readings), *(s for path in link for s in path.sources)]
+    sources += [cell.citation for cell in (trace.superseded, *trace.matches) if cell and cell.citation]
     hottest = trace.passages[:_HOTTEST] if options.mode not in ("global", "naive") else ()
     rankings: dict[str, Iterable[str]] = {
         "answer": (source.passage_id for source in sources),
+        "closest": (reading.citation.passage_id for reading in trace.closest),
         "passages": (scored.id for scored in direct.passages),
         "cited": cited,
         "heat": (node.citation.passage_id for node in hottest),

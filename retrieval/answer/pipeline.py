@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from retrieval.answer.context import assemble
+from retrieval.answer.follow_up import stand_alone
 from retrieval.answer.gathering import Found, expand, look_up, rank_cited, rank_passages
 from retrieval.answer.stream import AnswerDraft, AnswerStream, Funnel, room_for_context
 from retrieval.answer.summaries import draft_summary
@@ -13,7 +14,6 @@ from retrieval.graph.search import search_graph
 from retrieval.index.context import SearchContext, run_search
 from retrieval.index.passages import weakness_notices
 from retrieval.question.focus import focused
-from retrieval.question.follow_up import stand_alone
 from retrieval.question.question import Question
 from retrieval.question.wording import is_pleasantry
 from retrieval.reading.answering import find_answer
@@ -56,7 +56,9 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
         )
     funnel, text, options = Funnel(), request.question, request.options
     if request.history:
-        text = stand_alone(search, text, request.history)
+        text, *others = stand_alone(search, text, request.history)
+        if others:
+            return AnswerDraft(answer.model_copy(update={"choices": (text, *others), "notices": tuple(search.notices)}))
         funnel.passed("Read the conversation", messages=len(request.history))
     asked = Question(search, text)
     question, focus = focused(asked) if options.focus else (asked, None)

@@ -15,10 +15,10 @@ from retrieval.text.words import terms
 # Each excerpt, with the entity that leads to it from the one before.
 type Thread = list[tuple[Excerpt, str]]
 
-NO_SHORT_ANSWER = "No short answer was found. These are the closest sentences, and they may not answer the question."
 _PASSAGES_READ = 12
 _CANDIDATES = 40
 _MOST_EXCERPTS = 3
+_MOST_MATCHES = 20
 _ENOUGH_CHARACTERS = 700
 _FIRST_CHARACTERS = 360
 _CANDIDATES_A_SIDE = 12
@@ -38,22 +38,31 @@ class Quoted(NamedTuple):
     quotations: Sequence[Quotation] = ()
     unmentioned: Sequence[str] = ()
     notices: Sequence[str] = ()
+    # They are only the closest, and may not answer.
+    is_unsure: bool = False
 
 
 def choose_quotations(draft: Answer, wanted: Wanted, model: str) -> Quoted:
     """None, if the context does not answer the question. They are numbered as in the context."""
     read = _along_answer(draft) or _along_readings(draft)
-    if draft.short_answer is not None:
+    cells = [cell for cell in (*draft.matches[:_MOST_MATCHES], draft.superseded) if cell and cell.citation]
+    read += _joined(
+        (each, "") for c in cells if c.citation and (each := _stating(draft.context, c.citation.passage_id, c.sentence))
+    )
+    # A few words seldom do justice to a "why", a "how" or a definition, so those are given more to read.
+    if draft.short_answer is not None and (wanted.asks_fact or wanted.asks_link or draft.working or draft.matches):
         return Quoted(_quotations(read))
     if link := _along_link(draft.context, wanted) or _causes(draft.context, wanted):
-        return Quoted(_quotations(link))
-    if not (pool := _pool(draft.context, wanted)):
-        return Quoted()
-    scorer = ExcerptScorer(model)
-    thread = _side_by_side(wanted, pool, scorer) or _best(wanted, scorer.best_first(wanted, pool, _CANDIDATES))
+        return Quoted(_quotations(_joined([*read, *link])))
+    scorer, thread = ExcerptScorer(model), list[tuple[Excerpt, str]]()
+    if pool := _pool(draft.context, wanted):
+        thread = _side_by_side(wanted, pool, scorer) or _best(wanted, scorer.best_first(wanted, pool, _CANDIDATES))
+    is_unsure = draft.short_answer is None and (wanted.asks_fact or not thread)
+    if not thread and is_unsure:
+        closest = (_stating(draft.context, each.citation.passage_id, each.sentence) for each in draft.closest)
+        thread = [(excerpt, "") for excerpt in closest if excerpt]
     thread = _joined([*read, *thread])
-    unsure = [NO_SHORT_ANSWER] if thread and wanted.asks_fact else []
-    return Quoted(_quotations(thread), _unmentioned(wanted, thread), [*unsure, *scorer.notices])
+    return Quoted(_quotations(thread), _unmentioned(wanted, thread), scorer.notices, is_unsure)
 
 
 def _quotations(thread: Thread) -> list[Quotation]:

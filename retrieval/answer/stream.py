@@ -9,14 +9,14 @@ from typing import NamedTuple, Self
 
 from retrieval.answer.citations import cited_numbers, flag_sentences
 from retrieval.answer.context import HEADINGS, context_lines
+from retrieval.answer.follow_up import recent
 from retrieval.answer.quoting import Quoted, choose_quotations
 from retrieval.answer.wanted import Wanted
-from retrieval.answer.wording import NOT_COVERED, nothing_text, quotations_text
+from retrieval.answer.wording import NOT_COVERED, nothing_text, quotations_text, result_lines
 from retrieval.errors import InputError, ProviderError
 from retrieval.providers.llm import Llm, message
 from retrieval.providers.llm_tasks import latest_that_fit
 from retrieval.providers.prompts import prose_prompt
-from retrieval.question.follow_up import recent
 from retrieval.records.answer import Answer, AnswerOptions, FunnelStep, Reference, Turn
 from retrieval.resources import Resources
 
@@ -122,7 +122,9 @@ class _Writer:
     @property
     def data(self) -> dict[str, object]:
         asked = _request_data(self.draft.rewritten_question, self._options, self._history, self._resources.llm)
-        return {**context_lines(self.draft.context), **asked}
+        is_worked_out = self.draft.working or self.draft.tally
+        result = {"worked_out": result_lines(self.draft.model_copy(update={"matches": ()}))} if is_worked_out else {}
+        return {**context_lines(self.draft.context), **result, **asked}
 
     @cached_property
     def references(self) -> tuple[Reference, ...]:
@@ -200,7 +202,7 @@ class _Writer:
             q.model_copy(update={"number": numbers[passages[q.number - 1].id]}) for q in quoted.quotations
         )
         text = (
-            quotations_text(self.draft.short_answer, quotations, quoted.unmentioned)
+            quotations_text(self.draft, quotations, quoted.unmentioned, quoted.is_unsure)
             if quotations
             else nothing_text(self.draft)
         )
@@ -208,7 +210,7 @@ class _Writer:
             "response": f"{answer.written}\n\n{text}" if answer.written else text,
             "quotations": quotations,
             "unmentioned": tuple(quoted.unmentioned),
-            "covered": bool(quotations),
+            "covered": bool(quotations or answer.short_answer or answer.choices),
             "funnel": (*answer.funnel, *steps),
             "notices": (*answer.notices, *quoted.notices),
         }

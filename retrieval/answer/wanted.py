@@ -12,7 +12,7 @@ from retrieval.errors import ProviderError
 from retrieval.index.passages import term_rarity
 from retrieval.providers.cross_encoder import CrossEncoder, load_cross_encoder
 from retrieval.question.question import Question
-from retrieval.question.wording import ASPECTS, content_words, opposites, stand_ins, term_to_define
+from retrieval.question.wording import ASPECTS, asks_yes_or_no, content_words, opposites, stand_ins, term_to_define
 from retrieval.records.documents import Passage
 from retrieval.text.words import terms
 
@@ -62,7 +62,7 @@ class Wanted:
             text,
             rarity,
             bool(question.linked),
-            bool(question.answer_kind),
+            bool(question.answer_kind) or asks_yes_or_no(text),
             frozenset(passage.id for passage in fitting),
         )
 

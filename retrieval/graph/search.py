@@ -9,8 +9,8 @@ import numpy as np
 from retrieval.errors import InputError
 from retrieval.graph.adjacency import adjacency_of
 from retrieval.graph.arcs import Arcs
-from retrieval.graph.facts import UNANSWERED, Doubt, weakness
 from retrieval.graph.links import ArcPath, find_links
+from retrieval.graph.ordering import answer_facts, doubts_of, in_order, link_facts, unlinked
 from retrieval.graph.pagerank import spread_heat
 from retrieval.graph.paths import links_between, to_hottest
 from retrieval.graph.seeds import Start, Starts, choose_starts
@@ -21,7 +21,6 @@ from retrieval.graph.ways import ways_of
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext
 from retrieval.index.names import find_entities
-from retrieval.index.passages import weakness_notices
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.parser import load_parser
 from retrieval.providers.reader import load_reader
@@ -29,12 +28,10 @@ from retrieval.question.focus import focused
 from retrieval.question.question import Question
 from retrieval.reading.answering import find_answer
 from retrieval.reading.outcome import Outcome
-from retrieval.records.graph import Fact, GraphOptions, GraphTrace
+from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
 from retrieval.stores.milvus import LAYOUTS
 from retrieval.stores.tables.entities import EntityRow
-
-_BESIDE_THE_POINT = Doubt("suggested", "It bears on the question, but is not known to answer it.")
 
 
 def search_graph(question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
@@ -65,13 +62,11 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
         with _timed(timings, "pagerank"):
             heat = heat_of(graph, starts, subgraph)
         with _timed(timings, "paths"):
-            tracer, doubts = Tracer(graph, heat), _doubts(question, starts, outcome)
-            is_answered = outcome.short_answer is not None
-            doubts += [_BESIDE_THE_POINT] if is_answered and not ways else []
-            answering = [tracer.way_fact(way, doubts).model_copy(update={"answers": is_answered}) for way in ways]
-            linking = _link_facts(graph, tracer, links, doubts)
+            tracer, doubts = Tracer(graph, heat), doubts_of(graph, starts, outcome)
+            answering = answer_facts(graph, tracer, outcome, ways, doubts)
             hottest = to_hottest(graph, starts, subgraph.relations, heat)
-            paths = _in_order(question, answering, linking, [tracer.route_fact(route, doubts) for route in hottest])
+            onward = list(filter(None, (tracer.route_fact(route, doubts) for route in hottest)))
+            paths = in_order(graph, answering, link_facts(graph, tracer, links, doubts), onward)
         with _timed(timings, "facts"):
             facts = without_repeats(paths)
             facts += [tracer.sentence_fact(arcs, doubts) for arcs in theme_sentences(graph, starts.passages, facts)]
@@ -83,10 +78,11 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
         "sub_queries": sub_queries,
         "destinations": tuple(graph.adjacency.named(route.nodes[-1] for route in hottest)),
         "facts": tuple(facts),
+        "unlinked": unlinked([span.text for span in question.linked or ()], paths),
         "timings": timings,
         "notices": tuple(search.notices),
     }
-    return trace.model_copy(update=found | vars(outcome.record))
+    return trace.model_copy(update=vars(outcome.record) | found)
 
 
 def passage_heat(question: Question, options: GraphOptions, matching: SearchOptions) -> dict[str, float]:
@@ -109,8 +105,13 @@ def connect(search: SearchContext, start: str, end: str, count: int, options: Gr
     links = [find_links(graph, graph.adjacency.numbers[one.id], graph.adjacency.numbers[other.id], count)]
     subgraph = grow_subgraph(graph, starts.restart, _relations(links))
     tracer = Tracer(graph, heat_of(graph, starts, subgraph))
-    paths = _link_facts(graph, tracer, links, (), f"“{one.name}” and “{other.name}”")
-    found = {"options": options, "facts": tuple(paths), "notices": tuple(search.notices)}
+    paths = link_facts(graph, tracer, links, ())
+    found = {
+        "options": options,
+        "facts": tuple(paths),
+        "unlinked": unlinked([one.name, other.name], paths),
+        "notices": tuple(search.notices),
+    }
     return tracer.trace(starts, subgraph, paths).model_copy(update=found)
 
 
@@ -143,61 +144,6 @@ def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Mapping
 
 def _relations(links: Sequence[Sequence[ArcPath]]) -> list[Arcs]:
     return [route.relations for routes in links for route in routes]
-
-
-def _doubts(question: Question, starts: Starts, outcome: Outcome) -> list[Doubt]:
-    """What keeps any path from being an answer to this question, however well its hops are stated."""
-    search = question.search
-    if question.unknown_names:
-        names = " or ".join(f"“{name}”" for name in question.unknown_names)
-        search.notices.append(f"The documents do not mention {names}, so what was found is about something else.")
-        return [Doubt("weak", f"The documents do not mention {names}.")]
-    if outcome.short_answer is not None or question.linked:
-        # No one passage need fit a question of several hops.
-        return []
-    if weak := weakness_notices(search, question.text, list(starts.passages)):
-        search.notices += weak
-        return [Doubt("weak", "Nothing in the documents fits the question well.")]
-    if question.answer_kind:
-        return [UNANSWERED]
-    if not starts.ids("named", "pinned") or not question.is_mostly_names:
-        return [_BESIDE_THE_POINT]
-    return []
-
-
-def _link_facts(
-    graph: WeightedGraph, tracer: Tracer, links: Sequence[Sequence[ArcPath]], doubts: Sequence[Doubt], ends: str = ""
-) -> list[Fact]:
-    """Each pair's paths, the strongest first, though a direct link stays ahead of any bridge."""
-    facts: list[Fact] = []
-    for routes in links:
-        found = filter(None, (tracer.route_fact(route, doubts) for route in routes))
-        facts += sorted(found, key=lambda fact: (fact.hops > 1, weakness(fact.strength)))
-    if linked := graph.question.linked:
-        ends = ends or f"“{linked[0].text}” and “{linked[1].text}”"
-    if ends and not (links and links[0]):
-        graph.search.notices.append(f"No chain of relations joins {ends}.")
-    elif ends and facts and facts[0].strength == "weak":
-        graph.search.notices.append(f"The documents do not connect {ends}. The links shown are weak.")
-    return [fact.model_copy(update={"connects_named": True}) for fact in facts]
-
-
-def _in_order(question: Question, answering: list[Fact], linking: list[Fact], hottest: list[Fact | None]) -> list[Fact]:
-    """A weak link comes first only when a link is what was asked for."""
-    onward = sorted(filter(None, hottest), key=lambda fact: fact.strength == "weak")
-    is_about_two = len(question.subjects) == 2 and not question.answer_kind
-    asked_for = [fact for fact in linking if is_about_two or fact.strength != "weak"]
-    distinct: dict[frozenset[str], Fact] = {}
-    for fact in (
-        *answering,
-        *asked_for,
-        *(f for f in onward if f.strength != "weak"),
-        *(onward if question.answer_kind else ()),
-        *linking,
-        *onward,
-    ):
-        distinct.setdefault(frozenset(fact.nodes), fact)
-    return list(distinct.values())
 
 
 def _entity(search: SearchContext, name_or_id: str) -> EntityRow:

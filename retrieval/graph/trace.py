@@ -35,11 +35,14 @@ from retrieval.records.graph import (
     Seed,
 )
 from retrieval.records.tables import TableCell
+from retrieval.stores.tables.vectors import vector_key
 from retrieval.text.sentences import sentence_spans
 
 _BYTES_A_RECORD = 1_200
 _BYTES_WITH_ITS_JSON = 1_600
 _FEWEST_WORDS = 6
+# The cosine from which two sentences that share a broad term mean one thing by it.
+_ONE_MATTER = 0.5
 _MOST_OF_THE_QUESTION = 0.8
 
 
@@ -198,8 +201,13 @@ class Tracer:
                 reason = f"It passes through “{step.to_name}”, which may not be the same thing in both sentences."
                 yield Doubt("suggested" if is_one_passage else "weak", reason)
             elif cost >= weights.LOOSE_BRIDGE and not is_one_passage:
-                is_worded = step.basis == after.basis == "wording"
-                yield Doubt("suggested" if is_worded else "weak", f"It passes through “{step.to_name}”, a broad term.")
+                holds = step.basis == after.basis == "wording" and self._are_of_one_matter(step, after)
+                yield Doubt("suggested" if holds else "weak", f"It passes through “{step.to_name}”, a broad term.")
+
+    def _are_of_one_matter(self, step: Hop, after: Hop) -> bool:
+        keys = [vector_key(each.edge.description) for each in (step, after)]
+        held = self._tables.vectors.get(keys)
+        return held.keys() >= set(keys) and bool(held[keys[0]] @ held[keys[1]] >= _ONE_MATTER)
 
     def _namesake_doubts(self, steps: Sequence[Hop]) -> Iterator[Doubt]:
         for step, after in pairwise(steps):

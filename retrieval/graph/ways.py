@@ -74,6 +74,14 @@ def ways_of(graph: WeightedGraph, outcome: Outcome) -> list[Way]:
     return [*joining, *ways]
 
 
+def through_sentence(graph: WeightedGraph, start: str, end: str, reading: Reading) -> Way | None:
+    """One hop, by the sentence that was read. None where a user has hidden that link."""
+    rows = graph.search.tables.relations.in_passages([reading.citation.passage_id])
+    arcs = graph.weigh([r for r in rows if {r.source, r.target} == {start, end} and r.sentence in reading.sentence])
+    is_allowed = len(arcs) or graph.may_join(start, end, reading.citation.passage_id)
+    return Way([start, end], [(arcs.take(np.argsort(arcs["cost"])), reading)], {}) if is_allowed else None
+
+
 def _from_match(graph: WeightedGraph, cell: GridCell, result: str | None) -> Iterator[Way]:
     if cell.citation is not None:
         found = {"answer": cell.short_answer or "", "sentence": cell.sentence, "start": 0, "end": len(cell.sentence)}

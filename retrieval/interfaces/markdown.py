@@ -1,5 +1,6 @@
 """Search results as Markdown, for agents and for the terminal."""
 
+from retrieval.answer.wording import not_connected, result_lines
 from retrieval.graph.facts import arrow, chain_text
 from retrieval.interfaces.notices import emptied_notices
 from retrieval.records.documents import Citation
@@ -21,7 +22,8 @@ def passages_markdown(result: SearchResult) -> str:
 def trace_markdown(trace: GraphTrace) -> str:
     if not trace.facts and not trace.seeds:
         return "\n\n".join([_nothing("entities or relationships", trace.emptied_by), *_notes(trace.notices)])
-    answer = [f"## Short answer\n\n{inline(trace.short_answer)}"] if trace.short_answer else []
+    result = result_lines(trace, bold=False)
+    answer = ["## Short answer", *result] if result else [not_connected(trace.unlinked)] if trace.unlinked else []
     sections = [*answer, "## Entities", "\n".join(_entity_lines(trace)), "## Relationships and paths"]
     sections += [_fact(number, fact) for number, fact in enumerate(trace.facts, 1)] or ["None were found."]
     return "\n\n".join([*sections, *_notes(trace.notices)])

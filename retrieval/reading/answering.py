@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from retrieval.errors import ProviderError
 from retrieval.index.names import entities_by_key
+from retrieval.index.passages import weakness_notices
 from retrieval.index.verdicts import correction
 from retrieval.question.figures import find_figure
 from retrieval.question.focus import focused
@@ -112,6 +113,8 @@ class _Answerer:
             return Outcome(figure.answer, [[figure]])
         step = step.reworded(step.in_documents_words)
         ranked = rank_passages(step, bridges)
+        if weakness_notices(step.search, step.text, [each.passage.id for each in ranked]):
+            return Outcome()
         self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
         reading, superseded = read_newest(step, ranked)
         if reading and (judged := correction(step.search, whole.text, reading.citation.document_id)):
@@ -119,6 +122,7 @@ class _Answerer:
         if reading is None or reading.sureness < LIKELY or not self._may_be(reading, before, bridges):
             return Outcome()
         reading = reading.model_copy(update={"question": whole.text, "answer": self._as_called(reading.answer)})
+        step.search.progress(f"{whole.text} {reading.answer}", 0, 1)
         return Outcome(reading.answer, [[reading]], superseded=superseded)
 
     def _may_be(self, reading: Reading, before: Sequence[Reading], bridges: Sequence[str]) -> bool:

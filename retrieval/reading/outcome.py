@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 
     @property
     def record(self) -> ShortAnswer:
-        return ShortAnswer(**{name: getattr(self, name) for name in ShortAnswer.model_fields})
+        return ShortAnswer(**{name: getattr(self, name) for name in ShortAnswer.model_fields if hasattr(self, name)})
 
 
 # Answers one question within that question's scope.

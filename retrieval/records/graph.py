@@ -197,6 +197,8 @@ class ShortAnswer(Record):
     superseded: GridCell | None = None
     # With no sure answer: the sentences that came closest, best first. Their `answer` is empty.
     closest: tuple[Reading, ...] = ()
+    # The two things that a link was asked for between, if the documents do not connect them.
+    unlinked: tuple[str, ...] = ()
 
 
 class SubQueries(Record):
@@ -228,8 +230,6 @@ class GraphTrace(ShortAnswer):
     # Every path found, best first, and the best `max_facts` of those and the global facts.
     paths: tuple[Fact, ...] = ()
     facts: tuple[Fact, ...] = ()
-    # The two things that a link was asked for between, if the documents do not connect them.
-    unlinked: tuple[str, ...] = ()
     timings: dict[str, float] = Field(default_factory=dict)
     notices: tuple[str, ...] = ()
     emptied_by: tuple[str, ...] = ()

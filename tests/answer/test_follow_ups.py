@@ -3,8 +3,8 @@
 import pytest
 
 from retrieval import Filters, Turn
+from retrieval.answer.follow_up import stand_alone
 from retrieval.index.context import open_search
-from retrieval.question.follow_up import stand_alone
 
 DEFINE = "What is market segmentation?"
 LINK = "How do stockouts affect customer churn?"
@@ -13,7 +13,7 @@ LINK = "How do stockouts affect customer churn?"
 def resolved(library, *questions):
     history = [Turn(role="user", content=question) for question in questions[:-1]]
     with open_search(library.resources, Filters()) as search:
-        return stand_alone(search, questions[-1], history)
+        return stand_alone(search, questions[-1], history)[0]
 
 
 @pytest.mark.parametrize(

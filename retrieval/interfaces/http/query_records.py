@@ -9,7 +9,8 @@ from retrieval.interfaces.http.serving import Query, Text
 from retrieval.limits import MAX_TOP_K
 from retrieval.records.answer import AnswerOptions, Cut, Flag, FunnelStep, Keywords, Mode, Turn
 from retrieval.records.filters import Filters
-from retrieval.records.graph import Fact
+from retrieval.records.graph import Fact, Tally
+from retrieval.records.grid import GridCell
 
 _Count = Annotated[int, Field(ge=1, le=MAX_TOP_K)]
 _Tokens = Annotated[int, Field(ge=1, le=1_000_000)]
@@ -105,6 +106,10 @@ class Remarks(BaseModel):
     rewritten_question: str
     covered: bool = Field(description="False when the library has nothing that answers the question.")
     flags: tuple[Flag, ...]
+    short_answer: str | None = None
+    working: str = ""
+    matches: tuple[GridCell, ...] = ()
+    tally: Tally | None = None
     notices: list[str]
 
 

@@ -58,9 +58,7 @@ class Reply:
 
     def remarks(self, answer: Answer) -> Remarks:
         notices = [*self._request.notices, *answer.notices, *emptied_notices(answer.emptied_by)]
-        return Remarks(
-            rewritten_question=answer.rewritten_question, covered=answer.covered, flags=answer.flags, notices=notices
-        )
+        return Remarks(**{name: getattr(answer, name) for name in Remarks.model_fields} | {"notices": notices})
 
     def whole(self) -> QueryResponse:
         request, answer = self._request, self.stream.draft

@@ -10,7 +10,9 @@ from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers import llm_tasks
 from retrieval.question.question import Question
 from retrieval.question.wording import ASPECTS, content_words, is_pleasantry
+from retrieval.reading.answering import find_answer
 from retrieval.records.answer import Turn
+from retrieval.text.dates import find_dates
 from retrieval.text.language import word_set
 from retrieval.text.words import terms
 
@@ -34,6 +36,10 @@ _POINTER = re.compile(
     r"\b(?:is|was|are|were|does|do|did|can|would|will|of|about|for|with|to|on|from|explain|use|uses|causes?|affects?)\s+"
     r"(this|that|these|those)\b(?!\s+(?:who|that|which)\b)(?:\s+(\w+))?",
     re.I,
+)
+# "the company" with nothing to say which, and "there" as a place.
+_VAGUE = re.compile(
+    r"\bthe (\w+)\b(?! (?:of|that|which|who|whose|where)\b)|(?<!\bis )(?<!are )(?<!was )(?<!ere )\bthere$", re.I
 )
 _NEW_CLAUSE = re.compile(r"[,;.?!]|\b(?:and|but|if|when|because|that|which|who|before|after|once|while|so)\b", re.I)
 _NEW_QUESTION = re.compile(r"[,;.?!]|\b(?:and|but)\b", re.I)
@@ -68,13 +74,17 @@ class Subject(NamedTuple):
         return noun.lower() in word_set("general_nouns") or (bool(noun) and terms(noun) == terms(self.one)[-1:])
 
 
-def stand_alone(search: SearchContext, question: str, history: Sequence[Turn]) -> str:
-    rewritten = search.llm_or_local(
+def stand_alone(search: SearchContext, question: str, history: Sequence[Turn]) -> list[str]:
+    """The question as it was meant, or both ways if it could mean either and the documents answer both."""
+    meanings = search.llm_or_local(
         "Reading the conversation",
-        lambda llm: llm_tasks.rewrite_question(llm, question, recent(history)),
+        lambda llm: [llm_tasks.rewrite_question(llm, question, recent(history))],
         lambda: _replayed(search, question, history),
     )
-    return checked_query(rewritten) if len(rewritten) <= MAX_QUERY_CHARACTERS else question
+    meanings = [checked_query(text) for text in meanings if len(text) <= MAX_QUERY_CHARACTERS] or [question]
+    if len(meanings) == 1:
+        return meanings
+    return [text for text in meanings if find_answer(Question(search, text)).short_answer] or meanings[:1]
 
 
 def recent(history: Sequence[Turn]) -> list[dict[str, str]]:
@@ -82,15 +92,41 @@ def recent(history: Sequence[Turn]) -> list[dict[str, str]]:
     return [{"role": turn.role, "content": turn.content[:_LONGEST_TURN]} for turn in history[-_RECENT_TURNS:]]
 
 
-def _replayed(search: SearchContext, question: str, history: Sequence[Turn]) -> str:
+def _replayed(search: SearchContext, question: str, history: Sequence[Turn]) -> list[str]:
     """Earlier questions may be follow-ups themselves, so each is resolved from the one before."""
-    asked = [" ".join(turn["content"].split()) for turn in recent(history) if turn["role"] == "user"]
-    asked = [text for text in asked if not is_pleasantry(text)]
-    resolved = ""
-    for text in filter(None, [*asked, question]):
-        subject = _subject_of(search, resolved[:_LONGEST_TURN]) if resolved else None
-        resolved = _resolve(search, text, resolved, subject) if subject else text
-    return resolved
+    meanings, answer = list[str](), ""
+    for turn in [*recent(history), {"role": "user", "content": question}]:
+        text = " ".join(turn["content"].split())
+        if turn["role"] == "assistant":
+            answer = answer or turn["content"].strip().partition("\n")[0]
+        elif text and not is_pleasantry(text):
+            previous = meanings[0][:_LONGEST_TURN] if meanings else ""
+            subjects = _subjects(search, previous, answer) if previous else []
+            meanings = list(dict.fromkeys(_resolve(search, text, previous, each) for each in subjects)) or [text]
+            answer = ""
+    return meanings
+
+
+def _subjects(search: SearchContext, question: str, answer: str) -> list[Subject]:
+    """What a follow-up may point back to: the question's subject, or the name that answered it."""
+    if (subject := _subject_of(search, question)) is None:
+        return []
+    asked, stats = Question(search, question), search.tables.entities.stats()
+    known = {span.entity_id for span in asked.spans}
+    names = (s for s in Question(search, answer).named if s.entity_id not in known and stats[s.entity_id].is_name)
+    if (name := next(names, None)) is None or not asked.answer_kind:
+        return [subject]
+    types = {stats[span.entity_id].type for span in asked.named if span.is_name}
+    if stats[name.entity_id].type == "person":
+        own = subject._replace(person=name.text)
+        return (
+            [own, subject._replace(person=asked.proper_names[-1])]
+            if "person" in types and asked.proper_names
+            else [own]
+        )
+    own = subject._replace(one=name.text, several=name.text)
+    # After "Which company…?" the answer is the new subject. After "Where…?" it may be, or the old one may still be.
+    return [own] if asked.answer_kind == "thing" else [subject, own]
 
 
 def _resolve(search: SearchContext, question: str, previous: str, subject: Subject) -> str:
@@ -107,11 +143,24 @@ def _resolve(search: SearchContext, question: str, previous: str, subject: Subje
         return _as_question(f"{_asking_for(text) if is_fragment else text} of {subject.one}")
     if not is_fragment or not opener[0]:
         return question
+    if swapped := _with_one_of_its_kind(search, previous, text):
+        return _as_question(swapped)
     if _PREPOSITION.match(text):
         return _as_question(f"{previous.rstrip('?.! ')} {text}")
     new, *old = search.embed([text, *subject.swappable])
     likeness = {words: float(new @ vector) for words, vector in zip(subject.swappable, old, strict=True)}
     return previous.replace(max(likeness, key=likeness.__getitem__), text, 1) if likeness else question
+
+
+def _with_one_of_its_kind(search: SearchContext, previous: str, fragment: str) -> str | None:
+    """A time takes the place of the last question's time, and a name that of the name after the same preposition."""
+    if (new := find_dates(fragment)) and (old := find_dates(previous)):
+        return previous[: old[-1].start] + fragment[new[0].start : new[-1].end] + previous[old[-1].end :]
+    opening = preposition[0].lower() if (preposition := _PREPOSITION.match(fragment)) and not new else None
+    for start, end in Question(search, previous).name_places if opening else ():
+        if previous[:start].lower().removesuffix("the ").endswith(f" {opening}") and not fragment.islower():
+            return previous[:start] + fragment.partition(" ")[2].removeprefix("the ") + previous[end:]
+    return None
 
 
 def _with_subject_named(search: SearchContext, text: str, subject: Subject) -> str | None:
@@ -136,6 +185,11 @@ def _with_subject_named(search: SearchContext, text: str, subject: Subject) -> s
     if (pointer := _POINTER.search(text)) and not points_within(pointer.start()):
         end = pointer.end() if subject.is_called(pointer[2] or "") else pointer.end(1)
         return f"{text[: pointer.start(1)]}{subject.for_word(pointer[1])}{text[end:]}"
+    if not Question(search, text).proper_names and not subject.one.islower():
+        for vague in _VAGUE.finditer(text):
+            if not vague[1] or subject.is_called(vague[1]):
+                name = subject.for_word("he" if vague[1] == "person" else "it")
+                return f"{text[: vague.start()]}{name if vague[1] else f'at {name}'}{text[vague.end() :]}"
     return None
 
 

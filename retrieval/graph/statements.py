@@ -1,0 +1,66 @@
+"""The sentence that best says how two entities are linked, chosen by the models."""
+
+from collections.abc import Sequence
+
+from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.names import as_called_in, shared_sentences
+from retrieval.providers.parser import load_parser
+from retrieval.question.question import Question
+from retrieval.reading.evidence import Stretch, rank_passages, relevance, sentences_of
+from retrieval.reading.prose import reading_at
+from retrieval.records.documents import Passage
+from retrieval.records.graph import Fact, Reading
+from retrieval.text.words import terms
+
+# In the cross-encoder's logits: a sentence this relevant may have only some of each end's words.
+_PLAINLY = 3.0
+
+
+def best_statement(graph: WeightedGraph, ends: Sequence[str]) -> Reading | None:
+    """From the passages that a search for the question finds, whatever the extractor made of them."""
+    question = graph.question
+    whole = (Stretch(each, 0, len(each.passage.content)) for each in rank_passages(question))
+    pool = [
+        (each, share)
+        for stretch in whole
+        for each in sentences_of(stretch)
+        if (share := share_of_ends(graph, ends, each.candidate.passage, each.text)) >= 0.5
+        if states_something(question, each.text)
+    ]
+    logits = relevance(question, [(each.candidate.passage, each.text) for each, _ in pool])
+    fitting = [
+        (share, logit, each)
+        for (each, share), logit in zip(pool, logits, strict=True)
+        if share == 1 or logit >= _PLAINLY
+    ]
+    return reading_at(question, max(fitting, key=lambda each: each[:2])[2], "", 1.0) if fitting else None
+
+
+def share_of_ends(graph: WeightedGraph, ends: Sequence[str], passage: Passage, sentence: str) -> float:
+    """1 if the sentence names both; else how much it has of the words of the end that it has less of."""
+    tables = graph.search.tables
+    rows, document = tables.entities.get(ends, graph.search.scope.passages), tables.documents.all()[passage.document_id]
+    if shared_sentences(sentence, *(as_called_in(document, (rows[id_].name, *rows[id_].aliases)) for id_ in ends)):
+        return 1.0
+    one, other = (set(terms(rows[id_].name)) for id_ in ends)
+    # A word that both names have, as "brand" is in two terms, shows neither.
+    own, held = (one - other, other - one), set(terms(sentence))
+    return 0.99 * min(len(words & held) / len(words) for words in own) if all(own) else 0.0
+
+
+def states_something(question: Question, sentence: str) -> bool:
+    """Not a question, and not an instruction such as an exercise gives."""
+    parser = load_parser(question.search.resources.settings.parser_model)
+    if not (words := [sentence[start:end] for start, end in parser.tokens(sentence)]) or "?" in words[-2:]:
+        return False
+    tags, deps, heads = parser.parse([words])[0]
+    root = deps.index("ROOT")
+    return tags[root] != "VB" or any(head == root and "subj" in dep for dep, head in zip(deps, heads, strict=True))
+
+
+def by_relevance(question: Question, paths: Sequence[Fact]) -> list[Fact]:
+    """Each path is read as one text, hop after hop."""
+    passages = question.search.tables.passages.get(path.sources[0].passage_id for path in paths)
+    texts = [(passages[p.sources[0].passage_id], " ".join(s.edge.description for s in p.steps)) for p in paths]
+    logits = relevance(question, texts)
+    return [paths[at] for at in sorted(range(len(paths)), key=lambda at: -logits[at])]
