@@ -15,6 +15,7 @@ EVIDENCE = "Greenwashing is the practice of claiming an environmental virtue"
 WRITTEN = "It is a false claim of virtue [1]. It erodes trust [1]."
 NAIVE = AnswerOptions(mode="naive")
 STEPS = {"entities": ["greenwashing"], "themes": ["false claims"], "picks": [0], "question": QUESTION}
+STEPS |= {"queries": [QUESTION], "answer": "", "certainty": 1}
 
 
 @pytest.fixture

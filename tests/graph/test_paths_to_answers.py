@@ -87,7 +87,7 @@ def test_short_answers(articles, question, short_answer):
 
 def test_a_comparison_has_a_path_to_each_value(articles):
     paths = articles.graph("Which film was released first, The Salt Road or Winter Orchard?").paths[:2]
-    assert [path.nodes for path in paths] == [("The Salt Road", "3 May 1984"), ("Winter Orchard", "9 June 1979")]
+    assert [path.nodes for path in paths] == [("Winter Orchard", "9 June 1979"), ("The Salt Road", "3 May 1984")]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def with_gemini(farm, farm_home, server):
 
 def test_gemini_splits_the_question(with_gemini, server):
     server.queue(SPLIT)
-    trace = with_gemini.graph(QUESTION)
+    trace = with_gemini.graph(QUESTION, options=GraphOptions(answer=False))
     assert server.requests[0].data["question"] == QUESTION
     assert trace.seeds[0].name == "drought"
     assert "tariff" in next(fact for fact in trace.facts if fact.kind == "global").nodes
@@ -32,11 +32,11 @@ def test_gemini_splits_the_question(with_gemini, server):
 
 def test_gemini_chooses_facts_and_its_bad_picks_are_ignored(with_gemini, server):
     server.queue(SPLIT)
-    every = with_gemini.graph(QUESTION, options=GraphOptions(max_facts=100)).facts
+    every = with_gemini.graph(QUESTION, options=GraphOptions(answer=False, max_facts=100)).facts
     server.queue(SPLIT, {"picks": [4, 4, 99, -1, 2]})
-    assert with_gemini.graph(QUESTION, options=GraphOptions(max_facts=2)).facts == (every[2], every[4])
+    assert with_gemini.graph(QUESTION, options=GraphOptions(answer=False, max_facts=2)).facts == (every[2], every[4])
     server.queue(SPLIT, {"picks": [4]})
-    filled = with_gemini.graph(QUESTION, options=GraphOptions(max_facts=3)).facts
+    filled = with_gemini.graph(QUESTION, options=GraphOptions(answer=False, max_facts=3)).facts
     assert every[4] in filled
     assert len(set(filled)) == 3
 
@@ -44,7 +44,7 @@ def test_gemini_chooses_facts_and_its_bad_picks_are_ignored(with_gemini, server)
 @pytest.mark.parametrize("failure", [BLOCKED, MALFORMED, RATE_LIMITED, Reply(SPLIT, delay=30)])
 def test_a_failure_falls_back_visibly_and_is_not_cached(farm, with_gemini, server, failure):
     server.respond = lambda request: failure
-    options = GraphOptions(max_facts=2)
+    options = GraphOptions(answer=False, max_facts=2)
     trace = with_gemini.graph(QUESTION, options=options)
     assert trace.facts == farm.graph(QUESTION, options=options).facts
     assert sum("done locally" in notice for notice in trace.notices) == 2

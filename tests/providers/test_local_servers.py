@@ -55,9 +55,10 @@ def settings_for(port, **more):
 
 
 def test_ollama_extracts_answers_and_grades(ollama, tmp_path, monkeypatch):
-    estimated, complete = [], OpenAiService._complete
+    estimated, asked_for, complete = [], set(), OpenAiService._complete
 
     def compared(self, client, model, instructions, message, schema):
+        asked_for.add(schema.__name__)
         reply = complete(self, client, model, instructions, message, schema)
         estimated.append((prompt_tokens(instructions + message), reply.usage.prompt_tokens))
         return reply
@@ -71,6 +72,9 @@ def test_ollama_extracts_answers_and_grades(ollama, tmp_path, monkeypatch):
         answer = library.ask("What does Acme buy?")
     assert (outcome.status, answer.references[0].content) == ("added", SENTENCE)
     assert answer.written
+    # Whether the LLM read the step or the local reader took over, only the passage's own words get through.
+    assert answer.short_answer is None or answer.short_answer in SENTENCE
+    assert {"Queries", "Extract"} <= asked_for
     remarks = " ".join([*outcome.warnings, *answer.notices])
     assert not any(fault in remarks for fault in ("answered with error", "too long", "timed out", "its SDK"))
     try:

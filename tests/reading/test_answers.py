@@ -1,0 +1,160 @@
+"""Short answers from prose, by the real reader and by an LLM behind the same check."""
+
+import pytest
+
+from retrieval import AnswerOptions, GraphOptions, Library, Settings
+from retrieval.workbench import Workbench
+from tests.llm_server import MALFORMED, llm_server
+from tests.support import write_book
+
+NOTES = {
+    "Orvane Marine": "Orvane Marine builds tugs. Orvane Marine acquired Pelling Cables in 2019. Orvane Marine was "
+    "founded by Hedda Quist. The company is based in Aldmouth. Orvane Marine has 310 employees.",
+    "Pelling Cables": "Pelling Cables makes mooring lines. Pelling Cables was founded by Ruben Achter. "
+    "The company is based in Fårö. Pelling Cables has 45 employees.",
+    "Tarn Foods": "Tarn Foods sells herring. The chief executive of Tarn Foods is Mila Oster.",
+    "Hedda Quist": "Hedda Quist is an engineer. She was born in Narvik. She is the daughter of Jon Quist.",
+    "Jon Quist": "Jon Quist was a pilot. He was born in Bodø.",
+    "Berth agreement": "The tenant shall not sublet the berth to anyone.\n\n"
+    "The tenant may repaint the hull at the berth.\n\nThe rent is due on the first day of each month.",
+    "Trial": "Patients received velomab at a dose of 16 mg/kg each week. The common side effects were nausea, "
+    "headache and fatigue. The trial stopped early because too few patients enrolled.",
+    "Sailings": "The ferry carried 41,000 passengers in 2023. The ferry carried 38,500 passengers in 2022.",
+    "Approach": "Discuss how fog affects pilotage in your own port.\n\nDense fog slows pilotage by an hour a ship.",
+}
+FEES = {"2029-01-10": "42", "2031-01-10": "30"}
+
+
+@pytest.fixture(scope="module")
+def harbour(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("harbour")
+    for title, text in NOTES.items():
+        write_book(folder / f"{title}.md", title, text)
+    for day, fee in FEES.items():
+        write_book(folder / f"{day}.md", f"Notice {day[:4]}", f"The mooring fee is {fee} euros a night.", date=day)
+    with Workbench("harbour", Settings(home=tmp_path_factory.mktemp("home"))) as library:
+        library.add(folder)
+        yield library
+
+
+@pytest.mark.parametrize(
+    ("question", "short_answer"),
+    [
+        ("velomab dose", "16 mg/kg"),
+        ("What were the side effects of velomab?", "nausea, headache and fatigue"),
+        ("Why did the trial stop early?", "too few patients enrolled"),
+        ("Where is Pelling Cables based?", "Fårö"),
+        ("Who founded the company that acquired Pelling Cables?", "Hedda Quist"),
+    ],
+)
+def test_the_answer_is_in_the_passages_own_words_and_on_the_first_path(harbour, question, short_answer):
+    trace = harbour.graph(question)
+    assert short_answer in trace.short_answer
+    last = trace.readings[-1]
+    assert last.sentence[last.start : last.end] == trace.short_answer
+    assert (last.citation in trace.paths[0].sources, trace.paths[0].strength != "weak") == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("question", "short_answer", "clause"),
+    [
+        ("May the tenant sublet the berth?", "No", "shall not sublet"),
+        ("May the tenant repaint the hull?", "Yes", "may repaint"),
+    ],
+)
+def test_yes_or_no_comes_with_its_clause(harbour, question, short_answer, clause):
+    answer = harbour.ask(question)
+    assert answer.short_answer == short_answer
+    assert clause in answer.readings[-1].sentence
+    assert clause in answer.quotations[0].text
+
+
+def test_with_no_sure_answer_the_closest_passage_is_shown(harbour):
+    answer = harbour.ask("Who owns Tarn Foods?")
+    assert (answer.short_answer, answer.covered) == (None, True)
+    assert answer.response.startswith("No sure answer.")
+    assert answer.references[0].original_document == answer.closest[0].citation.original_document == "Tarn Foods"
+    assert not any(path.strength == "stated" for path in answer.context.paths)
+
+
+def test_the_newest_document_answers_beside_the_older(harbour):
+    answer = harbour.ask("What is the mooring fee?")
+    assert answer.short_answer.startswith("30 euros")
+    assert (answer.superseded.short_answer[:2], str(answer.superseded.date)) == ("42", "2029-01-10")
+    assert "An older document, Notice 2029 (2029-01-10), says: 42" in answer.response
+
+
+def test_reading_can_be_skipped_and_tells_its_steps(harbour):
+    question, stages = "Where was the founder of Orvane Marine born?", []
+    drawn = harbour.graph(question, options=GraphOptions(answer=False), progress=lambda stage, *_: stages.append(stage))
+    assert (drawn.short_answer, drawn.readings, stages, bool(drawn.nodes)) == (None, (), [], True)
+    assert harbour.graph(question, progress=lambda stage, *_: stages.append(stage)).short_answer == "Narvik"
+    assert stages[-2:] == ["Reading: Where was Hedda Quist born?", "Where was Hedda Quist born? Narvik"]
+
+
+def test_a_link_is_a_sentence_that_states_it_and_not_an_exercise(harbour):
+    trace = harbour.graph("How does fog relate to pilotage?")
+    assert (trace.paths[0].steps[0].edge.description, trace.unlinked) == (NOTES["Approach"].split("\n")[-1], ())
+
+
+@pytest.mark.parametrize(
+    ("first", "follow_up", "short_answer"),
+    [
+        ("How many passengers did the ferry carry in 2023?", "And in 2022?", "38,500"),
+        ("Who founded Pelling Cables?", "Where is the company based?", "Fårö"),
+        ("Who founded Pelling Cables?", "How many people work there?", "45"),
+        ("Which company did Orvane Marine acquire?", "Who founded it?", "Ruben Achter"),
+        ("Who founded Orvane Marine?", "Where was she born?", "Narvik"),
+    ],
+)
+def test_a_follow_up_is_about_what_was_just_said(harbour, first, follow_up, short_answer):
+    assert harbour.ask(follow_up, history=harbour.ask(first).turns).short_answer == short_answer
+
+
+def test_a_follow_up_with_two_likely_meanings_asks_which(harbour):
+    answer = harbour.ask("Where was the person born?", history=harbour.ask("Who is the father of Hedda Quist?").turns)
+    assert answer.choices == ("Where was Jon Quist born?", "Where was Hedda Quist born?")
+    assert (answer.short_answer, answer.response.startswith("Which do you mean?")) == (None, True)
+
+
+@pytest.fixture
+def with_llm(harbour):
+    """The library, and the LLM's reply to each step's question."""
+    replies = {}
+
+    def respond(request):
+        if request.is_stream:
+            return "So it is [1]."
+        if "certainty" in request.fields:
+            return replies[request.data["question"]]
+        steps = ["Which company did Orvane Marine buy?", "Who started [1]?"]
+        return {"queries": steps, "entities": ["Orvane Marine"], "themes": ["takeover"], "picks": [0]}
+
+    with llm_server() as server, Library("harbour", server.settings(home=harbour.settings.home)) as library:
+        server.respond = respond
+        replies["Which company did Orvane Marine buy?"] = {"answer": "Pelling Cables", "certainty": 0.99}
+        yield library, replies
+
+
+def test_an_llm_plans_and_reads_the_path(with_llm):
+    library, replies = with_llm
+    replies["Who started Pelling Cables?"] = {"answer": "ruben achter", "certainty": 0.99}
+    trace = library.graph("Orvane Marine's purchase was started by whom?")
+    assert (trace.short_answer, trace.paths[0].nodes) == (
+        "Ruben Achter",
+        ("Orvane Marine", "Pelling Cables", "Ruben Achter"),
+    )
+
+
+def test_an_llms_words_that_are_not_in_the_evidence_are_no_answer(with_llm):
+    library, replies = with_llm
+    replies["Who started Pelling Cables?"] = {"answer": "Selma Drost", "certainty": 1}
+    assert library.graph("Orvane Marine's purchase was begun by whom?").short_answer is None
+
+
+def test_the_local_reader_takes_over_from_a_failing_llm_and_says_so(with_llm):
+    library, replies = with_llm
+    replies["Who started Pelling Cables?"] = MALFORMED
+    answer = library.ask("Orvane Marine's purchase was set up by whom?", options=AnswerOptions(mode="naive"))
+    assert answer.short_answer == "Ruben Achter"
+    assert any(notice.startswith("Reading was done locally") for notice in answer.notices)
