@@ -2,7 +2,7 @@
 
     python -m benchmarks.fit_answers DATA --home HOME [--kind passage|words|yes_or_no]... [--save]
 
-The weights come from the even-numbered cases. For each set, it also prints how weights that were fitted without that
+The weights come from the first even-numbered cases of each set. For each set, it also prints how weights that were fitted without that
 whole set do on it. Fit and save `passage` first, since the other two build on it.
 """
 
@@ -40,6 +40,7 @@ SETS = {
 }
 # How much worse a wrong answer is than none.
 _WRONG_WEIGHT = {"passage": 1.0, "words": 1.0, "yes_or_no": 1.0}
+_CASES_A_SET = 60
 _MOST_OF_IT = 0.8
 _RIGHT = 0.5
 
@@ -63,32 +64,28 @@ def holds(text: str, labels: Sequence[str]) -> bool:
     return any(len(held & wanted) >= _MOST_OF_IT * len(wanted) > 0 for wanted in map(set, map(terms, labels)))
 
 
-def labelled_steps(library: Workbench, case: Labelled) -> Iterator[tuple[Question, list[str], Sequence[str] | None]]:
-    """Each step with its bridges and right answers. A bridge is what the reader found, so its slips are learnt too."""
+def gather(library: Workbench, case: Labelled, kinds: Sequence[str]) -> Iterator[tuple[str, logistic.Case]]:
+    """Passages are judged along the labelled bridges, and replies along the reader's own, so its slips count too."""
     ids = {document.file_name: document.id for document in library.documents()} if "file" in case else {}
     filters = Filters(books=ids.get(case.get("file", ""), case.get("book", ())), exclude_ids=case.get("without", ()))
     with open_search(library.resources, filters) as search:
-        question, names = Question(search, " ".join(case["text"].split())), list[str]()
-        *inner, last = make_plan(question).ways[0]
-        for text in inner if "bridges" in case or "without" in case else ():
+        question, bridges = Question(search, " ".join(case["text"].split())), case.get("bridges", [])
+        steps = make_plan(question).ways[0] if bridges or "without" in case else (question.text,)
+        if "passage" in kinds and case["answers"] and len(steps) == len(bridges) + 1:
+            for at, (text, labels) in enumerate(zip(steps, [*([b] for b in bridges), case["answers"]], strict=True)):
+                for each in rank_passages(question.reworded(with_bridges(text, bridges)), bridges[:at][-1:]):
+                    yield "passage", (each.signs, holds(each.passage.content, case.get("evidence", labels)))
+        names: list[str] = []
+        for at, text in enumerate(steps if set(kinds) - {"passage"} else (), 1):
             step = question.reworded(with_bridges(text, names))
-            yield step, names[-1:], case.get("bridges")
             if (checked := read_prose(step, rank_passages(step, names[-1:]))) is None:
                 return
             names.append(checked.reading.answer)
-        yield question.reworded(with_bridges(last, names) if names else question.text), names[-1:], case["answers"]
-
-
-def gather(library: Workbench, cases: Sequence[Labelled], kinds: Sequence[str]) -> Iterator[tuple[str, logistic.Case]]:
-    for case in cases:
-        for step, bridges, labels in labelled_steps(library, case):
-            if labels is None:
-                continue
-            ranked = rank_passages(step, bridges)
-            for each in ranked if "passage" in kinds else ():
-                yield "passage", (each.signs, holds(each.passage.content, case.get("evidence", labels)))
-            if set(kinds) - {"passage"} and (checked := read_prose(step, ranked)):
-                yield checked.kind, (checked.signs, is_right(checked.reading.answer, labels))
+            if at == len(steps) or bridges:
+                yield (
+                    checked.kind,
+                    (checked.signs, is_right(names[-1], case["answers"] if at == len(steps) else bridges)),
+                )
 
 
 def report(kind: str, by_set: Mapping[str, Sequence[logistic.Case]]) -> dict[str, float]:
@@ -124,8 +121,9 @@ def main(data: Path, home: Path, kinds: Sequence[str], save: bool) -> None:
     found: dict[str, dict[str, list[logistic.Case]]] = defaultdict(lambda: defaultdict(list))
     for name in SETS:
         with library_of(data, name, home) as library:
-            for kind, case in gather(library, cases_of(data, name)[::2], kinds):
-                found[kind][name].append(case)
+            for case in cases_of(data, name)[::2][:_CASES_A_SET]:
+                for kind, judged in gather(library, case, kinds):
+                    found[kind][name].append(judged)
     for kind in kinds:
         # A set with a stray case or two of this kind would count as much as any other.
         print(weights := report(kind, {name: cases for name, cases in found[kind].items() if len(cases) > 20}))

@@ -64,7 +64,8 @@ _FOR_A_FACT = re.compile(
     re.I,
 )
 _YES_OR_NO = re.compile(
-    r"(?:[^,?]+, )?(?:is|are|was|were|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would)"
+    rf"(?:(?!(?:\w+ )?{_ASKING})[^,?]+, )?"
+    r"(?:is|are|was|were|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would)"
     r"(?:n['’]t)? (?!you\b)",
     re.I,
 )
@@ -139,7 +140,7 @@ def term_to_define(question: str) -> str:
 
 def answer_kind(question: str) -> AnswerKind | None:
     """What sort of few words would answer. None if the question asks for an explanation, or is no question."""
-    if not (asked := _FOR_A_FACT.search(question)):
+    if asks_yes_or_no(question) or not (asked := _FOR_A_FACT.search(question)):
         return None
     text = (asked["opening"] or asked["closing"]).lower().rstrip("?")
     words = text.split()
@@ -152,7 +153,7 @@ def answer_kind(question: str) -> AnswerKind | None:
 
 def asks_yes_or_no(question: str) -> bool:
     """It opens with a helping verb, perhaps after a clause that sets the scene, and offers no choice."""
-    return bool(_YES_OR_NO.match(question)) and not _FOR_A_FACT.search(question) and not _CHOICE.match(question)
+    return bool(_YES_OR_NO.match(question)) and not _CHOICE.match(question)
 
 
 def is_terse(question: str) -> bool:

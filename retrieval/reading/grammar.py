@@ -178,7 +178,7 @@ def _phrase(head: "Token") -> "Span":
             next((t.i for t in doc[names[-1] + 2 : end] if t.tag_ == "NN"), end - 1) + 1 if is_owner else names[-1] + 1
         )
     # A name may only qualify the noun after it: "the spread of the Anna virus".
-    while end < len(doc) and doc[end - 1].dep_ in ("compound", "nmod") and doc[end].tag_ in ("NN", "NNS"):
+    while end < len(doc) and doc[end - 1].dep_ in ("compound", "nmod") and _is_a_noun(doc[end]):
         end += 1
     while doc[end - 1].tag_ in ("POS", ",", "."):
         end -= 1
@@ -187,6 +187,10 @@ def _phrase(head: "Token") -> "Span":
     lacks_one = not verbs or (last != clause and all(verb.lemma_ in ("be", "do") for verb in verbs))
     is_own_verb = any(token.dep_ == "auxpass" and token.i > start for token in last.lefts) or last.lemma_ == "be"
     return doc[start : end - (last.tag_.startswith("VB") and lacks_one and not is_own_verb)]
+
+
+def _is_a_noun(word: "Token") -> bool:
+    return word.tag_ in ("NN", "NNS") and word.text != _PLAIN_VERB
 
 
 def _asking_for(head: "Token", phrase: "Span") -> str:

@@ -74,13 +74,7 @@ def _yes_or_no(step: Question, evidence: Sequence[Stretch], replies: Replies) ->
     if not said:
         return None
     answer, (clause, logit) = said[0].words.rstrip(".").capitalize(), best_sentences(step, evidence)[0]
-    signs = {
-        "reader": _logit(said[0].chance),
-        "declined": _logit(replies.declined),
-        "is_no": float(answer == "No"),
-        "sentence": logit,
-        "wording": step.wording_in(" ".join(stretch.text for stretch in evidence)),
-    }
+    signs = {"reader": _logit(said[0].chance), "sentence": logit}
     # What is said of something else decides nothing.
     chance = sureness("yes_or_no", signs) * max(stretch.candidate.signs["names"] for stretch in evidence)
     return Checked(reading_at(step, clause, answer, chance), "yes_or_no", signs)
@@ -91,7 +85,8 @@ def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Che
     standing = [
         (reply, places)
         for reply in replies.given
-        if offers_a_choice or not set(terms(reply.words)) <= step.rarity.keys()
+        if terms(reply.words)
+        and (offers_a_choice or f" {' '.join(terms(reply.words))} " not in f" {' '.join(terms(step.text))} ")
         if (places := [each for each in locate(reply.words, evidence) if not _is_one_cell_of_many(each)])
     ]
     if not standing:
@@ -115,6 +110,7 @@ def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Che
         "sentence": logit,
         "names": candidate.signs["names"],
         "on_subject": max(float(is_named), candidate.signs["title"]),
+        "about_another": float(_is_about_another(step, candidate)),
         "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence}"),
         "related": float(_is_related(step, found, sentence)),
     }
@@ -144,6 +140,15 @@ def _likeliest(step: Question, places: Sequence[Located]) -> tuple[Located, floa
 def _whole_sentences(place: Stretch) -> Stretch:
     sentences = sentences_of(place)
     return place._replace(start=sentences[0].start, end=sentences[-1].end)
+
+
+def _is_about_another(step: Question, candidate: Candidate) -> bool:
+    """Asked where a director was born, the reader may give the birthplace of the actor whom the passage is about."""
+    if not step.proper_names or candidate.signs["title"]:
+        return False
+    tables, named = step.search.tables, {span.entity_id for span in step.spans}
+    about = {link.entity_id for link in tables.mentions.in_passages([candidate.passage.id]) if link.about}
+    return named.isdisjoint(about) and any(tables.entities.stats()[id_].is_name for id_ in about)
 
 
 def _is_related(step: Question, found: Located, sentence: str) -> bool:

@@ -65,5 +65,5 @@ def test_a_model_of_another_family_is_refused_by_name(tmp_path, monkeypatch):
     monkeypatch.setattr(reader_files, "built_models", lambda: tmp_path / "built")
     for name in ("config.json", "tokenizer.json", "model.safetensors"):
         shutil.copy(model_file("cross-encoder/ms-marco-MiniLM-L6-v2", name), tmp_path / name)
-    with pytest.raises(ProviderError, match="cannot be the reader.*not of the Flan-T5 family"):
+    with pytest.raises(ProviderError, match=r"cannot be the reader.*not of the Flan-T5 family"):
         load_reader(str(tmp_path))
