@@ -2,8 +2,9 @@
 
     python -m benchmarks.fit_answers DATA --home HOME [--kind passage|words|yes_or_no]... [--save]
 
-The weights come from the first even-numbered cases of each set. For each set, it also prints how weights that were fitted without that
-whole set do on it. Fit and save `passage` first, since the other two build on it.
+The weights come from the first even-numbered cases of each set.
+For each set, it also prints how weights that were fitted without that whole set do on it.
+Fit and save `passage` first, since the other two build on it.
 """
 
 import json

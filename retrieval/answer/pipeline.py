@@ -20,6 +20,7 @@ from retrieval.reading.answering import find_answer
 from retrieval.records.answer import Answer, AnswerOptions, Keywords, Turn
 from retrieval.records.base import Progress
 from retrieval.records.filters import Filters
+from retrieval.records.focus import Focus
 from retrieval.records.graph import GraphOptions, GraphTrace, ShortAnswer
 from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources
@@ -62,16 +63,15 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
         funnel.passed("Read the conversation", messages=len(request.history))
     asked = Question(search, text)
     question, focus = focused(asked) if options.focus else (asked, None)
-    if focus:
-        search = question.search
-        funnel.passed("Keep to the documents named", documents=len(focus.document_ids))
-    if summary := draft_summary(search, answer.model_copy(update={"focus": focus}), text, options):
+    if summary := draft_summary(question.search, answer.model_copy(update={"focus": focus}), text, options):
         return summary
     keywords, found, cited = Keywords(), Found(), dict[str, float]()
-    if options.mode == "naive":
-        trace = GraphTrace(question=text, **vars(find_answer(asked, focus=options.focus).record))
-    else:
-        trace = search_graph(asked, request.graph_options.model_copy(update={"focus": options.focus}), request.matching)
+    trace = _trace(asked, focus, request)
+    question, focus = (question, focus) if trace.focus else (asked, None)
+    search = question.search
+    if focus:
+        funnel.passed("Keep to the documents named", documents=len(focus.document_ids))
+    if options.mode != "naive":
         search.notices += trace.notices
         funnel.passed("Search the graph", starting_points=len(trace.seeds), facts=len(trace.facts))
         keywords = _keywords(trace, options)
@@ -105,6 +105,17 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
         "notices": tuple(dict.fromkeys(search.notices)),
     }
     return AnswerDraft(answer.model_copy(update=gathered), Wanted.of(question, context.passages))
+
+
+def _trace(question: Question, focus: Focus | None, request: AnswerRequest) -> GraphTrace:
+    """The mode naive reads for an answer, and searches no graph."""
+    options = request.options
+    if options.mode != "naive":
+        chosen = request.graph_options.model_copy(update={"focus": options.focus, "go_ahead": options.go_ahead})
+        return search_graph(question, chosen, request.matching)
+    outcome = find_answer(question, focus=options.focus, go_ahead=options.go_ahead)
+    kept = focus if focus and outcome.lies_within(focus) else None
+    return GraphTrace(question=question.text, focus=kept, **vars(outcome.record))
 
 
 def _keywords(trace: GraphTrace, options: AnswerOptions) -> Keywords:

@@ -44,8 +44,12 @@ def search_graph(question: Question, options: GraphOptions, matching: SearchOpti
 
 
 def _search(question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
-    whole, (question, focus) = question, focused(question) if options.focus else (question, None)
-    search, timings = question.search, dict[str, float]()
+    timings = dict[str, float]()
+    with _timed(timings, "answer"):
+        outcome = _read(question, options) if options.answer else Outcome()
+    narrowed, focus = focused(question) if options.focus else (question, None)
+    question, focus = (narrowed, focus) if focus and outcome.lies_within(focus) else (question, None)
+    search = question.search
     search.notices += search.resources.indexes.connector.graph_notices
     with _timed(timings, "total"):
         with _timed(timings, "sub-queries"):
@@ -53,10 +57,8 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
         with _timed(timings, "seeds"):
             graph = WeightedGraph(question, options)
             starts = choose_starts(question, graph, matching)
-        with _timed(timings, "answer"):
-            outcome = find_answer(whole, focus=options.focus, allows=graph.allows) if options.answer else Outcome()
-            ways = ways_of(graph, outcome)
         with _timed(timings, "sub-graph"):
+            ways = ways_of(graph, outcome)
             links = links_between(graph, starts)
             subgraph = grow_subgraph(graph, starts.restart, [*_relations(links), *(way.relations for way in ways)])
         with _timed(timings, "pagerank"):
@@ -73,6 +75,7 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
             facts = choose_facts(question, facts, starts.passages, options.max_facts)
         with _timed(timings, "sources"):
             trace = tracer.trace(starts, subgraph, paths)
+    timings["total"] += timings["answer"]
     found = {
         "focus": focus,
         "sub_queries": sub_queries,
@@ -83,6 +86,11 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
         "notices": tuple(search.notices),
     }
     return trace.model_copy(update=vars(outcome.record) | found)
+
+
+def _read(question: Question, options: GraphOptions) -> Outcome:
+    allows = WeightedGraph(question, options).allows
+    return find_answer(question, focus=options.focus, go_ahead=options.go_ahead, allows=allows)
 
 
 def passage_heat(question: Question, options: GraphOptions, matching: SearchOptions) -> dict[str, float]:

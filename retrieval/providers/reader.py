@@ -54,6 +54,8 @@ class LocalReader:
     room = 1_700
 
     def __init__(self, folder: Path) -> None:
+        # Otherwise its threads spin while they wait for each other, and on a busy machine a reading takes a minute.
+        os.environ.setdefault("OMP_WAIT_POLICY", "passive")
         from ctranslate2 import Translator
         from tokenizers import Tokenizer
 

@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from retrieval.errors import ProviderError
 from retrieval.index.names import entities_by_key
 from retrieval.index.passages import weakness_notices
+from retrieval.index.scope import documents_in
 from retrieval.index.verdicts import correction
-from retrieval.question.figures import find_figure
 from retrieval.question.focus import focused
 from retrieval.question.question import Question
 from retrieval.question.wording import answer_kind, content_words
+from retrieval.reading.across import answer_across
 from retrieval.reading.decision import LIKELY
 from retrieval.reading.evidence import Stretch, rank_passages
+from retrieval.reading.fields import read_field
 from retrieval.reading.grammar import bridge
 from retrieval.reading.newest import read_newest
 from retrieval.reading.outcome import Outcome
 from retrieval.reading.plan import Plan, make_plan, with_bridges
 from retrieval.reading.prose import best_sentences, reading_at
+from retrieval.reading.working import answer_from_figures
 from retrieval.records.graph import Reading
 from retrieval.stores.tables.mentions import resolve
 from retrieval.text.dates import read_date
@@ -32,20 +35,37 @@ _ALL_OF_IT = 0.8
 
 
 def find_answer(
-    question: Question, *, focus: bool = True, allows: Callable[[str], bool] = lambda entity_id: True
+    question: Question,
+    *,
+    focus: bool = True,
+    go_ahead: bool = False,
+    allows: Callable[[str], bool] = lambda entity_id: True,
 ) -> Outcome:
     """`focus` keeps a first step to the documents meant. An entity that `allows` bars is no answer or bridge."""
-    if judged := correction(question.search, question.text):
-        return Outcome(judged.answer, [[judged.reading]] if judged.reading else [])
-    if question.unknown_names or not question.wants_an_answer:
-        return Outcome()
+    answerer = _Answerer(question, focus, allows)
     try:
-        answerer, plan = _Answerer(question, focus, allows), make_plan(question)
-        outcome = answerer.compare(plan) if plan.sides else answerer.answer(plan.ways[0])
-        return outcome if outcome.short_answer is not None else outcome._replace(closest=answerer.closest())
+        outcome = (
+            _corrected(question, question.text)
+            or answer_across(question, _within_one_document, go_ahead=go_ahead)
+            # A field, a cell or a sum is looked for as it was asked, since its wording is no chain of steps.
+            or answerer.without_reading(question)
+            or answerer.by_plan()
+        )
+        is_settled = outcome.short_answer is not None or outcome.closest
+        return outcome if is_settled else outcome._replace(closest=answerer.closest())
     except ProviderError as error:
         question.search.fall_back(f"No short answer was looked for. {error}")
         return Outcome()
+
+
+def _within_one_document(question: Question) -> Outcome:
+    answerer = _Answerer(question, False, lambda entity_id: True)
+    return answerer.without_reading(question) or answerer.from_prose(question, question.text)
+
+
+def _corrected(step: Question, text: str, document_id: str | None = None) -> Outcome | None:
+    judged = correction(step.search, text, document_id)
+    return judged and Outcome(judged.answer, [[judged.reading]] if judged.reading else [])
 
 
 @dataclass
@@ -56,32 +76,68 @@ class _Answerer:
     # The step that was read last, and its best passages.
     last: tuple[Question, list[Stretch]] | None = None
 
-    def compare(self, plan: Plan) -> Outcome:
-        sides = [self.follow(steps) for steps in plan.ways]
-        is_less = _is_less(*(side.short_answer or "" for side in sides), answer_kind(plan.ways[0][-1]) == "date")
+    def by_plan(self) -> Outcome:
+        if self.question.unknown_names or not self.question.wants_an_answer:
+            return Outcome()
+        plan = make_plan(self.question)
+        return self._compare(plan) if plan.sides else self._answer(plan.ways[0])
+
+    def without_reading(self, whole: Question) -> Outcome | None:
+        """From a correction, a field or a table. None leaves the step to the reader."""
+        step = self._meant(whole)
+        return (
+            _corrected(step, whole.text)
+            or self._from_field(whole)
+            or answer_from_figures(step, lambda part: self._from_field(part) or self.from_prose(part, part.text))
+        )
+
+    def from_prose(
+        self, step: Question, text: str, bridges: Sequence[str] = (), before: Sequence[Reading] = ()
+    ) -> Outcome:
+        """`text` is the step as it was asked, with the words that picked its documents."""
+        step = step.reworded(step.in_documents_words)
+        ranked = rank_passages(step, bridges)
+        if weakness_notices(step.search, step.text, [each.passage.id for each in ranked]):
+            return Outcome()
+        self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
+        reading, superseded = read_newest(step, ranked)
+        if reading and (corrected := _corrected(step, text, reading.citation.document_id)):
+            return corrected
+        if reading is None or reading.sureness < LIKELY or not self._may_be(reading, before, bridges):
+            return Outcome()
+        reading = reading.model_copy(update={"question": text, "answer": self._as_called(reading.answer)})
+        step.search.progress(f"{text} {reading.answer}", 0, 1)
+        return Outcome(reading.answer, [[reading]], superseded=superseded)
+
+    def _compare(self, plan: Plan) -> Outcome:
+        sides = [self._follow(steps) for steps in plan.ways]
+        is_less = _is_less(
+            *(side.readings[-1].answer if side.short_answer and side.readings else "" for side in sides),
+            answer_kind(plan.ways[0][-1]) == "date",
+        )
         winner = None if is_less is None else plan.sides[is_less != plan.least_wins]
         # The last reading is the one that an answer rests on.
         winner_last = sides[::-1] if winner == plan.sides[0] else sides
         return Outcome(winner, [way for side in winner_last for way in side.ways])
 
-    def answer(self, steps: Sequence[str]) -> Outcome:
+    def _answer(self, steps: Sequence[str]) -> Outcome:
         """The whole question is read at once where one sentence has all of it, or its steps lead to no name."""
         if len(steps) == 1:
-            return self.follow(steps)
+            return self._follow(steps)
         is_one_sentence = self._stands_in_one_sentence()
-        if is_one_sentence and (whole := self.follow([self.question.text])).short_answer is not None:
+        if is_one_sentence and (whole := self._follow([self.question.text])).short_answer is not None:
             return whole
-        stepwise = self.follow(steps)
+        stepwise = self._follow(steps)
         # With no father found, nothing can be said of him. But "the spread of the virus" needs no name.
         is_someone = answer_kind(steps[0]) == "person" and self.question.reworded(steps[0]).proper_names
-        return stepwise if stepwise.ways or is_someone or is_one_sentence else self.follow([self.question.text])
+        return stepwise if stepwise.ways or is_someone or is_one_sentence else self._follow([self.question.text])
 
-    def follow(self, steps: Sequence[str]) -> Outcome:
+    def _follow(self, steps: Sequence[str]) -> Outcome:
         way: list[Reading] = []
         names: list[str] = []
         for step in steps[:-1]:
             found = self._read(step, names, way)
-            if found.short_answer is None or not (name := self._as_bridge(found.readings[-1])):
+            if not (found.short_answer and found.readings) or not (name := self._as_bridge(found.readings[-1])):
                 break
             way, names = [*way, *found.readings], [*names, name]
         else:
@@ -106,24 +162,16 @@ class _Answerer:
         """A step after a bridge may lie in any document, whichever the first one meant."""
         whole = self.question.reworded(with_bridges(text, names))
         bridges = [name for number, name in enumerate(names, 1) if bridge(number) in text]
-        step = focused(whole)[0] if self.focus and not bridges else whole
-        if judged := correction(step.search, whole.text):
-            return Outcome(judged.answer, [[judged.reading]] if judged.reading else [])
-        if figure := find_figure(step):
-            return Outcome(figure.answer, [[figure]])
-        step = step.reworded(step.in_documents_words)
-        ranked = rank_passages(step, bridges)
-        if weakness_notices(step.search, step.text, [each.passage.id for each in ranked]):
-            return Outcome()
-        self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
-        reading, superseded = read_newest(step, ranked)
-        if reading and (judged := correction(step.search, whole.text, reading.citation.document_id)):
-            return Outcome(judged.answer, [[judged.reading]] if judged.reading else [])
-        if reading is None or reading.sureness < LIKELY or not self._may_be(reading, before, bridges):
-            return Outcome()
-        reading = reading.model_copy(update={"question": whole.text, "answer": self._as_called(reading.answer)})
-        step.search.progress(f"{whole.text} {reading.answer}", 0, 1)
-        return Outcome(reading.answer, [[reading]], superseded=superseded)
+        if whole.text != self.question.text and (found := self.without_reading(whole)):
+            return found
+        return self.from_prose(whole if bridges else self._meant(whole), whole.text, bridges, before)
+
+    def _meant(self, whole: Question) -> Question:
+        return focused(whole)[0] if self.focus else whole
+
+    def _from_field(self, whole: Question) -> Outcome | None:
+        may_pick = self.focus or len(documents_in(whole.search.tables, whole.search.scope)) == 1
+        return read_field(whole) if may_pick else None
 
     def _may_be(self, reading: Reading, before: Sequence[Reading], bridges: Sequence[str]) -> bool:
         """Not what the user hid or left out, where the way began, or what is said of a bridge's namesake."""

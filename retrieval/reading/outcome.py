@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from retrieval.question.question import Question
+from retrieval.records.focus import Focus
 from retrieval.records.graph import Reading, ShortAnswer, Tally
 from retrieval.records.grid import GridCell
 
@@ -27,6 +28,10 @@ class Outcome(NamedTuple):
     def sureness(self) -> float:
         """That of its least sure reading."""
         return min((reading.sureness for reading in self.readings), default=float(self.short_answer is not None))
+
+    def lies_within(self, focus: Focus) -> bool:
+        """A count, or a step after a bridge, may reach beyond the documents that the question names."""
+        return self.tally is None and {r.citation.document_id for r in self.readings} <= set(focus.document_ids)
 
     @property
     def record(self) -> ShortAnswer:

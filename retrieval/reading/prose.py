@@ -4,17 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from retrieval.index.names import name_spans
 from retrieval.providers.llm_tasks import LlmReader
 from retrieval.providers.reader import Reader, Replies, load_reader
 from retrieval.question.question import Question
-from retrieval.question.wording import AnswerKind, answer_kind, asks_yes_or_no
+from retrieval.question.wording import answer_kind, asks_yes_or_no
 from retrieval.reading.decision import Signs, sureness
 from retrieval.reading.evidence import Candidate, Stretch, as_read, choose_evidence, label_of, relevance, sentences_of
 from retrieval.reading.locating import Located, locate
 from retrieval.records.graph import Reading
-from retrieval.text.dates import find_dates
-from retrieval.text.numbers import find_amounts, read_amount
+from retrieval.text.dates import read_date
+from retrieval.text.numbers import read_amount
 from retrieval.text.words import terms
 
 _PLACES_COMPARED = 6
@@ -81,12 +80,10 @@ def _yes_or_no(step: Question, evidence: Sequence[Stretch], replies: Replies) ->
 
 
 def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Checked | None:
-    offers_a_choice = " or " in step.text
     standing = [
         (reply, places)
         for reply in replies.given
-        if terms(reply.words)
-        and (offers_a_choice or f" {' '.join(terms(reply.words))} " not in f" {' '.join(terms(step.text))} ")
+        if _could_answer(step.text, reply.words)
         if (places := [each for each in locate(reply.words, evidence) if not _is_one_cell_of_many(each)])
     ]
     if not standing:
@@ -96,25 +93,26 @@ def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Che
     # The reader often doubts only where the answer begins, and then the fuller one serves better.
     fuller = (pair for pair in standing if pair[0] in alike and pair[0].chance >= _NEARLY * best.chance)
     reply, places = max(fuller, key=lambda pair: len(terms(pair[0].words)))
-    found, logit = _likeliest(step, places[:_PLACES_COMPARED])
+    found = _likeliest(step, places[:_PLACES_COMPARED])
     candidate, sentence, own = found.place.candidate, _whole_sentences(found.place).text, set(terms(reply.words))
-    is_named = not step.proper_names or not set(terms(" ".join(step.proper_names))).isdisjoint(terms(sentence))
     signs = {
         "reader": _logit(sum(other.chance for other in alike)),
         "declined": _logit(replies.declined),
         "rival": sum(other.chance for other in replies.given if other not in alike),
         "length": math.log(1 + len(own)),
         "echo": len(own & step.rarity.keys()) / (len(own) or 1),
-        "other_kind": float(not _is_of_kind(found.words, answer_kind(step.text))),
         "passage": _logit(candidate.chance),
-        "sentence": logit,
-        "names": candidate.signs["names"],
-        "on_subject": max(float(is_named), candidate.signs["title"]),
         "about_another": float(_is_about_another(step, candidate)),
         "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence}"),
-        "related": float(_is_related(step, found, sentence)),
     }
     return Checked(reading_at(step, found.place, found.words, sureness("words", signs)), "words", signs)
+
+
+def _could_answer(question: str, words: str) -> bool:
+    """Not the question's own words, unless it offers a choice, and not a date where a place or a person is wanted."""
+    said, asked = (f" {' '.join(terms(text))} " for text in (words, question))
+    is_echo = said.isspace() or (said in asked and " or " not in question)
+    return not is_echo and not (answer_kind(question) in ("place", "person") and read_date(words))
 
 
 def _overlap(one: str, other: str) -> bool:
@@ -130,11 +128,13 @@ def _is_one_cell_of_many(found: Located) -> bool:
     return any(sum(bool(read_amount(cell)) for cell in row.cells) > 1 for row in rows)
 
 
-def _likeliest(step: Question, places: Sequence[Located]) -> tuple[Located, float]:
-    """Of the places that have the words, the one whose sentence and passage fit best, with its relevance."""
+def _likeliest(step: Question, places: Sequence[Located]) -> Located:
+    """Of the places that have the words, the one whose sentence and passage fit best."""
+    if len(places) == 1:
+        return places[0]
     wholes = [_whole_sentences(each.place) for each in places]
     logits = relevance(step, [(whole.candidate.passage, whole.text) for whole in wholes])
-    return max(zip(places, logits, strict=True), key=lambda pair: pair[1] + _logit(pair[0].place.candidate.chance))
+    return max(zip(places, logits, strict=True), key=lambda pair: pair[1] + _logit(pair[0].place.candidate.chance))[0]
 
 
 def _whole_sentences(place: Stretch) -> Stretch:
@@ -149,26 +149,6 @@ def _is_about_another(step: Question, candidate: Candidate) -> bool:
     tables, named = step.search.tables, {span.entity_id for span in step.spans}
     about = {link.entity_id for link in tables.mentions.in_passages([candidate.passage.id]) if link.about}
     return named.isdisjoint(about) and any(tables.entities.stats()[id_].is_name for id_ in about)
-
-
-def _is_related(step: Question, found: Located, sentence: str) -> bool:
-    """Whether the graph, too, has that sentence join what was asked about to what was answered."""
-    tables = step.search.tables
-    asked, answered = ({span.entity_id for span in spans} for spans in (step.spans, name_spans(tables, found.words)))
-    return any(
-        row.directed
-        and row.sentence in sentence
-        and (ends := {row.source, row.target}) & asked
-        and ends & answered - asked
-        for row in tables.relations.in_passages([found.place.candidate.passage.id])
-    )
-
-
-def _is_of_kind(words: str, kind: AnswerKind | None) -> bool:
-    has_digit = any(map(str.isdigit, words))
-    if kind in ("amount", "date"):
-        return has_digit or bool(find_amounts(words) or find_dates(words))
-    return kind not in ("place", "person") or not find_dates(words)
 
 
 def _logit(chance: float) -> float:

@@ -34,6 +34,8 @@ class AnswerOptions(Record):
     rerank: Reranker = "none"
     # Answer from the documents alone whose subject or period the question names.
     focus: bool = True
+    # Read every document for a question across them, however long that takes.
+    go_ahead: bool = False
     # For the LLM: the answer's form, such as "Bullet points", and any further wishes.
     response_type: _Text = ""
     user_prompt: _Text = ""

@@ -38,6 +38,8 @@ class GraphOptions(Record):
     focus: bool = True
     # False skips reading: seeds, heat and paths only.
     answer: bool = True
+    # Read every document for a question across them, however long that takes.
+    go_ahead: bool = False
 
 
 class Entity(Record):

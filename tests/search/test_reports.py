@@ -111,7 +111,7 @@ def reports(tmp_path_factory):
         ("What is the depth of Luck?", "125 m"),
         ("What were Fjord's cargo sales?", None),
         ("What was Fjord's rent?", None),
-        ("How many vouchers did Fjord redeem in the six months ended June 28, 2031?", "$3 million"),
+        ("How much did Fjord redeem in vouchers in the six months ended June 28, 2031?", "$3 million"),
         ("What were Fjord's ticket discounts in Q2 2031?", "$8 million"),
         ("How many tickets did Fjord refund in Q2 2031?", None),
         ("What were Fjord Ferries' warranty liabilities?", None),

@@ -32,6 +32,7 @@ MODES = ("mix", "hybrid", "local", "global", "naive", "bypass")
 @click.option("--rerank", type=click.Choice(RERANKERS), help="A second look at the best passages.")
 @click.option("--format", "response_type", metavar="TEXT", help='The form of an LLM\'s answer, such as "a table".')
 @click.option("--focus/--no-focus", default=None, help="Prefer the subject and period that the question names.")
+@click.option("--yes", "go_ahead", is_flag=True, default=None, help="Read every document, however long that takes.")
 @click.option("--only", type=click.Choice(["context", "prompt"]), help="Print this, and write no answer.")
 @filter_options
 @json_option
