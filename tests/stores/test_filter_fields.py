@@ -42,23 +42,19 @@ def test_a_book_or_a_section_is_one_value(sample):
             assert (among.length, among.ids) == (1, [])
 
 
-def test_entities_are_filtered_exactly_by_their_places_and_types(own_sample, tmp_path, monkeypatch):
-    own_sample.add(write_book(tmp_path / "a.md", "Tea", "Acme ships tea to Lisbon. Brand loyalty lifts its price."))
-    sent, expression = [], VectorIndex._expression
-    monkeypatch.setattr(VectorIndex, "_expression", lambda *given: sent.append(expression(*given)) or sent[-1])
-    for filters in (
-        Filters(books="Tea"),
-        Filters(exclude_ids=own_sample.document("Tea").id),
-        Filters(entities="price"),
-    ):
-        with open_search(own_sample.resources, filters) as search:
-            stats = search.tables.entities.stats()
+def assert_filters_entities_exactly(library, book):
+    for filters in (Filters(books=book), Filters(exclude_ids=book), Filters(entities="price")):
+        with open_search(library.resources, filters) as search:
+            stats, vectors = search.tables.entities.stats(), search.stores.vectors
             for types in ((), ("concept",)):
-                (hits,) = search.stores.vectors.nearest(
-                    ENTITIES, search.embed(["tea"]), 1_024, _among(search, types, ())
-                )
+                (hits,) = vectors.nearest(ENTITIES, search.embed(["tea"]), 1_024, among := _among(search, types, ()))
                 assert set(hits) == {id_ for id_ in search.entities_in_scope if not types or stats[id_].type in types}
-                assert hits and not any(id_ in sent[-1] for id_ in stats)
+                assert hits and not any(id_ in vectors._expression(ENTITIES, among) for id_ in stats)
+
+
+def test_entities_are_filtered_exactly_by_their_places_and_types(own_sample, tmp_path):
+    (added,) = own_sample.add(write_book(tmp_path / "a.md", "Tea", "Acme ships tea. Brand loyalty lifts its price."))
+    assert_filters_entities_exactly(own_sample, added.document_id)
 
 
 def test_a_search_asks_the_stores_for_nothing_but_its_results(sample, monkeypatch):
