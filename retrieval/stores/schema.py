@@ -3,6 +3,8 @@
 FORMAT = 3
 
 _SINCE_FORMAT_3 = """
+CREATE INDEX contents_by_size ON contents (length(original));
+
 -- Other places that hold the same content as a document. `metadata` is as the reader gave it there.
 CREATE TABLE copies (
     origin TEXT PRIMARY KEY,

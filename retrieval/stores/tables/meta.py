@@ -38,16 +38,20 @@ class ReplyTable(CatalogTable):
         self._db.execute("INSERT OR REPLACE INTO llm_replies VALUES (?, ?)", (key, reply))
 
     def drop_quoting(self, erased: Collection[str]) -> None:
-        """Those with a name or a quotation from these texts that the library no longer has anywhere."""
+        """Those that quote these texts, or name something from them, where the library no longer has those words."""
         rows = self._db.execute(
-            """SELECT r.key, atom FROM llm_replies r, json_tree(iif(json_valid(reply), reply, '{}')) t
-            WHERE t.key IN ('name', 'source', 'target', 'evidence')
-            AND atom NOT IN (
-                SELECT text FROM evidence UNION SELECT name FROM mentions UNION SELECT description FROM mentions)"""
-        )
+            """SELECT r.key, t.key = 'evidence', atom, lower(atom) IN (
+                SELECT lower(text) FROM evidence UNION SELECT lower(name) FROM mentions
+                UNION SELECT lower(description) FROM mentions)
+            FROM llm_replies r, json_tree(iif(json_valid(reply), reply, '{}')) t
+            WHERE t.key IN ('name', 'source', 'target', 'evidence') AND atom <> ''"""
+        ).fetchall()
+        # A reply about a passage that stays may name things that were never made entities.
+        current = {key for key, is_quotation, _, is_known in rows if is_quotation and is_known}
         text, quoting = " ".join(" ".join(erased).split()).casefold(), set()
-        for key, words in rows.fetchall():
-            if key not in quoting and " ".join(str(words).split()).casefold() in text:
+        for key, is_quotation, words, is_known in rows:
+            is_suspect = not is_known and key not in quoting and (is_quotation or key not in current)
+            if is_suspect and " ".join(str(words).split()).casefold() in text:
                 quoting.add(key)
         self._db.execute(f"DELETE FROM llm_replies WHERE key IN {EACH}", (each(quoting),))
 
