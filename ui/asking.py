@@ -5,9 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from retrieval.errors import HoplightError
 from retrieval.records.base import stable_id
 from retrieval.records.filters import Filters
 from retrieval.records.focus import Focus
+from retrieval.records.workload import LongJobError
 from retrieval.workbench import Workbench
 from ui.background import Job, forget_jobs, job_for, watch
 from ui.holdings import holdings
@@ -103,6 +105,15 @@ def stop_if_empty(library: Workbench) -> None:
 def show_notices(notices: Iterable[str]) -> None:
     for notice in notices:
         st.warning(plain(notice), icon=":material/warning:")
+
+
+def show_failure(error: HoplightError, key: str, go_ahead: Callable[[], None]) -> None:
+    """Why there is no answer. One that would only take long says how long, and can be had all the same."""
+    if isinstance(error, LongJobError):
+        st.info(plain(f"{error.estimate} A filter would make it quicker."), icon=":material/hourglass_top:")
+        once_button("Read them all", f"go_ahead_{key}", type="primary", on_click=go_ahead)
+    else:
+        st.error(plain(str(error)), icon=":material/error:")
 
 
 def focus_choices(focus: Focus | None, key: str, on_pick: Callable[[str], None]) -> None:

@@ -39,7 +39,10 @@ def answer_html(answer: Answer) -> str:
     """What the LLM wrote or else the short answer, the quotations, and the path."""
     parts = [written_html(answer.written, answer.references, answer.flags)] if answer.written else []
     conclusion = Conclusion.of(answer)
-    if conclusion.fan:
+    if answer.choices:
+        # The choices follow, as buttons.
+        parts.append(text_html("Which do you mean?"))
+    elif conclusion.fan:
         # What it rests on is listed under it, as buttons.
         parts += [text_html(answer.short_answer or "", "hl-short"), working_html(conclusion)]
     elif answer.quotations:

@@ -17,7 +17,7 @@ from retrieval.workbench import Workbench
 from ui.ask.markup import answer_html, written_html
 from ui.ask.transcript import answer_blocks
 from ui.ask.view import AskView, Chat, Exchange, cautions, paths_behind, remarks_on
-from ui.asking import focus_choices, show_notices
+from ui.asking import focus_choices, show_failure, show_notices
 from ui.background import Job, watch
 from ui.documents.reader import read_in_context
 from ui.documents.view import DocumentsView, Searched
@@ -49,19 +49,19 @@ def show_chat(library: Workbench, chat: Chat, filters: Filters) -> None:
             if exchange is chat.exchanges[-1] and not chat.waiting:
                 _ways_on(library, chat, filters)
     if chat.failure:
-        question, reason = chat.failure
+        (question, focus, _), error = chat.failure
         _question(question)
         with _reply():
-            st.error(plain(reason), icon=":material/error:")
-            st.button("Try again", on_click=chat.ask, args=(question,))
+            show_failure(error, "chat", lambda: chat.ask(question, focus=focus, go_ahead=True))
+            st.button("Try again", on_click=lambda: chat.ask(question, focus=focus))
     if not chat.waiting:
         _scroll_to_last_question(str(len(chat.exchanges)))
 
 
 def answer_waiting(library: Workbench, chat: Chat, view: AskView, filters: Filters) -> None:
     """Shows the first waiting question being answered, and the others in line."""
-    (question, focus), *later = chat.waiting
-    options, history = view.options.model_copy(update={"focus": focus}), chat.history
+    (question, focus, go_ahead), *later = chat.waiting
+    options, history = view.options.model_copy(update={"focus": focus, "go_ahead": go_ahead}), chat.history
 
     def answer(job: Job[Exchange]) -> Exchange:
         with library.ask_stream(question, filters, options, history, progress=job.report) as stream:
@@ -127,7 +127,9 @@ def _answer(library: Workbench, chat: Chat, exchange: Exchange, number: int) -> 
             once_button(plain(choice), key, width="stretch", on_click=chat.ask_again, args=(choice,))
     conclusion = Conclusion.of(answer)
     with st.container(key=f"evidence_{number}", gap="xsmall"):
-        show_evidence(library, answer.rewritten_question, conclusion, filters, str(number))
+        # The closest passages are not listed again under quotations of them.
+        listed = conclusion.model_copy(update={"closest": ()}) if answer.quotations else conclusion
+        show_evidence(library, answer.rewritten_question, listed, filters, str(number))
     show_notices(answer.notices)
     with st.container(gap=None, key=f"sources_{number}"):
         for reference in (reference for reference in answer.references if reference.cited):

@@ -99,6 +99,8 @@ class Waiting(NamedTuple):
     question: str
     # False when it is to be answered from all documents, whichever it names.
     focus: bool = True
+    # The user has agreed to a long reading.
+    go_ahead: bool = False
 
 
 @dataclass
@@ -108,7 +110,7 @@ class Chat:
     waiting: list[Waiting] = field(default_factory=list)
     job: Job[Exchange] | None = None
     # A question that failed, and why.
-    failure: tuple[str, str] | None = None
+    failure: tuple[Waiting, HoplightError] | None = None
     # A click starts a new run of the page while the last one is still going.
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -116,9 +118,9 @@ class Chat:
     def history(self) -> list[Turn]:
         return [turn for exchange in self.exchanges if not exchange.answer.choices for turn in exchange.answer.turns]
 
-    def ask(self, question: str, *, focus: bool = True) -> None:
+    def ask(self, question: str, *, focus: bool = True, go_ahead: bool = False) -> None:
         if question.strip():
-            self.waiting.append(Waiting(question.strip(), focus))
+            self.waiting.append(Waiting(question.strip(), focus, go_ahead))
         self.failure = None
 
     def ask_again(self, question: str = "") -> None:
@@ -135,9 +137,9 @@ class Chat:
             try:
                 self.exchanges.append(job.outcome.result())
             except HoplightError as error:
-                self.failure = asked.question, str(error)
+                self.failure = asked, error
             except CancelledError:
-                self.failure = asked.question, "It was stopped in another tab."
+                self.failure = asked, HoplightError("It was stopped in another tab.")
 
     def stop(self) -> None:
         if self.job:

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from retrieval.errors import HoplightError
 from retrieval.records.graph import GraphTrace
 from ui.ask.view import chat_of
-from ui.asking import focus_choices, questions_to_click, show_notices
+from ui.asking import focus_choices, questions_to_click, show_failure, show_notices
 from ui.background import Job, job_for, watch
 from ui.evidence import evidence_button
 from ui.filters import chip, nothing_found
@@ -29,10 +29,10 @@ from ui.network.drawing import Drawing, draw
 from ui.network.scene import Scene, open_routes, overview_scene, trace_scene
 from ui.network.slides import talk
 from ui.state import remembered, update
-from ui.text import plain
 from ui.widgets import once_button
 
 _OVERVIEW_SIZE = 70
+_AGREED = "long_reading_agreed"
 
 
 def show_trace(asked: Asked, steps: DeltaGenerator, tools: DeltaGenerator, chips: DeltaGenerator) -> None:
@@ -42,11 +42,13 @@ def show_trace(asked: Asked, steps: DeltaGenerator, tools: DeltaGenerator, chips
     trace = remembered(library, "trace", search, lambda: _search(asked), "Searching the graph")
     job, has_ended, failure = None, True, None
     if view.mode == "ask":
-        job, has_ended = job_for(library, "trace", search, partial(_read, asked))
+        # Never from the URL: opening a link must not start hours of reading.
+        go_ahead = st.session_state.get(_AGREED) == (library.name, view.q, asked.filters)
+        job, has_ended = job_for(library, "trace", (search, go_ahead), partial(_read, asked, go_ahead))
         try:
             trace = job.outcome.result() if has_ended else trace
         except HoplightError as error:
-            failure = f"No answer could be read. {error}"
+            failure = error
     if not has_ended and "step" not in view.model_fields_set:
         asked = replace(asked, view=view.model_copy(update={"step": "heat"}))
     with steps:
@@ -72,7 +74,8 @@ def show_trace(asked: Asked, steps: DeltaGenerator, tools: DeltaGenerator, chips
             if job and not has_ended:
                 watch(job, "Reading for the answer")
             elif failure:
-                st.error(plain(failure), icon=":material/error:")
+                agreed = {_AGREED: (library.name, view.q, asked.filters)}
+                show_failure(failure, "graph", lambda: st.session_state.update(agreed))
             else:
                 st.html(conclusion_html(conclusion))
             if conclusion.last_reading:
@@ -127,8 +130,9 @@ def _search(asked: Asked) -> GraphTrace:
     return asked.library.with_settings(llm="none").graph(view.q, asked.filters, unread)
 
 
-def _read(asked: Asked, job: Job[GraphTrace]) -> GraphTrace:
-    return asked.library.graph(asked.view.q, asked.filters, asked.options, progress=job.report)
+def _read(asked: Asked, go_ahead: bool, job: Job[GraphTrace]) -> GraphTrace:
+    options = asked.options.model_copy(update={"go_ahead": go_ahead})
+    return asked.library.graph(asked.view.q, asked.filters, options, progress=job.report)
 
 
 def _drawn(asked: Asked, key: Hashable, scene: Callable[[], Scene]) -> Drawing:

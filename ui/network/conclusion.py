@@ -37,14 +37,12 @@ class Evidence(NamedTuple):
 
 class Conclusion(ShortAnswer):
     paths: tuple[Fact, ...] = ()
-    unlinked: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, result: GraphTrace | Answer) -> "Conclusion":
         read = {name: getattr(result, name) for name in ShortAnswer.model_fields}
-        if isinstance(result, GraphTrace):
-            return cls.model_construct(**read, paths=result.paths, unlinked=result.unlinked)
-        return cls.model_construct(**read, paths=result.context.paths)
+        paths = result.paths if isinstance(result, GraphTrace) else result.context.paths
+        return cls.model_construct(**read, paths=paths)
 
     @property
     def fan(self) -> list[Evidence]:
