@@ -84,3 +84,9 @@ def test_another_table_on_the_next_page_keeps_its_own_header(read):
     other = [["Weir", "Owner", "Gate"], *WORDS[1:4]]
     document = read("a.pdf", flowed(table(WORDS, GRID), PageBreak(), table(other, GRID)))
     assert [each.column_names for each in document.tables] == [WORDS[0], other[0]]
+
+
+def test_a_page_number_in_larger_type_than_the_text_goes(read):
+    facts = [f"Pier {name} is open to all boats on every day of the week." for name in "ABC"]
+    pages = [[(72, 700, fact, 8), (72, 30, f"Page {n} of 3"), (480, 30, "HB31")] for n, fact in enumerate(facts, 1)]
+    assert texts(read("a.pdf", pdf(*pages))) == facts

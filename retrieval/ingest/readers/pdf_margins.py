@@ -16,6 +16,7 @@ _PAGE_WORD = r"(?:page|seite|página|pagina|trang|pg?\.|s\.)"
 _PAGE_NUMBER = re.compile(
     rf"(?:{_PAGE_WORD} ?)?[-–— ]*(?:\d{{1,5}}|(?-i:[ivx]{{1,6}}))[-–— ]*(?:(?:of|/) ?\d+)?", re.IGNORECASE
 )
+_PAGE_OF_ALL = re.compile(rf"(?:^|\| ){_PAGE_WORD} ?(\d{{1,5}}) ?(?:of|/) ?(\d+)(?:$| \|)", re.IGNORECASE)
 # "Invoice 1041" counts along with the pages too, but its number belongs to the word before it.
 _NAMES_A_NUMBER = re.compile(rf"(?:\b(?!{_PAGE_WORD} ?$)[^\W\d]+[.:]? ?#? ?|\w[-/]|\d[.,])$", re.IGNORECASE)
 _ROWS_AT_AN_EDGE = 4
@@ -58,7 +59,7 @@ def without_running_text(
             peers = (
                 other for other in rows[:_SAMPLE_ROWS] if may_move or abs(other.lines[0].top - row.lines[0].top) < 6
             )
-            is_title = row is rows[0] and row.lines[0].size > 1.15 * body_size
+            is_title = row is rows[0] and row.lines[0].size > 1.15 * body_size and not _PAGE_OF_ALL.search(row.text)
             if len({other.page for other in peers}) >= enough and not is_title:
                 running.update(map(id, row.lines))
                 samples.setdefault(rows[0].text)
@@ -142,6 +143,8 @@ def _keys(row: _MarginRow, body_size: float, is_alone: bool) -> Iterator[tuple[o
         yield (text,)
     if _PAGE_NUMBER.fullmatch(text) and not _NUMBER.search(text):
         yield ("roman page number", None)
+    if not states_value and (counted := _PAGE_OF_ALL.search(text)):
+        yield "page number", int(counted[1]) - row.page, counted[2]
     label = section_label(text)
     if row.lines[0].size > 1.15 * body_size or text.endswith(".") or (label and len(row.lines) == 1):
         return
@@ -156,5 +159,3 @@ def _keys(row: _MarginRow, body_size: float, is_alone: bool) -> Iterator[tuple[o
         is_a_value = len(row.lines) > 1 and (states_value or re.search(r"(?i)(?::|#|\bno\.?|number) \|", text))
         if match and _PAGE_NUMBER.fullmatch(line.text) and len(row.lines) <= 3 and not is_a_value:
             yield "page number", int(match[0]) - row.page
-        if match and re.fullmatch(rf"(?i){_PAGE_WORD} ?\d+ ?(?:of|/) ?\d+", line.text) and not states_value:
-            yield "page number", int(match[0]) - row.page, "of all"
