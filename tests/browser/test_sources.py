@@ -12,6 +12,7 @@ from retrieval.workbench import Workbench
 from tests.browser.reading import button, double_click, download
 from tests.browser.running import settled, visit, wait_until
 from tests.llm_server import llm_server
+from tests.readers.samples import zipped
 from tests.readers.test_pdf import pdf
 from tests.upkeep.checks import found, names, texts
 
@@ -49,7 +50,7 @@ def test_uploads_go_on_in_the_background_and_ask_what_they_must(page, start_app,
     visit(page, app, "sources")
     locked = pdf([(72, 700, "Tea came by sea.")], encrypt="sesame")
     with library.resources.turn(no_progress):
-        upload(page, **{"firms.md": FIRMS, "locked.pdf": locked, "old.doc": b"old"})
+        upload(page, **{"firms.md": FIRMS, "locked.pdf": locked, "old.pages": b"old"})
         shows(page, "Waiting for another writer")
         expect(cell(page, "Indexing")).to_have_count(3)
         page.goto("about:blank")
@@ -102,7 +103,7 @@ def test_uploads_go_on_in_the_background_and_ask_what_they_must(page, start_app,
     shows(page, "late.md: Its indexing has not ended")
     press(page, "Dismiss")
     expect(cell(page, "late.md")).to_have_count(0)
-    assert [failure.name for failure in library.failures()] == ["old.doc"]
+    assert [failure.name for failure in library.failures()] == ["old.pages"]
 
 
 def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, library, home):
@@ -194,6 +195,45 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     dialog.get_by_label("Type its name").fill("copy")
     press(dialog, "Restore")
     shows(page, "Restored “copy”, with 0 documents.")
+
+
+def test_a_dialog_and_the_chosen_row_outlast_a_change_and_the_user_decides_on_what_has_gone(
+    page, start_app, library, home
+):
+    library.upload("firms.md", FIRMS)
+    library.upload("port.zip", zipped({"tea.txt": "Tea came by sea.", "rice.txt": "Rice needs water."}))
+    library.judging.grades.give(library.judging.questions.named("Rice?"), library.search("rice").hits[0], "Analyst", 3)
+    dialog, title = page.get_by_role("dialog"), page.locator(".hl-title").filter(visible=True).first
+    visit(page, start_app(home), "sources")
+    page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 115})
+    expect(title).to_have_text("Firms")
+    with library.resources.turn(no_progress):
+        upload(page, **{"salt.txt": b"Salt is mined."})
+        shows(page, "Waiting for another writer")
+        press(page, "Edit")
+        dialog.get_by_label("Domain").fill("trade")
+    shows(page, "Added: salt")
+    press(dialog, "Save")
+    shows(page, "Edited: Firms")
+    assert library.document("Firms").domain == "trade"
+
+    press(page, "Replace")
+    expect(dialog.get_by_text("New version")).to_be_visible()
+    upload(dialog, **{"firms.md": FIRMS.replace(b"Lisbon", b"Oslo")})
+    press(dialog, "Replace it")
+    shows(page, "Updated: Firms")
+    expect(title).to_have_text("Firms")
+
+    upload(page, **{"port.zip": zipped({"tea.txt": "Tea came by sea."})})
+    page.get_by_text("Replace its 2 documents").click()
+    press(page, "Add 1 file")
+    shows(page, "no longer has it: “rice”")
+    press(page, "Remove 1 document")
+    dialog.get_by_text("Also delete what quotes the text: 1 judgment").click()
+    settled(page)
+    press(dialog, "Yes, remove")
+    shows(page, "Removed “rice”")
+    assert (set(texts(library)), bool(library.quotes())) == ({"Firms", "tea", "salt"}, False)
 
 
 def test_an_llm_is_sent_nothing_before_the_estimate_is_accepted(page, start_app, home):
