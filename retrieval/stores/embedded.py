@@ -11,7 +11,7 @@ import time
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from retrieval.errors import StoreError
 from retrieval.stores import locks
@@ -39,6 +39,18 @@ def falkordb_runs_here() -> bool:
 
 def _version(text: str) -> tuple[int, ...]:
     return tuple(int(part) for part in text.split(".") if part.isdigit())
+
+
+def save_graph(client: Any, seconds: float, *, wait: bool) -> None:
+    """Write what is unsaved. Without `wait`, a save that is already under way is left to stand for this one."""
+    deadline = time.monotonic() + seconds
+    # Past the deadline, FalkorDB refuses the second save, which is the error that the caller gets.
+    while (state := client.info("persistence"))["rdb_bgsave_in_progress"] and time.monotonic() < deadline:
+        if not wait:
+            return
+        time.sleep(_POLL_SECONDS)
+    if state["rdb_changes_since_last_save"]:
+        client.save() if wait else client.bgsave()
 
 
 class EmbeddedStores:

@@ -4,6 +4,7 @@ It serves on Unix sockets in a private folder, and ends when the last client has
 """
 
 import ctypes
+import gc
 import os
 import re
 import signal
@@ -14,6 +15,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 
 import psutil
@@ -23,8 +25,7 @@ from redis.retry import Retry
 
 from retrieval.stores import locks
 from retrieval.stores.deadlines import Deadlines
-from retrieval.stores.embedded import FALKORDB_SOCKET, MILVUS_SOCKET
-from retrieval.stores.falkor import save_graph
+from retrieval.stores.embedded import FALKORDB_SOCKET, MILVUS_SOCKET, save_graph
 from retrieval.stores.folder import LibraryFolder
 from retrieval.stores.scratch import SOCKETS, scratch_folder
 
@@ -38,6 +39,7 @@ _DEADLINES = Deadlines(10)
 def serve(folder: LibraryFolder, *, with_falkordb: bool) -> None:
     """Fails if either store cannot open its data. The client then has the next host start afresh."""
     os.umask(0o077)
+    gc.set_threshold(50_000)
     done = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: done.set())
     _stop_orphaned_falkordb(folder)
@@ -148,10 +150,22 @@ def _answers(falkordb: subprocess.Popen[bytes], sockets: Path) -> bool:
     return False
 
 
-def _start_milvus(folder: LibraryFolder, sockets: Path) -> Callable[[], None]:
-    from retrieval.stores.milvus_client import import_pymilvus
+class _WithoutPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
 
-    import_pymilvus()
+
+def _import_less() -> None:
+    """Milvus Lite needs only pymilvus's messages, and Arrow does without pandas. It halves the start."""
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    sys.meta_path.insert(0, _WithoutPandas())
+    if package := find_spec("pymilvus"):
+        sys.modules["pymilvus"] = module_from_spec(package)
+
+
+def _start_milvus(folder: LibraryFolder, sockets: Path) -> Callable[[], None]:
+    _import_less()
     from milvus_lite.adapter.grpc.server import start_server_in_thread
 
     from retrieval.stores.lite_collection import use_quick_collections

@@ -36,10 +36,11 @@ class SegmentSearch:
 
     def nearest(self, field: str, queries: NDArray[np.float32], allowed: Mask, count: int) -> list[tuple[Ints, Floats]]:
         vectors, rows = self.segment.vector_data(field)[0], np.flatnonzero(allowed)
+        # A matrix product would first copy all the vectors, which for so few queries takes longer than scoring them.
         if len(rows) < _FEW_ROWS * len(allowed):
-            scores = vectors[rows] @ queries.T
+            scores = np.vecdot(vectors[rows, None], queries)
         else:
-            scores = vectors @ queries.T
+            scores = np.vecdot(vectors[:, None], queries)
             scores = scores if len(rows) == len(allowed) else scores[rows]
         return [_best(rows, column, count) for column in np.ascontiguousarray(scores.T)]
 

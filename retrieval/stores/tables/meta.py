@@ -6,6 +6,9 @@ from typing import Any
 
 from retrieval.stores.tables.base import EACH, CatalogTable, each
 
+# They quote the documents, so they last only until the next change.
+KEPT_THEMES = "themes"
+
 
 class MetaTable(CatalogTable):
     def get(self, name: str, default: Any = None) -> Any:
@@ -27,6 +30,7 @@ class MetaTable(CatalogTable):
 
     def touch(self) -> None:
         self.set("revision", self.revision + 1)
+        self._db.execute("DELETE FROM meta WHERE name = ?", (KEPT_THEMES,))
 
 
 class ReplyTable(CatalogTable):
