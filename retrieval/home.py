@@ -10,7 +10,7 @@ from retrieval.settings import LlmProvider, Settings
 from retrieval.stores.folder import PRIVATE_FOLDER, library_names
 from retrieval.upkeep.backups import restore
 from retrieval.upkeep.libraries import create_library, delete_library, refuse_existing
-from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_files
+from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_files, sample_forms
 from retrieval.workbench import Workbench
 
 _DEFAULT_LIBRARY = "default"
@@ -89,7 +89,7 @@ class Libraries:
     def build_sample(self, progress: Progress) -> None:
         home = self.settings.home
         _mark(home / _SAMPLE_STARTED)
-        outcomes = self.open(SAMPLE_LIBRARY).add(*sample_files(), progress=progress)
+        outcomes = self.open(SAMPLE_LIBRARY).add(*sample_files(), *sample_forms(), progress=progress)
         if failed := [outcome for outcome in outcomes if outcome.status == "failed"]:
             raise StoreError(f"The sample library was not built: {failed[0].reason}")
         _mark(home / _SAMPLE_DONE)

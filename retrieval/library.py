@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Self
 
 from retrieval.errors import InputError
 from retrieval.index.context import checked_query, run_search
-from retrieval.ingest.sources import read_paths
 from retrieval.question.question import Question
 from retrieval.rank.analysis import analyse
 from retrieval.records.answer import Answer, AnswerOptions, Turn
@@ -68,6 +67,7 @@ class Library:
         A document that its file or folder no longer holds is kept, with the outcome "gone". `sync` removes it.
         """
         from retrieval.ingest.pipeline import add_sources
+        from retrieval.ingest.sources import read_paths
 
         return add_sources(self._resources, read_paths(map(Path, paths), password, progress), progress, sync=sync)
 

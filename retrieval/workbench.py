@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Self
 from retrieval.errors import HoplightError, InputError
 from retrieval.index.contents import Contents
 from retrieval.index.context import open_search
-from retrieval.ingest.estimate import estimate_adding
 from retrieval.ingest.failures import dismiss_failures, list_failures, note_outcomes
-from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.removal import removed_and_quoted
 from retrieval.library import Library
 from retrieval.records.base import Progress, no_progress, valid_text
@@ -20,12 +18,10 @@ from retrieval.records.judging import Quotes
 from retrieval.records.upkeep import Checkup, LlmEstimate, Storage, Upload
 from retrieval.resources import Resources
 from retrieval.settings import Settings
-from retrieval.upkeep import documents
 from retrieval.upkeep.backups import back_up
 from retrieval.upkeep.curation import Curator
 from retrieval.upkeep.preferences import Preferences
-from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_questions
-from retrieval.upkeep.uploads import read_uploads
+from retrieval.upkeep.sample import SAMPLE_LIBRARY, form_questions, sample_forms, sample_questions
 
 if TYPE_CHECKING:
     from retrieval.judging.facade import Judging
@@ -108,7 +104,11 @@ class Workbench(Library):
 
     def sample_questions(self) -> list[str]:
         """Those that come with the sample. Any other library has none."""
-        return [question.text for question in sample_questions()] if self.is_sample else []
+        if not self.is_sample:
+            return []
+        # A sample that an earlier release built has none.
+        has_forms = any(self.files_named(form.name) for form in sample_forms())
+        return [*(question.text for question in sample_questions()), *(form_questions() if has_forms else ())]
 
     def warm_up(self) -> None:
         """Load in the background, once the library has documents, all that a first question would wait for."""
@@ -133,8 +133,10 @@ class Workbench(Library):
             pass
 
     def document(self, wanted: str) -> Document:
+        from retrieval.upkeep.documents import find_document
+
         with self._resources.catalog.reading() as tables:
-            return documents.find_document(tables, wanted)
+            return find_document(tables, wanted)
 
     def gone(self) -> list[Document]:
         """Documents that their file or folder no longer held when it was last added."""
@@ -171,6 +173,9 @@ class Workbench(Library):
         return self.upload_all([Upload(name, data, replaces, password)], progress)
 
     def upload_all(self, uploads: Sequence[Upload], progress: Progress = no_progress) -> list[AddOutcome]:
+        from retrieval.ingest.pipeline import add_sources
+        from retrieval.upkeep.uploads import read_uploads
+
         return add_sources(self._resources, read_uploads(self._resources, uploads, progress), progress)
 
     def note_unfinished(self, uploads: Sequence[Upload], reason: str) -> None:
@@ -179,6 +184,9 @@ class Workbench(Library):
 
     def estimate_uploads(self, uploads: Sequence[Upload]) -> LlmEstimate:
         """What adding them with the LLM as the extractor would send."""
+        from retrieval.ingest.estimate import estimate_adding
+        from retrieval.upkeep.uploads import read_uploads
+
         return estimate_adding(self._resources, read_uploads(self._resources, uploads, no_progress))
 
     def estimate_extracting(self) -> LlmEstimate:
@@ -204,11 +212,15 @@ class Workbench(Library):
         sync: bool = False,
         progress: Progress = no_progress,
     ) -> list[AddOutcome]:
-        return documents.replace_document(self._resources, document, path, password, progress, sync=sync)
+        from retrieval.upkeep.documents import replace_document
+
+        return replace_document(self._resources, document, path, password, progress, sync=sync)
 
     def edit(self, document: str, changes: Mapping[str, object], progress: Progress = no_progress) -> Document:
         """Change fields of a document's `Metadata`."""
-        return documents.edit_document(self._resources, document, changes, progress)
+        from retrieval.upkeep.documents import edit_document
+
+        return edit_document(self._resources, document, changes, progress)
 
     def reindex(
         self, *, extract: bool = False, replace_llm: bool = False, progress: Progress = no_progress

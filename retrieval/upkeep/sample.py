@@ -1,4 +1,4 @@
-"""The sample library: three made-up handbooks, and questions to ask of them."""
+"""The sample library: three made-up handbooks, a few made-up forms, and questions to ask of them."""
 
 import json
 from pathlib import Path
@@ -16,6 +16,14 @@ class ExampleQuestion(NamedTuple):
 
 def sample_files() -> list[Path]:
     return sorted((BUNDLE / "samples").glob("*.md"))
+
+
+def sample_forms() -> list[Path]:
+    return sorted((BUNDLE / "samples" / "forms").glob("*.md"))
+
+
+def form_questions() -> list[str]:
+    return list(json.loads((BUNDLE / "samples" / "forms" / "questions.json").read_bytes()))
 
 
 def sample_questions() -> list[ExampleQuestion]:
