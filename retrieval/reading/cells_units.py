@@ -50,7 +50,8 @@ class Quantity(NamedTuple):
 
 
 def quantity_in(text: str) -> Quantity | None:
-    """The one amount that a short answer states."""
+    """The one amount that a short answer states. Brackets after it say the same in other terms."""
+    text = text.partition(" (")[0]
     if len(amounts := find_amounts(text)) != 1:
         return None
     whole = Quantity(amounts[0].value, "", amounts[0].unit)

@@ -45,6 +45,7 @@ _JOINTS: dict[Operation, str] = {
     "least": " or ",
 }
 _WHOLE_FIRST = r" (?:is|are|was|were|came|comes?|did|does) "
+_NAME = re.compile(r"\b[a-z]?[A-Z][\w&]*(?: [A-Z][\w&]*)*(?:['’]s?)?")
 _MOST_SPLITS = 4
 # In characters: "increase / (decrease)" is one operation.
 _TOGETHER = 6
@@ -155,7 +156,16 @@ def _sides(plan: Plan, marked: str) -> Iterator[Plan]:
     for joint in joints[:_MOST_SPLITS]:
         sides = [rest[: joint.start()], rest[joint.end() :]][:: -1 if is_a_share else 1]
         if all(set(terms(side)) - WORDS["asking"] for side in sides):
-            yield plan._replace(phrases=tuple(_plain(f"{shared} {side}") for side in sides), over="sides")
+            whole = (_completed(side, other) for side, other in zip(sides, sides[::-1], strict=True))
+            yield plan._replace(phrases=tuple(_plain(f"{shared} {side}") for side in whole), over="sides")
+
+
+def _completed(side: str, other: str) -> str:
+    """A bare name takes the other side's words, as the first does in "Fjord's and Tundra's sales"."""
+    names = list(_NAME.finditer(other))
+    if terms(_NAME.sub("", side)) or not names or not terms(_NAME.sub("", other)):
+        return side
+    return f"{other[: names[-1].start()]}{side.strip()}{other[names[-1].end() :]}"
 
 
 def _over_periods(text: str, counts: bool, is_plural: bool) -> Iterator[Plan]:
