@@ -66,8 +66,8 @@ def gather(corpus: str, asked: Sequence[Case], data: Path, home: Path) -> Iterat
     try:
         for case in asked:
             with open_search(resources, Filters(books=case.book or ())) as search:
-                question = focused(Question(search, case.text))[0]
-                yield case, options_of(Lines(question), plans_of(question))
+                lines = Lines(focused(Question(search, case.text))[0])
+                yield case, options_of(lines, plans_of(lines))
     finally:
         resources.stores.close()
 

@@ -34,6 +34,7 @@ _ABBREVIATION = re.compile(r"\b[A-Z][A-Z&]*[A-Z]\b")
 _UNLIKE = 0.35
 # A label may have these or not, and mostly be the same line.
 _LIGHT = frozenset({"total", "net"})
+_RATIOS = frozenset(name for name, *_ in word_groups("ratios"))
 
 type Signs = dict[str, float]
 
@@ -42,19 +43,19 @@ class Lines:
     """The lines of the tables that bear on one question."""
 
     def __init__(self, question: Question) -> None:
-        self._question, self._search = question, question.search
+        self.question, self._search = question, question.search
         self._other_names = [*word_groups("other_names"), *self._search.tables.meta.get("synonyms", [])]
 
     @cached_property
     def sheets(self) -> list[Sheet]:
-        search, text = self._search, self._question.in_documents_words
+        search, text = self._search, self.question.in_documents_words
         among = search.within(search.scope.narrowed(search.tables.passages.with_tables()))
         if not among.scope.passages:
             return []
         others = (name for names in self._other_names if any(_place(text, n) for n in names) for name in names)
         weights = search.tables.passages.idf(terms(" ".join((text, *others))))
         found = keyword_search(among, weights, _BY_KEYWORD) if weights else {}
-        close = semantic_search(among, self._question.query.embedded_text, _BY_MEANING)
+        close = semantic_search(among, self.question.query.embedded_text, _BY_MEANING)
         ranks = {id_: rank for ids in (close, found) for rank, id_ in enumerate(ids)}
         return sheets_of(search, sorted(ranks, key=ranks.__getitem__))
 
@@ -122,7 +123,7 @@ class Lines:
     @cached_property
     def verbs(self) -> frozenset[str]:
         """The question's words that are no part of a noun phrase, as "adjusted" is in "adjusted income"."""
-        text, parser = self._question.text, load_parser(self._search.resources.settings.parser_model)
+        text, parser = self.question.text, load_parser(self._search.resources.settings.parser_model)
         words = [text[start:end] for start, end in parser.tokens(text)]
         tags = parser.parse([words])[0].tags
         is_naming = [tag.startswith(("NN", "JJ", "CD")) for tag in tags]
@@ -133,7 +134,7 @@ class Lines:
 
     @cached_property
     def _said(self) -> frozenset[str]:
-        return _terms(self._question.text)
+        return _terms(self.question.text)
 
     def _words(self, phrase: str, line: Line | None = None) -> dict[str, str]:
         """The words that say which figure is meant, by their terms."""
@@ -146,7 +147,7 @@ class Lines:
         """With each abbreviation, and each thing that has other names, called as the line calls it."""
         for names in self._other_names:
             asked = max(filter(None, (_place(phrase, name) for name in names)), key=len, default="")
-            for text in (line.name, line.sheet.context) if asked else ():
+            for text in (line.name, line.sheet.context) if asked and asked.lower() not in _RATIOS else ():
                 if own := max(filter(None, (_place(text, name) for name in names)), key=len, default=""):
                     phrase = phrase if _place(text, asked) else phrase.replace(asked, own.lower())
                     break

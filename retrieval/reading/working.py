@@ -24,7 +24,8 @@ _NEXT_SCALE = {"thousand": "million", "million": "billion"}
 
 def answer_from_figures(question: Question, read: Read) -> Outcome | None:
     """None if the question is not one for tables or sums. A sum whose operand is unsure has no short answer."""
-    lines, plans = Lines(question), plans_of(question)
+    lines = Lines(question)
+    plans = plans_of(lines)
     choice = choose(options_of(lines, plans), weights_of("cell_lines"))
     sure = sureness("cells", choice.signs) if choice else 0.0
     if choice and len(choice.subjects) > 1 and sure >= _POSSIBLE:
@@ -36,18 +37,16 @@ def answer_from_figures(question: Question, read: Read) -> Outcome | None:
     return sum_from_prose(question, plans, read, lines)
 
 
-def plans_of(question: Question) -> list[Plan]:
-    return plans_for(question.in_documents_words) if len(question.text) <= _LONGEST_QUESTION else []
+def plans_of(lines: Lines) -> list[Plan]:
+    """None where "what" is the subject, as in "What led to the rise?"."""
+    text = lines.question.in_documents_words
+    plans = plans_for(text) if len(text) <= _LONGEST_QUESTION else []
+    second = set(terms(opening[1])) if (opening := re.match(r"(?i)what (\w+)", text)) else set()
+    return [] if plans and second - WORDS["percent"] and second <= lines.verbs else plans
 
 
 def options_of(lines: Lines, plans: Sequence[Plan]) -> list[Option]:
-    """None where "what" is the subject, as in "What led to the rise?"."""
-    if not plans or not lines.sheets:
-        return []
-    opening = re.match(r"(?i)what (\w+)", plans[0].times.text)
-    if opening and lines.verbs.intersection(terms(opening[1])) - WORDS["percent"]:
-        return []
-    return among_rivals([option for plan in plans for option in options(lines, plan)])
+    return among_rivals([option for plan in plans if lines.sheets for option in options(lines, plan)])
 
 
 def _from_cells(question: Question, option: Option, sure: float) -> Outcome:

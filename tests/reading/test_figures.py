@@ -54,7 +54,7 @@ period_end: 2031-02-01
 RIVAL = """---
 title: "{name} annual report"
 subject: {name}
-period: FY2030
+period: Q4 FY2030
 period_end: 2030-12-31
 ---
 
