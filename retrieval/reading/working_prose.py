@@ -26,7 +26,7 @@ def sum_from_prose(question: Question, plans: Sequence[Plan], read: Read, lines:
     """None unless it is plainly a sum: "What is the average dose?" may well be stated."""
     if not plans or plans[0].operation in ("give", "list", "most", "least"):
         return None
-    is_of_a_table = plans[0].operation != "total" and lines.bear_on(plans[0].times.rest)
+    is_of_a_table = plans[0].operation != "total" and any(lines.bear_on(plan.phrases[0]) for plan in plans)
     if plans[0].kept:
         # A sum of sums.
         return Outcome() if is_of_a_table else None
@@ -58,6 +58,8 @@ def _operand_questions(plan: Plan) -> list[str]:
         times = tuple(sorted(times, key=lambda time: time.order, reverse=True))
     elif plan.times.is_range and abs(times[0].order[0] - times[1].order[0]) > 1:
         return []
+    if plan.over == "sides" and all(re.match(r"(?i)how .* (?:did|does|do) ", phrase) for phrase in plan.phrases):
+        return [f"{phrase}{''.join(f' in {time.words}' for time in times)}?" for phrase in plan.phrases]
     things = [_ASKING.sub("", phrase).replace(" between ", " of ") for phrase in plan.phrases]
     whens = [f" in {time.words}" for time in times] or [""]
     questions = [f"What was the {thing}{when}?" for thing in things for when in whens]
