@@ -9,7 +9,9 @@ from retrieval.records.documents import Passage
 from retrieval.records.graph import Reading
 from retrieval.records.grid import Verdict
 from retrieval.records.judging import digest, stands_in, unspaced
+from retrieval.records.tables import TableCell
 from retrieval.stores.tables import Tables
+from retrieval.text.words import terms
 
 
 class Judged(NamedTuple):
@@ -29,10 +31,25 @@ def correction(search: SearchContext, question: str, document_id: str | None = N
         return None
     source = document_id or _only_document(search.tables, search.scope)
     for verdict in verdicts:
+        # A verdict on the library's answer is also one on the document that gives it.
         is_for_library = not verdict.document_id and document_id is None
-        if (is_for_library or document_of(verdict) == source) and (
+        if (is_for_library or verdict.source_id == source) and (
             judged := holding(search.tables, search.scope, verdict)
         ):
+            return _announced(search, judged) if verdict.is_correction else None
+    return None
+
+
+def figure_correction(search: SearchContext, question: str, document_id: str, cell: TableCell) -> Judged | None:
+    """For a figure of a table that a judge replaced under other words, as "net sales" is in "How did sales grow?".
+
+    Not if this question names more of its row than theirs did: a segment's figure can be the wrong answer for the
+    whole, and yet the right one for that segment.
+    """
+    named = set(terms(question)) & set(terms(" ".join((cell.label, *cell.group)))) - {"total"}
+    for verdict in search.tables.verdicts.replacing_figures(document_id) if search.with_corrections else ():
+        is_same = verdict.misread and _place(verdict.misread) == _place(cell) and named <= set(terms(verdict.question))
+        if is_same and (judged := holding(search.tables, search.scope, verdict)):
             return _announced(search, judged) if verdict.is_correction else None
     return None
 
@@ -47,17 +64,17 @@ def judged_by_document(tables: Tables, scope: Scope, question: str) -> dict[str,
     """For each document, the latest confirmation or correction that holds."""
     found: dict[str, Judged] = {}
     for verdict in tables.verdicts.on(question):
-        if (id_ := document_of(verdict)) and id_ not in found and (judged := holding(tables, scope, verdict)):
+        if (id_ := verdict.source_id) and id_ not in found and (judged := holding(tables, scope, verdict)):
             found[id_] = judged
     return found
 
 
 def holding(tables: Tables, scope: Scope, verdict: Verdict) -> Judged | None:
     """None when the text that it rests on has changed, or is filtered out."""
-    if verdict.basis and verdict.basis != text_basis(tables, verdict.document_id):
+    if verdict.basis and verdict.basis != text_basis(tables, verdict.source_id):
         return None
     passages = tables.passages.of_document(verdict.source_id)
-    if not verdict.document_id and verdict.basis and scope.passages is not None:
+    if not verdict.source_id and scope.passages is not None:
         return None
     if verdict.sentence:
         passages = [p for p in passages if p.id in scope and stands_in(verdict.sentence, unspaced(p.content))]
@@ -78,9 +95,9 @@ def text_basis(tables: Tables, document_id: str) -> str:
     return tables.cache.get(("text basis", document_id), lambda: stable_id(*sorted(map(of_document, ids))))
 
 
-def document_of(verdict: Verdict) -> str:
-    """A verdict on the library's answer is also one on the document whose sentence gives it."""
-    return verdict.document_id or ("" if verdict.basis else verdict.source_id)
+def _place(cell: TableCell) -> tuple[object, ...]:
+    """The same however the table is cut into passages."""
+    return cell.label, cell.group, cell.headers, cell.value
 
 
 def _only_document(tables: Tables, scope: Scope) -> str | None:

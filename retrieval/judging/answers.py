@@ -7,7 +7,7 @@ from functools import partial
 from retrieval.errors import InputError
 from retrieval.index.context import SearchContext, checked_query, run_search
 from retrieval.index.scope import Scope
-from retrieval.index.verdicts import Judged, document_of, holding, judged_by_document, text_basis
+from retrieval.index.verdicts import Judged, holding, judged_by_document, text_basis
 from retrieval.judging.grades import checked_name
 from retrieval.overview.cells import as_type, empty_cell, field_label, judged_cell, read_cell, with_answer
 from retrieval.overview.grid import Grid
@@ -17,6 +17,7 @@ from retrieval.records.filters import Filters
 from retrieval.records.graph import ShortAnswer
 from retrieval.records.grid import Column, GridCell, ReaderScore, Verdict
 from retrieval.records.judging import DEFAULT_JUDGE, judge_key, now, stands_in, unspaced
+from retrieval.records.tables import TableCell
 from retrieval.records.workload import MOST_CELLS_UNASKED, Workload
 from retrieval.resources import Resources
 from retrieval.stores.tables import Tables
@@ -52,7 +53,7 @@ class Answers:
         with self._catalog.writing() as tables:
             id_ = find_document(tables, document).id if document else ""
             verdicts = tables.verdicts.on((id_ and field_label(tables, question)) or question)
-            on_it = [v for v in verdicts if id_ in (v.document_id, document_of(v) or v.document_id)]
+            on_it = [v for v in verdicts if id_ in (v.document_id, v.source_id or v.document_id)]
             if not (own := [verdict for verdict in on_it if judge_key(verdict.judge) == judge_key(judge)]):
                 raise InputError(f"{judge} has not confirmed or corrected this answer.")
             tables.verdicts.delete(own)
@@ -112,6 +113,7 @@ class Answers:
                 given=earlier.verdict.given if earlier else shown.short_answer,
                 judge=judge,
                 made=now(),
+                misread=earlier.verdict.misread if earlier else _misread(shown, answer),
             )
             verdict = verdict.model_copy(update=_evidence(tables, shown, answer))
         with self._catalog.writing() as tables:
@@ -192,14 +194,28 @@ def _in_force(tables: Tables, question: str, document_id: str) -> Judged | None:
     return next(filter(None, held), None)
 
 
+def _misread(shown: GridCell, answer: str | None) -> TableCell | None:
+    """None if the right figure is in the same row: the one that was read is then right for its own column."""
+    if shown.cell is None or shown.working or not (amounts := find_amounts(answer or "")):
+        return None
+    digits = len(amounts[0].value.normalize().as_tuple().digits)
+    # By their first digits, since a row leaves out the scale and a judge may round.
+    right, *others = (
+        f"{abs(amount.value):.{digits - 1}e}".partition("e")[0]
+        for amount in (amounts[0], *find_amounts(shown.sentence.replace(shown.cell.value, "", 1)))
+    )
+    return None if right in others else shown.cell
+
+
 def _evidence(tables: Tables, shown: GridCell, answer: str | None) -> dict[str, object]:
     """The sentence that bears the answer out, with which the verdict lasts. Without one, any change ends it."""
     source_id = shown.citation.document_id if shown.citation else shown.document_id
     passages = tables.passages.of_document(source_id) if shown.sentence else []
     was_read = any(stands_in(shown.sentence, unspaced(passage.content)) for passage in passages)
     read: dict[str, object] = {"source_id": source_id, "sentence": shown.sentence, "cell": shown.cell}
+    unsupported: dict[str, object] = {"source_id": shown.document_id, "basis": text_basis(tables, shown.document_id)}
     if answer is None:
-        return {"source_id": shown.document_id, "basis": text_basis(tables, shown.document_id)}
+        return unsupported
     if was_read and not shown.working and answer == shown.short_answer:
         return read
     is_yes_or_no = typed(answer).kind in ("yes", "no")
@@ -207,11 +223,10 @@ def _evidence(tables: Tables, shown: GridCell, answer: str | None) -> dict[str, 
     is_stated = not is_yes_or_no and not shown.working and (shown.citation or not shown.short_answer or shown.judge)
     if is_stated and (found := _stating(tables, shown, answer)):
         return {"source_id": found[0].document_id, "sentence": found[1]}
-    unsupported: dict[str, object] = {"basis": text_basis(tables, shown.document_id)}
     # A misread figure or field, or a clause taken the wrong way, is still where the answer stands.
-    if was_read and (shown.cell or is_yes_or_no or field_label(tables, shown.question)):
-        return read | unsupported
-    return {"source_id": shown.document_id} | unsupported
+    if was_read and not shown.working and (shown.cell or is_yes_or_no or field_label(tables, shown.question)):
+        return read | {"basis": text_basis(tables, source_id)}
+    return unsupported
 
 
 def _stating(tables: Tables, shown: GridCell, answer: str) -> tuple[Passage, str] | None:

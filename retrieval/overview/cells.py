@@ -12,6 +12,7 @@ from retrieval.reading.decision import SURE
 from retrieval.records.documents import Document
 from retrieval.records.graph import ShortAnswer
 from retrieval.records.grid import Closest, ColumnType, GridCell
+from retrieval.records.workload import LongJobError
 from retrieval.stores.tables import Tables
 from retrieval.text.dates import read_date
 from retrieval.text.forms import date_of
@@ -36,7 +37,10 @@ def read_cell(search: SearchContext, text: str, document: Document | None) -> Gr
         if search.is_empty:
             return cell
         question = Question(search, text)
-        found = find_answer(question, focus=document is None).record
+        try:
+            found = find_answer(question, focus=document is None).record
+        except LongJobError as error:
+            return cell.model_copy(update={"notices": (f"“{text}” was not read. {error.estimate} Ask it by itself.",)})
         if found.short_answer is None and not question.wants_an_answer:
             search.notices.append(f"“{text}” has no short answer. Ask for a name, a date, a figure, or a yes or no.")
         return with_answer(cell, found).model_copy(update={"notices": tuple(search.notices)})

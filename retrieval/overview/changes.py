@@ -71,8 +71,8 @@ def compare_documents(tables: Tables, before: Document, after: Document, topic: 
             place = places[sentence]
         else:
             pairs.append((place + 0.5, sentence, None))
-    # Said once more or less in one section, as a page's header is.
-    sections = {(s.heading, s.words) for s in old} & {(s.heading, s.words) for s in new}
+    # What is only said once more or less in its section, as a page's header is, and what has been listed.
+    passed = {(s.heading, s.words) for s in old} & {(s.heading, s.words) for s in new}
     changes, unchanged = [], 0
     for _, one, other in sorted(pairs, key=lambda pair: pair[0]):
         both = [sentence for sentence in (one, other) if sentence]
@@ -80,8 +80,9 @@ def compare_documents(tables: Tables, before: Document, after: Document, topic: 
             continue
         if one and other and one.words == other.words:
             unchanged += 1
-        elif len(both) == 2 or (both[0].heading, both[0].words) not in sections:
+        elif len(both) == 2 or (both[0].heading, both[0].words) not in passed:
             changes.append(_change(one, other))
+            passed.add((both[0].heading, both[0].words))
     return DocumentChanges(
         before=before.label, after=after.label, topic=topic, changes=tuple(changes), unchanged=unchanged
     )
@@ -100,7 +101,7 @@ def _sentences(tables: Tables, document: Document, topic: str) -> list[_CitedSen
         for paragraph in passage.content[max(read_to - passage.start, 0) :].split("\n"):
             held = rarity.keys() & {*above, *terms(paragraph)}
             is_on_topic = sum(rarity[term] for term in held) >= needed
-            for text in filter(_words, sentences(paragraph)):
+            for text in (text for text in sentences(paragraph) if any(map(str.isalnum, text))):
                 bare, last = _without_figures(text), found[-1] if found and found[-1].heading == heading else None
                 lead_in = () if last is None else last.lead_in if last.bare == bare else last.words
                 found.append(_CitedSentence(text, _words(text), bare, heading, lead_in, citation, is_on_topic))

@@ -133,10 +133,11 @@ def _bases(tables: Tables, scope: Scope, question: str) -> dict[str, str]:
         if id_ in scope:
             parts[place.document_id].append(id_)
     for verdict in tables.verdicts.all():
-        is_part = verdict.key != question_key(question) and words.issuperset(terms(verdict.question))
+        own = set(terms(verdict.question))
+        is_part = verdict.key != question_key(question) and (own & words if verdict.misread else own <= words)
         if verdict.is_correction and is_part and verdict.source_id in parts:
             parts[verdict.source_id].append(verdict.made)
-    return {id_: stable_id(*sorted(own)) for id_, own in parts.items()}
+    return {id_: stable_id(*sorted(each)) for id_, each in parts.items()}
 
 
 class ReviewTables:

@@ -98,8 +98,10 @@ class Verdict(Record):
     source_id: str = ""
     sentence: str = ""
     cell: TableCell | None = None
-    # Where `sentence` does not bear the answer out: a hash of the text of the document, or of the library.
+    # Where `sentence` does not bear the answer out: a hash of the text of that document, or with none of the library.
     basis: str = ""
+    # The figure of a table that it replaces, also where a sum takes that figure.
+    misread: TableCell | None = None
 
     @property
     def key(self) -> str:

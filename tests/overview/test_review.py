@@ -238,3 +238,15 @@ def test_the_api_and_the_agent_tools_write_only_where_that_is_switched_on(firms,
     monkeypatch.setenv("HOPLIGHT_HOME", str(firms.settings.home))
     assert "Corrected by Agent" in asyncio.run(overview_tools.judge_answer(FOUNDER, "M. Holt", "Alder"))
     assert "M. Holt (corrected by Agent)" in asyncio.run(overview_tools.ask_each_document([], table="Firms"))
+
+
+def test_a_corrected_figure_counts_in_a_sum_unless_only_its_column_was_wrong(library, tmp_path):
+    table = "| $ in millions | 2031 | 2030 |\n| --- | --- | --- |\n| Net sales | 120 | 100 |\n| Wages | 44 | 40 |"
+    library.add(write_book(tmp_path / "accounts.md", "Accounts", table))
+    (sales,), growth = library.grid(["What were the net sales?"]), "By how much did net sales grow from 2030 to 2031?"
+    assert (sales.value, "120" in library.grid([growth])[0].working) == (120e6, True)
+    library.answers.correct(sales.question, "$150 million", "Accounts")
+    assert ["150" in each.working for each in (library.ask(growth), *library.grid([growth]))] == [True, True]
+    assert library.ask("What were net sales in 2031?").short_answer == "$150 million"
+    library.answers.correct("What were the wages?", "$40 million", "Accounts")
+    assert "44" in library.ask("By how much did wages grow from 2030 to 2031?").working

@@ -85,6 +85,7 @@ def show_answers(library: Workbench) -> None:
         )
     rows = [Row(text, [text], [cells.get(text)]) for text in texts]
     show_table(library, "answers", ["Question", "Answer"], rows, is_filling=is_filling)
+    show_notices(dict.fromkeys(notice for cell in cells.values() for notice in cell.notices))
 
 
 def show_reader_scores(library: Workbench) -> None:

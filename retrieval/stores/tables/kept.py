@@ -119,6 +119,12 @@ class VerdictTable(CatalogTable):
         rows = self._column("SELECT verdict FROM verdicts WHERE key = ? ORDER BY rowid DESC", question_key(question))
         return list(map(Verdict.model_validate_json, rows))
 
+    def replacing_figures(self, document_id: str) -> list[Verdict]:
+        """The latest first."""
+        query = """SELECT verdict FROM verdicts WHERE json_extract(verdict, '$.source_id') = ?
+            AND json_extract(verdict, '$.misread') NOT NULL ORDER BY rowid DESC"""
+        return list(map(Verdict.model_validate_json, self._column(query, document_id)))
+
     def put(self, verdict: Verdict) -> None:
         row = (*_verdict_key(verdict), verdict.model_dump_json())
         self._db.execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?)", row)
