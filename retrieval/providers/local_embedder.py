@@ -2,10 +2,13 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, cached_property
+from itertools import batched
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,26 +20,21 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # The length that sentence models are usually trained on, whatever their positions allow.
 _MAX_TOKENS = 256
 _SPECIAL_TOKENS = 2
+# A run costs as much as 25 tokens do, so short texts of one length share it, if there are enough to pay for preparing.
+_LONGEST_TO_BATCH, _TOKENS_A_BATCH, _FEWEST_TO_BATCH = 32, 192, 400
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 
 class LocalEmbedder:
-    """Texts run one at a time, on several threads.
-
-    A quantised model scales its activations over the whole batch, so in a batch a text's vector would
-    depend on its neighbours (cosines to its own vector fell to 0.95), and results on the order of adding.
-    """
+    """A text's vector is the same whatever is embedded with it, or results would depend on the order of adding."""
 
     def __init__(self, model: str) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        tokenizer_file, weights = model_file(model, "tokenizer.json"), _weights(model)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        tokenizer_file, self._weights = model_file(model, "tokenizer.json"), _weights(model)
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
-            self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+            self._session = _session(str(self._weights))
         except Exception as error:  # Both libraries raise plain Exception.
             raise ProviderError(f"The files of the model {model} are damaged: {error}. Download it again.") from error
         self._tokenizer.no_padding()
@@ -47,7 +45,8 @@ class LocalEmbedder:
         is_e5 = "e5" in Path(model).name.lower().split("-")
         self._query_prefix, self._document_prefix = ("query: ", "passage: ") if is_e5 else ("", "")
         self.window = _MAX_TOKENS - _SPECIAL_TOKENS - self.count_tokens(self._document_prefix)
-        self.spec = EmbedderSpec(provider="local", model=model, dimension=len(self._embed("dimension")))
+        dimension = self._run(self._session, [self._ids("dimension")]).shape[1]
+        self.spec = EmbedderSpec(provider="local", model=model, dimension=dimension)
 
     def count_tokens(self, text: str) -> int:
         return len(self._tokenizer.encode(text, add_special_tokens=False))
@@ -59,21 +58,51 @@ class LocalEmbedder:
         return self._embed_all([self._query_prefix + text for text in texts])
 
     def _embed_all(self, texts: list[str]) -> Vectors:
-        if len(texts) < 2:
-            vectors = [self._embed(text) for text in texts]
+        ids, vectors = list(map(self._ids, texts)), np.empty((len(texts), self.spec.dimension), np.float32)
+        alike: defaultdict[int, list[int]] = defaultdict(list)
+        for at, own in enumerate(ids):
+            alike[len(own)].append(at)
+        many = self._batch_session if len(texts) >= _FEWEST_TO_BATCH else None
+        batches = [
+            list(batch)
+            for length, places in alike.items()
+            for batch in batched(places, _TOKENS_A_BATCH // length if many and length <= _LONGEST_TO_BATCH else 1)
+        ]
+
+        def embed(batch: list[int]) -> None:
+            vectors[batch] = self._run(many if len(batch) > 1 else self._session, [ids[at] for at in batch])
+
+        if len(batches) == 1:
+            embed(batches[0])
         else:
             with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-                vectors = list(pool.map(self._embed, texts))
-        return unit_rows(np.array(vectors, dtype=np.float32).reshape(len(texts), self.spec.dimension))
+                list(pool.map(embed, batches))
+        return unit_rows(vectors)
 
-    def _embed(self, text: str) -> Vectors:
-        ids = self._tokenizer.encode(text).ids
-        if len(ids) > _MAX_TOKENS:
-            ids = [*ids[: _MAX_TOKENS - 1], ids[-1]]
-        row = np.array([ids], dtype=np.int64)
-        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
-        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        return np.asarray(states[0] if self._pools_first_token else states.mean(axis=0), dtype=np.float32)
+    @cached_property
+    def _batch_session(self) -> Any:
+        from retrieval.providers.batching import batchable_model
+
+        model = batchable_model(self._weights)
+        return model and _session(model)
+
+    def _ids(self, text: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(text).ids
+        return ids if len(ids) <= _MAX_TOKENS else [*ids[: _MAX_TOKENS - 1], ids[-1]]
+
+    def _run(self, session: Any, ids: list[list[int]]) -> Vectors:
+        rows = np.array(ids, dtype=np.int64)
+        feed = {"input_ids": rows, "attention_mask": np.ones_like(rows), "token_type_ids": np.zeros_like(rows)}
+        states = session.run(None, {name: feed[name] for name in self._inputs})[0]
+        return np.asarray(states[:, 0] if self._pools_first_token else states.mean(axis=1), dtype=np.float32)
+
+
+def _session(model: str | bytes) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def canonical_model(model: str | None) -> str:
