@@ -8,6 +8,9 @@ MAX_ARCHIVE_DEPTH = 5
 MAX_XML_ELEMENTS = 2_000_000
 MAX_SHEET_CELLS = 20_000_000
 MAX_TABLE_CELLS = 5_000_000
+MAX_TABLE_ROWS = 100_000
+# A table's later rows are searched, but are not in the graph.
+MAX_GRAPH_ROWS = 1_000
 # Of a title, an author's name or a tag, which are stored with every passage.
 MAX_NAME_CHARACTERS = 500
 MAX_PAGES = 10_000

@@ -42,6 +42,7 @@ _FORMATS = {
     "msg": ("mail", ".msg"),
     "vtt": ("subtitles", ".vtt"),
     "srt": ("subtitles", ".srt"),
+    "picture": ("picture", ".png .jpg .jpeg .tif .tiff .bmp .webp"),
     "zip": ("zip", ".zip"),
 }
 _FORMAT_OF_SUFFIX = {suffix: name for name, (_, suffixes) in _FORMATS.items() for suffix in suffixes.split()}
@@ -49,7 +50,6 @@ _SAVE_AS = {
     ".pages": "DOCX",
     ".numbers": "XLSX",
     ".key": "PPTX",
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "PDF"),
     **dict.fromkeys((".7z", ".rar", ".tar", ".gz"), "ZIP"),
 }
 

@@ -12,7 +12,7 @@ from retrieval.records.documents import ParsedDocument
 
 _PAGE = 512
 _WORD_97, _ENCRYPTED, _SECOND_TABLE = 0xC1, 0x100, 0x200
-_PAGES_OF_SETTINGS = 0xFA
+_COMMENTS_LENGTH, _PAGES_OF_SETTINGS = 0x5C, 0xFA
 _DELETED, _STRUCK, _HIDDEN, _IS_FIELD_MARK, _POSITION = 0x800, 0x837, 0x83C, 0x855, 0x2A48
 # A setting's first three bits say how long its value is; the seventh kind of value says so itself.
 _VALUE_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
@@ -27,6 +27,8 @@ def read(file: File) -> Iterator[ParsedDocument]:
     if version < _WORD_97:
         raise InputError(f"{file.name} is from Word 95 or earlier. Save it as DOCX and add that.")
     if not flags & _ENCRYPTED:
+        if any(stream[_COMMENTS_LENGTH : _COMMENTS_LENGTH + 4]):
+            file.note_comments()
         start, size = struct.unpack_from("<2I", stream, _PAGES_OF_SETTINGS)
         index = compound.openstream("1Table" if flags & _SECOND_TABLE else "0Table").read()[start : start + size]
         for (page,) in struct.iter_unpack("<I", index[(size + 4) // 2 :]):

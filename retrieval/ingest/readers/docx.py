@@ -28,7 +28,7 @@ def read(file: File) -> Iterator[ParsedDocument]:
         title = title or _printed_title(package.part(name), styles)
         _unstyle_titles(package.part(name), styles)
     if len(package.part("word/comments.xml")):
-        file.warnings.append("The comments in its margin were left out.")
+        file.note_comments()
     fields = package.properties()
     yield Content(file, package.save(), "docx").outline().document(file, fields, title=title)
 

@@ -51,6 +51,9 @@ class File:
         if _STRUCK not in self.warnings:
             self.warnings.append(_STRUCK)
 
+    def note_comments(self) -> None:
+        self.warnings.append("The comments in its margin were left out.")
+
     def note_hidden(self, things: str, names: list[str]) -> None:
         listed = ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
         self.warnings.append(f"Hidden {things} were left out: {listed}. Unhide them to have them read.")

@@ -20,6 +20,8 @@ def read(file: File) -> Iterator[ParsedDocument]:
         for paragraph in package.part("content.xml").iter("{*}p", "{*}h")
         if "Title" in (name := attributes(paragraph).get("style-name", ""), styles.get(name, {}).get("parent"))
     )
+    if package.part("content.xml").find(".//{*}annotation") is not None:
+        file.note_comments()
     fields, title = package.properties(), next(titles, "")
     yield Content(file, package.save(), "odt").outline().document(file, fields, title=title)
 

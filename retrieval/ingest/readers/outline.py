@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from retrieval import limits
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text
 from retrieval.ingest.readers.file import File
@@ -59,6 +60,14 @@ class Outline:
             for text in (table.title, "; ".join(filter(None, table.column_names))):
                 self.paragraph(text, table.page)
             return
+        if len(table.rows) > limits.MAX_TABLE_ROWS:
+            raise InputError(
+                f"A table has {len(table.rows):,} rows, over the limit of {limits.MAX_TABLE_ROWS:,}. "
+                "Split it, or open it on the Database page."
+            )
+        if later := table.rows[limits.MAX_GRAPH_ROWS :]:
+            marked = (row.model_copy(update={"is_past_limit": True}) for row in later)
+            table = table.model_copy(update={"rows": (*table.rows[: limits.MAX_GRAPH_ROWS], *marked)})
         table = self._with_lines_above(table)
         if len(table.caption) > _MAX_HEADING_CHARACTERS:
             self.paragraph(table.caption, table.page)
@@ -93,6 +102,11 @@ class Outline:
         metadata, problems = describe(
             fields, self._blocks, title=clean_line(title), file_stem=file.stem, type=file.format
         )
+        if any(len(table.rows) > limits.MAX_GRAPH_ROWS for table in self._tables):
+            problems.append(
+                f"Only the first {limits.MAX_GRAPH_ROWS:,} rows of a table are in the graph. Search finds every row, "
+                "and the Database page can count them."
+            )
         metadata = metadata.model_copy(update={"fields": tuple(self._fields)})
         return ParsedDocument(
             metadata=metadata, blocks=tuple(self._blocks), warnings=(*warnings, *problems), tables=tuple(self._tables)

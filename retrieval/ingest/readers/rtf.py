@@ -34,6 +34,8 @@ def read(file: File) -> Iterator[ParsedDocument]:
     source = file.data.decode("latin-1").lstrip("\xef\xbb\xbf \r\n")
     if not source.startswith(r"{\rtf"):
         raise InputError(f"{file.name} is not really RTF. Give it the suffix of its real format.")
+    if r"\annotation" in source:
+        file.note_comments()
     content = Content(file, "".join(_written_out(source)).encode("latin-1"), "rtf")
     yield content.outline().document(file, _properties(file, source))
 

@@ -7,7 +7,11 @@ import anydoc
 from retrieval.ingest.readers.file import OLE_SIGNATURE
 
 _OF_TEXT = ("markdown", "text", "jsonl", "json", "html", "csv", "eml", "vtt", "srt")
-_BINARY = {"pdf": rb"%PDF-\d", "rtf": rb"(?:\xef\xbb\xbf)?\s*\{\\rtf1"}
+_BINARY = {
+    "picture": rb"\x89PNG\r\n|\xff\xd8\xff|II\*\0|MM\0\*|(?s:RIFF....WEBP)",
+    "pdf": rb"%PDF-\d",
+    "rtf": rb"(?:\xef\xbb\xbf)?\s*\{\\rtf1",
+}
 # A text file may well start with a sample of these, so they only count against another kind of name.
 _TEXTUAL = {
     "mbox": rb"From \S+ .*\d:\d\d.*\n[\w-]+:",
