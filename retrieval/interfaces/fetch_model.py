@@ -9,6 +9,7 @@ from retrieval.interfaces.process import log_from
 from retrieval.providers import parser
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
+from retrieval.providers.name_tagger import load_name_tagger
 from retrieval.settings import Settings, load_settings
 
 
@@ -16,6 +17,7 @@ def fetch_models(settings: Settings) -> list[str]:
     """Gives the failures. One does not stop the others."""
     wanted: list[tuple[Callable[[str], object], str]] = [
         (parser.fetch, settings.parser_model),
+        (load_name_tagger, settings.name_model),
         (load_cross_encoder, settings.reranker_model),
     ]
     if settings.embedder == "local":

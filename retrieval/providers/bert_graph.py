@@ -43,14 +43,14 @@ def classifier_graph(config: Mapping[str, Any], weights: Weights) -> ModelProto:
     return bert.model(inputs, bert.exact_linear(pooled, "classifier"), "logits", [1, 1, "labels"])
 
 
-def reader_graph(config: Mapping[str, Any], weights: Weights) -> ModelProto:
-    """From the input_ids and token_type_ids of one unpadded text to each token's logits of starting and ending."""
+def tagger_graph(config: Mapping[str, Any], weights: Weights) -> ModelProto:
+    """From the input_ids and token_type_ids of one unpadded text to each token's logits."""
     bert = _Bert(config, weights, quantised=True, wholly=True)
     hidden = bert.embeddings()
     for layer in range(config["num_hidden_layers"]):
         hidden = bert.layer(layer, hidden, hidden)
     inputs = [_ids(name, 1) for name in ("input_ids", "token_type_ids")]
-    return bert.model(inputs, bert.exact_linear(hidden, "qa_outputs"), "logits", [1, "tokens", 2])
+    return bert.model(inputs, bert.exact_linear(hidden, "classifier"), "logits", [1, "tokens", "labels"])
 
 
 def _ids(name: str, batch: str | int) -> ValueInfoProto:

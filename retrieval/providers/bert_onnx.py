@@ -20,8 +20,8 @@ _GRAPH_VERSION = "2"
 # An ONNX file is one protocol buffer, which holds 2 GB at most.
 _MAX_WEIGHT_BYTES = 2_000_000_000
 
-Kind = Literal["encoder", "classifier", "reader"]
-_ROLES = {"encoder": "an embedder", "classifier": "a reranker", "reader": "a reader"}
+Kind = Literal["encoder", "classifier", "tagger"]
+_ROLES = {"encoder": "an embedder", "classifier": "a reranker", "tagger": "a tagger of names"}
 
 
 def bert_encoder_file(model: str) -> Path:
@@ -75,7 +75,7 @@ def _build(model: str, kind: Kind, config: dict[str, Any], weights_file: Path) -
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
-    from retrieval.providers.bert_graph import classifier_graph, encoder_graph, reader_graph
+    from retrieval.providers.bert_graph import classifier_graph, encoder_graph, tagger_graph
 
     prefix = f"{config.get('model_type', 'bert')}."
     try:
@@ -88,9 +88,8 @@ def _build(model: str, kind: Kind, config: dict[str, Any], weights_file: Path) -
     except (SafetensorError, TypeError) as error:
         raise ProviderError(f"The weights of the model {model} cannot be read ({error}). Download it again.") from error
     try:
-        graph = {"encoder": encoder_graph, "classifier": classifier_graph, "reader": reader_graph}[kind](
-            config, weights
-        )
+        build = {"encoder": encoder_graph, "classifier": classifier_graph, "tagger": tagger_graph}[kind]
+        graph = build(config, weights)
     except KeyError as error:
         raise ProviderError(
             f"The model {model} cannot be {_ROLES[kind]}: it has no {error}. Choose another."

@@ -109,9 +109,17 @@ def _in_batches[S, T](
     results: list[T] = []
     for batch in batched(sentences, _SENTENCES_A_BATCH):
         progress(stage, len(results), len(sentences))
-        with _running:
+        with _running, _blas().limit(limits=1):
             results += run(batch)
     return results
+
+
+@cache
+def _blas() -> Any:
+    """Its threads gain nothing on matrices this small, and spin while they wait."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def load_parser(model: str, progress: Progress = no_progress) -> Parser:
@@ -201,4 +209,8 @@ def _load(location: Path | str) -> Parser:
         raise ProviderError(
             f"The parser {location} cannot be loaded ({error}). Set HOPLIGHT_PARSER_MODEL to a spaCy pipeline."
         ) from error
+    # NumPy multiplies twice as fast as the BLIS that comes with spaCy.
+    for model in (component.model for _, component in pipeline.pipeline if hasattr(component, "model")):
+        for layer in model.walk() if hasattr(model, "walk") else ():
+            layer.ops.use_blis = False
     return Parser(pipeline)

@@ -7,6 +7,7 @@ from retrieval.ingest.extraction.reading import ReadDocument, ReadPassage, read
 from retrieval.ingest.extraction.relations import Vocabulary, find_heads, find_relations, is_informative
 from retrieval.ingest.extraction.sentences import Sentence, Span
 from retrieval.ingest.extraction.vocabulary import build_vocabulary
+from retrieval.providers.name_tagger import DEFAULT_MODEL, load_name_tagger
 from retrieval.providers.parser import Parser
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import Chunk, Metadata
@@ -16,10 +17,14 @@ type _Use = tuple[Sentence, Span]
 
 
 def extract(
-    parser: Parser, documents: Sequence[tuple[Metadata, Sequence[Chunk]]], progress: Progress = no_progress
+    parser: Parser,
+    documents: Sequence[tuple[Metadata, Sequence[Chunk]]],
+    progress: Progress = no_progress,
+    name_model: str = DEFAULT_MODEL,
 ) -> Iterator[list[Extraction]]:
     """For each document, one extraction a chunk."""
-    for reading in read(parser, documents, progress):
+    tagger = load_name_tagger(name_model) if parser.language == "en" else None
+    for reading in read(parser, tagger, documents, progress):
         vocabulary = build_vocabulary(reading)
         heads = find_heads(reading, vocabulary)
         extractions = []

@@ -1,11 +1,11 @@
 """Proper names, dates and amounts. They are found before parsing, and the parser sees each as one word.
 
 Capitals say where a name starts and ends more reliably than a small pipeline does. The pipeline says which
-"and" or "for" belongs to a name, and what kind of thing it names.
+"and" or "for" belongs to a name.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from retrieval.ingest.extraction.sentences import (
     FUNCTION_WORDS,
@@ -99,6 +99,11 @@ def find_modifiers(sentence: Sentence) -> Iterator[Stretch]:
         yield 0, 0, None, "Typical"
 
 
+def find_addresses(sentence: Sentence) -> Iterator[Stretch]:
+    """The parser makes nothing of a web address, which stands where a name could."""
+    return ((at, at, None, "Smith") for at, word in enumerate(sentence.words) if "://" in word.text)
+
+
 def find_quoted_titles(sentence: Sentence) -> Iterator[Stretch]:
     for match in _QUOTED.finditer(sentence.text):
         inside = [i for i, word in enumerate(sentence.words) if match.start(1) <= word.start < match.end(1)]
@@ -111,9 +116,11 @@ def find_quoted_titles(sentence: Sentence) -> Iterator[Stretch]:
             yield inside[0], inside[-1], sentence.span(inside[0], inside[-1], UNTYPED_NAME), "Smith"
 
 
-def find_names(sentence: Sentence, labels: Sequence[Label], usage: Usage) -> Iterator[Stretch]:
-    """Runs of capitalised words, with the small words and numerals that belong to them."""
-    finder = _NameFinder(sentence, labels, usage)
+def find_names(
+    sentence: Sentence, labels: Sequence[Label], usage: Usage, plain: Container[int] = ()
+) -> Iterator[Stretch]:
+    """Runs of capitalised words, with the small words and numerals that belong to them. No `plain` word opens one."""
+    finder = _NameFinder(sentence, labels, usage, plain)
     for runs in finder.groups():
         if name := finder.name(runs):
             first = runs[0][0] - (finder.written_with_number(runs) is not None)
@@ -130,13 +137,12 @@ def type_by_wording(name: str) -> str:
         return by_head
     if words[0] in ("lake", "mount", "river"):
         return PLACE
-    is_titled = words[0] in NAME_WORDS["address"] | NAME_WORDS["rank"] or words[-1] in NAME_WORDS["rank"]
-    return PERSON if is_titled or re.fullmatch(r"\w+ (?:[A-Z]\. )+\w+", name) else ""
+    return PERSON if words[0] in NAME_WORDS["address"] else ""
 
 
 class _NameFinder:
-    def __init__(self, sentence: Sentence, labels: Sequence[Label], usage: Usage) -> None:
-        self._sentence, self._labels, self._usage = sentence, labels, usage
+    def __init__(self, sentence: Sentence, labels: Sequence[Label], usage: Usage, plain: Container[int]) -> None:
+        self._sentence, self._labels, self._usage, self._plain = sentence, labels, usage, plain
         self._words, self._at = sentence.words, sentence.at
         self._is_title_line = is_title_line(sentence)
 
@@ -228,7 +234,7 @@ class _NameFinder:
 
     def _opens_name(self, index: int) -> bool:
         word, usage = self._words[index], self._usage
-        if not self._is_capitalised(index) or word.text == "O":
+        if not self._is_capitalised(index) or word.text == "O" or index in self._plain:
             return False
         # A line may have ended at the hyphen of "Saxe- Coburg".
         if word.text.endswith("-"):
@@ -270,7 +276,8 @@ class _NameFinder:
         if word.text == "I":
             return int(after.lower in ("of", ",", ".", "(", "and", "was", "is", "'s", ""))
         if word.text.isdigit() and len(word.text) < 4 and self._at(index - 1).lower not in WORDS["calendar"]:
-            return int(not after.text[:1].isalnum() or after.lower in FUNCTION_WORDS) if after.text != "%" else 0
+            counts_nothing = not after.text[:1].isalnum() or after.lower in FUNCTION_WORDS or after.lower.endswith("ly")
+            return int(counts_nothing and after.text != "%")
         if word.lower == "'s":
             # "Trader Joe's" owns nothing that follows it.
             is_verb = after.lower.endswith("ed") and self._at(index + 2).lower in ("a", "an", "the", "its")

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from retrieval.ingest.extraction import names, references
+from retrieval.ingest.extraction.name_types import judge_names
+from retrieval.ingest.extraction.names import type_by_wording
 from retrieval.ingest.extraction.nouns import mend_conjuncts
 from retrieval.ingest.extraction.sentences import (
     FINITE_VERBS,
@@ -29,6 +31,7 @@ from retrieval.ingest.extraction.terms import (
 from retrieval.ingest.extraction.topics import find_topics, title_entity
 from retrieval.ingest.extraction.wording import TYPES
 from retrieval.ingest.language import LANGUAGES, detect_language
+from retrieval.providers.name_tagger import NameTagger
 from retrieval.providers.parser import Parser
 from retrieval.records.base import Progress
 from retrieval.records.documents import Chunk, Metadata
@@ -57,6 +60,8 @@ class ReadDocument:
     usage: Usage
     # The entity that the title names, in a document that is about it throughout.
     subject: Span | None = None
+    # The keys of names that are sure even where they stand alone on a line.
+    listed: frozenset[str] = frozenset()
     # Other keys that stand for an entity in any document, by its key.
     short_keys: dict[str, set[str]] = field(default_factory=dict)
 
@@ -66,7 +71,7 @@ class ReadDocument:
 
 
 def read(
-    parser: Parser, documents: Sequence[tuple[Metadata, Sequence[Chunk]]], progress: Progress
+    parser: Parser, tagger: NameTagger | None, documents: Sequence[tuple[Metadata, Sequence[Chunk]]], progress: Progress
 ) -> Iterator[ReadDocument]:
     """The models are run over all the documents at once, which is much faster than over each short one."""
     readings = [_split(parser, metadata.title, chunks) for metadata, chunks in documents]
@@ -76,7 +81,7 @@ def read(
     ]
     labels = dict(zip(with_names, parser.names([sentence.text for sentence in with_names], progress), strict=True))
     for reading in readings:
-        _join_units(reading, labels)
+        _join_units(reading, _typed_names(tagger, reading, labels, progress))
     parse(parser, sentences, progress)
     _parse_again(parser, readings)
     for reading, (metadata, _) in zip(readings, documents, strict=True):
@@ -89,11 +94,13 @@ def _split(parser: Parser, title: str, chunks: Sequence[Chunk]) -> ReadDocument:
     of_document = detect_language("\n".join(chunk.content for chunk in chunks if not chunk.table))
     for chunk in chunks:
         text = chunk.content
-        language = of_document if len(text) < _SHORT_PASSAGE or len(chunks) == 1 else detect_language(text)
+        language = (
+            of_document if len(text) < _SHORT_PASSAGE or len(chunks) == 1 or chunk.table else detect_language(text)
+        )
         is_known = chunk.table is None and language == LANGUAGES.get(parser.language)
         speech = [match.span() for match in _SPEECH.finditer(text) if " " in match[0].strip('" ')]
         sentences = []
-        for start, end in sentence_spans(text):
+        for start, end in () if _is_left_out(chunk) else sentence_spans(text):
             sentence = split_words(parser, text[start:end])
             sentence.is_parsed = is_known and len(sentence.words) <= _MAX_SENTENCE_WORDS
             sentence.opens_paragraph = start == 0 or text[start - 1] == "\n"
@@ -102,10 +109,14 @@ def _split(parser: Parser, title: str, chunks: Sequence[Chunk]) -> ReadDocument:
         passages.append(ReadPassage(sentences, is_table=chunk.table is not None))
     usage = Usage(parser, (sentence for passage in passages if not passage.is_table for sentence in passage.sentences))
     titled = title_entity(parser, title, usage)
-    for passage, topics in zip(passages, find_topics(parser, title, titled, chunks, usage), strict=True):
-        passage.topics = topics
+    for passage, chunk, topics in zip(passages, chunks, find_topics(parser, title, titled, chunks, usage), strict=True):
+        passage.topics = [] if _is_left_out(chunk) else topics
     opens_with_it = titled is not None and bool(passages) and titled in passages[0].topics
     return ReadDocument(passages, usage, titled if opens_with_it else None)
+
+
+def _is_left_out(chunk: Chunk) -> bool:
+    return chunk.table is not None and chunk.table.is_past_limit
 
 
 def _may_name(sentence: Sentence, usage: Usage) -> bool:
@@ -115,7 +126,30 @@ def _may_name(sentence: Sentence, usage: Usage) -> bool:
     return sentence.is_parsed and not (is_plain and sentence.text[1:] == sentence.text[1:].lower())
 
 
-def _join_units(reading: ReadDocument, labels: dict[Sentence, list[names.Label]]) -> None:
+def _typed_names(
+    tagger: NameTagger | None, reading: ReadDocument, labels: dict[Sentence, list[names.Label]], progress: Progress
+) -> dict[Sentence, list[names.Stretch]]:
+    usage = reading.usage
+    found = {each: list(names.find_names(each, labels.get(each, ()), usage)) for each in reading.sentences}
+    if tagger is None:
+        return found
+    legible = (each for passage in reading.passages for each in passage.sentences if each.is_parsed or passage.is_table)
+    verdicts = judge_names(tagger, {each: found[each] for each in legible}, usage, progress)
+    known = KnownPhrases(verdicts.found)
+    reading.listed = frozenset(span.key for span in verdicts.found)
+    for sentence, stretches in found.items():
+        if plain := [first for first, _, span, _ in stretches if span and span.key in verdicts.misread]:
+            stretches[:] = names.find_names(sentence, labels.get(sentence, ()), usage, plain)
+        stretches += known.find(sentence)
+    spans = [span for stretches in found.values() for _, _, span, _ in stretches if span]
+    for span in (*spans, *(topic for passage in reading.passages for topic in passage.topics if topic.is_name)):
+        for each in (span, *span.inner):
+            if each.key in verdicts.types and not each.is_adjective:
+                each.type = type_by_wording(each.text) or verdicts.types[each.key]
+    return found
+
+
+def _join_units(reading: ReadDocument, found: dict[Sentence, list[names.Stretch]]) -> None:
     """Make one word of each name, value and known term."""
     usage = reading.usage
     parsed = [sentence for sentence in reading.sentences if sentence.is_parsed]
@@ -139,11 +173,10 @@ def _join_units(reading: ReadDocument, labels: dict[Sentence, list[names.Label]]
     subject = [reading.subject] if reading.subject and reading.subject.is_name else []
     known = KnownPhrases([*_of_compounds(parsed, usage), *hard, *subject])
     for sentence in reading.sentences:
-        found = names.find_names(sentence, labels.get(sentence, ()), usage)
         # Where readings overlap the longest wins, and of two as long the earlier.
         stretches = [*known.find(sentence), *long_forms.get(sentence, ()), *names.find_labelled_terms(sentence)]
-        stretches += [*names.find_values(sentence), *found, *names.find_quoted_titles(sentence)]
-        stretches += [*names.find_reasons(sentence), *names.find_modifiers(sentence)]
+        stretches += [*names.find_values(sentence), *found[sentence], *names.find_quoted_titles(sentence)]
+        stretches += [*names.find_reasons(sentence), *names.find_modifiers(sentence), *names.find_addresses(sentence)]
         stretches += [openings[sentence]] if sentence in openings else []
         sentence.join(_longest_first(stretches))
 

@@ -46,11 +46,11 @@ def resolve(
     spellings.join_acronyms(acronym for acronym in acronyms if not subject or acronym.key != subject.key)
     spellings.join_other_names(sentences, subject)
     is_introduced = subject is not None and bool(kinds)
-    settle_types(spans, sentences)
+    settle_types(spans)
     if subject and is_introduced:
         _type_subject(subject, kinds, sentences, spans)
     spellings.join_short_names(sentences, subject if subject and is_introduced and subject.is_name else owner)
-    settle_types(spans, sentences)
+    settle_types(spans)
     parties = _parties(sentences, owner, metadata.title)
     context = _Context(subject if is_introduced else None, kinds, parties, usage)
     for sentence in sentences:

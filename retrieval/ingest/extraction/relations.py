@@ -28,7 +28,7 @@ _FEWEST_KINDS = 3
 _POINTS_ELSEWHERE = re.compile(
     r"^\W*(?:(?:also|then|now|next|first|please),? )?(?:watch|check out|click|visit|read (?:this|more|about|the)"
     r"|learn more|listen to|take a look|see|refer to|let[’']s|(?:figure|fig\.|table|exhibit) \d[\d.]*:?(?! [a-z]))\b"
-    r"|\b(?:this|these) (?:\w+ ){0,2}(?:videos?|articles?|podcasts?|links?)\b|\bto learn more\b|https?://|/s/"
+    r"|\b(?:this|these) (?:\w+ ){0,2}(?:videos?|articles?|podcasts?|links?)\b|\bto learn more\b|(?<!\S)/s/"
     r"|\bin this (?:chapter|section)\b|\bwe (?:have |also )?(?:covered|discussed)\b|\b(?:was|were) discussed\b|\.{4}",
     re.IGNORECASE,
 )
@@ -40,7 +40,8 @@ def is_informative(sentence: Sentence) -> bool:
     """Questions, captions, lines of a contents page and pointers to other reading state nothing."""
     asks = sentence.text.rstrip("\"”’')").endswith(("?", "？"))
     has_verb = any(word.tag in FINITE_VERBS for word in sentence.words)
-    is_fragment = sentence.is_parsed and not (has_verb or sentence.defined or sentence.text[-1] in ".;")
+    is_whole = sentence.text[-1] in ".;" and "://" not in sentence.text
+    is_fragment = sentence.is_parsed and not (has_verb or sentence.defined or is_whole)
     return not (
         asks
         or is_fragment

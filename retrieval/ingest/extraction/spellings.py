@@ -188,17 +188,12 @@ def _without_title(name: Span) -> str:
     return entity_key(rest) if rest and title.lower() in TITLES - {"mrs", "mrs.", "lady"} else name.key
 
 
-def settle_types(spans: Sequence[Span], sentences: Sequence[Sentence]) -> None:
+def settle_types(spans: Sequence[Span]) -> None:
     """Give every use of a name the type that most of its uses have."""
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for span in spans:
         if span.is_name and span.type != UNTYPED_NAME:
             votes[span.key][span.type] += 1000 if type_by_wording(span.text) == span.type else 1
-    for sentence in (sentence for sentence in sentences if sentence.speech):
-        for word in sentence.words:
-            speaks = word.head and word.head.lower in NAME_WORDS["speaking"] and word.dep in ("nsubj", "dobj")
-            if speaks and word.span and word.span.is_name and sentence.at(word.index - 1).lower == "the":
-                votes[word.span.key][PERSON] += 30
     for span in spans:
         if span.is_name and votes[span.key]:
             span.type = votes[span.key].most_common(1)[0][0]

@@ -69,6 +69,13 @@ def _is_a_plural_noun(sentence: Sentence, verb: Word) -> bool:
     return verb.tag == "VBZ" and verb.lower not in (*BE, "has") and is_counted and modifier.tag in ("JJ", "NN")
 
 
+def _is_narrowed(sentence: Sentence, subject: Word, verb: Word) -> bool:
+    """What holds of "firms that advertise" does not hold of firms."""
+    clause = subject.child("relcl")
+    is_general = subject.tag == "NNS" and subject.dep in SUBJECTS and not subject.child("det", "poss", "nummod")
+    return bool(is_general and clause and verb not in clause.subtree()) and sentence.at(subject.index + 1).text != ","
+
+
 def _as_reported(claim: Statement) -> Statement:
     return replace(claim, phrase=f"reportedly {claim.phrase}", type=REPORTED, confidence=_REPORTED_CONFIDENCE)
 
@@ -251,6 +258,8 @@ class _Reader:
         if len(phrase.split()) <= _MAX_PHRASE_WORDS and not re.search(r"(?<!\d),|[;:]", phrase):
             phrase = _with_right_articles(phrase, target.text)
             phrase = _in_the_singular(phrase, predicate) if subject.lower == "we" else phrase
+            if _is_narrowed(self._sentence, subject, predicate.verb):
+                phrase, confidence = f"in some cases {phrase}", LIKELY
             is_minor = predicate.is_indirect and not span.is_value and kind == OTHER
             yield Statement(self._in_full(subject), phrase, target, kind, confidence, is_minor)
 

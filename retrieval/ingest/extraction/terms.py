@@ -114,13 +114,23 @@ def find_spans(sentence: Sentence, usage: Usage) -> None:
     for word in reversed(sentence.words):
         if word.index >= covered:
             continue
-        if word.unit and (word.unit.is_name or word.unit.is_value or not sentence.is_parsed):
+        if _is_label_number(sentence, word):
+            covered, noun = word.index - 1, sentence.words[word.index - 1]
+            noun.unit = noun.span = sentence.span(noun.index, word.index, UNTYPED_NAME)
+        elif word.unit and (word.unit.is_name or word.unit.is_value or not sentence.is_parsed):
             word.span = word.unit
         elif word.tag in ("NNP", "NNPS") and word.text.istitle() and not usage.is_listed(word.text):
             word.unit = word.span = sentence.span(word.index, word.index, UNTYPED_NAME)
         elif _heads_term(word):
             covered = _first_of_term(sentence, word)
             word.span = _term(sentence, covered, word.index)
+
+
+def _is_label_number(sentence: Sentence, word: Word) -> bool:
+    """In "Gate 4 serves" the number hangs on the word before it, and in "Order 4 boxes" on the one after."""
+    noun = sentence.at(word.index - 1)
+    is_number = len(word.text) < 4 and word.text.isdigit() and word.dep == "nummod" and word.head is noun
+    return is_number and noun.text[0].isupper() and noun.lower not in WORDS["calendar"] and not is_filler(noun.lower)
 
 
 def term_text(sentence: Sentence, first: int, last: int) -> str:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from retrieval.ingest.extraction.names import ORGANISATION, PERSON, PLACE, TYPE_OF_WORD, type_by_wording
+from retrieval.ingest.extraction.names import TYPE_OF_WORD, type_by_wording
 from retrieval.ingest.extraction.reading import ReadDocument
 from retrieval.ingest.extraction.sentences import (
     FUNCTION_WORDS,
@@ -26,13 +26,6 @@ from retrieval.text.keys import WORDS, entity_key, is_filler, singular
 _SHORT_DOCUMENT = 150
 # "The Queen" is a name only in a story that keeps returning to her.
 _FREQUENT_TITLE = 10
-_KIN = dict.fromkeys(("married to", "child of", "parent of", "sibling of"), PERSON)
-_TYPE_OF_SOURCE = (
-    _KIN
-    | dict.fromkeys(("born in", "born on", "died in", "died on", "studied at"), PERSON)
-    | {"founded by": ORGANISATION}
-)
-_TYPE_OF_TARGET = _KIN | dict.fromkeys(("born in", "died in", "located in"), PLACE) | {"studied at": ORGANISATION}
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +121,7 @@ def _kept_keys(
                     # Capitals are the only clue, and German gives one to every noun: "Die Stadt" is no name.
                     is_kept = span.is_name and " " in span.key and sentence.words[0].lower not in FUNCTION_WORDS
                     is_kept &= (word.index > 0 or sentence.is_parsed) and (is_short or count > 1)
+                    is_kept |= span.key in reading.listed
                 elif span.is_name:
                     is_title = (
                         span.key in NAME_WORDS["address"]
@@ -178,21 +172,14 @@ def _display_name(key: str, spans: list[Span], defined: Span | None, is_name: bo
 
 
 def _stated_types(sentences: list[Sentence]) -> dict[str, str]:
-    """Whoever is born is a person, whatever the pipeline took the name for."""
-    types: dict[str, str] = {}
-    for sentence in sentences:
-        for statement in sentence.statements:
-            source_type = _TYPE_OF_SOURCE.get(statement.type)
-            if statement.type in ("is a", "example of"):
-                source_type = TYPE_OF_WORD.get(statement.target.key.rpartition(" ")[2])
-            for end, kind in ((statement.source, source_type), (statement.target, _TYPE_OF_TARGET.get(statement.type))):
-                # Something may be said to be in or at a person, who is no place for that.
-                if kind and not (statement.type == "located in" and end.type == PERSON):
-                    types.setdefault(end.key, kind)
-        for word in sentence.words:
-            if word.span and word.span.refers_to and word.lower in ("he", "she"):
-                types.setdefault(word.span.key, PERSON)
-    return types
+    """What is said to be a river is a place, whatever the tagger took its name for."""
+    return {
+        statement.source.key: kind
+        for sentence in reversed(sentences)
+        for statement in sentence.statements
+        if statement.type in ("is a", "example of")
+        and (kind := TYPE_OF_WORD.get(statement.target.key.rpartition(" ")[2]))
+    }
 
 
 def _salience(key: str, is_name: bool, is_headline: bool, count: int, sentences: int) -> float:

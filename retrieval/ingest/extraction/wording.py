@@ -58,7 +58,7 @@ def states_facts(sentence: Sentence) -> bool:
     """Questions, suppositions and hearsay state none, and the pairs of "respectively" are easily crossed."""
     first = next((word for word in sentence.words if word.text[0].isalpha()), sentence.words[0])
     return (
-        not re.search(r"\?(?![^()]*\))(?!.* is an? )", sentence.text)
+        not re.search(r"\?(?!\w)(?![^()]*\))(?!.* is an? )", sentence.text)
         and first.lower not in STATEMENT_WORDS["supposing"]
         and not _REPORTS.search(sentence.text)
     )
