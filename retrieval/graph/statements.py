@@ -14,6 +14,8 @@ from retrieval.text.words import terms
 
 # In the cross-encoder's logits: a sentence this relevant may have only some of each end's words.
 _PLAINLY = 3.0
+# A bare verb with a subject, or after "to" or "can", gives no order.
+_NOT_AN_ORDER = frozenset(("nsubj", "nsubjpass", "csubj", "expl", "aux"))
 
 
 def best_statement(graph: WeightedGraph, ends: Sequence[str]) -> Reading | None:
@@ -55,7 +57,9 @@ def states_something(question: Question, sentence: str) -> bool:
         return False
     tags, deps, heads = parser.parse([words])[0]
     root = deps.index("ROOT")
-    return tags[root] != "VB" or any(head == root and "subj" in dep for dep, head in zip(deps, heads, strict=True))
+    return tags[root] != "VB" or not _NOT_AN_ORDER.isdisjoint(
+        d for d, head in zip(deps, heads, strict=True) if head == root
+    )
 
 
 def by_relevance(question: Question, paths: Sequence[Fact]) -> list[Fact]:

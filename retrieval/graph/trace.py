@@ -200,9 +200,18 @@ class Tracer:
             if cost >= weights.VAGUE_BRIDGE:
                 reason = f"It passes through “{step.to_name}”, which may not be the same thing in both sentences."
                 yield Doubt("suggested" if is_one_passage else "weak", reason)
-            elif cost >= weights.LOOSE_BRIDGE and not is_one_passage:
-                holds = step.basis == after.basis == "wording" and self._are_of_one_matter(step, after)
-                yield Doubt("suggested" if holds else "weak", f"It passes through “{step.to_name}”, a broad term.")
+            elif is_one_passage:
+                continue
+            elif self._is_everywhere(step.to_id, cost) and not self._are_of_one_matter(step, after):
+                yield Doubt("weak", f"Both sentences name “{step.to_name}”, but they are about different matters.")
+            elif cost >= weights.LOOSE_BRIDGE:
+                is_worded = step.basis == after.basis == "wording"
+                yield Doubt("suggested" if is_worded else "weak", f"It passes through “{step.to_name}”, a broad term.")
+
+    def _is_everywhere(self, entity_id: str, cost: float) -> bool:
+        """A country or a broad term that many passages name in passing."""
+        stats = self._tables.entities.stats()[entity_id]
+        return stats.passages > weights.HUB_PASSAGES and (cost >= weights.LOOSE_BRIDGE or stats.type == "place")
 
     def _are_of_one_matter(self, step: Hop, after: Hop) -> bool:
         keys = [vector_key(each.edge.description) for each in (step, after)]

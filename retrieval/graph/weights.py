@@ -15,7 +15,7 @@ _PHRASE_FACTOR = 0.3
 _DEAD_END_FACTOR = 0.2
 # An entity is a hub once it is in this share of the passages, and in this many.
 _HUB_SHARE = 0.02
-_HUB_PASSAGES = 10
+HUB_PASSAGES = 10
 _PHRASE_SPECIFICITY = 0.75
 
 # What a hop costs a path before its fit to the question is counted.
@@ -36,7 +36,7 @@ def specificity(entity: EntityStats, library_passages: int) -> float:
     """
     if entity.type == DOCUMENT:
         return 1.0
-    rarity = min(1.0, max(_HUB_PASSAGES, _HUB_SHARE * library_passages) / entity.passages)
+    rarity = min(1.0, max(HUB_PASSAGES, _HUB_SHARE * library_passages) / entity.passages)
     is_plain_noun = entity.is_one_word and not entity.is_name
     return float(rarity ** (0.75 if is_plain_noun else 0.5)) * (1.0 if entity.is_term else _PHRASE_SPECIFICITY)
 
@@ -60,7 +60,7 @@ def bridge_cost(entity: EntityStats, library_passages: int) -> float:
         return NO_BRIDGE
     if entity.type == DOCUMENT:
         return 0.0
-    is_common = entity.passages > max(_HUB_PASSAGES, _ONE_WORD_HUB_SHARE * library_passages)
+    is_common = entity.passages > max(HUB_PASSAGES, _ONE_WORD_HUB_SHARE * library_passages)
     if entity.is_one_word and not entity.is_name and (is_common or not entity.defined):
         return VAGUE_BRIDGE * (2 if is_common else 1)
     return min(-2 * math.log(specificity(entity, library_passages)), VAGUE_BRIDGE)

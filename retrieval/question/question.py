@@ -43,13 +43,7 @@ class Question:
     @cached_property
     def query(self) -> Query:
         """An entity that a user has renamed or merged is looked for under all its names."""
-        tables = self.search.tables
-        edited = entities_by_key(tables, {edit.subject for edit in tables.edits.all()}).values()
-        others = (
-            [name for span in self.named if span.entity_id in edited for name in self._spellings[span]]
-            if edited
-            else []
-        )
+        others = [name for span in self._edited for name in self._spellings[span]]
         return Query(
             self.in_documents_words, (*self.expansions, *(name for name in others if not places_of(self.text, [name])))
         )
@@ -222,6 +216,13 @@ class Question:
                 worded = f"{worded[: other.start]}{passage.content[own_word.start : own_word.end]}{worded[other.end :]}"
         return worded
 
+    def in_its_words(self, text: str) -> str:
+        """The text, with each entity that a user has renamed or merged called as the question calls it."""
+        for span in self._edited:
+            for start, end in reversed(places_of(text, [name for name in self._spellings[span] if name != span.text])):
+                text = f"{text[:start]}{self.text[span.start : _before_possessive(span)]}{text[end:]}"
+        return text
+
     def in_words_of(self, passage: Passage) -> "Question":
         return self.reworded(self.worded_like(passage))
 
@@ -238,6 +239,12 @@ class Question:
         )
         self.search.embed([self.text, self.query.embedded_text, *entities, *themes])
         return SubQueries(entities=entities, themes=themes)
+
+    @cached_property
+    def _edited(self) -> list[NameSpan]:
+        tables = self.search.tables
+        edited = entities_by_key(tables, {edit.subject for edit in tables.edits.all()}).values()
+        return [span for span in self.named if span.entity_id in edited] if edited else []
 
     @cached_property
     def _spellings(self) -> dict[NameSpan, tuple[str, ...]]:

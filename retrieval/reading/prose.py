@@ -35,9 +35,10 @@ def read_prose(step: Question, ranked: Sequence[Candidate]) -> Checked | None:
 
     def by(reader: Reader) -> Checked | None:
         evidence, is_yes_or_no = choose_evidence(step, ranked, reader.room), asks_yes_or_no(step.text)
-        asked, texts = step.worded_like(ranked[0].passage), [as_read(step, stretch) for stretch in evidence]
+        asked = step.in_words_of(ranked[0].passage)
+        texts = [asked.in_its_words(as_read(step, stretch)) for stretch in evidence]
         search.progress(f"Reading: {step.text}", 0, 1)
-        return (_yes_or_no if is_yes_or_no else _words)(step, evidence, reader.read(asked, texts, is_yes_or_no))
+        return (_yes_or_no if is_yes_or_no else _words)(step, evidence, reader.read(asked.text, texts, is_yes_or_no))
 
     if not ranked:
         return None
@@ -105,7 +106,9 @@ def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Che
         "about_another": float(_is_about_another(step, candidate)),
         "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence}"),
     }
-    return Checked(reading_at(step, found.place, found.words, sureness("words", signs)), "words", signs)
+    # However well all else fits, the reader's own "it does not say" caps it.
+    chance = min(sureness("words", signs), 1 - replies.declined)
+    return Checked(reading_at(step, found.place, found.words, chance), "words", signs)
 
 
 def _could_answer(question: str, words: str) -> bool:
