@@ -209,6 +209,7 @@ class _Writer:
         update = {
             "response": f"{answer.written}\n\n{text}" if answer.written else text,
             "quotations": quotations,
+            "unsure": quoted.is_unsure and bool(quotations),
             "unmentioned": tuple(quoted.unmentioned),
             "covered": bool(quotations or answer.short_answer or answer.choices),
             "funnel": (*answer.funnel, *steps),

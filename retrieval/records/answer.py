@@ -135,6 +135,8 @@ class Answer(ShortAnswer):
     model: str | None = None
     written: str = ""
     quotations: tuple[Quotation, ...] = ()
+    # The quotations are only the closest, and may not answer the question.
+    unsure: bool = False
     # Telling words of the question that no quoted passage has.
     unmentioned: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
