@@ -1,13 +1,14 @@
 """LightRAG's side of the speed benchmark, in a process of its own: the same passages, graph, vectors and embedder.
 
-python -m benchmarks.lightrag_side PACKAGES HOME LIBRARY WORKING_FOLDER < questions.json > times.json
+python -m benchmarks.lightrag_side PACKAGES HOME LIBRARY WORKING_FOLDER
+
+It runs a `mix` search for each line of JSON that it reads.
 """
 
 import asyncio
 import json
 import logging
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,6 @@ from retrieval.providers.embedder import Vectors
 from retrieval.resources import Resources, Stores
 from retrieval.settings import load_settings
 from retrieval.stores.tables import Tables
-
-MODES = ("naive", "mix")
 
 
 class Words:
@@ -57,7 +56,7 @@ def custom_graph(tables: Tables) -> tuple[dict[str, list[dict[str, Any]]], dict[
     return graph, {text: vectors[key] for text, key in keys.items()}
 
 
-async def measure(resources: Resources, folder: Path, questions: list[dict[str, Any]]) -> dict[str, list[float]]:
+async def serve(resources: Resources, folder: Path) -> None:
     from lightrag import LightRAG, QueryParam
     from lightrag.utils import EmbeddingFunc, Tokenizer
 
@@ -92,18 +91,13 @@ async def measure(resources: Resources, folder: Path, questions: list[dict[str, 
         done.touch()
         graph.clear()
         stored.clear()
-    seconds: dict[str, list[float]] = {mode: [] for mode in MODES}
-    for mode in MODES:
-        for question in questions:
-            keywords = {"ll_keywords": question["entities"], "hl_keywords": question["themes"]}
-            asked = QueryParam(mode=mode, only_need_context=True, enable_rerank=False, **keywords)
-            started = time.perf_counter()
-            context = await rag.aquery(question["text"], asked)
-            seconds[mode].append(time.perf_counter() - started)
-            if mode == "mix" and '"entity1"' not in context:
-                raise RuntimeError(f"LightRAG found no relation for {question['text']!r}: {context[:200]}")
+    for question in map(json.loads, sys.stdin):
+        keywords = {"ll_keywords": question["keywords"]["entities"], "hl_keywords": question["keywords"]["themes"]}
+        asked = QueryParam(mode="mix", only_need_context=True, enable_rerank=False, **keywords)
+        if '"entity1"' not in (context := await rag.aquery(question["text"], asked)):
+            raise RuntimeError(f"LightRAG found no relation for {question['text']!r}: {context[:200]}")
+        print("{}", flush=True)
     await rag.finalize_storages()
-    return seconds
 
 
 if __name__ == "__main__":
@@ -112,4 +106,4 @@ if __name__ == "__main__":
     sys.path.append(packages)
     settings = load_settings(home=Path(home))
     opened = Resources(Stores(library, settings), settings)
-    print(json.dumps(asyncio.run(measure(opened, Path(working_folder), json.load(sys.stdin)))))
+    asyncio.run(serve(opened, Path(working_folder)))

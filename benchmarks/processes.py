@@ -1,10 +1,11 @@
-"""Hoplight's own processes: starting its servers, and weighing their memory."""
+"""Hoplight's own processes: starting its servers, and weighing their memory and CPU time."""
 
+import os
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,13 +16,13 @@ HOPLIGHT = str(Path(sys.executable).with_name("hoplight"))
 
 
 @contextmanager
-def running(home: Path, *command: str) -> Iterator[tuple[str, int]]:
+def running(home: Path, *command: str, environment: Mapping[str, str] | None = None) -> Iterator[tuple[str, int]]:
     """A server's address and process id."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with (
         (home / f"{command[0]}.log").open("wb") as log,
-        subprocess.Popen([HOPLIGHT, *command, "--port", str(port)], stdout=log, stderr=log) as server,
+        subprocess.Popen([HOPLIGHT, *command, "--port", str(port)], stdout=log, stderr=log, env=environment) as server,
     ):
         try:
             while not _listens(port):
@@ -36,6 +37,16 @@ def running(home: Path, *command: str) -> Iterator[tuple[str, int]]:
 def _listens(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def cpu_seconds(process_id: int | None) -> float:
+    """So far: of every child that has ended, and of this one and its own, among which are the embedded stores."""
+    total = os.times().children_user + os.times().children_system
+    for parent in [psutil.Process(process_id)] if process_id else []:
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])
+    return total
 
 
 def megabytes(process_ids: list[int]) -> float:
