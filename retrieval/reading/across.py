@@ -127,9 +127,11 @@ class _Working:
         grouping = self._grouping()
         if across.operation in ("group", "kinds") and grouping is None:
             return None
-        kept = [word for word in (*across.measured, *(across.grouped if grouping else ())) if word.case == "small"]
+        # A name beside what is measured sets a condition, unless it is a label, as "VAT" is.
+        is_label = self._fields.named(across.measured)
+        across.measured = [word for word in across.measured if word.case == "small" or is_label]
+        kept = [*across.measured, *(across.grouped if grouping else ())]
         conditions = self._fields.conditions(kept, self._through_a_document())
-        across.measured = [word for word in across.measured if word.case == "small"]
         sentence.spend(kept)
         is_listing = across.operation in ("list", "count", "share")
         measure = None if is_listing or across.operation in ("group", "kinds") else self._measure()

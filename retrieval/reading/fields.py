@@ -165,7 +165,7 @@ def _plainest(text: str, ranked: Sequence[Choice]) -> Choice:
     """The best; but "Injuries" for "Crew Injuries", where the question has the one word and not the other."""
     best, asked = ranked[0], set(terms(text))
     named = asked.intersection(terms(best.line.field.label))
-    if named and named < set(terms(best.line.field.label)) and asked.isdisjoint(terms(best.line.section)):
+    if named and named < set(terms(best.line.field.label)) and (asked - named).isdisjoint(terms(best.line.section)):
         kind = typed(best.line.shown).kind
         plain = (c for c in ranked if set(terms(c.line.field.label)) == named and typed(c.line.shown).kind == kind)
         is_all_said = len(asked - named) <= 1
@@ -221,6 +221,8 @@ def with_reader(search: SearchContext, text: str, ranked: Sequence[Choice], line
         signs = {
             **choice.signs,
             "read": sum(reply.chance for reply in replies.given if _stands_in(reply.words, choice.line)),
+            "read first": float(any(_stands_in(reply.words, choice.line) for reply in replies.given[:1])),
+            "ranked first": float(choice is best[0]),
             "declined": replies.declined,
             "behind": choice.chance - best[0].chance,
         }
