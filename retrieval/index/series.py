@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import PurePath
 
 from retrieval.index.scope import passages_of
@@ -39,8 +38,8 @@ class Series:
     # Terms that most of them open with, and those that most of their titles or files have: what they are.
     kinds: frozenset[str] = frozenset()
     called: frozenset[str] = frozenset()
-    # `called` as it is written, in words and as a whole.
-    names: tuple[str, ...] = ()
+    # What one of them is, as their titles write it: "aviation accident".
+    name: str = ""
     # For forms, terms for what each has one of: "pilot", where a section is "Pilot Information".
     owners: frozenset[str] = frozenset()
 
@@ -96,13 +95,15 @@ def _known(tables: Tables) -> Known:
 
 
 def _describe(tables: Tables, series: Series, sample: list[Document]) -> None:
-    titles = [f"{each.title} {PurePath(each.file_name).stem} {each.type}" for each in sample]
+    titles = [f"{each.title} {PurePath(each.file_name).stem}" for each in sample]
     titles = [title if each.external_id is None else each.title for title, each in zip(titles, sample, strict=True)]
     subjects = {term for each in sample for term in terms(each.subject)}
-    series.called = _in_most([set(terms(title)) for title in titles]) - subjects
+    series.called = _in_most([set(terms(f"{title} {d.type}")) for title, d in zip(titles, sample, strict=True)])
+    series.called -= subjects
     written = {t.term: title[t.start : t.end].lower() for title in titles for t in tokens(title)}
     names = [word for term, word in written.items() if term in series.called and word.isalpha() and len(word) > 3]
-    series.names = tuple(dict.fromkeys(filter(None, (*names, *map(" ".join, pairwise(names))))))
+    telling = [word for word in names if terms(word)[0] not in ANY_FORM | ANY_DOCUMENT and word not in QUALIFIERS]
+    series.name = " ".join(telling[-2:])
     if series.is_prose:
         # What stories all open with says nothing of what they are.
         series.kinds = series.called | ANY_DOCUMENT

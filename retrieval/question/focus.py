@@ -22,11 +22,8 @@ from retrieval.records.focus import Focus
 from retrieval.records.search import SearchOptions
 from retrieval.text.forms import is_form
 from retrieval.text.keys import entity_key
-from retrieval.text.periods import LATEST as LATEST
 from retrieval.text.periods import beyond_the_latest, of_period
-from retrieval.text.periods import is_annual as is_annual
-from retrieval.text.periods import own_period as own_period
-from retrieval.text.subjects import KINDS, QUALIFIERS, short_name
+from retrieval.text.subjects import short_name
 from retrieval.text.words import fold, terms
 
 _ITS_SUBJECT = "the company"
@@ -126,6 +123,8 @@ class _Picking:
                     break
         named = [document for id_, document in documents.items() if id_ in ids]
         dated = of_period(named or list(documents.values()), text, is_named=bool(named))
+        # A period that only one of the subjects named has a report for must not drop the other.
+        dated = dated if not named or _subjects(dated) == _subjects(named) else []
         if not (chosen := dated or named):
             return None
         others = [] if dated else sorted(set().union(*(clue.others for clue in used), self._linked(chosen)) - ids)
@@ -272,6 +271,10 @@ def _is_one(documents: Sequence[Document]) -> bool:
     return len({fold(short_name(document.subject)) or document.id for document in documents}) == 1
 
 
+def _subjects(documents: Sequence[Document]) -> set[str]:
+    return {fold(short_name(document.subject)) for document in documents}
+
+
 def _is_code(run: Sequence[Word]) -> bool:
     return any(map(str.isdigit, run[-1].text))
 
@@ -280,22 +283,3 @@ def _can_open(word: Word, document: Document) -> bool:
     """A subject goes by the start of its name or by its file's: "International" is not "Fjord International"."""
     firsts = (*terms(short_name(document.subject))[:1], *terms(PurePath(document.file_name).stem))
     return not document.subject or is_form(document, document.passages) or word.terms[0] in firsts
-
-
-def subject_places(document: Document, text: str) -> Iterator[tuple[int, int]]:
-    """Where the text names the document's subject: in full, by its first words, or by a ticker in its file's name."""
-    if not document.subject:
-        return
-    name = short_name(document.subject)
-    tickers = re.findall(r"(?<![A-Za-z])[A-Z]{3,5}(?![A-Za-z])", PurePath(document.file_name).stem)
-    tickers = [word for word in tickers if word[0] == name[0].upper() and word.lower() not in KINDS | QUALIFIERS]
-    first = re.split(r"[ .]", name)[0]
-    starts = [name[: space.start()] for space in re.finditer(" ", name)][::-1]
-    others = (word for word in (*starts, first, *tickers) if len(word) > 2 and fold(word) in fold(text))
-    full = (each for each in (document.subject, name) if fold(each) in fold(text))
-    # The first word of "General Tools" names it only where no other name goes on from it.
-    if spellings := [*map(re.escape, full), *(rf"{re.escape(word)}(?-i:(?! [A-Z][a-z]))" for word in others)]:
-        for match in re.finditer(rf"(?<!\w)({'|'.join(spellings)})(['’]s)?(?!\w)", text, re.IGNORECASE):
-            is_whole = fold(match[1]) != fold(first) or fold(first) == fold(name)
-            if not match[1].islower() or match[2] or (is_whole and (text.islower() or " " in match[1])):
-                yield match.span()

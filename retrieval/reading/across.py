@@ -1,10 +1,12 @@
 """Questions across documents. Code lists, counts, ranks and averages what each document's fields or text say."""
 
+import math
 import re
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from retrieval.index.clues import Word, words_of
 from retrieval.index.context import SearchContext
@@ -12,6 +14,7 @@ from retrieval.index.fields import columns
 from retrieval.index.scope import documents_in, within_documents
 from retrieval.index.series import ANY_DOCUMENT, ANY_FORM, Series, known_documents, saying
 from retrieval.providers.parser import load_parser
+from retrieval.providers.reader import load_reader
 from retrieval.question.focus import meant
 from retrieval.question.question import Question
 from retrieval.reading.across_cells import Said, cell_of, said_by, said_in
@@ -38,8 +41,16 @@ from retrieval.text.words import terms
 
 _MOST_WORDS = 30
 _MOST_NAMED = 12
-# The cosine from which a noun is another word for what a series is called: "contract" for "Agreement".
-_SAME_KIND = 0.5
+# Whether a noun is another word for what a series is called, as "contract" is for "Agreement": the cosines from
+# which the reader is asked, what it is asked, and the chance of two yeses that settles it.
+_NEAR, _NEAR_A_FORM = 0.55, 0.4
+_IS_SAME_KIND = (
+    'Could "{noun}" be another word for "{name}"?',
+    'Each file in a folder is one {name}. Someone asks "How many {noun}s are there?" '
+    "Can this be answered by counting the files?",
+)
+_OPTIONS = "\n\nOPTIONS:\n- Yes\n- No"
+_SAME_KIND = 0.58
 _INNER = re.compile(r"(?i)\bthe (?:same )?(?P<role>(?:[a-z]+ ){1,3}?)(?:of|in|on|for|as) (?:the )?(?:\w+ )?$")
 
 type Rows = dict[str, Said]
@@ -85,6 +96,8 @@ def _nouns(
     ]
     if not any(called.values()):
         others = [word for word in small if word not in owners and label_key(word.text) not in held]
+        asked = {after for word, after in pairwise(words) if word.text.lower() in ("which", "what")}
+        others = [word for word in others if word in asked or singular(word.text.lower()) != word.text.lower()]
         called = {each: _other_words_for(search, each, others) for each in in_view}
     owned = [each for each in in_view if any(word.terms[-1] in each.owners for word in owners)]
     series = [each for each in in_view if called[each]] or owned or [each for each in in_view if each.labels]
@@ -93,11 +106,23 @@ def _nouns(
 
 
 def _other_words_for(search: SearchContext, series: Series, words: Sequence[Word]) -> list[Word]:
-    if not series.names or not words:
+    """The embedder finds "patient" as near to "clinical study" as "trial" is, so the reader has the last word."""
+    if any_ := [word for word in words if series.labels and word.terms[-1] in ANY_FORM]:
+        return any_
+    if not series.name or not words:
         return []
-    cosines = search.embed([singular(word.text.lower()) for word in words]) @ search.embed(series.names).T
-    best = cosines.max(axis=1) + [bool(series.labels) and word.terms[-1] in ANY_FORM for word in words]
-    return [words[int(best.argmax())]] if best.max() >= _SAME_KIND else []
+    nouns = [singular(word.text.lower()) for word in words]
+    cosines = (search.embed(nouns) @ search.embed([series.name, *series.name.split()]).T).max(axis=1)
+    best = int(cosines.argmax())
+
+    def chance() -> float:
+        reader = load_reader(search.resources.settings.reader_model, search.progress)
+        prompts = (each.format(name=series.name, noun=nouns[best]) + _OPTIONS for each in _IS_SAME_KIND)
+        return math.prod(sum(r.chance for r in reader.complete(text) if r.words == "Yes") for text in prompts)
+
+    is_near = cosines[best] >= (_NEAR_A_FORM if series.labels else _NEAR)
+    is_same = is_near and search.tables.cache.get(("same kind", series.name, nouns[best]), chance) >= _SAME_KIND
+    return [words[best]] if is_same else []
 
 
 class _Working:

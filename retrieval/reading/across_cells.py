@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from retrieval.index.context import SearchContext
-from retrieval.index.fields import Column, columns, placed_fields
+from retrieval.index.fields import Column, placed_fields
 from retrieval.index.scope import passages_of
 from retrieval.index.verdicts import corrections
 from retrieval.reading.fields import field_reading
@@ -12,7 +12,7 @@ from retrieval.records.documents import Document, DocumentField
 from retrieval.records.graph import Reading
 from retrieval.records.grid import GridCell
 from retrieval.text.forms import date_of
-from retrieval.text.values import Value, label_key, typed
+from retrieval.text.values import Value, typed
 
 
 class Said(NamedTuple):
@@ -53,12 +53,6 @@ def cell_of(question: str, document: Document, said: Said | None) -> GridCell:
     if reading := said.reading():
         found |= {name: getattr(reading, name) for name in ("citation", "sentence", "cell", "sureness")}
     return cell.model_copy(update=found)
-
-
-def field_cells(search: SearchContext, label: str, documents: Sequence[Document]) -> list[GridCell]:
-    """One for each document, with no answer where the field is empty or missing."""
-    said = said_in(search, [columns(search.tables).get(label_key(label), Column())], documents)
-    return [cell_of(label, document, next(iter(said.get(document.id, ())), None)) for document in documents]
 
 
 def _known(reading: Reading | None) -> Callable[[], Reading | None]:

@@ -76,4 +76,7 @@ def _covers(document: Document, asked: Period, text: str, is_named: bool) -> boo
         return bool(document.subject) and not is_annual(document) and asked.last[:2] == (end.year, end.month)
     if asked.precision == "day":
         return bool(document.subject) and asked.last_date == end
-    return is_named and asked.precision != "month" and is_annual(document) and asked.last[0] == end.year
+    # A year goes by the report's own name for it, and a fourth quarter's report covers the year too.
+    year = own.last[0] if own and own.precision in ("quarter", "year") else end.year
+    closes_year = is_annual(document) or bool(own and own.key.endswith("Q4"))
+    return is_named and asked.precision != "month" and closes_year and asked.last[0] == year
