@@ -8,7 +8,7 @@ from pathlib import PurePath
 from retrieval.index.scope import passages_of
 from retrieval.records.documents import Document
 from retrieval.stores.tables import Tables
-from retrieval.text.forms import is_form, naming_fields
+from retrieval.text.forms import is_form, naming_fields, subject_of
 from retrieval.text.keys import entity_key
 from retrieval.text.spellings import indexed_terms
 from retrieval.text.subjects import KINDS, QUALIFIERS, short_name
@@ -97,7 +97,7 @@ def _known(tables: Tables) -> Known:
 def _describe(tables: Tables, series: Series, sample: list[Document]) -> None:
     titles = [f"{each.title} {PurePath(each.file_name).stem}" for each in sample]
     titles = [title if each.external_id is None else each.title for title, each in zip(titles, sample, strict=True)]
-    subjects = {term for each in sample for term in terms(each.subject)}
+    subjects = {term for each in sample for term in terms(subject_of(each))}
     series.called = _in_most([set(terms(f"{title} {d.type}")) for title, d in zip(titles, sample, strict=True)])
     series.called -= subjects
     written = {t.term: title[t.start : t.end].lower() for title in titles for t in tokens(title)}
@@ -138,7 +138,7 @@ def _note_fields(known: Known, document: Document) -> None:
 
 def _naming_terms(document: Document) -> set[str]:
     stem = set(terms(PurePath(document.file_name).stem))
-    if document.subject and not is_form(document, document.passages):
+    if subject_of(document):
         return {*terms(short_name(document.subject)), *(term for term in stem - _PAPERWORK if term.isalpha())}
     names = [each.value for each in naming_fields(document.fields)] if is_form(document, document.passages) else []
     return {*indexed_terms("\n".join((document.title, document.subject, *names))), *stem}

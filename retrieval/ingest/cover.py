@@ -168,7 +168,9 @@ def _subject(title: str, lines: list[str], running: Sequence[str], text: str, is
     companies = [name for name in names if legal_form(name) and mentions(name) >= (1 if is_report else 4)]
     if companies:
         return _as_in_text(max(companies, key=mentions), text)
-    if not is_report or not any(map(_names_a_kind, (title, *lines[:_TOP_LINES]))):
+    # The title of a form names the form.
+    is_listing = sum(": " in line and not line.endswith(".") for line in lines[: 2 * _TOP_LINES]) >= _TOP_LINES
+    if is_listing or not is_report or not any(map(_names_a_kind, (title, *lines[:_TOP_LINES]))):
         return ""
 
     prose = "\n".join(line for line in text.split("\n") if line not in heads)

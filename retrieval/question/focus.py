@@ -20,7 +20,7 @@ from retrieval.question.question import Question
 from retrieval.records.documents import Document
 from retrieval.records.focus import Focus
 from retrieval.records.search import SearchOptions
-from retrieval.text.forms import is_form
+from retrieval.text.forms import subject_of
 from retrieval.text.keys import entity_key
 from retrieval.text.periods import beyond_the_latest, of_period
 from retrieval.text.subjects import short_name
@@ -128,7 +128,7 @@ class _Picking:
         if not (chosen := dated or named):
             return None
         others = [] if dated else sorted(set().union(*(clue.others for clue in used), self._linked(chosen)) - ids)
-        subjects = {fold(short_name(d.subject)): d.subject for d in named if d.subject}
+        subjects = {fold(short_name(subject_of(d))): subject_of(d) for d in named if subject_of(d)}
         is_choice = not is_several and not subjects and 1 < len(chosen) <= _MOST_CHOICES
         focus = Focus(
             words=tuple(re.sub("['’]s?$", "", text[start:end]) for start, end in sorted(words)),
@@ -189,14 +189,16 @@ class _Picking:
     def _clue(self, run: Sequence[Word], where: _Where, ids: set[str], describes: bool, is_whole: bool) -> _Clue | None:
         wanted, documents, series = [term for word in run for term in word.terms], self._documents, self._known.series
         is_name = run[-1].case == "capital" or run[-1].owns
-        is_subject = all(documents[id_].subject for id_ in ids) and where is _Where.NAME
-        is_sure = is_name or (is_subject and any(terms(short_name(documents[id_].subject)) == wanted for id_ in ids))
+        is_subject = all(subject_of(documents[id_]) for id_ in ids) and where is _Where.NAME
+        is_sure = is_name or (
+            is_subject and any(terms(short_name(subject_of(documents[id_]))) == wanted for id_ in ids)
+        )
         mentioning = self._having(wanted, _Where.TEXT, set(documents))
         peers = {id_ for each in self._known.series_of(ids) for id_ in each.ids} & documents.keys()
         # What most documents of a kind say is a part of their form, unless it is their subject.
         if not (is_subject and is_sure) and len(mentioning & peers) > max(1, len(peers) / 2):
             return None
-        others = {id_ for id_ in mentioning - ids if not (is_sure and documents[id_].subject)}
+        others = {id_ for id_ in mentioning - ids if not (is_sure and subject_of(documents[id_]))}
         if describes and not any(series[id_].is_prose for id_ in ids):
             others -= peers
         is_own = not others and len(ids) == 1 and (where is _Where.VALUE or _is_code(run))
@@ -261,18 +263,18 @@ class _Picking:
             if clue.is_whole and (
                 clue.where is _Where.NAME or (series.labels and (clue.describes or _is_code(clue.run)))
             ):
-                pronoun = _ITS_SUBJECT if document.subject and clue.where is _Where.NAME else "it"
+                pronoun = _ITS_SUBJECT if subject_of(document) and clue.where is _Where.NAME else "it"
                 cuts.append(clues.cut_for(self._text, self._words, clue.run, pronoun, series.kinds))
         return cuts + [Cut(each.start, each.end) for each in spent if series.labels or each.noun in series.kinds]
 
 
 def _is_one(documents: Sequence[Document]) -> bool:
     """One document, or the reports on one subject."""
-    return len({fold(short_name(document.subject)) or document.id for document in documents}) == 1
+    return len({fold(short_name(subject_of(document))) or document.id for document in documents}) == 1
 
 
 def _subjects(documents: Sequence[Document]) -> set[str]:
-    return {fold(short_name(document.subject)) for document in documents}
+    return {fold(short_name(subject_of(document))) for document in documents}
 
 
 def _is_code(run: Sequence[Word]) -> bool:
@@ -281,5 +283,5 @@ def _is_code(run: Sequence[Word]) -> bool:
 
 def _can_open(word: Word, document: Document) -> bool:
     """A subject goes by the start of its name or by its file's: "International" is not "Fjord International"."""
-    firsts = (*terms(short_name(document.subject))[:1], *terms(PurePath(document.file_name).stem))
-    return not document.subject or is_form(document, document.passages) or word.terms[0] in firsts
+    firsts = (*terms(short_name(subject_of(document)))[:1], *terms(PurePath(document.file_name).stem))
+    return not subject_of(document) or word.terms[0] in firsts

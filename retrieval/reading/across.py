@@ -74,6 +74,11 @@ def answer_across(question: Question, read: Read, *, go_ahead: bool = False) -> 
     is_of_documents = across.noun in called and (across.operation == "list" or any(map(sentence.is_plural, called)))
     if len(among) < 2 or (not is_of_documents and (one := meant(search, text)) and len(one.documents) == 1):
         return None
+    # Among other documents, and with no word for the forms, only a label itself shows that they are meant.
+    if across.noun is None and len(among) < len(documents):
+        label = label_key(" ".join(word.text for word in across.grouped or across.measured))
+        if label not in columns(search.tables) or len(sentence.left) > len(across.grouped or across.measured):
+            return None
     sentence.spend(called)
     return _Working(question, read, go_ahead, sentence, across, among, owners, bool(called)).outcome()
 
@@ -208,7 +213,7 @@ class _Working:
         self._is_least = bool(least_wins(by_date[0].text, "date")) != (degree.lower() == "least")
         verbs = [word for word in sentence.left if sentence.is_verb(word)]
         dates = fields.dates([word for word in across.measured if word not in by_date] or verbs)
-        return dates if dates.columns else fields.dates(())
+        return dates if dates.columns or not set(across.measured) <= set(by_date) else fields.dates(())
 
     def _through_a_document(self) -> list[Condition]:
         """ "…did the investigator of the X accident handle?": that document's field is the value to look for."""

@@ -77,7 +77,7 @@ def read_field(question: Question) -> Outcome | None:
     if not documents or not all(each.fields for each in documents) or len(text.split()) > _MOST_WORDS:
         return None
     if len(documents) > 1:
-        return _each_its_own(search, documents, text, found.places if found else ())
+        return _each_its_own(search, documents, question.text, found.places if found else ())
     (document,) = documents
     lines = lines_of(search, document)
     choice = choose(search, document, text, lines)

@@ -34,6 +34,11 @@ def is_form(metadata: Metadata, passages: int) -> bool:
     return len(metadata.fields) >= max(_FEWEST_FIELDS, passages / _MOST_PASSAGES_A_FIELD)
 
 
+def subject_of(document: Document) -> str:
+    """Whom a report is about. The name at the head of a form is that of the form, or of whoever issues it."""
+    return "" if is_form(document, document.passages) else document.subject
+
+
 def naming_fields(fields: Iterable[DocumentField]) -> list[DocumentField]:
     """The first few that hold a name. A form opens with what it is about."""
     names = {f.value: f for f in fields if len(f.value) <= _LONGEST_NAME and typed(f.value).kind == "name"}

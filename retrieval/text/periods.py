@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from retrieval.records.documents import Document
 from retrieval.text.dates import Period, find_dates, read_date
+from retrieval.text.forms import subject_of
 from retrieval.text.subjects import short_name
 from retrieval.text.words import fold
 
@@ -23,14 +24,14 @@ def of_period(documents: Sequence[Document], text: str, is_named: bool) -> list[
     asked = find_dates(text)
     if not asked and (latest := LATEST.search(text)):
         # Among other documents, "last year" is only a time, and no name for a report.
-        return _latest(documents, latest[1].lower()) if all(document.subject for document in documents) else []
+        return _latest(documents, latest[1].lower()) if all(map(subject_of, documents)) else []
     found = [[d for d in documents if _covers(d, period, text, is_named)] for period in asked]
     return list({d.id: d for each in found for d in each}.values()) if all(found) else []
 
 
 def beyond_the_latest(documents: Sequence[Document], text: str) -> str:
     """A notice, if the text asks about a time that begins after the last that these reports cover."""
-    reports = [document for document in documents if document.subject and document.period_end]
+    reports = [document for document in documents if subject_of(document) and document.period_end]
     if not reports or not (asked := find_dates(text)):
         return ""
     latest = max(reports, key=lambda document: str(document.period_end))
@@ -73,7 +74,7 @@ def _covers(document: Document, asked: Period, text: str, is_named: bool) -> boo
     if asked.precision in ("quarter", "half"):
         if own and own.precision == asked.precision:
             return own.key == asked.key
-        return bool(document.subject) and not is_annual(document) and asked.last[:2] == (end.year, end.month)
+        return bool(subject_of(document)) and not is_annual(document) and asked.last[:2] == (end.year, end.month)
     if asked.precision == "day":
         return bool(document.subject) and asked.last_date == end
     # A year goes by the report's own name for it, and a fourth quarter's report covers the year too.

@@ -1,0 +1,261 @@
+from datetime import date
+
+import pytest
+from click.testing import CliRunner
+
+from retrieval import Filters, Settings
+from retrieval.errors import InputError
+from retrieval.index.context import open_search
+from retrieval.interfaces.cli import hoplight
+from retrieval.question.focus import meant
+from retrieval.question.question import Question
+from retrieval.reading.across import answer_across
+from retrieval.reading.fields import field_reading, read_field
+from retrieval.reading.outcome import Outcome
+from retrieval.records.documents import DocumentField
+from retrieval.records.workload import LongJobError
+from retrieval.text.values import label_key, typed
+from retrieval.upkeep.sample import sample_forms
+from retrieval.workbench import Workbench
+
+ARTICLES = {
+    "The Salt Road": "The Salt Road is a film. It was directed by Ilse Varga.",
+    "Ilse Varga": "Ilse Varga is a film director. She was born in Trieste.",
+}
+FILLER = "".join(f"\n\n## Part {n}\n\nCritics wrote about part {n} at some length." for n in range(3))
+LINKED = "The tide tables for the east pier are kept at https://harbour.example/s/Tides and are updated every week."
+
+
+@pytest.fixture(scope="module")
+def forms(tmp_path_factory):
+    home = tmp_path_factory.mktemp("forms")
+    (files := home / "files").mkdir()
+    for title, text in ARTICLES.items():
+        (files / f"{title}.md").write_text(f"# {title}\n\n{text}{FILLER}")
+    piers = "".join(f"\n\n## Pier {n}\n\nThe walls of pier {n} were painted and its lamps were new." for n in range(10))
+    (files / "piers.md").write_text(f"---\ndate: 2031-05-01\n---\n# Piers{piers}\n\n## Tides\n\n{LINKED}")
+    (files / "fjord.md").write_text(
+        "# Fjord Ferries Announces Fourth Quarter Fiscal 2030 Results\n\nFjord Ferries today announced its results for "
+        "the quarter (its fourth) and year ended February 1, 2031, in which Fjord Ferries carried more cars than ever."
+    )
+    (files / "annual.md").write_text(
+        "# Tundra Air Annual Report\n\nFor the year ended 31 March 2031\n\nTundra Air grew, as Tundra Air had hoped."
+    )
+    with Workbench("forms", Settings(home=home)) as library:
+        library.add(*sample_forms(), files)
+        yield library
+
+
+@pytest.fixture
+def search(forms):
+    with open_search(forms._resources, Filters()) as search:
+        yield search
+
+
+def numbers(library, ids):
+    names = {document.id: document.file_name for document in library.documents()}
+    return sorted(names[id_].removeprefix("DR-").removesuffix(".md") for id_ in ids)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "number", "unit"),
+    [
+        ("61, Male", "amount", 61, ""),
+        ("€1,240", "amount", 1240, "€"),
+        ("1364", "amount", 1364, ""),
+        ("14 Quay Street", "name", None, ""),
+        ("DR-3101", "code", None, ""),
+        ("01632", "code", None, ""),
+        ("N/A", "empty", None, ""),
+        ("None", "no", None, ""),
+        ("12/17/2007, 1045 UTC", "date", date(2007, 12, 17).toordinal(), ""),
+        ("05/03/2024", "date", None, ""),
+        ("The pilot lost control on the ice.", "text", None, ""),
+    ],
+)
+def test_values_are_typed(text, kind, number, unit):
+    assert typed(text) == (kind, number, unit)
+
+
+def test_labels_in_other_spellings_are_one():
+    assert label_key("Date of Birth") == label_key("birth_date") != label_key("Date")
+    assert label_key("Invoice No.") == label_key("Invoice #") == label_key("Invoice Number")
+
+
+@pytest.mark.parametrize(
+    ("question", "picked", "asked"),
+    [
+        ("Who investigated the Cold Harbour incident?", ["3117"], "Who investigated the incident?"),
+        ("What was the cost of the incident at Gannet Quay?", ["3101"], "What was the cost of the incident?"),
+        ("carrier DR-3126", ["3126"], "carrier"),
+        ("Who investigated the incident where the chiller failed?", ["3126"], "Who investigated the incident?"),
+        ("What did the Petrel incident cost?", ["3117", "3126"], "What did the Petrel incident cost?"),
+        ("How many cars did Fjord carry?", ["fjord"], "How many cars did the company carry?"),
+        ("Who investigated the incident?", None, None),
+        ("Who investigated the Denver incident?", None, None),
+        ("Who investigated the incident where a moose ate the cargo?", None, None),
+        ("Where was the director of The Salt Road born?", None, None),
+        ("How is Gannet Quay related to Lantern Point?", None, None),
+        ("Which piers were painted last year?", None, None),
+    ],
+)
+def test_which_document_is_meant(forms, search, question, picked, asked):
+    found = meant(search, question)
+    assert (found and numbers(forms, found.focus.document_ids), found and found.asked) == (picked, asked)
+
+
+def test_several_that_fit_are_offered_by_labels_that_tell_them_apart(search):
+    choices = meant(search, "What did the Petrel incident cost?").focus.choices
+    assert sorted(choices.values()) == ["Cold Harbour · Petrel Couriers", "Saltmarsh Halt · Petrel Couriers"]
+
+
+def test_search_looks_inside_the_document_meant_for_the_rest_of_the_query(forms):
+    best = forms.search("What happened in the Saltmarsh Halt incident?").hits[0]
+    assert "chiller failed" in best.content
+
+
+def test_a_link_is_no_signature(forms):
+    best = forms.search("Where are the tide tables held?").hits[0]
+    assert (best.content, round(best.score, 2)) == (LINKED, 1.0)
+
+
+def test_a_fiscal_quarter_ends_when_the_release_says(forms):
+    (release,) = (document for document in forms.documents() if document.file_name == "fjord.md")
+    assert (release.subject, release.period, release.period_end) == ("Fjord Ferries", "Q4 FY2030", date(2031, 2, 1))
+
+
+def test_a_filter_on_dates_counts_the_documents_that_have_none(forms):
+    undated = sum(document.created is None for document in forms.documents())
+    result = forms.search("piers", Filters(created_after=date(2031, 1, 1)))
+    assert f"The filter on dates left out {undated} documents that have no date." in result.notices
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        (["Carrier=petrel couriers"], ["3117", "3126"]),
+        ({"Problem": ["Warm goods", "Late delivery"], "Refund given": "Yes"}, ["3101", "3126"]),
+        (["Cost>=380", "Cost<1000"], ["3101", "3117"]),
+        (["Cost>$100"], []),
+        (["Date>2025-03-01"], ["3140", "3152"]),
+        (["Cost="], ["3152"]),
+        (["Carrier=Petrel"], []),
+        (["Colour=Red"], []),
+    ],
+)
+def test_fields_are_filters(forms, fields, expected):
+    assert numbers(forms, forms.browse.facets(Filters(fields=fields)).books) == expected
+
+
+def test_a_bad_filter_on_a_field_is_refused(forms):
+    with pytest.raises(ValueError, match="Label=Value"):
+        Filters(fields=["Carrier"])
+    with pytest.raises(InputError, match="needs a number"):
+        forms.search("van", Filters(fields=["Cost>dear"]))
+
+
+def test_the_flag_takes_a_filter_beside_a_place_for_keywords(forms):
+    flags = ["--field", "Location=Eider Bridge", "--field", "content", "--strategy", "keyword", "--library", "forms"]
+    shown = CliRunner().invoke(hoplight, ["search", "crate pallet", *flags], env={"HOPLIGHT_HOME": str(forms.settings.home)})
+    assert "crate" in shown.output
+    assert "pallet" not in shown.output
+
+
+def test_facets_have_counts_and_ranges(forms):
+    facets = {facet.label: facet for facet in forms.browse.field_facets()}
+    assert facets["Investigator"].values == {"Ysolde Brandreth": 3, "Anselm Okoro": 2}
+    assert (facets["Cost"].low, facets["Cost"].high, facets["Cost"].documents) == (220, 1240, 4)
+    assert facets["Date"].low == date(2025, 1, 14)
+
+
+def test_a_path_crosses_two_documents_and_no_label_is_an_entity(forms):
+    trace = forms.connect("Cold Harbour", "Eider Bridge")
+    assert sum(node.type == "document" for node in trace.nodes if node.id in trace.paths[0].entity_ids) == 2
+    assert not {"investigator", "carrier", "refund given"} & {e.name.lower() for e in forms.browse.entities(limit=999)}
+
+
+def test_a_node_is_carried_over_as_its_field_or_its_document(forms):
+    (person,) = forms.browse.entities("Anselm Okoro", limit=1)
+    assert forms.browse.carried([person.id]).fields == ("Investigator=Anselm Okoro",)
+    reports = [each.source for each in forms.browse.relations_of(person.id)]
+    assert numbers(forms, forms.browse.carried(reports).books) == ["3117", "3152"]
+
+
+def test_a_form_stays_in_one_theme(forms):
+    themes = forms.themes()
+    assert len(themes) > 1
+    for report in (document for document in forms.documents() if document.file_name.startswith("DR")):
+        assert sum(report.id in theme.documents for theme in themes) == 1
+
+
+def test_a_field_answers_and_an_empty_one_is_known_to_be_empty(search):
+    (reading,) = read_field(Question(search, "Who was the investigator of DR-3117?")).readings
+    assert (reading.field, reading.sentence[reading.start : reading.end]) == ("Investigator", "Anselm Okoro")
+    empty = read_field(Question(search, "What was the cost of the Eider Bridge incident?"))
+    assert (empty.short_answer, empty.closest[0].sentence) == (None, "Cost:")
+    assert read_field(Question(search, "What colour was the van in DR-3117?")) is None
+
+
+def never(question):
+    raise AssertionError(f"{question.text} was read")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "matches", "tally"),
+    [
+        ("How many incidents were late?", "2 incidents", ["3101", "3140"], (2, 3, 0)),
+        ("Which incidents did Anselm Okoro investigate?", None, ["3117", "3152"], (2, 3, 0)),
+        ("How many incidents had a cost over €500?", "2 incidents", ["3117", "3126"], (2, 2, 1)),
+        ("How many Marlin incidents were not late?", "1 incident", ["3152"], (1, 4, 0)),
+        ("List the incidents in February 2025", None, ["3117", "3126"], (2, 3, 0)),
+        ("In how many incidents was a refund given?", "2 incidents", ["3101", "3126"], (2, 3, 0)),
+        ("What was the average cost?", "€612.50", ["3101", "3117", "3126", "3140"], (4, 0, 1)),
+        ("What is the total cost of the Petrel incidents?", "€1,850", ["3117", "3126"], (2, 3, 0)),
+        ("Which incident had the highest quantity?", "Saltmarsh Halt · Petrel Couriers", ["3126"], (1, 4, 0)),
+        ("Which carrier had the most incidents?", "Marlin Road Haulage", ["3101", "3140", "3152"], (3, 2, 0)),
+        ("Which other incidents did the investigator of the Cold Harbour incident handle?", None, ["3152"], (1, 3, 0)),
+    ],
+)
+def test_fields_are_counted_with_no_reading(forms, search, question, answer, matches, tally):
+    outcome = answer_across(Question(search, question), never)
+    assert numbers(forms, (cell.document_id for cell in outcome.matches)) == matches
+    assert outcome.short_answer == (answer or "; ".join(cell.document for cell in outcome.matches))
+    assert tuple(dict(outcome.tally).values()) == tally
+    assert all(cell.short_answer in cell.sentence and cell.citation for cell in outcome.matches)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many bottles were lost at Cold Harbour?",
+        "Which piers have the newest lamps?",
+        "Who directed The Salt Road?",
+    ],
+)
+def test_other_questions_are_not_across_documents(search, question):
+    assert answer_across(Question(search, question), never) is None
+
+
+def test_what_no_field_says_is_read_in_each_document_that_the_fields_leave(forms, search):
+    asked = []
+
+    def read(question):
+        asked.append(question.text)
+        passages = search.tables.passages.get(question.search.scope.passages).values()
+        foggy = [
+            field_reading("", DocumentField(label="", value=""), p, "Yes", 0.9) for p in passages if "Fog" in p.content
+        ]
+        return Outcome("Yes", [foggy]) if foggy else Outcome()
+
+    outcome = answer_across(Question(search, "Which Marlin incidents involved fog?"), read)
+    assert asked == ["Did the incident involve fog?"] * 3
+    assert numbers(forms, (cell.document_id for cell in outcome.matches)) == ["3101"]
+    assert tuple(dict(outcome.tally).values()) == (1, 2, 2)
+
+
+def test_reading_many_documents_asks_first(search, monkeypatch):
+    monkeypatch.setattr("retrieval.reading.across.MOST_DOCUMENTS_UNASKED", 4)
+    question = Question(search, "Which incidents involved fog?")
+    with pytest.raises(LongJobError, match="5 documents"):
+        answer_across(question, never)
+    assert answer_across(question, lambda _: Outcome(), go_ahead=True).tally.not_saying == 5
