@@ -47,8 +47,8 @@ class CatalogReplyCache:
 def extract_by_parser(resources: Resources, documents: Sequence[Described], progress: Progress) -> list[Extracted]:
     from retrieval.ingest.extraction.local import extract
 
-    parser = load_parser(resources.settings.parser_model, progress)
-    return [Extracted(found, LOCAL_NOW) for found in extract(parser, documents, progress)]
+    parser, names = load_parser(resources.settings.parser_model, progress), resources.settings.name_model
+    return [Extracted(found, LOCAL_NOW) for found in extract(parser, documents, progress, names)]
 
 
 def extract_by_llm(

@@ -156,7 +156,9 @@ def test_a_bad_filter_on_a_field_is_refused(forms):
 
 def test_the_flag_takes_a_filter_beside_a_place_for_keywords(forms):
     flags = ["--field", "Location=Eider Bridge", "--field", "content", "--strategy", "keyword", "--library", "forms"]
-    shown = CliRunner().invoke(hoplight, ["search", "crate pallet", *flags], env={"HOPLIGHT_HOME": str(forms.settings.home)})
+    shown = CliRunner().invoke(
+        hoplight, ["search", "crate pallet", *flags], env={"HOPLIGHT_HOME": str(forms.settings.home)}
+    )
     assert "crate" in shown.output
     assert "pallet" not in shown.output
 
@@ -170,7 +172,7 @@ def test_facets_have_counts_and_ranges(forms):
 
 def test_a_path_crosses_two_documents_and_no_label_is_an_entity(forms):
     trace = forms.connect("Cold Harbour", "Eider Bridge")
-    assert sum(node.type == "document" for node in trace.nodes if node.id in trace.paths[0].entity_ids) == 2
+    assert sum(node.type == "document" for node in trace.nodes if node.id in trace.paths[0].nodes) == 2
     assert not {"investigator", "carrier", "refund given"} & {e.name.lower() for e in forms.browse.entities(limit=999)}
 
 
