@@ -12,6 +12,7 @@ from retrieval.index.scope import documents_in, resolve_scope
 from retrieval.overview.changes import compare_documents
 from retrieval.overview.entities import cast_of, profile_of
 from retrieval.overview.grid import Grid, grid_table, in_date_order
+from retrieval.overview.kept_themes import kept_theme_map
 from retrieval.overview.questions import read_overview_question
 from retrieval.overview.suggestions import answered, candidates
 from retrieval.overview.themes import theme_map, with_written_summaries
@@ -37,8 +38,7 @@ class Overview:
 
     def theme_map(self, filters: Filters = _NO_FILTERS) -> ThemeMap:
         """With quoted summaries. It needs no store but the catalog, and no model."""
-        with self._catalog.reading() as tables:
-            return theme_map(tables, resolve_scope(tables, filters))
+        return kept_theme_map(self._resources, filters)
 
     def written(self, themes: Iterable[Theme]) -> list[Theme]:
         """The same themes with summaries by the LLM, if one is chosen."""
