@@ -1,6 +1,6 @@
 """Cheapest paths between numbered nodes, by Dijkstra. They cross an edge in either direction."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class Costs:
         self._costs = np.tile(costs, 2)
         self._matrix = csr_array((self._costs, (self._from, self._to)), shape=(len(nodes), len(nodes)))
 
-    def to_hottest(self, seeds: Collection[int], heat: Mapping[int, float], count: int) -> list[list[int]]:
+    def to_hottest(self, seeds: Collection[int], heat: Floats, count: int) -> list[list[int]]:
         """For each of the hottest nodes that is no seed and that edges lead to, the path from its cheapest seed."""
         from scipy.sparse import csgraph
 
@@ -28,7 +28,7 @@ class Costs:
             return []
         _, before, _ = csgraph.dijkstra(self._matrix, indices=starts, min_only=True, return_predecessors=True)
         reached = np.flatnonzero(before >= 0)
-        hottest = reached[top(np.array([heat.get(self._nodes[index], 0.0) for index in reached.tolist()]), count)]
+        hottest = reached[top(np.array([heat[self._nodes[index]] for index in reached.tolist()]), count)]
         return [self._walked_back(before, index) for index in hottest.tolist()]
 
     def cheapest(self, start: int, end: int, count: int) -> list[list[int]]:

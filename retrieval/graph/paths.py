@@ -1,10 +1,10 @@
 """The paths of a graph search that need no reading: between the entities named or pinned, and to the hottest."""
 
-from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
 
+from retrieval.arrays import Floats
 from retrieval.graph import weights
 from retrieval.graph.arcs import UNWORDED, Arcs, Pairs, where
 from retrieval.graph.links import ArcPath, find_links
@@ -48,7 +48,7 @@ def _is_link_wanted(graph: WeightedGraph) -> bool:
     return not question.answer_kind and (question.text.endswith("?") or is_bare or sum(s.is_name for s in subjects) > 1)
 
 
-def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Mapping[int, float]) -> list[ArcPath]:
+def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Floats) -> list[ArcPath]:
     """From the seeds to the hottest other entities, and first to those whose relation fits the question's verb."""
     adjacency = graph.adjacency
     seeds = adjacency.numbered(seed.id for seed in starts.seeds)
@@ -58,9 +58,7 @@ def to_hottest(graph: WeightedGraph, starts: Starts, relations: Pairs, heat: Map
     worded = where(own := graph.relations_of(asked.tolist()), own["type"] != UNWORDED)
     factors[worded["there"]] *= _WORDED
     factors[where(worded, _fits_the_verb(graph, worded))["there"]] *= _FITS_THE_VERB
-    nodes, shares = np.fromiter(heat, np.int64), np.fromiter(heat.values(), float)
-    is_entity = nodes < adjacency.entity_count
-    worth = dict(zip(nodes[is_entity].tolist(), (shares[is_entity] * factors[nodes[is_entity]]).tolist(), strict=True))
+    worth = heat[: adjacency.entity_count] * factors
     costs, count = relations.costs(), graph.options.destinations
     paths = costs.to_hottest(asked.tolist(), worth, count) or costs.to_hottest(seeds.tolist(), worth, count)
     short = (path for path in paths if len(path) <= graph.options.hops + 2)
@@ -74,11 +72,13 @@ def _fits_the_verb(graph: WeightedGraph, arcs: Arcs) -> np.ndarray:
     question, causal = graph.question, set(terms(" ".join(word_set("causal_words"))))
     fits, names = np.zeros(len(arcs), bool), list(graph.adjacency.types)
     worded = {number: terms(names[number]) for number in set(arcs["type"].tolist())}
+    named = {at for span in question.subjects for at in range(span.start, span.end)}
+    first_end = min((span.end for span in question.subjects), default=len(question.text))
     for token in tokens(question.text):
-        if token.is_stop_word or any(span.start <= token.start < span.end for span in question.subjects):
+        if token.is_stop_word or token.start in named:
             continue
         meant = causal if token.term in causal else {token.term}
         if types := [number for number, words in worded.items() if not meant.isdisjoint(words)]:
-            is_done_by_it = any(span.end <= token.start for span in question.subjects)
+            is_done_by_it = first_end <= token.start
             fits |= np.isin(arcs["type"], types) & (arcs["forward"] == is_done_by_it)
     return fits

@@ -1,11 +1,12 @@
 """Graph search, from a question to its trace: seeds, answer, links, sub-graph, heat, paths and facts."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
 
+from retrieval.arrays import Floats
 from retrieval.errors import InputError
 from retrieval.graph.adjacency import adjacency_of
 from retrieval.graph.arcs import Arcs
@@ -99,7 +100,7 @@ def passage_heat(question: Question, options: GraphOptions, matching: SearchOpti
     starts = choose_starts(question, graph, matching)
     subgraph = grow_subgraph(graph, starts.restart, _relations(links_between(graph, starts)))
     heat = heat_of(graph, starts, subgraph)
-    return {graph.adjacency.ids[node]: heat[node] for node in subgraph.passages.tolist()}
+    return dict(zip(graph.adjacency.named(subgraph.passages), heat[subgraph.passages].tolist(), strict=True))
 
 
 def connect(search: SearchContext, start: str, end: str, count: int, options: GraphOptions) -> GraphTrace:
@@ -136,9 +137,11 @@ def preload(search: SearchContext) -> None:
     load_reader(settings.reader_model)
 
 
-def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Mapping[int, float]:
+def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Floats:
+    """For every node of the library, by number."""
+    heat = np.zeros(len(graph.adjacency.ids))
     if not starts.restart:
-        return {}
+        return heat
     nodes = np.concatenate([subgraph.entities, subgraph.passages])
     restart = np.zeros(len(nodes))
     restart[nodes.searchsorted(graph.adjacency.numbered(starts.restart))] = list(starts.restart.values())
@@ -146,8 +149,10 @@ def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Mapping
         np.concatenate([subgraph.relations.best[field], subgraph.mentions[field]])
         for field in ("here", "there", "weight")
     )
-    heat = spread_heat(nodes.searchsorted(here), nodes.searchsorted(there), weights, restart, graph.options.damping)
-    return dict(zip(nodes.tolist(), heat.tolist(), strict=True))
+    heat[nodes] = spread_heat(
+        nodes.searchsorted(here), nodes.searchsorted(there), weights, restart, graph.options.damping
+    )
+    return heat
 
 
 def _relations(links: Sequence[Sequence[ArcPath]]) -> list[Arcs]:

@@ -1,13 +1,12 @@
 """A search's arrays as the records of a trace, with names, sentences and sources."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from itertools import filterfalse, pairwise, repeat
-from operator import not_
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from retrieval.arrays import Floats, Ints
 from retrieval.graph import weights
 from retrieval.graph.arcs import BY_PASSAGE, Arcs, relation_ids, where
 from retrieval.graph.facts import UNANSWERED, Doubt, hop_doubts, make_fact
@@ -18,8 +17,8 @@ from retrieval.graph.ways import Way
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.descriptions import entity_fields, relation_fields
 from retrieval.index.names import as_called_in, places_of, shared_sentences
-from retrieval.records.base import Record, stable_id
-from retrieval.records.deferred import Deferred, Fields
+from retrieval.records.base import stable_id
+from retrieval.records.deferred import Deferred, Shared
 from retrieval.records.documents import Citation
 from retrieval.records.extraction import CO_OCCURRENCE
 from retrieval.records.graph import (
@@ -31,7 +30,6 @@ from retrieval.records.graph import (
     MentionEdge,
     Node,
     PassageNode,
-    Relation,
     Seed,
 )
 from retrieval.records.tables import TableCell
@@ -52,46 +50,58 @@ def trace_size(trace: GraphTrace) -> int:
 
 
 class Tracer:
-    def __init__(self, graph: WeightedGraph, heat: Mapping[int, float]) -> None:
+    def __init__(self, graph: WeightedGraph, heat: Floats) -> None:
         self._graph, self._adjacency, self._tables, self._heat = graph, graph.adjacency, graph.search.tables, heat
         # Under a filter, an entity is described by other passages.
-        self._entities = self._shared(("entity fields", graph.search.scope.passages))
-        self._relations = self._shared("relation fields")
+        self._entities = self._shared(("entity rows", graph.search.scope.passages), entity_fields)
+        self._relations = self._shared("relation rows", relation_fields)
+        self._passages = self._shared("passage rows", _passage_fields)
+        self._seen: dict[str, dict[str, Any]] = {}
         # Stops that are no entity, such as an answer's own words.
         self._answers: dict[str, dict[str, Any]] = {}
 
     def trace(self, starts: Starts, subgraph: SubGraph, paths: Sequence[Fact]) -> GraphTrace:
         """The seeds, the sub-graph, and whatever else the paths pass through."""
-        steps = [step for path in paths for step in path.steps]
-        hottest, passages = (
-            self._adjacency.named(sorted(nodes.tolist(), key=self._heat.__getitem__, reverse=True))
-            for nodes in (subgraph.entities, subgraph.passages)
+        steps, ids, mentions = (
+            [step for path in paths for step in path.steps],
+            self._adjacency.id_array,
+            subgraph.mentions,
         )
-        entities = self._entity_fields([*hottest, *(id_ for step in steps for id_ in (step.from_id, step.to_id))])
-        cited = {id_: Fields(dict, {"citation": c}) for id_, c in self._tables.passages.citations(passages).items()}
-        mentions, ids = subgraph.mentions, self._adjacency.id_array
+        seeds = self._described(seed.id for seed in starts.seeds)
+        restart = np.zeros(len(self._heat))
+        restart[self._adjacency.numbered(starts.restart)] = list(starts.restart.values())
+        entities, passages = (
+            nodes[np.argsort(-self._heat[nodes], kind="stable")]
+            for nodes in (self._known_entities(subgraph.entities), self._known_passages(subgraph.passages))
+        )
+        stops = dict.fromkeys(id_ for step in steps for id_ in (step.from_id, step.to_id))
+        beyond = self._described(id_ for id_ in stops if self._adjacency.numbers.get(id_, -1) not in entities)
+        more = [Node(**fields, heat=self.heat(id_)) for id_, fields in beyond.items()]
+        columns = {
+            "nodes": Deferred(
+                Node, (self._entities, entities), more, heat=self._heat[entities], restart=restart[entities]
+            ),
+            "passages": Deferred(
+                PassageNode, (self._passages, passages), heat=self._heat[passages], restart=restart[passages]
+            ),
+            "edges": self._all_edges(subgraph.relations.arcs, steps),
+            "mentions": Deferred(
+                MentionEdge,
+                None,
+                passage_id=ids[mentions["here"]],
+                entity_id=ids[mentions["there"]],
+                weight=mentions["weight"],
+            ),
+        }
         return GraphTrace(
             question=self._graph.question.text,
             options=self._graph.options,
-            seeds=tuple(Seed(id=s.id, name=entities[s.id].values()["name"], reason=s.reason) for s in starts.seeds),
+            seeds=tuple(Seed(id=seed.id, name=seeds[seed.id]["name"], reason=seed.reason) for seed in starts.seeds),
             paths=tuple(paths),
-        ).model_copy(
-            update={
-                "nodes": self._heated(Node, entities, starts),
-                "passages": self._heated(PassageNode, cited, starts),
-                "edges": self._all_edges(subgraph.relations.arcs, steps),
-                "mentions": Deferred(
-                    MentionEdge,
-                    None,
-                    passage_id=ids[mentions["here"]],
-                    entity_id=ids[mentions["there"]],
-                    weight=mentions["weight"],
-                ),
-            }
-        )
+        ).model_copy(update=columns)
 
     def heat(self, entity_id: str) -> float:
-        return self._heat.get(self._adjacency.numbers.get(entity_id, -1), 0.0)
+        return float(self._heat[self._adjacency.numbered([entity_id])].sum())
 
     def route_fact(self, route: ArcPath, doubts: Sequence[Doubt] = ()) -> Fact | None:
         """None if a writer has just removed one of its relations."""
@@ -232,60 +242,58 @@ class Tracer:
         return as_called_in(self._tables.documents.all()[citation.document_id], self._spellings(entity_id))
 
     def _described(self, ids: Iterable[str]) -> dict[str, dict[str, Any]]:
-        return {id_: fields.values() for id_, fields in self._entity_fields(list(ids)).items()}
+        """In the order given, without those that no passage in scope mentions."""
+        ids, known, answers = list(ids), self._seen, self._answers
+        if new := [id_ for id_ in ids if id_ not in known and id_ not in answers]:
+            numbers = self._known_entities(self._adjacency.numbered(new)).tolist()
+            known.update(zip(self._adjacency.named(numbers), map(self._entities.fields, numbers), strict=True))
+        return {id_: known.get(id_) or answers[id_] for id_ in ids if id_ in known or id_ in answers}
 
     def _edges(self, arcs: Arcs) -> list[Edge]:
         return list(self._all_edges(arcs))
 
-    def _shared(self, name: Hashable) -> dict[Any, Fields]:
-        """What traces have said of entities or of relations, by id. The catalog is asked once for each."""
-        return self._tables.cache.get(name, dict, lambda held: _BYTES_WITH_ITS_JSON * len(held))
-
-    def _entity_fields(self, ids: Sequence[str]) -> dict[str, Fields]:
-        """In the order given, without those that no passage in scope mentions."""
-        known, answers = self._entities, self._answers
-        with suppress(KeyError):
-            return dict(zip(ids, map(known.__getitem__, ids), strict=True))
-        rows = self._tables.entities.get(filterfalse(known.__contains__, ids), self._graph.search.scope.passages)
-        cited = self._tables.passages.citations(filter(None, (row.description_passage_id for row in rows.values())))
-        known.update({id_: Fields(entity_fields, row, cited) for id_, row in rows.items()})
-        return {id_: known.get(id_) or Fields(dict, answers[id_]) for id_ in ids if id_ in known or id_ in answers}
-
-    def _heated[R: Record](self, kind: type[R], nodes: Mapping[str, Fields], starts: Starts) -> Deferred[R]:
-        numbers = map(self._adjacency.numbers.get, nodes, repeat(-1))
-        heat = np.fromiter(map(self._heat.get, numbers, repeat(0.0)), float)
-        restart = np.fromiter(map(starts.restart.get, nodes, repeat(0.0)), float)
-        return Deferred(kind, list(nodes.values()), heat=heat, restart=restart)
-
     def _all_edges(self, arcs: Arcs, steps: Sequence[Hop] = ()) -> Deferred[Edge]:
-        """With those of the steps that are no relation of the sub-graph."""
-        known, ids = self._relations, arcs["id"].tolist()
-        first = list(map(known.get, ids))
-        if not all(first):
-            self._describe(where(arcs, np.fromiter(map(not_, first), bool)))
-            first = list(map(known.get, ids))
-            arcs = where(arcs, np.fromiter(map(bool, first), bool))
-        drawn = {
-            step.edge.id: step.edge for step in steps if np.uint64(int(step.edge.id, 16)) not in arcs["id"]
-        }.values()
+        """With the edges of those steps that are not among them."""
+        arcs = self._known_relations(arcs)
+        ids = arcs["id"].copy()
+        more = {step.edge.id: step.edge for step in steps if np.uint64(int(step.edge.id, 16)) not in ids}
         return Deferred(
-            Edge,
-            [*filter(None, first), *(Fields(_relation_of, edge) for edge in drawn)],
-            similarity=np.append(arcs["similarity"].astype(float), [edge.similarity for edge in drawn]),
-            weight=np.append(arcs["weight"], [edge.weight for edge in drawn]),
+            Edge, (self._relations, ids), list(more.values()), similarity=arcs["similarity"], weight=arcs["weight"]
         )
 
-    def _describe(self, arcs: Arcs) -> None:
+    def _shared[Row](
+        self, name: Hashable, fields_of: Callable[[Row, Mapping[str, Citation]], dict[str, Any]]
+    ) -> Shared[Row]:
+        """The rows that traces have needed. The catalog is asked once for each."""
+        return self._tables.cache.get(name, lambda: Shared(fields_of), lambda held: _BYTES_WITH_ITS_JSON * len(held))
+
+    def _known_entities(self, entities: Ints) -> Ints:
+        if not len(new := entities[~self._entities.has(entities)]):
+            return entities
+        rows = self._tables.entities.get(self._adjacency.named(new), self._graph.search.scope.passages)
+        cited = self._tables.passages.citations(filter(None, (row.description_passage_id for row in rows.values())))
+        self._entities.add({self._adjacency.numbers[id_]: row for id_, row in rows.items()}, cited)
+        return entities[self._entities.has(entities)]
+
+    def _known_passages(self, passages: Ints) -> Ints:
+        if new := self._adjacency.named(passages[~self._passages.has(passages)]):
+            self._passages.add({self._adjacency.numbers[id_]: id_ for id_ in new}, self._tables.passages.citations(new))
+        return passages
+
+    def _known_relations(self, arcs: Arcs) -> Arcs:
         """A relation that a writer has just removed or moved is in the graph store a moment longer than here."""
+        if not len(new := where(arcs, ~self._relations.has(arcs["id"]))):
+            return arcs
         named = self._adjacency.named
-        ends = dict(zip(relation_ids(arcs), zip(named(arcs["here"]), named(arcs["there"]), strict=True), strict=True))
+        ends = dict(zip(relation_ids(new), zip(named(new["here"]), named(new["there"]), strict=True), strict=True))
         rows = [r for r in self._tables.relations.get(ends) if r.source in ends[r.id] and r.target in ends[r.id]]
         cited = self._tables.passages.citations({row.passage_id for row in rows})
-        self._relations.update({int(row.id, 16): Fields(relation_fields, row, cited) for row in rows})
+        self._relations.add({int(row.id, 16): row for row in rows}, cited)
+        return arcs if len(rows) == len(ends) else where(arcs, self._relations.has(arcs["id"]))
 
 
-def _relation_of(edge: Edge) -> dict[str, Any]:
-    return {name: getattr(edge, name) for name in Relation.model_fields}
+def _passage_fields(passage_id: str, citations: Mapping[str, Citation]) -> dict[str, Any]:
+    return {"citation": citations[passage_id]}
 
 
 def _worded_by_its_row(step: Hop, cell: TableCell) -> Hop:

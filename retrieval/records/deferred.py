@@ -1,62 +1,92 @@
 """Thousands of records of which few are ever read: kept as columns, made on demand, and written as JSON unmade."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, filterfalse, repeat
 from typing import Annotated, Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 from pydantic import GetPydanticSchema
 from pydantic_core import core_schema, to_json
 
 from retrieval.records.base import Record
+from retrieval.records.documents import Citation
 
 
-class Fields:
-    """A record's first fields, which no question changes. Searches share them, and their JSON."""
+class Shared[Row]:
+    """By number, the rows behind records' first fields, which no question changes. A row that is in stays as it is."""
 
-    __slots__ = ("_arguments", "_json", "_make")
+    def __init__(self, fields_of: Callable[[Row, Mapping[str, Citation]], dict[str, Any]]) -> None:
+        self._fields_of, self._lock = fields_of, threading.Lock()
+        self._rows: dict[int, Row] = {}
+        self._citations: dict[str, Citation] = {}
+        self._json: dict[int, bytes] = {}
+        # In order, and closed by a number that no row has.
+        self._numbers = np.array([np.iinfo(np.uint64).max], np.uint64)
 
-    def __init__[*A](self, make: Callable[[*A], dict[str, Any]], *arguments: *A) -> None:
-        self._make, self._arguments, self._json = make, arguments, b""
+    def __len__(self) -> int:
+        return len(self._rows)
 
-    def values(self) -> dict[str, Any]:
-        return self._make(*self._arguments)
+    def has(self, numbers: NDArray[np.integer]) -> NDArray[np.bool_]:
+        held, wanted = self._numbers, numbers.astype(np.uint64)
+        return np.asarray(held[held.searchsorted(wanted)] == wanted)
 
-    def json(self) -> bytes:
+    def add(self, rows: Mapping[int, Row], citations: Mapping[str, Citation]) -> None:
+        with self._lock:
+            self._citations.update(citations)
+            self._rows.update(new := {number: row for number, row in rows.items() if number not in self._rows})
+            numbers = np.sort(np.fromiter(new, np.uint64))
+            self._numbers = np.insert(self._numbers, self._numbers.searchsorted(numbers), numbers)
+
+    def fields(self, number: int) -> dict[str, Any]:
+        return self._fields_of(self._rows[number], self._citations)
+
+    def json(self, numbers: Sequence[int]) -> Iterator[bytes]:
         """Without the braces, and ready for more fields."""
-        self._json = self._json or to_json(self.values())[1:-1] + b","
-        return self._json
+        for number in filterfalse(self._json.__contains__, numbers):
+            self._json[number] = to_json(self.fields(number))[1:-1] + b","
+        return map(self._json.__getitem__, numbers)
 
 
 class Deferred[R: Record](Sequence[R]):
-    """Reads like a tuple of records. It holds all that they say, so later changes to the library do not reach it.
+    """Reads like a tuple of records. It never asks the library, so later changes to that do not reach it.
 
-    `columns` are the fields after `first`, in the record's order. They hold numbers or ids, and so no commas.
+    A record is a shared row, if any, and then its `columns`. Those are in the record's order, and hold numbers or ids,
+    and so no commas. The records in `more` come last.
     """
 
-    def __init__(self, kind: type[R], first: Sequence[Fields] | None, **columns: ArrayLike) -> None:
-        self._kind, self._first = kind, first
-        self._columns: Mapping[str, np.ndarray] = {name: np.array(column) for name, column in columns.items()}
+    def __init__(
+        self,
+        kind: type[R],
+        first: tuple[Shared[Any], NDArray[np.integer]] | None,
+        more: Sequence[R] = (),
+        **columns: NDArray[Any],
+    ) -> None:
+        self._kind, self._first, self._more = kind, first, tuple(more)
+        self._columns = {name: column.copy() for name, column in columns.items()}
 
     @cached_property
     def _records(self) -> tuple[R, ...]:
-        first = repeat(dict[str, Any]()) if self._first is None else map(Fields.values, self._first)
+        first = map(self._first[0].fields, self._first[1].tolist()) if self._first else repeat(dict[str, Any]())
         rows = zip(*(column.tolist() for column in self._columns.values()), strict=True)
         names, make = tuple(self._columns), self._kind.model_validate
-        return tuple(make(own | dict(zip(names, row, strict=True))) for own, row in zip(first, rows, strict=False))
+        return *(
+            make(own | dict(zip(names, row, strict=True))) for own, row in zip(first, rows, strict=False)
+        ), *self._more
 
-    def json(self) -> bytes:
-        if not self:
-            return b"[]"
-        first = repeat(b"") if self._first is None else map(Fields.json, self._first)
+    def json(self) -> Iterator[bytes]:
+        """Each record's."""
+        if len(self) == len(self._more):
+            return map(to_json, self._more)
+        first = self._first[0].json(self._first[1].tolist()) if self._first else repeat(b"")
         columns = (to_json(column.tolist())[1:-1].split(b",") for column in self._columns.values())
         template = b"{%%b%b}" % b",".join(b'"%b":%%b' % name.encode() for name in self._columns)
-        return b"[%b]" % b",".join(map(template.__mod__, zip(first, *columns, strict=False)))
+        return chain(map(template.__mod__, zip(first, *columns, strict=False)), map(to_json, self._more))
 
     def __len__(self) -> int:
-        return len(next(iter(self._columns.values())))
+        return len(next(iter(self._columns.values()))) + len(self._more)
 
     @overload
     def __getitem__(self, index: int) -> R: ...

@@ -238,15 +238,12 @@ class GraphTrace(ShortAnswer):
 
     def to_json(self, without: Collection[str] = ()) -> bytes:
         """As pydantic would write it, but with the sub-graph straight from its columns."""
-        parts, write = [], self.__pydantic_serializer__.to_json
-        for name, value in self:
-            if name not in without:
-                is_deferred = isinstance(value, Deferred)
-                parts += (
-                    [b",", b'"%b":' % name.encode(), value.json()]
-                    if is_deferred
-                    else [b",", write(self, include={name})[1:-1]]
-                )
+        parts, write = list[bytes](), self.__pydantic_serializer__.to_json
+        for name, value in ((name, value) for name, value in self if name not in without):
+            if isinstance(value, Deferred):
+                parts += [b",", b'"%b":[' % name.encode(), b",".join(value.json()), b"]"]
+            else:
+                parts += [b",", write(self, include={name})[1:-1]]
         return b"".join([b"{", *parts[1:], b"}"])
 
     def model_dump_json(self, **options: Any) -> str:

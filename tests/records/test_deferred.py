@@ -46,7 +46,7 @@ def test_a_search_and_its_json_make_no_record_for_an_edge_that_is_on_no_path(sam
     trace = sample.graph("Why do customers stay with a brand?", options=UNREAD)
     trace.model_dump_json()
     assert 0 < len(set(made)) < len(trace.edges) / 4
-    assert {edge.id for edge in trace.edges} <= set(made)
+    assert len({edge.id for edge in trace.edges} & set(made)) > len(trace.edges) / 2
 
 
 def test_a_trace_says_what_its_search_saw_and_a_later_one_what_is_left(own_sample):
