@@ -24,7 +24,7 @@ from retrieval.index.context import SearchContext
 from retrieval.index.names import find_entities
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.parser import load_parser
-from retrieval.providers.reader import load_reader
+from retrieval.providers.reader_files import start_fetching
 from retrieval.question.focus import focused
 from retrieval.question.question import Question
 from retrieval.reading.answering import find_answer
@@ -134,7 +134,7 @@ def preload(search: SearchContext) -> None:
     settings = search.resources.settings
     load_cross_encoder(settings.reranker_model)
     load_parser(settings.parser_model)
-    load_reader(settings.reader_model)
+    start_fetching(settings.reader_model)
 
 
 def heat_of(graph: WeightedGraph, starts: Starts, subgraph: SubGraph) -> Floats:

@@ -1,4 +1,7 @@
-"""Set-up's last step: get the small local models ready. The reader is fetched later, while the app is in use."""
+"""Gets every local model ready, so that no first use waits for the network.
+
+Set-up passes `--without-reader`: that one is gigabytes, and the app fetches it while it is in use.
+"""
 
 import logging
 import sys
@@ -10,10 +13,12 @@ from retrieval.providers import parser
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.local_embedder import canonical_model, load_local_embedder
 from retrieval.providers.name_tagger import load_name_tagger
+from retrieval.providers.reader_files import reader_folder
+from retrieval.records.base import no_progress
 from retrieval.settings import Settings, load_settings
 
 
-def fetch_models(settings: Settings) -> list[str]:
+def fetch_models(settings: Settings, *, reader: bool = True) -> list[str]:
     """Gives the failures. One does not stop the others."""
     wanted: list[tuple[Callable[[str], object], str]] = [
         (parser.fetch, settings.parser_model),
@@ -22,6 +27,8 @@ def fetch_models(settings: Settings) -> list[str]:
     ]
     if settings.embedder == "local":
         wanted.insert(0, (load_local_embedder, canonical_model(settings.embedding_model)))
+    if reader:
+        wanted.append((lambda model: reader_folder(model, no_progress), settings.reader_model))
     failures = []
     for fetch, model in wanted:
         try:
@@ -34,7 +41,7 @@ def fetch_models(settings: Settings) -> list[str]:
 if __name__ == "__main__":
     log_from(logging.INFO)
     try:
-        problems = fetch_models(load_settings())
+        problems = fetch_models(load_settings(), reader="--without-reader" not in sys.argv)
     except HoplightError as error:
         problems = [str(error)]
     sys.exit("\n".join(f"Error: {problem}" for problem in problems) or None)

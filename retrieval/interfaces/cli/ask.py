@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retrieval.errors import InputError
-from retrieval.interfaces.cli.common import json_option, library_option, open_library, show, show_json, tell, warn
+from retrieval.interfaces.cli.common import (
+    ProgressLine,
+    json_option,
+    library_option,
+    open_library,
+    show,
+    show_json,
+    tell,
+    warn,
+)
 from retrieval.interfaces.cli.options import RERANKERS, filter_options, given
 from retrieval.interfaces.cli.search import QUERY_COMMAND
 
@@ -50,7 +59,9 @@ def ask(
     history = [Turn(role="user", content=text) for text in earlier]
     with open_library() as library:
         for text in _questions(question, chat):
-            with library.ask_stream(text, filters, options, history) as stream:
+            with ProgressLine() as progress:
+                stream = library.ask_stream(text, filters, options, history, progress=progress)
+            with stream:
                 if only:
                     _show_unanswered(stream, only, as_json)
                     history += stream.draft.turns

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retrieval.errors import InputError
-from retrieval.interfaces.cli.common import json_option, library_option, open_library, show, show_json, tell, warn
+from retrieval.interfaces.cli.common import (
+    ProgressLine,
+    json_option,
+    library_option,
+    open_library,
+    show,
+    show_json,
+    tell,
+    warn,
+)
 from retrieval.interfaces.cli.options import filter_options, given, graph_options
 from retrieval.interfaces.cli.search import QUERY_COMMAND
 from retrieval.interfaces.notices import emptied_notices
@@ -31,7 +40,9 @@ def graph(question: str, as_json: bool, **flags: Any) -> None:
 
     filters, options = given(Filters, flags), given(GraphOptions, flags)
     with open_library() as library:
-        _show_trace(library.graph(question, filters, options), as_json)
+        with ProgressLine() as progress:
+            trace = library.graph(question, filters, options, progress=progress)
+        _show_trace(trace, as_json)
 
 
 @click.command()
