@@ -15,10 +15,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from retrieval.providers.prompts import prompt
 from retrieval.settings import load_settings
 
 KEY = "stand-in-key-0123456789"
 DIMENSION = 64
+READING = (prompt("decompose"), prompt("read"))
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,8 @@ class LlmServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         self.respond = default_reply
+        # For tests of the other steps: planning and reading then find nothing, unrecorded, and take no queued reply.
+        self.skips_reading = False
         self.most_at_once = 0
         self.closing = threading.Event()
         self.hung_up = threading.Event()
@@ -152,6 +156,8 @@ class LlmServer(ThreadingHTTPServer):
         return {f"HOPLIGHT_{name.upper()}": str(value) for name, value in self.overrides(provider, **more).items()}
 
     def reply_to(self, request):
+        if self.skips_reading and not request.is_embedding and request.instructions.startswith(READING):
+            return Reply({"queries": [request.data["question"]], "answer": "", "certainty": 1})
         with self._lock:
             self.requests.append(request)
             self._at_once += 1

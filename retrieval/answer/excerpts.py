@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from retrieval.question.wording import ASPECTS
 from retrieval.records.answer import Quotation, Reference
-from retrieval.text.sentences import sentence_spans, sentences
+from retrieval.text.lists import item_count, opening
+from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import terms
 
 _LEANS_BACK = re.compile(
@@ -21,10 +21,8 @@ _SAYS_NOTHING = re.compile(
     r"|(?:read|watch|visit|check out|learn) (?:this|the|more)|see )|.*[?？]\W*$",
     re.IGNORECASE,
 )
-_LABEL = re.compile(r"(?:\S+ ){0,7}?\S+?(?:[.:] | ?[—–] ?)(?=\S)")
 _LONGEST_LABEL = 5
 _FEWEST_TERMS = 3
-_LONGEST_BARE_ITEM = 260
 _MOST_ITEMS = 12
 _LONGEST = 700
 
@@ -113,22 +111,5 @@ def _items(passage: Reference, start: int, context: Sequence[Reference]) -> tupl
         if here.position + 1 not in same_section:
             break
         read_to, here = here.end, same_section[here.position + 1]
-    shape = _shape(lines[0][0]) if lines else None
-    alike = list(takewhile(lambda line: shape and _shape(line[0]) == shape, lines))[:_MOST_ITEMS]
-    return tuple(Quotation(text=_opening(line), number=number, is_item=True) for line, number in alike)
-
-
-def _shape(line: str) -> str | None:
-    if line.endswith(":"):
-        return None
-    if not line.endswith((".", "!", "?", "。", "”", ")")) and len(sentences(line)) == 1:
-        return "phrase"
-    if _LABEL.match(line):
-        return "labelled"
-    return "sentence" if len(line) <= _LONGEST_BARE_ITEM and len(sentences(line)) == 1 else None
-
-
-def _opening(item: str) -> str:
-    """An item's label and first sentence."""
-    after_label = label.end() if (label := _LABEL.match(item)) else 0
-    return item[: next((end for _, end in sentence_spans(item) if end > after_label), len(item))]
+    alike = lines[: min(item_count([line for line, _ in lines]), _MOST_ITEMS)]
+    return tuple(Quotation(text=opening(line), number=number, is_item=True) for line, number in alike)

@@ -73,7 +73,9 @@ def _along_readings(draft: Answer) -> Thread:
     """Each step's sentence, with the bridge that the step before found."""
     passages, thread, bridge = {passage.id: passage for passage in draft.context.passages}, [], ""
     for reading in draft.readings:
-        excerpt = Excerpt(passages[reading.citation.passage_id], reading.sentence, reading.sentence)
+        passage, opening = passages[reading.citation.passage_id], reading.sentence.partition("\n")[0]
+        lists = (each for each in excerpts(passage, draft.context.passages) if each.items and each.sentence == opening)
+        excerpt = next(lists, Excerpt(passage, reading.sentence, reading.sentence))
         via = bridge if not set(terms(bridge)).isdisjoint(terms(reading.question)) else ""
         thread.append((excerpt, via))
         bridge = reading.answer
@@ -185,7 +187,7 @@ def _joined(steps: Iterable[tuple[Excerpt, str]]) -> Thread:
     thread: Thread = []
     for excerpt, via in steps:
         if thread and thread[-1][0].text in excerpt.text:
-            thread[-1] = (excerpt, thread[-1][1])
+            thread[-1] = (excerpt if excerpt.items or not thread[-1][0].items else thread[-1][0], thread[-1][1])
         elif not any(excerpt.sentence in earlier.whole for earlier, _ in thread):
             thread.append((excerpt, via if thread else ""))
     return thread

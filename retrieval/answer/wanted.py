@@ -12,16 +12,21 @@ from retrieval.errors import ProviderError
 from retrieval.index.passages import term_rarity
 from retrieval.providers.cross_encoder import CrossEncoder, load_cross_encoder
 from retrieval.question.question import Question
-from retrieval.question.wording import ASPECTS, asks_yes_or_no, content_words, opposites, stand_ins, term_to_define
+from retrieval.question.wording import (
+    ASPECTS,
+    asks_for_a_list,
+    asks_yes_or_no,
+    content_words,
+    opposites,
+    stand_ins,
+    term_to_define,
+)
 from retrieval.records.documents import Passage
 from retrieval.text.words import terms
 
 _DEFINES = (
     r"(?:e?s)?\W?(?: \([^)]*\))?"
     r"(?:,? (?:is|are|was) (?:an?|the|defined|when)\b|,? (?:refers? to|means|is simply)\b|—|: )"
-)
-_ASKS_LIST = re.compile(
-    r"\W*(?:list|name|what are|which are|what were)\b|.*\b(?:include|consist of|comprise)\W*$", re.I
 )
 _ENUMERATION = re.compile(r"(?:, [^,;]{1,45}){2},? (?:and|or) ")
 _NUMBERS = {term: str(n) for n, term in enumerate(terms("two three four five six seven eight nine ten"), 2)}
@@ -79,7 +84,7 @@ class Wanted:
 
     @cached_property
     def is_list(self) -> bool:
-        return bool(_ASKS_LIST.match(self.question))
+        return asks_for_a_list(self.question)
 
     @cached_property
     def _forms(self) -> dict[str, set[str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from retrieval.graph.weighted import WeightedGraph
-from retrieval.index.names import as_called_in, shared_sentences
+from retrieval.index.names import as_called_in, name_spans, shared_sentences
 from retrieval.providers.parser import load_parser
 from retrieval.question.question import Question
 from retrieval.reading.evidence import Stretch, rank_passages, relevance, sentences_of
@@ -14,6 +14,7 @@ from retrieval.text.words import terms
 
 # In the cross-encoder's logits: a sentence this relevant may have only some of each end's words.
 _PLAINLY = 3.0
+_OPENING = 60
 # A bare verb with a subject, or after "to" or "can", gives no order.
 _NOT_AN_ORDER = frozenset(("nsubj", "nsubjpass", "csubj", "expl", "aux"))
 
@@ -55,6 +56,11 @@ def states_something(question: Question, sentence: str) -> bool:
     parser = load_parser(question.search.resources.settings.parser_model)
     if not (words := [sentence[start:end] for start, end in parser.tokens(sentence)]) or "?" in words[-2:]:
         return False
+    # The parser takes "Conjoint analysis measures…" for an order to conjoin.
+    tables = question.search.tables
+    opening = (s for s in name_spans(tables, sentence[:_OPENING], question.search.scope.passages) if not s.start)
+    if any(" " in span.text and tables.entities.stats()[span.entity_id].is_term for span in opening):
+        return True
     tags, deps, heads = parser.parse([words])[0]
     root = deps.index("ROOT")
     return tags[root] != "VB" or not _NOT_AN_ORDER.isdisjoint(

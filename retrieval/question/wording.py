@@ -69,6 +69,9 @@ _YES_OR_NO = re.compile(
     r"(?:n['’]t)? (?!you\b)",
     re.I,
 )
+_FOR_A_LIST = re.compile(
+    r"\W*(?:list|name|what are|which are|what were)\b|.*\b(?:include|consist of|comprise)\W*$", re.I
+)
 _CHOICE = re.compile(r"(?:is|are|was|were) .+ or (?!not\b)", re.I)
 _ASKED_NOUN = re.compile(r"(?:what|which)(?: (?:is|was|are|were) (?:the|.+['’]s))? ((?:[\w-]+ ?){1,2})", re.I)
 
@@ -154,6 +157,10 @@ def answer_kind(question: str) -> AnswerKind | None:
 def asks_yes_or_no(question: str) -> bool:
     """It opens with a helping verb, perhaps after a clause that sets the scene, and offers no choice."""
     return bool(_YES_OR_NO.match(question)) and not _CHOICE.match(question)
+
+
+def asks_for_a_list(question: str) -> bool:
+    return bool(_FOR_A_LIST.match(question))
 
 
 def is_terse(question: str) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from retrieval.reading.evidence import Stretch
+from retrieval.records.documents import Passage
+from retrieval.text.lists import item_count, name_of
 from retrieval.text.words import Token, tokens
 
 _BETWEEN_ITEMS = re.compile(r"[,;] (?:and |or )?| and | or ")
@@ -25,6 +27,23 @@ def locate(reply: str, evidence: Sequence[Stretch]) -> list[Located]:
         if found := [each for stretch in evidence for each in find(reply, stretch)]:
             return found
     return []
+
+
+def whole_list(found: Located, following: Sequence[Passage]) -> Located:
+    """The reader tends to stop after one item of a list that is set in lines. It may run on into `following`."""
+    content = found.place.candidate.passage.content
+    # The reader may also give the line that opens the list.
+    reach = line_end if (line_end := content.find("\n", found.place.start)) >= 0 else len(content)
+    if (colon := content.rfind(":\n", 0, reach + 1)) < 0:
+        return found
+    texts = (content[colon + 1 :], *(passage.content for passage in following))
+    lines = [line.strip() for text in texts for line in text.split("\n") if line.strip()]
+    items, end = lines[: item_count(lines)], colon
+    for item in items:
+        end = at + len(item) if (at := content.find(item, end)) >= 0 else end
+    if len(items) < 2 or end <= found.place.start:
+        return found
+    return Located(found.place._replace(start=colon, end=end), "; ".join(map(name_of, items)))
 
 
 def _words(text: str) -> list[Token]:

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from retrieval.providers.llm_tasks import LlmReader
 from retrieval.providers.reader import Reader, Replies, load_reader
 from retrieval.question.question import Question
-from retrieval.question.wording import answer_kind, asks_yes_or_no
+from retrieval.question.wording import answer_kind, asks_for_a_list, asks_yes_or_no
 from retrieval.reading.decision import Signs, sureness
 from retrieval.reading.evidence import Candidate, Stretch, as_read, choose_evidence, label_of, relevance, sentences_of
-from retrieval.reading.locating import Located, locate
+from retrieval.reading.locating import Located, locate, whole_list
+from retrieval.records.documents import Passage
 from retrieval.records.graph import Reading
 from retrieval.text.dates import read_date
 from retrieval.text.numbers import read_amount
@@ -18,6 +20,7 @@ from retrieval.text.words import terms
 
 _PLACES_COMPARED = 6
 _NEARLY = 0.5
+_PASSAGES_A_LIST = 4
 # No chance is taken to be nearer to 0 or 1 than this.
 _LEAST = 0.005
 
@@ -106,6 +109,8 @@ def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Che
         "about_another": float(_is_about_another(step, candidate)),
         "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence}"),
     }
+    if asks_for_a_list(step.text):
+        found = whole_list(found, _rest_of_section(step, candidate.passage))
     # However well all else fits, the reader's own "it does not say" caps it.
     chance = min(sureness("words", signs), 1 - replies.declined)
     return Checked(reading_at(step, found.place, found.words, chance), "words", signs)
@@ -116,6 +121,12 @@ def _could_answer(question: str, words: str) -> bool:
     said, asked = (f" {' '.join(terms(text))} " for text in (words, question))
     is_echo = said.isspace() or (said in asked and " or " not in question)
     return not is_echo and not (answer_kind(question) in ("place", "person") and read_date(words))
+
+
+def _rest_of_section(step: Question, passage: Passage) -> list[Passage]:
+    near = step.search.tables.passages.around(passage, _PASSAGES_A_LIST)
+    after = (other for other in near if other.position > passage.position)
+    return list(takewhile(lambda other: other.headings == passage.headings and other.id in step.search.scope, after))
 
 
 def _overlap(one: str, other: str) -> bool:

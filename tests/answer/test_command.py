@@ -38,6 +38,7 @@ def test_a_chat_reads_follow_ups_and_lists_references(sample):
 
 def test_a_cut_stream_keeps_its_words_and_cannot_drive_the_terminal(sample):
     with llm_server() as server:
+        server.skips_reading = True
         server.queue(Reply("A \x1b[2Jclaim [1]. And", finish="cut"))
         done = run(sample, "What is greenwashing?", "--mode", "naive", env=server.environment())
     assert done.returncode == 0

@@ -52,7 +52,8 @@ def quoted(answer):
 def test_a_definition_comes_first_and_is_marked_as_a_quotation(sample):
     answer = sample.ask("What is market segmentation?")
     assert quoted(answer)[0].startswith("Market segmentation is the practice of dividing")
-    assert answer.response.startswith("Quotations from the library, word for word:\n\n> “Market segmentation is")
+    assert answer.short_answer in quoted(answer)[0]
+    assert "**\n\nQuotations from the library, word for word:\n\n> “Market segmentation is" in answer.response
 
 
 def test_a_link_is_quoted_in_the_order_of_its_path(sample):
@@ -74,6 +75,7 @@ def test_a_question_of_several_hops_is_followed_to_its_end(sample):
 
 def test_a_list_comes_with_its_items_and_no_more(garden):
     answer = garden.ask("What are the benefits of composting?")
+    assert answer.short_answer == "Less Waste; Better Soil"
     assert quoted(answer)[0] == "Composting has several advantages:"
     assert [quotation.text for quotation in answer.quotations if quotation.is_item] == [
         "Less Waste. Half of a household's rubbish can go on the heap.",
@@ -103,11 +105,17 @@ def test_other_writing_is_matched_by_its_words(garden):
     assert quoted(garden.ask("蚯蚓把落叶变成什么？"))[0].startswith("蚯蚓把落叶")
 
 
-@pytest.mark.parametrize("question", ["Who won the 1998 World Cup?", "How is coffee decaffeinated with solvents?"])
+@pytest.mark.parametrize("question", ["Who won the 1998 World Cup?", "Why do volcanoes erupt?"])
 def test_a_question_that_is_not_covered_gets_no_quotation(sample, question):
     answer = sample.ask(question)
     assert (answer.covered, answer.references) == (False, ())
     assert answer.response == "The library does not cover this question."
+
+
+def test_a_question_that_is_only_near_the_documents_gets_no_sure_answer(sample):
+    answer = sample.ask("How is coffee decaffeinated with solvents?")
+    assert (answer.short_answer, answer.unsure) == (None, True)
+    assert answer.response.startswith("No sure answer.")
 
 
 def test_a_side_that_no_passage_mentions_is_named(sample):

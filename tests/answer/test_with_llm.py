@@ -15,12 +15,12 @@ EVIDENCE = "Greenwashing is the practice of claiming an environmental virtue"
 WRITTEN = "It is a false claim of virtue [1]. It erodes trust [1]."
 NAIVE = AnswerOptions(mode="naive")
 STEPS = {"entities": ["greenwashing"], "themes": ["false claims"], "picks": [0], "question": QUESTION}
-STEPS |= {"queries": [QUESTION], "answer": "", "certainty": 1}
 
 
 @pytest.fixture
 def server():
     with llm_server() as running:
+        running.skips_reading = True
         running.respond = lambda request: WRITTEN if request.is_stream else STEPS
         yield running
 
@@ -105,11 +105,13 @@ def test_a_rate_limit_that_passes_is_waited_out(library, server):
 
 
 def test_with_every_call_failing_each_step_is_done_locally(library, server):
-    server.respond = lambda request: RATE_LIMITED
+    server.respond, server.skips_reading = lambda request: RATE_LIMITED, False
     answer = library.ask("What does it erode?", history=[Turn(role="user", content=QUESTION)])
     assert answer.rewritten_question == "What does greenwashing erode?"
     assert "erodes brand trust" in answer.response
-    assert {"Reading", "Splitting", "The"} <= {notice.split()[0] for notice in answer.notices if "429" in notice}
+    assert {"Planning", "Reading", "Splitting", "The"} <= {
+        notice.split()[0] for notice in answer.notices if "429" in notice
+    }
 
 
 def test_thinking_aloud_is_dropped_and_bad_citations_are_flagged(library, server):

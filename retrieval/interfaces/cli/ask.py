@@ -59,7 +59,7 @@ def ask(
     history = [Turn(role="user", content=text) for text in earlier]
     with open_library() as library:
         for text in _questions(question, chat):
-            with ProgressLine() as progress:
+            with ProgressLine(logs_steps=False) as progress:
                 stream = library.ask_stream(text, filters, options, history, progress=progress)
             with stream:
                 if only:

@@ -104,13 +104,16 @@ def warn(notices: Iterable[str]) -> None:
 class ProgressLine:
     """A `Progress` that rewrites one line on a terminal, and writes an occasional line to anything else."""
 
-    def __init__(self) -> None:
-        self._stage, self._written = "", 0.0
+    def __init__(self, *, logs_steps: bool = True) -> None:
+        """Without `logs_steps`, anything but a terminal is told only of long work, which has a total."""
+        self._stage, self._written, self._logs_steps = "", 0.0, logs_steps
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         line = f"{stage} {done:,}/{total:,}" if total > 1 else stage
         if sys.stderr.isatty():
             click.echo(f"\r\x1b[K{line}", err=True, nl=False)
+        elif total <= 1 and not self._logs_steps:
+            return
         elif stage != self._stage or time.monotonic() - self._written > _SECONDS_BETWEEN_LOG_LINES:
             tell(line)
             self._stage, self._written = stage, time.monotonic()

@@ -40,7 +40,7 @@ def graph(question: str, as_json: bool, **flags: Any) -> None:
 
     filters, options = given(Filters, flags), given(GraphOptions, flags)
     with open_library() as library:
-        with ProgressLine() as progress:
+        with ProgressLine(logs_steps=False) as progress:
             trace = library.graph(question, filters, options, progress=progress)
         _show_trace(trace, as_json)
 
