@@ -34,6 +34,8 @@ def question_box(question: str, on_ask: Callable[[str], None], verb: str = "Ask"
     with st.form("ask", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(
             "Question",
+            # Also as its default, for a box that the browser had not drawn yet when the page ran again.
+            question,
             key=key,
             placeholder="Ask a question of your documents",
             label_visibility="collapsed",

@@ -9,6 +9,7 @@ import streamlit as st
 
 from retrieval.workbench import Workbench
 from ui.sources.dialogs import dialog_is_open
+from ui.state import rerun_unasked
 from ui.text import text_html
 
 _NO_END = "<progress></progress>"
@@ -81,7 +82,7 @@ def forget_jobs() -> None:
 def watch(job: Job[Any], doing: str) -> None:
     """Shows the job's steps as they come, and runs the page again when it has ended and no dialog is open."""
     if job.outcome.done() and not dialog_is_open():
-        st.rerun()
+        rerun_unasked()
     steps = "".join(text_html(stage, "hl-muted") for stage in job.stages[-3:])
     done, total = job.done, job.total
     bar = f'<progress value="{done}" max="{total}"></progress>{done:,} of {total:,}' if done else _NO_END

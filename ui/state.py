@@ -17,6 +17,7 @@ from ui.text import plain
 _REMEMBERED = "remembered"
 _VISIT = "visit"
 _LAST_UPDATE = "last_update"
+_RERUNS, _IS_UNASKED = "reruns_unasked", "is_unasked_run"
 
 
 class Binding(TypedDict):
@@ -83,14 +84,23 @@ def begin_page(title: str) -> None:
     """Each visit to a page has widgets of its own, since the browser forgets their values on leaving it."""
     last, visits = st.session_state.get(_VISIT, ("", 0))
     st.session_state[_VISIT] = title, visits + (title != last)
+    st.session_state[_IS_UNASKED] = st.session_state.pop(_RERUNS, False)
     # The address has changed by other means, such as the Back button.
     if st.session_state.get(_LAST_UPDATE, (None, None))[1] != current_parameters():
         st.session_state.pop(_LAST_UPDATE, None)
 
 
+def rerun_unasked() -> None:
+    """Run the page again with no click. The browser may not have drawn its widgets yet, so their values are resent."""
+    st.session_state[_RERUNS] = True
+    st.rerun()
+
+
 def bound(name: str, value: object, *, version: object = "", **also: object) -> Binding:
     """Arguments that make a widget show `value`, and set the parameter `name`, and `also`, when it is changed."""
     key = showing(f"{name}{version}", list(value) if isinstance(value, tuple) else value)
+    if st.session_state.get(_IS_UNASKED):
+        st.session_state[key] = st.session_state[key]
     return {"key": key, "on_change": lambda: update(**{name: st.session_state[key]}, **also)}
 
 

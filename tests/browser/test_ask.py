@@ -102,7 +102,7 @@ def test_an_llms_words_stay_words_and_each_library_has_its_own_chat(page, start_
     expect(replies(page).get_by_text("no source")).to_have_count(1)
     expect(replies(page)).to_contain_text("environmental virtue")
     expect(page.get_by_text("broke off")).to_be_visible()
-    assert len(server.requests) == 1
+    assert sum("stream" in request.path for request in server.requests) == 1
 
     choose(page, "Library", "other")
     expect(replies(page)).to_have_count(0)

@@ -132,3 +132,5 @@ def test_the_heat_and_the_page_are_there_before_the_answer(page, start_app, samp
         finally:
             go_on.set()
         expect(conclusion(page)).to_contain_text("Stannow Cross")
+        expect(page.get_by_role("textbox", name="Question")).to_have_value(QUESTION)
+        expect(page.get_by_role("radio", name="Ask a question")).to_be_checked()

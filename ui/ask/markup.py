@@ -10,12 +10,13 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from retrieval.answer.citations import CITATION, numbers_in
-from retrieval.answer.wording import caveat
+from retrieval.answer.wording import NO_SURE_ANSWER, caveat
 from retrieval.records.answer import Answer, Flag, Quotation, Reference
 from ui.ask.view import paths_behind
 from ui.network.argument import (
     argument_html,
     cell_html,
+    headline,
     path_figure,
     reason_html,
     referents_html,
@@ -44,9 +45,10 @@ def answer_html(answer: Answer) -> str:
         parts.append(text_html("Which do you mean?"))
     elif conclusion.fan:
         # What it rests on is listed under it, as buttons.
-        parts += [text_html(answer.short_answer or "", "hl-short"), working_html(conclusion)]
+        parts += [text_html(headline(conclusion), "hl-short"), working_html(conclusion)]
     elif answer.quotations:
         parts += [text_html(answer.short_answer, "hl-short")] if answer.short_answer else []
+        parts += [text_html(NO_SURE_ANSWER, "hl-caveat")] if answer.unsure else []
         if (reading := conclusion.last_reading) and reading.cell:
             parts.append(cell_html(reading.cell))
         parts += [working_html(conclusion), superseded_html(conclusion), _quotations_html(answer)]

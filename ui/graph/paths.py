@@ -36,7 +36,8 @@ def tell_paths(asked: Asked, trace: GraphTrace) -> None:
         with st.container(key=f"open_{fact.id}", gap="xsmall"):
             _row(fact, numbers, ALL_PATHS)
             _argument(asked, trace, fact)
-    others = [path for path in trace.paths if path not in chosen]
+    # The paths from the parts of a fan say again what its rows do.
+    others = [path for path in trace.paths if path not in chosen and not (conclusion.fan and path.answers)]
     groups = {
         "Other paths" if chosen else "": [path for path in others if path.strength != "weak"],
         "Weak links": [path for path in others if path.strength == "weak"],

@@ -9,7 +9,7 @@ from html import escape
 from retrieval.records.graph import Basis, Fact, Hop, Relation, Strength
 from retrieval.records.tables import TableCell
 from ui.network.conclusion import Conclusion, Evidence, Span
-from ui.text import citation_html, counted, link_words, marked_html, quote_html, spans_of, text_html
+from ui.text import citation_html, counted, link_words, marked_html, quote_html, shortened, spans_of, text_html
 
 # What people have held against a hop, as a sentence, or nothing.
 type Objection = Callable[[Hop], str]
@@ -17,6 +17,7 @@ type Objection = Callable[[Hop], str]
 STRENGTHS: dict[Strength, str] = {"stated": "Stated", "suggested": "Suggested", "weak": "Weak link"}
 # How much of a long sentence is shown on each side of the answer.
 _AROUND_THE_ANSWER = 110
+_LONGEST_LIST = 160
 _ROW = "display:flex;flex-wrap:wrap;align-items:center;gap:6px 2px;margin:4px 0"
 _ENTITY = "padding:2px 10px;border-radius:14px;font-weight:600;border:1.5px solid #1795ab;background:#1795ab1f"
 _RELATION = "font-size:0.87em;padding:0 3px"
@@ -28,7 +29,7 @@ def conclusion_html(conclusion: Conclusion) -> str:
     if conclusion.short_answer:
         answering = [path for path in leading if path.answers]
         grounds = _grounds(conclusion) + superseded_html(conclusion)
-        return _banner("answer", "Answer", conclusion.short_answer, answering, grounds)
+        return _banner("answer", "Answer", headline(conclusion), answering, grounds)
     if conclusion.unlinked:
         ends = " and ".join(f"“{name}”" for name in conclusion.unlinked)
         rest = text_html("The links shown are weak.", "hl-muted") if conclusion.paths else ""
@@ -52,6 +53,12 @@ def conclusion_html(conclusion: Conclusion) -> str:
     else:
         rest = "The paths show what the documents say about the subject."
     return _banner("none", "", "No sure answer", [], text_html(rest, "hl-muted") + working_html(conclusion))
+
+
+def headline(conclusion: Conclusion) -> str:
+    """A long list of documents is cut, since they are all listed under it."""
+    answer = conclusion.short_answer or ""
+    return shortened(answer, _LONGEST_LIST) if conclusion.matches else answer
 
 
 def working_html(conclusion: Conclusion) -> str:
@@ -91,11 +98,11 @@ def _statement(step: Hop) -> str:
     return f"{source} {step.edge.wording} {target}"
 
 
-def _banner(kind: str, label: str, headline: str, paths: Sequence[Fact], grounds: str) -> str:
+def _banner(kind: str, label: str, words: str, paths: Sequence[Fact], grounds: str) -> str:
     label = label and f'<span class="hl-label">{label}</span>'
     return (
         f'<div class="hl-conclusion {kind}"><div class="hl-verdict">{label}'
-        f'<b dir="auto">{escape(headline)}</b>{strength_html(*paths) if paths else ""}</div>'
+        f'<b dir="auto">{escape(words)}</b>{strength_html(*paths) if paths else ""}</div>'
         f'<div class="hl-grounds">{grounds}</div></div>'
     )
 
