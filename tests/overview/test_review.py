@@ -158,10 +158,10 @@ def test_a_correction_shows_wherever_the_answer_does_and_never_past_a_filter(fir
 
 
 def test_a_corrected_field_counts_in_a_sum(firms):
-    firms.answers.correct("Staff", "8", "Birch")
-    assert column(firms, "field: Staff")["Birch"].value == 8
+    firms.answers.correct("staff", "9", "Birch")
+    assert column(firms, "field: Staff")["Birch"].value == 9
     assert firms.answers.to_score() == []
-    assert firms.ask("What is the total staff of all the companies?").short_answer == "50"
+    assert firms.ask("What is the average staff?").short_answer == "17"
 
 
 def test_a_reader_is_scored_without_the_corrections(firms):
@@ -250,3 +250,12 @@ def test_a_corrected_figure_counts_in_a_sum_unless_only_its_column_was_wrong(lib
     assert library.ask("What were net sales in 2031?").short_answer == "$150 million"
     library.answers.correct("What were the wages?", "$40 million", "Accounts")
     assert "44" in library.ask("By how much did wages grow from 2030 to 2031?").working
+
+
+def test_a_question_is_answered_though_every_document_has_its_words(library, tmp_path):
+    trades = "Tools Foods Marine Glass Optics Paper Timber Wool".split()
+    for trade in trades:
+        text = f"Staff: 9\nCounty: Fife\nSector: {trade}\n\nAmber {trade} Ltd was founded by Ivo Brekke in 1981."
+        write_book(tmp_path / "in" / f"{trade}.md", f"Amber {trade} Ltd", text)
+    library.add(tmp_path / "in")
+    assert set(said(library, books=("Amber Glass Ltd", "Amber Marine Ltd")).values()) == {"Ivo Brekke"}
