@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, get_args
 from retrieval.records.base import stable_id
 from retrieval.records.extraction import REPORTED
 from retrieval.records.graph import Edge, Fact, Hop, Strength
+from retrieval.text.forms import FIELD
 
 _STRENGTHS: tuple[Strength, ...] = get_args(Strength)
 
@@ -51,6 +52,8 @@ def hop_doubts(steps: Sequence[Hop], *, was_read: bool = False) -> list[Doubt]:
     """`was_read` says that the reader found each hop in its sentence, so that none is a mere coincidence."""
     unworded, doubts = [step for step in steps if step.basis != "wording"], []
     turns = sum(one != other for one, other in pairwise(step.forward for step in steps if step.basis == "wording"))
+    # A document's fields all point away from it, so a path through documents has to turn.
+    was_read = was_read or all(step.edge.type == FIELD for step in steps)
     if len(unworded) > 1 and not was_read:
         doubts.append(Doubt("weak", f"In {len(unworded)} of its hops, the two ends merely occur together."))
     elif len(steps) > 2 and not was_read and (turns + len(unworded) > 1 or (len(steps) > 3 and (turns or unworded))):

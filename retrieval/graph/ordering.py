@@ -13,6 +13,7 @@ from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.passages import weakness_notices
 from retrieval.reading.outcome import Outcome
 from retrieval.records.graph import Fact
+from retrieval.text.forms import FIELD
 
 _BESIDE_THE_POINT = Doubt("suggested", "It bears on the question, but is not known to answer it.")
 _STATES_NOTHING = Doubt("weak", "Its sentence asks or instructs, and states nothing.")
@@ -115,7 +116,7 @@ def _as_the_models_choose(
     question = graph.question
     facts = [
         fact
-        if all(states_something(question, step.edge.description) for step in fact.steps)
+        if all(s.edge.type == FIELD or states_something(question, s.edge.description) for s in fact.steps)
         else fact.model_copy(update=_STATES_NOTHING._asdict())
         for fact in facts
     ]

@@ -34,6 +34,7 @@ from retrieval.records.graph import (
 )
 from retrieval.records.tables import TableCell
 from retrieval.stores.tables.vectors import vector_key
+from retrieval.text.forms import FIELD
 from retrieval.text.sentences import sentence_spans
 
 _BYTES_A_RECORD = 1_200
@@ -210,7 +211,7 @@ class Tracer:
             if cost >= weights.VAGUE_BRIDGE:
                 reason = f"It passes through “{step.to_name}”, which may not be the same thing in both sentences."
                 yield Doubt("suggested" if is_one_passage else "weak", reason)
-            elif is_one_passage:
+            elif is_one_passage or _is_a_shared_field(step, after):
                 continue
             elif self._is_everywhere(step.to_id, cost) and not self._are_of_one_matter(step, after):
                 yield Doubt("weak", f"Both sentences name “{step.to_name}”, but they are about different matters.")
@@ -231,7 +232,7 @@ class Tracer:
     def _namesake_doubts(self, steps: Sequence[Hop]) -> Iterator[Doubt]:
         for step, after in pairwise(steps):
             passages = step.edge.citation.passage_id, after.edge.citation.passage_id
-            if self._tables.mentions.are_namesakes(step.to_id, *passages):
+            if not _is_a_shared_field(step, after) and self._tables.mentions.are_namesakes(step.to_id, *passages):
                 yield Doubt("weak", f"Only the name “{step.to_name}” joins two documents. They may be namesakes.")
 
     def _spellings(self, entity_id: str) -> tuple[str, ...]:
@@ -294,6 +295,12 @@ class Tracer:
 
 def _passage_fields(passage_id: str, citations: Mapping[str, Citation]) -> dict[str, Any]:
     return {"citation": citations[passage_id]}
+
+
+def _is_a_shared_field(step: Hop, after: Hop) -> bool:
+    """Two fields of one document, or one field that has the same value in two."""
+    is_alike = step.edge.phrase == after.edge.phrase or step.edge.source == after.edge.source
+    return step.edge.type == after.edge.type == FIELD and is_alike
 
 
 def _worded_by_its_row(step: Hop, cell: TableCell) -> Hop:
