@@ -97,7 +97,9 @@ class _Answerer:
         """`text` is the step as it was asked, with the words that picked its documents."""
         step = step.reworded(step.in_documents_words)
         ranked = rank_passages(step, bridges)
-        if weakness_notices(step.search, step.text, [each.passage.id for each in ranked]):
+        # Rarity in the library says nothing of one document, whose kind may all have the words asked for.
+        is_one_document = len(documents_in(step.search.tables, step.search.scope)) == 1
+        if not is_one_document and weakness_notices(step.search, step.text, [each.passage.id for each in ranked]):
             return Outcome()
         self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
         reading, superseded = read_newest(step, ranked)
