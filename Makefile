@@ -2,11 +2,15 @@ BIN := .venv/bin
 
 .PHONY: run test lint setup lock benchmark benchmark-speed
 
-run: setup
+# What the first start imports is compiled once, and not by each of its processes.
+run: export PYTHONDONTWRITEBYTECODE :=
+run:
+	@sh scripts/setup.sh run
 	$(BIN)/hoplight app $(if $(PORT),--port $(PORT))
 
 test: lint
 	@sh scripts/browser.sh
+	@sh scripts/milvus_engine.sh
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 lint: setup

@@ -1,10 +1,12 @@
 #!/bin/sh
 # Makes .venv from the lock and fetches the local models. Does nothing when they are in place.
+# With the argument "run" it leaves out the test tools, so that the app starts sooner.
 set -eu
 cd "$(dirname "$0")/.."
 
 UV_VERSION=0.13.15
 STAMP=.venv/installed
+purpose="${1:-test}"
 
 is_new_enough() {
     "$1" -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null
@@ -31,7 +33,7 @@ MESSAGE
 }
 
 wanted="$(pwd) $(cat requirements.lock pyproject.toml | cksum)"
-if ! is_new_enough .venv/bin/python || [ "$(cat "$STAMP" 2>/dev/null)" != "$wanted" ]; then
+if ! is_new_enough .venv/bin/python || ! grep -qsxF -e "test $wanted" -e "$purpose $wanted" "$STAMP"; then
     if ! .venv/bin/python -m uv --version >/dev/null 2>&1; then
         python="$(find_python)"
         echo "Making the environment with $python" >&2
@@ -39,17 +41,25 @@ if ! is_new_enough .venv/bin/python || [ "$(cat "$STAMP" 2>/dev/null)" != "$want
         .venv/bin/python -m pip install --quiet "uv==$UV_VERSION"
     fi
     echo "Installing the locked packages. On x86-64 Linux with glibc before 2.38, FalkorDB is" >&2
-    echo "compiled first, which needs gcc and make and takes up to three minutes." >&2
-    # Compiled now, or every start would pay for it where Python may not write bytecode.
-    .venv/bin/python -m uv pip install --python .venv --compile-bytecode --requirement requirements.lock
+    echo "compiled first, which needs gcc and make." >&2
+    # Only Redis is compiled. The graph engine comes ready, and does the work, so Redis is not worth optimising.
+    MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN) OPTIMIZATION=-Og DEBUG= DEBUG_FLAGS="
+    export MAKEFLAGS
+    # Bytecode is written now, or every start would pay for it where Python may not write any.
+    if [ "$purpose" = run ]; then
+        .venv/bin/python -m uv pip install --python .venv --constraint requirements.lock --editable ".[ocr,postgres]"
+        nice -n 19 .venv/bin/python -m compileall -q .venv/lib >/dev/null 2>&1 &
+    else
+        .venv/bin/python -m uv pip install --python .venv --compile-bytecode --requirement requirements.lock
+        .venv/bin/python -m uv pip install --python .venv --quiet --no-deps --editable .
+    fi
     # Elsewhere, FalkorDB runs only where it has a wheel, which the lock's markers cannot express.
     if [ "$(uname -sm)" != "Linux x86_64" ]; then
         .venv/bin/python -m uv pip install --python .venv --quiet --only-binary falkordblite \
             --constraint requirements.lock "$(grep -o '^falkordblite==[0-9.]*' requirements.lock)" ||
             echo "The embedded FalkorDB was not installed, so the catalog will serve the graph." >&2
     fi
-    .venv/bin/python -m uv pip install --python .venv --quiet --no-deps --editable .
-    echo "$wanted" >"$STAMP"
+    echo "$purpose $wanted" >"$STAMP"
 fi
 
 .venv/bin/python -m compileall -q retrieval ui
