@@ -15,6 +15,7 @@ from retrieval.ingest.passages import make_passages, stored_chunks, texts_to_emb
 from retrieval.ingest.sources import Source
 from retrieval.providers.embedder import Embedder
 from retrieval.providers.local_embedder import DEFAULT_MODEL
+from retrieval.providers.name_tagger import load_name_tagger
 from retrieval.providers.parser import load_parser
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Chunk, Metadata, ParsedDocument
@@ -170,8 +171,9 @@ def _extract_with_parser(resources: Resources, drafts: Sequence[Draft], progress
             draft.extracted = extracted
 
     if drafts:
-        # A parser that cannot be had fails the whole change, and no one document.
-        load_parser(resources.settings.parser_model, progress)
+        # A model that cannot be had fails the whole change, and no one document.
+        if load_parser(resources.settings.parser_model, progress).language == "en":
+            load_name_tagger(resources.settings.name_model)
     done = 0
     for batch in _batches(drafts):
         progress("Finding entities", done, len(drafts))
