@@ -11,7 +11,8 @@ run:
 test: lint
 	@sh scripts/browser.sh
 	@sh scripts/milvus_engine.sh
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
+	$(BIN)/python -m retrieval.interfaces.fetch_model
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -63,5 +63,5 @@ if ! is_new_enough .venv/bin/python || ! grep -qsxF -e "test $wanted" -e "$purpo
 fi
 
 .venv/bin/python -m compileall -q retrieval ui
-.venv/bin/python -m retrieval.interfaces.fetch_model ||
+.venv/bin/python -m retrieval.interfaces.fetch_model --without-reader ||
     echo "Hoplight will try again when it needs a missing model." >&2

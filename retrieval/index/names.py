@@ -99,12 +99,12 @@ def name_spans(tables: Tables, text: str, within: Collection[str] | None = None)
 
 def longest_spans(spans: list[NameSpan]) -> list[NameSpan]:
     """One span for each entity whose name is not inside a longer one, in the order of the text."""
-    kept: list[NameSpan] = []
-    for span in sorted(spans, key=lambda span: span.start - span.end):
-        if not any(other.start <= span.start and span.end <= other.end for other in kept):
-            kept.append(span)
-    in_order = sorted(kept, key=lambda span: span.start)
-    return [span for index, span in enumerate(in_order) if all(span.entity_id != s.entity_id for s in in_order[:index])]
+    kept, reach = dict[str, NameSpan](), -1
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if span.end > reach:
+            kept.setdefault(span.entity_id, span)
+            reach = span.end
+    return list(kept.values())
 
 
 def places_of(text: str, spellings: Iterable[str], *, loosely: bool = False) -> list[tuple[int, int]]:

@@ -170,10 +170,9 @@ def _extract_with_parser(resources: Resources, drafts: Sequence[Draft], progress
         for draft, extracted in zip(batch, extract_by_parser(resources, documents, watch), strict=True):
             draft.extracted = extracted
 
-    if drafts:
-        # A model that cannot be had fails the whole change, and no one document.
-        if load_parser(resources.settings.parser_model, progress).language == "en":
-            load_name_tagger(resources.settings.name_model)
+    # A model that cannot be had fails the whole change, and no one document.
+    if drafts and load_parser(resources.settings.parser_model, progress).language == "en":
+        load_name_tagger(resources.settings.name_model)
     done = 0
     for batch in _batches(drafts):
         progress("Finding entities", done, len(drafts))
