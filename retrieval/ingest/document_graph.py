@@ -84,6 +84,7 @@ def _field_links(
         for mention in mentions.values()
         if mention.type not in (CONCEPT, DATE, AMOUNT) and mention.name in field.value
         if value.kind in ("name", "text") and all(mention.key != each.key for each in own)
+        if not any(mention.type == each.type == "person" for each in own)
     ]
     for mention in (*own, *inside):
         confidence = _WHOLE if mention in own else _PART
@@ -100,8 +101,9 @@ def _entity(item: str, field: DocumentField, mentions: dict[str, Mention], day_f
         return None
     if key in mentions:
         return mentions[key]
-    # "Eskdale, Cumbria" is whatever "Eskdale" is.
-    head = mentions.get(entity_key(parts_of(item)[0]))
+    # "Eskdale, Cumbria" is whatever "Eskdale" is, and "Ann Okoro" whatever "Okoro" is.
+    surnames = (each for each in mentions.values() if each.type == "person" and item.endswith(f" {each.name}"))
+    head = mentions.get(entity_key(parts_of(item)[0])) or next(surnames, None)
     plain = CONCEPT if item.islower() or (item.isalpha() and not item.isupper()) else UNTYPED_NAME
     type_ = head.type if head and head.type not in (DATE, AMOUNT) else plain
     return Mention(key=key, name=item, type=type_, description=field.text)

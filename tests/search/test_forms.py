@@ -172,7 +172,8 @@ def test_facets_have_counts_and_ranges(forms):
 
 def test_a_path_crosses_two_documents_and_no_label_is_an_entity(forms):
     trace = forms.connect("Cold Harbour", "Eider Bridge")
-    assert sum(node.type == "document" for node in trace.nodes if node.id in trace.paths[0].nodes) == 2
+    assert [step.edge.phrase for step in trace.paths[0].steps] == ["Location", *["Investigator"] * 2, "Location"]
+    assert [node.type for node in trace.nodes if node.name in trace.paths[0].nodes[1::2]] == ["document"] * 2
     assert not {"investigator", "carrier", "refund given"} & {e.name.lower() for e in forms.browse.entities(limit=999)}
 
 
