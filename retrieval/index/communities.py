@@ -23,6 +23,8 @@ MOST_COMMUNITIES = 24
 _USUAL_COMMUNITIES, _USUAL_PARTS = 23, 7
 _SMALLEST_SPLIT = 8
 _NEIGHBOURS = 30
+# A passage that opens with the same characters in two forms is printed on the form.
+_OPENING = 150
 # Cosines of wording run far lower than those of meaning.
 _WORDING_WEIGHT = 6.0
 _COMMONEST = 500
@@ -89,12 +91,17 @@ def _units(tables: Tables, ids: Sequence[str]) -> list[_Unit]:
         return [_Unit([id_]) for id_ in ids]
     units = [_Unit([id_]) for id_ in ids if places[id_].document_id not in forms]
     passages = tables.passages.get(id_ for own in forms.values() for id_ in own)
-    repeats = Counter(passage.content for passage in passages.values())
+    repeats = Counter(passage.content[:_OPENING] for passage in passages.values())
     for document_id, own in forms.items():
         listed = {passage.id for _, passage in placed_fields(tables, documents[document_id])}
-        telling = [id_ for id_ in own if id_ not in listed and repeats[passages[id_].content] == 1] or own
+        telling = [id_ for id_ in own if id_ not in listed and repeats[passages[id_].content[:_OPENING]] == 1] or own
         units.append(_Unit(telling, [id_ for id_ in own if id_ not in telling]))
     return units
+
+
+def printed_on_forms(tables: Tables, ids: Sequence[str]) -> set[str]:
+    """Those of the passages that are a form's fields or its small print, where it also has prose of its own."""
+    return {id_ for unit in _units(tables, ids) for id_ in unit.rest}
 
 
 def _joined(units: Sequence[_Unit], depth: int) -> Community:

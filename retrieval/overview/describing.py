@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
+from retrieval.index.communities import printed_on_forms
 from retrieval.index.scope import Scope
 from retrieval.records.documents import Passage
 from retrieval.records.overview import CitedSentence
@@ -114,7 +115,8 @@ class Describer:
     def _mentioned(self) -> dict[str, list[str]]:
         """A form counts once for an entity, however many of its fields repeat it."""
         mentioned, counted = defaultdict(list), set()
-        for link in self._tables.mentions.in_passages(self._places):
+        printed = printed_on_forms(self._tables, list(self._places)) if self._forms else set()
+        for link in self._tables.mentions.in_passages(id_ for id_ in self._places if id_ not in printed):
             stats, document_id = self._stats[link.entity_id], self._places[link.passage_id].document_id
             unit = document_id if document_id in self._forms else link.passage_id
             if not stats.is_value and stats.type != DOCUMENT and (unit, link.entity_id) not in counted:
