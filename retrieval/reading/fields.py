@@ -104,12 +104,15 @@ def _each_its_own(
     asked = without(text, [Cut(*place) for place in places])
     others = (term for word in words_of(asked) if word.case == "small" for term in word.terms)
     is_specific = any(0 < 2 * len(saying(search.tables, term)) <= len(series[0].ids) for term in others)
-    if is_specific or (choice := choose(search, fullest, asked, lines_of(search, fullest))) is None:
+    if is_specific:
         return None
-    column = columns(search.tables)[label_key(choice.line.field.label)]
-    if len({entry.field.value for each in documents for entry in column.filled(each.id)}) < 2:
+    if choice := choose(search, fullest, asked, lines_of(search, fullest)):
+        column = columns(search.tables)[label_key(choice.line.field.label)]
+        if len({entry.field.value for each in documents for entry in column.filled(each.id)}) < 2:
+            return None
+    elif not any(text[:start].lower().endswith("the ") for start, _ in places):
         return None
-    notice = f"{len(documents):,} documents fit, each with its own “{column.label}”. Name one, or ask about them all."
+    notice = f"{len(documents):,} documents fit the question equally. Name one, or ask about them all."
     search.notices += [] if notice in search.notices else [notice]
     return Outcome()
 
