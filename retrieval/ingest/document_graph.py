@@ -86,6 +86,15 @@ def _field_links(
         if value.kind in ("name", "text") and all(mention.key != each.key for each in own)
         if not any(mention.type == each.type == "person" for each in own)
     ]
+    # People say "Eskdale" for "Eskdale, Cumbria".
+    parts = parts_of(field.value) if len(own) == 1 and value.kind == "name" else []
+    if (
+        len(parts) == 2
+        and parts[1][0].isupper()
+        and (key := entity_key(parts[0])) not in mentions
+        and not is_filler(key)
+    ):
+        inside.append(own[0].model_copy(update={"key": key, "name": parts[0], "aliases": (), "short_keys": ()}))
     for mention in (*own, *inside):
         confidence = _WHOLE if mention in own else _PART
         yield mention, _relation(mention, FIELD, field.label, line, confidence)

@@ -122,6 +122,11 @@ class Describer:
             if not stats.is_value and stats.type != DOCUMENT and (unit, link.entity_id) not in counted:
                 counted.add((unit, link.entity_id))
                 mentioned[link.passage_id].append(link.entity_id)
+        # What most forms mention is the collection's matter, and no theme's.
+        in_forms = Counter(entity for unit, entity in counted if unit in self._forms)
+        most = max(2, len({unit for unit, _ in counted} & self._forms) / 2)
+        for own in mentioned.values() if in_forms else ():
+            own[:] = [entity for entity in own if in_forms[entity] <= most]
         return mentioned
 
     @cached_property
