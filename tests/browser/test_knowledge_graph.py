@@ -128,6 +128,7 @@ def test_the_answer_follows_a_bridge_left_out_and_a_pin_adds_a_path(asked, sampl
     rerouted = sample.graph(QUESTION, options=GraphOptions(excluded=(bridge.from_id,)))
     button(asked, f"Leave out {bridge.from_name}").click()
     expect(network(asked)).not_to_have_attribute("data-drawing", before)
+    settled(asked)
     expect(conclusion(asked)).not_to_contain_text("Stannow Cross")
     assert bridge.from_id not in picture(asked, "picture.nodes.getIds()")
     assert bold_edges(asked) == edges_of(rerouted.paths[0])

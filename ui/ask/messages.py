@@ -133,7 +133,7 @@ def _answer(library: Workbench, chat: Chat, exchange: Exchange, number: int) -> 
     show_notices(answer.notices)
     with st.container(gap=None, key=f"sources_{number}"):
         for reference in (reference for reference in answer.references if reference.cited):
-            if st.button(_source_label(reference), key=f"source_{number}_{reference.number}", type="tertiary"):
+            if st.button(_source_label(library, reference), key=f"source_{number}_{reference.number}", type="tertiary"):
                 opened = reference.number
     if named := _entities_on_paths(library, answer):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -205,9 +205,11 @@ def _ways_on(library: Workbench, chat: Chat, filters: Filters) -> None:
         )
 
 
-def _source_label(reference: Reference) -> str:
+def _source_label(library: Workbench, reference: Reference) -> str:
+    """By the document's label, since forms share their title."""
+    document = holdings(library).documents.get(reference.document_id)
     page = [f"page {reference.page}"] if reference.page else []
-    place = " › ".join([reference.original_document, *reference.headings[-2:], *page])
+    place = " › ".join([document.label if document else reference.original_document, *reference.headings[-2:], *page])
     return f"**{reference.number}** · {plain(shortened(place, _LONGEST_SOURCE))}"
 
 
