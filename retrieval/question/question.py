@@ -155,7 +155,8 @@ class Question:
     @cached_property
     def unknown_names(self) -> list[str]:
         """Proper names with a word that no passage has. Whatever is found is then about something else."""
-        held = self.keyword_weights.keys() | set(terms(" ".join(span.text for span in self.named)))
+        held = self.keyword_weights.keys() | self.search.tables.passages.idf(terms(self.text)).keys()
+        held |= set(terms(" ".join(span.text for span in self.named)))
         return [name for name in self.proper_names if self._share(name, held) < _NAME_SHARE]
 
     @cached_property

@@ -83,7 +83,17 @@ def rank_passages(step: Question, bridges: Sequence[str] = ()) -> list[Candidate
 
 def choose_evidence(step: Question, ranked: Sequence[Candidate], room: int) -> list[Stretch]:
     """About `room` characters: the best passage whole, and then the others' best sentences."""
-    first, *others = (each for each in ranked[:_PASSAGES_READ] if each.chance >= _LEAST_SHARE * ranked[0].chance)
+    likely = [each for each in ranked[:_PASSAGES_READ] if each.chance >= _LEAST_SHARE * ranked[0].chance]
+    first, own = likely[0], likely[0].signs["title"]
+    # Beside a passage that bears the name as its title, one from elsewhere is mostly about a namesake or a relative.
+    others = [
+        each
+        for each in likely[1:]
+        if each.passage.document_id == first.passage.document_id
+        or not own
+        or each.signs["title"] >= own
+        or len(step.proper_names) > 1
+    ]
     room -= len(first.passage.content)
     whole = [Stretch(each, 0, len(each.passage.content)) for each in (first, *others)]
     if sum(stretch.end for stretch in whole[1:]) <= room:

@@ -102,7 +102,7 @@ def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Che
     signs = {
         "reader": _logit(sum(other.chance for other in alike)),
         "declined": _logit(replies.declined),
-        "rival": sum(other.chance for other in replies.given if other not in alike),
+        "rival": sum(other.chance for other, _ in standing if other not in alike),
         "length": math.log(1 + len(own)),
         "echo": len(own & step.rarity.keys()) / (len(own) or 1),
         "passage": _logit(candidate.chance),

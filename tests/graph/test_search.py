@@ -106,7 +106,7 @@ def test_a_filter_that_matches_nothing_gives_nothing(farm):
 def test_leaving_the_only_bridge_out_is_reported(farm):
     trace = farm.graph(ACROSS, options=GraphOptions(excluded=(ids(farm.graph(ACROSS))["shipping fee"],)))
     assert not any(path.connects_named or "shipping fee" in path.nodes for path in (*trace.paths, *trace.facts))
-    assert any("No chain" in notice for notice in trace.notices)
+    assert len(trace.unlinked) == 2
 
 
 def test_pinning_and_relation_types(farm):
@@ -137,7 +137,7 @@ def test_the_graph_strategy_is_the_heat_that_the_trace_shows(farm):
 def test_each_text_is_embedded_once_in_one_batch(farm, monkeypatch):
     batches, embed = [], LocalEmbedder.embed_queries
     monkeypatch.setattr(LocalEmbedder, "embed_queries", lambda self, texts: batches.append(texts) or embed(self, texts))
-    farm.graph("Does frost hurt more than drought? Does frost hurt the harvest?")
+    farm.graph("Does frost hurt more than drought? Does frost hurt the harvest?", options=GraphOptions(answer=False))
     (batch,) = batches
     assert len(batch) == len(set(batch)) > 3
 
@@ -160,7 +160,9 @@ def test_a_hub_keeps_its_most_relevant_neighbours_and_any_only_link(library):
     neighbours = {edge.target for edge in trace.edges if edge.source == depot}
     assert len(neighbours) == 50
     assert ids(trace)["lemon"] in neighbours
-    assert library.graph("Is fruit stored at the depot or the quay?").paths[0].nodes == ("depot", "pin", "quay")
+    assert library.graph("Is fruit stored at the depot or the quay?", options=GraphOptions(answer=False)).paths[
+        0
+    ].nodes == ("depot", "pin", "quay")
     capped = library.graph("What does the depot store?", options=GraphOptions(max_nodes=30))
     assert 10 < len(capped.nodes) + len(capped.passages) <= 30
 
