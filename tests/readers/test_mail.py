@@ -110,3 +110,9 @@ def test_a_mailbox_is_its_messages_but_for_deleted_ones(read_all, name, line_end
         ["From Hull, on Monday.", "From now on, 9:30 it is."],
         ["On Friday."],
     ]
+
+
+@pytest.mark.parametrize("line_end", ["\r", " \n"])
+def test_soft_line_breaks_under_other_line_ends(read, line_end):
+    head = "Subject: A\nContent-Transfer-Encoding: quoted-printable\n\n".replace("\n", line_end.strip(" "))
+    assert texts(read("a.eml", f"{head}It costs 4={line_end},600 euros."))[1] == "It costs 4,600 euros."

@@ -56,7 +56,9 @@ def judge_names(
     clear = {key: each for key in mentions if (each := _clearest(mentions[key]))}
     tags = _tags(tagger, clear, _GLANCE, list(names), progress)
     doubtful = {
-        key: each for key, each in clear.items() if len(mentions[key]) > 1 and _is_doubtful(mentions[key], tags[key])
+        key: each
+        for key, each in clear.items()
+        if len(mentions[key]) > 1 and each[0].sentence.is_parsed and _is_doubtful(mentions[key], tags[key])
     }
     tags |= _tags(tagger, doubtful, _SECOND_LOOK, list(names), progress)
     verdicts = Verdicts()
@@ -112,7 +114,9 @@ def _tags(
     chosen = {key: each[:: -(-len(each) // count)] for key, each in mentions.items()}
     wanted: defaultdict[Sentence, set[int]] = defaultdict(set)
     for sentence, first, last, _ in chain.from_iterable(chosen.values()):
-        wanted[sentence].update(range(max(first - around, 0), min(last + around + 1, len(sentence.words))))
+        # In a table's row, only a cell's header says anything about it.
+        before, after = (around, around) if sentence.is_parsed else (2, 0)
+        wanted[sentence].update(range(max(first - before, 0), min(last + after + 1, len(sentence.words))))
     places = {sentence: sorted(wanted[sentence]) for sentence in sentences if sentence in wanted}
     texts = [[sentence.words[at].text.replace("’", "'") for at in kept] for sentence, kept in places.items()]
     rows = dict(zip(places, tagger.tag([text + ["."] * (text[-1] != ".") for text in texts], progress), strict=True))

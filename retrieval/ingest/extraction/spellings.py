@@ -36,12 +36,19 @@ class Spellings:
 
     def __init__(self, spans: Sequence[Span], usage: Usage) -> None:
         self._spans, self._usage = spans, usage
+        # None whenever keys have been changed by other means than `rename`.
+        self._by_key: defaultdict[str, list[Span]] | None = None
         self.short_keys: defaultdict[str, set[str]] = defaultdict(set)
 
     def rename(self, old_key: str, name: Span) -> None:
-        for span in self._spans:
-            if span.key == old_key:
-                span.key = name.key
+        if self._by_key is None:
+            self._by_key = defaultdict(list)
+            for span in self._spans:
+                self._by_key[span.key].append(span)
+        new_key = name.key
+        for span in self._by_key.pop(old_key, ()):
+            span.key = new_key
+            self._by_key[new_key].append(span)
 
     def join_forms(self, spans: Iterable[Span]) -> None:
         """ "Acme Inc." is "Acme", and "U.S." is "United States". "Wren Holloway" may be "Wren T. Holloway"."""
@@ -65,6 +72,7 @@ class Spellings:
     def join_acronyms(self, acronyms: Iterable[Acronym]) -> None:
         """Give each acronym its long form's key. Of two long forms, the first counts."""
         long_forms: dict[str, Span] = {}
+        self._by_key = None
         for acronym in acronyms:
             long_forms.setdefault(acronym.key, acronym.long)
             # "TAIL" must not claim every tail in the library.

@@ -97,12 +97,11 @@ def _is_furniture(element: Node, is_site: bool) -> bool:
 
 def _is_part_of_text(links: Node) -> bool:
     """A list whose items are links is led up to, or stands among paragraphs; a site's menu does neither."""
-    before = links.xpath("preceding::text()[normalize-space()][1]")
-    if not before:
-        return False
-    led_up_to = "preceding-sibling::*[1][self::p or self::h2 or self::h3 or self::h4]"
-    placed = links.xpath(f"ancestor::article or ancestor::main or ancestor::li or {led_up_to}")
-    return bool(placed or before[0].rstrip().endswith((":", "：")))
+    above = links.getprevious()
+    before = (links.getparent().text if above is None else above.text_content() + (above.tail or "")) or ""
+    follows_text = above is not None and above.tag in ("p", "h2", "h3", "h4")
+    is_inside = links.xpath("ancestor::article or ancestor::main or ancestor::li")
+    return bool(follows_text or is_inside or before.rstrip().endswith((":", "：")))
 
 
 def _letters(element: Node) -> int:

@@ -6,6 +6,7 @@ import email.policy
 import mimetypes
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage, MIMEPart
 from email.parser import BytesHeaderParser
@@ -55,6 +56,8 @@ _POLICY = email.policy.default.clone(header_factory=_Headers(), refold_source="n
 
 
 def read(file: File) -> Iterator[ParsedDocument | Member]:
+    if not file.data.startswith(OLE_SIGNATURE) and b"\n" not in file.data:
+        file = replace(file, data=file.data.replace(b"\r", b"\n"))
     if file.format == "mbox":
         yield from _messages(file)
         return
@@ -157,6 +160,10 @@ def _add_body(found: list[PageItem], outline: Outline) -> None:
 
 
 def _payload(part: MIMEPart) -> bytes:
+    is_printable = part.get("content-transfer-encoding", "").strip().lower() == "quoted-printable"
+    if is_printable and (text := str(part.get_payload())).isascii():
+        # Python takes a soft line break with spaces after it for text.
+        part.set_payload(re.sub(r"=[ \t]+(?=\r?\n)", "=", text))
     data = part.get_payload(decode=True)
     return data if isinstance(data, bytes) else b""
 
