@@ -35,4 +35,4 @@ benchmark: setup
 benchmark-speed: setup
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --target .venv/lightrag lightrag-hku==1.5.7
 	$(BIN)/python -m benchmarks.speed $(DATA) --home $(or $(LIBRARIES),.venv/libraries) --lightrag .venv/lightrag \
-		--size $(or $(SIZE),usual)
+		--size $(or $(SIZE),book) $(if $(RELEASE),--release $(RELEASE))
