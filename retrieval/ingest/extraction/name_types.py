@@ -153,11 +153,6 @@ def _judge(
         return
     # Many firms bear a person's name, and few people a firm's, so a person must be read as one nearly every time.
     scores[PER] = min(scores[PER], np.quantile([rows[:, PER].mean() for rows in tags], 0.25)) / 2
-    # Of a person one says "who".
-    if " " not in key and 2 * sum(each.sentence.at(each.last + 2).lower == "which" for each in mentions) >= len(
-        mentions
-    ):
-        scores[PER] = 0
     # The tagger has one class for works, events, laws and products, which the parser tells apart.
     said = Counter(mention.span.type for mention in mentions if mention.span).most_common()
     other = next((type_ for type_, _ in said if type_ not in (*_TYPES.values(), UNTYPED_NAME)), UNTYPED_NAME)
