@@ -17,7 +17,7 @@ from retrieval.question.focus import find_focus
 from retrieval.question.question import Question
 from retrieval.reading.cells_lines import Line, Sheet, lines_of, sheets_of
 from retrieval.reading.cells_time import read_times
-from retrieval.reading.working_plan import WORDS
+from retrieval.reading.working_plan import ASKING, WORDS
 from retrieval.text.language import word_groups
 from retrieval.text.numbers import find_amounts
 from retrieval.text.sentences import sentences
@@ -106,10 +106,8 @@ class Lines:
         both = first(_NAMES_SCORED, lambda line: overlap[line] + meaning[line] / 2)
         return {*both, *first(_NAMES_SCORED // 2, meaning.__getitem__)}
 
-    def bear_on(self, text: str) -> bool:
-        """Whether some line has most of its words, those of arithmetic aside."""
-        words = (text[t.start : t.end] for t in tokens(text) if not any(t.term in listed for listed in WORDS.values()))
-        phrase = " ".join(words)
+    def bear_on(self, phrase: str) -> bool:
+        """Whether some line has most of its words."""
         return any(self._overlap(phrase, line) > 0.5 for line in self.rows)
 
     def _share_in_prose(self, phrase: str) -> float:
@@ -208,7 +206,7 @@ class Lines:
             "label_share_unsaid": len(extra) / (len(label_words) or 1),
             "label_whole": bool(label_words) and not extra,
             "qualified": bool(extra) and not nouns and extra[0] == next(iter(label_words.values())),
-            "narrower": not extra and any(_precedes(words[term], own, phrase) for term in missing),
+            "narrower": not extra and any(_precedes(words[term], own, phrase) for term in nouns),
             "header_unsaid": _few(unsaid(line.header)),
             "group_unsaid": _few(unsaid(" ".join(line.group[-1:]))),
             "net_differs": ("net" in _terms(phrase)) != ("net" in own),
@@ -231,11 +229,10 @@ def _has_words(line: Line, kept: frozenset[str]) -> bool:
 
 
 def _gist(phrase: str) -> str:
-    """From its first telling word on, so that a question and its terse form score alike."""
-    first = next(
-        (token for token in tokens(phrase) if not token.is_stop_word and token.term not in WORDS["asking"]), None
-    )
-    return phrase[first.start :] if first else phrase
+    """Without the words that only ask, so that a question and its terse form score alike."""
+    kept = [token for token in tokens(phrase) if phrase[token.start : token.end].lower() not in ASKING]
+    telling = [at for at, token in enumerate(kept) if not token.is_stop_word]
+    return " ".join(phrase[t.start : t.end] for t in kept[telling[0] : telling[-1] + 1]) if telling else phrase
 
 
 def _precedes(word: str, held: frozenset[str], phrase: str) -> bool:
@@ -260,7 +257,7 @@ def _telling(text: str, subject: str) -> dict[str, str]:
     words = {token.term: text[token.start : token.end] for token in tokens(text) if not token.is_stop_word}
     # "International" is a part of the subject's name only after its first word.
     own = {term for term in name if name[0] in words and (term == name[0] or not words.get(term, "").islower())}
-    return {term: word for term, word in words.items() if term not in WORDS["asking"] | _LIGHT | own}
+    return {term: word for term, word in words.items() if term not in _LIGHT | own and word.lower() not in ASKING}
 
 
 def _terms_of_table(sheet: Sheet) -> frozenset[str]:

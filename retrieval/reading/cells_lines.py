@@ -72,7 +72,7 @@ class Sheet:
         latest: dict[tuple[object, ...], Line] = {}
         for cell, passage in cells:
             if len(cell.value) <= _LONGEST_VALUE:
-                quantity = quantity_of(cell, self.headers[cell.column].endswith("%"), self.unit, columns[cell.column])
+                quantity = quantity_of(cell, self.headers[cell.column].startswith("%"), self.unit, columns[cell.column])
                 new = self._line(cell, passage, quantity)
                 line = latest.get(new.key)
                 if line and all(figure.time != new.figures[0].time for figure in line.figures):
@@ -101,7 +101,9 @@ class Sheet:
         names = [f"{name} quarter" if are_quarters and name.lower() in ORDINALS else name for name in names]
         # One header may span an amount and its percentage.
         first = next((row.cells for row in self.table.rows if any(row.cells[1:])), [""] * len(names))
-        return [f"{name} %" if name in names[:at] and "%" in first[at] else name for at, name in enumerate(names)]
+        are_percent = (name.endswith("%") or (name in names[:at] and "%" in first[at]) for at, name in enumerate(names))
+        # The sign goes first, since "2031 %" is no year.
+        return [f"% {name.rstrip('% ')}" if mark else name for name, mark in zip(names, are_percent, strict=True)]
 
     @cached_property
     def is_by_time(self) -> bool:

@@ -12,7 +12,7 @@ from retrieval.text.numbers import read_amount
 from retrieval.text.periods import LATEST, is_annual, own_period
 
 ORDINALS = ("first", "second", "third", "fourth")
-_ORDINAL = "|".join(ORDINALS)
+_ORDINAL = "|".join((*ORDINALS, "1st", "2nd", "3rd", "4th"))
 _LENGTH = re.compile(
     r"\b(?:(?:first |last )?(?P<count>\d\d?|three|six|nine|twelve|thirteen)[- ](?P<of>month|week)s?(?: period)?"
     r"|(?P<quarter>quarter(?:ly|s)?)|(?P<half>half[- ]year|(?:first )?half)"
@@ -101,7 +101,7 @@ def read_times(text: str) -> Times:
     months = _months(rest)
     rest = _LENGTH.sub("\0", LATEST.sub("\0", rest))
     # The small words that joined the times go with them.
-    joint = r"(?:\b(?:in|for|of|from|to|and|at|as|on|the|between|over|during|fiscal|compared|with|vs|versus)\b|[\s,–-])"
+    joint = r"(?:\b(?:in|for|of|from|to|and|at|as|on|the|between|over|during|fiscal|financial(?= \0)|compared|with|vs|versus)\b|[\s,–-])"
     rest = re.sub(rf"(?i){joint}*\0(?:{joint}*\0)*", " ", rest)
     each = tuple(dict.fromkeys(time._replace(months=time.months or months) for time in times))
     return Times(each, months, " ".join(rest.split()), text)
@@ -171,7 +171,8 @@ def _in_calendar(time: Time, document: Document) -> Time:
     if time.end is None:
         quarter = time.quarter or (4 if time.months == 12 else own.quarter)
         ahead = 4 * (time.year - own.year) + ((quarter or 0) - own.quarter if own.quarter else 0)
-        return time._replace(quarter=quarter, end=own.end + ahead * _QUARTER_OF_A_YEAR)
+        months = time.months or (12 if quarter == 4 else None)
+        return time._replace(quarter=quarter, end=own.end + ahead * _QUARTER_OF_A_YEAR, months=months)
     if own.quarter is None:
         return time._replace(quarter=time.quarter or (None if time.months == 12 else _calendar_quarter(time.end)))
     year, quarter = divmod(4 * own.year + own.quarter - 1 + round((time.end - own.end) / _QUARTER_OF_A_YEAR), 4)
@@ -191,7 +192,8 @@ def _calendar_quarter(end: date) -> int:
 
 
 def _number(quarter: re.Match[str]) -> int:
-    return int(quarter[1]) if quarter[1] else ORDINALS.index(quarter[2].lower()) + 1
+    word = (quarter[1] or quarter[2]).lower()
+    return int(word[0]) if word[0].isdigit() else ORDINALS.index(word) + 1
 
 
 def _months(text: str) -> int | None:

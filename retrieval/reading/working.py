@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from retrieval.index.verdicts import correction
+from retrieval.index.verdicts import Judged, correction, figure_correction
 from retrieval.question.question import Question
 from retrieval.reading.cells import Lines
+from retrieval.reading.cells_lines import Figure
 from retrieval.reading.cells_units import quantity_in
 from retrieval.reading.decision import LIKELY, sureness, weights_of
 from retrieval.reading.outcome import Outcome, Read
@@ -52,6 +53,8 @@ def options_of(lines: Lines, plans: Sequence[Plan]) -> list[Option]:
 def _from_cells(question: Question, option: Option, sure: float) -> Outcome:
     plan, result = option.plan, option.result
     if plan.operation == "give" and len(option.figures) == 1:
+        if judged := _corrected(question, question.text, option.figures[0]):
+            return Outcome(judged.answer, [[judged.reading]] if judged.reading else [])
         reading = option.figures[0].reading(question.text, sure)
         return Outcome(_as_spoken(reading.answer), [[reading]])
     readings, operands = [], list(option.operands)
@@ -59,7 +62,7 @@ def _from_cells(question: Question, option: Option, sure: float) -> Outcome:
         name = figure.cell.label if option.lines[0].parts else option.lines[index % len(option.lines)].name
         asked = " in ".join(filter(None, (name, figure.time.words)))
         readings.append(figure.reading(asked, sure))
-        if operands and (judged := correction(question.search, asked, figure.passage.document_id)):
+        if operands and (judged := _corrected(question, asked, figure)):
             if not (judged.reading and (quantity := quantity_in(judged.reading.answer))):
                 return Outcome()
             if not (quantity.unit or quantity.scale):
@@ -72,6 +75,11 @@ def _from_cells(question: Question, option: Option, sure: float) -> Outcome:
         return Outcome(None, ways)
     formula = f"{plan.named} = {' / '.join(operand.name for operand in operands)} = " if plan.named else ""
     return Outcome(result.text, ways, formula + result.working)
+
+
+def _corrected(question: Question, asked: str, figure: Figure) -> Judged | None:
+    search, document_id = question.search, figure.passage.document_id
+    return correction(search, asked, document_id) or figure_correction(search, question.text, document_id, figure.cell)
 
 
 def _as_spoken(answer: str) -> str:

@@ -1,14 +1,19 @@
 """Which of the options to give, by fitted weights, and the evidence that it is right."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from retrieval.reading.cells import Signs
+from retrieval.reading.cells_units import quantity_in
 from retrieval.reading.working_options import Option
 from retrieval.text.subjects import short_name
 
+_MOST_COMPARED = 30
+# In logits.
+_NEAR = 2.0
+_ROUNDING = 0.002
+# The signs of an option that also bear on whether to give it.
 _DECIDING = (
     "relevance",
     "all_held",
@@ -19,6 +24,8 @@ _DECIDING = (
     "rest_alike",
     "label_unsaid",
     "header_unsaid",
+    "label_whole",
+    "only_in_prose",
     "sides",
     "prose_has_more",
 )
@@ -38,28 +45,31 @@ def choose(found: Sequence[Option], weights: Mapping[str, float]) -> Choice | No
     complete = sorted((pair for pair in scored if pair[1].result), key=lambda pair: -pair[0])
     if not complete:
         return None
-    odds: dict[str, float] = {}
-    for score, option in complete:
-        odds[_digits(option)] = odds.get(_digits(option), 0.0) + math.exp(score - complete[0][0])
-    likeliest = max(odds, key=odds.__getitem__)
-    score, best = next(pair for pair in complete if _digits(pair[1]) == likeliest)
-    # A note may print the figure in brackets, to subtract it.
-    same = (
-        o for s, o in complete if _digits(o) == likeliest and s > score - 2 and o.result and o.result.text[0] != "-"
-    )
-    best = next(same, best) if best.plan.operation == "give" else best
+    agreeing: list[list[tuple[float, Option]]] = []
+    for pair in complete[:_MOST_COMPARED]:
+        if group := next((group for group in agreeing if _agree(group[0][1], pair[1])), None):
+            group.append(pair)
+        else:
+            agreeing.append([pair])
+    odds = [sum(math.exp(score - complete[0][0]) for score, _ in group) for group in agreeing]
+    likeliest = agreeing[odds.index(max(odds))]
+    score, best = likeliest[0]
+    # A note may repeat the figure in brackets, to subtract it. The statement that comes first has its own sign.
+    first = min((o for s, o in likeliest if s > score - _NEAR), key=lambda o: o.figures[0].passage.position)
+    if best.plan.operation == "give" and best.figures[0].text.startswith("-"):
+        best = first
     names = [line.name for line in best.lines]
     lacking = [(s, o) for s, o in scored if not o.result and [line.name for line in o.lines] != names]
     # "Accumulated depreciation" does not stand in for a period that "Depreciation" lacks.
     is_another = best.signs["qualified"] or not best.signs["all_held"]
     if is_another and any(_is_named(option) and option.plan == best.plan for _, option in lacking):
         return None
-    near = (o.lines[0].sheet.document.subject for s, o in complete if s > score - 2 and len(o.lines) == 1)
+    near = (o.lines[0].sheet.document.subject for s, o in complete if s > score - _NEAR and len(o.lines) == 1)
     plan, own = best.plan, best.signs
     signs = {name: own[name] for name in _DECIDING} | {
         "score": score,
-        "share": odds[likeliest] / sum(odds.values()),
-        "timeless": plan.operation == "give" and best.figures[0].time.is_dated and not plan.times.says_when,
+        "share": max(odds) / sum(odds),
+        "timeless": plan.operation == "give" and not plan.times.says_when and _has_other_times(best),
         "worked_out": plan.operation != "give" and plan.over == "times",
         "periods": plan.operation == "list" and plan.over == "times",
         "rows": plan.over == "rows",
@@ -67,10 +77,20 @@ def choose(found: Sequence[Option], weights: Mapping[str, float]) -> Choice | No
     return Choice(best, signs, sorted({short_name(subject) for subject in near if subject}))
 
 
-def _digits(option: Option) -> str:
-    assert option.result is not None
-    is_a_number = option.plan.operation not in ("list", "most", "least") and option.figures[0].quantity
-    return re.sub(r"[^\d.;]", "", option.result.text) if is_a_number else option.result.text
+def _agree(one: Option, other: Option) -> bool:
+    """But for the sign, and for rounding: a summary in millions repeats a statement in thousands."""
+    assert one.result and other.result
+    first, second = quantity_in(one.result.text), quantity_in(other.result.text)
+    if not (first and second) or one.plan.operation in ("list", "most", "least"):
+        return one.result.text == other.result.text
+    is_rounded = first.scale != second.scale and math.isclose(abs(first.value), abs(second.value), rel_tol=_ROUNDING)
+    return is_rounded or abs(first.number) == abs(second.number)
+
+
+def _has_other_times(option: Option) -> bool:
+    """A report's own balance needs no date."""
+    figure = option.figures[0]
+    return figure.time.is_dated and (bool(figure.time.months) or not figure.sheet.document.period_end)
 
 
 def _is_named(option: Option) -> bool:

@@ -16,6 +16,9 @@ from retrieval.text.subjects import short_name
 from retrieval.text.words import terms
 
 _TRIED_A_SIDE = 6
+_DAYS_ADRIFT = 20
+# An outlook is no answer to what was.
+_PAST = re.compile(r"\b(?:was|were|did|had)\b(?!.*\b(?:outlook|guidance|expect|forecast))", re.IGNORECASE)
 
 
 class Option(NamedTuple):
@@ -103,6 +106,9 @@ def _option(plan: Plan, lines: Sequence[Line], signs: Signs) -> Option:
         "depth": math.log1p(first.passage.position) / 5,
         "summed": plan.operation == "total",
     }
+    own_end = own_time(first.sheet.document).end
+    if own_end and first.time.end and (first.time.end - own_end).days > _DAYS_ADRIFT and signs["header_unsaid"]:
+        figures = []
     return Option(
         plan, lines, figures, operands, _result(plan, line, names, figures, operands) if figures else None, signs
     )
@@ -181,12 +187,14 @@ def _figure(line: Line, time: Time | None, asked: Times, is_nil_a_figure: bool =
     for figure in line.figures:
         document, own = figure.sheet.document, own_time(figure.sheet.document)
         if figure.time.is_dated:
-            is_own = not own.end or not figure.time.end or abs((figure.time.end - own.end).days) < 20
-            is_past = not own.end or not figure.time.end or figure.time.end <= own.end or is_own
+            days_ahead = (figure.time.end - own.end).days if own.end and figure.time.end else 0
             fits = is_asked(wanted, figure.time, document, asked.text)
-            if not time and not asked.is_latest:
-                fits = fits and is_past and (is_nil_a_figure or not figure.is_blank)
-            fits = fits and (bool(time) or is_own or not asked.is_latest)
+            if days_ahead > _DAYS_ADRIFT:
+                fits = fits and not _PAST.search(asked.text) and bool(time or line.header)
+            if not time:
+                fits = fits and (
+                    abs(days_ahead) <= _DAYS_ADRIFT if asked.is_latest else is_nil_a_figure or not figure.is_blank
+                )
         elif figure.sheet.is_dated and asked.says_when:
             fits = False
         elif own.end:

@@ -19,6 +19,7 @@ type Operation = Literal[
 WORDS = {
     name: frozenset(token.term for token in tokens(" ".join(words))) for name, words in word_lists("arithmetic").items()
 }
+ASKING = word_lists("arithmetic")["asking"]
 MOVES = ("change", "movement", "growth")
 _SUMS = (*MOVES, "percent", "average", "total", "ratio", "proportion")
 _NOT_FOR_A_FIGURE = re.compile(
@@ -27,10 +28,18 @@ _NOT_FOR_A_FIGURE = re.compile(
     re.IGNORECASE,
 )
 _FOR_PERIODS = re.compile(
-    r"\b(?:which|what|(how many))(?: of the)?(?: fiscal| financial)? (?:year|period|quarter|month|FY)(s?)\b['’]?", re.I
+    r"\b(?:which|what|(how many))(?: of the)?(?: fiscal| financial)? (?:year|period|quarter|month|FY)(\(s\)|s\b|\b)['’]?",
+    re.I,
 )
 _FOR_A_MEANING = re.compile(r"what (?:is|are) (?!the )(?!.*(?:['’]s?|\bof|\bin|\bfor) )", re.IGNORECASE)
 _FOR_ROWS = re.compile(r"\b(?:which|what|(how many))\b", re.IGNORECASE)
+_GIVEN = re.compile(
+    r"\b(?:is|are|was|were) .+ ((?:provided|given|reported|recorded|disclosed|calculated)(?: in| for)?)$"
+)
+_KIND = re.compile(
+    r"\b(?:which|what|(how many)) (?!is |was |are |were )(\w+(?: [a-z]+)??) (?=(?:is|was|were|ha[sd]|have|did|of|\w+ed|the)\b|$)",
+    re.I,
+)
 _RANKS = {"second": 1, "third": 2, "fourth": 3}
 _AND = r" and | versus | vs\.? "
 # What may stand between two operands. After those of `_WHOLE_FIRST` comes the part.
@@ -155,7 +164,7 @@ def _sides(plan: Plan, marked: str) -> Iterator[Plan]:
     joints = list(re.finditer(_WHOLE_FIRST if is_a_share else _JOINTS[plan.operation], rest))
     for joint in joints[:_MOST_SPLITS]:
         sides = [rest[: joint.start()], rest[joint.end() :]][:: -1 if is_a_share else 1]
-        if all(set(terms(side)) - WORDS["asking"] for side in sides):
+        if all(terms(" ".join(set(side.lower().split()) - ASKING)) for side in sides):
             whole = (_completed(side, other) for side, other in zip(sides, sides[::-1], strict=True))
             yield plan._replace(phrases=tuple(_plain(f"{shared} {side}") for side in whole), over="sides")
 
@@ -170,22 +179,29 @@ def _completed(side: str, other: str) -> str:
 
 def _over_periods(text: str, counts: bool, is_plural: bool) -> Iterator[Plan]:
     """ "In which year was rent higher?", "How many years was it over $5 million?", "Which years are shown?"."""
-    limit = next((amount for amount in reversed(find_amounts(text)) if _ends_in_comparison(text[: amount.start])), None)
-    if limit:
-        before = text[: limit.start].removesuffix("than ").rstrip()
-        rest, _, word = before.rpartition(" ")
-        times = read_times(f"{rest} {text[limit.end :].partition(' ')[2]}")
-        operation: Operation = "most" if "most" in _words(word) else "least"
-        stated = quantity_in(re.sub(r"(?<=sand|lion)s\b", "", text[limit.start :].partition(" in ")[0]))
-        if stated:
-            yield Plan(operation, (_plain(times.rest),), times, limit=stated, counts=counts)
+    if passing := _passing(text):
+        yield passing._replace(counts=counts)
         return
     times = read_times(text)
     words = _words(times.rest)
     if (extreme := _extreme(times, words)) and not counts and " than " not in text:
         yield extreme
-    elif "shown" in words and is_plural:
-        yield Plan("list", (_plain(_without(times.rest, words["shown"])),), times, counts=counts)
+    elif is_plural and (shown := words.get("shown") or [found.span(1) for found in _GIVEN.finditer(times.rest)]):
+        yield Plan("list", (_plain(_without(times.rest, shown)),), times, counts=counts)
+
+
+def _passing(text: str) -> Plan | None:
+    """For "over $5 million" and its like."""
+    limit = next((amount for amount in reversed(find_amounts(text)) if _ends_in_comparison(text[: amount.start])), None)
+    if limit is None:
+        return None
+    before, _, word = text[: limit.start].removesuffix("than ").rstrip().rpartition(" ")
+    after = text[limit.end :]
+    # "Thousands" is no scale in running text, but is one here.
+    plural = re.match(r" (thousand|million|billion)s\b", after)
+    stated = quantity_in(f"{text[limit.start : limit.end]} {plural[1] if plural else ''}".strip())
+    times = read_times(f"{before} {after[plural.end() if plural else 0 :]}")
+    return stated and Plan("most" if "most" in _words(word) else "least", (_plain(times.rest),), times, limit=stated)
 
 
 def _ends_in_comparison(text: str) -> bool:
@@ -197,14 +213,12 @@ def _over_rows(times: Times, words: dict[str, list[tuple[int, int]]]) -> Iterato
     text, asking = times.rest, _FOR_ROWS.search(times.rest)
     if asking is None:
         return
-    is_a_choice = not asking[1] and not re.match(r"(?i)what (?:is|was|were|are)\b", text[asking.start() :])
-    if (extreme := _extreme(times, words)) and " or " in text:
+    passing, extreme = _passing(times.text), _extreme(times, words)
+    if extreme and " or " in text and not passing:
         yield from _sides(extreme, extreme.phrases[0])
-    elif extreme and is_a_choice:
-        if kind := re.search(
-            r"(?i)\b(?:which|what) (.+?) (?=(?:is|was|ha[sd]|did|\w+ed|the)\b)", extreme.phrases[0] + " "
-        ):
-            yield extreme._replace(over="rows", phrases=(extreme.phrases[0].replace(kind[1], "", 1),), kind=kind[1])
+    elif (plan := passing or extreme) and (kind := _KIND.search(f"{plan.phrases[0]} ")) and (passing or not kind[1]):
+        phrase = plan.phrases[0].replace(kind[2], "", 1)
+        yield plan._replace(over="rows", phrases=(phrase,), kind=kind[2], counts=bool(kind[1]))
     elif parts := [(a, b) for a, b in words.get("parts", ()) if text[b - 1] == "s" and a - asking.end() < 25]:
         phrase = _plain(_without(text, [parts[0], *words.get("shown", ())]))
         yield Plan("list", (phrase,), times, "rows", counts=bool(asking[1]), kind=text[slice(*parts[0])])

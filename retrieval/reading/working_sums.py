@@ -53,6 +53,8 @@ def _of_two(plan: Plan, one: Decimal, other: Decimal, like: Quantity) -> Result 
     if plan.operation == "growth":
         working = f"{first} / {second} − 1" if other > 0 else f"({first} − {second}) / {_written(-other)}"
         return Result(f"{_rounded(100 * (one - other) / abs(other)):,f}%", working)
+    if plan.operation == "percent" and like.unit == "%" and plan.over == "sides":
+        return None
     if plan.operation == "percent":
         return Result(f"{_rounded(100 * one / other):,f}%", f"{first} / {second}")
     return Result(f"{_rounded(one / other):,f}", f"{first} / {second}")

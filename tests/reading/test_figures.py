@@ -42,6 +42,13 @@ period_end: 2031-02-01
 | Pets | 150 | 100 |
 | | $1,000 | $800 |
 
+## Outlook
+
+| | FY31 Outlook |
+| --- | --- |
+| Net sales | $1.1 million to $1.2 million |
+| Store openings | 4 to 6 |
+
 ## Cash flows
 
 (In thousands)
@@ -116,10 +123,13 @@ def from_tables(library, text, file=None):
         ("How much did Larkspur spend on buybacks in fiscal 2030?", "-$45 thousand"),
         ("What were Larkspur's Kitchen sales in fiscal 2030?", "$300 thousand"),
         ("What was Larkspur's net increase in cash in fiscal 2030?", "$12 thousand"),
+        ("What is Larkspur's net sales guidance?", "$1.1 million to $1.2 million"),
         ("What was the depth of the South well?", "12 m"),
         ("What were Larkspur's Kitchen sales in Q4 fiscal 2030?", None),
         ("What were Larkspur's net sales in Q3 fiscal 2030?", None),
         ("What were Larkspur's net sales in fiscal 2031?", None),
+        ("Larkspur store openings in Q4", None),
+        ("What was Larkspur's comparable sales growth in Q4?", None),
         ("What were Larkspur's online sales in fiscal 2030?", None),
         ("What was Larkspur's adjusted gross profit in fiscal 2030?", None),
         ("What were net sales in fiscal 2030?", None),
@@ -172,6 +182,7 @@ def test_a_sum_shows_its_working(figures, question, expected, working):
         ("In which year were pears highest?", "2030"),
         ("In which years did apples exceed $40 thousand?", "2031; 2030"),
         ("How many years were pears less than $25,000?", "1"),
+        ("How many components of the harvest exceeded $20 thousand in 2031?", "2"),
         ("Which years does the table show?", "2031; 2030; 2029"),
         ("What are the components of the harvest?", "Apples; Pears; Plums"),
     ],
