@@ -30,6 +30,10 @@ _SEQUENTIAL = re.compile(r"quarter.o(?:ver|n).quarter|sequential(?:ly)?|(?:previ
 _YEARLY = re.compile(
     r"year.o(?:ver|n).year|\bYoY\b|(?:from|to|with|versus|vs\.?) (?:the )?(?:last|prior|previous) year", re.I
 )
+_JOINT = (
+    r"(?:\b(?:in|for|of|from|to|and|at|as|on|the|between|over|during|fiscal|financial|compared|with|vs|versus)\b"
+    r"|[\s,–-])"
+)
 _QUARTER_OF_A_YEAR = timedelta(days=365.25 / 4)
 # A year of 52 or 53 weeks ends on another day each time.
 _SLACK = timedelta(days=7)
@@ -101,8 +105,7 @@ def read_times(text: str) -> Times:
     months = _months(rest)
     rest = _LENGTH.sub("\0", LATEST.sub("\0", rest))
     # The small words that joined the times go with them.
-    joint = r"(?:\b(?:in|for|of|from|to|and|at|as|on|the|between|over|during|fiscal|financial(?= \0)|compared|with|vs|versus)\b|[\s,–-])"
-    rest = re.sub(rf"(?i){joint}*\0(?:{joint}*\0)*", " ", rest)
+    rest = re.sub(rf"(?i){_JOINT}*\0(?:{_JOINT}*\0)*", " ", rest)
     each = tuple(dict.fromkeys(time._replace(months=time.months or months) for time in times))
     return Times(each, months, " ".join(rest.split()), text)
 
