@@ -29,6 +29,8 @@ from retrieval.settings import load_settings
 from retrieval.text.words import terms
 
 CORPORA = {"tables": "asked/tables/documents", "earnings": "asked/earnings/documents", "filings": "filings"}
+# Most of the wrong cases are made ones, and far commoner than among real questions.
+_WRONG_WEIGHT = 0.6
 _ROUNDING = 0.005
 
 
@@ -104,7 +106,7 @@ def fit(asked: Sequence[Asked]) -> tuple[dict[str, float], dict[str, float]]:
         others = [option for option in options if meant.isdisjoint(line.key[0] for line in option.lines)]
         if meant and (choice := choose(others, lines)):
             decisions[case.corpus == "tables"].append((choice.signs, False))
-    return lines, logistic.fit(list(decisions.values()))
+    return lines, logistic.fit(list(decisions.values()), _WRONG_WEIGHT)
 
 
 def report(asked: Sequence[Asked], lines: Mapping[str, float], decision: Mapping[str, float]) -> dict[str, Any]:

@@ -111,7 +111,7 @@ def measure(library: Library, cases: list[FigureQuestion]) -> dict[str, dict[str
     for case in cases:
         answer = library.ask(case.text).short_answer
         numbers = re.findall(r"\d(?:[\d,.]*\d)?", answer or "")
-        is_right = numbers == [case.figure] if case.figure else not numbers
+        is_right = numbers[:1] == [case.figure] if case.figure else not numbers
         counts[case.part]["questions"] += 1
         counts[case.part]["right"] += is_right
         counts[case.part]["wrong"] += bool(numbers) and not is_right

@@ -64,7 +64,22 @@ def among_rivals(found: Sequence[Option]) -> list[Option]:
                 other.sheet.document is own.sheet.document and other.passage.position < own.sheet.passages[0].position
                 for other in same_time
             )
-    return list(found)
+    parts = {id(one) for group in namesakes.values() for one in group if any(_is_part(one, other) for other in group)}
+    return [option for option in found if id(option) not in parts]
+
+
+def _is_part(one: Option, other: Option) -> bool:
+    """A smaller figure under the same name in a later table, whose own title the question does not mention."""
+    part, whole = one.figures[0], other.figures[0]
+    return (
+        not (one.signs["held_around"] or one.lines[0].group or len(one.lines) > 1)
+        and other.signs["words_held"] >= one.signs["words_held"]
+        and one.lines[0].header == other.lines[0].header
+        and (part.sheet.document.id, part.time[:4]) == (whole.sheet.document.id, whole.time[:4])
+        and whole.passage.position < part.sheet.passages[0].position
+        and ("%" in part.text) == ("%" in whole.text)
+        and _size(whole) > 1.01 * _size(part)
+    )
 
 
 def _likeliest(fitting: dict[Line, Signs], plan: Plan) -> list[tuple[Line, Signs]]:

@@ -28,7 +28,8 @@ _NOT_FOR_A_FIGURE = re.compile(
     re.IGNORECASE,
 )
 _FOR_PERIODS = re.compile(
-    r"\b(?:which|what|(how many))(?: of the)?(?: fiscal| financial)? (?:year|period|quarter|month|FY)(\(s\)|s\b|\b)['’]?",
+    r"\b(?:which|what|(how many))(?: of the)?(?: fiscal| financial)? "
+    r"(?:year|period|quarter|month|FY)(\(s\)|s\b|\b)['’]?",
     re.I,
 )
 _FOR_A_MEANING = re.compile(r"what (?:is|are) (?!the )(?!.*(?:['’]s?|\bof|\bin|\bfor) )", re.IGNORECASE)
@@ -37,7 +38,8 @@ _GIVEN = re.compile(
     r"\b(?:is|are|was|were) .+ ((?:provided|given|reported|recorded|disclosed|calculated)(?: in| for)?)$"
 )
 _KIND = re.compile(
-    r"\b(?:which|what|(how many)) (?!is |was |are |were )(\w+(?: [a-z]+)??) (?=(?:is|was|were|ha[sd]|have|did|of|\w+ed|the)\b|$)",
+    r"\b(?:which|what|(how many)) (?!is |was |are |were )(\w+(?: [a-z]+)??) "
+    r"(?=(?:is|was|were|ha[sd]|have|did|of|\w+ed|the)\b|$)",
     re.I,
 )
 _RANKS = {"second": 1, "third": 2, "fourth": 3}
