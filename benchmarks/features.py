@@ -32,7 +32,7 @@ class Case(NamedTuple):
         return {"answer": False} if self.can_skip_reading else {}
 
     @property
-    def count(self) -> str:
+    def counting(self) -> str:
         return f"How many documents mention {self.entity}?"
 
     @property
@@ -110,9 +110,9 @@ FEATURES = {
         is_slow=True,
     ),
     "count": Feature(
-        lambda c: _library().ask(c.count),
-        lambda c: ["ask", c.count],
-        lambda c: ("/query", {"query": c.count}),
+        lambda c: _library().ask(c.counting),
+        lambda c: ["ask", c.counting],
+        lambda c: ("/query", {"query": c.counting}),
         is_slow=True,
     ),
     "grid": Feature(

@@ -98,7 +98,7 @@ class _Growth:
         of_hub, scores = is_hub.repeat(counts), edges["weight"].copy()
         to_passage = of_hub & (edges["there"] >= self._first_passage)
         scores[to_passage] *= self._graph.passage_similarities(edges["there"][to_passage])
-        chosen = ~of_hub
+        chosen: Mask = ~of_hub
         for start, count in zip(starts[is_hub].tolist(), counts[is_hub].tolist(), strict=True):
             chosen[start + top(scores[start : start + count], HUB_NEIGHBOURS)] = True
         return chosen
