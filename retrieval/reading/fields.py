@@ -156,6 +156,9 @@ def choose(search: SearchContext, document: Document, text: str, lines: Sequence
     if (literal := _literally(document, text, lines)) or asks_yes_or_no(text):
         return literal
     ranked = rank_fields(search, document, text, lines)
+    if answer_kind(text) in _TYPES:
+        # No code or number says where or who, however the reader leans.
+        ranked = [each for each in ranked if typed(each.line.shown).kind == "name"]
     if not ranked or ranked[0].chance < _HOPELESS:
         return None
     rivals = (each for each in ranked if each.line.shown != ranked[0].line.shown and each.chance >= LIKELY)

@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 from click.testing import CliRunner
+from streamlit.testing.v1 import AppTest
 
 from retrieval import Filters, Settings
 from retrieval.errors import InputError
@@ -262,3 +263,24 @@ def test_reading_many_documents_asks_first(search, monkeypatch):
     with pytest.raises(LongJobError, match="5 documents"):
         answer_across(question, never)
     assert answer_across(question, lambda _: Outcome(), go_ahead=True).tally.not_saying == 5
+
+
+def test_field_widgets_and_chips_set_the_address(forms):
+    def page(library):
+        from retrieval import Filters
+        from ui.filters import filter_chips, filter_widgets
+        from ui.holdings import holdings
+        from ui.state import begin_page, read
+
+        begin_page("Filters")
+        filter_widgets(holdings(library), read(Filters))
+        filter_chips(holdings(library), read(Filters))
+
+    app = AppTest.from_function(page, args=(forms,), default_timeout=120)
+    app.query_params["field"] = "Cost>=300"
+    carrier = next(each for each in app.run().multiselect if each.label == "Carrier")
+    assert carrier.options == ["Marlin Road Haulage (3)", "Petrel Couriers (2)"]
+    carrier.select("Petrel Couriers").run()
+    next(each for each in app.number_input if each.value == 300).set_value(600).run()
+    assert sorted(app.query_params["field"]) == ["Carrier=Petrel Couriers", "Cost>=600"]
+    assert not app.exception
