@@ -16,6 +16,7 @@ from retrieval.question import wording
 from retrieval.records.documents import Passage
 from retrieval.records.graph import SubQueries
 from retrieval.records.search import Intent
+from retrieval.text.dates import read_date
 from retrieval.text.keys import entity_key, is_filler, without_qualifier
 from retrieval.text.spellings import spellings
 from retrieval.text.words import terms, tokens
@@ -298,7 +299,9 @@ class Question:
 
 
 def _could_be_a_name(words: str) -> bool:
-    """Not a number, the word "I", or a letter in the plural, as in "the four Ps"."""
+    """Not a number, a date, the word "I", or a letter in the plural, as in "the four Ps"."""
+    if read_date(words.rstrip(".")) or re.fullmatch(r"\d+(?:st|nd|rd|th)", words):
+        return False
     return any(map(str.isalpha, words)) and bool(wording.content_words(words)) and not re.fullmatch("[A-Z]s", words)
 
 

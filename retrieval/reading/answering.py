@@ -12,7 +12,7 @@ from retrieval.question.focus import focused
 from retrieval.question.question import Question
 from retrieval.question.wording import answer_kind, content_words
 from retrieval.reading.across import answer_across
-from retrieval.reading.decision import LIKELY
+from retrieval.reading.decision import LIKELY, SURE
 from retrieval.reading.evidence import Stretch, rank_passages
 from retrieval.reading.fields import read_field
 from retrieval.reading.grammar import bridge
@@ -186,6 +186,9 @@ class _Answerer:
         if before and " or " not in reading.question and set(terms(reading.answer)) <= self.question.rarity.keys():
             return False
         passages = (before[-1].citation.passage_id, reading.citation.passage_id) if before else ()
+        # Asked of a bridge in the passage that led to it, the reader often answers about that passage's own subject.
+        if len(set(passages)) == 1 and reading.sureness < SURE:
+            return False
         crossed = entities_by_key(tables, set(map(entity_key, bridges))).values()
         return not any(tables.mentions.are_namesakes(id_, *passages) for id_ in crossed)
 
