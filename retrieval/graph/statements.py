@@ -43,7 +43,8 @@ def share_of_ends(graph: WeightedGraph, ends: Sequence[str], passage: Passage, s
     """1 if the sentence names both; else how much it has of the words of the end that it has less of."""
     tables = graph.search.tables
     rows, document = tables.entities.get(ends, graph.search.scope.passages), tables.documents.all()[passage.document_id]
-    if shared_sentences(sentence, *(as_called_in(document, (rows[id_].name, *rows[id_].aliases)) for id_ in ends)):
+    ones, others = (as_called_in(document, (rows[id_].name, *rows[id_].aliases)) for id_ in ends)
+    if shared_sentences(sentence, ones, others):
         return 1.0
     one, other = (set(terms(rows[id_].name)) for id_ in ends)
     # A word that both names have, as "brand" is in two terms, shows neither.

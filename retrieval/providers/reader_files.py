@@ -101,7 +101,7 @@ class _Fetch(threading.Thread):
     def _download(self, url: str, etag: str) -> None:
         """`hf_hub_download` drops a partial file when it is stopped, and this one is gigabytes."""
         from huggingface_hub.file_download import http_get
-        from huggingface_hub.utils import build_hf_headers
+        from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
         log.info("Downloading the reader %s (%d MB).", self._model, self._size // _MEGABYTE)
         with self._part.open("ab") as file:

@@ -52,8 +52,8 @@ def _fill(stack: Any, side: str, weights: dict[str, Any], farthest: int) -> None
     # Every layer shares the first one's.
     positions = take("block.0.layer.0.SelfAttention", "relative_attention_bias")
     for number, layer in enumerate(stack.layer):
-        attentions = [(layer.self_attention, "SelfAttention", ("qkv", "o"))]
-        attentions += [(layer.attention, "EncDecAttention", ("q", "kv", "o"))] if side == "decoder" else []
+        attentions = [(layer.self_attention, "SelfAttention", ["qkv", "o"])]
+        attentions += [(layer.attention, "EncDecAttention", ["q", "kv", "o"])] if side == "decoder" else []
         for place, (attention, name, fused) in enumerate(attentions):
             part = f"block.{number}.layer.{place}"
             attention.queries_scale, attention.layer_norm.gamma = 1.0, take(part, "layer_norm")

@@ -113,10 +113,8 @@ class _Answerer:
 
     def _compare(self, plan: Plan) -> Outcome:
         sides = [self._follow(steps) for steps in plan.ways]
-        is_less = _is_less(
-            *(side.readings[-1].answer if side.short_answer and side.readings else "" for side in sides),
-            answer_kind(plan.ways[0][-1]) == "date",
-        )
+        one, other = (side.readings[-1].answer if side.short_answer and side.readings else "" for side in sides)
+        is_less = _is_less(one, other, answer_kind(plan.ways[0][-1]) == "date")
         winner = None if is_less is None else plan.sides[is_less != plan.least_wins]
         # The last reading is the one that an answer rests on.
         winner_last = sides[::-1] if winner == plan.sides[0] else sides
