@@ -30,9 +30,9 @@ from retrieval.records.graph import (
     MentionEdge,
     Node,
     PassageNode,
+    Reading,
     Seed,
 )
-from retrieval.records.tables import TableCell
 from retrieval.stores.tables.vectors import vector_key
 from retrieval.text.forms import FIELD
 from retrieval.text.sentences import sentence_spans
@@ -136,7 +136,7 @@ class Tracer:
                 passage = reading.citation.passage_id
                 similarity = self._graph.passage_similarities(self._adjacency.numbered([passage]))[0]
                 step = self._hop_by_passage(here, there, passage, float(similarity), reading.sentence)
-                steps.append(_worded_by_its_row(step, reading.cell) if reading.cell else step)
+                steps.append(_worded_by_its_label(step, reading))
         found = [*doubts, *self._namesake_doubts(steps), *hop_doubts(steps, was_read=True)]
         if not way.is_sure:
             found.append(Doubt("suggested", "Its sentences may not say quite what was asked. Read them."))
@@ -303,9 +303,12 @@ def _is_a_shared_field(step: Hop, after: Hop) -> bool:
     return step.edge.type == after.edge.type == FIELD and is_alike
 
 
-def _worded_by_its_row(step: Hop, cell: TableCell) -> Hop:
-    """A table states its figure: "Acme, total net sales, $5 million"."""
-    worded = {"type": "has", "phrase": " ".join((*cell.group, cell.label)), "directed": True}
+def _worded_by_its_label(step: Hop, reading: Reading) -> Hop:
+    """A table states its figure, and a form its field: "Acme, total net sales, $5 million"."""
+    label = " ".join((*reading.cell.group, reading.cell.label)) if reading.cell else reading.field
+    if not label:
+        return step
+    worded = {"type": "has" if reading.cell else FIELD, "phrase": label, "directed": True}
     return step.model_copy(update={"edge": step.edge.model_copy(update=worded), "basis": "wording"})
 
 

@@ -85,7 +85,9 @@ def through_sentence(graph: WeightedGraph, start: str, end: str, reading: Readin
 def _from_match(graph: WeightedGraph, cell: GridCell, result: str | None) -> Iterator[Way]:
     if cell.citation is not None:
         found = {"answer": cell.short_answer or "", "sentence": cell.sentence, "start": 0, "end": len(cell.sentence)}
-        reading = Reading(question=cell.question, citation=cell.citation, cell=cell.cell, **found)
+        fields = graph.search.tables.documents.all()[cell.document_id].fields
+        label = next((field.label for field in fields if field.text == cell.sentence), "")
+        reading = Reading(question=cell.question, citation=cell.citation, cell=cell.cell, field=label, **found)
         start, own = _document(graph, reading)
         end, name = _own_stop(result or cell.question)
         yield Way([start, end], [(_NO_ARCS, reading)], own | {end: name})

@@ -81,7 +81,7 @@ async def save_table(request: SaveRequest, served: Served) -> ReviewTable:
     return await served.run(lambda: served.library.tables.save(**dict(request)))
 
 
-@router.post("/tables/delete", dependencies=_WRITES, status_code=204)
+@router.post("/tables/delete", dependencies=_WRITES)
 async def delete_table(request: TableName, served: Served) -> None:
     """Delete a table. Its judged answers stay."""
     await served.run(lambda: served.library.tables.delete(request.name))
@@ -105,7 +105,7 @@ async def correct(request: CorrectRequest, served: Served) -> Verdict:
     return await served.run(lambda: served.library.answers.correct(**dict(request)))
 
 
-@router.post("/answers/withdraw", dependencies=_WRITES, status_code=204)
+@router.post("/answers/withdraw", dependencies=_WRITES)
 async def withdraw(request: AnswerName, served: Served) -> None:
     """Take back a confirmation or a correction."""
     await served.run(lambda: served.library.answers.withdraw(**dict(request)))
