@@ -166,7 +166,10 @@ def asks_for_a_list(question: str) -> bool:
 def is_terse(question: str) -> bool:
     """A few words with no verb to ask them, such as "daratumumab dose"."""
     words = question.split()
-    return len(words) <= _LONGEST_TERSE and not any(map(is_asking_word, words)) and not asks_yes_or_no(question)
+    is_asked = (
+        re.search(rf"\b{_ASKING}", question, re.I) or any(map(is_asking_word, words[:1])) or asks_yes_or_no(question)
+    )
+    return len(words) <= _LONGEST_TERSE and not is_asked
 
 
 def has_several_parts(question: str) -> bool:

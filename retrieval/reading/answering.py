@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from retrieval.errors import ProviderError
-from retrieval.index.names import entities_by_key
+from retrieval.index.names import entities_by_key, places_of
 from retrieval.index.passages import weakness_notices
 from retrieval.index.scope import documents_in
 from retrieval.index.verdicts import correction
@@ -185,7 +185,9 @@ class _Answerer:
             return False
         passages = (before[-1].citation.passage_id, reading.citation.passage_id) if before else ()
         # Asked of a bridge in the passage that led to it, the reader often answers about that passage's own subject.
-        if len(set(passages)) == 1 and reading.sureness < SURE:
+        title = (reading.citation.original_document, *reading.citation.headings)[-1]
+        is_elsewhere = not any(places_of(title, [name]) for name in bridges)
+        if len(set(passages)) == 1 and is_elsewhere and reading.sureness < SURE:
             return False
         crossed = entities_by_key(tables, set(map(entity_key, bridges))).values()
         return not any(tables.mentions.are_namesakes(id_, *passages) for id_ in crossed)

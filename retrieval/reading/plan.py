@@ -31,8 +31,8 @@ def with_bridges(step: str, answers: list[str]) -> str:
 
 
 def _steps(question: Question) -> tuple[str, ...]:
-    if wording.is_terse(question.text) and not question.text.endswith("?"):
-        return (f"What is the {question.text.rstrip('.')}?",)
+    if wording.is_terse(question.text):
+        return (f"What is the {question.text.rstrip('.?')}?",)
     return tuple(
         question.search.llm_or_local(
             "Planning the steps",

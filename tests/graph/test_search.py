@@ -91,9 +91,9 @@ def test_heat_sources_add_up_and_name_the_seeds(farm):
 
 
 def test_filters_keep_everything_of_an_excluded_source_out(farm):
-    dumped = farm.graph("How does the shipping fee relate to the tariff?", Filters(books="Farming")).model_dump(
-        exclude={"question", "sub_queries"}
-    )
+    question = "How does the shipping fee relate to the tariff?"
+    trace = farm.graph(question, Filters(books="Farming"))
+    dumped = str(trace.model_dump(exclude={"sub_queries"})).replace(question, "")
     assert "shipping fee" in str(dumped)
     assert not [word for word in ("Trade", "Port Guild", "tariff", "stamps") if word in str(dumped)]
 

@@ -41,6 +41,7 @@ def harbour(tmp_path_factory):
     ("question", "short_answer"),
     [
         ("velomab dose", "16 mg/kg"),
+        ("who founded Pelling Cables", "Ruben Achter"),
         ("What were the side effects of velomab?", "nausea, headache and fatigue"),
         ("Why did the trial stop early?", "too few patients enrolled"),
         ("Where is Pelling Cables based?", "Fårö"),
