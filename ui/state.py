@@ -18,6 +18,7 @@ _REMEMBERED = "remembered"
 _VISIT = "visit"
 _LAST_UPDATE = "last_update"
 _RERUNS, _IS_UNASKED = "reruns_unasked", "is_unasked_run"
+_DROPPED, _TO_REPEAT = "dropped_values", "dropped_values_to_repeat"
 
 
 class Binding(TypedDict):
@@ -30,6 +31,8 @@ def read[T: BaseModel](model: type[T]) -> T:
 
     A filter is dropped only when the user says so.
     """
+    if message := st.session_state.get(_TO_REPEAT, {}).pop(model.__name__, None):
+        st.warning(message, icon=":material/link_off:")
     given = {
         name: _decoded(name, values if get_origin(field.annotation) is tuple else values[-1])
         for name, field in model.model_fields.items()
@@ -47,7 +50,10 @@ def read[T: BaseModel](model: type[T]) -> T:
         if model is Filters and not wrong <= set(just_set):
             _refuse_link(error, [in_url[name] for name in wrong])
         what = "That change was not made" if just_set else "Part of this link was ignored"
-        st.warning(plain(f"{what}. {describe_invalid(error)}."), icon=":material/link_off:")
+        message = st.session_state.setdefault(_DROPPED, {})[model.__name__] = plain(
+            f"{what}. {describe_invalid(error)}."
+        )
+        st.warning(message, icon=":material/link_off:")
         update(**{in_url[name]: before.get(in_url[name]) if name in just_set else None for name in wrong})
         st.session_state.pop(_LAST_UPDATE)
         return read(model)
@@ -85,6 +91,10 @@ def begin_page(title: str) -> None:
     last, visits = st.session_state.get(_VISIT, ("", 0))
     st.session_state[_VISIT] = title, visits + (title != last)
     st.session_state[_IS_UNASKED] = st.session_state.pop(_RERUNS, False)
+    # An answer that arrives must not wipe a message before the user has read it.
+    if not st.session_state[_IS_UNASKED]:
+        st.session_state[_DROPPED] = {}
+    st.session_state[_TO_REPEAT] = dict(st.session_state.get(_DROPPED, {}))
     # The address has changed by other means, such as the Back button.
     if st.session_state.get(_LAST_UPDATE, (None, None))[1] != current_parameters():
         st.session_state.pop(_LAST_UPDATE, None)

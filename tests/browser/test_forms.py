@@ -46,7 +46,7 @@ def nodes(page, kind):
 
 def test_a_count_fans_from_its_documents_which_open_on_their_field_and_become_a_filter(page, app):
     visit(page, app, "knowledge_graph", library="default", q=COUNT)
-    expect(conclusion(page).locator("b").first).to_have_text("2")
+    expect(conclusion(page).locator("b").first).to_have_text("2 permits")
     expect(conclusion(page)).to_contain_text("2 matching · 1 not matching")
     assert sorted(picture(page, "picture.boldEdges.map((edge) => edge.words)")) == ["€700", "€900"]
     expect(evidence(page)).to_have_count(2)

@@ -26,7 +26,7 @@ def test_a_first_start_builds_the_sample_even_after_a_kill_and_leaves_nothing_ru
     network(page).wait_for()
     settled(page)
     page.get_by_role("link", name="Home").click()
-    expect(page.locator(".st-key-shelf").get_by_role("link")).to_have_count(3)
+    expect(page.locator(".st-key-shelf").get_by_role("link")).to_have_count(5)
     settled(page)
 
     listening = [c for c in psutil.Process(app.process.pid).net_connections() if c.status == psutil.CONN_LISTEN]

@@ -27,7 +27,7 @@ def test_with_no_llm_the_answer_is_quoted_from_its_references(api, sample):
     assert "pricing-and-channels.md" in {cited["file_path"] for cited in body["references"]}
     assert api.post("/query", json={"query": QUESTION, "include_references": False}).json()["references"] is None
     (line,) = lines(api, include_chunk_content=True)
-    assert line | {"response_time": body["response_time"]} == body
+    assert line | {"response_time": body["response_time"]} == {name: v for name, v in body.items() if v is not None}
 
 
 def test_nulls_and_fields_of_other_versions_are_taken(api):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.sources import Source
-from retrieval.records.documents import Block, Metadata, ParsedDocument
+from retrieval.records.documents import Block, DocumentField, Metadata, ParsedDocument
 from retrieval.records.extraction import Extraction, Mention
 from retrieval.records.filters import Filters, Section
 from retrieval.records.search import SearchOptions
@@ -22,6 +22,7 @@ NAMES = ["Tides", "tides", "O'Brien", 'a" or 1 == 1', "100%_\\", "北京"]
 LABELS = ["Law", "LAW", "sea", "seas"]
 WORDS = ["Chapter", "PRICE", "price", "prices", "1", "10", "1.1", "11.1", "2.1.1", "1.1.2"]
 DAYS = [None, date(2023, 12, 31), date(2024, 1, 1), date(2024, 1, 2)]
+PORTS = ["Oslo", "OSLO", "Bergen"]
 THINGS = ["anchor", "buoy", "compass"]
 EVERYTHING = SearchOptions(strategy="semantic", top_k=1_000)
 
@@ -43,6 +44,7 @@ def generated(number):
         tags=dice.sample(LABELS, dice.randint(0, 2)),
         created=dice.choice(DAYS),
         confidence=dice.choice([0, 0.5, 1]),
+        fields=[DocumentField(label="Port", value=dice.choice(PORTS))],
     )
     blocks = [
         Block(
@@ -85,6 +87,7 @@ def passes(field, wanted, document, passage):
         "types": lambda: among(document.type),
         "domains": lambda: among(document.domain),
         "tags": lambda: among(*document.tags),
+        "fields": lambda: among(*(f"{each.label}={each.value}" for each in document.fields)),
         "created_after": lambda: document.created is not None and document.created >= wanted,
         "created_before": lambda: document.created is not None and document.created <= wanted,
         "min_confidence": lambda: document.confidence >= wanted,
@@ -105,6 +108,7 @@ def chosen_filters(passages):
         "entities": some([*THINGS, "nothing known"]),
         **dict.fromkeys(["types", "domains", "tags"], some(LABELS)),
         **dict.fromkeys(["created_after", "created_before"], st.sampled_from(DAYS[1:])),
+        "fields": some([f"Port={port}" for port in (*PORTS, "Os")]),
         "min_confidence": st.sampled_from([0, 0.5, 0.6]),
         "exclude_ids": some([*documents, *(passage.id for _, passage in passages)]),
     }

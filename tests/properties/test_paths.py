@@ -24,7 +24,7 @@ RELATION = st.tuples(
     # Sentences that are near the question and far from it, so that weights differ.
     st.sampled_from(["The {} is tied to the {}", "A {} was seen", "The clerk filed the ledger"]),
 )
-WHOLE_GRAPH = GraphOptions(hops=4, destinations=30)
+WHOLE_GRAPH = GraphOptions(hops=4, destinations=30, answer=False)
 BOOKS = count()
 
 

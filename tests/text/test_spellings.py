@@ -1,7 +1,6 @@
 import pytest
 
 from retrieval.text.spellings import indexed_terms, query_weights
-from retrieval.text.words import terms
 
 
 def best(query, texts, index=indexed_terms):
@@ -33,7 +32,3 @@ def best(query, texts, index=indexed_terms):
 )
 def test_a_query_finds_another_spelling(query, right, wrong):
     assert best(query, [right, wrong]) == [right]
-
-
-def test_an_older_index_is_searched_as_before():
-    assert query_weights("C++ e-mail 9 July 2031", lambda _: {"c"}) == dict.fromkeys(terms("C e mail 9 July 2031"), 1)

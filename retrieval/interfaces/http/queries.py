@@ -76,7 +76,7 @@ async def _lines(reply: Reply, request: QueryRequest, served: Visit) -> AsyncIte
         while (piece := await served.run(lambda: next(pieces, None))) is not None:
             yield _line(response=piece)
         remarks = reply.remarks(pieces.answer())
-        if remarks.flags or remarks.notices or not remarks.covered:
+        if remarks.flags or remarks.notices or not remarks.covered or remarks.working or remarks.tally:
             yield _line(**dict(remarks))
 
 
