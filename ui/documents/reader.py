@@ -80,14 +80,18 @@ def _field_marked(searched: Searched, passage: Passage) -> TableCell | None:
 
 def _on_its_page(library: Workbench, passage: Passage, cell: TableCell | None) -> None:
     key = f"password_{passage.document_id}"
+    # A field that is a line of text has no box, so its line is looked for as a passage's text is.
+    line = f"{cell.label}: {cell.value}" if cell and not cell.box else ""
+    is_line = bool(line) and line in passage.content
+    sought = passage.model_copy(update={"content": line, "table": None}) if is_line else passage
     try:
         with st.spinner("Drawing the page"):
-            picture = library.browse.page_picture(passage, st.session_state.get(key) or None, cell)
+            picture = library.browse.page_picture(sought, st.session_state.get(key) or None, cell)
     except PasswordRequiredError:
         st.text_input("This PDF's page can be shown only with its password", key=key, type="password")
     except HoplightError as error:
         st.warning(plain(str(error)))
     else:
         marked = "the figure, its row and its column" if cell and cell.header_box else "the value"
-        marked = marked if cell and cell.box else "the passage"
+        marked = marked if is_line or (cell and cell.box) else "the passage"
         st.image(picture, f"Page {passage.page}, with {marked} marked", width="stretch")
