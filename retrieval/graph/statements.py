@@ -54,6 +54,9 @@ def share_of_ends(graph: WeightedGraph, ends: Sequence[str], passage: Passage, s
 
 def states_something(question: Question, sentence: str) -> bool:
     """Not a question, and not an instruction such as an exercise gives."""
+    # A label before it, such as "Exercise:", would pass for its subject.
+    label, colon, rest = sentence.partition(": ")
+    sentence = rest if colon and " " not in label else sentence
     parser = load_parser(question.search.resources.settings.parser_model)
     if not (words := [sentence[start:end] for start, end in parser.tokens(sentence)]) or "?" in words[-2:]:
         return False
@@ -70,8 +73,9 @@ def states_something(question: Question, sentence: str) -> bool:
 
 
 def by_relevance(question: Question, paths: Sequence[Fact]) -> list[Fact]:
-    """Each path is read as one text, hop after hop."""
+    """Those with the fewest unworded hops first. Among equals, each is read as one text, hop after hop."""
     passages = question.search.tables.passages.get(path.sources[0].passage_id for path in paths)
     texts = [(passages[p.sources[0].passage_id], " ".join(s.edge.description for s in p.steps)) for p in paths]
     logits = relevance(question, texts)
-    return [paths[at] for at in sorted(range(len(paths)), key=lambda at: -logits[at])]
+    unworded = [sum(step.basis != "wording" for step in path.steps) / path.hops for path in paths]
+    return [paths[at] for at in sorted(range(len(paths)), key=lambda at: (unworded[at], -logits[at]))]

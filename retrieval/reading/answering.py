@@ -107,6 +107,8 @@ class _Answerer:
             return corrected
         if reading is None or reading.sureness < LIKELY or not self._may_be(reading, before, bridges):
             return Outcome()
+        if not before and not self._speaks_of_both(reading):
+            return Outcome()
         reading = reading.model_copy(update={"question": text, "answer": self._as_called(reading.answer)})
         step.search.progress(f"{text} {reading.answer}", 0, 1)
         return Outcome(reading.answer, [[reading]], superseded=superseded)
@@ -191,6 +193,13 @@ class _Answerer:
             return False
         crossed = entities_by_key(tables, set(map(entity_key, bridges))).values()
         return not any(tables.mentions.are_namesakes(id_, *passages) for id_ in crossed)
+
+    def _speaks_of_both(self, reading: Reading) -> bool:
+        """Asked how one thing affects another, the reader takes any effect of the first."""
+        passage = self.question.search.tables.passages.get([reading.citation.passage_id])[reading.citation.passage_id]
+        held = set(terms(f"{passage.citation.text} {passage.content}"))
+        ends = (set(terms(span.text)) for span in self.question.linked or ())
+        return all(2 * len(end & held) >= len(end) for end in ends)
 
     def _as_called(self, words: str) -> str:
         """By the name that a user gave it, if any."""

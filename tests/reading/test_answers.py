@@ -20,7 +20,8 @@ NOTES = {
     "Trial": "Patients received velomab at a dose of 16 mg/kg each week. The common side effects were nausea, "
     "headache and fatigue. The trial stopped early because too few patients enrolled.",
     "Sailings": "The ferry carried 41,000 passengers in 2023. The ferry carried 38,500 passengers in 2022.",
-    "Approach": "Discuss how fog affects pilotage in your own port.\n\nDense fog slows pilotage by an hour a ship.",
+    "Approach": "Discuss how fog affects pilotage in your own port.\n\n"
+    "Exercise: Using a chart, show how fog relates to pilotage.\n\nDense fog slows pilotage by an hour a ship.",
 }
 FEES = {"2029-01-10": "42", "2031-01-10": "30"}
 
@@ -76,6 +77,10 @@ def test_with_no_sure_answer_the_closest_passage_is_shown(harbour):
     assert answer.response.startswith("No sure answer.")
     assert answer.references[0].original_document == answer.closest[0].citation.original_document == "Tarn Foods"
     assert not any(path.strength == "stated" for path in answer.context.paths)
+
+
+def test_an_effect_on_something_else_is_no_answer(harbour):
+    assert harbour.graph("How does fog affect Tarn Foods?").short_answer is None
 
 
 def test_the_newest_document_answers_beside_the_older(harbour):
