@@ -143,10 +143,14 @@ def test_the_answer_follows_a_bridge_left_out_and_a_pin_adds_a_path(asked, sampl
     on_paths = {step.to_id for path in trace.paths for step in path.steps} | {seed.id for seed in trace.seeds}
     pin = next(node for node in trace.nodes if node.id not in on_paths)
     click_on_canvas(asked, pin.id)
+    expect(button(asked, "Back")).to_be_visible()
+    settled(asked)
     button(asked, "Pin").click()
     expect(button(asked, f"Pinned: {pin.name}")).to_be_visible()
     settled(asked)
-    button(asked, "Back").click()
+    # The paths are behind the inspector, if that is still open.
+    if button(asked, "Back").count():
+        button(asked, "Back").click()
     expect(path_rows(asked).filter(has_text=pin.name).first).to_be_attached()
     expect(path_rows(asked).first).to_contain_text("Stannow Cross")
 
