@@ -19,11 +19,11 @@ from retrieval import Filters, Library
 from retrieval.index.context import open_search
 from retrieval.question.focus import focused
 from retrieval.question.question import Question
-from retrieval.reading.cells import Lines
 from retrieval.reading.decision import LIKELY, chance
-from retrieval.reading.working import options_of, plans_of
-from retrieval.reading.working_choice import choose
-from retrieval.reading.working_options import Option
+from retrieval.reading.figures.answer import options_of, plans_of
+from retrieval.reading.figures.choice import choose
+from retrieval.reading.figures.meaning import Lines
+from retrieval.reading.figures.options import Option
 from retrieval.resources import Resources, Stores
 from retrieval.settings import load_settings
 from retrieval.text.words import terms

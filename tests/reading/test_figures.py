@@ -4,8 +4,8 @@ from retrieval import Filters, Settings
 from retrieval.index.context import open_search
 from retrieval.question.focus import focused
 from retrieval.question.question import Question
+from retrieval.reading.figures.answer import answer_from_figures
 from retrieval.reading.outcome import Outcome
-from retrieval.reading.working import answer_from_figures
 from retrieval.workbench import Workbench
 
 RELEASE = """---

@@ -10,7 +10,7 @@ from retrieval.index.context import open_search
 from retrieval.interfaces.cli import hoplight
 from retrieval.question.focus import meant
 from retrieval.question.question import Question
-from retrieval.reading.across import answer_across
+from retrieval.reading.across.answer import answer_across
 from retrieval.reading.fields import field_reading, read_field
 from retrieval.reading.outcome import Outcome
 from retrieval.records.documents import DocumentField
@@ -258,7 +258,7 @@ def test_what_no_field_says_is_read_in_each_document_that_the_fields_leave(forms
 
 
 def test_reading_many_documents_asks_first(search, monkeypatch):
-    monkeypatch.setattr("retrieval.reading.across.MOST_DOCUMENTS_UNASKED", 4)
+    monkeypatch.setattr("retrieval.reading.across.answer.MOST_DOCUMENTS_UNASKED", 4)
     question = Question(search, "Which incidents involved fog?")
     with pytest.raises(LongJobError, match="5 documents"):
         answer_across(question, never)

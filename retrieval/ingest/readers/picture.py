@@ -10,9 +10,10 @@ from PIL import Image, ImageOps, ImageSequence
 
 from retrieval import limits
 from retrieval.errors import InputError
-from retrieval.ingest.readers import ocr, pdf
+from retrieval.ingest.readers import pdf
 from retrieval.ingest.readers.file import File, check_count
-from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK
+from retrieval.ingest.readers.pdf import ocr
+from retrieval.ingest.readers.pdf.access import PDFIUM_LOCK
 from retrieval.records.documents import AddOutcome, ParsedDocument
 
 # At this many pixels an inch, OCR is given each pixel as it is.

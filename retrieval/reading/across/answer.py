@@ -17,9 +17,8 @@ from retrieval.providers.parser import load_parser
 from retrieval.providers.reader import load_reader
 from retrieval.question.focus import meant
 from retrieval.question.question import Question
-from retrieval.reading.across_cells import Said, cell_of, said_by, said_in
-from retrieval.reading.across_conditions import Condition, Fields, HasWords, Source, is_yes
-from retrieval.reading.across_grammar import (
+from retrieval.reading.across.conditions import Condition, Fields, HasWords, Source, is_yes
+from retrieval.reading.across.grammar import (
     MAY_BE_ACROSS,
     Across,
     Sentence,
@@ -29,6 +28,7 @@ from retrieval.reading.across_grammar import (
     read_across,
     yes_or_no_questions,
 )
+from retrieval.reading.across.matches import Said, cell_of, said_by, said_in
 from retrieval.reading.decision import SURE
 from retrieval.reading.outcome import Outcome, Read
 from retrieval.records.documents import Document

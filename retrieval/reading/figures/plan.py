@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from retrieval.reading.cells_time import Times, read_times
-from retrieval.reading.cells_units import Quantity, quantity_in
+from retrieval.reading.figures.times import Times, read_times
+from retrieval.reading.figures.units import Quantity, quantity_in
 from retrieval.text.keys import word_lists
 from retrieval.text.language import word_groups
 from retrieval.text.numbers import find_amounts

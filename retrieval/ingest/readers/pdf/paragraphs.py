@@ -10,8 +10,8 @@ from retrieval.ingest.fields import field_of_line
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.grids import stated_unit
 from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, opens_in_lower_case, section_label
-from retrieval.ingest.readers.pdf_headings import SERIES
-from retrieval.ingest.readers.pdf_lines import TextLine
+from retrieval.ingest.readers.pdf.headings import SERIES
+from retrieval.ingest.readers.pdf.lines import TextLine
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")

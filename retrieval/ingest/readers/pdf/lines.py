@@ -18,7 +18,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from retrieval.ingest.readers.decoding import clean_line
-from retrieval.ingest.readers.pdf_drawings import Drawings, Rule, Rules, as_rules, read_annotations, read_drawings
+from retrieval.ingest.readers.pdf.drawings import Drawings, Rule, Rules, as_rules, read_annotations, read_drawings
 from retrieval.ingest.readers.typography import in_font, lowered, raised
 from retrieval.records.tables import Box, DataTable
 

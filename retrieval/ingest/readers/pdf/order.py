@@ -8,7 +8,7 @@ from statistics import median
 
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.labels import opens_in_lower_case
-from retrieval.ingest.readers.pdf_lines import TextLine, joined
+from retrieval.ingest.readers.pdf.lines import TextLine, joined
 
 _MIN_COLUMN_LINES = 3
 _MIN_PROSE_CHARACTERS = 22

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from retrieval.ingest.fields import COLONS, bare_label, field_of_line, is_label
 from retrieval.ingest.readers.labels import opens_in_lower_case
-from retrieval.ingest.readers.pdf_cells import level_rows, split_cells, stacked
-from retrieval.ingest.readers.pdf_headings import SERIES
-from retrieval.ingest.readers.pdf_lines import TextLine, joined
+from retrieval.ingest.readers.pdf.cells import level_rows, split_cells, stacked
+from retrieval.ingest.readers.pdf.headings import SERIES
+from retrieval.ingest.readers.pdf.lines import TextLine, joined
 from retrieval.ingest.readers.typography import TICKED, UNTICKED
 from retrieval.records.tables import Box
 

@@ -10,16 +10,16 @@ import pypdfium2 as pdfium
 
 from retrieval.errors import InputError
 from retrieval.ingest.fields import is_form
-from retrieval.ingest.readers import ocr
 from retrieval.ingest.readers.file import File
 from retrieval.ingest.readers.grids import stated_unit
 from retrieval.ingest.readers.labels import Label, section_label
 from retrieval.ingest.readers.metadata import RUNNING_TEXT, without_placeholders
 from retrieval.ingest.readers.outline import Outline
-from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK, locked_page, open_pdf
-from retrieval.ingest.readers.pdf_breaks import across_pages
-from retrieval.ingest.readers.pdf_drawings import Rules
-from retrieval.ingest.readers.pdf_headings import (
+from retrieval.ingest.readers.pdf import ocr
+from retrieval.ingest.readers.pdf.access import PDFIUM_LOCK, locked_page, open_pdf
+from retrieval.ingest.readers.pdf.breaks import across_pages
+from retrieval.ingest.readers.pdf.drawings import Rules
+from retrieval.ingest.readers.pdf.headings import (
     SERIES,
     Bookmark,
     Piece,
@@ -27,12 +27,12 @@ from retrieval.ingest.readers.pdf_headings import (
     split_at_bookmarks,
     with_styled_headings,
 )
-from retrieval.ingest.readers.pdf_layout import lines_and_tables
-from retrieval.ingest.readers.pdf_lines import Frame, PageText, TextLine, read_page
-from retrieval.ingest.readers.pdf_margins import without_running_text
-from retrieval.ingest.readers.pdf_order import in_reading_order
-from retrieval.ingest.readers.pdf_paragraphs import Vocabulary, group_paragraphs
-from retrieval.ingest.readers.pdf_scans import Fault, Shown, as_shown
+from retrieval.ingest.readers.pdf.layout import lines_and_tables
+from retrieval.ingest.readers.pdf.lines import Frame, PageText, TextLine, read_page
+from retrieval.ingest.readers.pdf.margins import without_running_text
+from retrieval.ingest.readers.pdf.order import in_reading_order
+from retrieval.ingest.readers.pdf.paragraphs import Vocabulary, group_paragraphs
+from retrieval.ingest.readers.pdf.scans import Fault, Shown, as_shown
 from retrieval.ingest.readers.unstyled import Paragraph, add_styled, add_unstyled
 from retrieval.records.documents import ParsedDocument
 from retrieval.records.tables import DataTable

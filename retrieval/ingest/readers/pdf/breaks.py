@@ -6,8 +6,8 @@ from retrieval.ingest.fields import field_of_line, is_form
 from retrieval.ingest.readers.grids import SpanningCell, make_table
 from retrieval.ingest.readers.header_rows import SAMPLE_ROWS, heads_new_table
 from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, opens_in_lower_case, section_label
-from retrieval.ingest.readers.pdf_headings import Piece
-from retrieval.ingest.readers.pdf_paragraphs import Vocabulary
+from retrieval.ingest.readers.pdf.headings import Piece
+from retrieval.ingest.readers.pdf.paragraphs import Vocabulary
 from retrieval.records.tables import DataTable, TableRow
 from retrieval.text.sentences import sentence_spans
 

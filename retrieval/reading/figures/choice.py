@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from retrieval.reading.cells import Signs
-from retrieval.reading.cells_units import quantity_in
-from retrieval.reading.working_options import Option
+from retrieval.reading.figures.meaning import Signs
+from retrieval.reading.figures.options import Option
+from retrieval.reading.figures.units import quantity_in
 from retrieval.text.subjects import short_name
 
 _MOST_COMPARED = 30

@@ -15,9 +15,9 @@ from retrieval.providers.local_embedder import DEFAULT_MODEL, load_local_embedde
 from retrieval.providers.parser import load_parser
 from retrieval.question.focus import find_focus
 from retrieval.question.question import Question
-from retrieval.reading.cells_lines import Line, Sheet, lines_of, sheets_of
-from retrieval.reading.cells_time import read_times
-from retrieval.reading.working_plan import ASKING, WORDS
+from retrieval.reading.figures.plan import ASKING, WORDS
+from retrieval.reading.figures.sheets import Line, Sheet, lines_of, sheets_of
+from retrieval.reading.figures.times import read_times
 from retrieval.text.language import word_groups
 from retrieval.text.numbers import find_amounts
 from retrieval.text.sentences import sentences

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from retrieval.ingest.readers.pdf_cells import is_year, stacked
-from retrieval.ingest.readers.pdf_drawings import Rule
-from retrieval.ingest.readers.pdf_lines import TextLine, joined
+from retrieval.ingest.readers.pdf.cells import is_year, stacked
+from retrieval.ingest.readers.pdf.drawings import Rule
+from retrieval.ingest.readers.pdf.lines import TextLine, joined
 from retrieval.text.dates import find_dates
 
 

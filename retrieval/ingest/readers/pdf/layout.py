@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from retrieval.ingest.readers.grids import make_table
-from retrieval.ingest.readers.pdf_cells import (
+from retrieval.ingest.readers.pdf.cells import (
     FoundTable,
 )
-from retrieval.ingest.readers.pdf_forms import forms
-from retrieval.ingest.readers.pdf_lines import PageText, TextLine, join_words, joined
-from retrieval.ingest.readers.pdf_margins import without_line_numbers
-from retrieval.ingest.readers.pdf_order import page_columns
-from retrieval.ingest.readers.pdf_ruled import ruled_tables
-from retrieval.ingest.readers.pdf_tables import unruled_tables
+from retrieval.ingest.readers.pdf.forms import forms
+from retrieval.ingest.readers.pdf.lines import PageText, TextLine, join_words, joined
+from retrieval.ingest.readers.pdf.margins import without_line_numbers
+from retrieval.ingest.readers.pdf.order import page_columns
+from retrieval.ingest.readers.pdf.ruled import ruled_tables
+from retrieval.ingest.readers.pdf.tables import unruled_tables
 
 
 def lines_and_tables(page: PageText, number: int) -> list[TextLine]:

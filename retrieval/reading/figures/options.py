@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from retrieval.reading.cells import Lines, Signs
-from retrieval.reading.cells_lines import Figure, Line
-from retrieval.reading.cells_time import Time, Times, is_asked, own_time
-from retrieval.reading.working_plan import MOVES, WORDS, Plan
-from retrieval.reading.working_sums import Operand, Result, work_out
+from retrieval.reading.figures.arithmetic import Operand, Result, work_out
+from retrieval.reading.figures.meaning import Lines, Signs
+from retrieval.reading.figures.plan import MOVES, WORDS, Plan
+from retrieval.reading.figures.sheets import Figure, Line
+from retrieval.reading.figures.times import Time, Times, is_asked, own_time
 from retrieval.text.numbers import CURRENCIES
 from retrieval.text.subjects import short_name
 from retrieval.text.words import terms

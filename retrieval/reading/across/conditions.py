@@ -11,8 +11,8 @@ from retrieval.index.clues import Word
 from retrieval.index.context import SearchContext
 from retrieval.index.fields import Column, columns, compares, distinct_columns
 from retrieval.index.series import known_documents
-from retrieval.reading.across_cells import Said
-from retrieval.reading.across_grammar import Sentence, amount_question, least_wins, points_down
+from retrieval.reading.across.grammar import Sentence, amount_question, least_wins, points_down
+from retrieval.reading.across.matches import Said
 from retrieval.reading.fields import choose, label_vectors, lines_of
 from retrieval.records.documents import Document
 from retrieval.text.dates import Period, find_dates

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import groupby, takewhile
 
 from retrieval.index.context import SearchContext
-from retrieval.reading.cells_time import ORDINALS, Time, read_times, time_of
-from retrieval.reading.cells_units import SCALE, Quantity, quantity_of, without_units
+from retrieval.reading.figures.times import ORDINALS, Time, read_times, time_of
+from retrieval.reading.figures.units import SCALE, Quantity, quantity_of, without_units
 from retrieval.records.documents import BLOCK_SEPARATOR, Document, Passage
 from retrieval.records.graph import Reading
 from retrieval.records.tables import DataTable, TableCell, row_text

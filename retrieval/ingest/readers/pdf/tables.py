@@ -12,7 +12,7 @@ from statistics import median
 
 from retrieval.ingest.readers.grids import SpanningCell, make_table, stated_unit
 from retrieval.ingest.readers.labels import LIST_ITEM, SENTENCE_END, opens_in_lower_case
-from retrieval.ingest.readers.pdf_cells import (
+from retrieval.ingest.readers.pdf.cells import (
     Cells,
     FoundTable,
     grid_cell,
@@ -24,9 +24,9 @@ from retrieval.ingest.readers.pdf_cells import (
     split_cells,
     with_wrapped_rows_joined,
 )
-from retrieval.ingest.readers.pdf_headers import Extent, column_headers
-from retrieval.ingest.readers.pdf_headings import SERIES
-from retrieval.ingest.readers.pdf_lines import PageText, TextLine, joined
+from retrieval.ingest.readers.pdf.headers import Extent, column_headers
+from retrieval.ingest.readers.pdf.headings import SERIES
+from retrieval.ingest.readers.pdf.lines import PageText, TextLine, joined
 from retrieval.records.tables import DataTable
 from retrieval.text.dates import find_dates
 

@@ -10,7 +10,7 @@ import numpy as np
 from networkx.utils import UnionFind
 
 from retrieval.ingest.readers.grids import SpanningCell
-from retrieval.ingest.readers.pdf_cells import (
+from retrieval.ingest.readers.pdf.cells import (
     Cells,
     grid_cell,
     indents,
@@ -21,8 +21,8 @@ from retrieval.ingest.readers.pdf_cells import (
     stacked,
     with_wrapped_rows_joined,
 )
-from retrieval.ingest.readers.pdf_drawings import THIN, Rule, Rules
-from retrieval.ingest.readers.pdf_lines import Frame, TextLine, join_words, joined
+from retrieval.ingest.readers.pdf.drawings import THIN, Rule, Rules
+from retrieval.ingest.readers.pdf.lines import Frame, TextLine, join_words, joined
 
 # More than this is a map or a chart.
 _MAX_RULES = 1500

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from retrieval.ingest.readers.labels import SENTENCE_END, opens_in_lower_case, section_label
-from retrieval.ingest.readers.pdf_cells import level_rows, split_cells
-from retrieval.ingest.readers.pdf_lines import TextLine
+from retrieval.ingest.readers.pdf.cells import level_rows, split_cells
+from retrieval.ingest.readers.pdf.lines import TextLine
 from retrieval.text.numbers import find_amounts
 
 _NUMBER = re.compile(r"\d{1,5}")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from retrieval.reading.cells_units import Quantity
-from retrieval.reading.working_plan import Plan
+from retrieval.reading.figures.plan import Plan
+from retrieval.reading.figures.units import Quantity
 from retrieval.text.numbers import SCALES
 
 _CENTS = Decimal("0.01")

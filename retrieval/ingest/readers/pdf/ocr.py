@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line
-from retrieval.ingest.readers.pdf_access import locked_page, render_scale
-from retrieval.ingest.readers.pdf_drawings import Rules
-from retrieval.ingest.readers.pdf_lines import Frame, PageText, TextLine
-from retrieval.ingest.readers.pdf_order import page_columns
+from retrieval.ingest.readers.pdf.access import locked_page, render_scale
+from retrieval.ingest.readers.pdf.drawings import Rules
+from retrieval.ingest.readers.pdf.lines import Frame, PageText, TextLine
+from retrieval.ingest.readers.pdf.order import page_columns
 from retrieval.records.tables import Box
 
 OCR_REMEDY = "Install text recognition with `pip install rapidocr` and add it again."

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from retrieval.ingest.readers.decoding import line_joint
 from retrieval.ingest.readers.grids import SpanningCell
 from retrieval.ingest.readers.labels import LIST_ITEM, opens_in_lower_case
-from retrieval.ingest.readers.pdf_lines import Frame, TextLine, joined
+from retrieval.ingest.readers.pdf.lines import Frame, TextLine, joined
 from retrieval.records.tables import DataTable
 from retrieval.text.numbers import CURRENCIES, read_amount
 

@@ -10,8 +10,8 @@ import pypdfium2 as pdfium
 
 from retrieval.ingest.readers.decoding import clean_line
 from retrieval.ingest.readers.labels import looks_like_title, section_label
-from retrieval.ingest.readers.pdf_access import PDFIUM_LOCK
-from retrieval.ingest.readers.pdf_lines import TextLine
+from retrieval.ingest.readers.pdf.access import PDFIUM_LOCK
+from retrieval.ingest.readers.pdf.lines import TextLine
 from retrieval.records.tables import DataTable
 from retrieval.text.words import fold
 

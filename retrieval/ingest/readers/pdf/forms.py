@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from retrieval.ingest.fields import bare_label, field_of_line, form_table, is_entry
-from retrieval.ingest.readers.pdf_cells import FoundTable, is_amount_cell, stacked
-from retrieval.ingest.readers.pdf_labels import (
+from retrieval.ingest.readers.pdf.cells import FoundTable, is_amount_cell, stacked
+from retrieval.ingest.readers.pdf.labels import (
     BLANK,
     LABEL_STEP,
     TICKS,
@@ -15,7 +15,7 @@ from retrieval.ingest.readers.pdf_labels import (
     form_rows,
     is_caption,
 )
-from retrieval.ingest.readers.pdf_lines import PageText, TextLine
+from retrieval.ingest.readers.pdf.lines import PageText, TextLine
 
 # In font sizes, from one baseline to the next: within a value, and within a form.
 _VALUE_STEP, _ROW_STEP = 1.55, 3.6

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from retrieval.question.question import Question
-from retrieval.reading.cells import Lines
-from retrieval.reading.cells_units import quantity_in
+from retrieval.reading.figures.arithmetic import Operand, work_out
+from retrieval.reading.figures.meaning import Lines
+from retrieval.reading.figures.plan import MOVES, WORDS, Plan
+from retrieval.reading.figures.units import quantity_in
 from retrieval.reading.outcome import Outcome, Read
-from retrieval.reading.working_plan import MOVES, WORDS, Plan
-from retrieval.reading.working_sums import Operand, work_out
 from retrieval.records.graph import Reading
 from retrieval.text.numbers import find_amounts
 from retrieval.text.words import terms

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 import pypdfium2 as pdfium
 
-from retrieval.ingest.readers import ocr
-from retrieval.ingest.readers.pdf_lines import Frame, PageText
+from retrieval.ingest.readers.pdf import ocr
+from retrieval.ingest.readers.pdf.lines import Frame, PageText
 from retrieval.records.tables import Box
 from retrieval.text.words import fold
 

@@ -1,0 +1,91 @@
+"""Answers that are figures: a table's cell, or a sum over cells, fields or amounts in prose."""
+
+import re
+from collections.abc import Sequence
+
+from retrieval.index.verdicts import Judged, correction, figure_correction
+from retrieval.question.question import Question
+from retrieval.reading.decision import LIKELY, sureness, weights_of
+from retrieval.reading.figures.arithmetic import work_out
+from retrieval.reading.figures.choice import choose
+from retrieval.reading.figures.from_prose import sum_from_prose
+from retrieval.reading.figures.meaning import Lines
+from retrieval.reading.figures.options import Option, among_rivals, options
+from retrieval.reading.figures.plan import WORDS, Plan, plans_for
+from retrieval.reading.figures.sheets import Figure
+from retrieval.reading.figures.units import quantity_in
+from retrieval.reading.outcome import Outcome, Read
+from retrieval.text.words import terms
+
+_LONGEST_QUESTION = 400
+# Below this, the tables do not bear on the question at all.
+_POSSIBLE = 0.1
+_NEXT_SCALE = {"thousand": "million", "million": "billion"}
+
+
+def answer_from_figures(question: Question, read: Read) -> Outcome | None:
+    """None if the question is not one for tables or sums. A sum whose operand is unsure has no short answer."""
+    lines = Lines(question)
+    plans = plans_of(lines)
+    choice = choose(options_of(lines, plans), weights_of("cell_lines"))
+    sure = sureness("cells", choice.signs) if choice else 0.0
+    if choice and len(choice.subjects) > 1 and sure >= _POSSIBLE:
+        names = " and ".join(choice.subjects[:3])
+        question.search.notices.append(f"The documents have such a figure for {names}. Name the one that you mean.")
+        return Outcome()
+    if choice and sure >= LIKELY:
+        return _from_cells(question, choice.option, sure)
+    return sum_from_prose(question, plans, read, lines)
+
+
+def plans_of(lines: Lines) -> list[Plan]:
+    """None where "what" is the subject, as in "What led to the rise?"."""
+    text = lines.question.in_documents_words
+    plans = plans_for(text) if len(text) <= _LONGEST_QUESTION else []
+    second = set(terms(opening[1])) if (opening := re.match(r"(?i)what (\w+)", text)) else set()
+    return [] if plans and second - WORDS["percent"] and second <= lines.verbs else plans
+
+
+def options_of(lines: Lines, plans: Sequence[Plan]) -> list[Option]:
+    return among_rivals([option for plan in plans if lines.sheets for option in options(lines, plan)])
+
+
+def _from_cells(question: Question, option: Option, sure: float) -> Outcome:
+    plan, result = option.plan, option.result
+    if plan.operation == "give" and len(option.figures) == 1:
+        if judged := _corrected(question, question.text, option.figures[0]):
+            return Outcome(judged.answer, [[judged.reading]] if judged.reading else [])
+        reading = option.figures[0].reading(question.text, sure)
+        return Outcome(_as_spoken(reading.answer), [[reading]])
+    readings, operands = [], list(option.operands)
+    for index, figure in enumerate(option.figures):
+        name = figure.cell.label if option.lines[0].parts else option.lines[index % len(option.lines)].name
+        asked = " in ".join(filter(None, (name, figure.time.words)))
+        readings.append(figure.reading(asked, sure))
+        if operands and (judged := _corrected(question, asked, figure)):
+            if not (judged.reading and (quantity := quantity_in(judged.reading.answer))):
+                return Outcome()
+            if not (quantity.unit or quantity.scale):
+                quantity = operands[index].quantity._replace(number=quantity.number)
+            readings[index], operands[index] = judged.reading, operands[index]._replace(quantity=quantity)
+    if operands != option.operands and plan.operation not in ("give", "list"):
+        result = work_out(plan, operands)
+    ways = [[reading] for reading in readings]
+    if result is None:
+        return Outcome(None, ways)
+    formula = f"{plan.named} = {' / '.join(operand.name for operand in operands)} = " if plan.named else ""
+    return Outcome(result.text, ways, formula + result.working)
+
+
+def _corrected(question: Question, asked: str, figure: Figure) -> Judged | None:
+    search, document_id = question.search, figure.passage.document_id
+    return correction(search, asked, document_id) or figure_correction(search, question.text, document_id, figure.cell)
+
+
+def _as_spoken(answer: str) -> str:
+    """ "$81,797 million ($81.8 billion)"."""
+    quantity = quantity_in(answer)
+    if quantity is None or quantity.scale not in _NEXT_SCALE or abs(quantity.number) < 1_000:
+        return answer
+    larger = quantity.in_scale(_NEXT_SCALE[quantity.scale])
+    return f"{answer} ({larger._replace(number=round(larger.number, 1))})"
