@@ -11,13 +11,12 @@ from retrieval.stores.tables import Tables
 from retrieval.stores.tables.mentions import resolve
 from retrieval.text.keys import entity_key, is_filler, without_qualifier
 from retrieval.text.sentences import sentence_spans
-from retrieval.text.subjects import short_name
+from retrieval.text.subjects import SELF_NAMES, short_name
 from retrieval.text.words import STOP_WORDS
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*[+#]*")
 _BREAK = re.compile(r"[^\w -]")
 _OWNED = re.compile(r"(.+?)['’]s? (.+)")
-_ITSELF = ("the Company", "we", "our")
 _LONGEST_NAME = 14
 _LONGEST_ACTION = 5
 _JOINING = frozenset(("and", "or", "but"))
@@ -137,7 +136,7 @@ def as_called_in(document: Document, spellings: Sequence[str]) -> tuple[str, ...
     """These spellings and more, as a report calls its subject "the Company", and "Acme's revenue" just "revenue"."""
     subject = entity_key(short_name(document.subject))
     if subject and subject in map(entity_key, spellings):
-        return *spellings, *_ITSELF
+        return *spellings, *SELF_NAMES
     owned = filter(None, map(_OWNED.fullmatch, spellings if subject else ()))
     return *spellings, *(match[2] for match in owned if entity_key(short_name(match[1])) == subject)
 

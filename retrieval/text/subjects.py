@@ -5,6 +5,10 @@ import re
 from retrieval.text.dates import any_of
 from retrieval.text.keys import word_lists
 
+# What a document calls whoever it is about. The extractor resolves these, and questions are worded with the first.
+ITS_SUBJECT = "the company"
+SELF_NAMES = ("the Company", "we", "our")
+
 _LISTS = word_lists("document_words")
 KINDS = _LISTS["kind"]
 QUALIFIERS = _LISTS["qualifier"] | _LISTS["ordinal"]
