@@ -8,7 +8,7 @@ from typing import Any, cast
 import streamlit as st
 
 from retrieval.workbench import Workbench
-from ui.sources.dialogs import dialog_is_open
+from ui.dialogs import dialog_is_open
 from ui.state import rerun_unasked
 from ui.text import text_html
 

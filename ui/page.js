@@ -15,9 +15,14 @@ const listen = (type, listener) => window.addEventListener(type, listener, true)
 const isRunning = () => app.dataset.testScriptState !== "notRunning";
 const isUploading = () => document.querySelector(`${part("stFileUploader")} ${part("stFileChipIconSpinner")}`) !== null;
 
-async function until(condition) {
+// The count tells whoever drives the page from outside, such as a test, that a click may be held back.
+window.clickHolds = 0;
+
+async function holdClicksUntil(condition) {
+  window.clickHolds += 1;
   do await new Promise((resolve) => setTimeout(resolve, 25));
   while (!condition());
+  window.clickHolds -= 1;
 }
 
 function swallow(event) {
@@ -47,7 +52,7 @@ for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]
 
 async function ignoreClicksAt({ x, y }) {
   const mine = (acted = { x, y, until: performance.now() + DOUBLE_CLICK_MS });
-  await until(() => performance.now() > mine.until && !isRunning());
+  await holdClicksUntil(() => performance.now() > mine.until && !isRunning());
   if (acted === mine) acted = null;
 }
 
@@ -92,11 +97,11 @@ async function clickLater(control) {
   const key = [...(control.closest(part("stElementContainer"))?.classList ?? [])].find((name) => name.startsWith("st-key-"));
   if (isUploading()) {
     const waiting = notice("Your files are still arriving. Your click counts as soon as they are in.");
-    await until(() => !isUploading());
+    await holdClicksUntil(() => !isUploading());
     waiting.remove();
     expectRun();
   }
-  await until(() => !awaitsRun() && !isRunning());
+  await holdClicksUntil(() => !awaitsRun() && !isRunning());
   held = null;
   const again = control.isConnected ? control : key && document.getElementsByClassName(key)[0];
   const targets = again ? [again, ...again.querySelectorAll("button, a")].filter((one) => one.matches("button, a")) : [];

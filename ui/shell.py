@@ -16,9 +16,10 @@ from retrieval.home import Libraries
 from retrieval.settings import LlmProvider, Settings, load_settings
 from retrieval.workbench import Workbench
 from ui import login
+from ui.dialogs import note_page_run
 from ui.judging.identity import judge_field
+from ui.lag import allow_for_lag
 from ui.links import current_parameters
-from ui.sources.dialogs import note_page_run
 from ui.sources.jobs import show_waiting
 from ui.state import begin_page
 from ui.text import plain
@@ -42,6 +43,7 @@ def navigate(pages: Sequence[st.Page]) -> None:
     """The entry script's one call. No page runs for a visitor who is not let in."""
     # First, or the browser would fetch each page's Material icon from Google to use in its tab.
     st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=_SIDEBAR_WIDTH)
+    allow_for_lag()
     is_admitted = False
     with showing_errors():
         try:

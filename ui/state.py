@@ -108,10 +108,17 @@ def rerun_unasked() -> None:
 
 def bound(name: str, value: object, *, version: object = "", **also: object) -> Binding:
     """Arguments that make a widget show `value`, and set the parameter `name`, and `also`, when it is changed."""
-    key = showing(f"{name}{version}", list(value) if isinstance(value, tuple) else value)
+    shown = list(value) if isinstance(value, tuple) else value
+    key = st.session_state[f"widget_of_{name}"] = showing(f"{name}{version}", shown)
     if st.session_state.get(_IS_UNASKED):
-        st.session_state[key] = st.session_state[key]
-    return {"key": key, "on_change": lambda: update(**{name: st.session_state[key]}, **also)}
+        st.session_state[key] = shown
+
+    def change() -> None:
+        # A click that crosses a new run also carries the widget that this run replaced, with its old value.
+        if (now := st.session_state.get(key, shown)) != shown or key == st.session_state[f"widget_of_{name}"]:
+            update(**{name: now}, **also)
+
+    return {"key": key, "on_change": change}
 
 
 def showing(name: str, value: object) -> str:

@@ -14,6 +14,7 @@ import streamlit as st
 
 from retrieval.errors import HoplightError
 from retrieval.records.base import stable_id
+from ui.dialogs import dialog
 from ui.text import counted, plain
 
 _ANNOUNCED = "announced"
@@ -45,7 +46,7 @@ def confirmed_button(
 ) -> None:
     """For what cannot be undone. `question` names the object, and `action` may return what to announce."""
 
-    @st.dialog(f"{label} for good?")
+    @dialog(f"{label} for good?")
     def confirm() -> None:
         st.markdown(plain(question))
         if once_button(verb, f"confirm_{key}", type="primary"):

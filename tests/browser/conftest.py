@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.running import PATIENCE, App
+from tests.browser.running import PATIENCE, App, new_context
 from tests.support import copy_home
 
 OUTSIDE = re.compile(r"^(?:https?|wss?)://(?!127\.0\.0\.1[:/])")
@@ -38,8 +38,7 @@ def page(browser, outside_requests):
         outside_requests.append(route.request.url)
         route.abort()
 
-    context = browser.new_context(viewport={"width": 1440, "height": 900})
-    context.set_default_timeout(PATIENCE * 1000)
+    context = new_context(browser, 1440, 900)
     context.route(OUTSIDE, block)
     yield context.new_page()
     context.close()

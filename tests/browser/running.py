@@ -7,9 +7,15 @@ import subprocess
 import time
 from urllib.parse import urlencode
 
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
 from tests.support import HOPLIGHT, free_port
 
 PATIENCE = 60
+AT_REST = """() => !window.clickHolds
+  && document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]:not(:has(.hl-waiting))') !== null"""
+IDLE = "new Promise((idle) => requestAnimationFrame(() => requestIdleCallback(idle, { timeout: 1000 })))"
 
 
 class App:
@@ -61,13 +67,55 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+class Runs:
+    """Whether the app owes a page a run. The page itself shows that only once the run has begun."""
+
+    def __init__(self, page):
+        self.is_asked = self.has_begun = False
+        page.on("websocket", self._listen)
+
+    def _listen(self, connection):
+        self.is_asked = False
+        connection.on("framesent", lambda frame: self._sent(BackMsg.FromString(frame)))
+        connection.on("framereceived", lambda frame: self._received(ForwardMsg.FromString(frame)))
+
+    def _sent(self, message):
+        # A request to run only a fragment may go unanswered, so a test waits for its effect.
+        if message.HasField("rerun_script") and not message.rerun_script.fragment_id:
+            self.is_asked, self.has_begun = True, False
+
+    def _received(self, message):
+        if message.HasField("new_session"):
+            self.has_begun = True
+        elif message.HasField("script_finished") and self.has_begun:
+            self.is_asked = self.is_asked and message.script_finished != ForwardMsg.FINISHED_SUCCESSFULLY
+
+
+def new_context(browser, width, height):
+    context = browser.new_context(viewport={"width": width, "height": height})
+    context.set_default_timeout(PATIENCE * 1000)
+    context.on("page", lambda page: setattr(page, "runs", Runs(page)))
+    return context
+
+
 def settled(page):
-    """Wait until the page's script has run to its end and any answer has arrived, without a crash."""
-    page.get_by_test_id("stSidebar").get_by_text("Language model").wait_for(state="attached")
-    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]:not(:has(.hl-waiting))').wait_for()
+    """Wait until all that was done to the page has had its run, and any answer is drawn, without a crash."""
+    if page.url.startswith("file:"):
+        return
+
+    def is_at_rest():
+        page.wait_for_function(AT_REST, polling=25)
+        # The browser sends a click, and draws what it has received, a moment later.
+        page.evaluate(
+            "new Promise((idle) => requestAnimationFrame(() => requestIdleCallback(idle, { timeout: 1000 })))"
+        )
+        return not page.runs.is_asked and page.evaluate(AT_REST)
+
+    wait_until(is_at_rest)
     assert page.get_by_test_id("stException").count() == 0
 
 
 def visit(page, app, path="", /, **parameters):
     page.goto(app.url(path, **parameters))
+    page.get_by_test_id("stSidebar").get_by_text("Language model").wait_for(state="attached")
     settled(page)

@@ -14,7 +14,14 @@ from retrieval.bundle import BUNDLE
 from retrieval.judging.findings import item_finding
 from retrieval.judging.items import as_item
 from retrieval.upkeep.libraries import create_library
-from tests.browser.reading import button, cards, path_rows
+from tests.browser.reading import (
+    button,
+    cards,
+    click,
+    fill,
+    path_rows,
+    reload,
+)
 from tests.browser.running import settled, visit
 from tests.support import copy_home, serving_api
 from ui.shell import libraries
@@ -26,13 +33,13 @@ STREAMLIT = (sys.executable, "-m", "streamlit", "run", BUNDLE / "app.py", "--ser
 
 
 def sign_in(page, password):
-    page.get_by_role("textbox", name="Password").fill(password)
-    button(page, "Sign in").click()
+    fill(page.get_by_role("textbox", name="Password"), password)
+    click(button(page, "Sign in"))
 
 
 def expect_login(page):
     expect(button(page, "Sign in")).to_be_visible()
-    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    settled(page)
     expect(page.get_by_test_id("stMain").get_by_role("heading")).to_have_text(["Sign in to Hoplight"])
     expect(page.get_by_text("Language model")).to_have_count(0)
 
@@ -57,9 +64,9 @@ def test_a_deep_link_is_behind_the_password_from_a_cold_start(page, start_app, s
     seen = b"".join(received).decode(errors="replace") + app.log.read_text() + str(page.context.cookies())
     assert ("Pricing and Channels" in seen, "hush" in seen, PASSWORD in seen) == (True, False, False)
 
-    button(page, "Sign out").click()
+    click(button(page, "Sign out"))
     expect_login(page)
-    page.reload()
+    reload(page)
     expect_login(page)
 
 
@@ -120,7 +127,7 @@ def test_a_read_only_app_shows_one_library_and_offers_no_change(page, start_app,
         expect(page.get_by_text(str(BUNDLE))).to_have_count(0)
     visit(page, app, "knowledge_graph", q="How do stockouts affect customer lifetime value?")
     expect(path_rows(page).first).to_contain_text("stockout")
-    page.get_by_role("combobox", name="Language model").click()
+    click(page.get_by_role("combobox", name="Language model"))
     expect(page.get_by_role("option")).to_have_text(["None"])
 
 

@@ -5,7 +5,18 @@ import re
 from playwright.sync_api import expect
 
 from retrieval import Library, Settings
-from tests.browser.reading import button, choose, download, network, parameters, path_rows
+from tests.browser.reading import (
+    button,
+    choose,
+    click,
+    download,
+    fill,
+    go_back,
+    network,
+    parameters,
+    path_rows,
+    press_key,
+)
 from tests.browser.running import settled, visit
 from tests.llm_server import Reply, llm_server
 from tests.support import copy_home
@@ -16,38 +27,34 @@ def replies(page):
 
 
 def say(page, question, expected):
-    box = page.get_by_test_id("stChatInputTextArea")
-    box.fill(question)
-    box.press("Enter")
+    fill(page.get_by_test_id("stChatInputTextArea"), question)
+    press_key(page, "Enter")
     expect(replies(page).last).to_contain_text(expected)
-    settled(page)
 
 
 def test_a_conversation_its_passages_its_reasoning_and_its_download(page, sample_app):
     visit(page, sample_app, "ask", books="Finding Your Customers")
-    button(page, "What is market segmentation?").click()
+    click(button(page, "What is market segmentation?"))
     expect(replies(page)).to_contain_text("Quoted from the library")
-    settled(page)
     say(page, "and its types?", "Read as: What are the types of market segmentation?")
 
-    replies(page).last.get_by_role("button", name="Passage 1").first.click()
+    click(replies(page).last.get_by_role("button", name="Passage 1").first)
     expect(page.get_by_role("dialog").locator("mark").first).to_contain_text("There are four types")
-    page.get_by_role("dialog").get_by_role("button", name="Close").click()
-    settled(page)
+    click(page.get_by_role("dialog").get_by_role("button", name="Close"))
 
     text = download(page, "Download").path().read_text(encoding="utf-8")
     assert "## and its types?\n\nRead as: What are the types" in text
     assert text.count("[1] Finding Your Customers — Chapter 1") == 2
 
-    button(page, "How it was found").click()
+    click(button(page, "How it was found"))
     expect(page.get_by_text(re.compile(r"^\d+ entities · 40 relations$")).filter(visible=True)).to_have_count(1)
-    page.keyboard.press("Escape")
+    press_key(page, "Escape")
 
-    page.get_by_role("link", name="Show the reasoning").last.click()
+    click(page.get_by_role("link", name="Show the reasoning").last)
     expect(network(page)).to_be_visible()
     assert parameters(page)["q"] == ["What are the types of market segmentation?"]
     assert parameters(page)["books"] == ["Finding Your Customers"]
-    page.go_back()
+    go_back(page)
     expect(replies(page)).to_have_count(2)
 
     other = page.context.new_page()
@@ -65,27 +72,25 @@ def test_the_short_answer_its_reasoning_and_a_source_that_changes(page, start_ap
     names = replies(page).locator(".hl-path > div:first-child > span:nth-child(odd)").all_inner_texts()
     assert (names[0], names[-1]) == ("Tidewren Coffee", "Stannow Cross")
 
-    page.get_by_role("link", name="Show the reasoning").click()
+    click(page.get_by_role("link", name="Show the reasoning"))
     expect(page.locator(".hl-verdict").first).to_contain_text("Stannow Cross")
     for name in names:
         expect(path_rows(page).first).to_contain_text(name)
     settled(page)
     with Library("sample", Settings(home=home)) as library:
         library.remove("Pricing and Channels")
-    page.go_back()
+    go_back(page)
     expect(page.get_by_test_id("stAlert")).to_contain_text("has been changed or removed since")
-    settled(page)
     assert "has been changed or removed since" in download(page, "Download").path().read_text(encoding="utf-8")
 
 
 def test_a_filter_that_leaves_nothing_can_be_dropped(page, sample_app):
     visit(page, sample_app, "ask", authors="Nobody")
     say(page, "What is greenwashing?", "No passage passes")
-    button(page, "Drop the “Author” filter").click()
-    button(page, "Ask again").click()
+    click(button(page, "Drop the “Author” filter"))
+    click(button(page, "Ask again"))
     expect(replies(page)).to_contain_text("environmental virtue")
-    settled(page)
-    button(page, "New chat").click()
+    click(button(page, "New chat"))
     expect(replies(page)).to_have_count(0)
 
 
@@ -106,6 +111,5 @@ def test_an_llms_words_stay_words_and_each_library_has_its_own_chat(page, start_
 
     choose(page, "Library", "other")
     expect(replies(page)).to_have_count(0)
-    settled(page)
     choose(page, "Library", "sample")
     expect(replies(page)).to_have_count(1)

@@ -5,8 +5,18 @@ from playwright.sync_api import expect
 
 from retrieval.settings import Settings
 from retrieval.workbench import Workbench
-from tests.browser.reading import ask, button, cards, click_on_canvas, network, panel, parameters, picture
-from tests.browser.running import App, settled, visit
+from tests.browser.reading import (
+    ask,
+    button,
+    cards,
+    click,
+    click_on_canvas,
+    network,
+    panel,
+    parameters,
+    picture,
+)
+from tests.browser.running import App, visit
 from tests.browser.test_ask import replies, say
 from tests.browser.test_knowledge_graph import conclusion
 from tests.readers.pdfs import column, pdf
@@ -51,14 +61,12 @@ def test_a_count_fans_from_its_documents_which_open_on_their_field_and_become_a_
     assert sorted(picture(page, "picture.boldEdges.map((edge) => edge.words)")) == ["€700", "€900"]
     expect(evidence(page)).to_have_count(2)
 
-    evidence(page).filter(has_text="Fee: €900").click()
+    click(evidence(page).filter(has_text="Fee: €900"))
     expect(page.get_by_role("dialog")).to_contain_text("Page 1, with the value marked")
-    page.get_by_role("dialog").get_by_role("button", name="Close").click()
-    settled(page)
+    click(page.get_by_role("dialog").get_by_role("button", name="Close"))
 
-    page.get_by_role("link", name="Search only these 2 documents").click()
+    click(page.get_by_role("link", name="Search only these 2 documents"))
     expect(cards(page).first).to_be_visible()
-    settled(page)
     ask(page, "Who holds the permit?")
     expect(page.get_by_role("link", name="See it in the graph")).to_be_visible()
     assert len(parameters(page)["books"]) == 2
@@ -71,19 +79,15 @@ def test_selected_nodes_become_chips_that_a_new_search_keeps(page, app):
     report = nodes(page, "document")[0]
     click_on_canvas(page, report["id"])
     expect(panel(page).get_by_role("button", name="Inspector Ida Fenwick")).to_be_visible()
-    settled(page)
-    button(page, "Select").click()
+    click(button(page, "Select"))
     expect(button(page, "Deselect")).to_be_visible()
-    settled(page)
     page.keyboard.down("Shift")
     click_on_canvas(page, next(node["id"] for node in nodes(page, "seed") if node["label"] == "Ida Fenwick"))
     page.keyboard.up("Shift")
     expect(button(page, "Selected: Ida Fenwick")).to_be_visible()
-    settled(page)
 
-    page.get_by_role("link", name="Search the documents by these").click()
+    click(page.get_by_role("link", name="Search the documents by these"))
     expect(cards(page).first).to_be_visible()
-    settled(page)
     ask(page, "What is the fee?")
     expect(page.get_by_role("link", name="See it in the graph")).to_be_visible()
     expect(page.locator('[class*="st-key-chip_filter_"]')).to_have_count(2)
@@ -95,5 +99,5 @@ def test_a_sum_shows_its_working_and_opens_each_figure(page, app):
     say(page, "By what percentage did mooring revenue grow from 2030 to 2031?", "20")
     expect(replies(page).locator(".hl-working")).to_contain_text("480")
     expect(evidence(page)).to_have_count(2)
-    evidence(page).filter(has_text="400").click()
+    click(evidence(page).filter(has_text="400"))
     expect(page.get_by_role("dialog")).to_contain_text("Mooring revenue")

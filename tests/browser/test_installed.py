@@ -7,7 +7,12 @@ import pytest
 from playwright.sync_api import expect
 
 from retrieval.bundle import BUNDLE
-from tests.browser.reading import button, network, path_rows
+from tests.browser.reading import (
+    button,
+    click,
+    network,
+    path_rows,
+)
 from tests.browser.running import settled
 
 # With no bytecode yet, the first start compiles every module that it loads.
@@ -40,7 +45,8 @@ def test_it_runs_the_app_with_its_sample_pages_and_theme(installed, page, start_
     app = start_app(tmp_path / "home", ENV, command=(installed / "hoplight", "app", "--no-browser", "--port"))
     page.goto(app.url("knowledge_graph"))
     question = button(page, "How does market segmentation relate to brand loyalty?")
-    question.click(timeout=FIRST_START_SECONDS * 1000)
+    question.wait_for(timeout=FIRST_START_SECONDS * 1000)
+    click(question)
     expect(path_rows(page).first).to_contain_text("brand loyalty")
     network(page).wait_for()
     settled(page)
@@ -51,9 +57,8 @@ def test_it_runs_the_app_with_its_sample_pages_and_theme(installed, page, start_
     links = page.get_by_test_id("stSidebarNav").get_by_role("link")
     expect(links).to_have_count(len(list((BUNDLE / "pages").glob("*.py"))))
     for link in links.all():
-        link.click()
+        click(link)
         expect(page).to_have_title(f"{link.inner_text().splitlines()[-1]} · Hoplight")
-        settled(page)
         expect(page.get_by_test_id("stMain").get_by_role("heading").first).to_be_visible()
         expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
     assert "Traceback" not in app.log.read_text()

@@ -6,8 +6,18 @@ from playwright.sync_api import expect
 from retrieval.settings import Settings
 from retrieval.upkeep.sample import SAMPLE_LIBRARY, sample_questions
 from retrieval.workbench import Workbench
-from tests.browser.reading import button, choose, double_click, download, parameters, path_rows
-from tests.browser.running import PATIENCE, settled, visit, wait_until
+from tests.browser.reading import (
+    button,
+    choose,
+    click,
+    double_click,
+    download,
+    fill,
+    parameters,
+    path_rows,
+    reload,
+)
+from tests.browser.running import new_context, settled, visit, wait_until
 from tests.support import copy_home
 
 # Records, before the desk acts on a key, which item was on screen.
@@ -33,15 +43,14 @@ def app(library, start_app):
 @pytest.fixture
 def other_page(browser):
     """Another person's browser."""
-    context = browser.new_context(viewport={"width": 1280, "height": 800})
-    context.set_default_timeout(PATIENCE * 1000)
+    context = new_context(browser, 1280, 800)
     yield context.new_page()
     context.close()
 
 
 def judge_as(page, name):
-    page.get_by_role("textbox", name="Judging as").fill(name)
-    page.get_by_role("heading", level=1).click()
+    fill(page.get_by_role("textbox", name="Judging as"), name)
+    click(page.get_by_role("heading", level=1))
     page.wait_for_function("name => decodeURIComponent(document.cookie).includes(name)", arg=name)
     settled(page)
 
@@ -94,7 +103,7 @@ def test_two_judges_keep_every_grade_when_the_server_is_killed(page, other_page,
         all_saved(tab)
     check(11)
 
-    page.reload()
+    reload(page)
     assert on_screen(page) not in stored(library, "Judge A")
     expect(page.locator(".desk .count")).to_contain_text("11 of")
 
@@ -111,20 +120,19 @@ def test_two_judges_keep_every_grade_when_the_server_is_killed(page, other_page,
     )
     for name in judges:
         library.judging.grades.give(question, item, name, 3)
-    page.reload()
-    page.get_by_text("Show the 1 settled earlier").click()
-    button(page, "Show 6 more").click()
+    reload(page)
+    click(page.get_by_text("Show the 1 settled earlier"))
+    click(button(page, "Show 6 more"))
     expect(page.get_by_text("the settled grade is set aside. It counts as 3.")).to_be_visible()
 
 
 def test_notes_skips_undo_and_wrong_hops_by_keyboard(page, library, app):
     visit(page, app, "judge")
     typed, asked = page.get_by_label("Questions, one to a line", exact=True), sample_questions()[-2].text
-    typed.fill(f"{asked}\n\n | Only a need")
-    button(page, "Add questions").click()
+    fill(typed, f"{asked}\n\n | Only a need")
+    click(button(page, "Add questions"))
     expect(page.get_by_text("line 3: The question is missing")).to_be_visible()
-    page.wait_for_timeout(700)
-    typed.fill(f"{asked} | <b>The link</b>\n{asked.lower()}")
+    fill(typed, f"{asked} | <b>The link</b>\n{asked.lower()}")
     double_click(page, button(page, "Add questions"))
     expect(page.get_by_text("Added 1 question to")).to_be_visible()
     noted = on_screen(page)
@@ -161,7 +169,7 @@ def test_notes_skips_undo_and_wrong_hops_by_keyboard(page, library, app):
 
     # A name that is typed with no Enter counts at once, and a link cannot change it.
     shown = on_screen(page)
-    page.get_by_role("textbox", name="Judging as").fill("Judge B")
+    fill(page.get_by_role("textbox", name="Judging as"), "Judge B")
     double_click(page, page.locator(".desk").get_by_role("button", name="Related"))
     wait_until(lambda: stored(library, "Judge B"))
     all_saved(page)
@@ -176,65 +184,64 @@ def test_notes_skips_undo_and_wrong_hops_by_keyboard(page, library, app):
     expect(headline).to_contain_text("Too few questions to tell.")
     expect(page.get_by_text("Grade 2 Partly answers").first).to_be_visible()
     before = headline.inner_text()
-    page.get_by_role("radio", name="3", exact=True).last.click()
+    click(page.get_by_role("radio", name="3", exact=True).last)
     expect(headline).not_to_have_text(before)
-    button(page, "Measures").click()
+    click(button(page, "Measures"))
     for label, choice in (("Relevant from", "2 Partly answers"), ("Chart and test", "Recall")):
         choose(page, label, choice)
-        settled(page)
     expect(headline).to_contain_text("Recall@10")
-    page.reload()
+    reload(page)
     expect(headline).to_contain_text("Recall@10")
-    button(page, "Measures").click()
+    click(button(page, "Measures"))
     expect(page.get_by_role("combobox", name="Relevant from")).to_have_value("2 Partly answers")
 
 
 def test_grading_and_keeping_where_results_appear(page, other_page, library, app):
     question, best = sample_questions()[0].text, library.search(sample_questions()[0].text).hits[0]
     visit(page, app, "document_library", q=question)
-    page.get_by_role("textbox", name="Judging as").fill("Judge A")
+    fill(page.get_by_role("textbox", name="Judging as"), "Judge A")
     double_click(page, page.get_by_role("radio", name="3", exact=True).first)
     expect(page.get_by_role("button", name="Withdraw")).to_have_count(1)
     expect(page.get_by_text("Grade as Judge A").first).to_be_visible()
-    page.locator("[class*=st-key-hit_][class*=-keep] button:visible").first.click()
+    click(page.locator("[class*=st-key-hit_][class*=-keep] button:visible").first)
     expect(page.get_by_role("button", name="Kept")).to_have_count(1)
-    button(page, "Note").click()
-    page.get_by_label("Note by Judge A").fill("The definition")
-    button(page, "Save note").click()
+    click(button(page, "Note"))
+    fill(page.get_by_label("Note by Judge A"), "The definition")
+    click(button(page, "Save note"))
     expect(page.get_by_role("button", name="Noted")).to_have_count(1)
     assert [(j.item_id, j.grade, j.note) for j in stored(library, "Judge A").values()] == [
         (best.id, 3, "The definition")
     ]
     assert stored(library, "Analyst") == {}
-    page.reload()
+    reload(page)
     expect(page.get_by_role("radio", name="3", exact=True).first).to_be_checked()
 
     page.set_viewport_size({"width": 1280, "height": 800})
     visit(page, app, "knowledge_graph", q=sample_questions()[2].text)
-    path_rows(page).last.click()
+    click(path_rows(page).last)
     page.wait_for_url("**path=*")
     settled(page)
     path = parameters(page)["path"]
-    page.get_by_text("Wrong hop:").first.click()
+    click(page.get_by_text("Wrong hop:").first)
     wait_until(lambda: len(stored(library, "Judge A")) == 2)
     for kept, keep in enumerate(("[class*=-keep]:not([class*=st-key-view-])", "[class*=st-key-view-]"), 1):
-        page.locator(f"{keep} button:visible").first.click()
+        click(page.locator(f"{keep} button:visible").first)
         expect(page.get_by_role("button", name="Kept")).to_have_count(kept)
 
     for tab in (page, other_page):
         visit(tab, app, "findings")
-    other_page.get_by_placeholder("Why it matters").last.fill("Theirs")
-    other_page.get_by_role("heading", level=1).click()
+    fill(other_page.get_by_placeholder("Why it matters").last, "Theirs")
+    click(other_page.get_by_role("heading", level=1))
     wait_until(lambda: library.judging.findings.all()[0].note)
-    page.get_by_placeholder("Why it matters").last.fill("Mine")
+    fill(page.get_by_placeholder("Why it matters").last, "Mine")
     report = download(page, "HTML report").path().read_text("utf-8")
     assert all(
         part in report for part in ("Theirs\n\nJudge A: Mine", "<img", "wrong hop by Judge A", best.original_document)
     )
-    page.get_by_label("Title of the report").fill("For the board")
+    fill(page.get_by_label("Title of the report"), "For the board")
     assert download(page, "Markdown report").path().read_text("utf-8").startswith("# For the board\n")
 
-    page.get_by_role("link", name="Open").nth(1).click()
+    click(page.get_by_role("link", name="Open").nth(1))
     expect(page.get_by_role("checkbox", name="Wrong hop").first).to_be_checked()
     assert parameters(page)["path"] == path
 
@@ -250,13 +257,13 @@ def test_importing_then_saving_a_run_and_tuning(page, library, app):
         with page.expect_response("**/upload_file/**"):
             page.locator("input[type=file]").set_input_files(file)
         expect(page.get_by_role("button", name=f"Remove {name}")).to_be_visible()
-        page.get_by_role("button", name="Import", exact=True).click()
+        click(page.get_by_role("button", name="Import", exact=True))
 
     upload("\n".join(["query,docid,rating", *rows, "Why?,nowhere,3"]).encode())
     expect(page.get_by_text("Nothing was imported")).to_be_visible()
     upload("\n".join(["query,docid,rating", *rows]).encode())
     expect(page.get_by_text("Grades that count: 10 of 10.")).to_be_visible()
-    page.get_by_text("TREC qrels", exact=True).click()
+    click(page.get_by_text("TREC qrels", exact=True))
     expect(button(page, "The qrels alone")).to_be_visible()
     export = download(page, "Download")
     upload(export.path().read_bytes(), export.suggested_filename)
@@ -264,13 +271,12 @@ def test_importing_then_saving_a_run_and_tuning(page, library, app):
     assert [*library.judging.review().judges] == [("team", "person")]
 
     visit(page, app, "evaluate", section="Saved")
-    page.get_by_label("Name of the run").fill("before")
-    page.get_by_role("button", name="Save run").click()
+    fill(page.get_by_label("Name of the run"), "before")
+    click(page.get_by_role("button", name="Save run"))
     expect(page.get_by_text("Saved the run")).to_be_visible()
     visit(page, app, "evaluate", passages_of=["before", "hybrid"])
     expect(page.get_by_text("but not clearly over hybrid")).to_be_visible()
 
     visit(page, app, "evaluate", section="Tune")
-    page.get_by_role("button", name="Tune on my judgments").click()
+    click(page.get_by_role("button", name="Tune on my judgments"))
     expect(page.get_by_text("Tuned, on held-out questions")).to_be_visible()
-    settled(page)

@@ -11,14 +11,18 @@ from tests.browser.reading import (
     button,
     cards,
     choose,
+    click,
     click_on_canvas,
     download,
+    drawing_id,
     expect_cards,
+    go_back,
     network,
     panel,
     parameters,
     path_rows,
     picture,
+    press_key,
 )
 from tests.browser.running import settled, visit
 from ui.text import percent
@@ -35,7 +39,7 @@ def trace(sample):
 @pytest.fixture
 def asked(page, sample_app):
     visit(page, sample_app, "knowledge_graph", q=QUESTION)
-    network(page).wait_for()
+    expect(network(page)).to_have_attribute("data-step", "paths")
     return page
 
 
@@ -60,7 +64,6 @@ def test_a_question_opens_on_its_answer_and_path_which_can_be_presented(page, sa
     ask(page, QUESTION)
     expect(conclusion(page).locator("mark")).to_have_text("Stannow Cross")
     expect(network(page)).to_have_attribute("data-step", "paths")
-    settled(page)
     path, hops = trace.paths[0], panel(page).locator(".hl-argument")
     expect(hops).to_contain_text([step.edge.description for step in path.steps])
     expect(hops.last.locator("mark").last).to_have_text("Stannow Cross")
@@ -71,7 +74,7 @@ def test_a_question_opens_on_its_answer_and_path_which_can_be_presented(page, sa
     assert {label["edge"] for label in labels_drawn(page) if "edge" in label} == edges_of(path)
     assert picture(page, f"picture.nodes.get('{path.steps[-1].to_id}').shape") == "star"
 
-    button(page, "Present").click()
+    click(button(page, "Present"))
     slide = network(page).locator(".slide")
     expect(slide).to_contain_text("The search starts at Tidewren Coffee")
     page.keyboard.press("ArrowRight")
@@ -85,7 +88,7 @@ def test_a_question_opens_on_its_answer_and_path_which_can_be_presented(page, sa
         assert len(bold_edges(page)) == reached
     page.keyboard.press("PageDown")
     expect(slide.locator(".hl-verdict")).to_contain_text("Stannow Cross")
-    page.keyboard.press("Escape")
+    press_key(page, "Escape")
     expect(slide).to_be_hidden()
 
 
@@ -93,64 +96,52 @@ def test_each_link_to_the_documents_shows_exactly_its_passages(asked, sample, tr
     path = trace.paths[0]
     cited = dict.fromkeys(edge.citation.passage_id for step in path.steps for edge in step.told)
     held = sample.browse.passages(cited)
-    asked.get_by_role("link", name="Passages behind the whole path").click()
+    click(asked.get_by_role("link", name="Passages behind the whole path"))
     expect_cards(asked, [held[id_] for id_ in cited])
     sections = parameters(asked)["sections"]
     ask(asked, "Who supplies what?")
     expect(asked.get_by_text("cited passage")).to_have_count(0)
     expect(button(asked, "Section:")).to_be_visible()
     assert parameters(asked)["sections"] == sections
-    settled(asked)
 
-    asked.go_back()
-    asked.go_back()
+    go_back(asked)
+    go_back(asked)
     expect(panel(asked)).to_contain_text("Why this path")
-    settled(asked)
     click_on_canvas(asked, path.steps[-1].edge.id)
     expect(button(asked, "Back")).to_be_visible()
-    settled(asked)
-    asked.get_by_role("link", name="Passages behind this hop").first.click()
+    click(asked.get_by_role("link", name="Passages behind this hop").first)
     expect(cards(asked).locator("mark")).to_have_text([path.steps[-1].edge.description])
 
-    asked.go_back()
+    go_back(asked)
     expect(button(asked, "Back")).to_be_visible()
-    settled(asked)
     click_on_canvas(asked, path.steps[0].from_id)
     expect(panel(asked)).to_contain_text("Where its heat came from")
-    settled(asked)
     expect(panel(asked).get_by_role("button", name="Leave out")).to_have_count(0)
-    asked.get_by_role("link", name="Passages that mention it").click()
+    click(asked.get_by_role("link", name="Passages that mention it"))
     expect_cards(asked, sample.browse.filtered_passages(Filters(entities=[path.steps[0].from_id]), 20)[0])
 
 
 def test_the_answer_follows_a_bridge_left_out_and_a_pin_adds_a_path(asked, sample, trace, tmp_path):
-    bridge, before = trace.paths[0].steps[-1], network(asked).get_attribute("data-drawing")
+    bridge, before = trace.paths[0].steps[-1], drawing_id(asked)
     rerouted = sample.graph(QUESTION, options=GraphOptions(excluded=(bridge.from_id,)))
-    button(asked, f"Leave out {bridge.from_name}").click()
+    click(button(asked, f"Leave out {bridge.from_name}"))
     expect(network(asked)).not_to_have_attribute("data-drawing", before)
-    settled(asked)
     expect(conclusion(asked)).not_to_contain_text("Stannow Cross")
     assert bridge.from_id not in picture(asked, "picture.nodes.getIds()")
     assert bold_edges(asked) == edges_of(rerouted.paths[0])
-    settled(asked)
-    button(asked, "Download").click()
+    click(button(asked, "Download"))
     assert f"Left out: {bridge.from_name}" in download(asked, "works offline").path().read_text(encoding="utf-8")
-    asked.keyboard.press("Escape")
-    button(asked, f"Left out: {bridge.from_name}").click()
+    press_key(asked, "Escape")
+    click(button(asked, f"Left out: {bridge.from_name}"))
     expect(network(asked)).to_have_attribute("data-drawing", before)
-    settled(asked)
 
     on_paths = {step.to_id for path in trace.paths for step in path.steps} | {seed.id for seed in trace.seeds}
     pin = next(node for node in trace.nodes if node.id not in on_paths)
     click_on_canvas(asked, pin.id)
     expect(button(asked, "Back")).to_be_visible()
-    settled(asked)
-    button(asked, "Pin").click()
+    click(button(asked, "Pin"))
     expect(button(asked, f"Pinned: {pin.name}")).to_be_visible()
-    settled(asked)
-    # The paths are behind the inspector, if that is still open.
-    if button(asked, "Back").count():
-        button(asked, "Back").click()
+    click(button(asked, "Back"))
     expect(path_rows(asked).filter(has_text=pin.name).first).to_be_attached()
     expect(path_rows(asked).first).to_contain_text("Stannow Cross")
 
@@ -158,7 +149,7 @@ def test_the_answer_follows_a_bridge_left_out_and_a_pin_adds_a_path(asked, sampl
 def test_the_steps_hold_still_and_labels_never_overlap(asked, trace):
     positions = picture(asked, "picture.network.getPositions()")
     for words, step in (("Starting points", "seeds"), ("Sub-graph", "subgraph"), ("Heat", "heat"), ("Paths", "paths")):
-        asked.get_by_role("radio", name=words).click()
+        click(asked.get_by_role("radio", name=words))
         expect(network(asked)).to_have_attribute("data-step", step)
         expect(panel(asked).get_by_role("heading").first).to_contain_text(words)
         labels = labels_drawn(asked)
@@ -174,20 +165,19 @@ def test_the_steps_hold_still_and_labels_never_overlap(asked, trace):
 
 
 def test_the_address_reproduces_the_view(asked):
-    before = network(asked).get_attribute("data-drawing")
-    button(asked, "Filters").click()
+    before = drawing_id(asked)
+    click(button(asked, "Filters"))
     choose(asked, "Authors", "Quillhaven Brand Council")
     expect(network(asked)).not_to_have_attribute("data-drawing", before)
-    asked.locator("h1").click()
-    settled(asked)
+    click(asked.locator("h1"))
     second = path_rows(asked).nth(1).locator("strong").last.inner_text()
-    path_rows(asked).nth(1).click()
+    click(path_rows(asked).nth(1))
     expect(path_rows(asked).first.locator("strong").last).to_have_text(second)
-    settled(asked)
 
     other = asked.context.new_page()
     other.goto(asked.url)
-    expect(network(other)).to_have_attribute("data-drawing", network(asked).get_attribute("data-drawing"))
+    settled(other)
+    expect(network(other)).to_have_attribute("data-drawing", drawing_id(asked))
     expect(panel(other).locator(".hl-quote")).to_have_text(panel(asked).locator(".hl-quote").all_inner_texts())
     assert bold_edges(other) == bold_edges(asked)
     assert parameters(other)["authors"] == ["Quillhaven Brand Council"]
@@ -203,7 +193,7 @@ def test_connecting_two_entities(page, sample_app, sample):
 
 def test_downloads_and_the_file_works_offline(asked, trace, tmp_path):
     drawn = picture(asked, "picture.network.getPositions()")
-    button(asked, "Download").click()
+    click(button(asked, "Download"))
     facts = json.loads(download(asked, "Trace, as JSON").path().read_bytes())["facts"]
     assert [fact["id"] for fact in facts] == [fact.id for fact in trace.facts]
     own = download(asked, "The open path").path().read_text(encoding="utf-8")
@@ -215,7 +205,7 @@ def test_downloads_and_the_file_works_offline(asked, trace, tmp_path):
     asked.goto((tmp_path / "network.html").as_uri())
     assert picture(asked, "picture.network.getPositions()") == drawn
     expect(conclusion(asked)).to_contain_text("Stannow Cross")
-    asked.get_by_text("Path 2", exact=True).click()
+    click(asked.get_by_text("Path 2", exact=True))
     assert bold_edges(asked) == edges_of(trace.paths[1])
     click_on_canvas(asked, trace.seeds[0].id)
     expect(asked.locator("#inspector")).to_contain_text(trace.seeds[0].name)
@@ -227,7 +217,7 @@ def test_a_bad_or_stale_link_gives_a_message(page, sample_app):
     for message in ("no library called “gone”", "so nothing was searched. sections.0"):
         expect(page.get_by_text(message)).to_be_visible()
     expect(network(page)).to_have_count(0)
-    button(page, "Go on without that filter").click()
+    click(button(page, "Go on without that filter"))
     expect(page.get_by_text("no longer in this library")).to_be_visible()
     visit(page, sample_app, "knowledge_graph", q=LINK, **stale | {"sections": []})
     for message in ("hops: Input should be", "no longer in this library"):

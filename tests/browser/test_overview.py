@@ -1,6 +1,11 @@
 from playwright.sync_api import expect
 
-from tests.browser.reading import ask, click_on_canvas, parameters
+from tests.browser.reading import (
+    ask,
+    click_on_canvas,
+    go_back,
+    parameters,
+)
 from tests.browser.running import visit
 
 
@@ -15,5 +20,5 @@ def test_home_opens_a_theme_and_back_returns_from_a_question(page, sample_app, s
     ask(page, "What is this about?")
     expect(page.locator(".hl-answer .hl-cite").first).to_be_visible()
     assert parameters(page)["themes"] == [theme.id]
-    page.go_back()
+    go_back(page)
     expect(page).to_have_url(at_home)

@@ -9,8 +9,21 @@ from reportlab.pdfgen.canvas import Canvas
 
 from retrieval.settings import Settings
 from retrieval.workbench import Workbench
-from tests.browser.reading import ask, button, cards, choose, click_on_canvas, download, network, panel, path_rows
-from tests.browser.running import App, settled, visit
+from tests.browser.reading import (
+    ask,
+    button,
+    cards,
+    choose,
+    click,
+    click_on_canvas,
+    download,
+    drawing_id,
+    fill,
+    network,
+    panel,
+    path_rows,
+)
+from tests.browser.running import App, visit
 from tests.llm_server import Reply, llm_server
 from tests.support import copy_home, write_book
 
@@ -72,7 +85,7 @@ def test_names_stay_text_everywhere(page, app, tmp_path):
 
     visit(page, app, "knowledge_graph", q=QUESTION)
     expect(path_rows(page).first).to_contain_text(NAME)
-    button(page, "Download").click()
+    click(button(page, "Download"))
     download(page, "works offline").save_as(tmp_path / "network.html")
     expect(page.locator(MARKUP)).to_have_count(0)
 
@@ -85,21 +98,21 @@ def test_names_stay_text_everywhere(page, app, tmp_path):
 def test_a_wrong_relation_is_hidden_and_comes_back(page, app, own):
     relation = own.graph(QUESTION).paths[0].steps[-1].edge
     visit(page, app, "knowledge_graph", q=QUESTION)
-    before = network(page).get_attribute("data-drawing")
+    before = drawing_id(page)
     click_on_canvas(page, relation.id)
     expect(panel(page)).to_contain_text(relation.description)
-    button(page, "Hide as wrong").click()
+    click(button(page, "Hide as wrong"))
     expect(network(page)).not_to_have_attribute("data-drawing", before)
     assert own.browse.relation(relation.id) is None
 
-    button(page, "Undo").click()
+    click(button(page, "Undo"))
     expect(network(page)).to_have_attribute("data-drawing", before)
     assert own.browse.relation(relation.id) is not None
 
 
 def test_a_pdf_hit_shows_its_page_with_the_passage_marked(page, app):
     visit(page, app, "document_library", q="spring tides", strategy="keyword")
-    button(page, "Read on page 2").click()
+    click(button(page, "Read on page 2"))
     source = page.get_by_role("dialog").get_by_test_id("stImage").locator("img").evaluate("image => image.src")
     picture = Image.open(io.BytesIO(page.request.get(source).body())).convert("RGB")
     assert sum(count for count, (red, _, blue) in picture.getcolors(2**24) if red - blue > 100) > 1_000
@@ -108,9 +121,9 @@ def test_a_pdf_hit_shows_its_page_with_the_passage_marked(page, app):
 def test_a_saved_synonym_widens_the_search(page, app, own):
     visit(page, app, "document_library", q="wharf", strategy="keyword")
     expect(page.get_by_text("No passage matches")).to_be_visible()
-    button(page, "Synonyms").click()
-    page.get_by_role("textbox", name="Words that mean the same").fill("wharf, quay")
-    button(page, "Save and use").click()
+    click(button(page, "Synonyms"))
+    fill(page.get_by_role("textbox", name="Words that mean the same"), "wharf, quay")
+    click(button(page, "Save and use"))
     expect(cards(page).first.locator("mark")).to_have_text("quay")
     assert own.preferences.synonyms() == [["wharf", "quay"]]
 
@@ -124,9 +137,8 @@ def test_an_llm_is_used_only_once_chosen_and_its_failure_shows(page, app, llm):
     choose(page, "Language model", "Gemini")
     expect(page.get_by_test_id("stSidebar")).to_contain_text("are sent to 127.0.0.1")
     expect(page.locator(".st-key-notices")).to_contain_text("Gemini")
-    settled(page)
     calls = len(llm.requests)
-    page.get_by_role("radio", name="Heat").click()
+    click(page.get_by_role("radio", name="Heat"))
     expect(network(page)).to_have_attribute("data-step", "heat")
     assert len(llm.requests) == calls > 0
 
@@ -137,5 +149,5 @@ def test_the_picker_switches_library_and_drops_the_filters(page, app):
     expect(button(page, "What is market segmentation?")).to_be_visible()
     ask(page, "segmentation")
     expect(cards(page).first).to_contain_text("Finding Your Customers")
-    page.get_by_role("link", name="Home").click()
+    click(page.get_by_role("link", name="Home"))
     expect(page.locator(".st-key-shelf")).to_contain_text("Brands and Loyalty")

@@ -7,7 +7,16 @@ from retrieval.judging.findings import item_finding
 from retrieval.settings import Settings
 from retrieval.upkeep.sample import SAMPLE_LIBRARY
 from retrieval.workbench import Workbench
-from tests.browser.reading import button, choose, download, parameters
+from tests.browser.reading import (
+    button,
+    choose,
+    click,
+    download,
+    fill,
+    parameters,
+    press_key,
+    select_row,
+)
 from tests.browser.running import App, settled, visit, wait_until
 from tests.browser.test_judging import on_screen, stored
 from tests.overview.test_review import FIRMS, FOUNDER, write_firm
@@ -34,9 +43,8 @@ def app(firms):
 
 
 def menu(page, name):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+    click(page.get_by_test_id("stSidebarNav").get_by_role("link", name=name))
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
-    settled(page)
 
 
 def names(page):
@@ -49,22 +57,22 @@ def row(page, name):
 
 def test_a_table_is_filled_sorted_judged_by_keyboard_saved_and_kept(page, firms, app):
     visit(page, app, "ask", view="grid")
-    page.get_by_role("textbox", name="Question").fill(FOUNDER)
-    button(page, "Add a column").click()
+    fill(page.get_by_role("textbox", name="Question"), FOUNDER)
+    click(button(page, "Add a column"))
     expect(row(page, "Birch")).to_contain_text("Omar Reyes")
     expect(page.get_by_role("button", name="Stop", exact=True)).to_have_count(0)
     choose(page, "Add a field as a column", "Staff")
-    page.locator(".review thead").get_by_role("button", name="Staff").click()
+    click(page.locator(".review thead").get_by_role("button", name="Staff"))
     expect(names(page)).to_have_text(["Birch", "Alder", "Cedar", "Dock"])
-    page.get_by_label("Filter Staff").fill("< 20")
+    fill(page.get_by_label("Filter Staff"), "< 20")
     expect(names(page)).to_have_text(["Birch", "Alder"])
 
-    row(page, "Birch").locator("td").first.click()
+    click(row(page, "Birch").locator("td").first)
     expect(page.locator(".evidence mark")).to_have_text("Omar Reyes")
-    page.keyboard.press("y")
+    press_key(page, "y")
     page.keyboard.press("e")
     page.keyboard.type("Peter Vance")
-    page.keyboard.press("Enter")
+    press_key(page, "Enter")
     expect(page.locator(".evidence blockquote")).to_have_text("The company is run by Peter Vance.")
     assert [(v.answer, v.is_correction) for v in firms.answers.verdicts()] == [
         ("Peter Vance", True),
@@ -72,23 +80,23 @@ def test_a_table_is_filled_sorted_judged_by_keyboard_saved_and_kept(page, firms,
     ]
     page.keyboard.press("o")
     expect(page.get_by_role("dialog")).to_contain_text("founded by Mira Holt")
-    page.keyboard.press("Escape")
+    press_key(page, "Escape")
     assert "corrected by Analyst" in download(page, "CSV").path().read_text("utf-8")
 
-    button(page, "Saved tables").click()
-    page.get_by_label("Name of this table").fill("Founders")
-    page.get_by_role("button", name="Save", exact=True).click()
+    click(button(page, "Saved tables"))
+    fill(page.get_by_label("Name of this table"), "Founders")
+    click(page.get_by_role("button", name="Save", exact=True))
     wait_until(firms.tables.all)
-    page.keyboard.press("Escape")
+    press_key(page, "Escape")
     menu(page, "Evaluate")
-    page.get_by_role("radio", name="Answers").click()
-    button(page, "Score them").click()
+    click(page.get_by_role("radio", name="Answers"))
+    click(button(page, "Score them"))
     expect(page.get_by_text("Where they were wrong or silent")).to_be_visible()
     menu(page, "Ask")
     expect(row(page, "Alder")).to_contain_text("Peter Vance✎ corrected")
     visit(page, app, "ask", view="grid")
-    button(page, "Saved tables").click()
-    button(page, "Founders").click()
+    click(button(page, "Saved tables"))
+    click(button(page, "Founders"))
     expect(row(page, "Birch")).to_contain_text("✓ confirmed")
     assert parameters(page)["column"] == [FOUNDER, "field: Staff"]
 
@@ -107,33 +115,29 @@ def test_a_long_fill_waits_to_be_asked_and_can_be_stopped(page, firms, app):
 def test_questions_are_mended_and_their_answers_judged(page, firms, app):
     firms.judging.add_questions("mien", "Where does Mira Holt lvie?\nWhy?")
     visit(page, app, "judge", section="Questions", set="mien")
-    button(page, "Rename").click()
-    page.get_by_label("New name of the set").fill("mine")
-    button(page, "Rename the set").click()
+    click(button(page, "Rename"))
+    fill(page.get_by_label("New name of the set"), "mine")
+    click(button(page, "Rename the set"))
     expect(page.get_by_role("combobox", name="Questions")).to_have_value("mine")
-    page.keyboard.press("Escape")
-    settled(page)
+    press_key(page, "Escape")
 
-    def select(number):
-        page.get_by_test_id("stDataFrame").click(position={"x": 15, "y": 35 * number + 17})
-
-    select(2)
-    button(page, "Delete 1 question").click()
-    page.get_by_role("dialog").get_by_role("button", name="Delete", exact=True).click()
+    select_row(page, 2)
+    click(button(page, "Delete 1 question"))
+    click(page.get_by_role("dialog").get_by_role("button", name="Delete", exact=True))
     expect(page.get_by_text("Deleted 1 question")).to_be_visible()
-    settled(page)
-    select(1)
-    page.get_by_role("textbox", name="Question", exact=True).fill("Where does Mira Holt live?")
-    page.get_by_role("button", name="Save", exact=True).click()
+    select_row(page, 1)
+    fill(page.get_by_role("textbox", name="Question", exact=True), "Where does Mira Holt live?")
+    click(page.get_by_role("button", name="Save", exact=True))
     expect(page.get_by_text("Saved the question")).to_be_visible()
     assert [q.text for q in firms.judging.questions.all("mine").values()] == ["Where does Mira Holt live?"]
 
-    page.get_by_role("radio", name="Answers").click()
-    page.locator(".review td", has_text="Bergen").click()
+    click(page.get_by_role("radio", name="Answers"))
+    click(page.locator(".review td", has_text="Bergen"))
     page.keyboard.press("x")
     expect(page.locator(".review .status")).to_contain_text("All saved")
     wait_until(lambda: firms.answers.judged("Where does Mira Holt live?"))
-    page.keyboard.press("u")
+    expect(page.locator('.review [data-key="u"]')).to_be_enabled()
+    press_key(page, "u")
     expect(page.locator(".review td")).to_contain_text("Bergen")
 
 
@@ -161,7 +165,7 @@ def test_findings_keep_their_title_and_a_note_being_typed_and_stay_removed(page,
     kept, finding = firms.judging.findings, item_finding("Who?", firms.search("granite").hits[0], "Analyst")
     kept.keep(finding)
     visit(page, app, "findings")
-    page.get_by_label("Title of the report").fill("For the board")
+    fill(page.get_by_label("Title of the report"), "For the board")
     menu(page, "Evaluate")
     menu(page, "Findings")
     expect(page.get_by_label("Title of the report")).to_have_value("For the board")
@@ -172,8 +176,8 @@ def test_findings_keep_their_title_and_a_note_being_typed_and_stay_removed(page,
     wait_until(lambda: kept.get(finding.id).note == "Half a thought")
     settled(page)
     kept.remove(finding.id)
-    note.fill("Too late")
-    page.get_by_role("heading", level=1).click()
+    fill(note, "Too late")
+    click(page.get_by_role("heading", level=1))
     expect(page.get_by_text("has been removed meanwhile")).to_contain_text("Too late")
     assert kept.all() == []
 
@@ -182,9 +186,9 @@ def test_a_chain_is_graded_and_kept(page, firms, app):
     asked = "Where does the founder of Alder Boats live?"
     visit(page, app, "document_library", q=asked, strategy="multihop")
     chain = page.locator(".st-key-chains")
-    chain.get_by_role("radio", name="3", exact=True).first.click()
+    click(chain.get_by_role("radio", name="3", exact=True).first)
     expect(chain.get_by_role("button", name="Withdraw")).to_have_count(1)
-    chain.get_by_role("button", name="Keep").first.click()
+    click(chain.get_by_role("button", name="Keep").first)
     expect(chain.get_by_role("button", name="Kept")).to_have_count(1)
     (finding,) = firms.judging.findings.all()
     assert finding.items[0].fact.nodes == ("Alder", "Mira Holt", "Dock")

@@ -9,7 +9,15 @@ from retrieval.records.base import no_progress
 from retrieval.settings import Settings
 from retrieval.stores.folder import library_names
 from retrieval.workbench import Workbench
-from tests.browser.reading import button, double_click, download
+from tests.browser.reading import (
+    at_rest,
+    button,
+    click,
+    double_click,
+    download,
+    fill,
+    select_row,
+)
 from tests.browser.running import settled, visit, wait_until
 from tests.llm_server import llm_server
 from tests.readers.samples import zipped
@@ -29,11 +37,13 @@ def home(library):
 
 def upload(scope, **files):
     payloads = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
-    scope.locator("input[type=file]").last.set_input_files(payloads)
+    chooser = scope.locator("input[type=file]").last
+    with at_rest(chooser.page):
+        chooser.set_input_files(payloads)
 
 
 def press(scope, name):
-    scope.get_by_role("button", name=re.compile(rf"(^| ){name}$")).first.click()
+    click(scope.get_by_role("button", name=re.compile(rf"(^| ){name}$")).first)
 
 
 def shows(page, text):
@@ -57,16 +67,16 @@ def test_uploads_go_on_in_the_background_and_ask_what_they_must(page, start_app,
     wait_until(lambda: len(library.failures()) == 2)
     visit(page, app, "sources")
     for password, outcome in (("guess", "is wrong"), ("sesame", "Added: locked")):
-        page.get_by_label("Password for locked.pdf").fill(password)
+        fill(page.get_by_label("Password for locked.pdf"), password)
         press(page, "Unlock and add")
         shows(page, outcome)
 
     upload(page, **{"firms.md": FIRMS.replace(b"Lisbon", b"Oslo")})
     expect(cell(page, "Needs an answer")).to_have_count(1)
-    page.get_by_role("link", name="Findings").click()
+    click(page.get_by_role("link", name="Findings"))
     expect(page.get_by_role("heading", name="Findings")).to_be_visible()
-    page.get_by_role("link", name="1 file waits for you").click()
-    page.get_by_text("Replace “Firms”").click()
+    click(page.get_by_role("link", name="1 file waits for you"))
+    click(page.get_by_text("Replace “Firms”"))
     press(page, "Add 1 file")
     shows(page, "Updated: Firms")
     assert (found(library, "Lisbon"), len(found(library, "Oslo"))) == ([], 1)
@@ -84,14 +94,14 @@ def test_uploads_go_on_in_the_background_and_ask_what_they_must(page, start_app,
     under_way.pop().continue_()
     expect(page.get_by_role("heading", name="Findings")).to_be_visible()
     wait_until(lambda: "slow" in texts(library))
-    page.get_by_role("link", name="Sources").click()
+    click(page.get_by_role("link", name="Sources"))
     shows(page, "Added: slow")
     upload(page, **{"lost.md": b"Oats."})
     expect(page.get_by_test_id("stFileChipIconSpinner")).to_be_visible()
     page.go_back()
     expect(page.get_by_text("the page was left during the upload: lost.md")).to_be_visible()
     page.unroute_all(behavior="ignoreErrors")
-    page.get_by_role("link", name="Sources").click()
+    click(page.get_by_role("link", name="Sources"))
     shows(page, "Added: slow")
 
     with library.resources.turn(no_progress):
@@ -115,55 +125,55 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     shows(page, "Extracted 1 of 1 documents again.")
     expect(page.get_by_text("Get a better graph")).to_have_count(0)
     dialog = page.get_by_role("dialog")
-    page.get_by_test_id("stRadio").get_by_text("Places").click()
+    click(page.get_by_test_id("stRadio").get_by_text("Places"))
     shows(page, "Zenith Labs is based in Lisbon.")
     press(page, "Edit")
-    dialog.get_by_label("Title").fill(ODD_TITLE)
+    fill(dialog.get_by_label("Title"), ODD_TITLE)
     for field, typed, refusal in (("Period", "soon", "names no time"), ("About", "x" * 501, "the limit is 500")):
-        dialog.get_by_label(field, exact=True).fill(typed)
+        fill(dialog.get_by_label(field, exact=True), typed)
         press(dialog, "Save")
         expect(dialog).to_contain_text(refusal)
-        dialog.get_by_label(field, exact=True).fill("Q2 2023")
-    dialog.get_by_label("Tags").fill("mills; trade")
+        fill(dialog.get_by_label(field, exact=True), "Q2 2023")
+    fill(dialog.get_by_label("Tags"), "mills; trade")
     press(dialog, "Save")
     shows(page, f"Edited: {ODD_TITLE}")
     (edited,) = library.documents()
     assert (edited.tags, str(edited.period_end)) == (("mills", "trade"), "2023-06-30")
 
-    page.get_by_role("tab", name="Entities").click()
+    click(page.get_by_role("tab", name="Entities"))
     double_click(page, page.get_by_role("button", name=re.compile(r"Hide$")).first)
     shows(page, "Hid “")
     assert len(library.curate.edits()) == 1
     library.curate.undo()
-    page.get_by_placeholder("Find an entity").fill("Acme")
+    fill(page.get_by_placeholder("Find an entity"), "Acme")
     expect(page.locator(".hl-title").filter(visible=True)).to_have_text(["Acme"])
     press(page, "Hide relation")
     shows(page, "Hid the relation")
     press(page, "Rename")
-    dialog.get_by_label("New name").fill("Zenith Labs")
+    fill(dialog.get_by_label("New name"), "Zenith Labs")
     press(dialog, "Save")
     expect(dialog).to_contain_text("There is already an entity called “Zenith Labs”")
     expect(dialog.get_by_label("New name")).to_have_value("Zenith Labs")
-    dialog.get_by_label("New name").fill("Acme Group")
+    fill(dialog.get_by_label("New name"), "Acme Group")
     press(dialog, "Save")
     shows(page, "Renamed “Acme”")
     press(page, "Merge")
-    dialog.get_by_role("textbox").fill("zen")
-    dialog.get_by_text("Zenith Labs").click()
+    fill(dialog.get_by_role("textbox"), "zen")
+    click(dialog.get_by_text("Zenith Labs"))
     press(dialog, "Merge them")
     shows(page, "Merged “Acme Group” into “Zenith Labs”")
     assert "Acme Group" not in names(library)
-    page.get_by_role("tab", name="Edits").click()
+    click(page.get_by_role("tab", name="Edits"))
     double_click(page, button(page, "Undo"))
     shows(page, "Undone: Merged")
     assert "Acme Group" in names(library)
 
-    page.get_by_role("tab", name="Upkeep").click()
+    click(page.get_by_role("tab", name="Upkeep"))
     backup = download(page, "Download a backup").path().read_bytes()
     press(page, "Check and repair")
     shows(page, "The library is healthy.")
 
-    page.get_by_role("tab", name="Documents").click()
+    click(page.get_by_role("tab", name="Documents"))
     press(page, "Replace")
     expect(dialog.get_by_text("New version")).to_be_visible()
     upload(dialog, **{"tea.txt": b"Tea came by sea."})
@@ -174,16 +184,16 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     press(dialog, "Yes, remove")
     shows(page, "This library has no documents yet.")
 
-    page.get_by_role("tab", name="Upkeep").click()
+    click(page.get_by_role("tab", name="Upkeep"))
     press(page, "Restore a backup")
     expect(dialog.get_by_text("The backup")).to_be_visible()
     upload(dialog, **{"old.hoplight": backup})
-    dialog.get_by_text("In place of “default”").click()
-    dialog.get_by_label("Type its name").fill("default")
+    click(dialog.get_by_text("In place of “default”"))
+    fill(dialog.get_by_label("Type its name"), "default")
     press(dialog, "Restore")
     expect(dialog).to_contain_text("open in another program")
-    dialog.get_by_text("As a new library").click()
-    dialog.get_by_label("Its name", exact=True).fill("copy")
+    click(dialog.get_by_text("As a new library"))
+    fill(dialog.get_by_label("Its name", exact=True), "copy")
     press(dialog, "Restore")
     shows(page, "Restored “copy”, with 1 document.")
 
@@ -191,8 +201,8 @@ def test_a_document_and_its_graph_are_read_edited_and_removed(page, start_app, l
     press(page, "Restore a backup")
     expect(dialog.get_by_text("The backup")).to_be_visible()
     upload(dialog, **{"empty.hoplight": empty.read_bytes()})
-    dialog.get_by_text("In place of “copy”").click()
-    dialog.get_by_label("Type its name").fill("copy")
+    click(dialog.get_by_text("In place of “copy”"))
+    fill(dialog.get_by_label("Type its name"), "copy")
     press(dialog, "Restore")
     shows(page, "Restored “copy”, with 0 documents.")
 
@@ -205,13 +215,13 @@ def test_a_dialog_and_the_chosen_row_outlast_a_change_and_the_user_decides_on_wh
     library.judging.grades.give(library.judging.questions.named("Rice?"), library.search("rice").hits[0], "Analyst", 3)
     dialog, title = page.get_by_role("dialog"), page.locator(".hl-title").filter(visible=True).first
     visit(page, start_app(home), "sources")
-    page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 115})
+    select_row(page, 3)
     expect(title).to_have_text("Firms")
     with library.resources.turn(no_progress):
         upload(page, **{"salt.txt": b"Salt is mined."})
         shows(page, "Waiting for another writer")
         press(page, "Edit")
-        dialog.get_by_label("Domain").fill("trade")
+        fill(dialog.get_by_label("Domain"), "trade")
     shows(page, "Added: salt")
     press(dialog, "Save")
     shows(page, "Edited: Firms")
@@ -225,12 +235,11 @@ def test_a_dialog_and_the_chosen_row_outlast_a_change_and_the_user_decides_on_wh
     expect(title).to_have_text("Firms")
 
     upload(page, **{"port.zip": zipped({"tea.txt": "Tea came by sea."})})
-    page.get_by_text("Replace its 2 documents").click()
+    click(page.get_by_text("Replace its 2 documents"))
     press(page, "Add 1 file")
     shows(page, "no longer has it: “rice”")
     press(page, "Remove 1 document")
-    dialog.get_by_text("Also delete what quotes the text: 1 judgment").click()
-    settled(page)
+    click(dialog.get_by_text("Also delete what quotes the text: 1 judgment"))
     press(dialog, "Yes, remove")
     shows(page, "Removed “rice”")
     assert (set(texts(library)), bool(library.quotes())) == ({"Firms", "tea", "salt"}, False)
@@ -252,13 +261,12 @@ def test_a_library_is_created_and_is_deleted_once_nobody_else_has_it_open(page, 
     dialog = page.get_by_role("dialog")
     visit(page, start_app(home), "sources")
     press(page, "New library")
-    dialog.get_by_role("textbox").fill("Q3 deals")
+    fill(dialog.get_by_role("textbox"), "Q3 deals")
     press(dialog, "Create")
     expect(page).to_have_url(re.compile(r"library=Q3(\+|%20)deals"))
     expect(dialog).to_have_count(0)
-    settled(page)
     press(page, "Delete library")
-    dialog.get_by_role("textbox").fill("Q3 deals")
+    fill(dialog.get_by_role("textbox"), "Q3 deals")
     with Workbench("Q3 deals", Settings(home=home)):
         press(dialog, "Delete it")
         shows(page, "open in another program")

@@ -5,8 +5,13 @@ from playwright.sync_api import expect
 
 from retrieval.stores import locks
 from retrieval.stores.folder import LibraryFolder
-from tests.browser.reading import button, network, path_rows
-from tests.browser.running import settled, visit, wait_until
+from tests.browser.reading import (
+    button,
+    click,
+    network,
+    path_rows,
+)
+from tests.browser.running import visit, wait_until
 
 
 def test_a_first_start_builds_the_sample_even_after_a_kill_and_leaves_nothing_running(page, start_app, tmp_path):
@@ -21,13 +26,11 @@ def test_a_first_start_builds_the_sample_even_after_a_kill_and_leaves_nothing_ru
     # A deep link, straight after a cold start.
     visit(page, app.start(), "knowledge_graph")
     expect(page.get_by_test_id("stSidebarNav").get_by_role("link").first).to_contain_text("Home")
-    button(page, "How does market segmentation relate to brand loyalty?").click()
+    click(button(page, "How does market segmentation relate to brand loyalty?"))
     expect(path_rows(page).first).to_contain_text("brand loyalty")
     network(page).wait_for()
-    settled(page)
-    page.get_by_role("link", name="Home").click()
+    click(page.get_by_role("link", name="Home"))
     expect(page.locator(".st-key-shelf").get_by_role("link")).to_have_count(5)
-    settled(page)
 
     listening = [c for c in psutil.Process(app.process.pid).net_connections() if c.status == psutil.CONN_LISTEN]
     assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}

@@ -3,9 +3,21 @@
 import threading
 
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from tests.browser.reading import button, network, panel, parameters, path_rows, picture
-from tests.browser.running import settled, visit
+from tests.browser.reading import (
+    button,
+    click,
+    drawing_id,
+    network,
+    panel,
+    parameters,
+    path_rows,
+    picture,
+    press_key,
+    reload,
+)
+from tests.browser.running import settled, visit, wait_until
 from tests.browser.test_ask import replies, say
 from tests.browser.test_knowledge_graph import QUESTION, conclusion
 from tests.llm_server import MALFORMED, llm_server
@@ -13,17 +25,16 @@ from tests.support import copy_home
 
 
 def go_to(page, title):
-    page.get_by_test_id("stSidebarNavLink").filter(has_text=title).click()
+    click(page.get_by_test_id("stSidebarNavLink").filter(has_text=title))
     expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
-    settled(page)
 
 
 def type_entity(page, label, text):
     box = page.get_by_role("combobox", name=label, exact=True)
-    box.click()
+    click(box)
     box.press_sequentially(text)
     expect(box).to_have_value(text)
-    box.press("Enter")
+    press_key(page, "Enter")
     return box
 
 
@@ -45,16 +56,13 @@ def test_a_chat_outlasts_reloads_and_can_be_followed_up(page, sample_app):
     visit(page, sample_app, "ask")
     say(page, "What is market segmentation?", "Quoted from the library")
     for _ in range(2):
-        page.reload()
+        reload(page)
         expect(replies(page)).to_have_count(1)
-        settled(page)
     say(page, "and its types?", "Read as: What are the types of market segmentation?")
-    button(page, "New chat").click()
+    click(button(page, "New chat"))
     expect(replies(page)).to_have_count(0)
-    settled(page)
-    page.reload()
+    reload(page)
     expect(page.get_by_text("Try a question")).to_be_visible()
-    settled(page)
     expect(replies(page)).to_have_count(0)
 
 
@@ -63,14 +71,14 @@ def test_an_entity_box_takes_all_that_is_typed_and_its_best_match(page, sample_a
     box = type_entity(page, "From", "brand loyalty")
     expect(box).to_have_attribute("placeholder", "From: brand loyalty")
     settled(page)
-    box.press("Escape")
+    press_key(page, "Escape")
     box = type_entity(page, "To", "Tidewren")
     expect(box).to_have_attribute("placeholder", "To: Tidewren Coffee")
     settled(page)
     assert parameters(page)["start"] == [entity_id(sample, "brand loyalty")]
     expect(page.get_by_text("There is no entity")).to_have_count(0)
 
-    page.get_by_role("radio", name="Entities", exact=True).click()
+    click(page.get_by_role("radio", name="Entities", exact=True))
     type_entity(page, "Find an entity", "Tidewren")
     expect(page.get_by_role("heading", name="Tidewren Coffee")).to_be_visible()
 
@@ -78,11 +86,10 @@ def test_an_entity_box_takes_all_that_is_typed_and_its_best_match(page, sample_a
 def test_what_a_question_left_out_can_be_connected_and_stays_left_out_of_it(page, sample_app, sample):
     ends = {"start": "stockout", "end": "customer churn"}
     visit(page, sample_app, "knowledge_graph", q=QUESTION, excluded=entity_id(sample, "customer churn"), **ends)
-    page.get_by_role("radio", name="Connect two entities").click()
+    click(page.get_by_role("radio", name="Connect two entities"))
     expect(conclusion(page)).to_contain_text("are linked directly")
     expect(page.get_by_role("button", name="Left out")).to_have_count(0)
-    settled(page)
-    page.get_by_role("radio", name="Ask a question").click()
+    click(page.get_by_role("radio", name="Ask a question"))
     expect(button(page, "Left out: customer churn")).to_be_visible()
 
 
@@ -92,13 +99,12 @@ def test_leaving_out_a_bridge_shows_the_new_path_from_the_same_side(page, sample
 
     page.set_viewport_size({"width": 1440, "height": 700})
     visit(page, sample_app, "knowledge_graph", q="How do stockouts affect customer lifetime value?")
-    before, drawing = left_end(), network(page).get_attribute("data-drawing")
+    before, drawing = left_end(), drawing_id(page)
     leave_out = button(page, "Leave out customer churn")
     leave_out.scroll_into_view_if_needed()
     assert panel(page).evaluate("panel => panel.scrollTop") > 0
-    leave_out.click()
+    click(leave_out)
     expect(network(page)).not_to_have_attribute("data-drawing", drawing)
-    settled(page)
     expect(path_rows(page).first).to_be_in_viewport()
     assert (panel(page).evaluate("panel => panel.scrollTop"), left_end()) == (0, before)
 
@@ -111,13 +117,27 @@ def test_home_scrolls_over_its_map_and_brings_an_opened_theme_into_view(page, sa
     expect(page.get_by_role("heading", level=1)).not_to_be_in_viewport()
     assert picture(page, "picture.network.getScale()") == scale
     theme = sample.themes()[-1]
-    page.locator(f".st-key-row_theme_{theme.id} button").click()
+    click(page.locator(f".st-key-row_theme_{theme.id} button"))
     expect(page.get_by_role("heading", name=theme.name, exact=True)).to_be_in_viewport()
     expect(page.get_by_role("heading", level=1)).to_be_in_viewport()
 
 
-def test_the_heat_and_the_page_are_there_before_the_answer(page, start_app, sample_home, tmp_path):
-    go_on = threading.Event()
+def test_the_page_can_be_used_before_the_answer_which_undoes_no_click(page, start_app, sample_home, tmp_path):
+    go_on, looks = threading.Event(), []
+
+    def lag(connection):
+        """Every timed look at the job is as out of date as the first."""
+        app = connection.connect_to_server()
+
+        def forward(frame):
+            if BackMsg.FromString(frame).rerun_script.is_auto_rerun:
+                looks.append(frame)
+                frame = looks[0]
+            app.send(frame)
+
+        connection.on_message(forward)
+
+    page.route_web_socket("**/_stcore/stream", lag)
     with llm_server() as server:
         server.respond = lambda request: go_on.wait() and MALFORMED
         try:
@@ -125,12 +145,16 @@ def test_the_heat_and_the_page_are_there_before_the_answer(page, start_app, samp
             page.goto(app.url("knowledge_graph", library="sample", q=QUESTION))
             expect(network(page)).to_have_attribute("data-step", "heat")
             expect(page.get_by_role("status").filter(has_text="Reading for the answer")).to_be_visible()
+            wait_until(lambda: page.title() and looks)
             page.get_by_role("radio", name="Starting points").click()
             expect(panel(page)).to_contain_text("named in the question")
-            page.get_by_role("radio", name="Paths").click()
-            expect(network(page)).to_have_attribute("data-step", "paths")
+            page.locator('[class*="st-key-row_entity_"] button').first.click()
+            expect(button(page, "Back")).to_be_visible()
         finally:
             go_on.set()
         expect(conclusion(page)).to_contain_text("Stannow Cross")
         expect(page.get_by_role("textbox", name="Question")).to_have_value(QUESTION)
         expect(page.get_by_role("radio", name="Ask a question")).to_be_checked()
+        click(button(page, "Back"))
+        expect(panel(page)).to_contain_text("named in the question")
+        assert parameters(page)["step"] == ["seeds"]

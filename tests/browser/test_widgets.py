@@ -6,7 +6,13 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reading import button, double_click, download
+from tests.browser.reading import (
+    button,
+    click,
+    double_click,
+    download,
+    fill,
+)
 from tests.browser.running import App
 
 PAGE = """
@@ -51,7 +57,7 @@ def test_typed_text_counts_without_enter(page, app):
     button(page, "Keep").click(force=True)
     expect(page.get_by_text("Kept [first]")).to_be_visible()
     for text in ("second", "third"):
-        note.fill(text)
+        fill(note, text)
         assert download(page, "Report").path().read_text() == text
 
 
@@ -68,9 +74,9 @@ def test_a_double_click_acts_once(page, app):
 def test_a_cut_list_offers_the_rest_and_text_is_copied_exactly(page, app):
     page.context.grant_permissions(["clipboard-read"])
     page.goto(app.url())
-    button(page, "Copy").click()
+    click(button(page, "Copy"))
     assert page.evaluate("navigator.clipboard.readText()") == "a <b> --> 100%\n  é"
-    button(page, "Show 20 more numbers, of 42 left").click()
-    button(page, "Show 22 more numbers").click()
+    click(button(page, "Show 20 more numbers, of 42 left"))
+    click(button(page, "Show 22 more numbers"))
     expect(page.get_by_text("Number 44")).to_be_visible()
     expect(page.get_by_role("button", name="more number")).to_have_count(0)

@@ -10,9 +10,9 @@ from retrieval.records.graph import Entity, GraphOptions
 from retrieval.records.search import Hit
 from retrieval.records.tables import TableCell
 from retrieval.workbench import Workbench
+from ui.dialogs import dialog
 from ui.documents.view import Searched
 from ui.links import to_graph
-from ui.sources.dialogs import dialog
 from ui.text import citation_html, passage_html, plain, shortened, spans_of, text_html
 
 _LONGEST_NAME = 40

@@ -45,6 +45,7 @@ def stepper(asked: Asked, *, is_reading: bool) -> None:
     st.segmented_control(
         "Step",
         list(labels),
+        default=asked.view.step,
         format_func=labels.__getitem__,
         required=True,
         label_visibility="collapsed",

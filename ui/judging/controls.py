@@ -13,6 +13,7 @@ from retrieval.records.judging import GRADES, Finding, Item, JudgedQuestion, Jud
 from retrieval.records.search import Chain
 from retrieval.workbench import Workbench
 from ui import links
+from ui.dialogs import dialog
 from ui.judging.findings import store_note
 from ui.judging.identity import current_judge
 from ui.judging.widgets import hop_words, refusing
@@ -71,7 +72,7 @@ def show_grading(judging: Judging, question: JudgedQuestion, item: Item, key: st
         wrong |= {position} if st.session_state[f"{key}-hop-{position}"] else set()
         _amend(judging, question, item, wrong_hops=item.wrong_keys(wrong))
 
-    @st.dialog("Note on this judgment")
+    @dialog("Note on this judgment")
     def write_note() -> None:
         with st.form(f"{key}-form", border=False), refusing():
             note = st.text_area(plain(f"Note by {current_judge()}"), own.note if own else "")
@@ -132,7 +133,7 @@ def _amend(judging: Judging, question: JudgedQuestion, item: Item, **changes: An
 
 
 def _keeping(judging: Judging, finding: Finding, label: str, key: str) -> None:
-    @st.dialog("Kept in Findings")
+    @dialog("Kept in Findings")
     def edit(kept: Finding) -> None:
         with st.form(f"{key}-kept-form", border=False), refusing():
             note = st.text_area("Why it matters", kept.note)

@@ -12,8 +12,8 @@ from retrieval.records.documents import Document
 from retrieval.records.overview import OutlineSection
 from retrieval.records.upkeep import UPLOADED, Upload
 from retrieval.workbench import Workbench
+from ui.dialogs import dialog
 from ui.shell import showing_errors
-from ui.sources.dialogs import dialog
 from ui.sources.jobs import Report, done_in_dialog, jobs_of
 from ui.sources.upload import extracting_as_chosen, show_estimate, start_upload
 from ui.text import counted, passage_html, plain, shortened, text_html

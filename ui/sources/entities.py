@@ -11,8 +11,8 @@ from retrieval.records.base import Progress, stable_id
 from retrieval.records.edits import Edit
 from retrieval.records.graph import Entity
 from retrieval.workbench import Workbench
+from ui.dialogs import dialog
 from ui.links import to_graph
-from ui.sources.dialogs import dialog
 from ui.sources.jobs import Report, done_in_dialog, jobs_of
 from ui.text import citation_html, counted, plain, text_html
 from ui.widgets import once_button

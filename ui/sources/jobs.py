@@ -14,8 +14,8 @@ from retrieval.errors import HoplightError, InputError
 from retrieval.records.base import Progress
 from retrieval.records.upkeep import Upload
 from retrieval.workbench import Workbench
+from ui.dialogs import dialog_is_open, note_page_run
 from ui.links import Link
-from ui.sources.dialogs import dialog_is_open, note_page_run
 from ui.text import counted, plain
 
 log = logging.getLogger(__name__)

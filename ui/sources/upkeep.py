@@ -10,9 +10,9 @@ import streamlit as st
 from retrieval.errors import InputError
 from retrieval.records.base import Progress
 from retrieval.workbench import Workbench
+from ui.dialogs import dialog
 from ui.holdings import holdings
 from ui.shell import choose_library, leave_library, libraries, showing_errors
-from ui.sources.dialogs import dialog
 from ui.sources.jobs import Report, forget_jobs, jobs_of
 from ui.text import counted, plain
 from ui.widgets import announce, once_button

@@ -1,4 +1,4 @@
-"""Dialogs that stay open, with what was typed, when a change ends in the background."""
+"""Dialogs that stay open, with what was typed, when work ends in the background."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,7 +6,7 @@ from typing import Literal
 
 import streamlit as st
 
-_IS_OPEN = "sources_dialog_is_open"
+_IS_OPEN = "dialog_is_open"
 
 
 def dialog[**P](
