@@ -89,10 +89,10 @@ def stored_documents(tables: Tables, ids: Iterable[str]) -> Iterator[StoredDocum
 
 def library_texts(tables: Tables) -> Iterator[str]:
     """Every text that needs a vector."""
-    for document_id in tables.documents.all():
+    for document_id, document in tables.documents.all().items():
         for passage in tables.passages.of_document(document_id):
             chunk = Chunk.model_validate(passage.model_dump(include=set(Chunk.model_fields)))
-            yield embedding_text(passage.original_document, chunk)
+            yield embedding_text(document.title, chunk)
     yield from map(name_text, [*tables.mentions.names(), *_given_names(tables)])
     yield from tables.relations.sentences()
 

@@ -106,9 +106,7 @@ def settled(page):
     def is_at_rest():
         page.wait_for_function(AT_REST, polling=25)
         # The browser sends a click, and draws what it has received, a moment later.
-        page.evaluate(
-            "new Promise((idle) => requestAnimationFrame(() => requestIdleCallback(idle, { timeout: 1000 })))"
-        )
+        page.evaluate(IDLE)
         return not page.runs.is_asked and page.evaluate(AT_REST)
 
     wait_until(is_at_rest)
