@@ -20,7 +20,7 @@ from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, The
 from retrieval.records.search import QueryAnalysis, SearchOptions, SearchResult
 from retrieval.resources import Resources, Stores
 from retrieval.settings import Settings, load_settings
-from retrieval.upkeep.preferences import Preferences
+from retrieval.stores.preferences import Preferences
 
 if TYPE_CHECKING:
     from retrieval.answer.stream import AnswerStream

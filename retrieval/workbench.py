@@ -12,15 +12,16 @@ from retrieval.ingest.failures import dismiss_failures, list_failures, note_outc
 from retrieval.ingest.removal import removed_and_quoted
 from retrieval.library import Library
 from retrieval.records.base import Progress, no_progress, valid_text
-from retrieval.records.documents import AddOutcome, Document, Failure
+from retrieval.records.documents import AddOutcome, Document, Failure, Passage
 from retrieval.records.filters import Filters
 from retrieval.records.judging import Quotes
+from retrieval.records.tables import TableCell
 from retrieval.records.upkeep import Checkup, LlmEstimate, Storage, Upload
 from retrieval.resources import Resources
 from retrieval.settings import Settings
+from retrieval.stores.preferences import Preferences
 from retrieval.upkeep.backups import back_up
 from retrieval.upkeep.curation import Curator
-from retrieval.upkeep.preferences import Preferences
 from retrieval.upkeep.sample import SAMPLE_LIBRARY, form_questions, sample_forms, sample_questions
 
 if TYPE_CHECKING:
@@ -133,10 +134,19 @@ class Workbench(Library):
             pass
 
     def document(self, wanted: str) -> Document:
-        from retrieval.upkeep.documents import find_document
-
         with self._resources.catalog.reading() as tables:
-            return find_document(tables, wanted)
+            return tables.documents.find(wanted)
+
+    def page_picture(self, passage: Passage, password: str | None = None, cell: TableCell | None = None) -> bytes:
+        """A PDF's page, with the passage marked on it, or else one cell of its table."""
+        from retrieval.ingest.readers.pdf.page import render_cell, render_page
+
+        pdf = self.browse.original_pdf(passage.document_id)
+        if pdf is None or passage.page is None:
+            raise InputError("The library does not hold this passage's page.")
+        if cell and cell.box:
+            return render_cell(pdf, cell, password)
+        return render_page(pdf, passage.page, passage.content, password, table=passage.table)
 
     def gone(self) -> list[Document]:
         """Documents that their file or folder no longer held when it was last added."""
@@ -232,6 +242,13 @@ class Workbench(Library):
         from retrieval.upkeep.reindexing import reindex
 
         return reindex(self._resources, progress, extract=extract, replace_llm=replace_llm)
+
+    def old_graphs(self) -> int:
+        """How many documents `upgrade_graph` would extract again."""
+        from retrieval.upkeep.reindexing import with_old_graph
+
+        with self._resources.catalog.reading() as tables:
+            return len(with_old_graph(tables))
 
     def upgrade_graph(self, progress: Progress) -> list[str]:
         """Extract again the documents whose graph an earlier version made. Says what was done."""

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 
-from retrieval.errors import InputError
 from retrieval.index.descriptions import describe_entities, describe_relations
 from retrieval.index.fields import field_facets
 from retrieval.index.names import find_entities
@@ -14,7 +13,6 @@ from retrieval.records.documents import Passage
 from retrieval.records.filters import FieldFacet, Filters
 from retrieval.records.graph import Entity, Relation
 from retrieval.records.overview import Counts, Facets, OutlineSection
-from retrieval.records.tables import TableCell
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
@@ -43,13 +41,6 @@ class Contents:
                 entities=tables.entities.count(),
                 relations=tables.relations.count(),
             )
-
-    def old_graphs(self) -> int:
-        """How many documents have a graph that an earlier version's local extractor made."""
-        from retrieval.upkeep.reindexing import with_old_graph
-
-        with self._catalog.reading() as tables:
-            return len(with_old_graph(tables))
 
     def facets(self, filters: Filters = _NO_FILTERS) -> Facets:
         """Counted among the passages that pass `filters`; entity and relation types, over the whole library."""
@@ -138,17 +129,6 @@ class Contents:
     def original_pdf(self, document_id: str) -> bytes | None:
         with self._catalog.reading() as tables:
             return tables.documents.original(document_id)
-
-    def page_picture(self, passage: Passage, password: str | None = None, cell: TableCell | None = None) -> bytes:
-        """A PDF's page, with the passage marked on it, or else one cell of its table."""
-        from retrieval.ingest.readers.pdf_page import render_cell, render_page
-
-        pdf = self.original_pdf(passage.document_id)
-        if pdf is None or passage.page is None:
-            raise InputError("The library does not hold this passage's page.")
-        if cell and cell.box:
-            return render_cell(pdf, cell, password)
-        return render_page(pdf, passage.page, passage.content, password, table=passage.table)
 
     def entities(self, text: str = "", filters: Filters = _NO_FILTERS, limit: int = 50) -> list[Entity]:
         """Those with `text` in a name or alias: an exact match, then the most mentioned."""

@@ -26,7 +26,6 @@ from retrieval.text.numbers import find_amounts
 from retrieval.text.sentences import sentences
 from retrieval.text.values import plain_value, typed
 from retrieval.text.words import terms
-from retrieval.upkeep.documents import find_document
 
 LOCAL_READERS = ("google/flan-t5-large", "google/flan-t5-base", "google/flan-t5-small")
 
@@ -51,7 +50,7 @@ class Answers:
     def withdraw(self, question: str, document: str | None = None, *, judge: str = DEFAULT_JUDGE) -> None:
         question = Column.of(checked_query(question)).question
         with self._catalog.writing() as tables:
-            id_ = find_document(tables, document).id if document else ""
+            id_ = tables.documents.find(document).id if document else ""
             verdicts = tables.verdicts.on((id_ and field_label(tables, question)) or question)
             on_it = [v for v in verdicts if id_ in (v.document_id, v.source_id or v.document_id)]
             if not (own := [verdict for verdict in on_it if judge_key(verdict.judge) == judge_key(judge)]):
@@ -74,7 +73,7 @@ class Answers:
         """As it is shown now, with any verdict."""
         question = Column.of(checked_query(question)).question
         with self._catalog.reading() as tables:
-            found = find_document(tables, document) if document else None
+            found = tables.documents.find(document) if document else None
             column = Column(question, "field" if field_label(tables, question) else "text")
         if found is None:
             read = partial(read_cell, text=question, document=None)

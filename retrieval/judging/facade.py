@@ -29,7 +29,7 @@ from retrieval.records.grading import (
 from retrieval.records.judging import Contender, Finding, JudgedQuestion, LinkParameters, Ranked
 from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources
-from retrieval.upkeep.preferences import Preferences
+from retrieval.stores.preferences import Preferences
 
 
 class Judging:

@@ -10,6 +10,7 @@ from retrieval.index.descriptions import describe_entities
 from retrieval.index.fields import distinct_columns
 from retrieval.index.scope import documents_in, resolve_scope
 from retrieval.overview.changes import compare_documents
+from retrieval.overview.duplicates import likely_duplicates
 from retrieval.overview.entities import cast_of, profile_of
 from retrieval.overview.grid import Grid, grid_table, in_date_order
 from retrieval.overview.kept_themes import kept_theme_map
@@ -22,9 +23,7 @@ from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.overview import Cast, DocumentChanges, EntityProfile, Theme, ThemeMap
 from retrieval.resources import Resources
-from retrieval.upkeep.curation import Curator
-from retrieval.upkeep.documents import find_document
-from retrieval.upkeep.preferences import Preferences
+from retrieval.stores.preferences import Preferences
 
 __all__ = ["Grid", "Overview", "grid_table"]
 
@@ -83,8 +82,7 @@ class Overview:
         with self._catalog.reading() as tables:
             scope = resolve_scope(tables, filters)
             profile = profile_of(tables, scope, checked_query(entity))
-            pairs = Curator(self._resources).duplicates(own := profile.entity.id)
-            others = describe_entities(tables, [p.into_id if p.entity_id == own else p.entity_id for p in pairs], scope)
+            others = describe_entities(tables, likely_duplicates(tables, profile.entity.id), scope)
         return profile.model_copy(update={"duplicates": tuple(others.values())})
 
     def cast(self, types: Collection[str], filters: Filters = _NO_FILTERS, limit: int = 50) -> Cast:
@@ -117,7 +115,7 @@ class Overview:
     def changes(self, before: str, after: str, topic: str = "") -> DocumentChanges:
         topic = checked_query(topic) if topic.strip() else ""
         with self._catalog.reading() as tables:
-            return compare_documents(tables, find_document(tables, before), find_document(tables, after), topic)
+            return compare_documents(tables, tables.documents.find(before), tables.documents.find(after), topic)
 
     def _search_graph(self, text: str, filters: Filters) -> GraphTrace:
         """With no LLM, since the user has not asked anything yet."""

@@ -1,15 +1,12 @@
 """ONNX files for BERT models that publish only safetensors, built once and kept in the user's cache."""
 
 import json
-import os
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import platformdirs
-
 from retrieval.errors import ProviderError
-from retrieval.providers.model_files import model_file
+from retrieval.files import write_whole
+from retrieval.providers.model_files import built_models, model_file
 from retrieval.records.base import stable_id
 
 if TYPE_CHECKING:
@@ -65,9 +62,15 @@ def _built_file(model: str, kind: Kind) -> Path:
     if stat.st_size > _MAX_WEIGHT_BYTES:
         raise ProviderError(f"The model {model} is over 2 GB, too large to run from safetensors. Choose a smaller one.")
     version = stable_id(_GRAPH_VERSION, json.dumps(config), str(weights), str(stat.st_size), str(stat.st_mtime_ns))
-    path = platformdirs.user_cache_path("hoplight") / "models" / f"{kind}-{version}.onnx"
+    path = built_models() / f"{kind}-{version}.onnx"
     if not path.is_file():
-        _write_whole(path, _build(model, kind, config, weights))
+        graph = _build(model, kind, config, weights)
+        try:
+            write_whole(path, graph)
+        except OSError as error:
+            raise ProviderError(
+                f"Could not save a model in {path.parent} ({error.strerror}). Free some space or make it writable."
+            ) from error
     return path
 
 
@@ -95,20 +98,3 @@ def _build(model: str, kind: Kind, config: dict[str, Any], weights_file: Path) -
             f"The model {model} cannot be {_ROLES[kind]}: it has no {error}. Choose another."
         ) from error
     return bytes(graph.SerializeToString())
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    """Other processes see the whole file or none of it."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder) / path.name
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise ProviderError(
-            f"Could not save a model in {path.parent} ({error.strerror}). Free some space or make the folder writable."
-        ) from error

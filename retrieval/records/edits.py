@@ -18,13 +18,3 @@ class Edit(Record):
     value: str
     summary: str
     made: datetime
-
-
-class Duplicate(Record):
-    """Two entities that may be one. The one to merge `into` is the better known."""
-
-    entity_id: str
-    name: str
-    into_id: str
-    into_name: str
-    reason: str

@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from retrieval.errors import HoplightError
+from retrieval.files import write_whole
 from retrieval.providers.llm import Llm, make_llm
 from retrieval.providers.local_embedder import canonical_model
 from retrieval.records.base import Progress, no_progress, stable_id
@@ -34,7 +35,7 @@ from retrieval.sql.sources import any_source
 from retrieval.sql.values import exact_matches, match_values
 from retrieval.sql.words import Part, quoted_texts, read_words
 from retrieval.stores.databases.contract import DatabaseSource
-from retrieval.stores.databases.folder import write_whole
+from retrieval.stores.databases.folder import writing_to
 
 _WITHOUT: dict[GroundingStep, str] = {
     "keywords": "The LLM failed, so keywords were found locally.",
@@ -173,7 +174,8 @@ def recalled(file: Path) -> Grounding | None:
 
 
 def remember(file: Path, grounding: Grounding) -> None:
-    write_whole(file, grounding.model_dump_json().encode())
+    with writing_to(file.parent):
+        write_whole(file, grounding.model_dump_json().encode())
     files = list(file.parent.iterdir())
     # Another process may be clearing them too.
     with suppress(FileNotFoundError):

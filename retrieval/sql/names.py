@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retrieval.files import write_whole
 from retrieval.providers import bm25
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.local_embedder import load_local_embedder
@@ -18,7 +19,7 @@ from retrieval.records.grounding import Column, Schema, Table
 from retrieval.sql.indexing import FEW_VALUES
 from retrieval.sql.inferred_keys import KEY_WORDS, without_key_words
 from retrieval.sql.words import name_words, stem
-from retrieval.stores.databases.folder import write_whole
+from retrieval.stores.databases.folder import writing_to
 from retrieval.text.words import STOP_WORDS, terms
 
 type Name = tuple[str, ...]
@@ -111,7 +112,8 @@ class Meanings:
             held |= zip((ids[text] for text in batch), self.embedder.embed_documents(batch), strict=True)
         if missing:
             np.savez(data := io.BytesIO(), ids=list(ids.values()), vectors=[held[id_] for id_ in ids.values()])
-            write_whole(file, data.getvalue())
+            with writing_to(file.parent):
+                write_whole(file, data.getvalue())
         vectors = np.array([held[ids[text]] for text in texts], dtype=np.float32)
         return vectors.reshape(len(texts), self.embedder.spec.dimension)
 

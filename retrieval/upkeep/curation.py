@@ -1,26 +1,21 @@
 """Users' corrections to the graph. Each is a row in a log, so it can be undone and outlives re-indexing."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from retrieval.errors import InputError
 from retrieval.ingest.embedding import embed_missing
 from retrieval.records.base import composed_text, no_progress
-from retrieval.records.edits import Duplicate, Edit
-from retrieval.records.extraction import CONCEPT, UNTYPED_NAME, VALUE_TYPES
+from retrieval.records.edits import Edit
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.mentions import resolve
 from retrieval.stores.tables.vectors import name_text
-from retrieval.text.keys import WORDS, entity_key
+from retrieval.text.keys import entity_key
 
 _LONGEST_NAME = 300
-# More entities than this with one form are a family of names, not spellings of one.
-_MOST_ALIKE = 3
-_SHORTEST_MISSPELT = 8
 
 
 class Curator:
@@ -69,13 +64,6 @@ class Curator:
             summary = f"Split off “{row.name}” in {titles}"
             return tables.edits.add("split", row.key, " ".join(sorted(set(document_ids))), summary)
 
-    def duplicates(self, entity: str | None = None, limit: int = 50) -> list[Duplicate]:
-        """Pairs that may be one entity, the most mentioned first; with `entity`, only its own."""
-        with self._resources.catalog.reading() as tables:
-            wanted = None if entity is None else _entity(tables, entity).id
-            pairs = tables.cache.get("duplicates", lambda: _duplicates(tables.entities.all()))
-        return [pair for pair in pairs if wanted in (None, pair.entity_id, pair.into_id)][:limit]
-
     def hide_entity(self, entity: str) -> Edit:
         with self._editing() as tables:
             row = _entity(tables, entity)
@@ -121,42 +109,3 @@ def _named(tables: Tables, name: str) -> EntityRow | None:
     ids = [*renamed, resolve(key, tables.edits.redirects()) or ""]
     rows = tables.entities.get(ids)
     return next((rows[id_] for id_ in ids if id_ in rows), None)
-
-
-def _duplicates(rows: Sequence[EntityRow]) -> list[Duplicate]:
-    """`rows` come the most mentioned first. Two are alike when one's key is a form of the other's."""
-    rows = [row for row in rows if row.type not in VALUE_TYPES and "@" not in row.key]
-    rank = {row.key: position for position, row in enumerate(rows)}
-    alike: defaultdict[tuple[str, str], list[EntityRow]] = defaultdict(list)
-    for row in rows:
-        for reason, form, is_a_key in set(_forms(row)):
-            if is_a_key and form in rank and not alike[reason, form]:
-                alike[reason, form].append(rows[rank[form]])
-            if not is_a_key or form in rank:
-                alike[reason, form].append(row)
-    pairs = {}
-    for (reason, _), group in sorted(alike.items()):
-        for other in group[1:] if len(group) <= _MOST_ALIKE else ():
-            into, row = sorted((group[0], other), key=lambda each: rank[each.key])
-            types = {into.type, row.type}
-            if row.id != into.id and (len(types) == 1 or (UNTYPED_NAME in types and CONCEPT not in types)):
-                pairs[rank[into.key], rank[row.key]] = Duplicate(
-                    entity_id=row.id, name=row.name, into_id=into.id, into_name=into.name, reason=reason
-                )
-    return [pairs[ranks] for ranks in sorted(pairs)]
-
-
-def _forms(row: EntityRow) -> Iterator[tuple[str, str, bool]]:
-    """Each with the reason to give, and whether it must be another entity's whole key."""
-    words = row.key.split()
-    yield "They differ only in spaces", "".join(words), False
-    if row.type == CONCEPT:
-        return
-    if len(words) > 2:
-        yield "One is the other's initials", "".join(w[0] for w in words if w not in WORDS["function"]), True
-    if len(words) > 1 and row.type in ("person", "organisation"):
-        shorter = {words[-1], f"{words[0]} {words[-1]}"} if row.type == "person" else {" ".join(words[:-1])}
-        yield from (("One is short for the other", form, True) for form in shorter - {row.key})
-    if len(row.key) >= _SHORTEST_MISSPELT and all(len(word) > 3 and word.isalpha() for word in words):
-        for cut in range(len(row.key) + 1):
-            yield "They differ by one letter", row.key[:cut] + row.key[cut + 1 :], False

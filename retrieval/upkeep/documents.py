@@ -1,4 +1,4 @@
-"""Finding, editing, replacing and removing a library's documents."""
+"""Editing, replacing and removing a library's documents."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -19,36 +19,11 @@ from retrieval.records.base import Progress, composed_text
 from retrieval.records.documents import AddOutcome, Document, Metadata
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
-from retrieval.stores.tables import Tables
 from retrieval.stores.tables.documents import StoredDocument
 from retrieval.text.dates import find_dates
 
 # The fields that the indexes hold.
 _INDEXED = {"title", "authors", "tags"}
-
-
-def find_document(tables: Tables, wanted: str) -> Document:
-    """By id, or else by title, label or outside id, if that names just one."""
-    return _find(tables.documents.all(), wanted)
-
-
-def _find_all(tables: Tables, wanted: Sequence[str]) -> list[Document]:
-    documents = tables.documents.all()
-    return list(dict.fromkeys(_find(documents, name) for name in wanted))
-
-
-def _find(documents: Mapping[str, Document], wanted: str) -> Document:
-    wanted = composed_text(wanted)
-    if wanted in documents:
-        return documents[wanted]
-    found = [d for d in documents.values() if wanted in (d.title, d.label)]
-    found = found or [d for d in documents.values() if wanted == d.external_id]
-    if not found:
-        raise InputError(f"No document has the id or title {wanted!r}. `hoplight list` shows them.")
-    if len(found) > 1:
-        choices = "; ".join(f"{document.id} ({document.origin})" for document in found)
-        raise InputError(f"{len(found)} documents are called {wanted!r}. Give one of their ids: {choices}")
-    return found[0]
 
 
 def remove_documents(
@@ -57,7 +32,7 @@ def remove_documents(
     """All of them, or none if one is not found; and notes. With none named, `with_quotes` is for earlier removals."""
     with resources.writer(progress):
         with resources.catalog.reading() as tables:
-            documents = _find_all(tables, wanted)
+            documents = list(dict.fromkeys(map(tables.documents.find, wanted)))
             ids = [document.id for document in documents] or (removed_and_quoted(tables) if with_quotes else [])
         progress("Saving", 0, 1)
         return documents, remove(resources, ids, with_quotes=with_quotes) if ids else ()
@@ -67,7 +42,7 @@ def edit_document(resources: Resources, wanted: str, changes: Mapping[str, objec
     """Override fields of `Metadata`. The edit outlives new versions of the file."""
     with resources.writer(progress):
         with resources.catalog.reading() as tables:
-            document = find_document(tables, wanted)
+            document = tables.documents.find(wanted)
             stored = tables.documents.stored(document.id)
             assert stored is not None
         edited = replace(stored, overrides=stored.overrides | _valid_changes(stored.metadata, changes))
@@ -101,7 +76,7 @@ def as_replacement(resources: Resources, wanted: str, read: Sequence[Reading]) -
     sources = [reading for reading in read if isinstance(reading, Source)]
     name = sources[0].file_name
     with resources.catalog.reading() as tables:
-        document, id_at = find_document(tables, wanted), tables.documents.id_by_origin
+        document, id_at = tables.documents.find(wanted), tables.documents.id_by_origin
         old_file = tables.origins.of(document.id).file
         if name == document.file_name and (len(sources) > 1 or old_file != document.origin):
             places = [old_file + source.origin.removeprefix(source.file) for source in sources]

@@ -42,9 +42,11 @@ def test_spellings_join_namesakes_are_known_and_edits_hold(library, tmp_path):
         assert [row.passages for row in named(library, name)] == [2]
     assert are_namesakes(library, "Ida Marsh")
     assert not are_namesakes(library, "Olive Penhale")
-    assert [{pair.name, pair.into_name} for pair in library.curate.duplicates()] == [
-        {"Brackenridge Mills", "Brackenbridge Mills"}
-    ]
+    doubled = {e.name: [d.name for d in library.profile(e.id).duplicates] for e in library.browse.entities(limit=500)}
+    assert {name: others for name, others in doubled.items() if others} == {
+        "Brackenridge Mills": ["Brackenbridge Mills"],
+        "Brackenbridge Mills": ["Brackenridge Mills"],
+    }
 
     with pytest.raises(InputError, match="some of the documents"):
         library.curate.split("Ida Marsh", [])

@@ -123,9 +123,9 @@ def test_a_library_of_format_1_opens_with_all_that_it_held(tmp_path):
         assert library.search("lectured", options=SearchOptions(strategy="keyword", expand=["synonyms"])).hits
         library.curate.undo()
         assert "Sorbonne" in names(library)
-        assert library.browse.old_graphs() == 1
+        assert library.old_graphs() == 1
         library.upgrade_graph(no_progress)
-        assert (library.browse.old_graphs(), "Sorbonne" in names(library)) == (0, True)
+        assert (library.old_graphs(), "Sorbonne" in names(library)) == (0, True)
         library.reindex()
         assert_healthy(library)
 
@@ -146,10 +146,10 @@ def test_a_library_of_format_2_opens_whole_and_gains_fields_in_one_step(tmp_path
     command(tmp_path, "restore", FORMAT_2)
     with Workbench("format-2", Settings(home=tmp_path)) as library:
         assert_whole(library)
-        assert library.browse.old_graphs() == 3
+        assert library.old_graphs() == 3
         library.upgrade_graph(no_progress)
         assert_whole(library)
-        assert library.browse.old_graphs() == 0
+        assert library.old_graphs() == 0
         for field, title in (("Vessel=Northern Tern", "Harbour Inspection Report"), ("Shelf=Chemistry", "Radium")):
             assert {hit.original_document for hit in library.search("Varela", Filters(fields=[field])).hits} == {title}
         links = library.browse.relations_of(library.curate.entity_id("Ines Varela"))

@@ -86,7 +86,7 @@ def _on_its_page(library: Workbench, passage: Passage, cell: TableCell | None) -
     sought = passage.model_copy(update={"content": line, "table": None}) if is_line else passage
     try:
         with st.spinner("Drawing the page"):
-            picture = library.browse.page_picture(sought, st.session_state.get(key) or None, cell)
+            picture = library.page_picture(sought, st.session_state.get(key) or None, cell)
     except PasswordRequiredError:
         st.text_input("This PDF's page can be shown only with its password", key=key, type="password")
     except HoplightError as error:

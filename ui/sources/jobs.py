@@ -137,7 +137,7 @@ def show_waiting(library: Workbench) -> None:
     jobs = jobs_of(library)
     if count := len(jobs.undecided) + len(jobs.locked):
         Link("sources", {}).show(f"{counted(count, 'file waits', 'files wait')} for you", ":material/pending:")
-    if not jobs.unfinished() and library.browse.old_graphs():
+    if not jobs.unfinished() and library.old_graphs():
         Link("sources", {}).show("Get a better graph", ":material/upgrade:")
 
 

@@ -28,7 +28,7 @@ def library_buttons(library: Workbench) -> None:
 
 
 def offer_better_graph(library: Workbench) -> None:
-    documents = library.browse.old_graphs()
+    documents = library.old_graphs()
     if not documents or library.read_only or jobs_of(library).unfinished():
         return
     with st.container(horizontal=True, vertical_alignment="center"):

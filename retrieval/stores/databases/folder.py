@@ -1,7 +1,6 @@
 """Where Hoplight keeps what it knows of databases."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -68,12 +67,3 @@ def writing_to(folder: Path) -> Iterator[None]:
         raise StoreError(
             f"Cannot write to {folder}: {error.strerror}. Check HOPLIGHT_HOME, and that the disk has room."
         ) from error
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Another process sees the old file or the new one."""
-    with writing_to(path.parent):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".unfinished", delete=False) as file:
-            file.write(data)
-        Path(file.name).replace(path)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from retrieval.errors import InputError
+from retrieval.records.base import composed_text
 from retrieval.records.documents import Document, Metadata, ParsedDocument
 from retrieval.stores.tables.base import EACH, CatalogTable, each
 from retrieval.stores.tables.meta import MetaTable
@@ -38,6 +40,20 @@ class DocumentTable(CatalogTable):
     def all(self) -> dict[str, Document]:
         """By id, oldest first."""
         return self._cache.get("documents", self._load_all)
+
+    def find(self, wanted: str) -> Document:
+        """By id, or else by title, label or outside id, if that names just one."""
+        documents, wanted = self.all(), composed_text(wanted)
+        if wanted in documents:
+            return documents[wanted]
+        found = [d for d in documents.values() if wanted in (d.title, d.label)]
+        found = found or [d for d in documents.values() if wanted == d.external_id]
+        if not found:
+            raise InputError(f"No document has the id or title {wanted!r}. `hoplight list` shows them.")
+        if len(found) > 1:
+            choices = "; ".join(f"{document.id} ({document.origin})" for document in found)
+            raise InputError(f"{len(found)} documents are called {wanted!r}. Give one of their ids: {choices}")
+        return found[0]
 
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM documents"))
