@@ -92,7 +92,7 @@ async def serve(resources: Resources, folder: Path) -> None:
         graph.clear()
         stored.clear()
     for question in map(json.loads, sys.stdin):
-        keywords = {"ll_keywords": question["keywords"]["entities"], "hl_keywords": question["keywords"]["themes"]}
+        keywords = {"ll_keywords": question["keywords"]["entities"], "hl_keywords": question["keywords"]["topics"]}
         asked = QueryParam(mode="mix", only_need_context=True, enable_rerank=False, **keywords)
         if '"entity1"' not in (context := await rag.aquery(question["text"], asked)):
             raise RuntimeError(f"LightRAG found no relation for {question['text']!r}: {context[:200]}")

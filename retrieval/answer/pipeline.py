@@ -121,4 +121,4 @@ def _trace(question: Question, focus: Focus | None, request: AnswerRequest) -> G
 def _keywords(trace: GraphTrace, options: AnswerOptions) -> Keywords:
     """The graph search's sub-queries, unless the caller chose their own."""
     high, low = (tuple(filter(str.strip, given)) for given in (options.hl_keywords, options.ll_keywords))
-    return Keywords(high_level=high or trace.sub_queries.themes, low_level=low or trace.sub_queries.entities)
+    return Keywords(high_level=high or trace.sub_queries.topics, low_level=low or trace.sub_queries.entities)

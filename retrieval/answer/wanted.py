@@ -14,11 +14,11 @@ from retrieval.providers.cross_encoder import CrossEncoder, load_cross_encoder
 from retrieval.question.question import Question
 from retrieval.question.wording import (
     ASPECTS,
+    alike_nouns,
     asks_for_a_list,
     asks_yes_or_no,
     content_words,
     opposites,
-    stand_ins,
     term_to_define,
 )
 from retrieval.records.documents import Passage
@@ -88,7 +88,7 @@ class Wanted:
 
     @cached_property
     def _forms(self) -> dict[str, set[str]]:
-        forms = {term: {term, *terms(" ".join(stand_ins(term)))} for term in self.words}
+        forms = {term: {term, *terms(" ".join(alike_nouns(term)))} for term in self.words}
         # Such as "4Ps" for "four Ps".
         for number, noun in pairwise(self.words):
             if number in _NUMBERS:

@@ -15,7 +15,7 @@ from retrieval.graph.ordering import answer_facts, doubts_of, in_order, link_fac
 from retrieval.graph.pagerank import spread_heat
 from retrieval.graph.paths import links_between, to_hottest
 from retrieval.graph.seeds import Start, Starts, choose_starts
-from retrieval.graph.selection import choose_facts, theme_sentences, without_repeats
+from retrieval.graph.selection import choose_facts, topic_sentences, without_repeats
 from retrieval.graph.subgraph import SubGraph, grow_subgraph
 from retrieval.graph.trace import Tracer, trace_size
 from retrieval.graph.ways import ways_of
@@ -72,7 +72,7 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
             paths = in_order(graph, answering, link_facts(graph, tracer, links, doubts), onward)
         with _timed(timings, "facts"):
             facts = without_repeats(paths)
-            facts += [tracer.sentence_fact(arcs, doubts) for arcs in theme_sentences(graph, starts.passages, facts)]
+            facts += [tracer.sentence_fact(arcs, doubts) for arcs in topic_sentences(graph, starts.passages, facts)]
             facts = choose_facts(question, facts, starts.passages, options.max_facts)
         with _timed(timings, "sources"):
             trace = tracer.trace(starts, subgraph, paths)

@@ -1,4 +1,4 @@
-"""The facts to show: the paths, and the sentences anywhere in the library that match the question's themes."""
+"""The facts to show: the paths, and the sentences anywhere in the library that match the question's topics."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -16,7 +16,7 @@ from retrieval.records.graph import Fact
 from retrieval.stores.tables.relations import RelationRow
 from retrieval.stores.tables.vectors import vector_key
 
-SENTENCES_A_THEME = 5
+SENTENCES_A_TOPIC = 5
 _CANDIDATES = 25
 _MMR_BALANCE = 0.7
 
@@ -32,8 +32,8 @@ def without_repeats(facts: Sequence[Fact]) -> list[Fact]:
     return kept
 
 
-def theme_sentences(graph: WeightedGraph, passage_scores: Mapping[str, float], shown: Sequence[Fact]) -> list[Arcs]:
-    """The relations of each theme's best sentences, without repeats or sentences that are `shown` already."""
+def topic_sentences(graph: WeightedGraph, passage_scores: Mapping[str, float], shown: Sequence[Fact]) -> list[Arcs]:
+    """The relations of each topic's best sentences, without repeats or sentences that are `shown` already."""
     seen = {step.edge.description for fact in shown for step in fact.steps}
 
     def new(sentences: list[list[RelationRow]]) -> Iterator[Arcs]:
@@ -42,8 +42,8 @@ def theme_sentences(graph: WeightedGraph, passage_scores: Mapping[str, float], s
                 seen.add(rows[0].sentence)
                 yield arcs
 
-    matches = match_sentences(graph.search, graph.question.sub_queries.themes, _CANDIDATES, passage_scores)
-    return [arcs for sentences in matches for arcs in islice(new(sentences), SENTENCES_A_THEME)]
+    matches = match_sentences(graph.search, graph.question.sub_queries.topics, _CANDIDATES, passage_scores)
+    return [arcs for sentences in matches for arcs in islice(new(sentences), SENTENCES_A_TOPIC)]
 
 
 def choose_facts(

@@ -120,7 +120,7 @@ def _end_of_subject(text: str, start: int, parser: Parser, needs_a_verb: bool) -
 class Cut(NamedTuple):
     start: int
     end: int
-    stand_in: str = ""
+    replacement: str = ""
 
 
 def cut_for(text: str, words: Sequence[Word], run: Sequence[Word], pronoun: str, kinds: Collection[str]) -> Cut:
@@ -147,7 +147,7 @@ def without(text: str, cuts: Collection[Cut]) -> str:
     left, at = "", 0
     for cut in sorted(cuts, key=lambda cut: (cut.start, -cut.end)):
         if cut.start >= at:
-            left += text[at : cut.start] + cut.stand_in
+            left += text[at : cut.start] + cut.replacement
         at = max(at, cut.end)
     left = re.sub(r" +(?=[ ?,]|$)|^[ ,]+", "", left + text[at:])
     return left if terms(left) or len(left.split()) > 2 else text

@@ -8,7 +8,7 @@ from retrieval.ingest.drafts import Draft, index_drafts
 from retrieval.ingest.failures import note_outcomes
 from retrieval.ingest.identity import Identity, earlier_versions, has_vanished, identify, new_id
 from retrieval.ingest.removal import remove
-from retrieval.ingest.sources import Reading, Source, WholeFile, WholeFolder
+from retrieval.ingest.sources import Incoming, Source, WholeFile, WholeFolder
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome
 from retrieval.resources import Resources
@@ -21,13 +21,13 @@ _CHARACTERS_A_COMMIT = 2_000_000
 
 
 def add_sources(
-    resources: Resources, readings: Iterable[Reading], progress: Progress = no_progress, *, sync: bool = False
+    resources: Resources, incoming: Iterable[Incoming], progress: Progress = no_progress, *, sync: bool = False
 ) -> list[AddOutcome]:
     """Add what is new, and say what became of everything. `sync` removes what a file or folder no longer holds."""
     with resources.turn(progress):
         intake = _Intake(resources, progress)
-        for reading in readings:
-            intake.take(reading)
+        for item in incoming:
+            intake.take(item)
         intake.finish()
         outcomes = intake.outcomes + _settle_gone(resources, intake.find_gone(), sync)
         note_outcomes(resources.catalog, outcomes)
@@ -80,13 +80,13 @@ class _Intake:
         self._copied_updates: list[Source] = []
         self._copies: list[Source] = []
 
-    def take(self, reading: Reading) -> None:
-        if isinstance(reading, Source):
-            self._take(reading)
-        elif isinstance(reading, AddOutcome):
-            self.outcomes.append(reading)
+    def take(self, item: Incoming) -> None:
+        if isinstance(item, Source):
+            self._take(item)
+        elif isinstance(item, AddOutcome):
+            self.outcomes.append(item)
         else:
-            self._wholes.append(reading)
+            self._wholes.append(item)
 
     def finish(self) -> None:
         for file, parts in self._changed_parts.items():

@@ -70,22 +70,22 @@ class WholeFolder:
     path: str
 
 
-Reading = Source | WholeFile | WholeFolder | AddOutcome
+Incoming = Source | WholeFile | WholeFolder | AddOutcome
 
 
-def read_paths(paths: Iterable[Path], password: str | None, progress: Progress) -> Iterator[Reading]:
+def read_paths(paths: Iterable[Path], password: str | None, progress: Progress) -> Iterator[Incoming]:
     found = [entry for path in paths for entry in _files(path.expanduser())]
     for done, entry in enumerate(found):
         progress("Reading", done, len(found))
         yield from read_path(entry, password) if isinstance(entry, Path) else [entry]
 
 
-def read_path(path: Path, password: str | None) -> Iterator[Reading]:
+def read_path(path: Path, password: str | None) -> Iterator[Incoming]:
     # Unlike Path.resolve, realpath does not raise on a loop of links.
     return read_sources(path, _printable(path.name), _printable(os.path.realpath(path)), password)
 
 
-def read_sources(path: Path, name: str, file: str, password: str | None) -> Iterator[Reading]:
+def read_sources(path: Path, name: str, file: str, password: str | None) -> Iterator[Incoming]:
     """A file's documents. What cannot be read gives a failed outcome, and no exception."""
     is_whole = True
     try:

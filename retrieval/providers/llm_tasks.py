@@ -27,7 +27,7 @@ _CHARACTERS_A_TOKEN = 2
 
 class Split(BaseModel):
     entities: list[str]
-    themes: list[str]
+    topics: list[str]
 
 
 class Picks(BaseModel):
@@ -82,12 +82,12 @@ class LlmReader:
 
 
 def split_question(llm: Llm, question: str) -> SubQueries:
-    """The things that a question names (local), and the themes that it is about (global)."""
+    """The things that a question names (local), and the topics that it is about (global)."""
     reply = llm.ask(prompt("split_question"), {"question": question}, Split)
-    entities, themes = _distinct(reply.entities), _distinct(reply.themes)
-    if not entities and not themes:
-        raise UnusableReplyError(f"{llm.name} found no entity and no theme in the question.")
-    return SubQueries(entities=tuple(entities), themes=tuple(themes))
+    entities, topics = _distinct(reply.entities), _distinct(reply.topics)
+    if not entities and not topics:
+        raise UnusableReplyError(f"{llm.name} found no entity and no topic in the question.")
+    return SubQueries(entities=tuple(entities), topics=tuple(topics))
 
 
 def pick_facts(llm: Llm, question: str, facts: Sequence[str], count: int) -> list[int]:

@@ -19,6 +19,7 @@ from retrieval.records.search import Intent
 from retrieval.text.dates import read_date
 from retrieval.text.keys import entity_key, is_filler, without_qualifier
 from retrieval.text.spellings import spellings
+from retrieval.text.subjects import ITS_SUBJECT
 from retrieval.text.words import terms, tokens
 
 _MAX_SUB_QUERIES = 6
@@ -29,7 +30,6 @@ _NAME = re.compile(rf"(?<= )[\"“']?{_WORD}(?:,? (?:(?:of|the|de|von|van|la|a|&
 _NARROWING = re.compile(r" (?:in|of|with|from|on|at) (?:the )?")
 _NAME_SHARE = 0.6
 _MOSTLY, _ALL = 0.5, 0.8
-_ITS_SUBJECT = "the company"
 
 
 @dataclass(frozen=True)
@@ -208,7 +208,7 @@ class Question:
             if places := places_of(passage.content, names):
                 name = passage.content[slice(*places[0])]
             elif own <= subject:
-                name = _ITS_SUBJECT
+                name = ITS_SUBJECT
             else:
                 continue
             worded = f"{worded[: span.start]}{name}{worded[_before_possessive(span) :]}"
@@ -234,13 +234,13 @@ class Question:
         split = self.search.llm_or_local(
             "Splitting the question",
             lambda llm: llm_tasks.split_question(llm, self.text),
-            lambda: SubQueries(entities=self._phrases(), themes=(self.text, *wording.separate_questions(self.text))),
+            lambda: SubQueries(entities=self._phrases(), topics=(self.text, *wording.separate_questions(self.text))),
         )
-        entities, themes = (
-            tuple(dict.fromkeys(texts))[:_MAX_SUB_QUERIES] or (self.text,) for texts in (split.entities, split.themes)
+        entities, topics = (
+            tuple(dict.fromkeys(texts))[:_MAX_SUB_QUERIES] or (self.text,) for texts in (split.entities, split.topics)
         )
-        self.search.embed([self.text, self.query.embedded_text, *entities, *themes])
-        return SubQueries(entities=entities, themes=themes)
+        self.search.embed([self.text, self.query.embedded_text, *entities, *topics])
+        return SubQueries(entities=entities, topics=topics)
 
     @cached_property
     def _edited(self) -> list[NameSpan]:

@@ -100,7 +100,7 @@ def content_words(text: str) -> list[str]:
     return [word for word in words if not is_asking_word(word) and word.lower() not in word_set("empty_words")]
 
 
-def stand_ins(term: str) -> list[str]:
+def alike_nouns(term: str) -> list[str]:
     """Other words for a side of a subject: "disadvantages" for "drawback"."""
     return [noun for noun in _ALIKE.get(term, ()) if not noun.endswith("*") and terms(noun) != [term]]
 
@@ -114,7 +114,7 @@ def opposites(term: str) -> tuple[str, ...]:
 def other_words(question: str) -> tuple[str, ...]:
     """Only for plurals, since "the form of" and "to benefit" ask for no list."""
     asked = (terms(word)[0] for word in content_words(question) if word in _ASPECT_PLURALS)
-    return tuple(dict.fromkeys(noun for term in asked for noun in stand_ins(term)))
+    return tuple(dict.fromkeys(noun for term in asked for noun in alike_nouns(term)))
 
 
 def intent_of(question: str) -> Intent:

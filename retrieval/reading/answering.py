@@ -11,16 +11,16 @@ from retrieval.index.verdicts import correction
 from retrieval.question.focus import focused
 from retrieval.question.question import Question
 from retrieval.question.wording import answer_kind, content_words
-from retrieval.reading.across import answer_across
+from retrieval.reading.across.answer import answer_across
 from retrieval.reading.decision import LIKELY, SURE
 from retrieval.reading.evidence import Stretch, rank_passages
 from retrieval.reading.fields import read_field
+from retrieval.reading.figures.answer import answer_from_figures
 from retrieval.reading.grammar import bridge
 from retrieval.reading.newest import read_newest
 from retrieval.reading.outcome import Outcome
 from retrieval.reading.plan import Plan, make_plan, with_bridges
 from retrieval.reading.prose import best_sentences, reading_at
-from retrieval.reading.working import answer_from_figures
 from retrieval.records.graph import Reading
 from retrieval.stores.tables.mentions import resolve
 from retrieval.text.dates import read_date

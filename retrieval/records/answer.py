@@ -28,7 +28,7 @@ class AnswerOptions(Record):
     max_entity_tokens: int = Field(default=6_000, ge=0)
     max_relation_tokens: int = Field(default=8_000, ge=0)
     max_total_tokens: int = Field(default=30_000, ge=1)
-    # Themes that find relations, and names that find entities. Left out, they come from the question.
+    # Topics that find relations, and names that find entities. Left out, they come from the question.
     hl_keywords: tuple[_Text, ...] = Field(default=(), max_length=_MAX_KEYWORDS)
     ll_keywords: tuple[_Text, ...] = Field(default=(), max_length=_MAX_KEYWORDS)
     rerank: Reranker = "none"

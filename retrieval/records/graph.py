@@ -205,7 +205,7 @@ class ShortAnswer(Record):
 
 class SubQueries(Record):
     entities: tuple[str, ...] = ()
-    themes: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
 
 
 class HeatSource(Record):

@@ -13,7 +13,7 @@ from retrieval.ingest.extractors import LOCAL, Extracted, extract_by_parser
 from retrieval.ingest.passages import stored_chunks
 from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.removal import remove, removed_and_quoted
-from retrieval.ingest.sources import Reading, Source, WholeFile, read_path
+from retrieval.ingest.sources import Incoming, Source, WholeFile, read_path
 from retrieval.limits import MAX_NAME_CHARACTERS
 from retrieval.records.base import Progress, composed_text
 from retrieval.records.documents import AddOutcome, Document, Metadata
@@ -62,18 +62,18 @@ def replace_document(
 ) -> list[AddOutcome]:
     """Make a file the new version of a document, which keeps its id and its edits."""
 
-    def readings() -> Iterator[Reading]:
+    def incoming() -> Iterator[Incoming]:
         progress("Reading", 0, 1)
         yield from as_replacement(resources, wanted, list(read_path(path.expanduser(), password)))
 
-    return add_sources(resources, readings(), progress, sync=sync)
+    return add_sources(resources, incoming(), progress, sync=sync)
 
 
-def as_replacement(resources: Resources, wanted: str, read: Sequence[Reading]) -> list[Reading]:
-    """A file's readings, to take a document's place. A file of several documents replaces the file of its name."""
-    if failures := [reading for reading in read if isinstance(reading, AddOutcome) and reading.status == "failed"]:
+def as_replacement(resources: Resources, wanted: str, read: Sequence[Incoming]) -> list[Incoming]:
+    """What a file gave, to take a document's place. A file of several documents replaces the file of its name."""
+    if failures := [item for item in read if isinstance(item, AddOutcome) and item.status == "failed"]:
         return [*failures]
-    sources = [reading for reading in read if isinstance(reading, Source)]
+    sources = [item for item in read if isinstance(item, Source)]
     name = sources[0].file_name
     with resources.catalog.reading() as tables:
         document, id_at = tables.documents.find(wanted), tables.documents.id_by_origin

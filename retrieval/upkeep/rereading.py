@@ -33,10 +33,10 @@ def read_again(tables: Tables, document: StoredDocument) -> Draft:
 def _read_pdf(pdf: bytes, name: str, stored: ParsedDocument) -> ParsedDocument:
     with tempfile.TemporaryDirectory(prefix="hoplight-upload-") as folder:
         (path := Path(folder) / "stored").write_bytes(pdf)
-        reading = next(read_sources(path, name, name, None))
-    if isinstance(reading, Source):
-        return reading.document
-    reason = reading.reason if isinstance(reading, AddOutcome) else ""
+        item = next(read_sources(path, name, name, None))
+    if isinstance(item, Source):
+        return item.document
+    reason = item.reason if isinstance(item, AddOutcome) else ""
     warning = f"Its fields come from its stored text. Add the PDF again to have its pages read. {reason}"
     return stored.model_copy(update={"warnings": (*stored.warnings, warning)})
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from retrieval.errors import InputError
-from retrieval.ingest.sources import Reading, read_sources
+from retrieval.ingest.sources import Incoming, read_sources
 from retrieval.records.base import Progress, valid_text
 from retrieval.records.upkeep import Upload
 from retrieval.resources import Resources
 from retrieval.upkeep.documents import as_replacement
 
 
-def read_uploads(resources: Resources, uploads: Sequence[Upload], progress: Progress) -> Iterator[Reading]:
+def read_uploads(resources: Resources, uploads: Sequence[Upload], progress: Progress) -> Iterator[Incoming]:
     for done, upload in enumerate(uploads):
         progress("Reading", done, len(uploads))
         with tempfile.TemporaryDirectory(prefix="hoplight-upload-") as folder:

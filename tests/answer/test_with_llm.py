@@ -14,7 +14,7 @@ QUESTION = "What is greenwashing?"
 EVIDENCE = "Greenwashing is the practice of claiming an environmental virtue"
 WRITTEN = "It is a false claim of virtue [1]. It erodes trust [1]."
 NAIVE = AnswerOptions(mode="naive")
-STEPS = {"entities": ["greenwashing"], "themes": ["false claims"], "picks": [0], "question": QUESTION}
+STEPS = {"entities": ["greenwashing"], "topics": ["false claims"], "picks": [0], "question": QUESTION}
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_references_come_first_then_pieces_then_the_checked_answer(library, serv
     assert [reference.number for reference in answer.references if reference.cited] == [1]
     assert (answer.flags, answer.quotations, answer.notices) == ((), (), ())
     assert (answer.keywords.low_level, answer.keywords.high_level) == (("greenwashing",), ("false claims",))
-    assert sum(not request.is_stream and "themes" in request.fields for request in server.requests) == 1
+    assert sum(not request.is_stream and "topics" in request.fields for request in server.requests) == 1
 
 
 def test_documents_and_wishes_travel_as_data(library, server):

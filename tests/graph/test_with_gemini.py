@@ -6,7 +6,7 @@ from retrieval import GraphOptions, Library, Settings
 from tests.llm_server import BLOCKED, KEY, MALFORMED, RATE_LIMITED, Reply, llm_server
 
 QUESTION = "What ruins crops?"
-SPLIT = {"entities": ["drought"], "themes": ["taxes on imported goods"]}
+SPLIT = {"entities": ["drought"], "topics": ["taxes on imported goods"]}
 
 
 @pytest.fixture

@@ -14,10 +14,10 @@ from retrieval.records.graph import SubQueries
 FACTS = ["Price signals quality.", "Cost sets a floor.", "Demand sets a ceiling."]
 
 
-def test_a_question_splits_into_distinct_entities_and_themes(server, llm):
-    server.queue({"entities": ["Price", " price ", "", "?", "brand\nequity"], "themes": ["what buyers pay for"]})
+def test_a_question_splits_into_distinct_entities_and_topics(server, llm):
+    server.queue({"entities": ["Price", " price ", "", "?", "brand\nequity"], "topics": ["what buyers pay for"]})
     assert split_question(llm, "Does price affect brand equity?") == SubQueries(
-        entities=("Price", "brand equity"), themes=("what buyers pay for",)
+        entities=("Price", "brand equity"), topics=("what buyers pay for",)
     )
     assert server.requests[0].data == {"question": "Does price affect brand equity?"}
 
@@ -60,7 +60,7 @@ def test_a_grade_comes_with_its_reason(server, llm):
 @pytest.mark.parametrize(
     ("task", "arguments", "reply", "cause"),
     [
-        (split_question, (), {"entities": [" "], "themes": []}, "no entity"),
+        (split_question, (), {"entities": [" "], "topics": []}, "no entity"),
         (pick_facts, (FACTS, 2), {"picks": [7]}, "picked none"),
         (rank_passages, (FACTS,), {"ratings": [{"id": 0, "relevance": 5}, {"id": 1, "relevance": 50}]}, "2 of 3"),
         (decompose, (), {"queries": []}, "no sub-question"),

@@ -134,7 +134,7 @@ def with_llm(harbour):
         if "certainty" in request.fields:
             return replies[request.data["question"]]
         steps = ["Which company did Orvane Marine buy?", "Who started [1]?"]
-        return {"queries": steps, "entities": ["Orvane Marine"], "themes": ["takeover"], "picks": [0]}
+        return {"queries": steps, "entities": ["Orvane Marine"], "topics": ["takeover"], "picks": [0]}
 
     with llm_server() as server, Library("harbour", server.settings(home=harbour.settings.home)) as library:
         server.respond = respond

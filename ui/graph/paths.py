@@ -41,7 +41,7 @@ def tell_paths(asked: Asked, trace: GraphTrace) -> None:
     groups = {
         "Other paths" if chosen else "": [path for path in others if path.strength != "weak"],
         "Weak links": [path for path in others if path.strength == "weak"],
-        "Found by theme": [fact for fact in global_facts(trace) if fact not in chosen],
+        "Found by topic": [fact for fact in global_facts(trace) if fact not in chosen],
     }
     for heading, facts in groups.items():
         if heading and facts:
@@ -106,7 +106,7 @@ def _argument(asked: Asked, trace: GraphTrace, fact: Fact) -> None:
 
 def _why(fact: Fact) -> str:
     if fact.kind == "global":
-        return "Why this fact: its sentence matches a theme of the question."
+        return "Why this fact: its sentence matches a topic of the question."
     if fact.answers:
         return "Why this path: it leads from what you asked about to the answer."
     if fact.connects_named:

@@ -22,7 +22,7 @@ def _seeds(asked: Asked, trace: GraphTrace) -> None:
     st.caption("The search starts at the entities that the question names or resembles.")
     for seed in trace.seeds:
         _entity_row(seed.id, f"**{plain(seed.name)}** :gray[· {_REASONS[seed.reason]}]")
-    for label, texts in (("Entities", trace.sub_queries.entities), ("Themes", trace.sub_queries.themes)):
+    for label, texts in (("Entities", trace.sub_queries.entities), ("Topics", trace.sub_queries.topics)):
         if texts:
             st.html(text_html(f"{label} looked up: {' · '.join(texts)}", "hl-muted"))
 

@@ -29,7 +29,7 @@ def offline_html(
     conclusion = Conclusion.of(trace)
     chosen = conclusion.leading if chosen is None else chosen
     headings = [(f"Path {number}", path) for number, path in enumerate(trace.paths, 1)]
-    headings += [("Found by theme", fact) for fact in global_facts(trace)]
+    headings += [("Found by topic", fact) for fact in global_facts(trace)]
     choices = [chosen, *([fact] for _, fact in headings)]
     data = {
         "drawing": drawing or draw(trace_scene(trace)),

@@ -57,7 +57,7 @@ def _written_out(source: str) -> Iterator[str]:
     fonts = {number: name for number, name in _FONT.findall(source) if is_symbol_font(name)}
     source = _SYMBOL_FIELD.sub(lambda match: match[0] + _escaped(in_font(chr(int(match[1])), match[2])), source)
     source = _CHECK_BOX.sub(lambda match: _escaped(_box(match[1])) + match[0], source)
-    types, stand_ins, has_stand_in = [_Type()], 1, False
+    types, fallbacks, has_fallback = [_Type()], 1, False
     for token in _TOKEN.finditer(source):
         word, number, text = token.groups()
         now, piece = types[-1], token[0]
@@ -67,16 +67,16 @@ def _written_out(source: str) -> Iterator[str]:
         elif piece == "}":
             types = types[:-1] or types
         elif word == "uc":
-            stand_ins = int(number or 1)
+            fallbacks = int(number or 1)
         elif is_special and (text or word in ("u", "endash")):
             # \u is followed by a character for readers that lack Unicode.
-            plain = _unescaped(text)[stand_ins * has_stand_in :] if text else "–" if word == "endash" else ""
+            plain = _unescaped(text)[fallbacks * has_fallback :] if text else "–" if word == "endash" else ""
             plain = chr(int(number) % 0x10000) if word == "u" else plain
             if now.font or now.is_hidden or not text or plain.isascii():
                 piece = _escaped(_shown(plain, now))
         else:
             types[-1] = _after(now, word or piece, number, fonts)
-        has_stand_in = word == "u"
+        has_fallback = word == "u"
         yield piece
 
 

@@ -38,7 +38,7 @@ class QueryRequest(BaseModel):
     max_entity_tokens: _Tokens | None = None
     max_relation_tokens: _Tokens | None = None
     max_total_tokens: _Tokens | None = None
-    hl_keywords: _Keywords | None = Field(default=None, description="Themes, which find relations.")
+    hl_keywords: _Keywords | None = Field(default=None, description="Topics, which find relations.")
     ll_keywords: _Keywords | None = Field(default=None, description="Names, which find entities.")
     enable_rerank: bool | None = Field(default=None, description="Have the cross-encoder order the passages.")
     conversation_history: list[Message] | None = Field(default=None, max_length=1_000)
