@@ -15,8 +15,6 @@ from retrieval.records.documents import BLOCK_SEPARATOR, Block, Chunk, ParsedDoc
 from retrieval.records.tables import DataTable, TableRow, row_text
 from retrieval.text.sentences import sentence_spans
 
-CHUNKER_VERSION = "2"
-
 # Bytes track tokens across scripts far better than characters do.
 _MAX_PREFIX_BYTES = 160
 # A tokeniser may count an endless word as one token, and a Milvus server holds 65,535 bytes in a field.

@@ -10,7 +10,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from retrieval.interfaces import overview_tools
 from retrieval.interfaces.sql_tool import ground_question
-from retrieval.interfaces.tools import FAILED, search_document_library, search_knowledge_graph
+from retrieval.interfaces.tools import FailureText, search_document_library, search_knowledge_graph
 from retrieval.settings import Settings
 from retrieval.sql.sources import is_sample, known_names
 
@@ -41,6 +41,6 @@ def _marking_failures(tool: Tool) -> Callable[..., Awaitable[CallToolResult]]:
     @wraps(tool)
     async def call(**arguments: object) -> CallToolResult:
         text = await tool(**arguments)
-        return CallToolResult(content=[TextContent(type="text", text=text)], is_error=text.startswith(FAILED))
+        return CallToolResult(content=[TextContent(type="text", text=text)], is_error=isinstance(text, FailureText))
 
     return call

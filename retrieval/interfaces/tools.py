@@ -17,11 +17,14 @@ from retrieval.settings import Settings, load_settings
 from retrieval.text.markdown import inline, unescaped
 from retrieval.workbench import Workbench
 
-FAILED = "Error: "
 _PAGE = re.compile(r"(?:^| > )page \d+$")
 
 _open: dict[Settings, Workbench] = {}
 _open_lock = threading.Lock()
+
+
+class FailureText(str):
+    """A tool's answer that tells of a failure."""
 
 
 async def search_document_library(
@@ -104,6 +107,6 @@ def telling_failure(answer: Callable[[], str]) -> str:
     try:
         return answer()
     except ValidationError as error:
-        return f"{FAILED}{describe_invalid(error)}"
+        return FailureText(f"Error: {describe_invalid(error)}")
     except HoplightError as error:
-        return f"{FAILED}{error}"
+        return FailureText(f"Error: {error}")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import cast, get_args
+from typing import Literal, cast, get_args
 
 from retrieval.errors import InputError
 from retrieval.index.context import checked_query
@@ -44,7 +44,11 @@ _NUMBER = re.compile(r"[\d.,]+(E[+-]?\d+)?", re.IGNORECASE)
 
 
 class UnknownIdError(InputError):
-    """A row names a question or a document that the library does not have."""
+    """A row names something that the library does not have."""
+
+    def __init__(self, lacking: Literal["questions", "documents"], message: str) -> None:
+        super().__init__(message)
+        self.lacking = lacking
 
 
 def import_source(
@@ -89,6 +93,7 @@ class _Batch:
         self.runs: dict[str, dict[str, list[tuple[float, str, Item]]]] = {}
         self.problems: list[str] = []
         self.unknown: list[str] = []
+        self.lacking: set[str] = set()
         self.notices = [notice for file in source.files for notice in file.notices]
         self.listed = self.unrated = 0
         if self.key:
@@ -111,9 +116,11 @@ class _Batch:
                     self.runs.setdefault(file.name, {}).setdefault(question.id, []).append(result)
                 else:
                     self.listed += 1
+            except UnknownIdError as error:
+                self.unknown.append(f"{file.name}, line {number}: {error}")
+                self.lacking.add(error.lacking)
             except InputError as error:
-                found = self.unknown if isinstance(error, UnknownIdError) else self.problems
-                found.append(f"{file.name}, line {number}: {error}")
+                self.problems.append(f"{file.name}, line {number}: {error}")
 
     def _judgment(self, file: str, question: JudgedQuestion, fields: Mapping[str, str]) -> None:
         self.judged.setdefault(file, {})[question.id] = None
@@ -184,14 +191,14 @@ class _Matcher:
                 _anchored(id_, key[1], fields.get("text", "")) or self._in_library(id_) or self._keyed.get(id_)
             )
         if (item := self._items[key]) is None:
-            raise UnknownIdError(f"No document or passage in the library has the id {id_!r}.")
+            raise UnknownIdError("documents", f"No document or passage in the library has the id {id_!r}.")
         return item
 
     def _with_id(self, id_: str) -> JudgedQuestion:
         if not id_:
             raise InputError("The question is missing.")
         if (question := self._known.get(token(id_))) is None:
-            raise UnknownIdError(f"No question has the id {id_!r}.")
+            raise UnknownIdError("questions", f"No question has the id {id_!r}.")
         return question
 
     def _with_id_and_text(self, id_: str, text: str) -> JudgedQuestion:
@@ -279,9 +286,8 @@ def _store_run(tables: Tables, batch: _Batch, file: str) -> str:
 def _advice(batch: _Batch) -> str:
     if batch.problems:
         return "Correct these lines and import again."
-    lacking = "questions" if all("No question" in problem for problem in batch.unknown) else "documents"
     return (
-        f"Add the {lacking} to the library first, or choose to skip unknown ids. "
+        f"Add the {' and '.join(sorted(batch.lacking))} to the library first, or choose to skip unknown ids. "
         "An export from another Hoplight library needs its key: import the whole ZIP, or the file with its key."
     )
 
