@@ -107,7 +107,6 @@ class Workbench(Library):
         """Those that come with the sample. Any other library has none."""
         if not self.is_sample:
             return []
-        # A sample that an earlier release built has none.
         has_forms = any(self.files_named(form.name) for form in sample_forms())
         return [*(question.text for question in sample_questions()), *(form_questions() if has_forms else ())]
 

@@ -3,23 +3,22 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from retrieval.index.fusion import fuse, shares_of_best
 from retrieval.providers import bm25
 from retrieval.sql.asked import Sense
-from retrieval.sql.inferred_keys import KEY_WORDS
 from retrieval.sql.likeness import Likeness, likeness_of
 from retrieval.sql.names import ColumnId, Name, Names
-from retrieval.sql.words import AskedWord, stem
+from retrieval.sql.words import AskedWord
 
 # By the position of a word: how strongly, from 0 to 1, it points at each table.
 type Pointers = dict[int, dict[str, float]]
 
 _WEIGHTS = {"names": 0.6, "keywords": 0.15, "meaning": 0.25}
-_ALIAS, _COLUMN, _KEY_COLUMN, _DESCRIPTION = 0.9, 0.85, 0.6, 0.5
+_ALIAS, _COLUMN, _DESCRIPTION = 0.9, 0.85, 0.5
 _LINK = 0.78
 _ASKING = 0.5
-_NEARBY = 4
 
 
 @dataclass
@@ -36,58 +35,36 @@ class Context:
 
 
 def search_schema(names: Names, words: Sequence[AskedWord], sense: Sense | None) -> Context:
-    context, fit = Context(), _Fit(words, likeness_of(words, names, sense))
+    context, fit = Context(), partial(_fit, words=words, likeness=likeness_of(words, names, sense))
     for table, name in names.tables.items():
-        strengths = context.called[table] = fit.of(name)
+        strengths = context.called[table] = fit(name)
         context.point(table, strengths, _LINK if table in names.links else 1.0)
         context.point(table, _described(names.table_descriptions[table], words, names), _DESCRIPTION)
-        context.point(table, _described(names.table_subjects[table], words, names), _ALIAS)
     for table, alias in names.aliases:
-        context.point(table, fit.of(alias), _ALIAS)
+        context.point(table, fit(alias), _ALIAS)
     by_name = {}
     for column in names.columns:
         table = column.place[0]
-        strengths = context.named[column.place] = _strongest(
-            [fit.of(name, names.tables[table]) for name in column.names]
-        )
+        strengths = context.named[column.place] = _strongest([fit(name) for name in column.names])
         described = _described(column.described_by, words, names)
-        context.point(table, strengths, _KEY_COLUMN if column.place in names.targets else _COLUMN)
+        context.point(table, strengths, _COLUMN)
         context.point(table, described, _DESCRIPTION)
         by_name[column.place] = max([0.0, *strengths.values(), *(_DESCRIPTION * one for one in described.values())])
     context.relevance = _fused(names, words, sense, by_name)
     return context
 
 
-class _Fit:
-    def __init__(self, words: Sequence[AskedWord], likeness: Likeness) -> None:
-        self._words, self._likeness = words, likeness
-
-    def of(self, name: Name, table: Name = ()) -> dict[int, float]:
-        """By position. A word counts for more when the words around it supply the rest of the name.
-
-        In a column's name, the words that repeat its table's name, and such as "id", count for less.
-        """
-        repeated = set(map(stem, table))
-        weights = [0.3 if stem(word) in repeated or word in KEY_WORDS else 1.0 for word in name]
-        found = [self._likeness.get(word, {}) for word in name]
-        strengths: dict[int, float] = {}
-        for weight, positions in zip(weights, found, strict=True):
-            for at, alike in positions.items():
-                share = sum(w * self._near(at, other) for w, other in zip(weights, found, strict=True)) / sum(weights)
-                word = self._words[at]
-                is_only_asking = word.is_asking and (len(name) == 1 or share < 0.9)
-                care = word.part.weight * (_ASKING if is_only_asking else 1.0) * (0.6 + 0.4 * weight / max(weights))
-                strengths[at] = max(alike * (0.35 + 0.65 * share) * care, strengths.get(at, 0.0))
-        return strengths
-
-    @staticmethod
-    def _near(at: int, positions: dict[int, float]) -> float:
-        """The word at `at` supplies its own part of the name in full, since its likeness is counted apart."""
-        if at in positions and positions[at] >= max(positions.values()) - 0.3:
-            return 1.0
-        return max(
-            (alike * (1.0 if abs(at - other) <= _NEARBY else 0.6) for other, alike in positions.items()), default=0
-        )
+def _fit(name: Name, words: Sequence[AskedWord], likeness: Likeness) -> dict[int, float]:
+    """By position. A word counts for more when the question's other words supply the rest of the name."""
+    found = [likeness.get(word, {}) for word in name]
+    strengths: dict[int, float] = {}
+    for positions in found:
+        for at, alike in positions.items():
+            share = sum(1.0 if at in other else max(other.values(), default=0.0) for other in found) / len(name)
+            is_only_asking = words[at].is_asking and (len(name) == 1 or share < 0.9)
+            care = words[at].part.weight * (_ASKING if is_only_asking else 1.0)
+            strengths[at] = max(alike * (0.35 + 0.65 * share) * care, strengths.get(at, 0.0))
+    return strengths
 
 
 def _described(described_by: frozenset[str], words: Sequence[AskedWord], names: Names) -> dict[int, float]:

@@ -1,4 +1,4 @@
-"""Descriptions of columns, from a `database_description` folder as BIRD lays it out: one CSV file a table."""
+"""Descriptions of columns, from a `database_description` folder: one CSV file a table."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,6 @@ from retrieval.sql.sheets import sheet_files
 
 FOLDER = "database_description"
 _NAME = "original_column_name"
-_BOILERPLATE = re.compile(r"common ?sense (?:evidence|reasoning) ?:?", re.IGNORECASE)
 
 
 def description_files(database: Path) -> list[Path]:
@@ -48,7 +47,7 @@ def _described_table(table: Table, path: Path) -> Table:
 
 def _described_column(column: Column, record: dict[str, str]) -> Column:
     parts = (column.description, record.get("column_description", ""), record.get("value_description", ""))
-    texts = dict.fromkeys(clean_line(_BOILERPLATE.sub("", part)).rstrip(".") for part in parts)
+    texts = dict.fromkeys(clean_line(part).rstrip(".") for part in parts)
     label = clean_line(record.get("column_name", ""))
     return column.model_copy(update={"label": label, "description": ". ".join(filter(None, texts))})
 

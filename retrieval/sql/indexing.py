@@ -2,7 +2,6 @@
 
 import heapq
 import uuid
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -31,7 +30,6 @@ _VALUES_BETWEEN_REPORTS = 20_000
 class Indexer:
     def __init__(self, reader: DatabaseReader, writer: IndexWriter, progress: Progress) -> None:
         self._reader, self._writer, self._progress = reader, writer, progress
-        self._holders: Counter[str] = Counter()
         self._words: set[str] = set()
         self._samples: dict[tuple[str, str], list[str]] = {}
         self._notices: list[str] = []
@@ -46,8 +44,7 @@ class Indexer:
         schema = self._finished(schema)
         self._progress("Writing the index", 0, 1)
         meta = {"schema": schema.model_dump_json(), "version": version, "build": uuid.uuid4().hex}
-        common = {term: count for term, count in self._holders.items() if count > 1}
-        self._writer.finish(meta, common, spelling_rows(self._words))
+        self._writer.finish(meta, spelling_rows(self._words))
 
     def _finished(self, schema: Schema) -> Schema:
         if not schema.tables:
@@ -93,7 +90,6 @@ class Indexer:
         found = single_tokens(value)
         words = [fold(value[token.start : token.end]) for token in found]
         terms = {token.term for token in found}
-        self._holders.update(terms)
         self._words.update(words)
         if letters := initials([word for word, token in zip(words, found, strict=True) if not token.is_stop_word]):
             terms.add(INITIALS + letters)

@@ -49,19 +49,17 @@ def _alike(word: AskedWord, names: Names, sense: Sense | None) -> Iterator[tuple
     # A hint may spell a name as the schema does, such as "unitPrice".
     own_terms = {word.term, *map(stem, name_words(word.text))}
     is_plain = not (word.is_asking or word.is_stop or word.is_number)
-    # A word that the schema has is not also a guess at another of its words.
-    care = 0.75 if word.term in names.stems else 1.0
     for name in names.words:
         if stem(name) in own_terms:
             yield name, 1.0
         elif name in _MEASURED.get(word.folded, ()):
-            yield name, 0.7 * care
+            yield name, 0.7
         elif is_plain and (alike := _spelled_alike(word, name)):
-            yield name, alike * care
+            yield name, alike
     if sense and word.folded in sense.words:
         cosines = sense.meanings.of_words @ sense.words[word.folded]
         for row in np.flatnonzero(cosines >= _RELATED):
-            yield names.words[row], min(1.4 * (float(cosines[row]) - 0.25), 0.9) * care
+            yield names.words[row], min(1.4 * (float(cosines[row]) - 0.25), 0.9)
 
 
 def _spelled_alike(word: AskedWord, name: str) -> float:
@@ -74,11 +72,9 @@ def _spelled_alike(word: AskedWord, name: str) -> float:
         return 0.8
     if abbreviates(name, typed) or abbreviates(name.removesuffix("s"), typed):
         return 0.75
-    for part, whole in ((word.term, stem(name)), (typed, name), (stem(name), word.term)):
-        is_glued = len(part) > 3 and (whole.startswith(part) or whole.endswith(part))
-        if is_glued and (len(whole) - len(part) != 2 or whole.endswith(("id", "no"))):
-            return 0.7
-    return 0.0
+    pairs = ((word.term, stem(name)), (typed, name), (stem(name), word.term))
+    is_glued = any(len(part) > 3 and (whole.startswith(part) or whole.endswith(part)) for part, whole in pairs)
+    return 0.7 * is_glued
 
 
 def _run_together(words: Sequence[AskedWord], names: set[str]) -> Iterator[tuple[str, int, float]]:

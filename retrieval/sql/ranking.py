@@ -17,7 +17,6 @@ _GOOD_ENOUGH = 0.8
 _OUTRIGHT = 0.89
 _VIEW = 0.75
 _LIKELY_VALUE = 0.7
-_NEARLY_BEST = 0.88
 _MOST_TABLES = 8
 _REACH = 7
 MOST_VALUES = 20
@@ -38,13 +37,10 @@ def pointers_of(database: Database, words: Sequence[AskedWord], context: Context
         care = 1.0 if at not in inside else 0.45 if words[at].is_marked else 0.8
         care *= 0.5 if _is_operator(at, words, context) else 1.0
         pointers[at] = {table: care * strength for table, strength in strengths.items()}
-    best = {match.span: match.score for match in reversed(matches)}
-    for match in (match for match in matches if match.score >= _NEARLY_BEST * best[match.span]):
-        table, column = database.places[match.stored.place]
-        # A value in a foreign key belongs to the table that the key points at.
-        strength = match.sureness * (0.9 if (table.name, column.name) in database.names.targets else 1.0)
+    for match in matches:
+        table = database.places[match.stored.place][0].name
         for at in (at for at in match.span if not words[at].is_stop):
-            pointers[at][table.name] = max(strength, pointers[at].get(table.name, 0.0))
+            pointers[at][table] = max(match.sureness, pointers[at].get(table, 0.0))
     return {
         at: {table: strength * (_VIEW if table in views else 1.0) for table, strength in strengths.items()}
         for at, strengths in sorted(pointers.items())
@@ -91,10 +87,10 @@ def restart_of(pointers: Pointers, context: Context) -> dict[str, float]:
 
 
 def choose_tables(pointers: Pointers, heat: Mapping[str, float], rivals: Sequence[str]) -> list[str]:
-    """Words that can mean only one table choose first. Heat settles what the others mean."""
+    """The surest words choose first. Heat settles what the others mean."""
     chosen: list[str] = []
     hottest = max(heat.values(), default=1.0)
-    for strengths in sorted(pointers.values(), key=_doubt):
+    for strengths in sorted(pointers.values(), key=lambda strengths: -max(strengths.values())):
         best = max(strengths.values())
         enough = _OUTRIGHT if best >= _OUTRIGHT else _GOOD_ENOUGH * best
         if best >= _LEAST and not any(strengths.get(table, 0.0) >= enough for table in chosen):
@@ -102,11 +98,6 @@ def choose_tables(pointers: Pointers, heat: Mapping[str, float], rivals: Sequenc
             chosen.append(max(sorted(t for t in warmed if strengths[t] >= enough), key=warmed.__getitem__))
     chosen = list(dict.fromkeys([*chosen, *rivals]))
     return sorted(chosen[:_MOST_TABLES], key=lambda table: -heat.get(table, 0.0)) or list(heat)[:1]
-
-
-def _doubt(strengths: Mapping[str, float]) -> tuple[bool, float]:
-    best = max(strengths.values())
-    return sum(strength >= _GOOD_ENOUGH * best for strength in strengths.values()) > 1 or best < 0.6, -best
 
 
 def words_for(table: str, tables: Sequence[str], pointers: Pointers, words: Sequence[AskedWord]) -> tuple[str, ...]:
@@ -157,10 +148,8 @@ def ranked_columns(
     joins: Sequence[JoinPath],
     heat: Mapping[str, float],
 ) -> list[ColumnMatch]:
-    """A column is needed if it is named, holds a value, joins two tables, measures a link, or names a row."""
+    """A column is needed if it is named, holds a value, joins two tables, or names a row."""
     held: dict[ColumnId, float] = {(value.table, value.column): value.score for value in reversed(values)}
-    # The column is as sure for a mistyped value, or a part of one, as for a whole one.
-    held = {place: score**0.5 if place[0] in tables and score >= 0.5 else score for place, score in held.items()}
     joining = {end for path in joins for key in path.keys for end in key.ends}
     hottest, names = max(heat.values(), default=1.0), database.names
     columns = []
@@ -168,10 +157,9 @@ def ranked_columns(
         place = (table.name, column.name)
         relevance = context.relevance.get(place, 0.0)
         roles = (
-            relevance * (0.7 if place in names.targets else 1.0),
+            relevance,
             held.get(place, 0.0),
             0.72 * (place in joining),
-            0.55 * (table.name in names.links and table.name in tables and place not in names.keys),
             0.55 * (place in names.labels and table.name in tables),
             0.4 * (column.is_primary and table.name in tables),
         )

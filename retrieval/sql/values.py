@@ -1,6 +1,5 @@
 """Stored values that phrases of the question match: whole, in part, mistyped, by initials or by meaning."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -115,28 +114,23 @@ class _ValueFinder:
                 found = [] if last.is_stop else self._holding([*held, last])
                 if found:
                     held.append(last)
-                    holders = self._index.holders({term for stored in found for term, _ in _terms(stored.value)})
-                    yield from (self._compared(stored, span, held, holders) for stored in found)
+                    yield from (self._compared(stored, span, held) for stored in found)
                 # A column's name may stand inside a value: "no eye colour" for "No Colour".
                 elif not (last.is_stop or (len(span) == 2 and last.term in self._database.names.stems)):
                     break
 
     def by_initials(self) -> Iterator[Match]:
-        """From "UK" to "United Kingdom" and back, and from "Baltimore" to "BAL"."""
+        """From "UK" to "United Kingdom" and back."""
         for start, word in enumerate(self._words):
             if not word.is_marked or word.is_asking or not word.folded.isalpha():
                 continue
-            alone = range(start, start + 1)
             if word.text.isupper():
                 for stored in self._index.with_terms([[INITIALS + word.folded]], _CANDIDATES // 3):
-                    yield self._match(stored, alone, "initials", 0.6)
-            elif len(word.folded) > 3:
-                for code in (word.folded[:2], word.folded[:3], word.folded[0] + word.folded[-1]):
-                    yield from self._coded(code, alone, 0.38)
+                    yield self._match(stored, range(start, start + 1), "initials", 0.6)
             for span in self._spans_from(start):
                 named = [one for one in self._of(span) if not one.is_stop]
                 if not self._words[span[-1]].is_stop and all(one.is_marked for one in named):
-                    yield from self._coded(initials([one.folded for one in named]), span, 0.65)
+                    yield from self._coded(initials([one.folded for one in named]), span)
 
     def by_meaning(self) -> Iterator[Match]:
         """From "French" to "France", among the values of columns that have few."""
@@ -149,9 +143,9 @@ class _ValueFinder:
                     likeness = min(1.4 * (float(cosines[row]) - 0.3), 0.7)
                     yield self._match(self._database.category(*categories[row]), span, "meaning", likeness)
 
-    def _coded(self, code: str, span: range, likeness: float) -> Iterator[Match]:
+    def _coded(self, code: str, span: range) -> Iterator[Match]:
         found = self._index.with_key(code, _WITH_ONE_KEY) if code else []
-        return (self._match(stored, span, "initials", likeness) for stored in found if stored.value.isupper())
+        return (self._match(stored, span, "initials", 0.65) for stored in found if stored.value.isupper())
 
     def _holding(self, words: Sequence[AskedWord]) -> list[Stored]:
         choices = [self._variants_of(word) for word in words]
@@ -166,27 +160,24 @@ class _ValueFinder:
         is_last = at + 1 == len(self._words)
         return at > 0 and len(self._words[at].folded) == 2 and (is_last or self._words[at - 1].folded == "the")
 
-    def _compared(self, stored: Stored, span: range, held: Sequence[AskedWord], holders: dict[str, int]) -> Match:
-        """The common words that a phrase leaves out count for little: "DC" is most of "DC Comics"."""
+    def _compared(self, stored: Stored, span: range, held: Sequence[AskedWord]) -> Match:
         own, choices = dict(_terms(stored.value)), [self._variants_of(word) for word in held]
         pairs = [max((choice.get(term, 0.0), term) for term in own) for choice in choices]
         words = self._of(span)
         covered = {term for _, term in pairs} | {word.term for word in words}
-        rest = sum((0.3 if own[t] else 1.0) / (1 + math.log10(holders.get(t, 1))) for t in own if t not in covered)
+        rest = sum(0.3 if own[t] else 1.0 for t in own if t not in covered)
         share = len(held) / (len(held) + rest)
         likeness = sum(alike for alike, _ in pairs) / len(pairs)
         is_slip = _PLAIN_SLIP <= min(alike for alike, _ in pairs) < 1
         if all(term in covered or own[term] for term in own):
             whole = self._match(stored, span, "spelling", 0.94 * likeness * (0.7 + 0.3 * share))
             return replace(whole, slip=0.94 * likeness) if is_slip else whole
-        is_telling = len(choices) > 1 or words[0].is_marked or _is_year(words[0])
+        is_telling = len(choices) > 1 or words[0].is_marked
         is_filler = not is_telling and (words[0].is_asking or words[0].is_number or len(words[0].folded) < 2)
         # Among thousands of titles, some have any everyday word.
         is_among_many = self._database.places[stored.place][1].distinct > _MANY_VALUES
         is_chance = is_among_many and self._is_everyday(words[0])
         care = 1.0 if is_telling else 0.0 if is_filler else 0.55 if is_chance else 0.8
-        # A name is shortened from its end, and more readily where there are few to confuse it with.
-        care *= (1.0 if next(iter(own)) in covered else 0.93) * (0.93 if is_among_many else 1.0)
         part = self._match(stored, span, "part", (0.45 + 0.45 * share) * likeness**2 * care)
         return replace(part, slip=likeness**2) if is_slip else part
 
@@ -242,10 +233,6 @@ def _fidelity(value: str, typed: str, around: str) -> float:
         return 0.95
     is_cut_short = value[-1].isalnum() and any(f"{fold(value)}{sign}" in around for sign in "+#")
     return 0.94 if is_cut_short else 1.0 if typed in value else 0.99
-
-
-def _is_year(word: AskedWord) -> bool:
-    return word.is_number and len(word.folded) == 4 and word.folded[:2] in ("18", "19", "20")
 
 
 @lru_cache(maxsize=20_000)

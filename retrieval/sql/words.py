@@ -39,7 +39,6 @@ _ONLY_GRAMMAR = re.compile(
     re.IGNORECASE,
 )
 _NAME_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
-_BREAK = re.compile(r"[;?!=<>]")
 # "tblOrders" and "dim_date" are about orders and dates.
 _NAME_NOISE = frozenset("tbl tb dim fact vw v".split())
 SHORTEST = 4
@@ -66,7 +65,7 @@ class AskedWord:
     end: int
     folded: str
     term: str
-    # A phrase never runs from one clause into the next.
+    # A phrase never runs into or out of a quotation, or from one part into the next.
     clause: int
     is_quoted: bool
     # Written as a name or a code: in quotes, or with a capital that grammar does not explain.
@@ -110,7 +109,7 @@ def _words_of(part: Part, clause: int) -> Iterator[AskedWord]:
     is_headline = len(found) > 4 and not any(text[token.start].islower() for token in found)
     for token in found:
         typed, gap, quote = text[token.start : token.end], text[last_end : token.start], _around(token, quotes)
-        clause += not last_end or quote != last_quote or (not quote and bool(_BREAK.search(gap)))
+        clause += not last_end or quote != last_quote
         first_is_capital_anyway = not last_end or is_headline or bool(_SENTENCE_END.search(gap))
         has_capital = any(map(str.isupper, typed[first_is_capital_anyway:])) and typed != "I" and not is_shouted
         is_quoted, folded = bool(quote) or part.is_entity, fold(typed)

@@ -27,7 +27,6 @@ class Period(NamedTuple):
     first: Day
     last: Day
     precision: Precision
-    approximate: bool = False
 
     @property
     def key(self) -> str:
@@ -194,7 +193,7 @@ def find_dates(text: str) -> list[Period]:
                 start, end = match.span()
                 if not any(taken[start:end]) and (days := read(match)):
                     taken[start:end] = b"\1" * (end - start)
-                    found.append(Period(start, end, *days, approximate=bool(match["circa"])))
+                    found.append(Period(start, end, *days))
     return sorted(found)
 
 

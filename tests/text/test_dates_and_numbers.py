@@ -76,7 +76,7 @@ def test_dates_are_ordered_only_when_they_do_not_overlap():
     assert year.holds(month)
     assert not year.before(month)
     assert not month.before(year)
-    assert read_date("c. 1450").approximate
+    assert read_date("c. 1450")[:3] == (0, 7, (1450, 1, 1))
 
 
 def test_brackets_mean_a_loss_in_a_cell_but_not_in_a_sentence():

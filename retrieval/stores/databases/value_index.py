@@ -19,7 +19,6 @@ _TABLES = """
     CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
     CREATE TABLE stored (id INTEGER PRIMARY KEY, place INTEGER, value TEXT, rows INTEGER, key TEXT, terms TEXT);
     CREATE TABLE samples (name TEXT PRIMARY KEY, rows TEXT);
-    CREATE TABLE common (term TEXT PRIMARY KEY, holders INTEGER) WITHOUT ROWID;
     CREATE TABLE spellings (length INTEGER PRIMARY KEY, words BLOB, letters BLOB);
     CREATE VIRTUAL TABLE search USING fts5(
         terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '^'"
@@ -54,14 +53,11 @@ class IndexWriter:
     def keep_sample(self, table: str, rows: Sequence[Sequence[str | None]]) -> None:
         self._connection.execute("INSERT OR REPLACE INTO samples VALUES (?, ?)", (table, json.dumps(rows)))
 
-    def finish(
-        self, meta: Mapping[str, str], common: Mapping[str, int], spellings: Iterable[tuple[int, bytes, bytes]]
-    ) -> None:
+    def finish(self, meta: Mapping[str, str], spellings: Iterable[tuple[int, bytes, bytes]]) -> None:
         run = self._connection
         run.execute("CREATE INDEX by_key ON stored (key)")
         run.execute("INSERT INTO search (rowid, terms) SELECT id, terms FROM stored ORDER BY id")
         run.execute("INSERT INTO search (search) VALUES ('optimize')")
-        run.executemany("INSERT INTO common VALUES (?, ?)", sorted(common.items()))
         run.executemany("INSERT INTO spellings VALUES (?, ?, ?)", spellings)
         run.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
         run.commit()
@@ -119,11 +115,6 @@ class ValueIndex:
         found = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid LIMIT ?"
         rows = self._all(f"SELECT place, value, rows FROM stored WHERE id IN ({found})", query, limit)
         return [Stored(*row) for row in rows]
-
-    def holders(self, terms: Collection[str]) -> dict[str, int]:
-        """How many values have each term, for those that several have."""
-        query = "SELECT term, holders FROM common WHERE term IN (SELECT value FROM json_each(?))"
-        return dict(self._all(query, json.dumps(list(terms))))
 
     def sample(self, table: str) -> list[list[str | None]]:
         return [
