@@ -15,7 +15,7 @@ from retrieval.graph.ordering import answer_facts, doubts_of, in_order, link_fac
 from retrieval.graph.pagerank import spread_heat
 from retrieval.graph.paths import links_between, to_hottest
 from retrieval.graph.seeds import Start, Starts, choose_starts
-from retrieval.graph.selection import choose_facts, topic_sentences, without_repeats
+from retrieval.graph.selection import choose_facts, topic_matches, topic_sentences, without_repeats
 from retrieval.graph.subgraph import SubGraph, grow_subgraph
 from retrieval.graph.trace import Tracer, trace_size
 from retrieval.graph.ways import ways_of
@@ -58,6 +58,8 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
         with _timed(timings, "seeds"):
             graph = WeightedGraph(question, options)
             starts = choose_starts(question, graph, matching)
+            # Milvus looks for them while the sub-graph grows.
+            topics = topic_matches(question, starts.passages)
         with _timed(timings, "sub-graph"):
             ways = ways_of(graph, outcome)
             links = links_between(graph, starts)
@@ -72,7 +74,7 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
             paths = in_order(graph, answering, link_facts(graph, tracer, links, doubts), onward)
         with _timed(timings, "facts"):
             facts = without_repeats(paths)
-            facts += [tracer.sentence_fact(arcs, doubts) for arcs in topic_sentences(graph, starts.passages, facts)]
+            facts += [tracer.sentence_fact(arcs, doubts) for arcs in topic_sentences(graph, topics, facts)]
             facts = choose_facts(question, facts, starts.passages, options.max_facts)
         with _timed(timings, "sources"):
             trace = tracer.trace(starts, subgraph, paths)
@@ -130,7 +132,7 @@ def preload(search: SearchContext) -> None:
     # The embedded Milvus sorts a field's postings when it is first searched.
     for layout in LAYOUTS:
         for field in layout.sparse:
-            search.stores.vectors.matching(layout, field, [{"a": 1.0}], 1)
+            next(search.stores.vectors.matching(layout, field, [{"a": 1.0}], 1))
     settings = search.resources.settings
     load_cross_encoder(settings.reranker_model)
     load_parser(settings.parser_model)

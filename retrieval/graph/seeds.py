@@ -1,7 +1,7 @@
 """Where PageRank restarts: entities that the question names or matches, and the passages that match it best."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
@@ -9,7 +9,7 @@ from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.entities import match_entities
 from retrieval.index.fusion import Scored
 from retrieval.index.names import NameSpan
-from retrieval.index.passages import hybrid_search
+from retrieval.index.passages import start_hybrid_search
 from retrieval.question.question import Question
 from retrieval.records.search import SearchOptions
 from retrieval.stores.tables.entities import EntityStats
@@ -46,20 +46,23 @@ class Starts(NamedTuple):
 
 
 def choose_starts(question: Question, graph: WeightedGraph, matching: SearchOptions) -> Starts:
-    seeds = _seeds(question, graph)
-    passages = hybrid_search(question.search, question.query, _MATCHING_PASSAGES, matching)
+    search, options = question.search, graph.options
+    wanted = {span.entity_id for span in question.named}.difference(span.entity_id for span in question.subjects)
+    # Milvus looks for the entities, which takes it longer, while the passages are ranked.
+    texts, excluded = question.sub_queries.entities, [*options.excluded, *wanted]
+    rank_passages = start_hybrid_search(search, question.query, _MATCHING_PASSAGES, matching)
+    matches = match_entities(search, texts, _CANDIDATES, options.entity_types, excluded)
+    passages = rank_passages()
+    seeds = _seeds(question, graph, matches)
     return Starts(seeds, {scored.id: scored.score for scored in passages}, restart_shares(seeds, passages))
 
 
-def _seeds(question: Question, graph: WeightedGraph) -> list[Start]:
+def _seeds(question: Question, graph: WeightedGraph, matches: Iterable[list[Scored]]) -> list[Start]:
     """Named entities, the most telling first, then the sub-queries' matches in turn. Pins come on top of the limit."""
     stats, options = question.search.tables.entities.stats(), graph.options
     named = (Start(s.entity_id, "named", _named_weight(s, stats[s.entity_id])) for s in question.subjects)
     seeds = {seed.id: seed for seed in sorted(named, key=lambda seed: -seed.weight) if graph.allows(seed.id)}
     strongest = max((seed.weight for seed in seeds.values()), default=1.0)
-    wanted = {span.entity_id for span in question.named}.difference(span.entity_id for span in question.subjects)
-    texts, excluded = question.sub_queries.entities, [*options.excluded, *wanted]
-    matches = match_entities(question.search, texts, _CANDIDATES, options.entity_types, excluded)
     for same_rank in zip_longest(*(best[:SEEDS_A_SUB_QUERY] for best in matches)):
         for match in filter(None, same_rank):
             weight = _MATCHED_SHARE * match.score * min(strongest, _rarity(stats[match.id]))

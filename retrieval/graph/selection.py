@@ -1,6 +1,6 @@
 """The facts to show: the paths, and the sentences anywhere in the library that match the question's topics."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -32,17 +32,22 @@ def without_repeats(facts: Sequence[Fact]) -> list[Fact]:
     return kept
 
 
-def topic_sentences(graph: WeightedGraph, passage_scores: Mapping[str, float], shown: Sequence[Fact]) -> list[Arcs]:
+def topic_matches(question: Question, passage_scores: Mapping[str, float]) -> Iterator[Iterator[list[RelationRow]]]:
+    return match_sentences(question.search, question.sub_queries.topics, _CANDIDATES, passage_scores)
+
+
+def topic_sentences(
+    graph: WeightedGraph, matches: Iterable[Iterator[list[RelationRow]]], shown: Sequence[Fact]
+) -> list[Arcs]:
     """The relations of each topic's best sentences, without repeats or sentences that are `shown` already."""
     seen = {step.edge.description for fact in shown for step in fact.steps}
 
-    def new(sentences: list[list[RelationRow]]) -> Iterator[Arcs]:
+    def new(sentences: Iterator[list[RelationRow]]) -> Iterator[Arcs]:
         for rows in sentences:
             if rows[0].sentence not in seen and len(arcs := graph.weigh(rows)):
                 seen.add(rows[0].sentence)
                 yield arcs
 
-    matches = match_sentences(graph.search, graph.question.sub_queries.topics, _CANDIDATES, passage_scores)
     return [arcs for sentences in matches for arcs in islice(new(sentences), SENTENCES_A_TOPIC)]
 
 

@@ -13,12 +13,14 @@ from retrieval.index.scope import Scope, among_passages, resolve_scope, undated_
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.llm import Llm
+from retrieval.providers.local_embedder import LocalEmbedder
 from retrieval.records.base import Progress, composed_text, no_progress
 from retrieval.records.filters import Filters
 from retrieval.resources import Resources
 from retrieval.stores.connections import Connection
 from retrieval.stores.milvus import Among
 from retrieval.stores.tables import Tables
+from retrieval.stores.tables.vectors import vector_key
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +70,13 @@ class SearchContext:
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Each distinct text is embedded once in a search, and those given together in one batch."""
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            self._vectors.update(zip(new, self.resources.embedder(self.tables).embed_queries(new), strict=True))
+            embedder = self.resources.embedder(self.tables)
+            if isinstance(embedder, LocalEmbedder) and embedder.is_symmetric:
+                # Most sub-queries are entities' names, whose vectors the library has.
+                keys = {vector_key(text): text for text in new}
+                self._vectors.update({keys[key]: held for key, held in self.tables.vectors.get(keys).items()})
+            if new := [text for text in new if text not in self._vectors]:
+                self._vectors.update(zip(new, embedder.embed_queries(new), strict=True))
         return np.array([self._vectors[text] for text in texts], dtype=np.float32)
 
     def cached[T](self, asked: Hashable, compute: Callable[[], T], size: Callable[[T], int]) -> tuple[T, bool]:

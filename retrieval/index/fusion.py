@@ -21,7 +21,8 @@ class Scored(NamedTuple):
 
 
 def best_first(parts_by_id: Mapping[str, dict[str, float]]) -> list[Scored]:
-    return sorted((Scored(*item) for item in parts_by_id.items()), key=lambda scored: (-scored.score, scored.id))
+    ranked = sorted([(-sum(parts.values()), id_, parts) for id_, parts in parts_by_id.items()])
+    return [Scored(id_, parts) for _, id_, parts in ranked]
 
 
 def single(part: str, scores: Mapping[str, float]) -> list[Scored]:

@@ -1,6 +1,6 @@
 """Dense, BM25 and hybrid look-up of passages, within a search's scope."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import get_args
@@ -9,7 +9,7 @@ from retrieval.index.context import SearchContext
 from retrieval.index.fusion import RRF_K, Scored, fuse, reciprocal_ranks, shares_of_best, single
 from retrieval.providers import bm25
 from retrieval.records.search import KeywordField, SearchOptions
-from retrieval.stores.milvus import PASSAGES
+from retrieval.stores.milvus import PASSAGES, Hits
 from retrieval.text.spellings import query_weights
 from retrieval.text.words import terms
 
@@ -59,16 +59,13 @@ def bm25_scores(
 
 
 def semantic_search(context: SearchContext, text: str, limit: int, ef: int | None = None) -> dict[str, float]:
-    vectors = context.stores.vectors
-    return _live(context, vectors.nearest(PASSAGES, context.embed([text]), limit, context.among_passages, ef)[0])
+    return _live(context, _by_meaning(context, text, limit, ef))
 
 
 def keyword_search(
     context: SearchContext, weights: Mapping[str, float], limit: int, fields: Sequence[str] = ALL_FIELDS
 ) -> dict[str, float]:
-    field = "content_sparse" if set(fields) == set(ALL_FIELDS) else "fields_sparse"
-    asked = _in_fields(weights, fields)
-    return _live(context, context.stores.vectors.matching(PASSAGES, field, [asked], limit, context.among_passages)[0])
+    return _live(context, _by_keywords(context, weights, limit, fields))
 
 
 def with_pairs(
@@ -87,21 +84,33 @@ def hybrid_search(
     context: SearchContext, query: Query, limit: int, options: SearchOptions, also: Collection[str] = ()
 ) -> list[Scored]:
     """Up to twice `limit` passages, the best of each kind of search. Score fusion scores those in `also` too."""
+    return start_hybrid_search(context, query, limit, options, also)()
+
+
+def start_hybrid_search(
+    context: SearchContext, query: Query, limit: int, options: SearchOptions, also: Collection[str] = ()
+) -> Callable[[], list[Scored]]:
+    """Milvus searches while the caller does something else."""
     shares, weights = fusion_weights(options), keyword_weights(context, query)
-    semantic = semantic_search(context, query.embedded_text, limit, options.ef) if shares["semantic"] else {}
-    keyword = keyword_search(context, weights, limit, options.fields) if shares["keyword"] else {}
-    if options.fusion == "score":
-        # A passage that only one search found still has a score in the other.
-        found = {*semantic, *keyword, *also}
-        semantic |= cosines(context, query.embedded_text, found - semantic.keys())
-        keyword |= bm25_scores(context, weights, found - keyword.keys(), options.fields)
-    rankings = {"semantic": semantic, "keyword": with_pairs(context, query, weights, keyword, options.fields)}
-    scale = shares_of_best if options.fusion == "score" else _by_rank
-    fused = fuse({name: scale(scores) for name, scores in rankings.items()}, shares)
-    if options.min_similarity is None:
-        return fused
-    similarity = cosines(context, query.embedded_text, (scored.id for scored in fused))
-    return [scored for scored in fused if similarity[scored.id] >= options.min_similarity]
+    matching = _by_keywords(context, weights, limit, options.fields) if shares["keyword"] else iter(())
+    nearest = _by_meaning(context, query.embedded_text, limit, options.ef) if shares["semantic"] else iter(())
+
+    def finish() -> list[Scored]:
+        semantic, keyword = _live(context, nearest), _live(context, matching)
+        if options.fusion == "score":
+            # A passage that only one search found still has a score in the other.
+            found = {*semantic, *keyword, *also}
+            semantic |= cosines(context, query.embedded_text, found - semantic.keys())
+            keyword |= bm25_scores(context, weights, found - keyword.keys(), options.fields)
+        rankings = {"semantic": semantic, "keyword": with_pairs(context, query, weights, keyword, options.fields)}
+        scale = shares_of_best if options.fusion == "score" else _by_rank
+        fused = fuse({name: scale(scores) for name, scores in rankings.items()}, shares)
+        if options.min_similarity is None:
+            return fused
+        similarity = cosines(context, query.embedded_text, (scored.id for scored in fused))
+        return [scored for scored in fused if similarity[scored.id] >= options.min_similarity]
+
+    return finish
 
 
 def fusion_weights(options: SearchOptions) -> dict[str, float]:
@@ -146,7 +155,18 @@ def _in_fields(weights: Mapping[str, float], fields: Collection[str]) -> Mapping
     return {term: weight for field in fields for term, weight in bm25.in_field(field, weights).items()}
 
 
-def _live(context: SearchContext, scores: Mapping[str, float]) -> dict[str, float]:
+def _by_meaning(context: SearchContext, text: str, limit: int, ef: int | None) -> Hits:
+    return context.stores.vectors.nearest(PASSAGES, context.embed([text]), limit, context.among_passages, ef)
+
+
+def _by_keywords(context: SearchContext, weights: Mapping[str, float], limit: int, fields: Sequence[str]) -> Hits:
+    field = "content_sparse" if set(fields) == set(ALL_FIELDS) else "fields_sparse"
+    return context.stores.vectors.matching(
+        PASSAGES, field, [_in_fields(weights, fields)], limit, context.among_passages
+    )
+
+
+def _live(context: SearchContext, hits: Hits) -> dict[str, float]:
     """While a writer is at work, an index can be a step ahead of this search's catalog, or behind it."""
     placements = context.tables.passages.placements()
-    return {id_: score for id_, score in scores.items() if id_ in placements and id_ in context.scope}
+    return {id_: score for id_, score in next(hits, {}).items() if id_ in placements and id_ in context.scope}

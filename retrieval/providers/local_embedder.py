@@ -23,6 +23,9 @@ _SPECIAL_TOKENS = 2
 # A run costs as much as 25 tokens do, so short texts of one length share it, if there are enough to pay for preparing.
 _LONGEST_TO_BATCH, _TOKENS_A_BATCH, _FEWEST_TO_BATCH = 32, 192, 400
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_THREADS = min(os.cpu_count() or 1, 8)
+# Starting a thread takes as long as embedding a query, so these stay. Documents never queue ahead of a query.
+_QUERY_THREADS = ThreadPoolExecutor(_THREADS, "queries")
 
 
 class LocalEmbedder:
@@ -44,6 +47,8 @@ class LocalEmbedder:
         # The E5 family is trained with these prefixes, and says so nowhere in its files.
         is_e5 = "e5" in Path(model).name.lower().split("-")
         self._query_prefix, self._document_prefix = ("query: ", "passage: ") if is_e5 else ("", "")
+        # Whether a text has the same vector as a query and as a document.
+        self.is_symmetric = not is_e5
         self.window = _MAX_TOKENS - _SPECIAL_TOKENS - self.count_tokens(self._document_prefix)
         dimension = self._run(self._session, [self._ids("dimension")]).shape[1]
         self.spec = EmbedderSpec(provider="local", model=model, dimension=dimension)
@@ -52,12 +57,13 @@ class LocalEmbedder:
         return len(self._tokenizer.encode(text, add_special_tokens=False))
 
     def embed_documents(self, texts: Sequence[str]) -> Vectors:
-        return self._embed_all([self._document_prefix + text for text in texts])
+        with ThreadPoolExecutor(_THREADS) as threads:
+            return self._embed_all([self._document_prefix + text for text in texts], threads)
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
-        return self._embed_all([self._query_prefix + text for text in texts])
+        return self._embed_all([self._query_prefix + text for text in texts], _QUERY_THREADS)
 
-    def _embed_all(self, texts: list[str]) -> Vectors:
+    def _embed_all(self, texts: list[str], threads: ThreadPoolExecutor) -> Vectors:
         ids, vectors = list(map(self._ids, texts)), np.empty((len(texts), self.spec.dimension), np.float32)
         alike: defaultdict[int, list[int]] = defaultdict(list)
         for at, own in enumerate(ids):
@@ -75,8 +81,7 @@ class LocalEmbedder:
         if len(batches) == 1:
             embed(batches[0])
         else:
-            with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-                list(pool.map(embed, batches))
+            list(threads.map(embed, batches))
         return unit_rows(vectors)
 
     @cached_property

@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from retrieval.errors import IndexFailedError, InputError
@@ -20,7 +20,7 @@ from retrieval.stores.falkor import GraphIndex
 from retrieval.stores.folder import LibraryFolder
 from retrieval.stores.graph_store import GraphStore
 from retrieval.stores.milvus import EMBEDDED, VectorIndex
-from retrieval.stores.milvus_client import import_pymilvus
+from retrieval.stores.milvus_client import messages
 
 log = logging.getLogger(__name__)
 
@@ -102,6 +102,11 @@ class _Reconnecting[Store: (VectorIndex, GraphIndex)]:
                 raise
             return self._held
 
+    def beside(self, other: "_Reconnecting[Any]") -> Store:
+        """As `get`, with no look at the host if it is the one that `other` has just found."""
+        held = self._held
+        return held if held and not held.failed and self._sockets == other._sockets else self.get()
+
     def _connect_anew(self) -> Store:
         self._sockets = self._host.sockets() if self._host else None
         try:
@@ -157,12 +162,16 @@ class Connector:
     def vectors(self) -> VectorIndex:
         # The import is slow, so it is done while the host starts.
         self.warm_up()
-        import_pymilvus()
+        messages()
         return self._vectors.get()
 
     def graph(self) -> GraphIndex | None:
         """None when the catalog serves the graph."""
         return None if self.location.falkordb == NOT_USED else self._graph.get()
+
+    def graph_of_search(self) -> GraphIndex | None:
+        """For a search, which began by asking for `vectors`."""
+        return None if self.location.falkordb == NOT_USED else self._graph.beside(self._vectors)
 
     def warm_up(self) -> None:
         """Let the embedded stores start while the caller does something else."""

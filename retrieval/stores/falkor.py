@@ -1,5 +1,6 @@
 """The graph in FalkorDB: entity and passage nodes, mention edges and relation edges."""
 
+import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import batched
@@ -7,13 +8,13 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from retrieval.stores.deadlines import Deadlines, store_failure
-from retrieval.stores.embedded import save_graph
 from retrieval.stores.graph_store import Arc, Neighbourhood
 from retrieval.stores.tables.entities import EntityRow
 from retrieval.stores.tables.mentions import MentionLink
 from retrieval.stores.tables.relations import RelationRow
 
 _ROWS_A_WRITE = 5_000
+_POLL_SECONDS = 0.02
 _RELATION_FIELDS = attrgetter("id", "source", "target", "type", "directed", "confidence", "passage_id", "evidence_id")
 
 # Results are gathered into one row, which the Docker image's silent 10,000-row cap cannot cut, and
@@ -100,8 +101,17 @@ class GraphIndex:
         self._write("MERGE (s:Stamp) SET s.revision = $revision", revision=revision)
 
     def save(self, *, wait: bool) -> None:
+        """Write what is unsaved. Without `wait`, a save that is already under way is left to stand for this one."""
+        deadline = time.monotonic() + self._deadlines.write
         with self._client(self._deadlines.write) as client:
-            save_graph(client.connection, self._deadlines.write, wait=wait)
+            server = client.connection
+            # Past the deadline, FalkorDB refuses the second save, which is the error that the caller gets.
+            while (state := server.info("persistence"))["rdb_bgsave_in_progress"] and time.monotonic() < deadline:
+                if not wait:
+                    return
+                time.sleep(_POLL_SECONDS)
+            if state["rdb_changes_since_last_save"]:
+                server.save() if wait else server.bgsave()
 
     def put_entities(self, entities: Sequence[EntityRow]) -> None:
         rows = [[entity.id, entity.name, entity.type] for entity in entities]

@@ -297,7 +297,7 @@ class Indexes:
         here = self.connector.location
         # A server's own stamp tells whether it is up to date. The embedded store may not even be running.
         is_elsewhere = indexed and here.falkordb == EMBEDDED and indexed.location.falkordb != EMBEDDED
-        if indexed is None or is_elsewhere or not (graph := self.connector.graph()):
+        if indexed is None or is_elsewhere or not (graph := self.connector.graph_of_search()):
             return None
         found = graph.neighbourhood_at(indexed.revision, *asked)
         is_lost = found is None and here.falkordb == EMBEDDED and indexed.location == here

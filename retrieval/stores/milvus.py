@@ -2,18 +2,18 @@
 
 import json
 import math
-import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from itertools import batched
+import struct
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import batched, chain, islice
 from typing import Any, NamedTuple
 
 from retrieval.errors import IndexFailedError, StoreError
 from retrieval.providers.bm25 import sparse_vector
 from retrieval.providers.embedder import Vectors
 from retrieval.records.base import stable_id
-from retrieval.stores.deadlines import Deadlines, store_failure
-from retrieval.stores.milvus_client import ONCE, connect, import_pymilvus, is_rate_limit, own_words
+from retrieval.stores.deadlines import Deadlines
+from retrieval.stores.milvus_client import ONCE, RATE_LIMIT, MilvusLink, RefusedError, import_pymilvus, messages
 
 EMBEDDED = "embedded"
 _TEXT_BYTES = 65_535
@@ -22,12 +22,16 @@ _IDS_A_DELETE = 5_000
 _QUERIES_A_SEARCH, _HITS_A_SEARCH = 10, 1_024
 _DEFAULT_EF, _LARGEST_EF = 128, 32_768
 _HNSW = {"index_type": "HNSW", "M": 16, "efConstruction": 200}
-_LONGEST_PAUSE_SECONDS = 3
 _FILTER_FIELDS = ("document_id", "section_id")
 _TOO_MANY_COLLECTIONS = 102
+# A read is as consistent as its collection was created to be.
+_AS_CREATED: dict[str, Any] = {"use_default_consistency": True, "guarantee_timestamp": 1}
 # The most that a Milvus array holds. An entity with more places has the tag EVERYWHERE in their stead.
 MOST_TAGS = 4_096
 EVERYWHERE = "everywhere"
+
+# Scores by id, for each query. Milvus is already at work on them, and only reading them waits for it.
+Hits = Iterator[dict[str, float]]
 
 
 class Layout(NamedTuple):
@@ -95,44 +99,43 @@ class VectorIndex:
     def __init__(self, url: str, token: str, suffix: str, place: str, deadlines: Deadlines) -> None:
         """`suffix` keeps libraries on one server apart, and `place` names the store in errors."""
         self._suffix, self._place, self._deadlines = suffix, place, deadlines
-        self.failed = False
         # Known once the collections have been loaded or created.
         self._hnsw = False
-        with self._errors():
-            self._client = connect(url, token, deadlines)
+        self._link = MilvusLink(url, token, place, deadlines)
+        self.ping()
+
+    @property
+    def failed(self) -> bool:
+        return self._link.failed
 
     def close(self) -> None:
-        self._client.close()
+        self._link.close()
 
     def ping(self) -> None:
-        with self._errors():
-            self._client.has_collection(self._name(PASSAGES), timeout=self._deadlines.greeting)
+        self._link.send("ShowCollections", self._deadlines.greeting)()
 
     def load(self) -> bool:
         """Make the collections searchable. False if any is missing."""
-        with self._errors():
-            names = [self._name(layout) for layout in LAYOUTS]
-            if not set(names) <= set(self._call("list_collections")):
-                return False
-            for name in names:
-                if self._call("get_load_state", name)["state"].name != "Loaded":
-                    self._call("load_collection", name, timeout=self._deadlines.write)
-            index = self._call("describe_index", names[0], PASSAGES.dense) or {}
-        self._hnsw = index.get("index_type") == "HNSW"
+        names, send = [self._name(layout) for layout in LAYOUTS], self._link.send
+        if not set(names) <= set(send("ShowCollections")().collection_names):
+            return False
+        for name in names:
+            if send("GetLoadState", collection_name=name)().state != messages("common_pb2").LoadStateLoaded:
+                self._link.call("load_collection", name, timeout=self._deadlines.write)
+        indexes = send("DescribeIndex", collection_name=names[0])().index_descriptions
+        self._hnsw = any((pair.key, pair.value) == ("index_type", "HNSW") for each in indexes for pair in each.params)
         return True
 
     def drop(self) -> None:
-        with self._errors():
-            for layout in LAYOUTS:
-                self._call("drop_collection", self._name(layout))
+        for layout in LAYOUTS:
+            self._link.call("drop_collection", self._name(layout))
 
     def create(self, dimension: int, *, hnsw: bool) -> None:
         """All three collections, or none."""
         self._hnsw = hnsw
         try:
-            with self._errors():
-                for layout in LAYOUTS:
-                    self._create(layout, dimension)
+            for layout in LAYOUTS:
+                self._create(layout, dimension)
         except IndexFailedError as error:
             with suppress(IndexFailedError):  # The first failure is the one to tell.
                 self.drop()
@@ -144,8 +147,8 @@ class VectorIndex:
             ) from error
 
     def _create(self, layout: Layout, dimension: int) -> None:
-        types = import_pymilvus().DataType
-        schema, indexes = self._client.create_schema(), self._client.prepare_index_params()
+        types, client = import_pymilvus().DataType, import_pymilvus().MilvusClient
+        schema, indexes = client.create_schema(), client.prepare_index_params()
         schema.add_field("id", types.VARCHAR, is_primary=True, max_length=64)
         for field in layout.texts:
             schema.add_field(field, types.VARCHAR, max_length=_TEXT_BYTES)
@@ -160,7 +163,7 @@ class VectorIndex:
             schema.add_field(field, types.SPARSE_FLOAT_VECTOR)
             indexes.add_index(field, index_type="SPARSE_INVERTED_INDEX", metric_type="IP")
         name = self._name(layout)
-        self._call("create_collection", name, schema=schema, index_params=indexes, consistency_level="Strong")
+        self._link.call("create_collection", name, schema=schema, index_params=indexes, consistency_level="Strong")
 
     def insert(self, layout: Layout, rows: Sequence[Mapping[str, Any]]) -> None:
         """Sparse fields are given as weights by term."""
@@ -173,41 +176,40 @@ class VectorIndex:
             for row in rows
         ]
         if data:
-            with self._errors():
-                self._call("insert", self._name(layout), data)
+            self._link.call("insert", self._name(layout), data)
 
     def delete(self, layout: Layout, owners: Sequence[str]) -> None:
-        with self._errors():
-            for batch in batched(owners, _IDS_A_DELETE):
-                self._call("delete", self._name(layout), filter=self._expression(layout, Among(batch)))
+        for batch in batched(owners, _IDS_A_DELETE):
+            self._link.call("delete", self._name(layout), filter=self._expression(layout, Among(batch)))
 
     def flush(self) -> None:
         """Milvus Lite searches unflushed rows a hundred times more slowly."""
-        with self._errors():
+        with self._link.errors():
             for layout in LAYOUTS:
                 try:
-                    # Milvus Lite has flushed when it answers. `_async` spares the endless polling of a server.
-                    self._client.flush(self._name(layout), _async=True, **ONCE)
-                except import_pymilvus().MilvusException as error:
+                    with self._link.client() as client:
+                        # Milvus Lite has flushed when it answers. `_async` spares the endless polling of a server.
+                        client.flush(self._name(layout), _async=True, **ONCE)
+                except RefusedError as error:
                     # A server allows a flush every ten seconds, and keeps and finds its rows without one.
-                    if not is_rate_limit(error):
+                    if error.code != RATE_LIMIT:
                         raise
 
     def compact(self) -> None:
         """Take deleted rows out of the files: at once when embedded, and in its own time on a server."""
         if self._place == EMBEDDED:
-            with self._errors():
-                for layout in LAYOUTS:
-                    self._call("compact", self._name(layout))
+            for layout in LAYOUTS:
+                self._link.call("compact", self._name(layout))
 
     def count(self, layout: Layout) -> int:
-        with self._errors():
-            return int(self._call("query", self._name(layout), "", output_fields=["count(*)"])[0]["count(*)"])
+        asked = {"collection_name": self._name(layout), "output_fields": ["count(*)"], **_AS_CREATED}
+        counted = self._link.send("Query", self._deadlines.write, **asked)
+        return int(counted().fields_data[0].scalars.long_data.data[0])
 
     def ids(self, layout: Layout) -> set[str]:
         found: set[str] = set()
-        with self._errors():
-            pages = self._call("query_iterator", self._name(layout), batch_size=10_000, output_fields=["id"])
+        pages = self._link.call("query_iterator", self._name(layout), batch_size=10_000, output_fields=["id"])
+        with self._link.errors(), self._link.client():
             while page := pages.next():
                 found.update(row["id"] for row in page)
             pages.close()
@@ -218,52 +220,61 @@ class VectorIndex:
 
     def nearest(
         self, layout: Layout, queries: Vectors, limit: int, among: Among | None = None, ef: int | None = None
-    ) -> list[dict[str, float]]:
+    ) -> Hits:
         """For each query, cosines by id, best first."""
         parameters = {}
         if self.is_approximate(layout):
             # HNSW spends `ef` on rows that the filter rejects too, and would silently lose the rest.
             breadth = max(ef or _DEFAULT_EF, limit) / ((among and among.share) or 1)
             parameters["ef"] = min(math.ceil(breadth), _LARGEST_EF)
-        return self._search(layout, layout.dense, queries.tolist(), limit, among, parameters)
+        packed = [query.astype("<f4").tobytes() for query in queries]
+        return self._search(layout, layout.dense, packed, limit, among, parameters)
 
     def matching(
         self, layout: Layout, field: str, queries: Sequence[Mapping[str, float]], limit: int, among: Among | None = None
-    ) -> list[dict[str, float]]:
+    ) -> Hits:
         """For each query (IDF by term), BM25 scores by id, best first."""
-        asked = [sparse_vector(query) for query in queries if query]
-        answers = iter(self._search(layout, field, asked, limit, among, {}))
-        return [{id_: s for id_, s in next(answers).items() if s > 0} if query else {} for query in queries]
+        entries = (sorted(sparse_vector(query).items()) for query in queries if query)
+        packed = [b"".join(struct.pack("<If", *entry) for entry in each) for each in entries]
+        answers = self._search(layout, field, packed, limit, among, {})
+        return ({id_: s for id_, s in next(answers).items() if s > 0} if query else {} for query in queries)
 
     def _search(
-        self, layout: Layout, field: str, data: list[Any], limit: int, among: Among | None, parameters: dict[str, int]
-    ) -> list[dict[str, float]]:
+        self, layout: Layout, field: str, data: list[bytes], limit: int, among: Among | None, parameters: dict[str, int]
+    ) -> Hits:
         if among is not None and not among.length and not among.inverted:
-            return [{} for _ in data]
-
-        def ask(queries: Sequence[Any], expression: str, count: int) -> list[dict[str, float]]:
-            with self._errors():
-                results = self._call(
-                    "search",
-                    self._name(layout),
-                    list(queries),
-                    anns_field=field,
-                    filter=expression,
-                    limit=count,
-                    output_fields=["id"],
-                    search_params={"metric_type": "IP", "params": parameters},
-                )
-            return [{hit["id"]: float(hit["distance"]) for hit in hits} for hits in results]
-
+            return ({} for _ in data)
         expression, page = self._expression(layout, among), min(limit, _HITS_A_SEARCH)
-        found = [hits for queries in batched(data, _QUERIES_A_SEARCH) for hits in ask(queries, expression, page)]
-        for query, hits in zip(data, found, strict=True):
+        kind = "FloatVector" if field == layout.dense else "SparseFloatVector"
+
+        def send(queries: Sequence[bytes], expression: str, count: int) -> Callable[[], Any]:
+            group = messages("common_pb2").PlaceholderGroup(
+                placeholders=[{"tag": "$0", "type": kind, "values": queries}]
+            )
+            how = {"anns_field": field, "topk": count, "metric_type": "IP", "params": json.dumps(parameters)}
+            how["round_decimal"] = -1
+            return self._link.send(
+                "Search",
+                collection_name=self._name(layout),
+                nq=len(queries),
+                placeholder_group=group.SerializeToString(),
+                dsl=expression,
+                dsl_type="BoolExprV1",
+                output_fields=["id"],
+                search_params=[{"key": key, "value": str(value)} for key, value in how.items()],
+                **_AS_CREATED,
+            )
+
+        def whole(query: bytes, hits: dict[str, float]) -> dict[str, float]:
             latest = hits
             while len(latest) == page and len(hits) < limit:
                 unseen = " and ".join(filter(None, [expression, f"id not in {json.dumps(list(hits))}"]))
-                (latest,) = ask([query], unseen, min(page, limit - len(hits)))
+                latest = next(_hits(send([query], unseen, min(page, limit - len(hits)))()))
                 hits |= latest
-        return found
+            return hits
+
+        sent = [(queries, send(queries, expression, page)) for queries in batched(data, _QUERIES_A_SEARCH)]
+        return (whole(*found) for queries, reply in sent for found in zip(queries, _hits(reply()), strict=False))
 
     def _expression(self, layout: Layout, among: Among | None) -> str:
         """Always one of the forms that the embedded host answers quickly: see lite_collection.py."""
@@ -276,32 +287,14 @@ class VectorIndex:
         tagged = (f"array_contains_any(tags, {json.dumps(list(group))})" for group in among.tags)
         return " and ".join(filter(None, (owned, *tagged)))
 
-    def _call(self, method: str, *arguments: object, **options: object) -> Any:
-        """Fail at once if the server is down, and wait if it only asks for a slower pace."""
-        patience = self._deadlines.read if method == "search" else self._deadlines.write
-        deadline, pause = time.monotonic() + patience, 0.05
-        while True:
-            try:
-                return getattr(self._client, method)(*arguments, **options, **ONCE)
-            except import_pymilvus().MilvusException as error:
-                if not is_rate_limit(error) or time.monotonic() > deadline:
-                    raise
-            time.sleep(pause)
-            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
-
     def _name(self, layout: Layout) -> str:
         return layout.name + self._suffix
 
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        failure = import_pymilvus().MilvusException
-        import grpc
 
-        try:
-            yield
-        except (failure, grpc.RpcError) as error:
-            self.failed = True
-            raise store_failure(f"Milvus ({self._place})", own_words(error)) from error
+def _hits(reply: Any) -> Hits:
+    """A server that finds nothing may not say for how many queries."""
+    found = zip(reply.results.ids.str_id.data, reply.results.scores, strict=True)
+    return chain((dict(islice(found, count)) for count in reply.results.topks), iter(dict, None))
 
 
 def _fitted(text: str) -> str:

@@ -10,7 +10,8 @@ from retrieval.index.entities import _among
 from retrieval.index.scope import MAX_FILTER_VALUES, Scope, among_passages, resolve_scope
 from retrieval.records.filters import Filters, Section
 from retrieval.stores.falkor import GraphIndex
-from retrieval.stores.milvus import ENTITIES, PASSAGES, RELATIONS, VectorIndex
+from retrieval.stores.milvus import ENTITIES, PASSAGES, RELATIONS
+from retrieval.stores.milvus_client import MilvusLink
 from tests.support import write_book
 
 
@@ -24,9 +25,9 @@ def assert_filters_exactly(library):
         some = set(chance.sample(sorted(placements), 9))
         for allowed in (book, book | some, placements.keys() - book, placements.keys() - book - some, some, set()):
             among = among_passages(tables, Scope(frozenset(allowed)))
-            assert set(vectors.nearest(PASSAGES, query, 5_000, among)[0]) == allowed
+            assert set(next(vectors.nearest(PASSAGES, query, 5_000, among))) == allowed
             sentences = {relation.evidence_id for relation in tables.relations.in_passages(allowed)}
-            assert set(vectors.nearest(RELATIONS, query, 5_000, among)[0]) == sentences
+            assert set(next(vectors.nearest(RELATIONS, query, 5_000, among))) == sentences
 
 
 def test_any_scope_selects_exactly_its_rows(sample):
@@ -59,14 +60,13 @@ def test_entities_are_filtered_exactly_by_their_places_and_types(own_sample, tmp
 
 def test_a_search_asks_the_stores_for_nothing_but_its_results(sample, monkeypatch):
     sample.graph("What is a stockout?")
-    asked, call = [], VectorIndex._call
-    monkeypatch.setattr(
-        VectorIndex, "_call", lambda self, *how, **more: asked.append(how[0]) or call(self, *how, **more)
-    )
+    asked, send = [], MilvusLink.send
+    monkeypatch.setattr(MilvusLink, "send", lambda self, how, **more: asked.append(how) or send(self, how, **more))
+    monkeypatch.setattr(MilvusLink, "client", lambda _: asked.append("pymilvus"))
     for name in ("ping", "exists", "stamp", "counts"):
         monkeypatch.setattr(GraphIndex, name, lambda _, name=name: asked.append(name))
     assert sample.graph("How do distribution channels bear on margins, if at all?").edges
-    assert set(asked) == {"search"}
+    assert set(asked) == {"Search"}
 
 
 def test_many_chapters_are_matched_together_up_to_a_limit(sample):

@@ -261,17 +261,17 @@ def test_filtered_hnsw_loses_no_hits_and_no_request_passes_the_limits_of_zilliz(
         vectors.insert(PASSAGES, [blank | row for row in placed])
         vectors.flush()
         assert vectors.load() and vectors.is_approximate(PASSAGES)
-        sent, search = [], vectors._client.search
+        sent, send = [], vectors._link.send
 
-        def record(name, data, **options):
-            sent.append((len(data), options["limit"]))
-            return search(name, data, **options)
+        def record(method, **fields):
+            sent.append((fields["nq"], next(int(p["value"]) for p in fields["search_params"] if p["key"] == "topk")))
+            return send(method, **fields)
 
-        monkeypatch.setattr(vectors._client, "search", record)
+        monkeypatch.setattr(vectors._link, "send", record)
         queries = rows[-12:]
         hits = vectors.nearest(PASSAGES, queries, 10, Among((), documents={"0": ()}, share=0.01))
         assert [list(map(int, best)) for best in hits] == np.argsort(-queries @ rows[:30].T)[:, :10].tolist()
-        assert len(vectors.matching(PASSAGES, "content_sparse", [{"tea": 1.0}], 2_500)[0]) == 2_500
+        assert len(next(vectors.matching(PASSAGES, "content_sparse", [{"tea": 1.0}], 2_500))) == 2_500
         assert sent == [(10, 10), (2, 10), (1, 1_024), (1, 1_024), (1, 452)]
 
 

@@ -28,6 +28,13 @@ class RelationRow(NamedTuple):
     referents: tuple[Referent, ...] = ()
 
 
+class Evidence(NamedTuple):
+    id: str
+    passage_id: str
+    vector_key: int
+    sentence: str
+
+
 class RelationTable(CatalogTable):
     """Reads give live relations only: not hidden, and between two different entities that are not hidden."""
 
@@ -51,6 +58,11 @@ class RelationTable(CatalogTable):
 
     def with_evidence(self, evidence_ids: Iterable[str]) -> list[RelationRow]:
         return self._select(f"evidence_id IN {EACH}", each(evidence_ids))
+
+    def evidence(self, ids: Iterable[str]) -> list[Evidence]:
+        query = f"""SELECT id, passage_id, vector_key, text FROM evidence e
+            WHERE id IN {EACH} AND EXISTS (SELECT 1 FROM live_relations WHERE evidence_id = e.id)"""
+        return list(map(Evidence._make, self._db.execute(query, (each(ids),))))
 
     def of_entity(self, entity_id: str) -> list[RelationRow]:
         mentioning = "SELECT passage_id FROM mentions WHERE entity_id = ?"
@@ -143,7 +155,10 @@ class RelationTable(CatalogTable):
             FROM live_relations r JOIN evidence e ON e.id = evidence_id WHERE {condition}""",
             parameters,
         )
-        return [RelationRow._make((*row[:4], bool(row[4]), *row[5:-1], _referents(row[-1]))) for row in rows]
+        return [
+            RelationRow(id_, a, b, type_, bool(directed), sure, passage, evidence, key, text, phrase, _referents(meant))
+            for id_, a, b, type_, directed, sure, passage, evidence, key, text, phrase, meant in rows
+        ]
 
 
 def _referents(stored: str) -> tuple[Referent, ...]:
