@@ -1,5 +1,6 @@
 """What the speed benchmark compares: a checkout of Hoplight through each of its interfaces, and LightRAG."""
 
+import compileall
 import json
 import subprocess
 import sys
@@ -41,6 +42,8 @@ class Side:
         return {**self.settings, **own}
 
     def __post_init__(self) -> None:
+        # As set-up does. Where Python may not write bytecode, each cold start would otherwise compile it.
+        compileall.compile_dir(self.checkout / "retrieval", quiet=1)
         self._can_skip_reading = "--no-answer" in self.run("graph", "--help")
 
     def run(self, *arguments: str | Path) -> str:

@@ -24,8 +24,6 @@ _SPECIAL_TOKENS = 2
 _LONGEST_TO_BATCH, _TOKENS_A_BATCH, _FEWEST_TO_BATCH = 32, 192, 400
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _THREADS = min(os.cpu_count() or 1, 8)
-# Starting a thread takes as long as embedding a query, so these stay. Documents never queue ahead of a query.
-_QUERY_THREADS = ThreadPoolExecutor(_THREADS, "queries")
 
 
 class LocalEmbedder:
@@ -61,7 +59,7 @@ class LocalEmbedder:
             return self._embed_all([self._document_prefix + text for text in texts], threads)
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
-        return self._embed_all([self._query_prefix + text for text in texts], _QUERY_THREADS)
+        return self._embed_all([self._query_prefix + text for text in texts], _query_threads(os.getpid()))
 
     def _embed_all(self, texts: list[str], threads: ThreadPoolExecutor) -> Vectors:
         ids, vectors = list(map(self._ids, texts)), np.empty((len(texts), self.spec.dimension), np.float32)
@@ -100,6 +98,12 @@ class LocalEmbedder:
         feed = {"input_ids": rows, "attention_mask": np.ones_like(rows), "token_type_ids": np.zeros_like(rows)}
         states = session.run(None, {name: feed[name] for name in self._inputs})[0]
         return np.asarray(states[:, 0] if self._pools_first_token else states.mean(axis=1), dtype=np.float32)
+
+
+@cache
+def _query_threads(_process_id: int) -> ThreadPoolExecutor:
+    """They stay, as starting one takes as long as embedding a query. A forked process needs its own."""
+    return ThreadPoolExecutor(_THREADS, "queries")
 
 
 def _session(model: str | bytes) -> Any:

@@ -146,7 +146,7 @@ class Connector:
             log.info(NO_FALKORDB)
             falkordb, self.graph_notices = NOT_USED, (NO_FALKORDB,)
         self.location = Location(milvus, settings.vector_index, falkordb)
-        self._embedded = host = EmbeddedStores(folder, with_falkordb=falkordb != NOT_USED and falkordb_runs_here())
+        self._embedded = host = EmbeddedStores(folder, with_falkordb=falkordb != NOT_USED)
         self._vectors = _Reconnecting(self._connect_vectors, host if milvus == EMBEDDED else None)
         self._graph = _Reconnecting(self._connect_graph, host if falkordb == EMBEDDED else None)
         self._is_warm = False

@@ -25,6 +25,8 @@ _START_SECONDS = 180
 _END_SECONDS = 30
 _POLL_SECONDS = 0.01
 _ENDED_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM)
+# Thread pools fight on a small machine, and the host does one thing at a time. Arrow's own heap keeps what it frees.
+_HOST_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
 @cache
@@ -49,7 +51,7 @@ def _version(text: str) -> tuple[int, ...]:
 
 class EmbeddedStores:
     def __init__(self, folder: LibraryFolder, *, with_falkordb: bool) -> None:
-        self._folder, self._with_falkordb = folder, with_falkordb
+        self._folder, self._with_falkordb = folder, with_falkordb and falkordb_runs_here()
         self._membership: IO[bytes] | None = None
         self._joining = threading.Lock()
         # The host that this process started, until it answers.
@@ -129,8 +131,7 @@ class EmbeddedStores:
         # It is a dead host's, or came with a copy of a library whose host still runs.
         self._folder.address.unlink(missing_ok=True)
         search_path = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-        # Thread pools fight on a small machine, and the host answers one request at a time anyway.
-        environment = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(search_path)}
+        environment = _HOST_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(search_path)}
         stores = ["milvus", "falkordb"] if self._with_falkordb else ["milvus"]
         with locks.open_privately(self._folder.host_log, "wb") as output:
             # The host inherits the lock. In its own session, it outlives a Ctrl-C meant for one client.

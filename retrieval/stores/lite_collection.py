@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.parquet as pq
 from milvus_lite import db
 from milvus_lite.adapter.grpc.servicer import MilvusServicer
 from milvus_lite.engine.collection import Collection
+from milvus_lite.storage import segment as lite_segment
 
 from retrieval.arrays import Floats, Ints, Mask, top
 from retrieval.stores.lite_segments import SegmentSearch
@@ -32,6 +34,8 @@ Hit = dict[str, Any]
 
 def use_quick_collections() -> None:
     db.Collection = QuickCollection
+    # Its own way is made for folders of files, and takes twice the time and memory.
+    lite_segment.read_data_file = lambda path: pq.ParquetFile(path, memory_map=True).read(use_threads=False)
     acknowledge = MilvusServicer.ManualCompaction
 
     def compact(servicer: Any, request: Any, context: Any) -> Any:

@@ -31,8 +31,9 @@ def test_graph_answers_as_the_command_does(api, sample):
     assert len(trace["facts"]) == 2
 
 
-def test_a_trace_comes_compressed_and_can_leave_out_its_subgraph(api):
-    whole = api.post("/graph", json={"query": QUESTION})
+def test_a_trace_comes_compressed_to_another_machine_and_can_leave_out_its_subgraph(api):
+    assert "Content-Encoding" not in api.post("/graph", json={"query": QUESTION}).headers
+    whole = api.post("/graph", json={"query": QUESTION}, headers={"X-Forwarded-For": "192.0.2.1"})
     assert (whole.headers["Content-Encoding"], whole.num_bytes_downloaded < len(whole.content) / 3) == ("gzip", True)
     trace, brief = whole.json(), api.post("/graph", json={"query": QUESTION, "include_subgraph": False}).json()
     assert trace.keys() - brief.keys() == {"nodes", "passages", "edges", "mentions"}

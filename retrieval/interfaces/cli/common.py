@@ -61,6 +61,19 @@ def pass_on_library(settings: "Settings") -> None:
         os.environ["HOPLIGHT_LIBRARY"] = settings.library
 
 
+def start_stores() -> None:
+    """Have the embedded stores start while a command that searches imports the engine. They end with the command."""
+    from retrieval.stores.embedded import EmbeddedStores
+    from retrieval.stores.folder import LibraryFolder
+
+    settings = chosen_settings()
+    folder = LibraryFolder.named(settings.home, settings.library)
+    if not settings.milvus_url and all(os.access(path, os.W_OK) for path in (folder.indexes, folder.run)):
+        stores = EmbeddedStores(folder, with_falkordb=settings.graph_store != "catalog")
+        click.get_current_context().call_on_close(stores.leave)
+        stores.start()
+
+
 @contextmanager
 def open_library(*, create: bool = False, must_exist: bool = False, **overrides: object) -> Iterator["Workbench"]:
     """Unless `create`, a library that does not exist reads as an empty one, and a mistyped name leaves no folder."""

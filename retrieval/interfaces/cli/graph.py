@@ -13,6 +13,7 @@ from retrieval.interfaces.cli.common import (
     open_library,
     show,
     show_json,
+    start_stores,
     tell,
     warn,
 )
@@ -35,6 +36,7 @@ _DEFAULT_LIMIT = 50
 @library_option
 def graph(question: str, as_json: bool, **flags: Any) -> None:
     """Search the knowledge graph: entities, then paths and relations with their sentences."""
+    start_stores()
     from retrieval.records.filters import Filters
     from retrieval.records.graph import GraphOptions
 
@@ -54,6 +56,7 @@ def graph(question: str, as_json: bool, **flags: Any) -> None:
 @library_option
 def connect(start: str, end: str, paths: int, as_json: bool, **flags: Any) -> None:
     """Show the best paths between two entities."""
+    start_stores()
     from retrieval.records.filters import Filters
 
     with open_library(must_exist=True) as library:

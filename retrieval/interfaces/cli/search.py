@@ -13,6 +13,7 @@ from retrieval.interfaces.cli.common import (
     open_library,
     show,
     show_json,
+    start_stores,
     tell,
     warn,
 )
@@ -35,6 +36,7 @@ _WIDTH = 110
 @library_option
 def search(query: str, as_json: bool, **flags: Any) -> None:
     """Find passages."""
+    start_stores()
     from retrieval.records.filters import Filters
     from retrieval.records.search import SearchOptions
 

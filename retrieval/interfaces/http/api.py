@@ -10,8 +10,10 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel
+from starlette.types import Receive, Scope, Send
 
 from retrieval.errors import HoplightError, StoreError
+from retrieval.interfaces.access import is_loopback
 from retrieval.interfaces.http import failures, grounding, overview, queries, review, searches
 from retrieval.interfaces.http.guard import DOCS_FILES, KEY_HEADER, Guard
 from retrieval.interfaces.http.serving import Pool
@@ -28,6 +30,15 @@ class Health(BaseModel):
     status: Literal["healthy"] = "healthy"
 
 
+class _FarGZip(GZipMiddleware):
+    """Compressing a trace takes as long as finding it, and saves a client on this machine nothing."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Behind a proxy on this machine, uvicorn gives the client that the proxy names.
+        is_near = (client := scope.get("client")) and is_loopback(client[0])
+        await (self.app if is_near else super().__call__)(scope, receive, send)
+
+
 def make_api(library: Workbench) -> FastAPI:
     key = library.resources.settings.api_key
     api = FastAPIOffline(
@@ -40,7 +51,7 @@ def make_api(library: Workbench) -> FastAPI:
     )
     api.state.pool = Pool(library)
     # The quickest level, which already shrinks a trace several times. A streamed answer must not be held back.
-    api.add_middleware(GZipMiddleware, minimum_size=10_000, compresslevel=1, exclude_content_types=(queries.NDJSON,))
+    api.add_middleware(_FarGZip, minimum_size=10_000, compresslevel=1, exclude_content_types=(queries.NDJSON,))
     api.add_middleware(Guard, key=key)
     failures.answer_failures(api)
     for router in (searches.router, queries.router, overview.router, review.router, grounding.router):
