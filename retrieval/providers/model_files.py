@@ -89,6 +89,12 @@ def _known(model: str, name: str) -> tuple[bool, Path | None]:
     folder = Path(model).expanduser()
     if folder.is_dir():
         return True, folder / name if (folder / name).is_file() else None
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # Where the hub keeps a pinned file. Its own look-up would import its whole HTTP client.
+    pinned = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", REVISIONS.get(model, ""), name)
+    if model in REVISIONS and pinned.is_file():
+        return True, pinned
     from huggingface_hub import try_to_load_from_cache
 
     try:

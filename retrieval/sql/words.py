@@ -13,14 +13,9 @@ from rapidfuzz.distance import OSA
 
 from retrieval.records.grounding import Origin
 from retrieval.stores.databases.value_index import ValueIndex
+from retrieval.text.keys import WORDS
 from retrieval.text.words import STOP_WORDS, Token, fold, tokens
 
-# The keyword search keeps these, which in a question to a database are only grammar.
-GRAMMAR = frozenset(
-    "about after all also am among any before being between both can could down during each either every having i "
-    "just may me more most much many my neither nor only other otherwise our out over per please same should so some "
-    "t than them those through under up us we whether while would you your".split()
-)
 # How a question asks, as against what it asks about. They can still be a column's name, or part of a value.
 ASKING = frozenset(
     "above alphabetical alphabetically amount ascending average avg below calculate calculation called compute "
@@ -30,6 +25,7 @@ ASKING = frozenset(
     "number one order ordered percent percentage provide rank ratio refer refers respectively return select show "
     "smaller smallest sort sorted state subtract sum tell three top total two unique without".split()
 )
+_GRAMMAR = STOP_WORDS | (WORDS["function"] - ASKING)
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)'|“([^”]+)”|‘(.+?)’|`([^`]+)`)(?!\w)""")
 _SENTENCE_END = re.compile(r"[.?!;]\s")
 # Tables are called "order", "show" and "list" too, but not in these phrases.
@@ -114,7 +110,7 @@ def _words_of(part: Part, clause: int) -> Iterator[AskedWord]:
         has_capital = any(map(str.isupper, typed[first_is_capital_anyway:])) and typed != "I" and not is_shouted
         is_quoted, folded = bool(quote) or part.is_entity, fold(typed)
         is_marked = is_quoted or has_capital
-        is_stop = (folded in STOP_WORDS or folded in GRAMMAR or bool(_around(token, grammar))) and not is_marked
+        is_stop = (folded in _GRAMMAR or bool(_around(token, grammar))) and not is_marked
         yield AskedWord(part, token.start, token.end, folded, token.term, clause, is_quoted, is_marked, is_stop)
         last_end, last_quote = token.end, quote
 
