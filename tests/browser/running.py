@@ -13,8 +13,9 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from tests.support import HOPLIGHT, free_port
 
 PATIENCE = 60
-AT_REST = """() => !window.clickHolds
-  && document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]:not(:has(.hl-waiting))') !== null"""
+# A skeleton holds the place of a control whose script is still loading.
+AT_REST = """() => !window.clickHolds && !document.querySelector(".hl-waiting, [data-testid=stSkeleton]")
+  && document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]") !== null"""
 IDLE = "new Promise((idle) => requestAnimationFrame(() => requestIdleCallback(idle, { timeout: 1000 })))"
 
 

@@ -5,6 +5,7 @@ import re
 from retrieval.graph.facts import Doubt, make_fact
 from retrieval.records.documents import Citation
 from retrieval.records.graph import Edge, GraphTrace, Hop, Reading, Referent
+from retrieval.text.forms import FIELD
 from ui.network import offline_html
 from ui.network.argument import argument_html, conclusion_html
 from ui.network.conclusion import Conclusion
@@ -88,6 +89,17 @@ def test_a_weak_link_is_never_announced_as_a_link():
     assert "B and group share a passage" in text(argument_html(one_named, conclusion(), lambda _: ""))
     sound = weak.model_copy(update={"strength": "suggested"})
     assert "A and B may be linked through firm Suggested" in text(conclusion_html(conclusion(paths=[sound])))
+
+
+def test_a_link_between_forms_is_named_by_what_they_share():
+    def field(start, end, *, forward):
+        step = hop(start, end, "Label: value", "Label", forward=forward)
+        return step.model_copy(update={"edge": step.edge.model_copy(update={"type": FIELD})})
+
+    steps = [field("Otter", "Permit 1", forward=False), field("Permit 1", "Ida", forward=True)]
+    across = [field("Ida", "Permit 2", forward=False), field("Permit 2", "Heron", forward=True)]
+    for way, said in ((steps + across, "Otter and Heron are linked through Ida"), (steps, "through Permit 1")):
+        assert f"{said} Stated" in text(conclusion_html(conclusion(paths=[path(*way, connects_named=True)])))
 
 
 def test_a_path_against_its_arrow_is_said_as_its_sentence_reads_and_drawn_from_its_start():

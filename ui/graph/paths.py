@@ -39,7 +39,7 @@ def tell_paths(asked: Asked, trace: GraphTrace) -> None:
     # The paths from the parts of a fan say again what its rows do.
     others = [path for path in trace.paths if path not in chosen and not (conclusion.fan and path.answers)]
     groups = {
-        "Other paths" if chosen else "": [path for path in others if path.strength != "weak"],
+        "Other paths" if chosen or conclusion.fan else "": [path for path in others if path.strength != "weak"],
         "Weak links": [path for path in others if path.strength == "weak"],
         "Found by topic": [fact for fact in global_facts(trace) if fact not in chosen],
     }

@@ -8,6 +8,7 @@ from html import escape
 
 from retrieval.records.graph import Basis, Fact, Hop, Relation, Strength
 from retrieval.records.tables import TableCell
+from retrieval.text.forms import FIELD
 from ui.network.conclusion import Conclusion, Evidence, Span
 from ui.text import citation_html, counted, link_words, marked_html, quote_html, shortened, spans_of, text_html
 
@@ -35,7 +36,8 @@ def conclusion_html(conclusion: Conclusion) -> str:
         rest = text_html("The links shown are weak.", "hl-muted") if conclusion.paths else ""
         return _banner("none", "No link", f"The documents do not connect {ends}.", [], rest)
     if leading and leading[0].connects_named and leading[0].strength != "weak" and not conclusion.readings:
-        (first, *bridges, last), reason = leading[0].nodes, text_html(leading[0].reason, "hl-muted")
+        (first, *_, last), bridges = leading[0].nodes, _bridges(leading[0])
+        reason = text_html(leading[0].reason, "hl-muted")
         if leading[0].strength == "stated":
             how = f"are linked through {' and '.join(bridges)}" if bridges else "are linked directly"
         else:
@@ -91,6 +93,12 @@ def fan_html(parts: Iterable[Evidence]) -> str:
     """For where there are no buttons: a slide, or a downloaded file."""
     heads = ((part, ": ".join(filter(None, (part.name, part.value)))) for part in parts)
     return "".join(f'<div class="hl-claim"><b>{escape(head)}</b></div>{evidence_html(part)}' for part, head in heads)
+
+
+def _bridges(path: Fact) -> list[str]:
+    """Between two forms, what they share. The forms themselves only lead to it."""
+    forms = {step.edge.source for step in path.steps if step.edge.type == FIELD}
+    return [step.to_name for step in path.steps[:-1] if step.to_id not in forms] or list(path.nodes[1:-1])
 
 
 def _statement(step: Hop) -> str:
