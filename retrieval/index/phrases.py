@@ -24,7 +24,7 @@ def scope_with_phrases(context: SearchContext, phrases: Sequence[str], fields: S
         for passage in candidates.values():
             texts = {
                 "content": (passage.content,),
-                "title": (passage.original_document, *passage.headings),
+                "title": (documents[passage.document_id].title, *passage.headings),
                 "tags": documents[passage.document_id].tags,
             }
             if any(wanted in _words(text) for field in fields for text in texts[field]):

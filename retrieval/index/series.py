@@ -1,7 +1,7 @@
 """Documents of one kind, such as the reports on one form, and the words by which each is known among them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -10,6 +10,7 @@ from retrieval.records.documents import Document
 from retrieval.stores.tables import Tables
 from retrieval.text.forms import is_form, naming_fields, subject_of
 from retrieval.text.keys import entity_key
+from retrieval.text.language import word_groups
 from retrieval.text.spellings import indexed_terms
 from retrieval.text.subjects import KINDS, QUALIFIERS, short_name
 from retrieval.text.values import label_key, typed, value_terms
@@ -19,11 +20,14 @@ from retrieval.text.words import terms, tokens
 _FEWEST_PASSAGES = 3
 _OPENING_PASSAGES = 3
 _SAMPLED = 40
-_MOST = 0.6
+_MOST, _MANY = 0.6, 0.25
+# The share of its passages from which a text is about a word.
+_THROUGHOUT = 0.15
 _MOST_SERIES = 200
 _BYTES_A_DOCUMENT = 20_000
 ANY_DOCUMENT, ANY_FORM = frozenset(terms("document file")), frozenset(terms("record case form report"))
 _PAPERWORK = frozenset(terms(" ".join(KINDS | QUALIFIERS)))
+_ALIKE = [frozenset(terms(" ".join(words))) for name, *words in word_groups("document_words") if name == "alike"]
 
 type ByTerm = dict[str, set[str]]
 
@@ -42,6 +46,11 @@ class Series:
     name: str = ""
     # For forms, terms for what each has one of: "pilot", where a section is "Pilot Information".
     owners: frozenset[str] = frozenset()
+
+    @property
+    def is_written(self) -> bool:
+        """Written freely, with perhaps some fields on its cover, and not filled in on a form that others share."""
+        return self.is_prose or (bool(self.labels) and len(self.ids) == 1)
 
 
 @dataclass
@@ -67,9 +76,24 @@ def saying(tables: Tables, term: str) -> frozenset[str]:
     """Ids of the documents that have this term anywhere."""
     places = tables.passages.placements()
     return tables.cache.get(
-        ("documents saying", term),
-        lambda: frozenset(places[id_].document_id for id_ in tables.passages.with_terms(["", term, ""])),
+        ("documents saying", term), lambda: frozenset(places[id_].document_id for id_ in _passages_saying(tables, term))
     )
+
+
+def most_about(tables: Tables, wanted: Sequence[str], among: Iterable[str]) -> set[str]:
+    """Those of the documents that open with these terms or have them throughout, and about as much as any does."""
+    places, shares = tables.passages.placements(), dict[str, float]()
+    holding = frozenset.intersection(*(_passages_saying(tables, term) for term in wanted))
+    counts = Counter(places[id_].document_id for id_ in holding)
+    for id_ in counts.keys() & among:
+        own = passages_of(tables, id_)
+        shares[id_] = (counts[id_] > 1) * counts[id_] / len(own) + (not holding.isdisjoint(own[:_OPENING_PASSAGES]))
+    least = max(_THROUGHOUT, max(shares.values(), default=0) / 2)
+    return {id_ for id_, share in shares.items() if share >= least}
+
+
+def _passages_saying(tables: Tables, term: str) -> frozenset[str]:
+    return tables.cache.get(("passages saying", term), lambda: frozenset(tables.passages.with_terms(["", term, ""])))
 
 
 def _known(tables: Tables) -> Known:
@@ -91,6 +115,14 @@ def _known(tables: Tables) -> Known:
     for series in (*known.series_of(documents), known.rest):
         _describe(tables, series, [documents[id_] for id_ in series.ids[:_SAMPLED]])
     reports.kinds |= frozenset(terms("company firm"))
+    written = [series for series in known.series_of(documents) if series.is_written]
+    sample = [documents[id_] for series in written for id_ in series.ids[:_SAMPLED]]
+    openings = [{*terms(each.title), *_opening(tables, each)} for each in sample]
+    for words in _ALIKE:
+        count = sum(not words.isdisjoint(opening) for opening in openings)
+        for series in written if count >= max(2, _MANY * len(sample)) else ():
+            series.kinds |= words
+            series.called |= words if count >= _MOST * len(sample) else set()
     return known
 
 
@@ -109,7 +141,7 @@ def _describe(tables: Tables, series: Series, sample: list[Document]) -> None:
         series.kinds = series.called | ANY_DOCUMENT
         return
     openings = _in_most([{*terms(title), *_opening(tables, d)} for title, d in zip(titles, sample, strict=True)])
-    series.kinds = openings | ANY_DOCUMENT | ANY_FORM | frozenset(terms(" ".join(KINDS)))
+    series.kinds = openings.union(ANY_DOCUMENT, ANY_FORM, terms(" ".join(KINDS)), *(w for w in _ALIKE if w & openings))
     if series.labels:
         places = tables.passages.placements()
         headings = [{h for id_ in passages_of(tables, each.id) for h in places[id_].headings[-1:]} for each in sample]

@@ -215,7 +215,8 @@ def _ends_name(word: str) -> bool:
     if lower in ("and", "of", "the", "&"):
         return False
     return (
-        lower in KINDS
+        (word.islower() and len(word) > 3)
+        or lower in KINDS
         or lower in QUALIFIERS
         or lower in MONTHS
         or not word[0].isalpha()

@@ -9,6 +9,7 @@ from time import monotonic
 from retrieval.errors import InputError
 from retrieval.index.context import SearchContext, checked_query, run_search
 from retrieval.index.scope import Scope, documents_in, resolve_scope
+from retrieval.index.series import saying
 from retrieval.index.verdicts import judged_by_document
 from retrieval.overview.cells import as_type, empty_cell, field_cell, field_label, judged_cell, read_cell
 from retrieval.records.base import Progress, no_progress, stable_id
@@ -127,7 +128,7 @@ def _as_labelled(tables: Tables, column: Column) -> Column:
 
 
 def _bases(tables: Tables, scope: Scope, question: str) -> dict[str, str]:
-    """By document id, a hash of its passages, and of its corrections that may be a step or an operand of this."""
+    """By document id, a hash of what a reading rests on: its passages, and the user's corrections that bear on it."""
     parts, words = defaultdict(list), set(terms(question))
     for id_, place in tables.passages.placements().items():
         if id_ in scope:
@@ -137,6 +138,10 @@ def _bases(tables: Tables, scope: Scope, question: str) -> dict[str, str]:
         is_part = verdict.key != question_key(question) and (own & words if verdict.misread else own <= words)
         if verdict.is_correction and is_part and verdict.source_id in parts:
             parts[verdict.source_id].append(verdict.made)
+    for edit in tables.edits.all():
+        # A renamed or hidden name changes what is answered only where it stands.
+        for id_ in set(parts).intersection(*(saying(tables, term) for term in terms(edit.subject))):
+            parts[id_].append(f"{edit.kind} {edit.subject} {edit.value}")
     return {id_: stable_id(*sorted(each)) for id_, each in parts.items()}
 
 

@@ -12,7 +12,7 @@ from retrieval.index.clues import Cut, Description, Word
 from retrieval.index.context import SearchContext
 from retrieval.index.passages import Query, hybrid_search
 from retrieval.index.scope import documents_in, within_documents
-from retrieval.index.series import known_documents, saying
+from retrieval.index.series import known_documents, most_about, saying
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.parser import Parser, load_parser
 from retrieval.question import wording
@@ -157,13 +157,20 @@ class _Picking:
             rest = [term for word in run if word not in part and word.text.istitle() for term in word.terms]
             if is_whole or (ids := self._having(rest, _Where.TEXT, ids)):
                 describes = not ids.isdisjoint(kind) and (is_name or part[-1] == run[-1])
-                clue = self._clue(part, _Where.NAME, ids & kind if describes else ids, describes, is_whole)
-                found = found or (clue is not None and is_whole and is_name)
+                clue = self._clue(part, _Where.NAME, ids, kind if describes else set(), is_whole)
+                found = found or (clue is not None and is_whole and (is_name or describes))
                 yield from filter(None, [clue])
+        # A text's title may say nothing. It goes by what it is about, which is named just before the noun.
+        written = {id_ for id_ in kind if self._known.series[id_].is_written}
+        for part in (run[at:] for at in range(len(run))) if written and not found else ():
+            ids = most_about(self._search.tables, [term for word in part for term in word.terms], written)
+            if ids and (clue := self._clue(part, _Where.NAME, ids, kind, True)):
+                yield clue
+                return
         is_modifier = bool(kind) and self._is_modifier(run)
         for where in (_Where.VALUE, _Where.TEXT) if not found and (is_name or is_modifier) else ():
             if ids := self._having([term for word in run for term in word.terms], where, kind or able):
-                if clue := self._clue(run, where, ids, bool(kind), True):
+                if clue := self._clue(run, where, ids, kind, True):
                     yield clue
                 return
 
@@ -186,7 +193,9 @@ class _Picking:
                 among = among & (self._known.named if where is _Where.NAME else self._known.valued).get(term, set())
         return among
 
-    def _clue(self, run: Sequence[Word], where: _Where, ids: set[str], describes: bool, is_whole: bool) -> _Clue | None:
+    def _clue(self, run: Sequence[Word], where: _Where, ids: set[str], kind: set[str], is_whole: bool) -> _Clue | None:
+        """`kind` is the documents of the kind that these words describe, if they do."""
+        ids, describes = ids & kind or ids, bool(kind)
         wanted, documents, series = [term for word in run for term in word.terms], self._documents, self._known.series
         is_name = run[-1].case == "capital" or run[-1].owns
         is_subject = all(subject_of(documents[id_]) for id_ in ids) and where is _Where.NAME
@@ -195,6 +204,10 @@ class _Picking:
         )
         mentioning = self._having(wanted, _Where.TEXT, set(documents))
         peers = {id_ for each in self._known.series_of(ids) for id_ in each.ids} & documents.keys()
+        if describes and all(series[id_].is_written for id_ in ids):
+            peers |= {id_ for id_ in kind if series[id_].is_written}
+            # Many a text mentions in passing what one is about.
+            mentioning = ids | (mentioning - peers) if where is _Where.NAME else mentioning
         # What most documents of a kind say is a part of their form, unless it is their subject.
         if not (is_subject and is_sure) and len(mentioning & peers) > max(1, len(peers) / 2):
             return None
@@ -229,9 +242,12 @@ class _Picking:
     def _fitting(self, described: Description, among: set[str]) -> set[str]:
         """The documents with a passage that the cross-encoder takes to say this."""
         search, series = self._search, self._known.series
-        among = {id_ for id_ in among or self._able if not series[id_].is_prose}
-        if not described.is_clause:
-            among = {id_ for id_ in among if described.noun in series[id_].kinds}
+        # A clause alone may describe a form or a report. Prose must be called by its kind.
+        among = {
+            id_
+            for id_ in among or self._able
+            if described.noun in series[id_].kinds or (described.is_clause and not series[id_].is_prose)
+        }
         if len(among) < 2 or search.is_empty:
             return set()
         wanted = terms(described.said)

@@ -41,6 +41,7 @@ from retrieval.text.words import terms
 
 _MOST_WORDS = 30
 _MOST_NAMED = 12
+_FEW = 3
 # Whether a noun is another word for what a series is called, as "contract" is for "Agreement": the cosines from
 # which the reader is asked, what it is asked, and the chance of two yeses that settles it.
 _NEAR, _NEAR_A_FORM = 0.55, 0.4
@@ -148,7 +149,7 @@ class _Working:
         across.measured = [] if len(across.measured) == 1 and across.measured[0] in owners else across.measured
         owners = [word for word in owners if word not in (*across.measured, *across.grouped)]
         self._fields = Fields(self._search, sentence, documents, owners)
-        self._not_matching, self._way, self._notes = 0, list[Reading](), list[str]()
+        self._not_matching, self._way, self._notes, self._unread = 0, list[Reading](), list[str](), set[str]()
         # For a ranking: which end wins, and what is then asked of the winner.
         self._is_least, self._asked = False, ""
 
@@ -171,7 +172,7 @@ class _Working:
             if (measure and not measure.columns and not self._is_called) or (sentence.left and not self._is_called):
                 return None
         if sentence.left:
-            if across.noun is None or not sentence.is_plural(across.noun):
+            if across.noun is None or not (sentence.is_plural(across.noun) or self._is_down_to_a_few()):
                 return None
             conditions = self._with_reading(conditions, across.noun)
         if is_listing and not conditions and not (self._is_called and across.noun and sentence.is_plural(across.noun)):
@@ -234,6 +235,15 @@ class _Working:
         sentence.spend(sentence.between(start, end))
         return [Condition(source, HasWords(set(terms(said[0].text))), f"has “{said[0].text}”", start, end)]
 
+    def _is_down_to_a_few(self) -> bool:
+        """ "Which study uses a wrist sensor?" seeks one document. Only those that have all its nouns are read."""
+        nouns = (term for word in self._sentence.left if not self._sentence.is_verb(word) for term in word.terms)
+        ids = set(self._documents).intersection(*(saying(self._search.tables, term) for term in nouns))
+        if not (self._is_called and self._across.operation == "list" and 0 < len(ids) <= _FEW < len(self._documents)):
+            return False
+        self._unread = self._documents.keys() - ids
+        return True
+
     def _with_reading(self, conditions: Sequence[Condition], noun: Word) -> list[Condition]:
         """What no field accounts for is asked of each document, with the everyday words that stand beside it."""
         sentence = self._sentence
@@ -257,6 +267,7 @@ class _Working:
         search = self._search
         if source.columns:
             return said_in(search, source.columns, map(self._documents.__getitem__, ids))
+        ids = [id_ for id_ in ids if id_ not in self._unread]
         Workload(len(ids)).ask_first(MOST_DOCUMENTS_UNASKED, "documents", go_ahead=self._go_ahead)
         found = {}
         for done, id_ in enumerate(ids):

@@ -13,8 +13,10 @@ from retrieval.records.documents import Chunk, Citation, Metadata, Passage, disp
 from retrieval.records.extraction import Extraction
 from retrieval.records.tables import DataTable
 from retrieval.stores.tables.base import EACH, CatalogTable, each
+from retrieval.stores.tables.documents import DocumentTable
 from retrieval.stores.tables.vectors import VectorTable, vector_key
 from retrieval.text import words
+from retrieval.text.forms import is_form
 from retrieval.text.spellings import indexed_terms
 
 _PASSAGES = """SELECT p.id, document_id, external_id, content, title, author, headings, page, position, start, "end",
@@ -186,10 +188,12 @@ class PassageTable(CatalogTable):
         self._db.execute(f"DELETE FROM passages WHERE id IN {EACH}", (each(ids),))
 
     def _select(self, clause: str, *parameters: object) -> list[Passage]:
+        # Forms share their title, so readers are given the label. A writer would have to work out all labels each time.
+        documents = DocumentTable(self._db, self._shared_cache).all() if self._shared_cache else {}
         passages = []
         for *row, table in self._db.execute(f"{_PASSAGES} {clause}", parameters):
             id_, document_id, external_id, content, title, author, headings_json, page, position, start, end = row
-            headings = tuple(json.loads(headings_json))
+            headings, document = tuple(json.loads(headings_json)), documents.get(document_id)
             passages.append(
                 Passage(
                     id=id_,
@@ -197,7 +201,7 @@ class PassageTable(CatalogTable):
                     external_id=external_id,
                     content=content,
                     source=display_source(headings, page),
-                    original_document=title,
+                    original_document=document.label if document and is_form(document, document.passages) else title,
                     author=author,
                     headings=headings,
                     page=page,
