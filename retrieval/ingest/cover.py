@@ -77,8 +77,10 @@ def _period(title: str, lines: list[str], running: Sequence[str], text: str) -> 
     heads = [line for line in (title, *lines[:_TOP_LINES], *running) if _names_a_kind(line) and line[-1] != "."]
     named = next(filter(None, map(_named_period, heads)), None)
     for at, line in enumerate((*lines, *running)):
-        for found in find_dates(line):
-            ended = _ENDED.search(line[: found.start]) if found.precision in ("day", "month") else None
+        days = [found for found in find_dates(line) if found.precision in ("day", "month")]
+        # The earlier of two periods is the one that a report compares itself with.
+        for found in sorted((day for day in days if _ENDED.search(line[: day.start])), key=lambda day: day.last)[-1:]:
+            ended = _ENDED.search(line[: found.start])
             # A sentence may speak of any period. Only a line of the cover, or a report's first words, state its own.
             is_stated = ended and line[: ended.start()].lower().endswith("for the ") and _CLOSES.match(line, found.end)
             if ended and (is_stated or (len(line) <= _LONGEST_LINE and line[-1] != ".") or (heads and at < _TOP_LINES)):

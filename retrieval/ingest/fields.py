@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from retrieval.records.documents import Block, DocumentField, ParsedDocument
 from retrieval.records.tables import Box, DataTable, TableRow, row_text
+from retrieval.text.values import typed
 from retrieval.text.words import STOP_WORDS
 
 COLONS = (":", "：")
@@ -227,13 +228,20 @@ def _as_form(table: DataTable) -> DataTable | None:
     if any(table.columns):
         rows.insert(0, TableRow(cells=tuple(table.column_names), boxes=table.header_boxes))
     # "Field | Value" heads the others, and is none itself.
-    titles = int(not has_colons and any(table.columns) and all(cell.isalpha() for cell in rows[0].cells))
+    is_title = all(map(str.isalpha, rows[0].cells)) and len(set(rows[0].cells)) <= 2
+    titles = int(not has_colons and any(table.columns) and is_title)
     pairs = [(" | ".join(rows[0].cells), "", None, None)] * titles + list(_pairs_of(rows[titles:]))
     return form_table(pairs, table.page).model_copy(update={"caption": table.caption, "unit": table.unit})
 
 
 def _has_mixed_values(table: DataTable) -> bool:
     """The values under a true header are of one kind. Those of a thing's properties are names and numbers."""
+    if len(table.columns) > 2 and len(table.rows) <= _MAX_PROPERTIES:
+        labels = [label for row in table.rows for label in row.cells[::2] if label]
+        values = zip(*(row.cells[1::2] for row in table.rows), strict=True)
+        kinds = [len({typed(value).kind for value in column} & {"name", "amount", "date", "code"}) for column in values]
+        are_labels = len(set(labels)) == len(labels) and all(typed(label).kind == "name" for label in labels)
+        return are_labels and sum(kinds) >= 2 * len(kinds) > 0
     if len(table.columns) != 2 or not all(table.columns) or len(table.rows) < 3:
         return False
     numbers = [

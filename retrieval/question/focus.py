@@ -23,10 +23,9 @@ from retrieval.records.search import SearchOptions
 from retrieval.text.forms import subject_of
 from retrieval.text.keys import entity_key
 from retrieval.text.periods import beyond_the_latest, of_period
-from retrieval.text.subjects import short_name
+from retrieval.text.subjects import ITS_SUBJECT, short_name
 from retrieval.text.words import fold, terms
 
-_ITS_SUBJECT = "the company"
 _MOST_WORDS = 60
 _MOST_CHOICES = 12
 # For a description in the asker's own words: the passages tried, and in logits what fits and what fits as well.
@@ -279,7 +278,7 @@ class _Picking:
             if clue.is_whole and (
                 clue.where is _Where.NAME or (series.labels and (clue.describes or _is_code(clue.run)))
             ):
-                pronoun = _ITS_SUBJECT if subject_of(document) and clue.where is _Where.NAME else "it"
+                pronoun = ITS_SUBJECT if subject_of(document) and clue.where is _Where.NAME else "it"
                 cuts.append(clues.cut_for(self._text, self._words, clue.run, pronoun, series.kinds))
         return cuts + [Cut(each.start, each.end) for each in spent if series.labels or each.noun in series.kinds]
 

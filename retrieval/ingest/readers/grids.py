@@ -18,6 +18,7 @@ from retrieval.ingest.readers.header_rows import (
     lists_properties,
 )
 from retrieval.records.tables import Box, DataTable, TableRow, row_text
+from retrieval.text.dates import find_dates
 
 # Labels and merged cells are repeated in every row, so one of any length could multiply a file's size.
 MAX_REPEATED_CHARACTERS = 300
@@ -101,6 +102,29 @@ def make_table(
         page=page,
         header_boxes=header_boxes if any(header_boxes) else (),
     )
+
+
+def unstacked(table: DataTable) -> list[DataTable]:
+    """Tables of figures are often set one under another, as one grid with its header repeated for another period."""
+    known = {header for headers in table.columns[1:] for header in headers}
+    if len(table.rows) > SAMPLE_ROWS or not known or len(table.columns) < 3:
+        return [table]
+    parts = [table.model_copy(update={"rows": ()})]
+    runs = [list(run) for _, run in groupby(table.rows, lambda row: _may_head(row, known))]
+    for run, following in pairwise([*runs, []]):
+        repeats = _may_head(run[0], known) and any(cell in known for row in run for cell in row.cells[1:])
+        if repeats and parts[-1].rows and any(is_figure(cell) for row in following for cell in row.cells[1:]):
+            columns = _column_headers([list(map(SpanningCell, row.cells)) for row in run], len(table.columns))
+            columns[0] = tuple(header for header in columns[0] if not stated_unit(header))
+            parts.append(table.model_copy(update={"columns": tuple(columns), "rows": (), "header_boxes": ()}))
+        else:
+            parts[-1] = parts[-1].model_copy(update={"rows": (*parts[-1].rows, *run)})
+    return parts
+
+
+def _may_head(row: TableRow, known: set[str]) -> bool:
+    values = [cell for cell in row.cells[1:] if cell]
+    return bool(values) and all(not is_figure(cell) and (cell in known or find_dates(cell)) for cell in values)
 
 
 def table_in_a_line(table: DataTable) -> str:
@@ -212,7 +236,8 @@ def _column_headers(head: list[list[SpanningCell]], width: int) -> list[tuple[st
             if not upper[at] and lowest[at] and lowest[at - 1] and not begins_anew:
                 upper[at] = upper[at - 1]
         # "Year ended June 30," is centred over all its years.
-        if not is_drawn and len(set(upper[1:]) - {""}) == 1 and all(text.isdigit() for text in lowest[1:]):
+        is_their_time = find_dates(max(upper[1:], default="")) and not any(map(find_dates, lowest))
+        if not is_drawn and len(set(upper[1:]) - {""}) == 1 and (all(map(str.isdigit, lowest[1:])) or is_their_time):
             upper[1:] = [max(upper[1:])] * (width - 1)
     return [
         tuple(text for text, _ in groupby(row[at] for row in texts if row[at] not in ("", "-"))) for at in range(width)

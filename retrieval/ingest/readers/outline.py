@@ -8,7 +8,7 @@ from retrieval import limits
 from retrieval.errors import InputError
 from retrieval.ingest.readers.decoding import clean_line, clean_text
 from retrieval.ingest.readers.file import File
-from retrieval.ingest.readers.grids import stated_unit
+from retrieval.ingest.readers.grids import stated_unit, unstacked
 from retrieval.ingest.readers.metadata import describe, other_fields
 from retrieval.records.documents import Block, DocumentField, ParsedDocument
 from retrieval.records.tables import DataTable, row_text
@@ -56,6 +56,10 @@ class Outline:
 
     def table(self, table: DataTable, *, lower_case: bool = False) -> None:
         """A block for each row, with the table's caption and unit as their last heading."""
+        for part in unstacked(table):
+            self._table(part, lower_case)
+
+    def _table(self, table: DataTable, lower_case: bool) -> None:
         if not table.rows:
             for text in (table.title, "; ".join(filter(None, table.column_names))):
                 self.paragraph(text, table.page)

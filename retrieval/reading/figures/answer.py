@@ -59,7 +59,11 @@ def _from_cells(question: Question, option: Option, sure: float) -> Outcome:
         return Outcome(_as_spoken(reading.answer), [[reading]])
     readings, operands = [], list(option.operands)
     for index, figure in enumerate(option.figures):
-        name = figure.cell.label if option.lines[0].parts else option.lines[index % len(option.lines)].name
+        name = (
+            option.lines[0].parts[index].name
+            if option.lines[0].parts
+            else option.lines[index * len(option.lines) // len(option.figures)].name
+        )
         asked = " in ".join(filter(None, (name, figure.time.words)))
         readings.append(figure.reading(asked, sure))
         if operands and (judged := _corrected(question, asked, figure)):

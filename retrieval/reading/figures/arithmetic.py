@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import batched
 from typing import NamedTuple
 
-from retrieval.reading.figures.plan import Plan
+from retrieval.reading.figures.plan import Operation, Plan
 from retrieval.reading.figures.units import Quantity
 from retrieval.text.numbers import SCALES
 
@@ -33,11 +34,18 @@ def work_out(plan: Plan, operands: Sequence[Operand]) -> Result | None:
     if plan.operation in ("most", "least"):
         return _compared(plan, [operand.name for operand in operands], quantities)
     if plan.operation in ("total", "average"):
-        total, added = sum(numbers, Decimal()), " + ".join(map(_written, numbers))
-        if plan.operation == "total":
-            return Result(str(like._replace(number=total)), added)
-        return Result(str(like._replace(number=_rounded(total / len(numbers)))), f"({added}) / {len(numbers)}")
+        number, working = _of_all(plan.operation, numbers)
+        return Result(str(like._replace(number=number)), working)
+    if plan.inner:
+        (one, first), (other, second) = (_of_all(plan.inner, side) for side in batched(numbers, len(numbers) // 2))
+        change = _of_two(plan, one, other, like) if len(numbers) > 2 else None
+        return change and change._replace(working=f"({first}) − ({second})")
     return _of_two(plan, numbers[0], numbers[1], like) if len(numbers) == 2 else None
+
+
+def _of_all(operation: Operation, numbers: Sequence[Decimal]) -> tuple[Decimal, str]:
+    total, added = sum(numbers, Decimal()), " + ".join(map(_written, numbers))
+    return (total, added) if operation == "total" else (_rounded(total / len(numbers)), f"({added}) / {len(numbers)}")
 
 
 def _of_two(plan: Plan, one: Decimal, other: Decimal, like: Quantity) -> Result | None:

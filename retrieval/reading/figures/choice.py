@@ -66,10 +66,13 @@ def choose(found: Sequence[Option], weights: Mapping[str, float]) -> Choice | No
         return None
     near = (o.lines[0].sheet.document.subject for s, o in complete if s > score - _NEAR and len(o.lines) == 1)
     plan, own = best.plan, best.signs
-    signs = {name: own[name] for name in _DECIDING} | {
+    signs = dict(own) | {
         "score": score,
         "share": max(odds) / sum(odds),
-        "timeless": plan.operation == "give" and not plan.times.says_when and _has_other_times(best),
+        "timeless": plan.operation == "give"
+        and not plan.times.says_when
+        and len(best.lines[0].figures) > 1
+        and _has_other_times(best),
         "worked_out": plan.operation != "give" and plan.over == "times",
         "periods": plan.operation == "list" and plan.over == "times",
         "rows": plan.over == "rows",

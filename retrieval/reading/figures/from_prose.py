@@ -24,13 +24,15 @@ _ASKING = re.compile(r"^(?:(?:by|what|how|much|many|is|was|are|were|did|does|has
 
 def sum_from_prose(question: Question, plans: Sequence[Plan], read: Read, lines: Lines) -> Outcome | None:
     """None unless it is plainly a sum: "What is the average dose?" may well be stated."""
-    if not plans or plans[0].operation in ("give", "list", "most", "least"):
+    if not plans or plans[0].operation in ("give", "list"):
         return None
+    if plans[0].operation in ("most", "least"):
+        return _stated_in_prose(question, read) if plans[0].over == "rows" and lines.sheets else None
     is_of_a_table = plans[0].operation != "total" and any(lines.bear_on(plan.phrases[0]) for plan in plans)
-    if plans[0].kept:
+    if plans[0].kept or plans[0].inner:
         # A sum of sums.
         return Outcome() if is_of_a_table else None
-    plan = next((plan for plan in plans if plan.over == "sides" and not plan.kept), plans[0])
+    plan = next((plan for plan in plans if plan.over == "sides" and not (plan.kept or plan.inner)), plans[0])
     if not ((questions := _operand_questions(plan)) or is_of_a_table or len(plan.times.each) > 1):
         return None
     readings: list[Reading] = []
@@ -48,6 +50,13 @@ def sum_from_prose(question: Question, plans: Sequence[Plan], read: Read, lines:
         return Outcome(result.text, ways, result.working)
     stated = read(question)
     return Outcome(None, ways) if stated.short_answer is None or _is_an_operand(plan, stated) else stated
+
+
+def _stated_in_prose(question: Question, read: Read) -> Outcome | None:
+    """The reader cannot rank a table's rows, and names any one of them. None leaves the question to its steps."""
+    stated = read(question)
+    passages = question.search.tables.passages.get(reading.citation.passage_id for reading in stated.readings)
+    return Outcome() if any(passage.table for passage in passages.values()) else None
 
 
 def _operand_questions(plan: Plan) -> list[str]:

@@ -19,12 +19,12 @@ from retrieval.reading.figures.plan import ASKING, WORDS
 from retrieval.reading.figures.sheets import Line, Sheet, lines_of, sheets_of
 from retrieval.reading.figures.times import read_times
 from retrieval.text.language import word_groups
-from retrieval.text.numbers import find_amounts
+from retrieval.text.numbers import Amount, find_amounts
 from retrieval.text.sentences import sentences
 from retrieval.text.subjects import short_name
 from retrieval.text.words import terms, tokens
 
-_BY_KEYWORD, _BY_MEANING, _PROSE = 80, 80, 3
+_BY_KEYWORD, _BY_MEANING, _PROSE = 80, 80, 5
 _LABELS_EMBEDDED, _NAMES_SCORED = 300, 16
 _ASIDE = re.compile(
     r"/?\([^()]*\)|[⁰¹²³⁴-⁹⁽⁾®™]+|, (?:net of|including|excluding|less|at|\$)(?![a-z])[^;]*|(?<=[a-z])\d\b"
@@ -32,6 +32,7 @@ _ASIDE = re.compile(
 _ABBREVIATION = re.compile(r"\b[A-Z][A-Z&]*[A-Z]\b")
 # Any two words of one field are about this alike.
 _UNLIKE = 0.35
+_AS_MUCH = 0.1
 # A label may have these or not, and mostly be the same line.
 _LIGHT = frozenset({"total", "net"})
 _RATIOS = frozenset(name for name, *_ in word_groups("ratios"))
@@ -77,17 +78,22 @@ class Lines:
         worded = {line: self._worded_like(phrase, line) for line in of_subject if _has_words(line, kept)}
         overlap = {line: self._overlap(text, line) for line, text in worded.items()}
         best = self._shortlist(worded, overlap)
+        tops = [line for line in worded if (worded[line], line.name) in best]
         model = self._search.resources.settings.reranker_model
-        in_prose = self._share_in_prose(phrase) if best else 0.0
+        said = self._in_prose(phrase) if best else []
+        in_prose = max((share for share, _ in said), default=0.0)
         return {
-            line: self._signs(text, line)
+            line: self._signs(worded[line], line)
             | {
-                "relevance": _relevance(model, _gist(text), line.name),
-                "reworded": text != phrase,
+                "relevance": _relevance(model, _gist(worded[line]), line.name),
+                "reworded": worded[line] != phrase,
+                "restated": max((share for share, amounts in said if _is_among(line, amounts)), default=0.0),
+                "alone": all(
+                    other.key[0] == line.key[0] or overlap[other] < overlap[line] - _AS_MUCH for other in tops
+                ),
                 "prose_has_more": max(in_prose - overlap[line], 0.0),
             }
-            for line, text in worded.items()
-            if (text, line.name) in best
+            for line in tops
         }
 
     def _shortlist(self, worded: dict[Line, str], overlap: dict[Line, float]) -> set[tuple[str, str]]:
@@ -110,13 +116,13 @@ class Lines:
         """Whether some line has most of its words."""
         return any(self._overlap(phrase, line) > 0.5 for line in self.rows)
 
-    def _share_in_prose(self, phrase: str) -> float:
-        """The most of its words that one sentence with an amount has."""
+    def _in_prose(self, phrase: str) -> list[tuple[float, list[Amount]]]:
+        """For each of the likeliest sentences with an amount, the share of the words that it has, and its amounts."""
         search, wanted = self._search, set(self._words(phrase))
         found = keyword_search(search, search.tables.passages.idf(wanted), 4 * _PROSE) if wanted else {}
         prose = [passage for passage in search.tables.passages.get(found).values() if not passage.table][:_PROSE]
-        held = (wanted & _terms(each) for p in prose for each in sentences(p.content) if find_amounts(each))
-        return max((len(words) / len(wanted) for words in held), default=0.0)
+        said = ((each, find_amounts(each)) for passage in prose for each in sentences(passage.content))
+        return [(len(wanted & _terms(each)) / len(wanted), amounts) for each, amounts in said if amounts]
 
     @cached_property
     def verbs(self) -> frozenset[str]:
@@ -151,7 +157,8 @@ class Lines:
                     break
         for short in _ABBREVIATION.findall(phrase):
             spelled = r"\w+[ ,-]+(?:(?:and|of|&) )?".join(short.replace("&", ""))
-            if short not in line.name and (long := re.search(rf"(?i)\b{spelled}\w+", line.name)):
+            long = re.search(rf"(?i)\b{spelled}\w+", " ; ".join((*line.group, line.label, line.header)))
+            if long and short not in line.name:
                 phrase = phrase.replace(short, long[0].lower())
         return phrase
 
@@ -168,7 +175,7 @@ class Lines:
         around = _terms(sheet.context) | (frozenset() if sheet.document.subject else _terms(sheet.document.title))
         if not sheet.document.subject:
             around |= _terms(" ".join(re.findall(r"([A-Z]\w+)['’]s", phrase))) & _terms(sheet.prose)
-        missing = wanted - own - around - WORDS["parts"]
+        missing = wanted - own - around - WORDS["parts"] - (WORDS["rate"] if "%" in line.figures[0].text else set())
         nouns, in_table = missing - self.verbs, _terms_of_table(sheet)
 
         def unsaid(text: str) -> list[str]:
@@ -180,6 +187,12 @@ class Lines:
         if (wanted - _terms(f"{label} {line.header}")) & _terms(" ".join(line.group[-1:])):
             label = f"{line.group[-1]} {label}"
         label = "" if wanted & _terms(line.beside) else label
+        # What leads up to the subject's own name, as "attributable to" does, narrows nothing.
+        label = (
+            re.sub(rf"\w+ to (?={re.escape(sheet.document.subject.split()[0])})", "", label)
+            if sheet.document.subject
+            else label
+        )
         label_words = self._words(_ASIDE.sub(" ", label), line)
         # The "cash" of "cash equivalents" names the column, and cannot also name the row.
         extra = list(label_words.values()) if label_words.keys() < _terms(line.header) else unsaid(label)
@@ -226,6 +239,14 @@ def _has_words(line: Line, kept: frozenset[str]) -> bool:
     if header & moves and is_dated:
         return False
     return all((moves if WORDS[name] <= moves else WORDS[name]) & (own | header) for name in kept)
+
+
+def _is_among(line: Line, amounts: Sequence[Amount]) -> bool:
+    """Whether one of its figures is one of these, as prose rounds it."""
+    sizes = [abs(figure.quantity.value) for figure in line.figures if figure.quantity]
+    stated = (abs(amount.value).normalize() for amount in amounts if amount.unit)
+    digits = ((value, len(value.as_tuple().digits)) for value in stated)
+    return any(round(size, n - 1 - value.adjusted()) == value for value, n in digits if 1 < n < 12 for size in sizes)
 
 
 def _gist(phrase: str) -> str:

@@ -11,7 +11,7 @@ from retrieval.reading.figures.meaning import Lines, Signs
 from retrieval.reading.figures.plan import MOVES, WORDS, Plan
 from retrieval.reading.figures.sheets import Figure, Line
 from retrieval.reading.figures.times import Time, Times, is_asked, own_time
-from retrieval.text.numbers import CURRENCIES
+from retrieval.text.numbers import CURRENCIES, find_amounts
 from retrieval.text.subjects import short_name
 from retrieval.text.words import terms
 
@@ -42,7 +42,14 @@ def options(lines: Lines, plan: Plan) -> Iterator[Option]:
         fitting = lines.fitting(plan.phrases[0], lines.blocks if plan.over == "rows" else lines.rows, plan.kept)
         found = (_option(plan, (line,), signs) for line, signs in fitting.items())
         # Revenue may be split by region and by product. Among several tables, one must say what its rows are.
-        yield from (each for each in found if not plan.kind or each.signs["kind_named"] or len(lines.sheets) == 1)
+        yield from (each for each in found if not plan.kind or len(lines.sheets) == 1 or _names_its_rows(each))
+
+
+def _names_its_rows(option: Option) -> bool:
+    """Rows that add up to nothing may be measures, such as sales and profit, and no rivals."""
+    (block,) = option.lines
+    is_named = set(terms(option.plan.kind)) & set(terms(f"{' '.join(block.group)} {block.sheet.context}"))
+    return bool(is_named) and bool(block.label or block.is_total or block.group or option.signs["words_held"])
 
 
 def among_rivals(found: Sequence[Option]) -> list[Option]:
@@ -64,7 +71,12 @@ def among_rivals(found: Sequence[Option]) -> list[Option]:
                 other.sheet.document is own.sheet.document and other.passage.position < own.sheet.passages[0].position
                 for other in same_time
             )
-    parts = {id(one) for group in namesakes.values() for one in group if any(_is_part(one, other) for other in group)}
+    parts = {
+        id(one)
+        for group in namesakes.values()
+        for one in group
+        if not one.signs["restated"] and any(_is_part(one, other) for other in group)
+    }
     return [option for option in found if id(option) not in parts]
 
 
@@ -100,8 +112,13 @@ def _has_words(plan: Plan, *lines: Line) -> bool:
 def _option(plan: Plan, lines: Sequence[Line], signs: Signs) -> Option:
     line, asked = lines[0], plan.times
     members = line.parts or lines
-    figures = _over_times(line, plan) if plan.over == "times" else _at_one_time(members, asked)
-    names = [_period(figure, figures) for figure in figures] if plan.over == "times" else _told_apart(members)
+    if plan.inner:
+        one, other = (_over_times(each, plan._replace(operation=plan.inner)) for each in lines)
+        figures = [*one, *other] if [f.time.order for f in one] == [f.time.order for f in other] else []
+    else:
+        figures = _over_times(line, plan) if plan.over == "times" else _at_one_time(members, asked)
+    is_by_time = plan.over == "times" or plan.inner
+    names = [_period(figure, figures) for figure in figures] if is_by_time else _told_apart(members)
     operands = _operands(names, figures)
     first = (figures or line.figures)[0]
     is_rate = first.quantity is not None and first.quantity.unit == "%"
@@ -112,7 +129,6 @@ def _option(plan: Plan, lines: Sequence[Line], signs: Signs) -> Option:
         "askew": len(lines) > 1 and line.label != lines[1].label and line.header != lines[1].header,
         "named_ratio": bool(plan.named),
         "words_kept": len(plan.kept),
-        "kind_named": bool(set(terms(plan.kind)) & set(terms(f"{' '.join(line.group)} {line.sheet.context}"))),
         "undated": bool(asked.each) and not first.time.is_dated,
         "length_unknown": bool(asked.months and asked.months < 12 and not first.time.months),
         "percent_unasked": is_rate and not asks_rate,
@@ -145,10 +161,10 @@ def _result(
 
 def _is_of_kind(figure: Figure, question: str) -> bool:
     """Money does not say how many, nor any amount who or when."""
-    if figure.quantity is None:
-        return True
-    is_money = figure.quantity.unit in CURRENCIES
-    return not re.match(r"(?i)(?:who|when|where)\b", question) and not (is_money and "how many" in question.lower())
+    amounts = [figure.quantity] if figure.quantity else [a for a in find_amounts(figure.text) if a.unit]
+    if any(amount.unit in CURRENCIES for amount in amounts) and "how many" in question.lower():
+        return False
+    return not (amounts and re.match(r"(?i)(?:who|when|where)\b", question))
 
 
 def _operands(names: Sequence[str], figures: Sequence[Figure]) -> list[Operand]:
@@ -178,9 +194,9 @@ def _over_times(line: Line, plan: Plan) -> list[Figure]:
     figures = list(dict.fromkeys(filter(None, named)))
     if len(figures) < len(named):
         return []
-    if plan.operation in ("give", "ratio", "percent"):
-        return figures
     series = _series(line, figures[0])
+    if plan.operation in ("give", "ratio", "percent"):
+        return _before(figures[0], series, asked) if asked.is_a_year_back else figures
     if is_a_change:
         both = figures if len(figures) > 1 else [*figures, *_before(figures[0], series, asked)]
         return sorted(both, key=lambda figure: figure.time.order, reverse=True)

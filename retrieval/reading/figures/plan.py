@@ -79,6 +79,8 @@ class Plan(NamedTuple):
     kind: str = ""
     # The name of a ratio whose formula gave the phrases.
     named: str = ""
+    # What is worked out for each side first, over the times.
+    inner: Operation | None = None
 
 
 def plans_for(text: str) -> list[Plan]:
@@ -97,7 +99,7 @@ def plans_for(text: str) -> list[Plan]:
         said, words = ["change", *said], words | {"change": words.get("most") or words["least"]}
     elif rows := list(_over_rows(times, words)):
         return rows
-    said = list(dict.fromkeys(said))
+    said, of_sums = list(dict.fromkeys(said)), list(_of_sums(times, words))
     # In "the change in exchange differences", the first is the operation and the second is the name.
     twice = {name for name in said if words[name][-1][0] - words[name][0][1] > _TOGETHER}
     words |= {name: words[name][:1] for name in twice}
@@ -106,7 +108,7 @@ def plans_for(text: str) -> list[Plan]:
     if re.search(r"(?i)\bpercent\w* +(?:change|increase|decrease|growth)", text):
         choices = [kept for kept in choices if ("percent" in kept) == bool(kept & set(MOVES))]
     plans = [plan for kept in choices for plan in _sums(times, {n: words[n] for n in said if n not in kept}, kept)]
-    return list(dict.fromkeys([*plans, *_named_ratios(times, set(said))]))
+    return list(dict.fromkeys([*plans, *_named_ratios(times, set(said)), *of_sums]))
 
 
 def _words(text: str) -> dict[str, list[tuple[int, int]]]:
@@ -143,8 +145,17 @@ def _sums(times: Times, used: dict[str, list[tuple[int, int]]], kept: frozenset[
         yield from _sides(plan, marked)
 
 
+def _of_sums(times: Times, words: dict[str, list[tuple[int, int]]]) -> Iterator[Plan]:
+    """ "The difference between the average rent and the average wages"."""
+    inners: tuple[Operation, ...] = ("average", "total")
+    for inner in inners:
+        if {"change", inner} <= words.keys() and (len(times.each) > 1 or (inner == "average" and not times.each)):
+            marked = _without(times.rest, [*words["change"][:1], *words[inner]], "\0")
+            yield from _sides(Plan("change", (), times, inner=inner), marked) if "between" in marked else ()
+
+
 def _operation(used: set[str], text: str) -> Operation | None:
-    """None for a sum of sums."""
+    """None where there are two."""
     moves = used & set(MOVES)
     if moves and used - moves <= {"percent"}:
         is_relative = used & {"percent", "growth"} and not re.search(r"(?i)\bpoints?\b|\babsolute", text)

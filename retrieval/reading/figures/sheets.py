@@ -88,11 +88,14 @@ class Sheet:
 
     @cached_property
     def blocks(self) -> list["Line"]:
-        """For each column, each run of rows that stand under one label or add up to one total."""
+        """For each column, each run of rows that stand under one label or add up to one total; and each row
+        whose columns add up."""
         amounts = [line for line in self.lines if self.is_whole and line.figures[0].quantity]
         by_column = sorted(amounts, key=lambda line: line.header)
         runs = groupby(by_column, lambda line: (line.header, line.group))
-        return [block for _, run in runs for block in _blocks(list(run))]
+        rows = [list(row) for _, row in groupby(amounts, lambda line: (line.group, line.label))]
+        across = [replace(row[-1], parts=row[:-1]) for row in rows if _adds_up(row[:-1], row[-1])]
+        return [*(block for _, run in runs for block in _blocks(list(run))), *across]
 
     @cached_property
     def headers(self) -> list[str]:

@@ -30,6 +30,9 @@ _SEQUENTIAL = re.compile(r"quarter.o(?:ver|n).quarter|sequential(?:ly)?|(?:previ
 _YEARLY = re.compile(
     r"year.o(?:ver|n).year|\bYoY\b|(?:from|to|with|versus|vs\.?) (?:the )?(?:last|prior|previous) year", re.I
 )
+_YEAR_BEFORE = re.compile(
+    r"\b(?:(?:a|one|the) year (?:ago|earlier|before)|(?:the )?(?:prior|previous)[- ]year)\b", re.I
+)
 _JOINT = (
     r"(?:\b(?:in|for|of|from|to|and|at|as|on|the|between|over|during|fiscal|financial|compared|with|vs|versus)\b"
     r"|[\s,–-])"
@@ -75,7 +78,14 @@ class Times(NamedTuple):
 
     @property
     def says_when(self) -> bool:
-        return bool(self.each or self.months) or self.is_latest
+        return bool(self.each or self.months) or self.is_latest or self.is_a_year_back
+
+    @property
+    def is_a_year_back(self) -> bool:
+        """Before the newest figure. "Last year" is the latest whole year, but "Q2 last year" is not the latest Q2."""
+        is_last = self.months == 3 or any(time.quarter for time in self.each)
+        said = _YEAR_BEFORE.search(self.text) or (is_last and "last year" in self.text.lower())
+        return bool(said) and not any(time.year for time in self.each)
 
     @property
     def is_sequential(self) -> bool:
