@@ -15,6 +15,8 @@ period: Q4 FY2030
 period_end: 2031-02-01
 ---
 
+Net income attributable to Larkspur was $120 thousand.
+
 ## Statements of income
 
 (In thousands, except per share data)
@@ -27,6 +29,8 @@ period_end: 2031-02-01
 | Gross profit | 120 | 90 | 400 | 280 |
 | Selling, general and administrative expenses | 70 | 60 | 250 | 200 |
 | Interest expense | (4) | (6) | (15) | (20) |
+| Net income (loss) | 47 | 25 | 135 | 60 |
+| Net income attributable to Larkspur Stores | 41 | 24 | 120 | 64 |
 | Net income per common share: | | | | |
 | Basic | $0.52 | $0.31 | $1.52 | $0.81 |
 | Diluted | $0.51 | $0.30 | $1.50 | $0.80 |
@@ -133,6 +137,9 @@ def from_tables(library, text, file=None):
         ("What were Larkspur's online sales in fiscal 2030?", None),
         ("What was Larkspur's adjusted gross profit in fiscal 2030?", None),
         ("What were net sales in fiscal 2030?", None),
+        ("What were Larkspur's net sales in Q4 last year?", "$250 thousand"),
+        ("What was Larkspur's net income in fiscal 2030?", "$120 thousand"),
+        ("Who is Larkspur's SOO?", None),
     ],
 )
 def test_a_cell_is_of_the_line_and_period_asked_for_or_none(figures, question, expected):
@@ -154,7 +161,7 @@ def test_a_cell_is_of_the_line_and_period_asked_for_or_none(figures, question, e
         ("Which Larkspur segment had the lowest net sales in fiscal 2030?", "Pets", "150 < 300 < 550"),
         (
             "What is the difference between Bramble's and Larkspur's net sales in fiscal 2030?",
-            "$1,500 thousand",
+            "$1.5 million",
             "2,500 − 1,000",
         ),
         ("Which had higher net sales in fiscal 2030, Larkspur or Bramble?", "Bramble Mart", "2,500 > 1,000"),
@@ -176,6 +183,7 @@ def test_a_sum_shows_its_working(figures, question, expected, working):
         ("What was the average of apples for 2029-2031?", "$40 thousand"),
         ("What was the average of apples in 2029 and 2031?", "$35 thousand"),
         ("What was the total pruning in 2030 and 2031?", "$13 thousand"),
+        ("What is the difference between the average apples and the average pears?", "$10 thousand"),
         ("What was the ratio of apples to pears in 2031?", "2"),
         ("What was the average crate rent in 2030?", "$2 thousand"),
         ("What was the pruning in 2029 and 2031 respectively?", "$5 thousand; $7 thousand"),

@@ -78,12 +78,25 @@ def _from_cells(question: Question, option: Option, sure: float) -> Outcome:
     if result is None:
         return Outcome(None, ways)
     formula = f"{plan.named} = {' / '.join(operand.name for operand in operands)} = " if plan.named else ""
-    return Outcome(result.text, ways, formula + result.working)
+    is_a_report = bool(option.figures[0].sheet.document.subject)
+    is_one_amount = plan.operation not in ("give", "list", "most", "least")
+    return Outcome(
+        _in_millions(result.text) if is_a_report and is_one_amount else result.text, ways, formula + result.working
+    )
 
 
 def _corrected(question: Question, asked: str, figure: Figure) -> Judged | None:
     search, document_id = question.search, figure.passage.document_id
     return correction(search, asked, document_id) or figure_correction(search, question.text, document_id, figure.cell)
+
+
+def _in_millions(result: str) -> str:
+    """As a report's own prose would put it: "$204.6 million" for "$204,639 thousand". The working has every digit."""
+    quantity = quantity_in(result)
+    if quantity is None or quantity.scale != "thousand" or abs(quantity.number) < 1_000:
+        return result
+    larger = quantity.in_scale("million")
+    return str(larger._replace(number=round(larger.number, max(1, 3 - larger.number.adjusted())).normalize()))
 
 
 def _as_spoken(answer: str) -> str:

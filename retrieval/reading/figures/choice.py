@@ -13,21 +13,10 @@ _MOST_COMPARED = 30
 # In logits.
 _NEAR = 2.0
 _ROUNDING = 0.002
-# The signs of an option that also bear on whether to give it.
+# The signs of an option that also bear on whether to give it. With the others, it did worse on pages left out.
 _DECIDING = (
-    "relevance",
-    "all_held",
-    "names_missing",
-    "verbs_missing",
-    "qualified",
-    "narrower",
-    "rest_alike",
-    "label_unsaid",
-    "header_unsaid",
-    "label_whole",
-    "only_in_prose",
-    "sides",
-    "prose_has_more",
+    *("relevance", "all_held", "words_held", "alone", "names_missing", "verbs_missing", "only_in_other_rows"),
+    *("qualified", "narrower", "rest_alike", "label_unsaid", "header_unsaid"),
 )
 
 
@@ -66,14 +55,12 @@ def choose(found: Sequence[Option], weights: Mapping[str, float]) -> Choice | No
         return None
     near = (o.lines[0].sheet.document.subject for s, o in complete if s > score - _NEAR and len(o.lines) == 1)
     plan, own = best.plan, best.signs
-    signs = dict(own) | {
-        "score": score,
+    signs = {name: own[name] for name in _DECIDING} | {
         "share": max(odds) / sum(odds),
         "timeless": plan.operation == "give"
         and not plan.times.says_when
         and len(best.lines[0].figures) > 1
         and _has_other_times(best),
-        "worked_out": plan.operation != "give" and plan.over == "times",
         "periods": plan.operation == "list" and plan.over == "times",
         "rows": plan.over == "rows",
     }
@@ -97,4 +84,4 @@ def _has_other_times(option: Option) -> bool:
 
 
 def _is_named(option: Option) -> bool:
-    return option.signs["all_held"] == option.signs["label_whole"] == 1
+    return option.signs["all_held"] == 1 and not option.signs["label_unsaid"]

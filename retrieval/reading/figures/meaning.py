@@ -81,20 +81,19 @@ class Lines:
         tops = [line for line in worded if (worded[line], line.name) in best]
         model = self._search.resources.settings.reranker_model
         said = self._in_prose(phrase) if best else []
-        in_prose = max((share for share, _ in said), default=0.0)
-        return {
-            line: self._signs(worded[line], line)
-            | {
+        fitting = {line: self._signs(worded[line], line) for line in tops}
+        for line, signs in fitting.items():
+            restated = max((share for share, amounts in said if _is_among(line, amounts)), default=0.0)
+            has_rival = any(o.key[0] != line.key[0] and overlap[o] >= overlap[line] - _AS_MUCH for o in tops)
+            # "Depreciation was $2 million" is a rival to the line "Accumulated depreciation".
+            has_rival |= bool(signs["qualified"]) and not restated and any(share == 1 for share, _ in said)
+            signs |= {
                 "relevance": _relevance(model, _gist(worded[line]), line.name),
                 "reworded": worded[line] != phrase,
-                "restated": max((share for share, amounts in said if _is_among(line, amounts)), default=0.0),
-                "alone": all(
-                    other.key[0] == line.key[0] or overlap[other] < overlap[line] - _AS_MUCH for other in tops
-                ),
-                "prose_has_more": max(in_prose - overlap[line], 0.0),
+                "alone": signs["all_held"] and not has_rival,
+                "restated": restated,
             }
-            for line in tops
-        }
+        return fitting
 
     def _shortlist(self, worded: dict[Line, str], overlap: dict[Line, float]) -> set[tuple[str, str]]:
         """The best by words and meaning together, and a few by meaning alone, which may share no word."""
@@ -132,7 +131,8 @@ class Lines:
         tags = parser.parse([words])[0].tags
         is_naming = [tag.startswith(("NN", "JJ", "CD")) for tag in tags]
         modifies = [
-            tag in ("VBN", "VBG", "VBD") and at > 1 and any(is_naming[at + 1 : at + 2]) for at, tag in enumerate(tags)
+            tag in ("VBN", "VBG", "VBD") and at > 1 and (tags[at - 1] == "POS" or any(is_naming[at + 1 : at + 2]))
+            for at, tag in enumerate(tags)
         ]
         return _terms(" ".join(w for at, w in enumerate(words) if w.islower() and not (is_naming[at] or modifies[at])))
 
@@ -187,12 +187,6 @@ class Lines:
         if (wanted - _terms(f"{label} {line.header}")) & _terms(" ".join(line.group[-1:])):
             label = f"{line.group[-1]} {label}"
         label = "" if wanted & _terms(line.beside) else label
-        # What leads up to the subject's own name, as "attributable to" does, narrows nothing.
-        label = (
-            re.sub(rf"\w+ to (?={re.escape(sheet.document.subject.split()[0])})", "", label)
-            if sheet.document.subject
-            else label
-        )
         label_words = self._words(_ASIDE.sub(" ", label), line)
         # The "cash" of "cash equivalents" names the column, and cannot also name the row.
         extra = list(label_words.values()) if label_words.keys() < _terms(line.header) else unsaid(label)
@@ -208,7 +202,6 @@ class Lines:
             "pairs_held": len(pairs.intersection(pairwise(in_order))) / (len(pairs) or 1),
             "held_around": _few(wanted & around - own),
             "only_in_other_rows": _few(nouns & in_table),
-            "only_in_prose": _few(nouns & _terms(sheet.prose) - in_table),
             "nouns_missing": _few(nouns - in_table - _terms(sheet.prose)),
             "names_missing": _few(
                 [term for term in nouns if not words[term].islower() and term not in _terms(sheet.prose)]
@@ -216,8 +209,6 @@ class Lines:
             "verbs_missing": _few(missing - nouns),
             "rest_alike": max(max(alike, default=0.0) - _UNLIKE, 0.0),
             "label_unsaid": _few(extra),
-            "label_share_unsaid": len(extra) / (len(label_words) or 1),
-            "label_whole": bool(label_words) and not extra,
             "qualified": bool(extra) and not nouns and extra[0] == next(iter(label_words.values())),
             "narrower": not extra and any(_precedes(words[term], own, phrase) for term in nouns),
             "header_unsaid": _few(unsaid(line.header)),
@@ -225,7 +216,6 @@ class Lines:
             "net_differs": ("net" in _terms(phrase)) != ("net" in own),
             "total_as_asked": is_total and "total" in _terms(phrase),
             "total_missing": not is_total and "total" in _terms(phrase),
-            "total": is_total,
         }
 
 

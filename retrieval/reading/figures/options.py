@@ -60,16 +60,15 @@ def among_rivals(found: Sequence[Option]) -> list[Option]:
             key = option.plan, *((line.sheet.document.subject, line.key[0]) for line in option.lines)
             namesakes.setdefault(key, []).append(option)
     for group in namesakes.values():
-        newest = max(option.figures[0].time.order for option in group)
         for option in group:
             own = option.figures[0]
             as_fitting = (other for other in group if other.signs["all_held"] >= option.signs["all_held"])
             same_time = [other.figures[0] for other in as_fitting if other.figures[0].time.order == own.time.order]
-            option.signs["older"] = own.time.is_dated and own.time.order < newest
             option.signs["smaller"] = any(_size(other) > 1.01 * _size(own) for other in same_time)
             option.signs["later"] = any(
                 other.sheet.document is own.sheet.document and other.passage.position < own.sheet.passages[0].position
                 for other in same_time
+                if not math.isclose(_size(other), _size(own), rel_tol=0.01)
             )
     parts = {
         id(one)
@@ -97,9 +96,7 @@ def _is_part(one: Option, other: Option) -> bool:
 def _likeliest(fitting: dict[Line, Signs], plan: Plan) -> list[tuple[Line, Signs]]:
     def promise(line: Line) -> float:
         signs, has_time = fitting[line], _figure(line, (*plan.times.each, None)[0], plan.times) is not None
-        return (
-            signs["words_held"] + signs["cosine"] - signs["label_share_unsaid"] - signs["header_unsaid"] / 2 + has_time
-        )
+        return signs["words_held"] + signs["cosine"] - (signs["label_unsaid"] + signs["header_unsaid"]) / 2 + has_time
 
     return [(line, fitting[line]) for line in sorted(fitting, key=promise, reverse=True)[:_TRIED_A_SIDE]]
 
@@ -121,24 +118,12 @@ def _option(plan: Plan, lines: Sequence[Line], signs: Signs) -> Option:
     names = [_period(figure, figures) for figure in figures] if is_by_time else _told_apart(members)
     operands = _operands(names, figures)
     first = (figures or line.figures)[0]
-    is_rate = first.quantity is not None and first.quantity.unit == "%"
-    asks_rate = bool(WORDS["rate"].intersection(terms(plan.phrases[0])))
     signs = signs | {
-        "sides": plan.over == "sides",
         "apart": len({each.sheet for each in lines}) > 1,
-        "askew": len(lines) > 1 and line.label != lines[1].label and line.header != lines[1].header,
-        "named_ratio": bool(plan.named),
-        "words_kept": len(plan.kept),
-        "undated": bool(asked.each) and not first.time.is_dated,
         "length_unknown": bool(asked.months and asked.months < 12 and not first.time.months),
-        "percent_unasked": is_rate and not asks_rate,
-        "percent_missing": asks_rate and not is_rate,
-        "words": first.quantity is None,
         "depth": math.log1p(first.passage.position) / 5,
-        "summed": plan.operation == "total",
     }
-    own_end = own_time(first.sheet.document).end
-    if own_end and first.time.end and (first.time.end - own_end).days > _DAYS_ADRIFT and signs["header_unsaid"]:
+    if _days_ahead(first) > _DAYS_ADRIFT and signs["header_unsaid"]:
         figures = []
     return Option(
         plan, lines, figures, operands, _result(plan, line, names, figures, operands) if figures else None, signs
@@ -218,7 +203,7 @@ def _figure(line: Line, time: Time | None, asked: Times, is_nil_a_figure: bool =
     for figure in line.figures:
         document, own = figure.sheet.document, own_time(figure.sheet.document)
         if figure.time.is_dated:
-            days_ahead = (figure.time.end - own.end).days if own.end and figure.time.end else 0
+            days_ahead = _days_ahead(figure)
             fits = is_asked(wanted, figure.time, document, asked.text)
             if days_ahead > _DAYS_ADRIFT:
                 fits = fits and not _PAST.search(asked.text) and bool(time or line.header)
@@ -243,6 +228,12 @@ def _figure(line: Line, time: Time | None, asked: Times, is_nil_a_figure: bool =
     # Twelve months of a year are not that year.
     is_unclear = wanted.year and len({figure.time.order for figure in found}) > 1
     return None if is_unclear else max(found, key=preference, default=None)
+
+
+def _days_ahead(figure: Figure) -> int:
+    """Of the period that its report covers. A text with no subject may have been dated by a mere sentence."""
+    document, end = figure.sheet.document, figure.time.end
+    return (end - document.period_end).days if end and document.period_end and document.subject else 0
 
 
 def _series(line: Line, like: Figure) -> list[Figure]:

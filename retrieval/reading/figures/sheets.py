@@ -88,13 +88,14 @@ class Sheet:
 
     @cached_property
     def blocks(self) -> list["Line"]:
-        """For each column, each run of rows that stand under one label or add up to one total; and each row
-        whose columns add up."""
+        """Each run of a column's rows that stand under one label or add up to a total, and each row that adds up."""
         amounts = [line for line in self.lines if self.is_whole and line.figures[0].quantity]
         by_column = sorted(amounts, key=lambda line: line.header)
         runs = groupby(by_column, lambda line: (line.header, line.group))
         rows = [list(row) for _, row in groupby(amounts, lambda line: (line.group, line.label))]
-        across = [replace(row[-1], parts=row[:-1]) for row in rows if _adds_up(row[:-1], row[-1])]
+        across = [
+            replace(row[-1], parts=row[:-1]) for row in rows if _adds_up(row[:-1], row[-1]) and not row[-1].is_total
+        ]
         return [*(block for _, run in runs for block in _blocks(list(run))), *across]
 
     @cached_property
@@ -127,6 +128,9 @@ class Sheet:
         )
         if self.is_by_time and len(read_times(names[0]).each) == 1:
             header = ""
+        if own := "|".join(map(re.escape, self.document.subject.replace(",", "").split())):
+            # "Attributable to Fjord" narrows nothing in Fjord's own report.
+            label = re.sub(rf"(?<=\S) \w+(?:able|ed) to(?:,? (?:{own})(?!\w))+", "", label)
         is_total = cell.is_total or (not cell.label and self.table.label_columns > 0)
         figures = [Figure(cell, passage, self, time, quantity)]
         return Line(label, tuple(filter(None, reversed(group))), header, self, figures, is_total, " ; ".join(beside))
