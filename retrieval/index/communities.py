@@ -16,8 +16,10 @@ from scipy import sparse
 
 from retrieval.index.fields import placed_fields
 from retrieval.providers.embedder import Vectors
+from retrieval.records.documents import Document
 from retrieval.stores.tables import Tables
 from retrieval.text.forms import is_form
+from retrieval.text.values import typed
 
 MOST_COMMUNITIES = 24
 _USUAL_COMMUNITIES, _USUAL_PARTS = 23, 7
@@ -25,6 +27,7 @@ _SMALLEST_SPLIT = 8
 _NEIGHBOURS = 30
 # A passage that opens with the same characters in two forms is printed on the form.
 _OPENING = 150
+_OPENING_FIELDS, _LONGEST_KIND = 12, 80
 # Cosines of wording run far lower than those of meaning.
 _WORDING_WEIGHT = 6.0
 _COMMONEST = 500
@@ -68,7 +71,9 @@ def parts_of(tables: Tables, community: Community) -> list[Community]:
         held = tables.passages.vectors(ids)
         vectors = np.stack([np.mean([held[id_] for id_ in unit.telling], axis=0) for unit in units])
         is_divisible = len(units) >= (_SMALLEST_SPLIT if community.depth else 2)
-        groups = group(vectors, lambda rows: _features(tables, [units[r] for r in rows]), count) if is_divisible else []
+        groups = _by_kind(units, vectors, count) if is_divisible and all(unit.kinds for unit in units) else []
+        if is_divisible and not groups:
+            groups = group(vectors, lambda rows: _features(tables, [units[row] for row in rows]), count)
         parts = [_joined([units[row] for row in rows], community.depth + 1) for rows in groups if len(groups) > 1]
         tables.cache.put(key, parts, lambda _: 8 * len(ids))
     return parts
@@ -80,6 +85,7 @@ class _Unit(NamedTuple):
     # Those that say most of the case: its prose, which no other form has too.
     telling: Sequence[str]
     rest: Sequence[str] = ()
+    kinds: Sequence[str] = ()
 
 
 def _units(tables: Tables, ids: Sequence[str]) -> list[_Unit]:
@@ -95,8 +101,30 @@ def _units(tables: Tables, ids: Sequence[str]) -> list[_Unit]:
     for document_id, own in forms.items():
         listed = {passage.id for _, passage in placed_fields(tables, documents[document_id])}
         telling = [id_ for id_ in own if id_ not in listed and repeats[passages[id_].content[:_OPENING]] == 1] or own
-        units.append(_Unit(telling, [id_ for id_ in own if id_ not in telling]))
+        units.append(_Unit(telling, [id_ for id_ in own if id_ not in telling], kinds_of_case(documents[document_id])))
     return units
+
+
+def kinds_of_case(form: Document) -> list[str]:
+    """Its title, and the opening fields that others could share: a form begins with what sort of case it is."""
+    shared = (each for each in form.fields[:_OPENING_FIELDS] if len(each.text) <= _LONGEST_KIND)
+    kinds = (each.text for each in shared if typed(each.value).kind not in ("empty", "date", "code"))
+    return list(dict.fromkeys((form.title, *kinds)))
+
+
+def _by_kind(units: Sequence[_Unit], vectors: Vectors, count: int) -> list[list[int]]:
+    """Forms in groups that share a field's value, the one whose prose is most alike first; then the rest together."""
+    vectors, left, groups = _unit(vectors - vectors.mean(axis=0)), set(range(len(units))), list[list[int]]()
+    while len(groups) < min(count + 1, MOST_COMMUNITIES - 1):
+        having = defaultdict(list)
+        for row in sorted(left):
+            for kind in units[row].kinds:
+                having[kind].append(row)
+        if not (able := [rows for rows in having.values() if 1 < len(rows) <= len(units) / 2]):
+            break
+        groups.append(max(able, key=lambda rows: float(np.linalg.norm(vectors[rows].sum(axis=0)))))
+        left -= set(groups[-1])
+    return sorted(filter(None, [*groups, sorted(left)]), key=len, reverse=True) if groups else []
 
 
 def printed_on_forms(tables: Tables, ids: Sequence[str]) -> set[str]:

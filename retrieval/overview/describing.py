@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from retrieval.index.communities import printed_on_forms
+from retrieval.index.communities import kinds_of_case, printed_on_forms
 from retrieval.index.scope import Scope
 from retrieval.records.documents import Passage
 from retrieval.records.overview import CitedSentence
@@ -60,7 +60,8 @@ class Describer:
         return [rows[id_] for id_ in best]
 
     def names(self, passages: Sequence[str], entities: Sequence[EntityRow]) -> Iterator[str]:
-        """The best first: the documents' own headings and titles where one fits, and else its key entities."""
+        """The best first: the documents' own fields, headings and titles where one fits, and else its key entities."""
+        yield from self._kinds_of_case(passages)
         under = Counter(title for id_ in passages for title in self._titles[id_])
         recall = {title: count / len(passages) for title, count in under.items()}
         precision = {title: count / self._title_counts[title] for title, count in under.items()}
@@ -85,6 +86,16 @@ class Describer:
             yield listed[0].upper() + listed[1:] if names[0].islower() else listed
         yield from (title for title, _ in under.most_common())
         yield self._tables.documents.all()[self._places[passages[0]].document_id].label
+
+    def _kinds_of_case(self, passages: Sequence[str]) -> Iterator[str]:
+        """For forms, the fields that all of them have and fewest others do, such as "Damage: Destroyed"."""
+        own = [self._kinds.get(id_, []) for id_ in sorted({self._places[id_].document_id for id_ in passages})]
+        shared = [kind for kind in own[0] if all(kind in each for each in own)] if len(own) > 1 else []
+        everywhere = {kind: sum(kind in each for each in self._kinds.values()) for kind in shared}
+        telling = (kind for kind in shared if everywhere[kind] <= max(len(own), len(self._kinds) / 2))
+        yield from sorted(telling, key=everywhere.__getitem__)
+        if len(own) > 1 and all(own):
+            yield "Other cases"
 
     def summary(self, passages: Sequence[str], entities: Sequence[EntityRow], count: int) -> list[CitedSentence]:
         """Sentences rich in the words that mark these passages, each adding new ones. Give the most typical first."""
@@ -133,6 +144,11 @@ class Describer:
     def _forms(self) -> set[str]:
         forms = {id_ for id_, document in self._tables.documents.all().items() if is_form(document, document.passages)}
         return forms if len(forms) > 1 else set()
+
+    @cached_property
+    def _kinds(self) -> dict[str, list[str]]:
+        in_view = self._forms.intersection(place.document_id for place in self._places.values())
+        return {id_: kinds_of_case(self._tables.documents.all()[id_]) for id_ in in_view}
 
     @cached_property
     def _mention_counts(self) -> Counter[str]:

@@ -10,7 +10,7 @@ from retrieval.index.clues import Cut, without, words_of
 from retrieval.index.context import SearchContext
 from retrieval.index.fields import Column, columns, placed_fields
 from retrieval.index.names import entities_by_key
-from retrieval.index.scope import documents_in
+from retrieval.index.scope import documents_in, passages_of
 from retrieval.index.series import known_documents, saying
 from retrieval.index.verdicts import correction
 from retrieval.providers.cross_encoder import load_cross_encoder
@@ -82,6 +82,8 @@ def read_field(question: Question) -> Outcome | None:
     lines = lines_of(search, document)
     choice = choose(search, document, text, lines)
     if choice is None or not _has_its_names(search, document, text, choice.line):
+        return None
+    if choice.chance < PLAIN and _names_a_section_of_prose(search, document, text, lines):
         return None
     field = choice.line.field
     if judged := correction(search, field.label, document.id):
@@ -286,6 +288,15 @@ def _has_its_names(search: SearchContext, document: Document, text: str, line: L
     named, near = known_documents(search.tables).named, set(terms(f"{line.passage.source} {line.passage.content}"))
     words = (word for word in words_of(text) if word.case == "capital" or word.text.isdigit())
     return all(term in near or document.id in named.get(term, ()) for word in words for term in word.terms)
+
+
+def _names_a_section_of_prose(search: SearchContext, document: Document, text: str, lines: Sequence[Line]) -> bool:
+    """Whether a heading with no field under it has all the question's words. Its prose is then what is asked for."""
+    places, listed = search.tables.passages.placements(), {line.section for line in lines}
+    headings = {heading for id_ in passages_of(search.tables, document.id) for heading in places[id_].headings[-1:]}
+    wanted = {term for word in words_of(text) if word.case != "function" for term in word.terms}
+    wanted -= set(terms(document.title))
+    return bool(wanted) and any(wanted <= set(terms(heading)) for heading in headings - listed)
 
 
 def part_asked(text: str, line: Line) -> str:

@@ -259,3 +259,11 @@ def test_a_question_is_answered_though_every_document_has_its_words(library, tmp
         write_book(tmp_path / "in" / f"{trade}.md", f"Amber {trade} Ltd", text)
     library.add(tmp_path / "in")
     assert set(said(library, books=("Amber Glass Ltd", "Amber Marine Ltd")).values()) == {"Ivo Brekke"}
+
+
+def test_a_stored_cell_follows_a_rename_and_the_others_are_not_read_again(firms):
+    firms.curate.rename("Mira Holt", "Mira Holt-Vance")
+    reads = []
+    cells = firms.grid([FOUNDER], progress=lambda stage, done, total: reads.append((stage, total)))
+    assert {cell.document: cell.short_answer for cell in cells}["Alder"] == "Mira Holt-Vance"
+    assert [total for stage, total in reads if stage == "Reading"] == [1]

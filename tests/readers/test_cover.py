@@ -25,6 +25,16 @@ PROSE = "Fjord carried more cars than ever, and Fjord Ferries expects the same o
             "# Safety Report 2031\n\nWe care about safety. Safety is first.",
             ("Safety Report 2031", "", date(2031, 12, 31)),
         ),
+        (
+            "a.md",
+            f"# Fjord reports Q2 2031 results and provides outlook\n\nGAAP results for 2031\n\nGAAP rose. {PROSE}",
+            ("Fjord reports Q2 2031 results and provides outlook", "Fjord", date(2031, 6, 30)),
+        ),
+        (
+            "a.md",
+            "# Costs\n\nThey rose for the year ended May 31, 2031 from $4 for the year ended May 31, 2030.",
+            ("Costs", "", None),
+        ),
         ("a.md", "# Board minutes\n\nDate: 5 March 2031\n\nAll agreed.", ("Board minutes", "", date(2031, 3, 5))),
         ("sales_2031_Q1.csv", "pier,cars\nEast,4\n", ("sales_2031_Q1", "", date(2031, 3, 31))),
         ("a.md", "# The Fire of 1666\n\nQuill Press Ltd\n\nIt began at night.", ("The Fire of 1666", "", None)),

@@ -75,6 +75,22 @@ def test_a_stored_form_whose_first_row_was_taken_for_a_header():
     assert pairs(table) == [*BOAT[:3], ("Berth", "")]
 
 
+def test_four_columns_whose_labels_have_no_mark():
+    more = [("Owner", "Ada Moss"), ("Berth", "B-14"), ("Crew", "3"), ("Flag", "Norway")]
+    rows = [(*left, *right) for left, right in zip(BOAT, more, strict=True)]
+    assert sorted(pairs(of_table(*rows))) == sorted([*BOAT, *more])
+    fleet = of_table(
+        ("Vessel", "Built", "Owner", "Berth"), ("Heron", "1932", "Ada", "B-1"), ("Tern", "1950", "Ivo", "4")
+    )
+    assert with_fields(fleet) == fleet
+
+
+def test_a_table_set_under_another_has_its_own_header(read):
+    rows = ["| Pier | May 2031 | Added | May 2032 |", "|-|-|-|-|", "| East | 5 | 2 | 7 |", "| West | 1 | 1 | 2 |"]
+    rows += ["| Pier | May 2030 | Added | May 2031 |", "| East | 4 | 1 | 5 |"]
+    assert read("a.md", "\n".join(rows)).blocks[-1].text == "Pier: East; May 2030: 4; Added: 1; May 2031: 5"
+
+
 def test_a_column_of_like_values_stays_a_table():
     table = of_table(("Lock", "Rise"), ("Upper", "2.5"), ("Middle", "1.5"), ("Lower", "3"))
     assert with_fields(table) == table

@@ -115,6 +115,24 @@ def test_search_looks_inside_the_document_meant_for_the_rest_of_the_query(forms)
     assert "chiller failed" in best.content
 
 
+def test_a_citation_names_a_form_by_its_label(forms):
+    best = forms.search("What happened in the Saltmarsh Halt incident?").hits[0]
+    assert best.citation.text.startswith("Saltmarsh Halt · Petrel Couriers — ")
+
+
+def test_a_text_whose_title_says_nothing_is_picked_by_what_it_is_about(library, tmp_path):
+    studies = {"P-1": ("asthma", "gout"), "P-2": ("gout", "migraine"), "P-3": ("migraine", "gout")}
+    for name, (matter, barred) in studies.items():
+        aims = f"## Aims\n\nThis study tests a diet for {matter}.{FILLER}"
+        (tmp_path / f"{name}.md").write_text(f"# Protocol\n\n{aims}\n\n## Who\n\nPeople with {barred} cannot join.")
+    library.add(*tmp_path.glob("*.md"))
+    with open_search(library._resources, Filters()) as search:
+        found = meant(search, "Who can join the gout trial?")
+        assert (numbers(library, found.focus.document_ids), found.asked) == (["P-2"], "Who can join the trial?")
+        assert meant(search, "Who can join the diet trial?") is None
+        assert meant(search, "Who can join the gout clinic?") is None
+
+
 def test_a_link_is_no_signature(forms):
     best = forms.search("Where are the tide tables held?").hits[0]
     assert (best.content, round(best.score, 2)) == (LINKED, 1.0)
@@ -190,6 +208,14 @@ def test_a_form_stays_in_one_theme(forms):
     assert len(themes) > 1
     for report in (document for document in forms.documents() if document.file_name.startswith("DR")):
         assert sum(report.id in theme.documents for theme in themes) == 1
+
+
+def test_the_themes_of_forms_are_named_by_a_field_that_all_in_them_share(library):
+    library.add(*sample_forms())
+    fields = {document.id: {field.text for field in document.fields} for document in library.documents()}
+    named = [theme for theme in library.themes() if ": " in theme.name]
+    assert named
+    assert all(theme.name in fields[id_] for theme in named for id_ in theme.documents)
 
 
 def test_a_field_answers_and_an_empty_one_is_known_to_be_empty(search):

@@ -16,7 +16,7 @@ _ROUNDING = 0.002
 # The signs of an option that also bear on whether to give it. With the others, it did worse on pages left out.
 _DECIDING = (
     *("relevance", "all_held", "words_held", "alone", "names_missing", "verbs_missing", "only_in_other_rows"),
-    *("qualified", "narrower", "rest_alike", "label_unsaid", "header_unsaid"),
+    *("qualified", "rest_alike", "label_unsaid", "header_unsaid"),
 )
 
 
@@ -47,6 +47,9 @@ def choose(found: Sequence[Option], weights: Mapping[str, float]) -> Choice | No
     first = min((o for s, o in likeliest if s > score - _NEAR), key=lambda o: o.figures[0].passage.position)
     if best.plan.operation == "give" and best.figures[0].text.startswith("-"):
         best = first
+    # "Online sales" are not the line "Sales".
+    if best.signs["narrower"] and best.plan.operation != "list":
+        return None
     names = [line.name for line in best.lines]
     lacking = [(s, o) for s, o in scored if not o.result and [line.name for line in o.lines] != names]
     # "Accumulated depreciation" does not stand in for a period that "Depreciation" lacks.
@@ -57,10 +60,7 @@ def choose(found: Sequence[Option], weights: Mapping[str, float]) -> Choice | No
     plan, own = best.plan, best.signs
     signs = {name: own[name] for name in _DECIDING} | {
         "share": max(odds) / sum(odds),
-        "timeless": plan.operation == "give"
-        and not plan.times.says_when
-        and len(best.lines[0].figures) > 1
-        and _has_other_times(best),
+        "timeless": plan.operation == "give" and not plan.times.says_when and _has_other_times(best),
         "periods": plan.operation == "list" and plan.over == "times",
         "rows": plan.over == "rows",
     }
@@ -78,9 +78,10 @@ def _agree(one: Option, other: Option) -> bool:
 
 
 def _has_other_times(option: Option) -> bool:
-    """A report's own balance needs no date."""
-    figure = option.figures[0]
-    return figure.time.is_dated and (bool(figure.time.months) or not figure.sheet.document.period_end)
+    """A report's own figure needs no date, if its line has every word of the question."""
+    figure, document = option.figures[0], option.figures[0].sheet.document
+    is_own = document.subject and document.period_end and (not figure.time.months or option.signs["words_held"] == 1)
+    return figure.time.is_dated and len(option.lines[0].figures) > 1 and not is_own
 
 
 def _is_named(option: Option) -> bool:
