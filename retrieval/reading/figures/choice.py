@@ -16,7 +16,7 @@ _ROUNDING = 0.002
 # The signs of an option that also bear on whether to give it. With the others, it did worse on pages left out.
 _DECIDING = (
     *("relevance", "all_held", "words_held", "alone", "names_missing", "verbs_missing", "only_in_other_rows"),
-    *("qualified", "rest_alike", "label_unsaid", "header_unsaid"),
+    *("nouns_missing", "qualified", "rest_alike", "label_unsaid", "header_unsaid"),
 )
 
 

@@ -210,7 +210,7 @@ class Lines:
             "rest_alike": max(max(alike, default=0.0) - _UNLIKE, 0.0),
             "label_unsaid": _few(extra),
             "qualified": bool(extra) and not nouns and extra[0] == next(iter(label_words.values())),
-            "narrower": not extra and any(_precedes(words[term], own, phrase) for term in nouns),
+            "narrower": not extra and any(_precedes(words[term], own or around, phrase) for term in nouns),
             "header_unsaid": _few(unsaid(line.header)),
             "group_unsaid": _few(unsaid(" ".join(line.group[-1:]))),
             "net_differs": ("net" in _terms(phrase)) != ("net" in own),
