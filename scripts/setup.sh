@@ -43,7 +43,8 @@ if ! is_new_enough .venv/bin/python || ! grep -qsxF -e "test $wanted" -e "$purpo
     echo "Installing the locked packages. On x86-64 Linux with glibc before 2.38, FalkorDB is" >&2
     echo "compiled first, which needs gcc and make." >&2
     # Only Redis is compiled. The graph engine comes ready, and does the work, so Redis is not worth optimising.
-    MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN) OPTIMIZATION=-Og DEBUG= DEBUG_FLAGS="
+    # Its own tests' fifty modules and its vector sets are never used.
+    MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN) OPTIMIZATION=-Og DEBUG= DEBUG_FLAGS= TEST_MODULES= SKIP_VEC_SETS=yes"
     export MAKEFLAGS
     # Bytecode is written now, or every start would pay for it where Python may not write any.
     if [ "$purpose" = run ]; then

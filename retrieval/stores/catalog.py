@@ -12,6 +12,7 @@ from retrieval.stores.cache import Cache
 from retrieval.stores.schema import FORMAT, MIGRATIONS, SCHEMA
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.judgments import upgrade_judgments
+from retrieval.stores.tables.meta import MetaTable
 
 _BUSY_SECONDS = 300
 _SECONDS_FOR_READERS = 20
@@ -38,7 +39,7 @@ class Catalog:
         """The catalog as it is now, unchanged by anything committed meanwhile."""
         with self._connection() as connection:
             connection.execute("BEGIN")
-            revision = Tables(connection, None).meta.revision
+            revision = MetaTable(connection, None).revision
             with self._lock:
                 if self._cache[0] != revision:
                     self._cache = (revision, Cache())
