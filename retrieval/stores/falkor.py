@@ -145,17 +145,15 @@ class GraphIndex:
         self, revision: int, entities: Collection[str], mentioned: Collection[str], passages: Collection[str]
     ) -> Neighbourhood | None:
         """As a `GraphStore` gives it. None if the graph is missing or older than `revision`: one query tells both."""
-        ids = {"entities": list(entities), "mentioned": list(mentioned), "passages": list(passages)}
-        if not (rows := self._read(_NEIGHBOURHOOD, self._deadlines.read, revision=revision, **ids)):
+        asked = {"entities": list(entities), "mentioned": list(mentioned), "passages": list(passages)}
+        if not (rows := self._read(_NEIGHBOURHOOD, self._deadlines.read, revision=revision, **asked)):
             return None
-        relations, around, inside = (set(text.split("\n")) if text else set() for text in rows[0])
-        arcs = [
-            Arc(id_, source, target, passage_id, int(key), float(confidence), type_)
-            for id_, source, target, passage_id, key, confidence, type_ in _fields(relations)
-        ]
-        return arcs, [
-            MentionLink(passage_id, id_, about == "true") for passage_id, id_, about in _fields(around | inside)
-        ]
+        relations, around, inside = rows[0]
+        ids, sources, targets, stated_in, keys, confidences, types = _columns([relations], len(Arc._fields))
+        arcs = zip(ids, sources, targets, stated_in, map(int, keys), map(float, confidences), types, strict=True)
+        *ends, about = _columns([around, inside], len(MentionLink._fields))
+        links = zip(*ends, map("true".__eq__, about), strict=True)
+        return list(map(Arc._make, arcs)), list(map(MentionLink._make, links))
 
     def counts(self) -> GraphCounts:
         patterns = ("(x:Passage)", "(x:Entity)", "()-[x:RELATES]->()", "()-[x:MENTIONS]->()")
@@ -206,5 +204,8 @@ class GraphIndex:
             raise store_failure(f"FalkorDB ({self._place})", cause) from error
 
 
-def _fields(lines: set[str]) -> Iterator[list[str]]:
-    return (line.split("\t") for line in sorted(lines))
+def _columns(texts: Sequence[str], count: int) -> list[list[str]]:
+    """Of their distinct lines, in order."""
+    lines = sorted({line for text in texts if text for line in text.split("\n")})
+    cells = "\t".join(lines).split("\t") if lines else []
+    return [cells[column::count] for column in range(count)]

@@ -1,8 +1,11 @@
 """Exact top-k over one of Milvus Lite's segments, in NumPy. A segment never changes, so its postings last."""
 
 import json
+import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +20,8 @@ _ENTRY = np.dtype([("dimension", "<u4"), ("weight", "<f4")])
 # Below this share of the rows, copying out the allowed vectors is quicker than scoring them all.
 _FEW_ROWS = 0.25
 _FILTERS_KEPT = 8
+_ROWS_A_THREAD = 8_000
+_THREADS = ThreadPoolExecutor(os.cpu_count())
 
 
 class _Postings(NamedTuple):
@@ -40,7 +45,7 @@ class SegmentSearch:
         if len(rows) < _FEW_ROWS * len(allowed):
             scores = np.vecdot(vectors[rows, None], queries)
         else:
-            scores = np.vecdot(vectors[:, None], queries)
+            scores = _products(vectors, queries)
             scores = scores if len(rows) == len(allowed) else scores[rows]
         return [_best(rows, column, count) for column in np.ascontiguousarray(scores.T)]
 
@@ -61,6 +66,13 @@ class SegmentSearch:
             order = entries["dimension"].argsort()
             self._postings[field] = _Postings(entries["dimension"][order], rows[order], entries["weight"][order])
         return self._postings[field]
+
+
+def _products(vectors: NDArray[np.float32], queries: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A large segment is scored on all cores, since whoever asked is waiting."""
+    parts = np.array_split(vectors[:, None], max(1, len(vectors) // _ROWS_A_THREAD))
+    scored = (map if len(parts) == 1 else _THREADS.map)(np.vecdot, parts, repeat(queries))
+    return np.concatenate(list(scored))
 
 
 def _having(segment: Any, field: str, json_values: str) -> Mask:

@@ -41,7 +41,8 @@ def search(engine, collection, field, queries, expression=None):
     return [[(hit["id"], pytest.approx(hit["distance"], abs=1e-5)) for hit in hits] for hits in found]
 
 
-def test_they_agree_through_rewrites_deletions_and_compactions(collection):
+def test_they_agree_through_rewrites_deletions_and_compactions(collection, monkeypatch):
+    monkeypatch.setattr("retrieval.stores.lite_segments._ROWS_A_THREAD", 25)
     chance, (quick, own, _) = random.Random(0), type(collection).__mro__
     held = set()
     for round_ in range(10):
