@@ -19,7 +19,8 @@ expect.set_options(timeout=PATIENCE * 1000)
 def browser():
     installed = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=installed)
+        # Where there is no GPU, emulating one costs more than all else that the browser does.
+        browser = playwright.chromium.launch(executable_path=installed, args=["--disable-gpu"])
         yield browser
         browser.close()
 
