@@ -16,7 +16,7 @@ LATEST = re.compile(
     r"(quarter(?:ly report)?|half(?:[- ]year)?|(?:annual )?report|year|filing|period|results)\b(?! of\b| ended\b)",
     re.IGNORECASE,
 )
-_FISCAL = re.compile(r"fiscal|financial|FY", re.IGNORECASE)
+FISCAL = re.compile(r"fiscal|financial|FY", re.IGNORECASE)
 
 
 def of_period(documents: Sequence[Document], text: str, is_named: bool) -> list[Document]:
@@ -41,11 +41,11 @@ def beyond_the_latest(documents: Sequence[Document], text: str) -> str:
     return f"No report covers {text[later[0].start : later[0].end]}. The latest is for {covered}." if later else ""
 
 
-def own_period(document: Document, asked: Period, text: str) -> Period | None:
+def _own_period(document: Document, asked: Period, text: str) -> Period | None:
     """What the document calls its period. A file's name may count by the calendar where the report does not."""
     filed = read_date(PurePath(document.file_name).stem.replace("_", " "))
     stated = read_date(document.period)
-    is_calendar = _FISCAL.search(document.period) and not _FISCAL.search(text) and filed and filed.key == asked.key
+    is_calendar = FISCAL.search(document.period) and not FISCAL.search(text) and filed and filed.key == asked.key
     is_vaguer = not stated or (stated.precision != asked.precision and filed and filed.precision == asked.precision)
     return filed if is_calendar or is_vaguer else stated
 
@@ -70,7 +70,7 @@ def is_annual(document: Document) -> bool:
 def _covers(document: Document, asked: Period, text: str, is_named: bool) -> bool:
     if not (end := document.period_end):
         return False
-    own = own_period(document, asked, text)
+    own = _own_period(document, asked, text)
     if asked.precision in ("quarter", "half"):
         if own and own.precision == asked.precision:
             return own.key == asked.key

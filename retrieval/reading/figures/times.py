@@ -9,7 +9,7 @@ from typing import NamedTuple
 from retrieval.records.documents import Document
 from retrieval.text.dates import MONTHS, Period, any_of, find_dates, read_date
 from retrieval.text.numbers import read_amount
-from retrieval.text.periods import LATEST, is_annual, own_period
+from retrieval.text.periods import FISCAL, LATEST, is_annual
 
 ORDINALS = ("first", "second", "third", "fourth")
 _ORDINAL = "|".join((*ORDINALS, "1st", "2nd", "3rd", "4th"))
@@ -23,8 +23,6 @@ _QUARTER = re.compile(
     rf"\bQ([1-4])\b|\b({_ORDINAL})(?:[- ](?:fiscal )?quarters?\b|(?= (?:and|to) (?:the )?(?:{_ORDINAL}) quarter))", re.I
 )
 _DAY = re.compile(rf"\b(?:({any_of(MONTHS)})\.? (\d\d?)|(\d\d?) ({any_of(MONTHS)}))\b", re.IGNORECASE)
-_SHORT_YEAR = re.compile(r"\bF(?=\d\d\b)")
-_FISCAL = re.compile(r"fiscal|financial|FY", re.IGNORECASE)
 _RANGE = re.compile(r"\d ?(?:[-–]|to|through) ?\D{0,12}\d|between", re.IGNORECASE)
 _SEQUENTIAL = re.compile(r"quarter.o(?:ver|n).quarter|sequential(?:ly)?|(?:previous|prior|preceding) quarter", re.I)
 _YEARLY = re.compile(
@@ -94,7 +92,7 @@ class Times(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def read_times(text: str) -> Times:
-    rest = _SHORT_YEAR.sub("FY", _YEARLY.sub(" ", _SEQUENTIAL.sub(" ", text)))
+    rest = _YEARLY.sub(" ", _SEQUENTIAL.sub(" ", text))
     periods = [period for period in find_dates(rest) if period.last_date]
     times = [_time(period, rest[period.start : period.end]) for period in periods]
     for period in reversed(periods):
@@ -160,20 +158,13 @@ def is_asked(asked: Time, time: Time, document: Document, question: str) -> bool
         return abs(asked.end - time.end) <= slack if time.end else asked.end.year == time.year
     if asked.quarter:
         quarter = time.quarter or (time.end and _calendar_quarter(time.end))
-        return quarter == asked.quarter and _named_year(asked, document, question) in (None, time.year)
+        return quarter == asked.quarter and asked.year in (None, time.year)
     if asked.year is None:
         return True
     if (asked.months or 12) == 12:
         return asked.year == time.year and (time.months == 12 or (not time.months and time.quarter in (None, 4)))
     # Months of a year that is named ahead of the calendar may be meant either way.
-    return asked.year == time.year and bool(_FISCAL.search(question) or not time.end or time.end.year >= asked.year)
-
-
-def _named_year(asked: Time, document: Document, question: str) -> int | None:
-    """A file's name may count by the calendar where the report does not."""
-    period, stated = read_date(asked.words), own_time(document)
-    own = period and own_period(document, period, question)
-    return stated.year if period and own and own.key == period.key and stated.quarter == asked.quarter else asked.year
+    return asked.year == time.year and bool(FISCAL.search(question) or not time.end or time.end.year >= asked.year)
 
 
 def _in_calendar(time: Time, document: Document) -> Time:

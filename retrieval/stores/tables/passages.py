@@ -19,6 +19,7 @@ from retrieval.text import words
 from retrieval.text.forms import is_form
 from retrieval.text.spellings import indexed_terms
 
+_BYTES_OF_TERMS = 1_000
 _PASSAGES = """SELECT p.id, document_id, external_id, content, title, author, headings, page, position, start, "end",
     table_rows FROM passages p JOIN documents d ON d.id = document_id"""
 
@@ -121,11 +122,13 @@ class PassageTable(CatalogTable):
 
     def with_terms(self, terms: Sequence[str]) -> list[str]:
         """Ids of the passages that may have these terms in a row; it can include some that do not."""
-        return self._column(
-            """SELECT id FROM passages
-            WHERE instr(' ' || content_terms || ' ' || title_terms || ' ' || tags_terms || ' ', ?)""",
-            " ".join(terms),
+        query = "SELECT id, ' ' || content_terms || ' ' || title_terms || ' ' || tags_terms || ' ' FROM passages"
+        # Searching them here takes a tenth as long as reading them again.
+        texts = self._cache.get(
+            "all terms", lambda: dict(self._db.execute(query)), lambda held: _BYTES_OF_TERMS * len(held)
         )
+        wanted = " ".join(terms)
+        return [id_ for id_, text in texts.items() if wanted in text]
 
     def with_tables(self) -> list[str]:
         """Ids of the passages that are rows of a table."""
