@@ -1,5 +1,6 @@
 """A document as a node of the graph, with a worded relation to each field's value and to its subject."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -108,13 +109,15 @@ def _entity(item: str, field: DocumentField, mentions: dict[str, Mention], day_f
         return Mention(key=key, name=name, type=value.kind, description=field.text)
     if len(item) > _LONGEST_ENTITY or is_filler(key) or value.kind not in ("name", "code"):
         return None
-    if key in mentions:
-        return mentions[key]
+    # A value in small letters, as "Lap belt" is, names a kind of thing. Two forms that share it are hardly linked.
+    is_a_kind = item.islower() or any(word.isalpha() and word.islower() for word in re.findall(r"\w{4,}", item))
+    if known := mentions.get(key):
+        return known.model_copy(update={"type": CONCEPT}) if is_a_kind and known.type == UNTYPED_NAME else known
     # "Eskdale, Cumbria" is whatever "Eskdale" is, and "Ann Okoro" whatever "Okoro" is.
     surnames = (each for each in mentions.values() if each.type == "person" and item.endswith(f" {each.name}"))
     head = mentions.get(entity_key(parts_of(item)[0])) or next(surnames, None)
-    plain = CONCEPT if item.islower() or (item.isalpha() and not item.isupper()) else UNTYPED_NAME
-    type_ = head.type if head and head.type not in (DATE, AMOUNT) else plain
+    plain = CONCEPT if is_a_kind or (item.isalpha() and not item.isupper()) else UNTYPED_NAME
+    type_ = head.type if head and head.type not in (DATE, AMOUNT) and not is_a_kind else plain
     return Mention(key=key, name=item, type=type_, description=field.text)
 
 

@@ -36,7 +36,7 @@ def options(lines: Lines, plan: Plan) -> Iterator[Option]:
     if plan.over == "sides":
         sides = [_likeliest(lines.fitting(phrase, lines.rows), plan) for phrase in plan.phrases]
         for (one, signs), (other, more) in product(*sides):
-            if one is not other:
+            if one is not other and _has_words(plan, one, other):
                 yield _option(plan, (one, other), {name: (signs[name] + more[name]) / 2 for name in signs})
     else:
         fitting = lines.fitting(plan.phrases[0], lines.blocks if plan.over == "rows" else lines.rows, plan.kept)
@@ -78,6 +78,11 @@ def _likeliest(fitting: dict[Line, Signs], plan: Plan) -> list[tuple[Line, Signs
         return signs["words_held"] + signs["cosine"] - (signs["label_unsaid"] + signs["header_unsaid"]) / 2 + has_time
 
     return [(line, fitting[line]) for line in sorted(fitting, key=promise, reverse=True)[:_TRIED_A_SIDE]]
+
+
+def _has_words(plan: Plan, *lines: Line) -> bool:
+    held = set(terms(" ".join(line.name for line in lines)))
+    return all(WORDS[name] & held for name in plan.kept)
 
 
 def _option(plan: Plan, lines: Sequence[Line], signs: Signs) -> Option:
