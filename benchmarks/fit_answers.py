@@ -2,7 +2,7 @@
 
     python -m benchmarks.fit_answers DATA --home HOME [--kind passage|words|yes_or_no]... [--save]
 
-The weights come from the first even-numbered cases of each set.
+The weights come from the first even-numbered cases of each set, and from the first half of the contracts.
 For each set, it also prints how weights that were fitted without that whole set do on it.
 Fit and save `passage` first, since the other two build on it.
 """
@@ -39,8 +39,9 @@ SETS = {
     "musique": ("graph/musique-chains.jsonl", "beir/musique/corpus.jsonl"),
     "contracts": ("asked/contracts/questions.jsonl", "asked/contracts/corpus.jsonl"),
 }
-# How much worse a wrong answer is than none.
-_WRONG_WEIGHT = {"passage": 1.0, "words": 1.0, "yes_or_no": 1.0}
+# What a reading that is not right counts for. Nearly half the contracts' questions are ones that they do not answer,
+# which is far more than people ask.
+_WRONG_WEIGHT = {"passage": 1.0, "words": 1.0, "yes_or_no": 0.6}
 _CASES_A_SET = 60
 _MOST_OF_IT = 0.8
 _RIGHT = 0.5
@@ -49,12 +50,12 @@ type Labelled = Mapping[str, Any]
 
 
 def is_right(given: str, labels: Sequence[str]) -> bool:
-    """It has half of a label's words, or is the core of a long one, or has a short one whole."""
+    """It has half of a label's words, or lies within one, or has a short one whole."""
     ours = set(terms(given))
     return any(
         given.lower() == label
         or word_f1(given, [label]) >= _RIGHT
-        or (len(ours) > 1 and ours <= (theirs := set(terms(label))))
+        or (ours and ours <= (theirs := set(terms(label))))
         or (ours >= (theirs := set(terms(label))) != set() and len(ours) <= 3 * len(theirs) + 3)
         for label in labels
     )
@@ -105,6 +106,12 @@ def cases_of(data: Path, name: str) -> list[Labelled]:
     return [case for case in cases if name != "reports" or case["kind"] == "prose"]
 
 
+def cases_to_fit(data: Path, name: str) -> list[Labelled]:
+    cases = cases_of(data, name)
+    # Every contract has the same ten questions, so every other case would be only five of them.
+    return cases[: len(cases) // 2] if name == "contracts" else cases[::2][:_CASES_A_SET]
+
+
 def library_of(data: Path, name: str, home: Path) -> Workbench:
     corpus = data / SETS[name][1]
     library = Workbench(f"{corpus.parent.name}-{corpus.stem}", load_settings(home=home))
@@ -122,7 +129,7 @@ def main(data: Path, home: Path, kinds: Sequence[str], save: bool) -> None:
     found: dict[str, dict[str, list[logistic.Case]]] = defaultdict(lambda: defaultdict(list))
     for name in SETS:
         with library_of(data, name, home) as library:
-            for case in cases_of(data, name)[::2][:_CASES_A_SET]:
+            for case in cases_to_fit(data, name):
                 for kind, judged in gather(library, case, kinds):
                     found[kind][name].append(judged)
     for kind in kinds:

@@ -8,8 +8,10 @@ from retrieval.index.context import SearchContext, checked_query
 from retrieval.index.names import NameSpan, longest_spans
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers import llm_tasks
+from retrieval.question.focus import meant
 from retrieval.question.question import Question
 from retrieval.question.wording import ASPECTS, content_words, is_pleasantry
+from retrieval.reading.across.answer import asks_across
 from retrieval.reading.answering import find_answer
 from retrieval.records.answer import Turn
 from retrieval.text.dates import find_dates
@@ -103,8 +105,22 @@ def _replayed(search: SearchContext, question: str, history: Sequence[Turn]) -> 
             previous = meanings[0][:_LONGEST_TURN] if meanings else ""
             subjects = _subjects(search, previous, answer) if previous else []
             meanings = list(dict.fromkeys(_resolve(search, text, previous, each) for each in subjects)) or [text]
+            meanings = [_of_the_same_documents(search, each, previous) for each in meanings]
             answer = ""
     return meanings
+
+
+def _documents_meant(search: SearchContext, question: str) -> str:
+    return found.called if question and (found := meant(search, question)) else ""
+
+
+def _of_the_same_documents(search: SearchContext, question: str, previous: str) -> str:
+    """After a question about one report, "the pilot" is that report's."""
+    if not _VAGUE.search(question) or Question(search, question).proper_names or meant(search, question):
+        return question
+    documents = _documents_meant(search, previous)
+    is_about_all = asks_across(Question(search, question))
+    return f"{question.rstrip('?.! ')} in {documents}?" if documents and not is_about_all else question
 
 
 def _subjects(search: SearchContext, question: str, answer: str) -> list[Subject]:
@@ -112,6 +128,8 @@ def _subjects(search: SearchContext, question: str, answer: str) -> list[Subject
     if (subject := _subject_of(search, question)) is None:
         return []
     asked, stats = Question(search, question), search.tables.entities.stats()
+    if (documents := _documents_meant(search, question)).lower().startswith("the "):
+        subject = subject._replace(one=documents)
     known = {span.entity_id for span in asked.spans}
     names = (s for s in Question(search, answer).named if s.entity_id not in known and stats[s.entity_id].is_name)
     if (name := next(names, None)) is None or not asked.answer_kind:

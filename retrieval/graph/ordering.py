@@ -6,7 +6,7 @@ from retrieval.errors import ProviderError
 from retrieval.graph.facts import UNANSWERED, Doubt, weakness
 from retrieval.graph.links import ArcPath
 from retrieval.graph.seeds import Starts
-from retrieval.graph.statements import best_statement, by_relevance, share_of_ends, states_something
+from retrieval.graph.statements import bearing_on, best_statement, by_relevance, share_of_ends, states_something
 from retrieval.graph.trace import Tracer
 from retrieval.graph.ways import Way, through_sentence
 from retrieval.graph.weighted import WeightedGraph
@@ -22,7 +22,7 @@ _STATES_NOTHING = Doubt("weak", "Its sentence asks or instructs, and states noth
 def doubts_of(graph: WeightedGraph, starts: Starts, outcome: Outcome) -> list[Doubt]:
     """What keeps any path from being an answer to this question, however well its hops are stated."""
     question, search = graph.question, graph.search
-    if question.unknown_names:
+    if outcome.short_answer is None and question.unknown_names:
         names = " or ".join(f"“{name}”" for name in question.unknown_names)
         search.notices.append(f"The documents do not mention {names}, so what was found is about something else.")
         return [Doubt("weak", f"The documents do not mention {names}.")]
@@ -86,9 +86,11 @@ def in_order(graph: WeightedGraph, answering: list[Fact], linking: list[Fact], h
         read = {step.edge.description for fact in answering if not fact.connects_named for step in fact.steps}
         fuller = (f for f in asked_for if f.strength != "weak" and read & {s.edge.description for s in f.steps})
         answering = [*(fact.model_copy(update={"answers": answering[0].answers}) for fact in fuller), *answering]
-    weak = [fact for fact in hottest if fact.strength == "weak"]
     # Once it has been read for, a question of fact is shown only the paths that bear on it.
     was_read = bool(question.answer_kind and graph.options.answer and not graph.search.fallbacks)
+    if was_read or any(fact.answers for fact in answering):
+        hottest = bearing_on(question, hottest)
+    weak = [fact for fact in hottest if fact.strength == "weak"]
     rest = [fact for fact in linking if graph.options.pinned or not was_read] + ([] if was_read else weak)
     distinct: dict[frozenset[str], Fact] = {}
     for fact in (*answering, *asked_for, *(fact for fact in hottest if fact not in weak), *rest):

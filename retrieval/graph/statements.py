@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.names import as_called_in, name_spans, shared_sentences
-from retrieval.providers.parser import load_parser
 from retrieval.question.question import Question
 from retrieval.reading.evidence import Stretch, rank_passages, relevance, sentences_of
+from retrieval.reading.grammar import mood_of
 from retrieval.reading.prose import reading_at
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Fact, Reading
@@ -15,8 +15,6 @@ from retrieval.text.words import terms
 # In the cross-encoder's logits: a sentence this relevant may have only some of each end's words.
 _PLAINLY = 3.0
 _OPENING = 60
-# A bare verb with a subject, or after "to" or "can", gives no order.
-_NOT_AN_ORDER = frozenset(("nsubj", "nsubjpass", "csubj", "expl", "aux"))
 
 
 def best_statement(graph: WeightedGraph, ends: Sequence[str]) -> Reading | None:
@@ -54,28 +52,28 @@ def share_of_ends(graph: WeightedGraph, ends: Sequence[str], passage: Passage, s
 
 def states_something(question: Question, sentence: str) -> bool:
     """Not a question, and not an instruction such as an exercise gives."""
-    # A label before it, such as "Exercise:", would pass for its subject.
-    label, colon, rest = sentence.partition(": ")
-    sentence = rest if colon and " " not in label else sentence
-    parser = load_parser(question.search.resources.settings.parser_model)
-    if not (words := [sentence[start:end] for start, end in parser.tokens(sentence)]) or "?" in words[-2:]:
-        return False
+    if (mood := mood_of(question, sentence)) != "order":
+        return mood != "question"
     # The parser takes "Conjoint analysis measures…" for an order to conjoin.
     tables = question.search.tables
     opening = (s for s in name_spans(tables, sentence[:_OPENING], question.search.scope.passages) if not s.start)
-    if any(" " in span.text and tables.entities.stats()[span.entity_id].is_term for span in opening):
-        return True
-    tags, deps, heads = parser.parse([words])[0]
-    root = deps.index("ROOT")
-    return tags[root] != "VB" or not _NOT_AN_ORDER.isdisjoint(
-        d for d, head in zip(deps, heads, strict=True) if head == root
-    )
+    return any(" " in span.text and tables.entities.stats()[span.entity_id].is_term for span in opening)
+
+
+def bearing_on(question: Question, paths: Sequence[Fact]) -> list[Fact]:
+    """Those whose sentences the cross-encoder finds more relevant than not."""
+    return [path for path, logit in zip(paths, _relevance_of(question, paths), strict=True) if logit > 0]
+
+
+def _relevance_of(question: Question, paths: Sequence[Fact]) -> list[float]:
+    """Each is read as one text, hop after hop."""
+    passages = question.search.tables.passages.get(path.sources[0].passage_id for path in paths)
+    texts = [(passages[p.sources[0].passage_id], " ".join(s.edge.description for s in p.steps)) for p in paths]
+    return relevance(question, texts)
 
 
 def by_relevance(question: Question, paths: Sequence[Fact]) -> list[Fact]:
-    """Those with the fewest unworded hops first. Among equals, each is read as one text, hop after hop."""
-    passages = question.search.tables.passages.get(path.sources[0].passage_id for path in paths)
-    texts = [(passages[p.sources[0].passage_id], " ".join(s.edge.description for s in p.steps)) for p in paths]
-    logits = relevance(question, texts)
+    """Those with the fewest unworded hops first, and among equals the most relevant."""
+    logits = _relevance_of(question, paths)
     unworded = [sum(step.basis != "wording" for step in path.steps) / path.hops for path in paths]
     return [paths[at] for at in sorted(range(len(paths)), key=lambda at: (unworded[at], -logits[at]))]

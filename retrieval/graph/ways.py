@@ -89,7 +89,8 @@ def _from_match(graph: WeightedGraph, cell: GridCell, result: str | None) -> Ite
         label = next((field.label for field in fields if field.text == cell.sentence), "")
         reading = Reading(question=cell.question, citation=cell.citation, cell=cell.cell, field=label, **found)
         start, own = _document(graph, reading)
-        end, name = _own_stop(result or cell.question)
+        # The winner of a ranking is the document itself, and leads to what it won by.
+        end, name = _own_stop((reading.answer if result == cell.document else result) or cell.question)
         yield Way([start, end], [(_NO_ARCS, reading)], own | {end: name})
 
 
@@ -137,7 +138,10 @@ def _leg(graph: WeightedGraph, reading: Reading) -> _Leg:
     about = graph.adjacency.named(mentions["there"][mentions["about"]])
     titled = [id_ for id_ in about if id_ in entities and step.title_likeness(entities[id_].name)]
     within = (s for s in step.spans if any(t.start <= s.start and s.end <= t.end for t in step.subjects))
-    spans = sorted((*step.subjects, *within, *step.in_words_of(passage).subjects), key=lambda span: not span.is_name)
+    spans = sorted(
+        (*step.subjects, *within, *step.in_words_of(passage).subjects),
+        key=lambda span: (not span.is_name, 0.0 if span.is_name else -step.wording_in(span.text)),
+    )
     # A report speaks for its subject throughout.
     subject = set(terms(search.tables.documents.all()[passage.document_id].subject))
     named = [s.entity_id for s in spans if s.entity_id in entities or (s.is_name and subject >= set(terms(s.text)))]
@@ -145,14 +149,16 @@ def _leg(graph: WeightedGraph, reading: Reading) -> _Leg:
     ends = _entities_at(entities, reading) if is_its_words else ()
     start = next((id_ for id_ in [*titled, *named] if id_ not in ends and graph.allows(id_)), "")
     document, own = _document(graph, reading)
-    if not own and (reading.field or not start):
+    is_plain = reading.field or not start
+    if not own and (is_plain or not search.tables.entities.stats()[start].is_name):
         # What the question names picks the document, and the document has the answer.
         arcs = graph.relations_of([graph.adjacency.numbers[document]])
         held = set(graph.adjacency.named(arcs["there"])) - set(ends)
-        if picking := [s.entity_id for s in sorted(step.spans, key=lambda s: s.start - s.end) if s.entity_id in held]:
+        longest_first = sorted(step.spans, key=lambda s: s.start - s.end)
+        if picking := [s.entity_id for s in longest_first if s.entity_id in held and (is_plain or s.is_name)]:
             nodes = graph.adjacency.numbered([picking[0], document]).tolist()
             return _Leg(reading, picking[0], ends, Pairs([arcs]).along(nodes)[0])
-        start = document
+        start = document if is_plain else start
     return _Leg(reading, start, ends, _NO_ARCS)
 
 

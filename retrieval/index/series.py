@@ -18,6 +18,7 @@ from retrieval.text.words import terms, tokens
 
 # In a shorter text, the words that find it and the words that answer share a passage, so picking it adds nothing.
 _FEWEST_PASSAGES = 3
+FEWEST_CASES = 3
 _OPENING_PASSAGES = 3
 _SAMPLED = 40
 _MOST, _MANY = 0.6, 0.25
@@ -66,6 +67,11 @@ class Known:
 
     def series_of(self, ids: Iterable[str]) -> list[Series]:
         return list(dict.fromkeys(self.series[id_] for id_ in ids if id_ in self.series))
+
+    def are_cases(self, ids: Iterable[str]) -> bool:
+        """Whether these are forms of one kind about separate matters. Only two may be an old and a new one."""
+        series = self.series_of(ids)
+        return len(series) == 1 and bool(series[0].labels) and len(series[0].ids) >= FEWEST_CASES
 
 
 def known_documents(tables: Tables) -> Known:

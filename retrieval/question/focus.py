@@ -41,6 +41,8 @@ class Meant(NamedTuple):
     focus: Focus
     # Where the question has those words.
     places: Sequence[tuple[int, int]]
+    # What it calls them: "Wausau", or "the trial that used a headset".
+    called: str
 
 
 def focused(question: Question) -> tuple[Question, Focus | None]:
@@ -138,7 +140,8 @@ class _Picking:
             choices={document.id: document.label for document in chosen} if is_choice else {},
         )
         asked = clues.without(text, self._cuts(used, spent, named[0])) if _is_one(named) else text
-        return Meant(chosen, asked, focus, sorted(words))
+        called = text[text.lower().rfind("the ", 0, spent[0].start) : spent[0].end] if spent else " ".join(focus.words)
+        return Meant(chosen, asked, focus, sorted(words), called)
 
     def _parser(self) -> Parser:
         return load_parser(self._search.resources.settings.parser_model)

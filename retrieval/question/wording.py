@@ -167,7 +167,7 @@ def is_terse(question: str) -> bool:
     """A few words with no verb to ask them, such as "daratumumab dose"."""
     words = question.split()
     is_asked = (
-        re.search(rf"\b{_ASKING}", question, re.I) or any(map(is_asking_word, words[:1])) or asks_yes_or_no(question)
+        re.search(rf"\b{_ASKING}", question, re.I) or any(map(is_asking_word, words[:1])) or _YES_OR_NO.match(question)
     )
     return len(words) <= _LONGEST_TERSE and not is_asked
 

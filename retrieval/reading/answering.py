@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from retrieval.errors import ProviderError
-from retrieval.index.names import entities_by_key, places_of
+from retrieval.index.names import entities_by_key
 from retrieval.index.passages import weakness_notices
 from retrieval.index.scope import documents_in
 from retrieval.index.verdicts import correction
 from retrieval.question.focus import focused
 from retrieval.question.question import Question
+from retrieval.question.respelling import respelled
 from retrieval.question.wording import answer_kind, content_words
 from retrieval.reading.across.answer import answer_across
-from retrieval.reading.decision import LIKELY, SURE
+from retrieval.reading.decision import LIKELY
 from retrieval.reading.evidence import Stretch, rank_passages
 from retrieval.reading.fields import read_field
 from retrieval.reading.figures.answer import answer_from_figures
@@ -42,13 +43,13 @@ def find_answer(
     allows: Callable[[str], bool] = lambda entity_id: True,
 ) -> Outcome:
     """`focus` keeps a first step to the documents meant. An entity that `allows` bars is no answer or bridge."""
-    answerer = _Answerer(question, focus, allows)
     try:
+        answerer = _Answerer(respelled(question), focus, allows)
         outcome = (
             _corrected(question, question.text)
-            or answer_across(question, _within_one_document, go_ahead=go_ahead)
+            or answer_across(answerer.question, _within_one_document, go_ahead=go_ahead)
             # A field, a cell or a sum is looked for as it was asked, since its wording is no chain of steps.
-            or answerer.without_reading(question)
+            or answerer.without_reading(answerer.question)
             or answerer.by_plan()
         )
         is_settled = outcome.short_answer is not None or outcome.closest
@@ -77,7 +78,8 @@ class _Answerer:
     last: tuple[Question, list[Stretch]] | None = None
 
     def by_plan(self) -> Outcome:
-        if self.question.unknown_names or not self.question.wants_an_answer:
+        meant = self._meant(self.question)
+        if not self.question.wants_an_answer or meant.reworded(meant.in_documents_words).unknown_names:
             return Outcome()
         plan = make_plan(self.question)
         return self._compare(plan) if plan.sides else self._answer(plan.ways[0])
@@ -106,8 +108,6 @@ class _Answerer:
         if reading and (corrected := _corrected(step, text, reading.citation.document_id)):
             return corrected
         if reading is None or reading.sureness < LIKELY or not self._may_be(reading, before, bridges):
-            return Outcome()
-        if not before and not self._speaks_of_both(reading):
             return Outcome()
         reading = reading.model_copy(update={"question": text, "answer": self._as_called(reading.answer)})
         step.search.progress(f"{text} {reading.answer}", 0, 1)
@@ -186,20 +186,8 @@ class _Answerer:
         if before and " or " not in reading.question and set(terms(reading.answer)) <= self.question.rarity.keys():
             return False
         passages = (before[-1].citation.passage_id, reading.citation.passage_id) if before else ()
-        # Asked of a bridge in the passage that led to it, the reader often answers about that passage's own subject.
-        title = (reading.citation.original_document, *reading.citation.headings)[-1]
-        is_elsewhere = not any(places_of(title, [name]) for name in bridges)
-        if len(set(passages)) == 1 and is_elsewhere and reading.sureness < SURE:
-            return False
         crossed = entities_by_key(tables, set(map(entity_key, bridges))).values()
         return not any(tables.mentions.are_namesakes(id_, *passages) for id_ in crossed)
-
-    def _speaks_of_both(self, reading: Reading) -> bool:
-        """Asked how one thing affects another, the reader takes any effect of the first."""
-        passage = self.question.search.tables.passages.get([reading.citation.passage_id])[reading.citation.passage_id]
-        held = set(terms(f"{passage.citation.text} {passage.content}"))
-        ends = (set(terms(span.text)) for span in self.question.linked or ())
-        return all(2 * len(end & held) >= len(end) for end in ends)
 
     def _as_called(self, words: str) -> str:
         """By the name that a user gave it, if any."""

@@ -11,7 +11,7 @@ from retrieval.index.context import SearchContext
 from retrieval.index.fields import Column, columns, placed_fields
 from retrieval.index.names import entities_by_key
 from retrieval.index.scope import documents_in, passages_of
-from retrieval.index.series import known_documents, saying
+from retrieval.index.series import FEWEST_CASES, known_documents, saying
 from retrieval.index.verdicts import correction
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.embedder import Vectors
@@ -33,8 +33,6 @@ PLAIN, _HOPELESS = 0.9, 0.01
 _LITERAL = 0.99
 _SCORED, _READ = 32, 12
 _MOST_WORDS = 20
-# Two forms may be an old and a new one of the same case.
-_FEWEST_CASES = 3
 _LONGEST_SHOWN = 160
 # What a question word asks for, in words that an embedder can hold against a label.
 _ASKED_FOR = {"place": "location", "person": "name of the person", "date": "date", "amount": "amount"}
@@ -100,7 +98,7 @@ def _each_its_own(
     """A field of "the report", where many fit, has no one answer. Any report's would pass for the right one."""
     series = known_documents(search.tables).series_of(each.id for each in documents)
     is_free = all(word.case != "capital" or any(a <= word.start < b for a, b in places) for word in words_of(text))
-    if len(series) != 1 or not series[0].labels or not is_free or (len(documents) < _FEWEST_CASES and not places):
+    if len(series) != 1 or not series[0].labels or not is_free or (len(documents) < FEWEST_CASES and not places):
         return None
     fullest = max(documents, key=lambda document: len(document.fields))
     asked = without(text, [Cut(*place) for place in places])

@@ -5,7 +5,7 @@ director of The Zone?" and then "Where was ⟦1⟧ born?".
 """
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from retrieval.providers.parser import load_parser
 from retrieval.question.question import Question
@@ -30,6 +30,12 @@ _NEAR_RELATIVES = frozenset(word for pair in _RELATIVES.values() for word in pai
 _RELATIVE = re.compile(rf"(?:(the )|(['’]s ))({'|'.join(_RELATIVES)})\b(?(1)(?= of ))", re.I)
 _COMPARATIVES = {word: (kind, wins) for kind, wins, *words in word_groups("comparatives") for word in words}
 _SIDES = re.compile(rf"(.*?)[,:]? (?:the )?({_STAND_IN.pattern})\??,? or (?:the )?({_STAND_IN.pattern})(.*)")
+
+
+# A verb with a subject, or after "to" or "can", gives no order.
+_OF_A_STATEMENT = frozenset(("nsubj", "nsubjpass", "csubj", "expl", "aux"))
+
+type Mood = Literal["statement", "question", "order", "fragment"]
 
 
 class Comparison(NamedTuple):
@@ -74,6 +80,21 @@ def comparison(question: Question) -> Comparison | None:
     template = _date_question(parse, said[-1]) if kind == "date" else _amount_question(parse, said[-1])
     one, other = masked.restored(sides[2]), masked.restored(sides[3])
     return Comparison((one, other), (template.replace("{}", one), template.replace("{}", other)), wins == "least")
+
+
+def mood_of(question: Question, sentence: str) -> Mood:
+    """Whether a sentence of the documents states something."""
+    # A label before it, such as "Exercise:", would pass for its subject.
+    label, colon, rest = sentence.partition(": ")
+    sentence = rest if colon and " " not in label else sentence
+    parser = load_parser(question.search.resources.settings.parser_model)
+    if not (words := [sentence[start:end] for start, end in parser.tokens(sentence)]) or "?" in words[-2:]:
+        return "question"
+    tags, deps, heads = parser.parse([words])[0]
+    root = deps.index("ROOT")
+    if not _OF_A_STATEMENT.isdisjoint(dep for dep, head in zip(deps, heads, strict=True) if head == root):
+        return "statement"
+    return "order" if tags[root] == "VB" else "fragment"
 
 
 def _as_two(relative: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from retrieval.index.series import known_documents
 from retrieval.question.question import Question
 from retrieval.question.wording import asks_yes_or_no
 from retrieval.reading.decision import LIKELY
@@ -45,6 +46,9 @@ def read_newest(step: Question, ranked: Sequence[Candidate]) -> tuple[Reading | 
     both = [checked.reading for each in (own, other) if (checked := read_prose(step, [each]))]
     if len(both) < 2 or min(reading.sureness for reading in both) < LIKELY or not _disagree(step, *both):
         return first.reading, None
+    if known_documents(step.search.tables).are_cases(reading.citation.document_id for reading in both):
+        step.search.notices.append("Several documents answer this differently. Name one, or ask about them all.")
+        return None, None
     old, new = sorted(both, key=lambda reading: dated(reading.citation.document_id) or day)
     return new, GridCell(
         question=step.text,

@@ -11,15 +11,19 @@ from retrieval.question.question import Question
 from retrieval.question.wording import answer_kind, asks_for_a_list, asks_yes_or_no
 from retrieval.reading.decision import Signs, sureness
 from retrieval.reading.evidence import Candidate, Stretch, as_read, choose_evidence, label_of, relevance, sentences_of
+from retrieval.reading.figures.times import read_times
+from retrieval.reading.grammar import mood_of
 from retrieval.reading.locating import Located, locate, whole_list
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Reading
 from retrieval.text.dates import read_date
-from retrieval.text.numbers import read_amount
+from retrieval.text.numbers import find_amounts, read_amount
 from retrieval.text.words import terms
 
 _PLACES_COMPARED = 6
 _NEARLY = 0.5
+# In words.
+_LONGEST_ITEM, _LONGEST_LABEL = 20, 5
 _PASSAGES_A_LIST = 4
 # No chance is taken to be nearer to 0 or 1 than this.
 _LEAST = 0.005
@@ -77,7 +81,14 @@ def _yes_or_no(step: Question, evidence: Sequence[Stretch], replies: Replies) ->
     if not said:
         return None
     answer, (clause, logit) = said[0].words.rstrip(".").capitalize(), best_sentences(step, evidence)[0]
-    signs = {"reader": _logit(said[0].chance), "sentence": logit}
+    # The reader says yes to "Pregnant women" under "Exclusions" as readily as under "Who may join".
+    if len(clause.text.split()) <= _LONGEST_ITEM and mood_of(step, clause.text) == "fragment":
+        return None
+    signs = {
+        "reader": _logit(said[0].chance),
+        "declined": _logit(replies.declined),
+        "sentence": logit,
+    }
     # What is said of something else decides nothing.
     chance = sureness("yes_or_no", signs) * max(stretch.candidate.signs["names"] for stretch in evidence)
     return Checked(reading_at(step, clause, answer, chance), "yes_or_no", signs)
@@ -88,7 +99,7 @@ def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Che
         (reply, places)
         for reply in replies.given
         if _could_answer(step.text, reply.words)
-        if (places := [each for each in locate(reply.words, evidence) if not _is_one_cell_of_many(each)])
+        if (places := [each for each in locate(reply.words, evidence) if _is_readable(step, each)])
     ]
     if not standing:
         return None
@@ -134,6 +145,27 @@ def _overlap(one: str, other: str) -> bool:
     return 2 * len(ours & theirs) > min(len(ours), len(theirs)) or one == other
 
 
+def _is_readable(step: Question, found: Located) -> bool:
+    is_other_period = bool(find_amounts(found.words)) and _is_of_another_length(step, found)
+    return not is_other_period and not _is_one_cell_of_many(found) and _has_both_ends(step, found.place)
+
+
+def _has_both_ends(step: Question, place: Stretch) -> bool:
+    """Asked how one thing affects another, the reader takes anything that is said of the first."""
+    texts = place.candidate.passage.content, _whole_sentences(place).text
+    ends = zip(step.linked or (), texts, strict=False)
+    return not any(set(terms(end.text)).isdisjoint(terms(text)) for end, text in ends)
+
+
+def _is_of_another_length(step: Question, found: Located) -> bool:
+    """A quarter's amount is not the year's, though the reader takes either."""
+    asked, said = (
+        {time.months or (None if time.end else 12) for time in read_times(text).each}
+        for text in (step.text, _whole_sentences(found.place).text)
+    )
+    return bool(asked and said) and None not in asked | said and asked.isdisjoint(said)
+
+
 def _is_one_cell_of_many(found: Located) -> bool:
     """The reader cannot tell a table's columns apart, so a figure among several is left to `cells`."""
     if found.place.candidate.passage.table is None or not any(map(str.isdigit, found.words)):
@@ -152,17 +184,23 @@ def _likeliest(step: Question, places: Sequence[Located]) -> Located:
 
 
 def _whole_sentences(place: Stretch) -> Stretch:
-    sentences = sentences_of(place)
-    return place._replace(start=sentences[0].start, end=sentences[-1].end)
+    """Words that are a whole sentence, as an item's label is, come with the next one of their line."""
+    sentences, content = sentences_of(place), place.candidate.passage.content
+    whole = place._replace(start=sentences[0].start, end=sentences[-1].end)
+    if len(terms(whole.text)) <= min(len(terms(place.text)), _LONGEST_LABEL) and content.startswith(" ", whole.end):
+        return whole._replace(end=max([whole.end, *(s.end for s in sentences_of(whole._replace(end=whole.end + 2)))]))
+    return whole
 
 
 def _is_about_another(step: Question, candidate: Candidate) -> bool:
     """Asked where a director was born, the reader may give the birthplace of the actor whom the passage is about."""
-    if not step.proper_names or candidate.signs["title"]:
+    if candidate.signs["title"]:
         return False
     tables, named = step.search.tables, {span.entity_id for span in step.spans}
+    stats = tables.entities.stats()
     about = {link.entity_id for link in tables.mentions.in_passages([candidate.passage.id]) if link.about}
-    return named.isdisjoint(about) and any(tables.entities.stats()[id_].is_name for id_ in about)
+    are_people = (any(stats[id_].type == "person" for id_ in ids) for ids in (named, about))
+    return named.isdisjoint(about) and all(are_people)
 
 
 def _logit(chance: float) -> float:

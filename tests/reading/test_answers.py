@@ -164,3 +164,55 @@ def test_the_local_reader_takes_over_from_a_failing_llm_and_says_so(with_llm):
     answer = library.ask("Orvane Marine's purchase was set up by whom?", options=AnswerOptions(mode="naive"))
     assert answer.short_answer == "Ruben Achter"
     assert any(notice.startswith("Reading was done locally") for notice in answer.notices)
+
+
+@pytest.fixture(scope="module")
+def yard(tmp_path_factory):
+    notes = {
+        "Vestmar": "The chief executive officer of Vestmar is Runa Eide. Vestmar owns the Lindqvist shipyard. "
+        "In the fourth quarter of 2030, Vestmar bought back 11 million shares.",
+        "Per Holm": "Per Holm is a welder. He was the son of Arne Holm and Sigrid Lund.",
+        "Diving course": "Exclusion criteria:\n\n1. Asthma.\n\n2. Pregnant or breastfeeding women.",
+        "Port rules": "Several laws apply.\n\nBallast Act. This law regulates the water that ships discharge.",
+    }
+    folder = tmp_path_factory.mktemp("yard")
+    for title, text in notes.items():
+        write_book(folder / f"{title}.md", title, text)
+    with Workbench("yard", Settings(home=tmp_path_factory.mktemp("home"))) as library:
+        library.add(folder)
+        yield library
+
+
+@pytest.mark.parametrize(
+    ("question", "short_answer", "notice"),
+    [
+        ("Who is Vestmar's CEO?", "Runa Eide", "“CEO” was read as “chief executive officer”."),
+        ("Who owns the Lindquist shipyard?", "Vestmar", "“Lindquist” was read as “Lindqvist”."),
+    ],
+)
+def test_a_name_that_no_passage_has_is_read_as_they_write_it(yard, question, short_answer, notice):
+    answer = yard.ask(question)
+    assert (answer.short_answer, answer.notices) == (short_answer, (notice,))
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who is the CEO of IBM?",
+        "How many shares did Vestmar buy back in 2030?",
+        "Who is Arne Holm's mother?",
+        "Can pregnant women join the diving course?",
+    ],
+)
+def test_what_is_said_of_another_name_period_or_heading_is_no_answer(yard, question):
+    assert yard.ask(question).short_answer is None
+
+
+def test_the_same_words_answer_for_their_own_period_and_person(yard):
+    assert yard.ask("How many shares did Vestmar buy back in Q4 2030?").short_answer.startswith("11 million")
+    assert yard.ask("Who is Per Holm's mother?").short_answer == "Sigrid Lund"
+
+
+def test_an_items_label_is_cited_with_its_sentence(yard):
+    (reading,) = yard.ask("Which law regulates the water that ships discharge?").readings
+    assert reading.sentence == "Ballast Act. This law regulates the water that ships discharge."

@@ -59,6 +59,15 @@ type Rows = dict[str, Said]
 
 def answer_across(question: Question, read: Read, *, go_ahead: bool = False) -> Outcome | None:
     """None unless the question is about several documents. `read` answers one question within one document."""
+    working = _planned(question, read, go_ahead)
+    return working.outcome() if working else None
+
+
+def asks_across(question: Question) -> bool:
+    return _planned(question, lambda _: Outcome(), False) is not None
+
+
+def _planned(question: Question, read: Read, go_ahead: bool) -> "_Working | None":
     search, text = question.search, question.text
     documents = documents_in(search.tables, search.scope)
     if len(documents) < 2 or len(text.split()) > _MOST_WORDS or not MAY_BE_ACROSS.search(text):
@@ -81,7 +90,7 @@ def answer_across(question: Question, read: Read, *, go_ahead: bool = False) -> 
         if label not in columns(search.tables) or len(sentence.left) > len(across.grouped or across.measured):
             return None
     sentence.spend(called)
-    return _Working(question, read, go_ahead, sentence, across, among, owners, bool(called)).outcome()
+    return _Working(question, read, go_ahead, sentence, across, among, owners, bool(called))
 
 
 def _nouns(
