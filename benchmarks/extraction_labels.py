@@ -14,8 +14,8 @@ from typing import Any
 
 import click
 
+from retrieval.ingest.extraction.clauses import CAUSAL_TYPES
 from retrieval.ingest.extraction.local import extract
-from retrieval.ingest.extraction.wording import CAUSAL_TYPES
 from retrieval.providers.parser import load_parser
 from retrieval.records.documents import Chunk, Metadata
 from retrieval.records.extraction import ExtractedRelation, Extraction

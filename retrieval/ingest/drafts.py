@@ -27,7 +27,6 @@ from retrieval.stores.tables.passages import NewPassage
 
 # Short documents are parsed together, up to about this much text.
 _CHARACTERS_A_BATCH = 100_000
-_IN_LANGUAGE = "This document is in"
 _MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 log = logging.getLogger(__name__)
@@ -203,9 +202,16 @@ def _batches(drafts: Sequence[Draft]) -> Iterator[list[Draft]]:
 
 def _complete(draft: Draft, extracted: Extracted, embedder: Embedder, parser_model: str) -> None:
     document = draft.document
-    # An earlier warning about the language may be about another embedder.
-    kept = [warning for warning in extracted.warnings if not warning.startswith(_IN_LANGUAGE)]
-    warnings = [*document.parsed.warnings, *_language_warnings(document, extracted, embedder, parser_model), *kept]
+    language = detect_language(document.parsed.text)
+    warnings = [*document.parsed.warnings, *_parser_warnings(language, extracted, parser_model), *extracted.warnings]
+    # One that is kept from an earlier indexing may be about another embedder.
+    of_embedder = (
+        f"This document is in {language}, and the default embedder is made for English. Keyword search works. "
+        f"To do better, set HOPLIGHT_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `hoplight reindex`."
+    )
+    warnings = [warning for warning in warnings if warning != of_embedder]
+    if language and embedder.spec.model == DEFAULT_MODEL:
+        warnings.insert(len(document.parsed.warnings), of_embedder)
     extractions = [without_loose_ends(extraction) for extraction in extracted.extractions]
     if loose := sum(len(e.relations) for e in extracted.extractions) - sum(len(e.relations) for e in extractions):
         warnings.append(f"{loose:,} relations were left out, because an end is not an entity of their passage.")
@@ -213,23 +219,13 @@ def _complete(draft: Draft, extracted: Extracted, embedder: Embedder, parser_mod
     draft.passages = make_passages(document.id, document.metadata, draft.chunks or [], extractions)
 
 
-def _language_warnings(
-    document: StoredDocument, extracted: Extracted, embedder: Embedder, parser_model: str
-) -> list[str]:
-    language = detect_language(document.parsed.text)
-    warnings = []
-    if language and embedder.spec.model == DEFAULT_MODEL:
-        warnings.append(
-            f"{_IN_LANGUAGE} {language}, and the default embedder is made for English. Keyword search works. "
-            f"To do better, set HOPLIGHT_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `hoplight reindex`."
-        )
+def _parser_warnings(language: str | None, extracted: Extracted, parser_model: str) -> Iterator[str]:
     if extracted.extractor.startswith(LOCAL) and language != LANGUAGES.get(load_parser(parser_model).language):
-        warnings.append(
-            f"{_IN_LANGUAGE} {language or 'English'}, which the parser {parser_model} cannot read, so its graph has "
-            "only names and headings. To do better, set HOPLIGHT_PARSER_MODEL to a spaCy pipeline for that language, "
-            "or set HOPLIGHT_EXTRACTOR=llm with an LLM chosen."
+        yield (
+            f"This document is in {language or 'English'}, which the parser {parser_model} cannot read, so its graph "
+            "has only names and headings. To do better, set HOPLIGHT_PARSER_MODEL to a spaCy pipeline for that "
+            "language, or set HOPLIGHT_EXTRACTOR=llm with an LLM chosen."
         )
-    return warnings
 
 
 def _outcome(draft: Draft, embedded: set[str]) -> AddOutcome:

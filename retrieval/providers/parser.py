@@ -14,12 +14,15 @@ from itertools import batched
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from retrieval.errors import ProviderError
 from retrieval.providers.model_files import refuse_if_offline
 from retrieval.records.base import Progress, no_progress
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
 
 # Pipelines load only in the release of spaCy that they were trained for.
 _RELEASE = "3.8"
@@ -27,6 +30,8 @@ _PUBLISHED_NAME = re.compile(r"[a-z]{2,3}(?:_[a-z]+){3}")
 _SENTENCES_A_BATCH = 128
 _LEMMA_TABLES = ("index", "exc", "rules")
 _WORD_CLASSES = ("noun", "verb", "adj", "adv")
+# Other languages' pipelines give universal tags, of which terms need only these.
+_PENN_TAGS = {"NOUN": "NN", "PROPN": "NNP", "ADJ": "JJ", "VERB": "VBZ", "AUX": "VBZ"}
 _loading = threading.Lock()
 # A pipeline keeps the batch in hand as its own state, so threads must take turns.
 _running = threading.Lock()
@@ -43,10 +48,8 @@ class Parse(NamedTuple):
 
 
 class Parser:
-    """Names are found apart from parsing, so that a caller can hand each name to the parser as one word."""
-
     def __init__(self, pipeline: "Language") -> None:
-        self._pipeline = pipeline
+        self._pipeline, self.vocab = pipeline, pipeline.vocab
         self.language: str = pipeline.meta["lang"]
         # English has Penn tags, which say more than universal ones. The rules that derive those are slow.
         self._tag = "TAG" if self.language == "en" else "POS"
@@ -65,14 +68,30 @@ class Parser:
         """The start and end of each word or mark."""
         return [(t.idx, t.idx + len(t)) for t in self._pipeline.make_doc(sentence) if not t.is_space]
 
-    def names(self, sentences: Sequence[str], progress: Progress = no_progress) -> list[list[tuple[int, int, str]]]:
-        """For each sentence, the start, end and label of what the pipeline takes for names."""
+    def tokenise(self, sentence: str) -> "Doc":
+        return self._pipeline.make_doc(" ".join(sentence.split()))
 
-        def run(batch: Sequence[str]) -> list[list[tuple[int, int, str]]]:
-            docs = self._pipeline.pipe(batch, disable=self._not_for_names)
-            return [[(name.start_char, name.end_char, name.label_) for name in doc.ents] for doc in docs]
+    def annotate(
+        self, sentences: Sequence["Doc"], progress: Progress = no_progress, *, with_names: bool = True
+    ) -> None:
+        """Give each `Doc`, as one sentence, its Penn tags, its tree and its entities."""
 
-        return _in_batches(run, sentences, "Finding names", progress)
+        def run(batch: Sequence["Doc"]) -> list["Doc"]:
+            for doc in batch:
+                starts: Any = np.array([1] + [-1] * (len(doc) - 1)).astype("uint64")
+                doc.from_array(["SENT_START"], starts)
+            docs = list(self._pipeline.pipe(batch, disable=self._not_for_parsing))
+            for token in (token for doc in docs if self._tag == "POS" for token in doc):
+                token.tag_ = _PENN_TAGS.get(token.pos_, token.pos_)
+            # Most of a textbook's sentences have no capital but the first, and are spared the search for names.
+            named = [doc for doc in docs if with_names and (doc[0].tag_ == "NNP" or _has_later_capital(doc))]
+            list(self._pipeline.pipe(named, disable=self._not_for_names))
+            # What the models worked with is several times the size of the rest.
+            for doc in docs:
+                doc.tensor, doc.user_data = np.zeros((0,), np.float32), {}
+            return docs
+
+        _in_batches(run, sentences, "Parsing", progress)
 
     def parse(self, sentences: Sequence[Sequence[str]], progress: Progress = no_progress) -> list[Parse]:
         """Each item is the words of one sentence, and the parser is told so."""
@@ -101,6 +120,11 @@ class Parser:
         by_rule = (word.removesuffix(old) + new for old, new in rules if word.endswith(old))
         forms = (*exceptions.get(word, ()), word, *by_rule)
         return next((form for form in forms if form in self._dictionary[word_class]), None)
+
+
+def _has_later_capital(doc: "Doc") -> bool:
+    words = doc.to_array(["ORTH", "LOWER"])[1:]
+    return bool((words[:, 0] != words[:, 1]).any())
 
 
 def _in_batches[S, T](

@@ -173,3 +173,15 @@ def test_a_letter_or_a_number_makes_another_thing():
         "Hepatitis A causes jaundice. Type 1 diabetes needs insulin. Type 2 diabetes is caused by obesity."
     )
     assert {"hepatitis a", "type 1 diabetes", "type 2 diabetes"} <= {mention.key for mention in found.mentions}
+
+
+def test_names_in_text_that_is_not_parsed_keep_their_places():
+    """Merging tokens there once left spaCy's tree pointing past the end of the sentence."""
+    row = "Die Stadt: Rio de Janeiro; der Fluss: Rio Grande do Norte; und die Firma: Ada Moss; ist the harbour"
+    assert {"Rio de Janeiro", "Ada Moss"} <= by_name(extracted(f"{row}\n" * 3 + "Big Bad Wolf, " * 60)).keys()
+
+
+def test_white_space_within_a_sentence_changes_only_its_evidence():
+    text = "“Fog  causes   delays,” he said, but Norvale\u00a0Freight   owns Aspen\tPier."
+    assert triples(extracted(text)) == triples(extracted(" ".join(text.split()))) != set()
+    assert {relation.evidence for relation in extracted(text).relations} == {text}

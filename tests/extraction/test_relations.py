@@ -107,3 +107,19 @@ def test_we_and_defined_parties_are_those_of_their_own_document():
     (found,) = extract("report.txt", [chunk(text)], subject="Marsh Pottery Inc.")
     links = {(r.source, r.phrase, r.target) for r in found.relations}
     assert {("fennel tool", "supplies", "marsh pottery"), ("marsh pottery", "depends on", "orbit metal")} <= links
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        ("Zenith Labs", "prints", "Tide Almanac"),
+        ("Eskdale Glass", "hosts", "Harrow Mills"),
+        ("Crane 24", "lifts", "crates"),
+    ],
+)
+def test_a_terse_sentence_that_the_parser_gets_wrong_is_mended(stated):
+    assert triples(extracted(" ".join(stated) + ".")) == {stated}
+
+
+def test_the_number_of_a_source_is_no_amount():
+    assert triples(extracted("Tides rise [1]. Costs fall (2).")) == set()

@@ -3,38 +3,55 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from retrieval.ingest.extraction.names import PLACE, TYPE_OF_WORD
-from retrieval.ingest.extraction.nouns import (
+from spacy.tokens import Token
+
+from retrieval.ingest.extraction.claims import verb_lemma
+from retrieval.ingest.extraction.findings import PLACE, Usage, entity
+from retrieval.ingest.extraction.grammar import (
+    BE,
+    STATEMENT_WORDS,
+    SUBJECTS,
+    beside,
+    child,
+    children,
     conjuncts,
+    is_denied,
     is_name,
     is_portion,
     is_value,
+    is_verb,
     meant,
     name_beside,
     of_object,
-    possessor,
+    text_of,
     words_around,
 )
-from retrieval.ingest.extraction.sentences import STATEMENT_WORDS, SUBJECTS, Sentence, Usage, Word
-from retrieval.ingest.extraction.wording import BE, FROM_CAUSE, TYPES, inflected, is_denied, verb_lemma, words_of
-from retrieval.records.extraction import AMOUNT, DATE
-from retrieval.text.keys import is_filler, singular
+from retrieval.ingest.extraction.names import TYPE_OF_WORD
+from retrieval.records.extraction import DATE
+from retrieval.text.keys import is_filler, singular, word_lists
+
+TYPES = {wording: kind for kind, wordings in word_lists("relation_types").items() for wording in wordings}
+CAUSAL_TYPES = ("leads to", "contributes to", "increases", "reduces", "affects", "creates", "produces")
+# The type of a worded relation that no listed wording fits.
+OTHER = "other"
+# Wordings whose subject is the effect, each with the verb that says the same from cause to effect.
+FROM_CAUSE = dict(pair.split(":") for pair in STATEMENT_WORDS["effect"])
 
 _RELATIVES = ("who", "which", "that", "whom")
 _PREPOSITIONS = ("prep", "agent", "dative")
-_REDUCED = ("acl", "advcl", "pcomp")
-_LOOSE = STATEMENT_WORDS["loose"]
+_LOOSE = STATEMENT_WORDS["loose"] | STATEMENT_WORDS["reason"] | {"such as"}
+_DEEPEST = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Predicate:
     """The way from a subject towards an object, as far as it has been walked."""
 
-    verb: Word
+    verb: Token
     # Its normal form, by which the type is looked up: ("be", "son", "of").
     form: tuple[str, ...]
     # The sentence's words along it, after any that it only implies ("was" before "born in").
-    words: tuple[Word, ...] = ()
+    words: tuple[Token, ...] = ()
     implied: str = ""
     # It has passed one object on its way to another.
     is_indirect: bool = False
@@ -44,238 +61,193 @@ class Predicate:
         return self.form in (("be",), ("become",))
 
     def phrase(self) -> str:
-        return f"{self.implied} {words_of(self.words)}".strip()
+        return f"{self.implied} {text_of(self.words)}".strip()
 
-    def then(self, *words: Word, form: tuple[str, ...] = ()) -> "Predicate":
-        return replace(self, words=self.words + words, form=self.form + form)
+    def then(self, *words: Token, form: tuple[str, ...] = (), is_indirect: bool = False) -> "Predicate":
+        return Predicate(self.verb, self.form + form, self.words + words, self.implied, self.is_indirect or is_indirect)
 
     def implying(self, words: str, form: tuple[str, ...]) -> "Predicate":
         return replace(self, words=(), implied=f"{self.phrase()} {words}", form=form)
 
 
-type Objects = Iterator[tuple[Predicate, Word]]
+type Objects = Iterator[tuple[Predicate, Token]]
 
 
-def subjects(verb: Word) -> list[Word]:
-    subject, head = verb.child(*SUBJECTS), verb.head
-    # "The quarter ended June 30" names a period.
-    if verb.lower in ("ended", "ending") and any(map(is_value, verb.children)):
-        return []
-    if subject and subject.lower in _RELATIVES:
-        return _antecedents(head) if verb.dep == "relcl" and head else []
+def third_person(verb: str) -> str:
+    """ "Sells" for "sell"."""
+    stem = verb[:-1] + "i" if verb.endswith("y") and verb[-2:-1] not in "aeiou" else verb
+    ending = "es" if stem.endswith(("s", "sh", "ch", "x", "o", "i")) else "s"
+    return {"be": "is", "are": "is", "were": "was", "have": "has"}.get(verb, stem + ending)
+
+
+def subjects(verb: Token) -> list[Token]:
+    subject, head = child(verb, *SUBJECTS), verb.head
+    if subject and subject.lower_ in _RELATIVES:
+        return _antecedents(head) if verb.dep_ == "relcl" else []
     if subject:
         return [each for noun in conjuncts(subject) for each in meant(noun)]
-    if head is None or verb.child("csubj", "expl") or any(aux.tag == "TO" for aux in verb.having("aux")):
+    if any(each.tag_ == "TO" for each in verb.lefts):
         return []
-    if verb.dep == "conj" and head.tag.startswith("VB"):
-        return subjects(head)
-    if verb.dep == "acl" and verb.tag in ("VBN", "VBG", "VBD"):
-        return _antecedents(head)
-    # "Born in Oslo, she ...", "She left, taking the keys" and "She won by cutting prices".
-    is_active = not head.child("nsubjpass")
-    if verb.dep == "advcl" and verb.tag in ("VBN", "VBG"):
-        shares = verb.index < head.index or head.lower in BE or (verb.tag == "VBG" and is_active)
-        return subjects(head) if shares else []
-    if (
-        verb.dep == "pcomp"
-        and head.lower in ("by", "after", "before")
-        and head.head
-        and not head.head.child("nsubjpass")
-    ):
-        return subjects(head.head) if head.head.tag.startswith("VB") and not is_denied(head.head) else []
+    match verb.dep_, verb.tag_:
+        case "conj", _ if is_verb(head):
+            return subjects(head)
+        # Not "the year ended June 30", which names a period.
+        case "acl", "VBN" | "VBG" | "VBD" if not any(map(is_value, verb.rights)):
+            return _antecedents(head)
+        # "Born in Oslo, she ..." and "She left, taking the keys".
+        case "advcl", "VBN" | "VBG":
+            is_shared = verb.i < head.i or head.lower_ in BE or (verb.tag_ == "VBG" and not child(head, "nsubjpass"))
+            return subjects(head) if is_shared else []
     return []
 
 
-def _antecedents(noun: Word) -> list[Word]:
+def _antecedents(noun: Token) -> list[Token]:
     """In "Vertigo is a film that stars Kim Novak", Vertigo does."""
-    first = noun
-    while first.dep == "conj" and first.head:
-        first = first.head
-    if first.head and not is_name(noun):
-        if first.dep == "attr" and first.head.lower in BE and not is_denied(first.head):
-            named = [each for each in subjects(first.head) if each.span and not is_filler(each.span.key)]
-            return named or [noun]
-        if first.dep == "appos" and is_name(first.head):
-            return [first.head]
-    return meant(noun)
+    first = next(each for each in (noun, *noun.ancestors) if each.dep_ != "conj")
+    if first.dep_ == "attr" and first.head.lower_ in BE and not is_name(noun) and not is_denied(first.head):
+        return [each for each in subjects(first.head) if (found := entity(each)) and not is_filler(found.key)] or [noun]
+    return [first.head] if first.dep_ == "appos" and is_name(first.head) and not is_name(noun) else meant(noun)
 
 
-def predicate_of(sentence: Sentence, verb: Word, usage: Usage) -> Predicate:
+def predicate_of(verb: Token, usage: Usage) -> Predicate:
     """The verb with its auxiliaries, which it may share with an earlier verb or leave unsaid."""
-    helpers, first = verb.having("aux", "auxpass"), verb
-    while first.dep == "conj" and first.head and not first.child(*SUBJECTS):
+    helpers, first, particles = children(verb, "aux", "auxpass"), verb, children(verb, "prt")
+    while first.dep_ == "conj" and not child(first, *SUBJECTS):
         first = first.head
-        is_parallel = first.tag == verb.tag or (first.tag, verb.tag) == ("VBN", "VBD")
-        may_be_passive = not (verb.child("dobj") or first.child("xcomp") or verb.lower in (*BE, "died"))
-        if not helpers and is_parallel and (may_be_passive or not first.child("auxpass")):
-            helpers = [each for each in first.having("aux", "auxpass") if each.lower not in ("do", "does", "did")]
-    is_reduced = first.dep in _REDUCED and not first.child(*SUBJECTS) and all(each.tag == "VBG" for each in helpers)
-    is_passive = any(each.dep == "auxpass" for each in helpers)
-    is_passive |= is_reduced and not helpers and verb.tag != "VBG" and not verb.child("dobj")
-    adverbs = [
-        each
-        for each in verb.having("advmod")
-        if each.index == verb.index - 1 and each.lower.endswith(("ly", "ten", "times"))
-    ]
-    particles = verb.having("prt")
-    main = verb.lower if is_passive else verb_lemma(verb, usage)
-    form = (*(["be"] if is_passive else []), main, *(each.lower for each in particles))
-    if not is_reduced:
-        return Predicate(verb, form, (*helpers, *adverbs, verb, *particles))
-    is_past = any(word.tag == "VBD" for word in sentence.words)
-    is_plural = any(noun.tag == "NNS" for noun in subjects(verb))
-    if is_passive:
-        is_past |= verb.lower == "born" or verb.child("agent") is not None
-        return Predicate(verb, form, (*adverbs, verb, *particles), inflected("be", is_past, is_plural))
-    if verb.tag == "VBG":
-        return Predicate(verb, form, tuple(particles), inflected(main, False, is_plural))
-    return Predicate(verb, form, (*adverbs, verb, *particles))
+        may_be_passive = not (child(verb, "dobj", "attr") or verb.lower_ in (*BE, "died"))
+        if not helpers and first.tag_ == verb.tag_ and (may_be_passive or not child(first, "auxpass")):
+            helpers = [each for each in children(first, "aux", "auxpass") if each.lower_ not in ("do", "does", "did")]
+    is_reduced = first.dep_ in ("acl", "advcl") and not child(first, *SUBJECTS)
+    is_reduced &= all(each.tag_ == "VBG" for each in helpers)
+    is_passive = any(each.dep_ == "auxpass" for each in helpers)
+    is_passive |= is_reduced and not helpers and verb.tag_ != "VBG" and not child(verb, "dobj")
+    adverbs = [verb.nbor(-1)] if beside(verb, -1).endswith(("ly", "often", "times")) else []
+    own = (*(each for each in adverbs if each.dep_ == "advmod" and each.head == verb), verb, *particles)
+    form = (*(("be", verb.lower_) if is_passive else (verb_lemma(verb, usage),)), *(each.lower_ for each in particles))
+    if not is_reduced or not (is_passive or verb.tag_ == "VBG"):
+        return Predicate(verb, form, (*helpers, *own))
+    is_past = verb.lower_ == "born" or child(verb, "agent") or any(token.tag_ == "VBD" for token in verb.doc)
+    finite = "were" if is_passive and is_past else "are" if form[0] == "be" else form[0]
+    is_plural = any(noun.tag_ == "NNS" for noun in subjects(verb))
+    return Predicate(verb, form, own if is_passive else tuple(particles), finite if is_plural else third_person(finite))
 
 
-def complements(sentence: Sentence, predicate: Predicate, verb: Word, usage: Usage) -> Objects:
+def complements(predicate: Predicate, verb: Token, usage: Usage) -> Objects:
     """Each object of the verb, with the way to it."""
-    direct = verb.child("dobj", "attr", "oprd", "acomp")
-    further = [each for each in verb.having("xcomp", "ccomp", "advcl") if each.index > verb.index and _is_open(each)]
-    through = predicate
+    direct, through, lemma = child(verb, "dobj", "attr", "oprd", "acomp"), predicate, verb_lemma(verb, usage)
+    further = [each for each in verb.rights if each.dep_ in ("xcomp", "ccomp", "advcl") and _goes_on(each)]
     if direct and is_denied(direct):
         return
-    if direct is None or direct.lower in _RELATIVES:
-        yield from _missing_objects(sentence, predicate, verb, usage) if not further else ()
-    elif direct.dep == "acomp":
-        through = predicate.then(*direct.having("advmod"), direct, form=(direct.lower,))
-        yield from _prepositions(sentence, through, direct)
-        further += direct.having("xcomp")
+    if direct is None or direct.lower_ in _RELATIVES:
+        yield from _missing_objects(predicate, verb, usage) if not further else ()
+    elif direct.dep_ == "acomp":
+        through = predicate.then(*children(direct, "advmod"), direct, form=(direct.lower_,))
+        yield from _prepositions(through, direct)
+        further += filter(_goes_on, children(direct, "xcomp"))
     else:
-        role = verb.child("oprd") if direct.dep == "dobj" else None
-        is_induced = further and verb_lemma(verb, usage) in STATEMENT_WORDS["inducing"]
-        is_claim = verb_lemma(verb, usage) in ("believe", "think")
-        if not (is_induced or is_claim or role or _needs_more(verb, usage)):
-            yield from (found for noun in conjuncts(direct) for found in objects(predicate, noun))
-        receivers = [word for each in verb.having("dative") if each.index < direct.index for word in words_around(each)]
-        through = predicate.then(*receivers, *words_around(direct), form=(singular(direct.lower),))
-        through = replace(through, is_indirect=True)
-        yield from objects(through.then(*role.having("mark")), role) if role else ()
-    yield from _prepositions(sentence, through, verb)
-    # "Lies close to" and "ran south to".
-    for adverb in (each for each in verb.having("advmod") if each.index > verb.index and not is_denied(each)):
-        yield from _prepositions(sentence, through.then(*adverb.having("advmod"), adverb, form=(adverb.lower,)), adverb)
-    yield from ((through, each) for each in verb.having("npadvmod") if is_value(each) and each.index > verb.index)
+        role = child(verb, "oprd") if direct.dep_ == "dobj" else None
+        links = (f"{lemma} {link.lower_}" for each in (verb, direct) for link in children(each, "prep"))
+        is_partial = (further and lemma in STATEMENT_WORDS["inducing"]) or STATEMENT_WORDS["incomplete"] & set(links)
+        for noun in [] if role or is_partial else conjuncts(direct):
+            yield from objects(predicate, noun)
+        receivers = [word for each in children(verb, "dative") if each.i < direct.i for word in words_around(each)]
+        through = predicate.then(*receivers, *words_around(direct), form=(singular(direct.lower_),), is_indirect=True)
+        yield from objects(through.then(*children(role, "mark")), role) if role else ()
+    yield from _prepositions(through, verb)
+    for each in verb.rights:
+        # "Lies close to" and "ran south to".
+        if each.dep_ == "advmod" and not is_denied(each):
+            yield from _prepositions(through.then(*children(each, "advmod"), each, form=(each.lower_,)), each)
+        elif each.dep_ == "npadvmod" and is_value(each):
+            yield through, each
     for inner in further:
-        is_finite = inner.child("mark") or any(aux.tag != "TO" for aux in inner.having("aux"))
-        if is_finite or is_denied(inner):
-            continue
-        subject, lemma = inner.child("nsubj"), verb_lemma(inner, usage)
-        helpers = inner.having("aux", "auxpass")
-        between = (*(words_around(subject) if subject else ()), *helpers, inner, *inner.having("prt"))
-        extended = through.then(*between, form=("to", lemma))
-        goes_on = predicate.form[0] in STATEMENT_WORDS["continuing"] and not subject and not direct
-        yield from complements(sentence, replace(extended, form=(lemma,)) if goes_on else extended, inner, usage)
+        between = [word for subject in children(inner, "nsubj") for word in words_around(subject)]
+        form = ("to", verb_lemma(inner, usage))
+        extended = through.then(*between, *children(inner, "aux", "auxpass"), inner, *children(inner, "prt"), form=form)
+        happens = lemma in STATEMENT_WORDS["continuing"] and not between and not direct
+        yield from complements(replace(extended, form=form[1:]) if happens else extended, inner, usage)
 
 
-def _is_open(verb: Word) -> bool:
-    """A verb that goes on from the one before: "agreed to buy", "began building", "is due to be sold"."""
-    is_passive = verb.tag == "VBN" and any(aux.tag == "TO" for aux in verb.having("aux"))
-    return verb.tag == "VB" or is_passive or (verb.tag == "VBG" and verb.dep == "xcomp")
+def _goes_on(verb: Token) -> bool:
+    """A verb that goes on from the one before: "agreed to buy", "began building"."""
+    helpers = [each.tag_ for each in children(verb, "aux", "mark")]
+    is_open = verb.tag_ == "VB" or (verb.tag_, verb.dep_) == ("VBG", "xcomp")
+    return is_open and helpers in ([], ["TO"]) and not is_denied(verb)
 
 
-def _missing_objects(sentence: Sentence, predicate: Predicate, verb: Word, usage: Usage) -> Objects:
+def _missing_objects(predicate: Predicate, verb: Token, usage: Usage) -> Objects:
     """Those of "written and directed by Ann" and "the film that Ann directed"."""
-    is_bare = not verb.having(*_PREPOSITIONS)
-    for other in verb.having("conj") if is_bare else ():
-        if other.index - verb.index <= 2 and other.tag == verb.tag:
-            yield from complements(sentence, predicate, other, usage)
-    subject = verb.child("nsubj")
-    has_gap = verb.child("dobj") or (is_bare and not verb.child("advmod", "ccomp", "xcomp"))
-    if verb.dep == "relcl" and verb.head and subject and subject.lower not in _RELATIVES and has_gap:
-        yield from ((predicate, noun) for noun in meant(verb.head) if not predicate.classes)
+    is_bare, subject = not child(verb, *_PREPOSITIONS), child(verb, "nsubj")
+    for other in children(verb, "conj"):
+        if is_bare and other.i - verb.i <= 2 and other.tag_ == verb.tag_:
+            yield from complements(predicate, other, usage)
+    has_gap = child(verb, "dobj") or (is_bare and not child(verb, "advmod", "ccomp", "xcomp"))
+    if verb.dep_ == "relcl" and subject and subject.lower_ not in _RELATIVES and has_gap and not predicate.classes:
+        yield from ((predicate, noun) for noun in meant(verb.head))
 
 
-def _needs_more(verb: Word, usage: Usage) -> bool:
-    """ "Makers provide retailers with allowances" does not say that they provide retailers."""
-    links = (link for noun in (verb, *verb.having("dobj")) for link in noun.having("prep"))
-    return any(f"{verb_lemma(verb, usage)} {link.lower}" in STATEMENT_WORDS["incomplete"] for link in links)
-
-
-def _prepositions(sentence: Sentence, predicate: Predicate, head: Word) -> Objects:
-    passed = max((word.index for word in predicate.words), default=predicate.verb.index)
-    for link in (each for first in head.having(*_PREPOSITIONS) for each in conjuncts(first)):
-        second = None if link.child("pobj") else link.child("pcomp", "prep")
-        words = [link, *([second] if second and second.tag in ("IN", "TO") else [])]
-        noun = words[-1].child("pobj")
-        if noun is None or link.lower in _LOOSE or link.stand_in or link.tag.startswith("VB"):
+def _prepositions(predicate: Predicate, head: Token) -> Objects:
+    passed = max((word.i for word in predicate.words), default=predicate.verb.i)
+    for link in (each for first in children(head, *_PREPOSITIONS) for each in conjuncts(first)):
+        second = None if child(link, "pobj") else child(link, "pcomp", "prep")
+        words = [link, *([second] if second and second.tag_ in ("IN", "TO") else [])]
+        noun = child(words[-1], "pobj")
+        if noun is None or link.lower_ in _LOOSE or is_verb(link) or (link.lower_ == "between" and child(noun, "conj")):
             continue
         # "In most towns, rents rise" is about the whole clause.
-        is_apart = link.index < passed or sentence.at(link.index - 1).text == ","
-        is_particular = noun.span is not None and (noun.span.is_value or noun.span.is_name)
-        is_setting = link.lower in STATEMENT_WORDS["setting"] and (
-            is_particular or link.lower in ("after", "during", "before", "since")
-        )
-        if (is_apart and not is_setting and link.dep != "agent") or (link.lower == "between" and noun.child("conj")):
+        is_apart = link.i < passed or beside(link, -1) == ","
+        is_particular = is_value(noun) or is_name(noun) or link.lower_ in ("after", "during", "before", "since")
+        if is_apart and link.dep_ != "agent" and not (is_particular and link.lower_ in STATEMENT_WORDS["setting"]):
             continue
-        extended = predicate.then(*words, form=tuple(each.lower for each in words))
+        extended = predicate.then(*words, form=tuple(each.lower_ for each in words))
         # In "played Ann in Dusk and Bo in Dawn", Bo is not a second film.
-        is_gapped = any(link.lower == each.lower for other in conjuncts(noun)[1:] for each in other.having("prep"))
-        for each in [noun] if is_gapped else conjuncts(noun):
+        nouns = conjuncts(noun)
+        is_gapped = any(link.lower_ == each.lower_ for other in nouns[1:] for each in children(other, "prep"))
+        for each in nouns[:1] if is_gapped else nouns:
             yield from objects(extended, each)
         # "From 1970 to 1985".
-        for end in link.having("prep") if len(words) == 1 else ():
-            yield from ((predicate.then(end, form=(end.lower,)), each) for each in end.having("pobj") if is_value(each))
+        for end in children(link, "prep") if len(words) == 1 else ():
+            yield from ((predicate.then(end, form=(end.lower_,)), each) for each in end.rights if is_value(each))
 
 
-def objects(predicate: Predicate, noun: Word, depth: int = 0) -> Objects:
+def objects(predicate: Predicate, noun: Token, depth: int = 0) -> Objects:
     """The noun as an object, and the objects that it leads on to: "is the son of", "is a village in"."""
-    classes, span, whole = predicate.classes, noun.span, of_object(noun)
+    classes, found, whole, kind = predicate.classes, entity(noun), of_object(noun), singular(noun.lower_)
     if not classes and (name := name_beside(noun)):
-        yield from ((predicate, each) for each in (conjuncts(name) if noun.tag == "NNS" else [name]))
+        yield from ((predicate, each) for each in (conjuncts(name) if noun.tag_ == "NNS" else [name]))
         return
-    if classes and span and (owner := possessor(noun)):
-        yield predicate.implying(f"the {span.text} of", ("be", singular(noun.lower), "of")), owner
+    if classes and found and (owner := child(noun, "poss")) and is_name(owner):
+        yield predicate.implying(f"the {found.text} of", ("be", kind, "of")), owner
         return
-    leads_on = whole is not None and (is_portion(noun) or span is None or is_filler(span.key))
-    # Of "48% of the vote", both the figure and the vote are worth an arrow.
-    is_share = span is not None and span.type == AMOUNT
-    is_role = classes and whole is not None and (is_name(whole) or _is_listed(("be", singular(noun.lower), "of")))
-    if noun.dep == "pobj" and noun.lower in STATEMENT_WORDS["linking"] and not noun.child("det", "compound", "amod"):
-        span = None
-    if span and not (leads_on or is_role):
+    leads_on = whole is not None and (is_portion(noun) or found is None or is_filler(found.key))
+    is_role = classes and whole is not None and (is_name(whole) or _is_listed(("be", kind, "of")))
+    # After a preposition, "accordance" and the like only make a longer one.
+    is_link = noun.dep_ == "pobj" and noun.lower_ in STATEMENT_WORDS["linking"] and not noun.n_lefts
+    if found and not (leads_on or is_role or is_link):
         yield predicate, noun
-    # "Comes in three colours: red, green and blue".
-    for item in noun.having("appos") if noun.tag == "NNS" and not classes else ():
-        yield from ((predicate, each) for each in conjuncts(item) if item.child("conj") and not is_value(each))
-    if classes and span:
-        yield from _modifiers(predicate, noun)
-    for link in noun.having("prep") if depth < 3 and not (span and span.type == DATE) else ():
-        target = link.child("pobj")
-        if (
-            target is None
-            or link.index < noun.index
-            or link.stand_in
-            or link.lower in _LOOSE
-            or link.lower in ("as", "between")
-        ):
+    # What "is a 1990 Danish film" says besides that it is a film.
+    for each in noun.doc[noun.left_edge.i : noun.i] if classes and found else ():
+        if (modifier := entity(each)) and modifier.is_adjective:
+            yield replace(predicate, form=("nationality",)), each
+        elif each.ent_type_ == DATE and each.dep_ != "poss":
+            yield predicate.implying(f"a {noun.lower_} from", ()), each
+    for link in noun.rights if depth < _DEEPEST and noun.ent_type_ != DATE else ():
+        target, is_of = child(link, "pobj"), link.lower_ == "of"
+        if link.dep_ != "prep" or target is None or link.lower_ in _LOOSE or link.lower_ in ("as", "between"):
             continue
-        is_of = link.lower == "of"
-        form: tuple[str, ...] = (singular(noun.lower), link.lower)
-        # "One of the causes" is a cause, and "in the city of Oslo" is in Oslo.
-        if is_of and not is_role and (is_portion(noun) or (TYPE_OF_WORD.get(noun.lower) == PLACE and not classes)):
+        is_named = is_name(target) or name_beside(target) is not None
+        form: tuple[str, ...] = (kind, link.lower_)
+        # "One of the causes" is a cause, "in the city of Oslo" is in Oslo, and "is a novel by" says who made it.
+        if is_of and not is_role and (is_portion(noun) or (TYPE_OF_WORD.get(kind) == PLACE and not classes)):
             form = ()
-        # "Is a novel by" says who made it.
-        form = ("written", "by") if classes and link.lower == "by" and is_name(target) else form
-        is_direct = is_name(target) or is_value(target) or _is_listed(predicate.form + form)
-        is_direct |= is_of and (leads_on or is_role or is_share)
-        if is_direct or not is_of or (classes and any(map(is_name, target.subtree()))):
-            extended = predicate.then(*words_around(noun, with_of=not is_of), link, form=form)
-            extended = replace(extended, is_indirect=predicate.is_indirect or not is_direct)
-            yield from (found for each in conjuncts(target) for found in objects(extended, each, depth + 1))
-
-
-def _modifiers(predicate: Predicate, noun: Word) -> Objects:
-    """What "is a 1990 Danish film" says besides that it is a film."""
-    for word in noun.subtree():
-        if word.index < noun.index and word.span and word.span.is_adjective:
-            yield replace(predicate, form=("nationality",)), word
-        elif word.index < noun.index and word.span and word.span.type == DATE and word.dep != "poss":
-            yield predicate.implying(f"a {noun.lower} from", ()), word
+        elif classes and link.lower_ == "by" and is_named:
+            form = ("written", "by")
+        is_direct = is_named or is_value(target) or _is_listed(predicate.form + form)
+        is_direct |= is_of and (leads_on or is_role)
+        if is_direct or not is_of:
+            words = words_around(noun, with_of=not is_of)
+            extended = predicate.then(*words, link, form=form, is_indirect=not is_direct)
+            yield from (further for each in conjuncts(target) for further in objects(extended, each, depth + 1))
 
 
 def _is_listed(form: tuple[str, ...]) -> bool:

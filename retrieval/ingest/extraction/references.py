@@ -1,268 +1,219 @@
-"""Whom a document means by "he", "it", "the film", "we" and "the Seller"."""
+"""Whom a document means by its title's other names, by pronouns, and by "the film", "the Company" or "the Seller"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from retrieval.ingest.extraction.names import ORGANISATION, PERSON, PLACE, TYPE_OF_WORD, type_by_wording
-from retrieval.ingest.extraction.sentences import NAME_WORDS, SUBJECTS, Sentence, Span, Usage, Word
-from retrieval.ingest.extraction.spellings import Spellings, settle_types
-from retrieval.ingest.extraction.terms import Acronym
+from spacy.tokens import Token
+
+from retrieval.ingest.extraction.findings import (
+    ORGANISATION,
+    PERSON,
+    PLACE,
+    Entity,
+    Findings,
+    Sentence,
+    entity,
+    set_entity,
+)
+from retrieval.ingest.extraction.grammar import SUBJECTS, beside, child, children, is_name, name_beside
+from retrieval.ingest.extraction.names import NAME_WORDS, TYPE_OF_WORD, type_by_wording
+from retrieval.ingest.extraction.spellings import Spellings
 from retrieval.records.documents import Metadata
 from retrieval.records.extraction import UNTYPED_NAME
 from retrieval.text.genders import PRONOUNS, gender_of_word
 from retrieval.text.keys import entity_key, is_filler
+from retrieval.text.subjects import ITS_SUBJECT
 
 _WE = ("we", "us", "our")
-_COMPANY = ("company", "corporation", "registrant", "group", "firm")
+_COMPANY = entity_key(ITS_SUBJECT)
+_FIRMS = (_COMPANY, "corporation", "group", "firm")
 # A pronoun looks back over no more sentences than this.
 _REACH = 2
 _PARTY = re.compile(r"""["“‘'](?:[Tt]he )?([A-Z][\w -]{1,30}?|we|us|our),?["”’']""")
-_LIFE_DATES = re.compile(r"\bborn\b|\([^()]*\d{3,4}\s*[-–—][^()]*\d{3,4}[^()]*\)[^()]{0,60}\bwas\b")
 
 
-def resolve(
-    sentences: Sequence[Sentence],
-    topics: Sequence[Span],
-    acronyms: Sequence[Acronym],
-    subject: Span | None,
-    metadata: Metadata,
-    usage: Usage,
-) -> dict[str, set[str]]:
-    """Give each reference the key of what it means. Returns the keys that mean the same in any document."""
-    owner = Span(0, 0, metadata.subject, entity_key(metadata.subject), ORGANISATION) if metadata.subject else None
-    given = [*topics, *([owner] if owner else []), *(acronym.long for acronym in acronyms)]
-    spans = list(dict.fromkeys([*(span for sentence in sentences for span in sentence.all_spans()), *given]))
-    spellings = Spellings(spans, usage)
-    spellings.join_forms(spans)
-    kinds: frozenset[str] = frozenset()
-    if subject and sentences:
-        # Other documents refer to this one by its title, so the title's key wins over a long form.
-        for acronym in acronyms:
-            if acronym.key == subject.key:
-                spellings.short_keys[subject.key].add(acronym.long.key)
-                spellings.rename(acronym.long.key, subject)
-        kinds = _introduce(subject, metadata.title, sentences, spellings)
-    spellings.join_acronyms(acronym for acronym in acronyms if not subject or acronym.key != subject.key)
+def resolve(findings: Findings, metadata: Metadata) -> None:
+    """Give each spelling and each reference the key of what it means."""
+    sentences, subject = findings.sentences, findings.subject
+    owner = Entity(metadata.subject, entity_key(metadata.subject), ORGANISATION) if metadata.subject else None
+    given = [*findings.topics, *filter(None, [owner]), *(acronym.long for acronym in findings.acronyms)]
+    entities = list(dict.fromkeys([*(each for sentence in sentences for each in sentence.all_entities), *given]))
+    spellings = Spellings(entities, findings.usage)
+    # Other documents refer to this one by its title, so the title's key wins over a long form.
+    for acronym in findings.acronyms:
+        if subject and acronym.key == subject.key:
+            spellings.short_keys[subject.key].add(acronym.long.key)
+            spellings.rename(acronym.long.key, subject)
+    kinds = _introduce(subject, metadata.title, sentences, spellings) if subject and sentences else None
+    spellings.join_acronyms(each for each in findings.acronyms if not subject or each.key != subject.key)
     spellings.join_other_names(sentences, subject)
-    is_introduced = subject is not None and bool(kinds)
-    settle_types(spans)
-    if subject and is_introduced:
-        _type_subject(subject, kinds, sentences, spans)
-    spellings.join_short_names(sentences, subject if subject and is_introduced and subject.is_name else owner)
-    settle_types(spans)
-    parties = _parties(sentences, owner, metadata.title)
-    context = _Context(subject if is_introduced else None, kinds, parties, usage)
+    spellings.settle_types()
+    about = subject if kinds is not None else None
+    if about and about.is_name and (stated := _stated_type(about, kinds or [], sentences)):
+        for each in (each for each in entities if each.key == about.key):
+            each.type = stated
+    spellings.join_short_names(sentences, about if about and about.is_name else owner)
+    spellings.settle_types()
+    context = _Context(about, kinds or [], _parties(sentences, owner, metadata.title))
     for sentence in sentences:
-        context.read(sentence)
-    return spellings.short_keys
+        context.resolve(sentence)
+    findings.short_keys = spellings.short_keys
 
 
-def _introduce(subject: Span, title: str, sentences: Sequence[Sentence], spellings: Spellings) -> frozenset[str]:
+def _introduce(subject: Entity, title: str, sentences: Sequence[Sentence], spellings: Spellings) -> list[str] | None:
     """Join the title with the name that the text opens with, and give the nouns that class it. None if it is absent."""
     qualifier = title.rpartition("(")[2].rstrip(") ").lower().split()[-1:] if "(" in title else []
-    opening = sentences[0]
-    words = [word for word in opening.words if word.span and not word.span.is_value]
-    word = next((word for word in words if word.dep in SUBJECTS), words[0] if words else None)
-    first = words[0] if words and words[0].index <= 2 else None
-    for each in filter(None, (word, first)):
-        if each.span and (
-            each.span.key == subject.key or _is_fuller_name(each.span, subject, opening.at(each.index + 1))
-        ):
-            if each.span.key != subject.key:
-                spellings.short_keys[subject.key].update([each.span.key] if each.span.key.count(" ") > 1 else [])
-                spellings.rename(each.span.key, subject)
-            verb = next((word for word in opening.words[each.index :] if word.child("attr")), each)
-            classes = [noun for attr in verb.having("attr") for noun in (attr, *attr.having("conj"))]
-            return frozenset([*qualifier, *(noun.lower for noun in classes), "article"])
-    named = any(span.key == subject.key for sentence in sentences[:3] for span in sentence.spans)
-    return frozenset([*qualifier, "article"] if named or opening.words[0].lower in ("he", "she", "it") else qualifier)
+    doc, heads = sentences[0].doc, [each for each in sentences[0].heads if not each[1].is_value]
+    dated = [each for each in heads if beside(each[0], 1).startswith("(")]
+    for token, name in [*[each for each in heads if each[0].dep_ in SUBJECTS][:1], *heads[:1], *dated[:1]]:
+        if name.key == subject.key or _is_fuller_name(name, subject, beside(token, 1)):
+            spellings.short_keys[subject.key].update([name.key] if name.key.count(" ") > 1 else [])
+            spellings.rename(name.key, subject)
+            kind = next((each for each in doc[token.i :] if each.dep_ == "attr"), None)
+            return [*qualifier, *(noun.lower_ for noun in ((kind, *kind.conjuncts) if kind else ()))]
+    is_named = any(each.key == subject.key for sentence in sentences[:3] for each in sentence.entities)
+    return qualifier if qualifier or is_named else None
 
 
-def _is_fuller_name(name: Span, subject: Span, follows: Word) -> bool:
+def _is_fuller_name(name: Entity, subject: Entity, follows: str) -> bool:
     titled, written = subject.key.split(), name.key.split()
-    if not (name.is_name and written and follows.lower in ("(", "is", "was", "are", "were", ",")):
+    if not (name.is_name and written and follows in ("(", "(;", "is", "was", "are", "were", ",")):
         return False
-    shared = set(titled) & set(written) - {"of", "the", "and"}
-    is_dated = follows.text == "(" and (titled[-1] == written[-1] or titled[0] == written[0])
-    return set(titled) <= set(written) or set(written) <= set(titled) or is_dated or len(shared) > 1
+    is_dated = follows[0] == "(" and (titled[-1] == written[-1] or titled[0] == written[0])
+    return is_dated or set(titled) <= set(written) or set(written) <= set(titled)
 
 
-def _type_subject(subject: Span, kinds: frozenset[str], sentences: Sequence[Sentence], spans: Sequence[Span]) -> None:
-    stated = next((TYPE_OF_WORD[kind] for kind in sorted(kinds) if kind in TYPE_OF_WORD), "")
-    has_pronouns = any(sentence.words[0].lower in PRONOUNS for sentence in sentences[:3])
-    if stated in ("", PERSON) and (_LIFE_DATES.search(sentences[0].text) or has_pronouns):
-        stated = PERSON if stated or not type_by_wording(subject.text) else ""
-    for span in spans if stated and subject.is_name else ():
-        if span.key == subject.key:
-            span.type = stated
+def _stated_type(subject: Entity, kinds: list[str], sentences: Sequence[Sentence]) -> str:
+    stated = next((TYPE_OF_WORD[kind] for kind in kinds if kind in TYPE_OF_WORD), "")
+    lives = any(each.doc[0].lower_ in PRONOUNS for each in sentences[:3])
+    return stated or (PERSON if lives and not type_by_wording(subject.text) else "")
 
 
-def _parties(sentences: Sequence[Sentence], owner: Span | None, title: str) -> dict[str, Span]:
+def _parties(sentences: Sequence[Sentence], owner: Entity | None, title: str) -> dict[str, Entity]:
     """What the document calls its parties, by key: "Acme Ltd (the 'Seller')"."""
-    parties = dict.fromkeys(("we", *_COMPANY[:3]), owner) if owner else {}
-    for sentence in sentences:
-        for bracket in re.finditer(r"\(([^()]*)\)", sentence.text):
-            terms = [entity_key(term) for term in _PARTY.findall(bracket[1])]
-            if terms and (party := _party_before(sentence, bracket.start())):
-                is_short_name = [term for term in terms if term in party.key and term not in _COMPANY]
-                for term in terms:
-                    parties["we" if term in _WE else term] = party
-                if not is_short_name and set(terms) & set(_COMPANY):
-                    parties.setdefault("we", party)
     # Two documents' unnamed companies are two companies.
-    name = f"the Company ({title})"
-    return {"company": Span(0, 0, name, entity_key(name), ORGANISATION)} | parties
+    unnamed = f"the Company ({title})"
+    parties = dict.fromkeys(("we", *_FIRMS[:2]), owner) if owner else {}
+    parties.setdefault(_COMPANY, Entity(unnamed, entity_key(unnamed), ORGANISATION))
+    for sentence in (each for each in sentences if "(" in each.text and _PARTY.search(each.text)):
+        marks = [token for token in sentence.doc if token.text in "()"]
+        for before, opening, closing in zip([None, *marks], marks, marks[1:], strict=False):
+            terms = [entity_key(term) for term in _PARTY.findall(sentence.doc[opening.i : closing.i].text)]
+            names = [each for each in sentence.names if (before.i if before else -1) < each[0].i < opening.i]
+            if opening.text == "(" and terms and (party := _party_before(opening, names)):
+                parties |= {"we" if term in _WE else term: party for term in terms}
+    return parties
 
 
-def _party_before(sentence: Sentence, position: int) -> Span | None:
+def _party_before(bracket: Token, names: list[tuple[Token, Entity]]) -> Entity | None:
     """The name that a bracket follows, past any description: "Acme Ltd, a company based in Leeds (the 'Seller')"."""
-    opening = max(sentence.text.rfind(")", 0, position), 0)
-    names = [w.unit for w in sentence.words if w.unit and w.unit.is_name and opening <= w.start and w.end <= position]
-    firms = [name for name in names if name.text.split()[-1].lower() in NAME_WORDS["legal"]]
-    if firms and re.match(r",? (?:an?|of|whose|and its) |\s*\(", sentence.text[firms[-1].end :]):
-        return firms[-1]
-    return names[-1] if names and not sentence.text[names[-1].end : position].strip() else None
+    for token, name in [each for each in names if each[1].text.split()[-1].lower() in NAME_WORDS["legal"]][-1:]:
+        if beside(token, 1 + (beside(token, 1) == ",")) in ("a", "an", "of", "whose", "and", "("):
+            return name
+    return next((name for token, name in names if token.i == bracket.i - 1), None)
 
 
-def _subject_beside(pronoun: Word, tag: str) -> Span | None:
+def _subject_beside(pronoun: Token, tag: str) -> Entity | None:
     """The common noun in "The bank said that it…" and "Although the huts are small, they…"."""
     verb = pronoun.head
-    if verb is None or pronoun.dep not in SUBJECTS:
-        return None
-    earlier = [*verb.having("advcl"), *([verb.head] if verb.head and verb.dep in ("ccomp", "advcl") else [])]
-    clauses = [each for each in earlier if each.index < pronoun.index and each.child(*SUBJECTS)]
-    noun = clauses[0].child(*SUBJECTS) if len(clauses) == 1 else None
-    if noun is None or noun.tag != tag or noun.span is None or noun.child("conj") or is_filler(noun.span.key):
+    clauses = [*children(verb, "advcl"), *([verb.head] if verb.dep_ in ("ccomp", "advcl") else [])]
+    nouns = [noun for clause in clauses if clause.i < pronoun.i and (noun := child(clause, *SUBJECTS))]
+    if pronoun.dep_ not in SUBJECTS or len(nouns) != 1 or nouns[0].tag_ != tag or child(nouns[0], "conj"):
         return None
     # In "When firms cut prices, they fall", either noun could be meant.
-    between = (word for word in clauses[0].subtree() if noun.index < word.index < pronoun.index)
-    return None if any(word.tag == tag and word.dep in ("dobj", "attr") for word in between) else noun.span
+    has_rival = any(each.tag_ == tag and each.dep_ in ("dobj", "attr") for each in verb.doc[nouns[0].i : pronoun.i])
+    return found if (found := entity(nouns[0])) and not has_rival and not is_filler(found.key) else None
 
 
 @dataclass
 class _Context:
-    """What the last sentences were about."""
+    """What the document and its last sentences are about."""
 
-    subject: Span | None
-    kinds: frozenset[str]
-    parties: dict[str, Span]
-    usage: Usage
-    # For each sentence so far, its main subjects; None stands for one that is no entity.
-    history: list[list[Span | None]] = field(default_factory=list)
+    subject: Entity | None
+    kinds: list[str]
+    parties: dict[str, Entity]
+    # The main subject of each recent sentence; None stands for one that is no single entity.
+    history: list[Entity | None] = field(default_factory=list)
     genders: dict[str, str] = field(default_factory=dict)
 
-    def read(self, sentence: Sentence) -> None:
+    def resolve(self, sentence: Sentence) -> None:
         if sentence.opens_paragraph and not sentence.speech:
             self.history.clear()
-        here: list[Span | None] = []
-        for word in sentence.words:
-            is_spoken = bool(sentence.speech) and sentence.is_spoken(word)
-            meant = None if is_spoken else self._meant(sentence, word, here)
-            if meant:
-                own, name = word.span or sentence.span(word.index, word.index), meant.refers_to or meant
-                article = sentence.at(word.index - 1)
-                start = article.start if word.span and article.lower in ("the", "this") else own.start
-                word.span = Span(start, own.end, sentence.text[start : own.end], name.key, name.type, refers_to=name)
-            elif word.span and word.unit is not word.span:
-                self._own_inner_parties(word.span)
-            verb = word.head
-            if word.dep in SUBJECTS and verb and not is_spoken and verb.dep not in ("relcl", "acl"):
-                named = next((each.span for each in word.having("appos") if each.span and each.span.is_name), None)
-                span = word.span if word.span and word.span.is_name else named or word.span
-                is_one = not word.child("conj") and word.tag != "NNS"
-                here.insert(0 if verb.dep == "ROOT" else len(here), span if is_one else None)
-        if here:
-            self.history = [*self.history[1 - _REACH :], here]
-
-    def _own_inner_parties(self, span: Span) -> None:
-        span.inner = [name for name in span.inner if not (name.is_name and name.key in _COMPANY)]
-
-    def _meant(self, sentence: Sentence, word: Word, here: list[Span | None]) -> Span | None:
-        span, lower = word.span, word.lower
-        if lower in PRONOUNS:
-            return self._person(sentence, word, here)
-        if lower in ("it", "its"):
-            return self._thing(word, here)
-        if lower == "they" and (plural := _subject_beside(word, "NNS")):
-            return plural
-        if lower in _WE and word.text != "US":
-            return self.parties.get("we")
-        if lower in ("they", "their") and self.subject and self.subject.type == ORGANISATION and not here:
-            return self.subject if all(self._is_subject(subjects[0]) for subjects in self.history) else None
-        if span is None or span.is_value:
-            return None
-        if word.unit is span and span.key in self.parties and not word.text.islower():
-            return None if self.parties[span.key].key == span.key else self.parties[span.key]
-        is_definite = sentence.at(word.index - 1).lower in ("the", "this") and span.start == word.start
-        is_kind = self.subject is not None and self.subject.type != PERSON and lower in self.kinds - {"article"}
-        is_narrowed = word.child("relcl", "acl", "appos") or sentence.at(word.index + 1).lower == "of"
-        if not is_definite or is_narrowed or (span.is_name and not is_kind):
-            return None
-        if is_kind:
-            return self.subject
-        if lower in _COMPANY:
-            recent = next(self._recent(here), None)
-            return recent if recent and recent.type == ORGANISATION else None
-        return None
-
-    def _is_subject(self, span: Span | None) -> bool:
-        return span is not None and self.subject is not None and span.key == self.subject.key
-
-    def _recent(self, here: list[Span | None]) -> Iterator[Span | None]:
-        yield from here[:1]
-        yield from (subjects[0] for subjects in reversed(self.history))
-
-    def _person(self, sentence: Sentence, word: Word, here: list[Span | None]) -> Span | None:
-        gender = PRONOUNS[word.lower]
-        if word.lower in ("her", "him") and word.dep in SUBJECTS:
-            return None
-        # In "the son of Tom and his wife Ann", she is Tom's.
-        noun = word.head if word.dep == "poss" else None
-        if noun and noun.dep == "conj" and noun.head and noun.lower in ("wife", "husband"):
-            return noun.head.span if noun.head.span and noun.head.span.is_name else None
-        # In "Ann met her", "her" is anyone but Ann.
-        is_object = word.dep in ("dobj", "pobj", "dative")
-        excluded = {span.key for span in here if span} if is_object else set()
-        article_subject = [self.subject] if self.subject and self.subject.type == PERSON else []
-        if is_object and not article_subject:
-            return None
-        recent = list(self._recent(here))
-        # An article keeps returning to its subject: "His father was a judge. He studied law."
-        for span in (*(span for span in recent[:1] if here), *article_subject, *recent):
-            if span is None or span.key in excluded:
+        here: list[Entity | None] = []
+        for token in sentence.doc:
+            found = entity(token)
+            if not (found or token.tag_.startswith("PRP") or token.dep_ in SUBJECTS) or sentence.is_spoken(token):
                 continue
-            if not span.is_name:
-                # "The judge ruled, and he left" is about somebody without a name.
-                if article_subject:
-                    continue
+            if meant := self._noun(token, found, here) if found else self._pronoun(token, here):
+                has_article = found is not None and beside(token, -1) in ("the", "this")
+                words, name = sentence.doc[token.i - has_article : token.i + 1], meant.refers_to or meant
+                found = Entity(words.text, name.key, name.type, words.start_char, words.end_char, refers_to=name)
+                set_entity(token, found)
+            elif found and not found.is_name:
+                found.inner = [name for name in found.inner if not (name.is_name and name.key in _FIRMS)]
+            if token.dep_ in SUBJECTS and token.head.dep_ not in ("relcl", "acl"):
+                is_one = not child(token, "conj") and token.tag_ != "NNS"
+                place = 0 if token.head.dep_ == "ROOT" else len(here)
+                here.insert(place, entity(name_beside(token) or token) if is_one else None)
+        self.history = [*here[:1], *self.history][:_REACH]
+
+    def _noun(self, token: Token, found: Entity, here: list[Entity | None]) -> Entity | None:
+        if found.is_name and (party := self.parties.get(found.key)):
+            return party if party.key != found.key else None
+        is_definite = beside(token, -1) in ("the", "this") and found.start == token.idx
+        if not is_definite or child(token, "relcl", "acl", "appos") or beside(token, 1) == "of":
+            return None
+        if self.subject and self.subject.type != PERSON and token.lower_ in self.kinds:
+            return self.subject
+        recent = next(iter((*here, *self.history)), None)
+        is_firm = token.lower_ in _FIRMS and not found.is_name
+        return recent if is_firm and recent and recent.type == ORGANISATION else None
+
+    def _pronoun(self, token: Token, here: list[Entity | None]) -> Entity | None:
+        word = token.lower_
+        if word in PRONOUNS:
+            return self._person(token, here)
+        if word in ("it", "its"):
+            return self._thing(token, here)
+        if word == "they":
+            return _subject_beside(token, "NNS")
+        return self.parties.get("we") if word in _WE else None
+
+    def _person(self, token: Token, here: list[Entity | None]) -> Entity | None:
+        gender, noun = PRONOUNS[token.lower_], token.head
+        # In "the son of Tom and his wife Ann", she is Tom's.
+        if token.dep_ == "poss" and noun.dep_ == "conj" and noun.lower_ in ("wife", "husband"):
+            return entity(noun.head) if is_name(noun.head) else None
+        # An article keeps returning to its subject: "His father was a judge. He studied law."
+        about = [self.subject] if self.subject and self.subject.type == PERSON else []
+        # In "Ann met her", "her" is anyone but Ann.
+        is_object = token.dep_ in ("dobj", "pobj", "dative")
+        excluded = {each.key for each in here if each and is_object}
+        for each in filter(None, (*here[:1], *about, *self.history) if about or not is_object else ()):
+            # "The judge ruled, and he left" is about somebody without a name.
+            if not each.is_name and not about:
                 return None
-            titled = gender_of_word((span.refers_to or span).text.split()[0])
-            may_be_person = span.type == PERSON or (
-                span.type not in (PLACE, "work") and not type_by_wording(span.text) and not article_subject
-            )
-            if may_be_person and (titled or self.genders.get(span.key, gender)) == gender:
-                self.genders[span.key] = gender
-                return span
+            may_be = each.is_name and not (each.type in (PLACE, "work") or type_by_wording(each.text) or about)
+            known = gender_of_word((each.refers_to or each).text.split()[0]) or self.genders.get(each.key, gender)
+            if (each.type == PERSON or may_be) and known == gender and each.key not in excluded:
+                self.genders[each.key] = gender
+                return each
         return None
 
-    def _thing(self, word: Word, here: list[Span | None]) -> Span | None:
-        verb = word.head
-        if word.lower == "it":
-            if word.dep not in SUBJECTS or verb is None:
-                return None
-            # "It is hard to say" and "it seems that" are about nothing.
-            if any(each.child("ccomp", "xcomp", "csubj") for each in (verb, *verb.having("acomp"))) or verb.child(
-                "acomp"
-            ):
-                return None
-            if singular := _subject_beside(word, "NN"):
-                return singular
-        recent = next(self._recent(here), None)
+    def _thing(self, token: Token, here: list[Entity | None]) -> Entity | None:
+        # "It is hard to say" and "it seems that" are about nothing.
+        if token.lower_ == "it" and (
+            token.dep_ not in SUBJECTS or child(token.head, "ccomp", "xcomp", "csubj", "acomp")
+        ):
+            return None
+        if near := _subject_beside(token, "NN"):
+            return near
+        recent = next(iter((*here, *self.history)), None)
         has_rival = recent is not None and recent.is_name and recent.type != PERSON
         if self.subject and self.subject.type != PERSON and not here and not has_rival:
             return self.subject
-        if recent is None or recent.type == PERSON or recent.is_value or is_filler(recent.key):
+        if recent is None or recent.type == PERSON or is_filler(recent.key):
             return None
-        is_particular = recent.is_name and (recent.type != UNTYPED_NAME or bool(here))
-        return recent if is_particular or (word.lower == "it" and " " in recent.key and word.index == 0) else None
+        is_particular = recent.is_name and recent.type != UNTYPED_NAME
+        return recent if is_particular or (token.lower_ == "it" and " " in recent.key and token.i == 0) else None

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from retrieval.ingest.extraction.reading import ReadDocument, ReadPassage
-from retrieval.ingest.extraction.sentences import FINITE_VERBS, FUNCTION_WORDS, LIKELY, Sentence, Span, is_title_line
-from retrieval.ingest.extraction.vocabulary import Entry
+from retrieval.ingest.extraction.findings import FUNCTION_WORDS, LIKELY, Entity, Findings, Passage, Sentence
+from retrieval.ingest.extraction.grammar import FINITE_VERBS
+from retrieval.ingest.extraction.vocabulary import Vocabulary
 from retrieval.records.extraction import CO_OCCURRENCE, CONCEPT, ExtractedRelation
 from retrieval.records.graph import Referent
 
@@ -33,28 +33,22 @@ _POINTS_ELSEWHERE = re.compile(
     re.IGNORECASE,
 )
 
-type Vocabulary = Mapping[str, Entry]
-
 
 def is_informative(sentence: Sentence) -> bool:
-    """Questions, captions, lines of a contents page and pointers to other reading state nothing."""
+    """Questions, captions, lines of a contents page and pointers to other pages state nothing."""
     asks = sentence.text.rstrip("\"”’')").endswith(("?", "？"))
-    has_verb = any(word.tag in FINITE_VERBS for word in sentence.words)
     is_whole = sentence.text[-1] in ".;" and "://" not in sentence.text
-    is_fragment = sentence.is_parsed and not (has_verb or sentence.defined or is_whole)
-    return not (
-        asks
-        or is_fragment
-        or (sentence.is_parsed and is_title_line(sentence))
-        or _POINTS_ELSEWHERE.search(sentence.text)
-    )
+    is_clause = is_whole or sentence.defined or any(token.tag_ in FINITE_VERBS for token in sentence.doc)
+    is_fragment = sentence.is_parsed and (sentence.is_title or not is_clause)
+    return not (asks or is_fragment or _POINTS_ELSEWHERE.search(sentence.text))
 
 
-def find_relations(passage: ReadPassage, vocabulary: Vocabulary, heads: Mapping[str, str]) -> list[ExtractedRelation]:
+def find_relations(
+    passage: Passage, informative: list[Sentence], vocabulary: Vocabulary, heads: Mapping[str, str]
+) -> list[ExtractedRelation]:
     """One relation for each pair of ends and wording, with its best sentence."""
     best: dict[tuple[str, str, str], ExtractedRelation] = {}
     topics = [topic.key for topic in passage.topics if topic.key in vocabulary]
-    informative = [sentence for sentence in passage.sentences if is_informative(sentence)]
     # Definitions choose first, so that each is the evidence of something.
     for sentence in sorted(informative, key=lambda each: not each.defined):
         found = list(_stated(sentence, vocabulary))
@@ -74,12 +68,12 @@ def find_relations(passage: ReadPassage, vocabulary: Vocabulary, heads: Mapping[
     return [*best.values(), *_kinds(passage, informative, heads, vocabulary)]
 
 
-def find_heads(reading: ReadDocument, vocabulary: Vocabulary) -> dict[str, str]:
+def find_heads(findings: Findings, vocabulary: Vocabulary) -> dict[str, str]:
     """The key of its head, for each term that has a heading or a definition: "pricing" for "penetration pricing".
 
     Books seldom say that one is a kind of the other, yet without the link a general term is cut off from its kinds.
     """
-    subjects = {key for passage in reading.passages for key in _subjects(passage)}
+    subjects = {key for passage in findings.passages for key in _subjects(passage)}
     concepts = {key for key, entry in vocabulary.items() if entry.type == CONCEPT and entry.salience}
     kinds = defaultdict(list)
     for key in subjects & concepts:
@@ -90,17 +84,17 @@ def find_heads(reading: ReadDocument, vocabulary: Vocabulary) -> dict[str, str]:
     return {key: head for head, keys in kinds.items() if len(keys) >= _FEWEST_KINDS for key in keys}
 
 
-def _subjects(passage: ReadPassage) -> list[str]:
+def _subjects(passage: Passage) -> list[str]:
     defined = (term for sentence in passage.sentences for term in sentence.defined)
-    return list(dict.fromkeys(span.key for span in (*passage.topics, *defined)))
+    return list(dict.fromkeys(each.key for each in (*passage.topics, *defined)))
 
 
 def _kinds(
-    passage: ReadPassage, informative: list[Sentence], heads: Mapping[str, str], vocabulary: Vocabulary
+    passage: Passage, informative: list[Sentence], heads: Mapping[str, str], vocabulary: Vocabulary
 ) -> Iterator[ExtractedRelation]:
     """With the term's definition as evidence, or else the first sentence that uses it."""
     for key in filter(heads.__contains__, _subjects(passage)):
-        using = [sentence for sentence in informative if any(span.key == key for span in sentence.spans)]
+        using = [sentence for sentence in informative if any(each.key == key for each in sentence.entities)]
         defining = [sentence for sentence in using if any(term.key == key for term in sentence.defined)]
         if using:
             yield _relation((defining or using)[0], key, heads[key], vocabulary, LIKELY, "kind of", "is a kind of")
@@ -116,13 +110,14 @@ def _relation(
     phrase: str = "",
 ) -> ExtractedRelation:
     """With whom the sentence means, for each end that it does not name."""
-    named = {span.key for span in sentence.all_spans() if not span.refers_to}
+    references = [each for each in sentence.entities if each.refers_to and each.key in vocabulary]
+    named = {each.key for each in sentence.all_entities if not each.refers_to} if references else set()
     meant = {
-        span.key: Referent(words=span.text, name=vocabulary[span.key].name)
-        for span in reversed(sentence.spans)
-        if span.refers_to and span.key not in named and span.key in vocabulary
+        each.key: Referent(words=each.text, name=vocabulary[each.key].name)
+        for each in reversed(references)
+        if each.key not in named
         if any(
-            end == span.key or end.startswith(span.key + " ") or end.endswith(" of " + span.key)
+            end == each.key or end.startswith(each.key + " ") or end.endswith(" of " + each.key)
             for end in (source, target)
         )
     }
@@ -150,20 +145,20 @@ def _stated(sentence: Sentence, vocabulary: Vocabulary) -> Iterator[ExtractedRel
             yield _relation(sentence, *ends, vocabulary, each.confidence, each.type, each.phrase)
 
 
-def _is_its_entity(span: Span, vocabulary: Vocabulary) -> bool:
+def _is_its_entity(end: Entity, vocabulary: Vocabulary) -> bool:
     """The shop "Gap" shares its key with the word "gap", of which nothing is being said."""
-    entry = vocabulary.get(span.key)
-    return entry is not None and (" " in span.key or span.is_value or span.is_name == (entry.type != CONCEPT))
+    entry = vocabulary.get(end.key)
+    return entry is not None and (" " in end.key or end.is_value or end.is_name == (entry.type != CONCEPT))
 
 
 def _pairs(
     sentence: Sentence, topics: list[str], vocabulary: Vocabulary, *, names_only: bool
 ) -> list[tuple[float, tuple[str, str]]]:
     """Pairs of keys with their confidence, the best first."""
-    defined = {span.key for span in sentence.defined}
+    defined = {each.key for each in sentence.defined}
     weights: dict[str, tuple[float, int]] = {}
-    for position, span in enumerate(span for span in sentence.spans if not span.is_value):
-        key = _best_key(span, vocabulary)
+    for position, each in enumerate(each for each in sentence.entities if not each.is_value):
+        key = _best_key(each, vocabulary)
         if (
             key
             and (vocabulary[key].salience or key in defined)
@@ -185,11 +180,11 @@ def _pairs(
     return pairs
 
 
-def _best_key(span: Span, vocabulary: Vocabulary) -> str:
-    """The span's own entity, or one within it that is clearly more salient."""
-    if span.is_name and span.key in vocabulary:
-        return span.key
-    scores = {inner.key: vocabulary[inner.key].salience - 0.1 for inner in span.inner if inner.key in vocabulary}
-    if span.key in vocabulary:
-        scores[span.key] = vocabulary[span.key].salience
+def _best_key(phrase: Entity, vocabulary: Vocabulary) -> str:
+    """The phrase's own entity, or one within it that is clearly more salient."""
+    if phrase.is_name and phrase.key in vocabulary:
+        return phrase.key
+    scores = {inner.key: vocabulary[inner.key].salience - 0.1 for inner in phrase.inner if inner.key in vocabulary}
+    if phrase.key in vocabulary:
+        scores[phrase.key] = vocabulary[phrase.key].salience
     return max(scores, key=scores.__getitem__, default="")

@@ -1,159 +1,132 @@
-"""From a clause's words to a relation's phrase and type, and whether the clause is stated as a fact at all."""
+"""From a subject, the way walked and an object to a statement: its phrase, its type and its direction."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from retrieval.ingest.extraction.sentences import STATEMENT_WORDS, SUBJECTS, Sentence, Usage, Word
-from retrieval.text.keys import word_lists
+from spacy.tokens import Token
 
-# The type of a worded relation that no listed wording fits.
-OTHER = "other"
-TYPES = {wording: kind for kind, wordings in word_lists("relation_types").items() for wording in wordings}
-CAUSAL_TYPES = ("leads to", "contributes to", "increases", "reduces", "affects", "creates", "produces")
-# Wordings whose subject is the effect, each with the verb that says the same from cause to effect.
-FROM_CAUSE = dict(pair.split(":") for pair in STATEMENT_WORDS["effect"])
-BE = ("is", "are", "was", "were", "be", "been", "being", "am", "'s", "'re")
-
-_IRREGULAR_PASTS = {"lead": "led", "drive": "drove", "bring": "brought", "give": "gave"}
-_DOUBTS = STATEMENT_WORDS["denying"] | STATEMENT_WORDS["doubting"]
-_ACCORDING = re.compile(r"(?:^|, )according to\b", re.IGNORECASE)
-_REPORTS = re.compile(
-    r"\b(?:myth|rumou?r|misconception|fallacy|hypothetical(?:ly)?)\b"
-    r"|\brespectively\b|^in the event\b|\blet[’']s (?:say|assume|suppose)\b",
-    re.IGNORECASE,
+from retrieval.ingest.extraction.clauses import (
+    CAUSAL_TYPES,
+    FROM_CAUSE,
+    OTHER,
+    TYPES,
+    Objects,
+    Predicate,
+    third_person,
 )
+from retrieval.ingest.extraction.findings import LIKELY, PLACE, SURE, Entity, Statement, Usage, entity
+from retrieval.ingest.extraction.grammar import (
+    STATEMENT_WORDS,
+    SUBJECTS,
+    beside,
+    child,
+    is_value,
+    text_of,
+    whole_entity,
+)
+from retrieval.ingest.extraction.names import TYPE_OF_WORD
+from retrieval.records.extraction import DATE
+
+_MAX_PHRASE_WORDS = 11
+_LEADING = ("det", "poss", "nummod", "amod", "quantmod", "advmod", "predet")
 
 
-def verb_lemma(verb: Word, usage: Usage) -> str:
-    if verb.lower in BE:
-        return "be"
-    # "Found" is a verb of its own only in the form "founded".
-    return usage.lemma(verb.lower, "verb") or verb.lower.removesuffix("ed")
+def worded(sources: list[Token], ends: Objects, usage: Usage) -> Iterator[Statement]:
+    for predicate, noun in ends:
+        for subject in sources:
+            if (found := entity(noun)) and entity(subject) and not is_value(subject):
+                yield from _statement(subject, predicate, noun, found, usage)
 
 
-def inflected(wording: str, is_past: bool, is_plural: bool) -> str:
-    """Such as "leads to" or "led to" for "lead to"."""
-    verb, space, rest = wording.partition(" ")
-    if verb == "be":
-        verb = (("is", "are"), ("was", "were"))[is_past][is_plural]
-    elif is_past:
-        verb = _IRREGULAR_PASTS.get(verb, verb.removesuffix("e") + "ed")
-    elif not is_plural:
-        stem = re.sub(r"(?<=[^aeiou])y$", "i", verb)
-        verb = "has" if verb == "have" else stem + ("es" if stem.endswith(("s", "sh", "ch", "x", "o", "i")) else "s")
-    return verb + space + rest
+def _statement(subject: Token, predicate: Predicate, noun: Token, found: Entity, usage: Usage) -> Iterator[Statement]:
+    is_hedged = any(word.lower_ in STATEMENT_WORDS["hedging"] for word in predicate.words)
+    is_loose = predicate.is_indirect or predicate.verb.dep_ in ("acl", "relcl", "advcl")
+    confidence = LIKELY if is_hedged or is_loose else SURE
+    active = None if found.is_value or found.type == PLACE else _active_wording(predicate.form, usage)
+    # A film's producer is not its cause.
+    if active and not (TYPES[active] in ("creates", "produces") and found.is_name):
+        yield causing(noun, active, subject, predicate, confidence)
+        return
+    kind = _type(predicate.form, found)
+    target = whole_entity(noun, in_full=True) if kind in CAUSAL_TYPES else whole_entity(noun)
+    words = [*predicate.phrase().split(), *([] if kind in CAUSAL_TYPES else _lead(predicate, noun, found).split())]
+    if noun.dep_ == "npadvmod" and found.type == DATE:
+        words.append(on_or_in(found))
+    if len(words) > _MAX_PHRASE_WORDS:
+        return
+    # "We sell" is "Acme sells".
+    if subject.lower_ == "we":
+        verb = next((word.text for word in predicate.words if word.tag_ == "VBP" or word.text == "were"), "")
+        words = [third_person(word) if word == verb and word.isalpha() else word for word in words]
+    # What holds of "firms that advertise" does not hold of firms.
+    clause = child(subject, "relcl") if subject.tag_ == "NNS" and subject.dep_ in SUBJECTS else None
+    is_general = clause and beside(subject, 1) != "," and not child(subject, "det", "poss", "nummod")
+    if clause and is_general and predicate.verb not in clause.subtree:
+        words, confidence = ["in some cases", *words], LIKELY
+    is_minor = predicate.is_indirect and not found.is_value and kind == OTHER
+    yield Statement(whole_entity(subject, in_full=True), " ".join(words), target, kind, confidence, is_minor)
 
 
-def words_of(words: Sequence[Word]) -> str:
-    """The words as the sentence writes them, without the capital that opens it."""
-    text = ""
-    for before, word in zip((None, *words), words, strict=False):
-        is_attached = before is None or before.end == word.start or word.dep == "case"
-        is_opening = word.index == 0 and word.unit is None
-        text += ("" if is_attached else " ") + (word.lower if is_opening else word.text)
-    return " ".join(text.split())
+def _active_wording(form: tuple[str, ...], usage: Usage) -> str | None:
+    """For "is caused by" and "results from", the wording that runs from cause to effect."""
+    if len(form) >= 3 and (form[0], form[-1]) == ("be", "by"):
+        active = " ".join((usage.lemma(form[1], "verb") or "", *form[2:-1]))
+        return active if TYPES.get(active) in CAUSAL_TYPES else None
+    return FROM_CAUSE.get(" ".join(form))
 
 
-def states_facts(sentence: Sentence) -> bool:
-    """Questions, suppositions and hearsay state none, and the pairs of "respectively" are easily crossed."""
-    first = next((word for word in sentence.words if word.text[0].isalpha()), sentence.words[0])
-    return (
-        not re.search(r"\?(?!\w)(?![^()]*\))(?!.* is an? )", sentence.text)
-        and first.lower not in STATEMENT_WORDS["supposing"]
-        and not _REPORTS.search(sentence.text)
+def causing(cause: Token, wording: str, effect: Token, predicate: Predicate, confidence: float) -> Statement:
+    modal = next((word.lower_ for word in predicate.words if word.tag_ == "MD"), "can" * (predicate.implied == "can"))
+    told = cause.doc if predicate.implied or not predicate.words else predicate.words
+    verb, *rest = wording.split()
+    if not modal and any(word.tag_ == "VBD" or word.lower_ == "been" for word in told):
+        # The sentence's own form serves if it is "led", but not if it is "driven".
+        is_own = predicate.form != () and " ".join(predicate.form) not in FROM_CAUSE
+        own = predicate.verb.lower_ if is_own else verb.removesuffix("e") + "ed"
+        verb = own if own.endswith(("d", "t")) else third_person(verb)
+    elif not modal and cause.tag_ != "NNS":
+        verb = third_person(verb)
+    phrase = " ".join((modal, *(word.lower_ for word in predicate.words if word.tag_ == "RB"), verb, *rest))
+    return Statement(
+        whole_entity(cause, in_full=True),
+        phrase.strip(),
+        whole_entity(effect, in_full=True),
+        TYPES[wording],
+        confidence,
     )
 
 
-def is_attributed(sentence: Sentence) -> bool:
-    """All that it states is on somebody else's word."""
-    return _ACCORDING.search(sentence.text) is not None
+def _lead(predicate: Predicate, noun: Token, found: Entity) -> str:
+    """The words before an object that its entity leaves out: "is the largest", "employs 500"."""
+    classes = predicate.classes
+    if found.is_adjective or (found.is_name and not classes):
+        return ""
+    leading = (each for each in noun.lefts if each.dep_ in _LEADING and each.tag_ != "VBG")
+    wanted = (each for each in leading if (not entity(each) if classes else each.lower_ not in ("a", "an", "the")))
+    kept = [token for each in wanted for token in each.subtree if token.idx < found.start]
+    text = text_of(kept) if len(kept) <= 4 and all(token.tag_ != "," for token in kept) else ""
+    is_bare = (
+        classes and noun.tag_ == "NN" and not child(noun, "det", "poss") and not predicate.phrase().endswith(" of")
+    )
+    # "An Irish poet" is "a poet" once the nationality has a relation of its own.
+    if is_bare or (kept and text and kept[0].lower_ in ("a", "an") and kept[0].nbor().idx < found.start):
+        rest = text if is_bare else text_of(kept[1:])
+        return f"{'an' if (rest or found.text)[0].lower() in 'aeio' else 'a'} {rest}"
+    return text
 
 
-def is_denied(word: Word) -> bool:
-    """Whether "not", "no", "allegedly" or the like hangs on the word. "Not only" denies nothing."""
-    for child in word.children:
-        if child.lower in _DOUBTS and child.dep not in ("prep", "conj"):
-            is_not_only = child.dep == "preconj" and child.lower == "not"
-            follows = any(each.lower in ("only", "just") and each.index == child.index + 1 for each in word.children)
-            is_some = child.lower in ("little", "few") and any(
-                each.dep in ("det", "quantmod") for each in (*word.children, *child.children)
-            )
-            if not (is_not_only or follows or is_some or (child.child("advmod") and child.lower == "not")):
-                return True
-    return word.lower in ("none", "neither", "nobody", "nothing")
+def _type(form: tuple[str, ...], target: Entity) -> str:
+    if target.type == DATE:
+        return "born on" if form[:2] == ("be", "born") else "died on" if form[:1] == ("die",) else "dated"
+    if target.is_value:
+        return "amounts to"
+    if form in (("nationality",), ("be",)):
+        return "nationality" if target.is_adjective else "is a"
+    is_settlement = (
+        len(form) > 2 and form[0] == "be" and TYPE_OF_WORD.get(form[1]) == PLACE and form[-1] in ("in", "of")
+    )
+    kind = TYPES.get(" ".join(form), "located in" if is_settlement else OTHER)
+    return OTHER if kind in ("born in", "died in", "located in") and not target.is_name else kind
 
 
-def is_asserted(sentence: Sentence, verb: Word, usage: Usage) -> bool:
-    """Whether the writer vouches for the clause: it is not denied, supposed, reported or somebody's speech."""
-    if is_denied(verb) or sentence.is_spoken(verb):
-        return False
-    if any(
-        mark.lower in STATEMENT_WORDS["supposing"]
-        for clause in (verb, *verb.having("advcl"))
-        for mark in clause.having("mark")
-    ):
-        return False
-    head = verb.head
-    if head is None:
-        # "Sugar harms children, critics say."
-        return not verb.child("parataxis")
-    if verb.dep == "conj":
-        has_own = verb.tag == "VBZ" != head.tag or (
-            verb.child(*SUBJECTS)
-            or verb.child("aux", "auxpass")
-            or any(each.lower == "but" for each in head.having("cc"))
-        )
-        return is_in_asserted(head, usage) if has_own and is_denied(head) else is_asserted(sentence, head, usage)
-    if verb.dep == "ccomp":
-        between = sentence.text[verb.end : head.start]
-        if verb.index < head.index:
-            # Two clauses side by side, unless the second says whose words the first is.
-            is_sentence = head.child(*SUBJECTS) and head.child("dobj", "attr", "auxpass") and not verb.child("mark")
-            is_own = is_sentence and verb_lemma(head, usage) not in STATEMENT_WORDS["reporting"]
-            is_apart = ", and " in between or ("," in between and verb_lemma(head, usage) != "be")
-            return ";" in between or ":" in between or bool(is_own and is_apart)
-        return verb_lemma(head, usage) in STATEMENT_WORDS["factive"] and is_asserted(sentence, head, usage)
-    if verb.dep == "advcl":
-        opener = verb.child("mark") or next((each for each in verb.having("advmod") if each.tag == "WRB"), None)
-        is_granted = opener is None or opener.lower in STATEMENT_WORDS["granting"]
-        is_general = opener is not None and opener.lower in ("when", "once", "until", "before") and verb.tag != "VBD"
-        return (
-            is_granted
-            and not is_general
-            and (is_in_asserted(head, usage) if opener else is_asserted(sentence, head, usage))
-        )
-    if verb.dep in ("dep", "parataxis") and verb.child(*SUBJECTS):
-        return verb_lemma(verb, usage) not in STATEMENT_WORDS["reporting"] and is_in_asserted(head, usage)
-    if verb.dep == "pcomp":
-        return head.head is not None and is_asserted(sentence, head.head, usage)
-    if verb.dep in ("relcl", "acl"):
-        # "The claim that sugar harms" only names a claim.
-        return not verb.child("mark") and not is_denied(head) and is_in_asserted(head, usage)
-    return False
-
-
-def is_reported(sentence: Sentence, verb: Word, usage: Usage) -> bool:
-    """Whether the clause is what somebody is said to say, in the writer's words and with no doubt of its own."""
-    clause = verb.head if verb.dep == "conj" and verb.head else verb
-    saying = clause.head if clause.dep == "ccomp" else clause.child("parataxis") if clause.head is None else None
-    if saying is None or any(map(is_denied, (verb, clause, saying))) or sentence.is_spoken(verb):
-        return False
-    marks = (mark for each in (clause, *clause.having("advcl")) for mark in each.having("mark"))
-    is_supposed = any(mark.lower in STATEMENT_WORDS["supposing"] for mark in marks)
-    return verb_lemma(saying, usage) in STATEMENT_WORDS["reporting"] and not is_supposed
-
-
-def is_in_asserted(word: Word, usage: Usage) -> bool:
-    """Whether the word stands outside every supposition and report. To deny a verb leaves its side clauses true."""
-    current: Word | None = word
-    while current is not None:
-        if any(mark.lower in STATEMENT_WORDS["supposing"] for mark in current.having("mark")):
-            return False
-        if current.dep == "ccomp" and current.head and current.index > current.head.index and current.child("mark"):
-            return verb_lemma(current.head, usage) in (*STATEMENT_WORDS["factive"], "be") and not is_denied(
-                current.head
-            )
-        if current.dep == "acl" and current.child("mark"):
-            return False
-        current = current.head
-    return True
+def on_or_in(date: Entity) -> str:
+    return "on" if date.key.count("-") == 2 else "in"
