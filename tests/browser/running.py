@@ -12,7 +12,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.support import HOPLIGHT, free_port
 
-PATIENCE = 60
+# Seconds. On a busy machine, an app's first answer also waits for its models to load.
+PATIENCE = 180
 # A skeleton holds the place of a control whose script is still loading.
 AT_REST = """() => !window.clickHolds && !document.querySelector(".hl-waiting, [data-testid=stSkeleton]")
   && document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]") !== null"""
