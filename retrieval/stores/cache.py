@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sized
 from typing import Any, NamedTuple, cast
 
-BUDGET_BYTES = 700_000_000
+BUDGET_BYTES = 500_000_000
 # Sizes are estimates, since measuring an object would take as long as loading it.
 _BYTES_AN_ITEM = 250
 _BYTES_A_PASSAGE = 4_000

@@ -12,6 +12,8 @@ from retrieval.stores.tables.mentions import Redirects, resolve
 from retrieval.stores.tables.passages import NewPassage
 from retrieval.stores.tables.vectors import vector_key
 
+_BACKS_A_RELATION = "EXISTS (SELECT 1 FROM live_relations WHERE evidence_id = e.id)"
+
 
 class RelationRow(NamedTuple):
     id: str
@@ -42,7 +44,7 @@ class RelationTable(CatalogTable):
         return int(self._value("SELECT count(*) FROM live_relations"))
 
     def evidence_count(self) -> int:
-        return int(self._value("SELECT count(DISTINCT +evidence_id) FROM live_relations"))
+        return int(self._value(f"SELECT count(*) FROM evidence e WHERE {_BACKS_A_RELATION}"))
 
     def evidence_ids(self) -> list[str]:
         return self._column("SELECT DISTINCT evidence_id FROM live_relations")
@@ -60,8 +62,7 @@ class RelationTable(CatalogTable):
         return self._select(f"evidence_id IN {EACH}", each(evidence_ids))
 
     def evidence(self, ids: Iterable[str]) -> list[Evidence]:
-        query = f"""SELECT id, passage_id, vector_key, text FROM evidence e
-            WHERE id IN {EACH} AND EXISTS (SELECT 1 FROM live_relations WHERE evidence_id = e.id)"""
+        query = f"SELECT id, passage_id, vector_key, text FROM evidence e WHERE id IN {EACH} AND {_BACKS_A_RELATION}"
         return list(map(Evidence._make, self._db.execute(query, (each(ids),))))
 
     def of_entity(self, entity_id: str) -> list[RelationRow]:
