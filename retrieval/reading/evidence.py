@@ -83,10 +83,7 @@ def rank_passages(step: Question, bridges: Sequence[str] = ()) -> list[Candidate
 
 def choose_evidence(step: Question, ranked: Sequence[Candidate], room: int) -> list[Stretch]:
     """About `room` characters: the best passage whole, and then the others' best sentences."""
-    likely = [each for each in ranked[:_PASSAGES_READ] if each.chance >= _LEAST_SHARE * ranked[0].chance]
-    first, *others = likely
-    if first.signs["title"] and len(step.proper_names) == 1:
-        others = [each for each in others if _adds_to(first, each)]
+    first, *others = [each for each in ranked[:_PASSAGES_READ] if each.chance >= _LEAST_SHARE * ranked[0].chance]
     room -= len(first.passage.content)
     whole = [Stretch(each, 0, len(each.passage.content)) for each in (first, *others)]
     if sum(stretch.end for stretch in whole[1:]) <= room:
@@ -107,16 +104,6 @@ def choose_evidence(step: Question, ranked: Sequence[Candidate], room: int) -> l
         runs_on = at - 1 in taken and chosen[-1].candidate is pool[at].candidate
         chosen.append(chosen.pop()._replace(end=pool[at].end) if runs_on else pool[at])
     return chosen
-
-
-def _adds_to(own: Candidate, other: Candidate) -> bool:
-    """Beside the passage titled with the name, a worse fit from elsewhere is mostly about a namesake or a relative."""
-    return (
-        other.passage.document_id == own.passage.document_id
-        or other.signs["title"] >= own.signs["title"]
-        or other.signs["relevance"] > own.signs["relevance"]
-        or other.signs["wording"] > own.signs["wording"]
-    )
 
 
 def sentences_of(stretch: Stretch) -> list[Stretch]:
