@@ -10,7 +10,7 @@ from retrieval.reading.figures.arithmetic import work_out
 from retrieval.reading.figures.choice import choose
 from retrieval.reading.figures.from_prose import sum_from_prose
 from retrieval.reading.figures.meaning import Lines
-from retrieval.reading.figures.options import Option, compare_rivals, options
+from retrieval.reading.figures.options import Option, among_rivals, options
 from retrieval.reading.figures.plan import WORDS, Plan, plans_for
 from retrieval.reading.figures.sheets import Figure
 from retrieval.reading.figures.units import quantity_in
@@ -47,9 +47,7 @@ def plans_of(lines: Lines) -> list[Plan]:
 
 
 def options_of(lines: Lines, plans: Sequence[Plan]) -> list[Option]:
-    found = [option for plan in plans if lines.sheets for option in options(lines, plan)]
-    compare_rivals(found)
-    return found
+    return among_rivals([option for plan in plans if lines.sheets for option in options(lines, plan)])
 
 
 def _from_cells(question: Question, option: Option, sure: float) -> Outcome:

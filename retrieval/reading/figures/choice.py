@@ -78,9 +78,10 @@ def _agree(one: Option, other: Option) -> bool:
 
 
 def _has_other_times(option: Option) -> bool:
-    """A report's own figure needs no date, if its line has every word of the question."""
+    """A report's own figure needs no date, if its line has just the words of the question."""
     figure, document = option.figures[0], option.figures[0].sheet.document
-    is_own = document.subject and document.period_end and (not figure.time.months or option.signs["words_held"] == 1)
+    is_exact = option.signs["words_held"] == 1 and not option.signs["label_unsaid"]
+    is_own = document.subject and document.period_end and (not figure.time.months or is_exact)
     return figure.time.is_dated and len(option.lines[0].figures) > 1 and not is_own
 
 

@@ -52,8 +52,8 @@ def _names_its_rows(option: Option) -> bool:
     return bool(is_named) and bool(block.label or block.is_total or block.group or option.signs["words_held"])
 
 
-def compare_rivals(found: Sequence[Option]) -> None:
-    """Add the signs that only a comparison shows. A note or a segment repeats a statement's labels, for a part."""
+def among_rivals(found: Sequence[Option]) -> list[Option]:
+    """With the signs that only a comparison shows. A note or a segment repeats a statement's labels, for a part."""
     namesakes: dict[object, list[Option]] = {}
     for option in found:
         if option.result:
@@ -70,6 +70,27 @@ def compare_rivals(found: Sequence[Option]) -> None:
                 for other in same_time
                 if not math.isclose(_size(other), _size(own), rel_tol=0.01)
             )
+    parts = {
+        id(one)
+        for group in namesakes.values()
+        for one in group
+        if not one.signs["restated"] and any(_is_part(one, other) for other in group)
+    }
+    return [option for option in found if id(option) not in parts]
+
+
+def _is_part(one: Option, other: Option) -> bool:
+    """A smaller figure under the same name in a later table, whose own title the question does not mention."""
+    part, whole = one.figures[0], other.figures[0]
+    return (
+        not (one.signs["held_around"] or one.lines[0].group or len(one.lines) > 1)
+        and other.signs["words_held"] >= one.signs["words_held"]
+        and one.lines[0].header == other.lines[0].header
+        and (part.sheet.document.id, part.time[:4]) == (whole.sheet.document.id, whole.time[:4])
+        and whole.passage.position < part.sheet.passages[0].position
+        and ("%" in part.text) == ("%" in whole.text)
+        and _size(whole) > 1.01 * _size(part)
+    )
 
 
 def _likeliest(fitting: dict[Line, Signs], plan: Plan) -> list[tuple[Line, Signs]]:
