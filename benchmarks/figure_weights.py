@@ -18,7 +18,7 @@ from benchmarks import fit_multihop, logistic
 from retrieval import Filters, Library
 from retrieval.index.context import open_search
 from retrieval.question.focus import focused
-from retrieval.question.question import Question
+from retrieval.question.question import understand
 from retrieval.reading.decision import LIKELY, chance
 from retrieval.reading.figures.answer import options_of, plans_of
 from retrieval.reading.figures.choice import choose
@@ -68,7 +68,7 @@ def gather(corpus: str, asked: Sequence[Case], data: Path, home: Path) -> Iterat
     try:
         for case in asked:
             with open_search(resources, Filters(books=case.book or ())) as search:
-                lines = Lines(focused(Question(search, case.text))[0])
+                lines = Lines(*focused(search, understand(search, case.text))[:2])
                 yield case, options_of(lines, plans_of(lines))
     finally:
         resources.stores.close()

@@ -19,7 +19,7 @@ import click
 from benchmarks import logistic
 from benchmarks.paths import word_f1
 from retrieval.index.context import open_search
-from retrieval.question.question import Question
+from retrieval.question.question import understand
 from retrieval.reading.decision import LIKELY, chance
 from retrieval.reading.evidence import rank_passages
 from retrieval.reading.plan import make_plan, with_bridges
@@ -71,16 +71,16 @@ def gather(library: Workbench, case: Labelled, kinds: Sequence[str]) -> Iterator
     ids = {document.file_name: document.id for document in library.documents()} if "file" in case else {}
     filters = Filters(books=ids.get(case.get("file", ""), case.get("book", ())), exclude_ids=case.get("without", ()))
     with open_search(library.resources, filters) as search:
-        question, bridges = Question(search, " ".join(case["text"].split())), case.get("bridges", [])
-        steps = make_plan(question).ways[0] if bridges or "without" in case else (question.text,)
+        question, bridges = understand(search, " ".join(case["text"].split())), case.get("bridges", [])
+        steps = make_plan(search, question).ways[0] if bridges or "without" in case else (question.text,)
         if "passage" in kinds and case["answers"] and len(steps) == len(bridges) + 1:
             for at, (text, labels) in enumerate(zip(steps, [*([b] for b in bridges), case["answers"]], strict=True)):
-                for each in rank_passages(question.reworded(with_bridges(text, bridges)), bridges[:at][-1:]):
+                for each in rank_passages(search, understand(search, with_bridges(text, bridges)), bridges[:at][-1:]):
                     yield "passage", (each.signs, holds(each.passage.content, case.get("evidence", labels)))
         names: list[str] = []
         for at, text in enumerate(steps if set(kinds) - {"passage"} else (), 1):
-            step = question.reworded(with_bridges(text, names))
-            if (checked := read_prose(step, rank_passages(step, names[-1:]))) is None:
+            step = understand(search, with_bridges(text, names))
+            if (checked := read_prose(search, step, rank_passages(search, step, names[-1:]))) is None:
                 return
             names.append(checked.reading.answer)
             if at == len(steps) or bridges:

@@ -19,7 +19,7 @@ from benchmarks.datasets import DataSet, data_set_names, load_data_set
 from retrieval.graph.chains import WEIGHTS_FILE, ChainSearch, Evidence, Step
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext, open_search
-from retrieval.question.question import Question
+from retrieval.question.question import understand
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions
 from retrieval.records.search import SearchOptions
@@ -39,8 +39,8 @@ class Choice(NamedTuple):
 
 def choices(context: SearchContext, data_set: DataSet, question_id: str) -> Iterator[Choice]:
     """The choices along one right chain. The labels have no order, so each step takes the best-linked passage."""
-    question = Question(context, data_set.questions[question_id])
-    chains = ChainSearch(question, WeightedGraph(question, GraphOptions()))
+    question = understand(context, data_set.questions[question_id])
+    chains = ChainSearch(WeightedGraph(context, question, GraphOptions()))
     first = chains.first_steps(chains.opening_matches(SearchOptions(), _OPENING_MATCHES))
     wanted = set(data_set.relevant[question_id])
 

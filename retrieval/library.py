@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from retrieval.errors import InputError
-from retrieval.index.context import checked_query, run_search
-from retrieval.question.question import Question
+from retrieval.index.context import SearchContext, checked_query, run_search
+from retrieval.question.question import Question, understand
 from retrieval.rank.analysis import analyse
 from retrieval.records.answer import Answer, AnswerOptions, Turn
 from retrieval.records.base import Progress, no_progress
@@ -90,7 +90,7 @@ class Library:
         from retrieval.rank.search import search_documents
 
         chosen = self._preferences.with_tuned(options or SearchOptions())
-        return self._put(query, filters, lambda question: search_documents(question, chosen))
+        return self._put(query, filters, lambda search, asked: search_documents(search, asked, chosen))
 
     def search_batch(
         self, queries: Iterable[str], filters: Filters | None = None, options: SearchOptions | None = None
@@ -119,7 +119,9 @@ class Library:
         from retrieval.graph.search import search_graph
 
         chosen, matching = self._preferences.with_tuned(options or GraphOptions()), self._preferences.tuned()
-        return self._put(question, filters, lambda asked: search_graph(asked, chosen, matching), progress)
+        return self._put(
+            question, filters, lambda search, asked: search_graph(search, asked, chosen, matching), progress
+        )
 
     def connect(
         self, start: str, end: str, filters: Filters | None = None, options: GraphOptions | None = None, count: int = 3
@@ -213,8 +215,14 @@ class Library:
         return Overview(self._resources)
 
     def _put[T](
-        self, text: str, filters: Filters | None, step: Callable[[Question], T], progress: Progress = no_progress
+        self,
+        text: str,
+        filters: Filters | None,
+        step: Callable[[SearchContext, Question], T],
+        progress: Progress = no_progress,
     ) -> T:
         """Make the question's record, within the filters, and hand it to a step."""
         text = checked_query(text)
-        return run_search(self._resources, filters or Filters(), lambda search: step(Question(search, text)), progress)
+        return run_search(
+            self._resources, filters or Filters(), lambda search: step(search, understand(search, text)), progress
+        )

@@ -9,7 +9,7 @@ from retrieval.index.names import NameSpan, longest_spans
 from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers import llm_tasks
 from retrieval.question.focus import meant
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.question.wording import ASPECTS, content_words, is_pleasantry
 from retrieval.reading.across.answer import asks_across
 from retrieval.reading.answering import find_answer
@@ -86,7 +86,7 @@ def stand_alone(search: SearchContext, question: str, history: Sequence[Turn]) -
     meanings = [checked_query(text) for text in meanings if len(text) <= MAX_QUERY_CHARACTERS] or [question]
     if len(meanings) == 1:
         return meanings
-    return [text for text in meanings if find_answer(Question(search, text)).short_answer] or meanings[:1]
+    return [text for text in meanings if find_answer(search, understand(search, text)).short_answer] or meanings[:1]
 
 
 def recent(history: Sequence[Turn]) -> list[dict[str, str]]:
@@ -116,10 +116,10 @@ def _documents_meant(search: SearchContext, question: str) -> str:
 
 def _of_the_same_documents(search: SearchContext, question: str, previous: str) -> str:
     """After a question about one report, "the pilot" is that report's."""
-    if not _VAGUE.search(question) or Question(search, question).proper_names or meant(search, question):
+    if not _VAGUE.search(question) or understand(search, question).proper_names or meant(search, question):
         return question
     documents = _documents_meant(search, previous)
-    is_about_all = asks_across(Question(search, question))
+    is_about_all = asks_across(search, understand(search, question))
     return f"{question.rstrip('?.! ')} in {documents}?" if documents and not is_about_all else question
 
 
@@ -127,11 +127,11 @@ def _subjects(search: SearchContext, question: str, answer: str) -> list[Subject
     """What a follow-up may point back to: the question's subject, or the name that answered it."""
     if (subject := _subject_of(search, question)) is None:
         return []
-    asked, stats = Question(search, question), search.tables.entities.stats()
+    asked, stats = understand(search, question), search.tables.entities.stats()
     if (documents := _documents_meant(search, question)).lower().startswith("the "):
         subject = subject._replace(one=documents)
     known = {span.entity_id for span in asked.spans}
-    names = (s for s in Question(search, answer).named if s.entity_id not in known and stats[s.entity_id].is_name)
+    names = (s for s in understand(search, answer).named if s.entity_id not in known and stats[s.entity_id].is_name)
     if (name := next(names, None)) is None or not asked.answer_kind:
         return [subject]
     types = {stats[span.entity_id].type for span in asked.named if span.is_name}
@@ -175,7 +175,7 @@ def _with_one_of_its_kind(search: SearchContext, previous: str, fragment: str) -
     if (new := find_dates(fragment)) and (old := find_dates(previous)):
         return previous[: old[-1].start] + fragment[new[0].start : new[-1].end] + previous[old[-1].end :]
     opening = preposition[0].lower() if (preposition := _PREPOSITION.match(fragment)) and not new else None
-    for start, end in Question(search, previous).name_places if opening else ():
+    for start, end in understand(search, previous).name_places if opening else ():
         if previous[:start].lower().removesuffix("the ").endswith(f" {opening}") and not fragment.islower():
             return previous[:start] + fragment.partition(" ")[2].removeprefix("the ") + previous[end:]
     return None
@@ -183,7 +183,7 @@ def _with_one_of_its_kind(search: SearchContext, previous: str, fragment: str) -
 
 def _with_subject_named(search: SearchContext, text: str, subject: Subject) -> str | None:
     """The text with the subject in place of a word that points back to it. None if no word does."""
-    things = _named_things(Question(search, text))
+    things = _named_things(understand(search, text))
 
     def points_within(position: int) -> bool:
         """Only to an earlier clause: in "How does Acme use it?", "it" cannot be Acme."""
@@ -203,7 +203,7 @@ def _with_subject_named(search: SearchContext, text: str, subject: Subject) -> s
     if (pointer := _POINTER.search(text)) and not points_within(pointer.start()):
         end = pointer.end() if subject.is_called(pointer[2] or "") else pointer.end(1)
         return f"{text[: pointer.start(1)]}{subject.for_word(pointer[1])}{text[end:]}"
-    if not Question(search, text).proper_names and not subject.one.islower():
+    if not understand(search, text).proper_names and not subject.one.islower():
         for vague in _VAGUE.finditer(text):
             if not vague[1] or subject.is_called(vague[1]):
                 name = subject.for_word("he" if vague[1] == "person" else "it")
@@ -226,7 +226,7 @@ def _named_things(question: Question) -> list[NameSpan]:
 
 
 def _subject_of(search: SearchContext, question: str) -> Subject | None:
-    asked, stats = Question(search, question.rstrip("?.! ")), search.tables.entities.stats()
+    asked, stats = understand(search, question.rstrip("?.! ")), search.tables.entities.stats()
     things = _named_things(asked)
     things = [thing for thing in things if thing in asked.subjects] or things
     terms_first = [thing for thing in things if thing.is_name or stats[thing.entity_id].defined or " " in thing.text]

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from retrieval.index.context import SearchContext
 from retrieval.index.entities import match_entities, match_sentences
 from retrieval.index.fusion import fuse, normalised, reciprocal_ranks
 from retrieval.index.passages import semantic_search
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.question.wording import other_words
 from retrieval.rank.reranking import rerank
 from retrieval.rank.strategies import Ranking, hybrid, multihop
@@ -53,9 +52,9 @@ def look_up(search: SearchContext, keywords: Keywords, trace: GraphTrace, option
     return Found(entities[:count], _one_a_sentence(search, relations)[:count], paths if by_entity else ())
 
 
-def expand(question: Question, found: Found, options: AnswerOptions) -> Found:
+def expand(search: SearchContext, question: Question, found: Found, options: AnswerOptions) -> Found:
     """Add the entities' best relations and the relations' ends, and collect the passages behind them all."""
-    search, graph = question.search, WeightedGraph(question, GraphOptions())
+    graph = WeightedGraph(search, question, GraphOptions())
     matched = graph.adjacency.numbered(found.entities).tolist()
     arcs, mentions = graph.neighbourhood(matched, matched)
     fit = arcs["similarity"] + _BOTH_ENDS_BONUS * np.isin(arcs["there"], matched)
@@ -80,6 +79,7 @@ def rank_cited(search: SearchContext, question: str, cited: Collection[str]) -> 
 
 
 def rank_passages(
+    search: SearchContext,
     question: Question,
     trace: GraphTrace,
     found: Found,
@@ -88,10 +88,14 @@ def rank_passages(
     matching: SearchOptions,
 ) -> Ranking:
     """The mode's rankings, fused. The passages that the answer was read in, or its link is stated in, come first."""
-    search, limit = question.search, max(BEST_CITED, options.chunk_top_k)
-    widened = replace(question, expansions=others) if (others := other_words(question.text)) else question
+    limit = max(BEST_CITED, options.chunk_top_k)
+    widened = (
+        understand(search, question.text, asked=question.asked, expansions=others)
+        if (others := other_words(question.text))
+        else question
+    )
     strategy = {"naive": hybrid, "mix": multihop}.get(options.mode)
-    direct = strategy(widened, matching, limit) if strategy else Ranking(())
+    direct = strategy(search, widened, matching, limit) if strategy else Ranking(())
     link = [path for path in found.paths[:1] if path.strength != "weak" and (question.linked or path.answers)]
     sources = [*(reading.citation for reading in trace.readings), *(s for path in link for s in path.sources)]
     sources += [cell.citation for cell in (trace.superseded, *trace.matches) if cell and cell.citation]

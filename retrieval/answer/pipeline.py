@@ -14,7 +14,7 @@ from retrieval.graph.search import search_graph
 from retrieval.index.context import SearchContext, run_search
 from retrieval.index.passages import weakness_notices
 from retrieval.question.focus import focused
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.question.wording import is_pleasantry
 from retrieval.reading.answering import find_answer
 from retrieval.records.answer import Answer, AnswerOptions, Keywords, Turn
@@ -61,14 +61,13 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
         if others:
             return AnswerDraft(answer.model_copy(update={"choices": (text, *others), "notices": tuple(search.notices)}))
         funnel.passed("Read the conversation", messages=len(request.history))
-    asked = Question(search, text)
-    question, focus = focused(asked) if options.focus else (asked, None)
-    if summary := draft_summary(question.search, answer.model_copy(update={"focus": focus}), text, options):
+    asked = understand(search, text)
+    within, question, focus = focused(search, asked) if options.focus else (search, asked, None)
+    if summary := draft_summary(within, answer.model_copy(update={"focus": focus}), text, options):
         return summary
     keywords, found, cited = Keywords(), Found(), dict[str, float]()
-    trace = _trace(asked, focus, request)
-    question, focus = (question, focus) if trace.focus else (asked, None)
-    search = question.search
+    trace = _trace(search, asked, focus, request)
+    search, question, focus = (within, question, focus) if trace.focus else (search, asked, None)
     if focus:
         funnel.passed("Keep to the documents named", documents=len(focus.document_ids))
     if options.mode != "naive":
@@ -77,7 +76,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
         keywords = _keywords(trace, options)
         found = look_up(search, keywords, trace, options)
         funnel.passed("Match the keywords", entities=len(found.entities), relations=len(found.relations))
-        found = expand(question, found, options)
+        found = expand(search, question, found, options)
         funnel.passed(
             "Expand in the graph",
             entities=len(found.entities),
@@ -86,7 +85,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
         )
         cited = rank_cited(search, text, found.cited)
         funnel.passed("Rank the cited passages", passages=len(cited))
-    ranking = rank_passages(question, trace, found, cited, options, request.matching)
+    ranking = rank_passages(search, question, trace, found, cited, options, request.matching)
     funnel.passed("Choose the passages", passages=len(ranking.passages))
     if options.mode == "naive":
         search.notices += weakness_notices(search, text, [scored.id for scored in ranking.passages])
@@ -104,16 +103,16 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
         "funnel": tuple(funnel.steps),
         "notices": tuple(dict.fromkeys(search.notices)),
     }
-    return AnswerDraft(answer.model_copy(update=gathered), Wanted.of(question, context.passages))
+    return AnswerDraft(answer.model_copy(update=gathered), Wanted.of(search, question, context.passages))
 
 
-def _trace(question: Question, focus: Focus | None, request: AnswerRequest) -> GraphTrace:
+def _trace(search: SearchContext, question: Question, focus: Focus | None, request: AnswerRequest) -> GraphTrace:
     """The mode naive reads for an answer, and searches no graph."""
     options = request.options
     if options.mode != "naive":
         chosen = request.graph_options.model_copy(update={"focus": options.focus, "go_ahead": options.go_ahead})
-        return search_graph(question, chosen, request.matching)
-    outcome = find_answer(question, focus=options.focus, go_ahead=options.go_ahead)
+        return search_graph(search, question, chosen, request.matching)
+    outcome = find_answer(search, question, focus=options.focus, go_ahead=options.go_ahead)
     kept = focus if focus and outcome.lies_within(focus) else None
     return GraphTrace(question=question.text, focus=kept, **vars(outcome.record))
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from retrieval.answer.excerpts import Excerpt
 from retrieval.errors import ProviderError
+from retrieval.index.context import SearchContext
 from retrieval.index.passages import term_rarity
 from retrieval.providers.cross_encoder import CrossEncoder, load_cross_encoder
 from retrieval.question.question import Question
@@ -58,11 +59,11 @@ class Wanted:
     passages_on_subject: frozenset[str]
 
     @classmethod
-    def of(cls, question: Question, passages: Sequence[Passage]) -> "Wanted":
+    def of(cls, search: SearchContext, question: Question, passages: Sequence[Passage]) -> "Wanted":
         fitting = [] if question.unknown_names else [p for p in passages if question.names_in(p)]
         is_reworded = question.in_documents_words != question.text or not fitting
         text = question.in_documents_words if is_reworded else question.worded_like(fitting[0])
-        rarity = term_rarity(question.search, terms(text))
+        rarity = term_rarity(search, terms(text))
         return cls(
             text,
             rarity,

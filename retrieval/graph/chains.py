@@ -22,7 +22,6 @@ from retrieval.index.fusion import Scored, softmax
 from retrieval.index.passages import hybrid_search, keyword_search
 from retrieval.providers import bm25
 from retrieval.providers.embedder import Vectors
-from retrieval.question.question import Question
 from retrieval.question.wording import is_asking_word
 from retrieval.records.search import SearchOptions
 from retrieval.stores.tables.passages import Placement
@@ -94,9 +93,11 @@ def chances(options: Sequence[Evidence], choice: str) -> list[float]:
 
 
 class ChainSearch:
-    def __init__(self, question: Question, graph: WeightedGraph) -> None:
-        self.question, self._graph, self._tables = question, graph, question.search.tables
+    def __init__(self, graph: WeightedGraph) -> None:
+        self.question, self.graph, self._tables = graph.question, graph, graph.search.tables
+        question = graph.question
         self._stats = stats = self._tables.entities.stats()
+        self._vector = graph.search.embed([question.query.embedded_text])[0]
         asking = terms(" ".join(filter(is_asking_word, question.text.split())))
         self._idf = {term: idf for term, idf in question.keyword_weights.items() if term not in asking}
         names = [span for span in question.named if span.is_name]
@@ -107,12 +108,12 @@ class ChainSearch:
     def opening_matches(self, options: SearchOptions, limit: int) -> list[Scored]:
         """Hybrid search's passages, and those about an entity that the question names. The best scores 1."""
         question, about = self.question, []
-        mentions = self._graph.mentions_of(span.entity_id for span in question.named)
+        mentions = self.graph.mentions_of(span.entity_id for span in question.named)
         for entity in np.unique(mentions["here"]):
             passages = mentions["there"][mentions["about"] & (mentions["here"] == entity)]
-            about += self._graph.adjacency.named(passages[:_MOST_PASSAGES_ABOUT_A_NAME])
+            about += self.graph.adjacency.named(passages[:_MOST_PASSAGES_ABOUT_A_NAME])
         by_score = options.model_copy(update={"fusion": "score"})
-        return hybrid_search(question.search, question.query, limit, by_score, also=about)
+        return hybrid_search(self.graph.search, question.query, limit, by_score, also=about)
 
     def first_steps(self, matches: Sequence[Scored]) -> list[Step]:
         hybrid = {scored.id: scored.score for scored in matches}
@@ -138,7 +139,7 @@ class ChainSearch:
 
     def next_steps(self, chain: Sequence[PassageView], first: Sequence[Step]) -> list[Step]:
         """Passages that share a bridge with the last, match what is left of the question, or matched all of it."""
-        search, uncovered, bridges = self.question.search, self.uncovered(chain), self._bridge_fits(chain)
+        search, uncovered, bridges = self.graph.search, self.uncovered(chain), self._bridge_fits(chain)
         candidates = [
             *self._linked(bridges),
             *keyword_search(search, uncovered, _FOUND_BY_REMAINDER),
@@ -169,7 +170,7 @@ class ChainSearch:
         return {
             "stop": 1.0,
             "stop_after_a_hop": float(len(chain) > 1),
-            "stop_similarity": max(float(seen.vector @ self.question.vector) for seen in chain),
+            "stop_similarity": max(float(seen.vector @ self._vector) for seen in chain),
             "stop_with_anchors": float(bool(self._anchors)),
         }
 
@@ -188,7 +189,7 @@ class ChainSearch:
 
     def _rarity(self, entity_id: str) -> float:
         """Near 1 for an entity in two passages, and 0 for one that fills a large library."""
-        passages = max(self._graph.adjacency.passage_count, _SMALLEST_LIBRARY)
+        passages = max(self.graph.adjacency.passage_count, _SMALLEST_LIBRARY)
         return min(1.0, math.log(passages / self._stats[entity_id].passages) / math.log(passages / 2))
 
     def _anchoring(self, passage: PassageView, open_terms: Mapping[str, float]) -> Evidence:
@@ -210,13 +211,13 @@ class ChainSearch:
             for entity_id, sentence in self._tables.mentions.sentences(chain[-1].id).items()
             if entity_id not in spent and self._stats[entity_id].is_term
         }
-        cosines = self._tables.vectors.cosines(keys.values(), self.question.vector)
+        cosines = self._tables.vectors.cosines(keys.values(), self._vector)
         best = max(cosines.values(), default=0.0)
         return {entity_id: cosines[key] - best if key in cosines else _UNKNOWN_FIT for entity_id, key in keys.items()}
 
     def _linked(self, bridges: Collection[str]) -> list[str]:
         """Passages about a bridge, then those that mention one, the rarest bridges first."""
-        mentions, adjacency = self._graph.mentions_of(bridges), self._graph.adjacency
+        mentions, adjacency = self.graph.mentions_of(bridges), self.graph.adjacency
         _, bridge_of, counts = np.unique(mentions["here"], return_inverse=True, return_counts=True)
         mentions["weight"] = counts[bridge_of]
         is_rare_name = (mentions["weight"] <= _COMMON_BRIDGE) & adjacency.is_name[mentions["here"]]
@@ -234,9 +235,9 @@ class ChainSearch:
 
     def _load_views(self, ids: Sequence[str]) -> dict[str, PassageView]:
         """Other questions will use them, so no filter applies."""
-        passages, adjacency = self._tables.passages, self._graph.adjacency
+        passages, adjacency = self._tables.passages, self.graph.adjacency
         entities: dict[str, dict[str, bool]] = {id_: {} for id_ in ids}
-        _, mentions = adjacency.around(self.question.search, (), adjacency.numbered(ids).tolist())
+        _, mentions = adjacency.around(self.graph.search, (), adjacency.numbered(ids).tolist())
         for passage, entity, _, about in mentions.tolist():
             entities[adjacency.ids[passage]][adjacency.ids[entity]] = about
         vectors, places, held = passages.vectors(ids), passages.placements(), passages.terms(ids)

@@ -89,7 +89,7 @@ def in_order(graph: WeightedGraph, answering: list[Fact], linking: list[Fact], h
     # Once it has been read for, a question of fact is shown only the paths that bear on it.
     was_read = bool(question.answer_kind and graph.options.answer and not graph.search.fallbacks)
     if was_read or any(fact.answers for fact in answering):
-        hottest = bearing_on(question, hottest)
+        hottest = bearing_on(graph.search, question, hottest)
     weak = [fact for fact in hottest if fact.strength == "weak"]
     rest = [fact for fact in linking if graph.options.pinned or not was_read] + ([] if was_read else weak)
     distinct: dict[frozenset[str], Fact] = {}
@@ -118,7 +118,7 @@ def _as_the_models_choose(
     question = graph.question
     facts = [
         fact
-        if all(s.edge.type == FIELD or states_something(question, s.edge.description) for s in fact.steps)
+        if all(s.edge.type == FIELD or states_something(graph.search, s.edge.description) for s in fact.steps)
         else fact.model_copy(update=_STATES_NOTHING._asdict())
         for fact in facts
     ]
@@ -130,4 +130,4 @@ def _as_the_models_choose(
         # One that has only some of their words replaces no path that holds.
         if found.steps[0].basis != "section" or all(fact.strength == "weak" for fact in facts):
             direct = [found]
-    return [*direct, *by_relevance(question, bridged)]
+    return [*direct, *by_relevance(graph.search, question, bridged)]

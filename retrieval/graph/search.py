@@ -26,7 +26,8 @@ from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.parser import load_parser
 from retrieval.providers.reader_files import start_fetching
 from retrieval.question.focus import focused
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
+from retrieval.question.sub_queries import sub_queries_of
 from retrieval.reading.answering import find_answer
 from retrieval.reading.outcome import Outcome
 from retrieval.records.graph import GraphOptions, GraphTrace
@@ -35,31 +36,33 @@ from retrieval.stores.milvus import LAYOUTS
 from retrieval.stores.tables.entities import EntityRow
 
 
-def search_graph(question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
+def search_graph(
+    search: SearchContext, question: Question, options: GraphOptions, matching: SearchOptions
+) -> GraphTrace:
     """`matching` says how the passages that PageRank restarts on are found. Answers share the cached trace."""
-    search = question.search
     if search.is_empty:
         notices, emptied_by = tuple(search.notices), search.scope.emptied_by
         return GraphTrace(question=question.text, options=options, notices=notices, emptied_by=emptied_by)
-    return search.cached(("graph", question.text, options), lambda: _search(question, options, matching), trace_size)[0]
+    return search.cached(
+        ("graph", question.text, options), lambda: _search(search, question, options, matching), trace_size
+    )[0]
 
 
-def _search(question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
+def _search(search: SearchContext, question: Question, options: GraphOptions, matching: SearchOptions) -> GraphTrace:
     timings = dict[str, float]()
     with _timed(timings, "answer"):
-        outcome = _read(question, options) if options.answer else Outcome()
-    narrowed, focus = focused(question) if options.focus else (question, None)
-    question, focus = (narrowed, focus) if focus and outcome.lies_within(focus) else (question, None)
-    search = question.search
+        outcome = _read(search, question, options) if options.answer else Outcome()
+    meant = focused(search, question) if options.focus else (search, question, None)
+    search, question, focus = meant if meant[2] and outcome.lies_within(meant[2]) else (search, question, None)
     search.notices += search.resources.indexes.connector.graph_notices
     with _timed(timings, "total"):
         with _timed(timings, "sub-queries"):
-            sub_queries = question.sub_queries
+            sub_queries = sub_queries_of(search, question)
         with _timed(timings, "seeds"):
-            graph = WeightedGraph(question, options)
-            starts = choose_starts(question, graph, matching)
+            graph = WeightedGraph(search, question, options)
+            starts = choose_starts(graph, sub_queries.entities, matching)
             # Milvus looks for them while the sub-graph grows.
-            topics = topic_matches(question, starts.passages)
+            topics = topic_matches(search, sub_queries.topics, starts.passages)
         with _timed(timings, "sub-graph"):
             ways = ways_of(graph, outcome)
             links = links_between(graph, starts)
@@ -75,7 +78,7 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
         with _timed(timings, "facts"):
             facts = without_repeats(paths)
             facts += [tracer.sentence_fact(arcs, doubts) for arcs in topic_sentences(graph, topics, facts)]
-            facts = choose_facts(question, facts, starts.passages, options.max_facts)
+            facts = choose_facts(search, question, facts, starts.passages, options.max_facts)
         with _timed(timings, "sources"):
             trace = tracer.trace(starts, subgraph, paths)
     timings["total"] += timings["answer"]
@@ -91,15 +94,17 @@ def _search(question: Question, options: GraphOptions, matching: SearchOptions) 
     return trace.model_copy(update=vars(outcome.record) | found)
 
 
-def _read(question: Question, options: GraphOptions) -> Outcome:
-    allows = WeightedGraph(question, options).allows
-    return find_answer(question, focus=options.focus, go_ahead=options.go_ahead, allows=allows)
+def _read(search: SearchContext, question: Question, options: GraphOptions) -> Outcome:
+    allows = WeightedGraph(search, question, options).allows
+    return find_answer(search, question, focus=options.focus, go_ahead=options.go_ahead, allows=allows)
 
 
-def passage_heat(question: Question, options: GraphOptions, matching: SearchOptions) -> dict[str, float]:
+def passage_heat(
+    search: SearchContext, question: Question, options: GraphOptions, matching: SearchOptions
+) -> dict[str, float]:
     """The heat of the trace's passages, without the work of reading for an answer or of making records."""
-    graph = WeightedGraph(question, options)
-    starts = choose_starts(question, graph, matching)
+    graph = WeightedGraph(search, question, options)
+    starts = choose_starts(graph, sub_queries_of(search, question).entities, matching)
     subgraph = grow_subgraph(graph, starts.restart, _relations(links_between(graph, starts)))
     heat = heat_of(graph, starts, subgraph)
     return dict(zip(graph.adjacency.named(subgraph.passages), heat[subgraph.passages].tolist(), strict=True))
@@ -110,8 +115,8 @@ def connect(search: SearchContext, start: str, end: str, count: int, options: Gr
     one, other = _entity(search, start), _entity(search, end)
     if one.id == other.id:
         raise InputError(f"Both ends are the same entity, “{one.name}”. Choose two different ones.")
-    question = Question(search, f"How does {one.name} relate to {other.name}?")
-    graph = WeightedGraph(question, options.model_copy(update={"pinned": (one.id, other.id)}))
+    question = understand(search, f"How does {one.name} relate to {other.name}?")
+    graph = WeightedGraph(search, question, options.model_copy(update={"pinned": (one.id, other.id)}))
     starts = Starts([Start(row.id, "pinned", 0.5) for row in (one, other)], {}, {one.id: 0.5, other.id: 0.5})
     links = [find_links(graph, graph.adjacency.numbers[one.id], graph.adjacency.numbers[other.id], count)]
     subgraph = grow_subgraph(graph, starts.restart, _relations(links))

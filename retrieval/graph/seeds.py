@@ -10,7 +10,6 @@ from retrieval.index.entities import match_entities
 from retrieval.index.fusion import Scored
 from retrieval.index.names import NameSpan
 from retrieval.index.passages import start_hybrid_search
-from retrieval.question.question import Question
 from retrieval.records.search import SearchOptions
 from retrieval.stores.tables.entities import EntityStats
 
@@ -45,21 +44,22 @@ class Starts(NamedTuple):
         return [seed.id for seed in self.seeds if seed.reason in reasons]
 
 
-def choose_starts(question: Question, graph: WeightedGraph, matching: SearchOptions) -> Starts:
-    search, options = question.search, graph.options
+def choose_starts(graph: WeightedGraph, texts: Sequence[str], matching: SearchOptions) -> Starts:
+    """`texts` are the sub-queries that find entities."""
+    search, question, options = graph.search, graph.question, graph.options
     wanted = {span.entity_id for span in question.named}.difference(span.entity_id for span in question.subjects)
     # Milvus looks for the entities, which takes it longer, while the passages are ranked.
-    texts, excluded = question.sub_queries.entities, [*options.excluded, *wanted]
+    excluded = [*options.excluded, *wanted]
     rank_passages = start_hybrid_search(search, question.query, _MATCHING_PASSAGES, matching)
     matches = match_entities(search, texts, _CANDIDATES, options.entity_types, excluded)
     passages = rank_passages()
-    seeds = _seeds(question, graph, matches)
+    seeds = _seeds(graph, matches)
     return Starts(seeds, {scored.id: scored.score for scored in passages}, restart_shares(seeds, passages))
 
 
-def _seeds(question: Question, graph: WeightedGraph, matches: Iterable[list[Scored]]) -> list[Start]:
+def _seeds(graph: WeightedGraph, matches: Iterable[list[Scored]]) -> list[Start]:
     """Named entities, the most telling first, then the sub-queries' matches in turn. Pins come on top of the limit."""
-    stats, options = question.search.tables.entities.stats(), graph.options
+    question, stats, options = graph.question, graph.question.stats, graph.options
     named = (Start(s.entity_id, "named", _named_weight(s, stats[s.entity_id])) for s in question.subjects)
     seeds = {seed.id: seed for seed in sorted(named, key=lambda seed: -seed.weight) if graph.allows(seed.id)}
     strongest = max((seed.weight for seed in seeds.values()), default=1.0)

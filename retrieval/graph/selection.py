@@ -7,6 +7,7 @@ import numpy as np
 
 from retrieval.graph.arcs import Arcs
 from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.context import SearchContext
 from retrieval.index.entities import match_sentences
 from retrieval.index.fusion import mmr
 from retrieval.providers import llm_tasks
@@ -32,8 +33,10 @@ def without_repeats(facts: Sequence[Fact]) -> list[Fact]:
     return kept
 
 
-def topic_matches(question: Question, passage_scores: Mapping[str, float]) -> Iterator[Iterator[list[RelationRow]]]:
-    return match_sentences(question.search, question.sub_queries.topics, _CANDIDATES, passage_scores)
+def topic_matches(
+    search: SearchContext, topics: Sequence[str], passage_scores: Mapping[str, float]
+) -> Iterator[Iterator[list[RelationRow]]]:
+    return match_sentences(search, topics, _CANDIDATES, passage_scores)
 
 
 def topic_sentences(
@@ -52,14 +55,14 @@ def topic_sentences(
 
 
 def choose_facts(
-    question: Question, facts: Sequence[Fact], passage_scores: Mapping[str, float], count: int
+    search: SearchContext, question: Question, facts: Sequence[Fact], passage_scores: Mapping[str, float], count: int
 ) -> list[Fact]:
     """At most `count`, in the order given. Picks that an LLM leaves unused are filled by MMR."""
     if len(facts) <= count:
         return list(facts)
-    tables = question.search.tables
+    tables = search.tables
     asked_for = [index for index, fact in enumerate(facts) if fact.answers or fact.connects_named][: max(count // 3, 1)]
-    picks = question.search.llm_or_local(
+    picks = search.llm_or_local(
         "Choosing the facts",
         lambda llm: llm_tasks.pick_facts(llm, question.text, [fact.text for fact in facts], count),
         lambda: asked_for,

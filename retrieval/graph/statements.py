@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.context import SearchContext
 from retrieval.index.names import as_called_in, name_spans, shared_sentences
 from retrieval.question.question import Question
 from retrieval.reading.evidence import Stretch, rank_passages, relevance, sentences_of
@@ -20,15 +21,15 @@ _OPENING = 60
 def best_statement(graph: WeightedGraph, ends: Sequence[str]) -> Reading | None:
     """From the passages that a search for the question finds, whatever the extractor made of them."""
     question = graph.question
-    whole = (Stretch(each, 0, len(each.passage.content)) for each in rank_passages(question))
+    whole = (Stretch(each, 0, len(each.passage.content)) for each in rank_passages(graph.search, question))
     pool = [
         (each, share)
         for stretch in whole
         for each in sentences_of(stretch)
         if (share := share_of_ends(graph, ends, each.candidate.passage, each.text)) >= 0.5
-        if states_something(question, each.text)
+        if states_something(graph.search, each.text)
     ]
-    logits = relevance(question, [(each.candidate.passage, each.text) for each, _ in pool])
+    logits = relevance(graph.search, question, [(each.candidate.passage, each.text) for each, _ in pool])
     fitting = [
         (share, logit, each)
         for (each, share), logit in zip(pool, logits, strict=True)
@@ -50,30 +51,30 @@ def share_of_ends(graph: WeightedGraph, ends: Sequence[str], passage: Passage, s
     return 0.99 * min(len(words & held) / len(words) for words in own) if all(own) else 0.0
 
 
-def states_something(question: Question, sentence: str) -> bool:
+def states_something(search: SearchContext, sentence: str) -> bool:
     """Not a question, and not an instruction such as an exercise gives."""
-    if (mood := mood_of(question, sentence)) != "order":
+    if (mood := mood_of(search, sentence)) != "order":
         return mood != "question"
     # The parser takes "Conjoint analysis measures…" for an order to conjoin.
-    tables = question.search.tables
-    opening = (s for s in name_spans(tables, sentence[:_OPENING], question.search.scope.passages) if not s.start)
+    tables = search.tables
+    opening = (s for s in name_spans(tables, sentence[:_OPENING], search.scope.passages) if not s.start)
     return any(" " in span.text and tables.entities.stats()[span.entity_id].is_term for span in opening)
 
 
-def bearing_on(question: Question, paths: Sequence[Fact]) -> list[Fact]:
+def bearing_on(search: SearchContext, question: Question, paths: Sequence[Fact]) -> list[Fact]:
     """Those whose sentences the cross-encoder finds more relevant than not."""
-    return [path for path, logit in zip(paths, _relevance_of(question, paths), strict=True) if logit > 0]
+    return [path for path, logit in zip(paths, _relevance_of(search, question, paths), strict=True) if logit > 0]
 
 
-def _relevance_of(question: Question, paths: Sequence[Fact]) -> list[float]:
+def _relevance_of(search: SearchContext, question: Question, paths: Sequence[Fact]) -> list[float]:
     """Each is read as one text, hop after hop."""
-    passages = question.search.tables.passages.get(path.sources[0].passage_id for path in paths)
+    passages = search.tables.passages.get(path.sources[0].passage_id for path in paths)
     texts = [(passages[p.sources[0].passage_id], " ".join(s.edge.description for s in p.steps)) for p in paths]
-    return relevance(question, texts)
+    return relevance(search, question, texts)
 
 
-def by_relevance(question: Question, paths: Sequence[Fact]) -> list[Fact]:
+def by_relevance(search: SearchContext, question: Question, paths: Sequence[Fact]) -> list[Fact]:
     """Those with the fewest unworded hops first, and among equals the most relevant."""
-    logits = _relevance_of(question, paths)
+    logits = _relevance_of(search, question, paths)
     unworded = [sum(step.basis != "wording" for step in path.steps) / path.hops for path in paths]
     return [paths[at] for at in sorted(range(len(paths)), key=lambda at: (unworded[at], -logits[at]))]

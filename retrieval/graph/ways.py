@@ -11,7 +11,7 @@ from retrieval.graph import weights
 from retrieval.graph.arcs import ARC, UNWORDED, Arcs, Pairs, joined, where
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.names import places_of
-from retrieval.question.question import Question
+from retrieval.question.question import understand
 from retrieval.reading.decision import SURE
 from retrieval.reading.outcome import Outcome
 from retrieval.records.base import stable_id
@@ -131,7 +131,7 @@ def _document(graph: WeightedGraph, reading: Reading) -> tuple[str, dict[str, tu
 
 
 def _leg(graph: WeightedGraph, reading: Reading) -> _Leg:
-    search, step = graph.search, Question(graph.search, reading.question)
+    search, step = graph.search, understand(graph.search, reading.question)
     passage = search.tables.passages.get([reading.citation.passage_id])[reading.citation.passage_id]
     mentions = graph.mentions_of([passage.id])
     entities = search.tables.entities.get(graph.adjacency.named(mentions["there"]), search.scope.passages)
@@ -139,7 +139,7 @@ def _leg(graph: WeightedGraph, reading: Reading) -> _Leg:
     titled = [id_ for id_ in about if id_ in entities and step.title_likeness(entities[id_].name)]
     within = (s for s in step.spans if any(t.start <= s.start and s.end <= t.end for t in step.subjects))
     spans = sorted(
-        (*step.subjects, *within, *step.in_words_of(passage).subjects),
+        (*step.subjects, *within, *understand(search, step.worded_like(passage)).subjects),
         key=lambda span: (not span.is_name, 0.0 if span.is_name else -step.wording_in(span.text)),
     )
     # A report speaks for its subject throughout.

@@ -8,6 +8,7 @@ from retrieval.arrays import Floats, Ints, Mask
 from retrieval.graph import weights
 from retrieval.graph.adjacency import adjacency_of
 from retrieval.graph.arcs import ARC, BY_PASSAGE, UNWORDED, Arcs, Mentions, pair_key, where
+from retrieval.index.context import SearchContext
 from retrieval.question.question import Question
 from retrieval.records.extraction import CO_OCCURRENCE
 from retrieval.records.graph import GraphOptions
@@ -20,8 +21,8 @@ _PASSAGE_CONFIDENCE = 0.5
 
 
 class WeightedGraph:
-    def __init__(self, question: Question, options: GraphOptions) -> None:
-        self.question, self.search, self.options = question, question.search, options
+    def __init__(self, search: SearchContext, question: Question, options: GraphOptions) -> None:
+        self.question, self.search, self.options = question, search, options
         self.adjacency = adjacency = adjacency_of(self.search.tables)
         self._cosines = np.empty(0)
         # What was asked for loses nothing by being a hub.

@@ -6,7 +6,7 @@ from retrieval.index.context import SearchContext
 from retrieval.index.fields import columns, placed_fields
 from retrieval.index.scope import Scope
 from retrieval.index.verdicts import Judged
-from retrieval.question.question import Question
+from retrieval.question.question import understand
 from retrieval.reading.answering import find_answer
 from retrieval.reading.decision import SURE
 from retrieval.records.documents import Document
@@ -36,9 +36,9 @@ def read_cell(search: SearchContext, text: str, document: Document | None) -> Gr
         cell = empty_cell(text, document)
         if search.is_empty:
             return cell
-        question = Question(search, text)
+        question = understand(search, text)
         try:
-            found = find_answer(question, focus=document is None).record
+            found = find_answer(search, question, focus=document is None).record
         except LongJobError as error:
             return cell.model_copy(update={"notices": (f"“{text}” was not read. {error.estimate} Ask it by itself.",)})
         if found.short_answer is None and not question.wants_an_answer:

@@ -17,7 +17,7 @@ from retrieval.overview.kept_themes import kept_theme_map
 from retrieval.overview.questions import read_overview_question
 from retrieval.overview.suggestions import answered, candidates
 from retrieval.overview.themes import theme_map, with_written_summaries
-from retrieval.question.question import Question
+from retrieval.question.question import understand
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
@@ -122,4 +122,4 @@ class Overview:
         local = Resources(self._resources.stores, self._resources.settings.model_copy(update={"llm": "none"}))
         preferences = Preferences(self._catalog)
         options = preferences.with_tuned(GraphOptions()), preferences.tuned()
-        return run_search(local, filters, lambda search: search_graph(Question(search, text), *options))
+        return run_search(local, filters, lambda search: search_graph(search, understand(search, text), *options))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from retrieval.index.context import SearchContext
 from retrieval.providers import llm_tasks
 from retrieval.question.question import Question
 from retrieval.records.search import Expansion
@@ -11,29 +12,31 @@ _MAX_FROM_A_SOURCE = 8
 _RELATED_CONCEPTS = 5
 
 
-def expand(question: Question, sources: Sequence[Expansion]) -> tuple[str, ...]:
+def expand(search: SearchContext, question: Question, sources: Sequence[Expansion]) -> tuple[str, ...]:
     finders = {"synonyms": _synonyms, "graph": _related_concepts, "llm": _suggestions}
     known, added = set(terms(question.text)), []
     for source in dict.fromkeys(sources):
-        new = [text for text in dict.fromkeys(finders[source](question)) if not known.issuperset(terms(text))]
+        new = [text for text in dict.fromkeys(finders[source](search, question)) if not known.issuperset(terms(text))]
         added += new[:_MAX_FROM_A_SOURCE]
     return tuple(dict.fromkeys(added))
 
 
-def _synonyms(question: Question) -> list[str]:
+def _synonyms(search: SearchContext, question: Question) -> list[str]:
     """From the user's list, then the aliases of the entities that the query names."""
-    context, asked = question.search, _stems(question.text)
-    groups = context.tables.meta.get("synonyms", [])
+    asked = _stems(question.text)
+    groups = search.tables.meta.get("synonyms", [])
     listed = [word for group in groups if any(_stems(word) in asked for word in group) for word in group]
-    entities = context.tables.entities.get(_named(question), context.scope.passages).values()
+    entities = search.tables.entities.get(_named(question), search.scope.passages).values()
     return listed + [name for entity in entities for name in (entity.name, *entity.aliases)]
 
 
-def _related_concepts(question: Question) -> list[str]:
+def _related_concepts(search: SearchContext, question: Question) -> list[str]:
     """Neighbours of the named entities, by how well the sentence that links them fits the query."""
-    context, tables, named = question.search, question.search.tables, _named(question)
-    arcs = [arc for arc in context.stores.graph.neighbourhood(named, (), ())[0] if arc.passage_id in context.scope]
-    similarity = tables.vectors.cosines({arc.vector_key for arc in arcs}, question.vector)
+    tables, named = search.tables, _named(question)
+    arcs = [arc for arc in search.stores.graph.neighbourhood(named, (), ())[0] if arc.passage_id in search.scope]
+    similarity = tables.vectors.cosines(
+        {arc.vector_key for arc in arcs}, search.embed([question.query.embedded_text])[0]
+    )
     stats, fit = tables.entities.stats(), dict[str, float]()
     for arc in arcs:
         for end in {arc.source, arc.target}.difference(named).intersection(stats):
@@ -41,16 +44,16 @@ def _related_concepts(question: Question) -> list[str]:
                 fit.get(end, 0.0) + similarity.get(arc.vector_key, 0.0) * arc.confidence / stats[end].passages ** 0.5
             )
     best = sorted(fit, key=lambda id_: (-fit[id_], id_))[:_RELATED_CONCEPTS]
-    entities = tables.entities.get(best, context.scope.passages)
+    entities = tables.entities.get(best, search.scope.passages)
     return [entities[id_].name for id_ in best if id_ in entities]
 
 
-def _suggestions(question: Question) -> list[str]:
-    context, query = question.search, question.text
-    if context.resources.llm is None:
-        context.notices.append("No LLM is chosen, so the query was expanded by synonyms.")
-    return context.llm_or_local(
-        "Expanding the query", lambda llm: llm_tasks.expand_query(llm, query), lambda: _synonyms(question)
+def _suggestions(search: SearchContext, question: Question) -> list[str]:
+    query = question.text
+    if search.resources.llm is None:
+        search.notices.append("No LLM is chosen, so the query was expanded by synonyms.")
+    return search.llm_or_local(
+        "Expanding the query", lambda llm: llm_tasks.expand_query(llm, query), lambda: _synonyms(search, question)
     )
 
 

@@ -16,7 +16,7 @@ from retrieval.index.series import known_documents, most_about, saying
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.parser import Parser, load_parser
 from retrieval.question import wording
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.records.documents import Document
 from retrieval.records.focus import Focus
 from retrieval.records.search import SearchOptions
@@ -45,16 +45,16 @@ class Meant(NamedTuple):
     called: str
 
 
-def focused(question: Question) -> tuple[Question, Focus | None]:
-    """The question, put to the documents that it means. While others stay in view, its words must still tell."""
-    search = question.search
+def focused(search: SearchContext, question: Question) -> tuple[SearchContext, Question, Focus | None]:
+    """The search and the question, kept to the documents meant. While others are in view, its words still tell."""
     if (found := meant(search, question.text)) is None:
-        return question, None
+        return search, question, None
     if (notice := beyond_the_latest(found.documents, question.text)) and notice not in search.notices:
         search.notices.append(notice)
     within = search.within(within_documents(search.tables, search.scope, found.focus.document_ids))
     is_alone = len(found.focus.document_ids) == len(found.documents)
-    return replace(question, search=within, asked=found.asked if is_alone else question.text), found.focus
+    asked = found.asked if is_alone else question.text
+    return within, understand(within, question.text, asked=asked, expansions=question.expansions), found.focus
 
 
 def find_focus(search: SearchContext, text: str) -> Focus | None:

@@ -1,8 +1,8 @@
-"""The question record. Each part is worked out when a step first needs it, and never again."""
+"""The question record: its words, and what the passages in scope know of them. It holds no store."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import batched
 from statistics import fmean
@@ -10,19 +10,16 @@ from statistics import fmean
 from retrieval.index.context import SearchContext
 from retrieval.index.names import NameSpan, entities_by_key, longest_spans, name_spans, places_of
 from retrieval.index.passages import Query, keyword_weights, term_rarity
-from retrieval.providers import llm_tasks
-from retrieval.providers.embedder import Vectors
 from retrieval.question import wording
-from retrieval.records.documents import Passage
-from retrieval.records.graph import SubQueries
+from retrieval.records.documents import Document, Passage
 from retrieval.records.search import Intent
+from retrieval.stores.tables.entities import EntityStats
 from retrieval.text.dates import read_date
-from retrieval.text.keys import entity_key, is_filler, without_qualifier
+from retrieval.text.keys import entity_key, without_qualifier
 from retrieval.text.spellings import spellings
 from retrieval.text.subjects import ITS_SUBJECT
 from retrieval.text.words import terms, tokens
 
-_MAX_SUB_QUERIES = 6
 _BEFORE_A_ROLE = re.compile(r"(?:['’]s(?: \w+)?|\b(?:which|what|how many|how much)) $", re.I)
 _WORD = r"(?:[a-z]?[^\W\d_a-z]|\d)[\w'’.&:!-]*(?<!['’]s)(?<!['’])"
 # Capitalised words with the small words and commas between them, and a closing note in brackets.
@@ -34,17 +31,27 @@ _MOSTLY, _ALL = 0.5, 0.8
 
 @dataclass(frozen=True)
 class Question:
-    search: SearchContext
     text: str
     # Words that were added to widen the search.
-    expansions: tuple[str, ...] = ()
+    expansions: tuple[str, ...]
     # What it asks of the documents that it means, without the words that picked them: "How old was the pilot?"
-    asked: str = ""
+    asked: str
+    # Every stretch that is the name of an entity in scope, nested ones included.
+    spans: list[NameSpan]
+    # For each entity that it names, all its names. Those that a user has renamed or merged are `edited`.
+    spellings: dict[NameSpan, tuple[str, ...]]
+    edited: Sequence[NameSpan]
+    # For each of its terms, how rare it is; and the terms that some passage has.
+    rarity: Mapping[str, float]
+    known_terms: frozenset[str]
+    keyword_weights: Mapping[str, float]
+    stats: Mapping[str, EntityStats] = field(repr=False)
+    documents: Mapping[str, Document] = field(repr=False)
 
     @cached_property
     def query(self) -> Query:
         """An entity that a user has renamed or merged is looked for under all its names."""
-        others = [name for span in self._edited for name in self._spellings[span]]
+        others = [name for span in self.edited for name in self.spellings[span]]
         return Query(
             self.in_documents_words, (*self.expansions, *(name for name in others if not places_of(self.text, [name])))
         )
@@ -54,27 +61,8 @@ class Question:
         return self.asked or self.text
 
     @cached_property
-    def vector(self) -> Vectors:
-        vector: Vectors = self.search.embed([self.query.embedded_text])[0]
-        return vector
-
-    @cached_property
-    def keyword_weights(self) -> dict[str, float]:
-        return keyword_weights(self.search, self.query)
-
-    @cached_property
-    def rarity(self) -> dict[str, float]:
-        return term_rarity(self.search, terms(self.text))
-
-    @cached_property
     def intent(self) -> Intent:
         return wording.intent_of(self.text)
-
-    @cached_property
-    def spans(self) -> list[NameSpan]:
-        """Every stretch that is the name of an entity in scope, nested ones included."""
-        spans = name_spans(self.search.tables, self.text, self.search.scope.passages)
-        return [s for s in spans if self.search.has_entity(s.entity_id) and not wording.is_asking_word(s.text)]
 
     @cached_property
     def named(self) -> list[NameSpan]:
@@ -131,8 +119,7 @@ class Question:
     @cached_property
     def name_places(self) -> list[tuple[int, int]]:
         """Where its proper names stand, whether or not the library knows them."""
-        stats = self.search.tables.entities.stats()
-        names = (span for span in self.named if span.is_name and stats[span.entity_id].is_name)
+        names = (span for span in self.named if span.is_name and self.stats[span.entity_id].is_name)
         known = [(span.start, _before_possessive(span)) for span in names]
         has_plain_words = any(word.islower() for word in self.text.split()[1:])
         written = [match.span() for match in _NAME.finditer(self.text)] if has_plain_words else []
@@ -156,7 +143,7 @@ class Question:
     @cached_property
     def unknown_names(self) -> list[str]:
         """Proper names with a word that no passage has. Whatever is found is then about something else."""
-        held = self.keyword_weights.keys() | self.search.tables.passages.idf(terms(self.text)).keys()
+        held = self.keyword_weights.keys() | self.known_terms
         held |= set(terms(" ".join(span.text for span in self.named)))
         return [name for name in self.proper_names if self._share(name, held) < _NAME_SHARE]
 
@@ -169,10 +156,6 @@ class Question:
     def _share_of_subjects(self) -> float:
         return self.wording_in(" ".join(span.text for span in self.subjects))
 
-    def reworded(self, text: str) -> "Question":
-        """Another question, put to the same passages."""
-        return self if text == self.text and not self.asked else Question(self.search, text)
-
     def wording_in(self, text: str) -> float:
         """How much of what it says a text has too, from 0 to 1."""
         return self._share(" ".join(wording.content_words(self.text)), set(terms(text)))
@@ -183,11 +166,9 @@ class Question:
 
     def is_named_in(self, passage: Passage, names: Sequence[str]) -> bool:
         """Whether it has any of these names, which are words of the question."""
-        document = self.search.tables.documents.all()[passage.document_id]
+        document = self.documents[passage.document_id]
         text = f"{passage.original_document}\n{document.subject}\n{passage.source}\n{passage.content}"
-        held = set(terms(text)).union(
-            *(terms(s.text) for s, names in self._spellings.items() if places_of(text, names))
-        )
+        held = set(terms(text)).union(*(terms(s.text) for s, names in self.spellings.items() if places_of(text, names)))
         return any(self._has_name(name, held) for name in names)
 
     def title_likeness(self, title: str) -> float:
@@ -200,8 +181,8 @@ class Question:
     def worded_like(self, passage: Passage) -> str:
         """The question, with each entity called as in this passage. A report calls its subject "the company"."""
         worded, held = self.text, set(terms(passage.content))
-        subject = set(terms(self.search.tables.documents.all()[passage.document_id].subject))
-        for span, names in reversed(self._spellings.items()):
+        subject = set(terms(self.documents[passage.document_id].subject))
+        for span, names in reversed(self.spellings.items()):
             own = set(terms(span.text))
             if own <= held:
                 continue
@@ -220,38 +201,10 @@ class Question:
 
     def in_its_words(self, text: str) -> str:
         """The text, with each entity that a user has renamed or merged called as the question calls it."""
-        for span in self._edited:
-            for start, end in reversed(places_of(text, [name for name in self._spellings[span] if name != span.text])):
+        for span in self.edited:
+            for start, end in reversed(places_of(text, [name for name in self.spellings[span] if name != span.text])):
                 text = f"{text[:start]}{self.text[span.start : _before_possessive(span)]}{text[end:]}"
         return text
-
-    def in_words_of(self, passage: Passage) -> "Question":
-        return self.reworded(self.worded_like(passage))
-
-    @cached_property
-    def sub_queries(self) -> SubQueries:
-        """Texts that find entities (local), and texts that find sentences (global)."""
-        split = self.search.llm_or_local(
-            "Splitting the question",
-            lambda llm: llm_tasks.split_question(llm, self.text),
-            lambda: SubQueries(entities=self._phrases(), topics=(self.text, *wording.separate_questions(self.text))),
-        )
-        entities, topics = (
-            tuple(dict.fromkeys(texts))[:_MAX_SUB_QUERIES] or (self.text,) for texts in (split.entities, split.topics)
-        )
-        self.search.embed([self.text, self.query.embedded_text, *entities, *topics])
-        return SubQueries(entities=entities, topics=topics)
-
-    @cached_property
-    def _edited(self) -> list[NameSpan]:
-        tables = self.search.tables
-        edited = entities_by_key(tables, {edit.subject for edit in tables.edits.all()}).values()
-        return [span for span in self.named if span.entity_id in edited] if edited else []
-
-    @cached_property
-    def _spellings(self) -> dict[NameSpan, tuple[str, ...]]:
-        rows = self.search.tables.entities.get((span.entity_id for span in self.named), self.search.scope.passages)
-        return {span: (rows[span.entity_id].name, *rows[span.entity_id].aliases) for span in self.named}
 
     def _most_telling(self, spans: list[NameSpan]) -> NameSpan:
         """The rarest, though in "the war in Ruritania" the name, since the word alone could be any war."""
@@ -272,30 +225,36 @@ class Question:
             sum(rarity[term] for term in held & rarity.keys()) / sum(rarity.values()) if any(rarity.values()) else 1.0
         )
 
-    def _is_in_a_name(self, start: int, end: int) -> bool:
-        return any(span.start < end and start < span.end for span in self.named)
-
     def _says_what_is_wanted(self, span: NameSpan) -> bool:
-        stats = self.search.tables.entities.stats()[span.entity_id]
+        stats = self.stats[span.entity_id]
         if span.is_name or (stats.defined and not stats.is_name and not stats.is_one_word):
             return False
         is_role = self.text.startswith(" of ", span.end) or _BEFORE_A_ROLE.search(self.text, 0, span.start)
         return bool(is_role) or (stats.is_one_word and any(other.is_name for other in self.named))
 
-    def _phrases(self) -> tuple[str, ...]:
-        """The subjects, then each run of other telling words. Beside a proper name, those only say what is wanted."""
-        runs: list[tuple[int, int]] = []
-        has_name = self.linked or any(span.is_name for span in self.subjects)
-        for token in tokens(self.text):
-            word = self.text[token.start : token.end]
-            is_empty = token.is_stop_word or wording.is_asking_word(word) or is_filler(entity_key(word))
-            if is_empty or self._is_in_a_name(token.start, token.end) or (has_name and word.islower()):
-                continue
-            if runs and self.text[runs[-1][1] : token.start] in ("", " ", "-"):
-                runs[-1] = (runs[-1][0], token.end)
-            else:
-                runs.append((token.start, token.end))
-        return (*(span.text for span in self.subjects), *(self.text[start:end] for start, end in runs))
+
+def understand(search: SearchContext, text: str, *, asked: str = "", expansions: tuple[str, ...] = ()) -> Question:
+    """The record of a question, for this search's scope. Another scope needs another record."""
+    tables, within = search.tables, search.scope.passages
+    found = name_spans(tables, text, within)
+    spans = [span for span in found if search.has_entity(span.entity_id) and not wording.is_asking_word(span.text)]
+    named = longest_spans(spans)
+    rows = tables.entities.get((span.entity_id for span in named), within)
+    edited = entities_by_key(tables, {edit.subject for edit in tables.edits.all()}).values()
+    question = Question(
+        text=text,
+        expansions=expansions,
+        asked=asked,
+        spans=spans,
+        spellings={span: (rows[span.entity_id].name, *rows[span.entity_id].aliases) for span in named},
+        edited=[span for span in named if span.entity_id in edited],
+        rarity=term_rarity(search, terms(text)),
+        known_terms=frozenset(tables.passages.idf(terms(text))),
+        keyword_weights={},
+        stats=tables.entities.stats(),
+        documents=tables.documents.all(),
+    )
+    return replace(question, keyword_weights=keyword_weights(search, question.query))
 
 
 def _could_be_a_name(words: str) -> bool:

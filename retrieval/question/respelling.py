@@ -6,7 +6,7 @@ from rapidfuzz.distance import OSA
 
 from retrieval.index.context import SearchContext
 from retrieval.index.passages import hybrid_search
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.records.search import SearchOptions
 from retrieval.text.words import tokens
 
@@ -18,11 +18,11 @@ _SHORTEST_MISTYPED = 7
 _SAME_MEANING = 0.5
 
 
-def respelled(question: Question) -> Question:
+def respelled(search: SearchContext, question: Question) -> Question:
     """The question itself, unless its best passages have just one other way to write such a name."""
     if not question.unknown_names:
         return question
-    search, text = question.search, question.text
+    text = question.text
     found = hybrid_search(search, question.query, _PASSAGES, SearchOptions(fusion="score"))
     texts = [passage.content for passage in search.tables.passages.get(each.id for each in found).values()]
     for word in (word for name in question.unknown_names for word in name.split()):
@@ -30,7 +30,7 @@ def respelled(question: Question) -> Question:
         if len(ways) == 1 and (way := ways.popitem()[1]) != word:
             text = text.replace(word, way)
             search.notices.append(f"“{word}” was read as “{way}”.")
-    return question.reworded(text)
+    return understand(search, text)
 
 
 def _ways_to_write(search: SearchContext, word: str, text: str) -> Iterator[str]:

@@ -29,15 +29,15 @@ _YEAR_BOUND = re.compile(r"\b(after|since|before)\s+((?:19|20)\d\d)\b", re.I)
 _SHORTEST_NAME = 4
 
 
-def analyse(question: Question) -> QueryAnalysis:
-    search, text = question.search, question.text
+def analyse(search: SearchContext, question: Question) -> QueryAnalysis:
+    text = question.text
     entities = search.tables.entities.get((span.entity_id for span in question.named), search.scope.passages)
     strategy, reason = recommend(question)
     return QueryAnalysis(
         intent=question.intent,
         entities=tuple(entities[span.entity_id].name for span in question.named),
         keywords=tuple(dict.fromkeys(text[t.start : t.end].lower() for t in tokens(text) if not t.is_stop_word)),
-        sub_questions=tuple(_parts(question)),
+        sub_questions=tuple(_parts(search, question)),
         suggested_filters=_named_filters(search, text),
         strategy=strategy,
         reason=reason,
@@ -60,13 +60,13 @@ def recommend(question: Question) -> tuple[Strategy, str]:
     return "hybrid", "both its words and its meaning matter"
 
 
-def _parts(question: Question) -> list[str]:
+def _parts(search: SearchContext, question: Question) -> list[str]:
     if len(separate := separate_questions(question.text)) > 1:
         return separate
     if things := compared_things(question.text):
         return [*(f"What is {thing}?" for thing in things), question.text]
     # A step that waits for an earlier one's answer cannot be searched for alone.
-    steps = [step for way in make_plan(question).ways for step in way if bridge(1)[0] not in step]
+    steps = [step for way in make_plan(search, question).ways for step in way if bridge(1)[0] not in step]
     return (
         list(dict.fromkeys([*steps[: MAX_SUB_QUESTIONS - 1], question.text]))
         if not is_terse(question.text)

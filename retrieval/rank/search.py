@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
@@ -12,7 +11,7 @@ from retrieval.index.passages import weakness_notices
 from retrieval.index.phrases import quoted_phrases
 from retrieval.question.expansion import expand
 from retrieval.question.focus import focused
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.rank import highlighting
 from retrieval.rank.analysis import recommend
 from retrieval.rank.boilerplate import is_boilerplate
@@ -32,39 +31,39 @@ _FOCUS_SHARE = 0.3
 _BOILERPLATE_SHARE = 0.4
 
 
-def search_documents(question: Question, options: SearchOptions) -> SearchResult:
-    question.search.needs_falkordb = False
-    result, was_cached = question.search.cached(
+def search_documents(search: SearchContext, question: Question, options: SearchOptions) -> SearchResult:
+    search.needs_falkordb = False
+    result, was_cached = search.cached(
         ("documents", question.text, options),
-        lambda: _search(question, options),
+        lambda: _search(search, question, options),
         lambda result: _BYTES_A_HIT * (1 + len(result.hits)),
     )
     return result.model_copy(update={"cached": True}) if was_cached else result
 
 
-def _search(question: Question, options: SearchOptions) -> SearchResult:
-    started, context, text = time.perf_counter(), question.search, question.text
+def _search(search: SearchContext, question: Question, options: SearchOptions) -> SearchResult:
+    started, text = time.perf_counter(), question.text
     strategy, choice = _chosen_strategy(question, options.strategy)
-    context.notices += [choice] if choice else []
-    if context.is_empty:
-        notices, emptied_by = tuple(context.notices), context.scope.emptied_by
+    search.notices += [choice] if choice else []
+    if search.is_empty:
+        notices, emptied_by = tuple(search.notices), search.scope.emptied_by
         return SearchResult(query=text, strategy=strategy, choice=choice, notices=notices, emptied_by=emptied_by)
     if options.expand:
-        question = replace(question, expansions=expand(question, options.expand))
-    ranking, passages = _distinct_ranking(question, options, RANKERS[strategy])
-    scored = _final_scores(context, text, ranking.passages, passages, options)
+        question = understand(search, text, expansions=expand(search, question, options.expand))
+    ranking, passages = _distinct_ranking(search, question, options, RANKERS[strategy])
+    scored = _final_scores(search, text, ranking.passages, passages, options)
     raw_scores, weights = {raw.id: raw.score for raw in ranking.passages}, question.keyword_weights
-    narrowed, focus = focused(question) if options.focus else (question, None)
+    within, narrowed, focus = focused(search, question) if options.focus else (search, question, None)
     if (asked := narrowed.in_documents_words) != text and not quoted_phrases(text):
         # Inside the documents meant, the words that picked them would only lead to the cover.
-        inside, theirs = _distinct_ranking(narrowed, options, RANKERS[strategy])
-        rescored = _final_scores(context, asked, inside.passages, theirs, options)
+        inside, theirs = _distinct_ranking(within, narrowed, options, RANKERS[strategy])
+        rescored = _final_scores(search, asked, inside.passages, theirs, options)
         raw_scores |= {raw.id: raw.score for raw in inside.passages}
         scored, passages = list({each.id: each for each in (*scored, *rescored)}.values()), passages | theirs
-    scored = _preferring(question, focus, scored, passages)
+    scored = _preferring(search, question, focus, scored, passages)
     repeats = dict(islice(_with_repeats(scored, passages, options).items(), options.top_k))
     scored = [hit for hit in scored if hit.id in repeats]
-    context.notices += weakness_notices(context, text, [hit.id for hit in scored])
+    search.notices += weakness_notices(search, text, [hit.id for hit in scored])
     return SearchResult(
         query=text,
         strategy=strategy,
@@ -73,7 +72,7 @@ def _search(question: Question, options: SearchOptions) -> SearchResult:
         chains=tuple(ranking.chains),
         expansions=question.expansions,
         focus=focus,
-        notices=tuple(dict.fromkeys(context.notices)),
+        notices=tuple(dict.fromkeys(search.notices)),
         seconds=time.perf_counter() - started,
     )
 
@@ -85,12 +84,14 @@ def _chosen_strategy(question: Question, asked: Strategy) -> tuple[Strategy, str
     return strategy, f"Auto chose {strategy} for this question, because {reason}."
 
 
-def _distinct_ranking(question: Question, options: SearchOptions, rank: Ranker) -> tuple[Ranking, dict[str, Passage]]:
+def _distinct_ranking(
+    search: SearchContext, question: Question, options: SearchOptions, rank: Ranker
+) -> tuple[Ranking, dict[str, Passage]]:
     """The pool, looking deeper while repeats leave it short of `top_k`."""
     size = limit = max(_POOL, options.top_k)
     while True:
-        ranking = rank(question, options, limit)
-        passages = question.search.tables.passages.get(scored.id for scored in ranking.passages)
+        ranking = rank(search, question, options, limit)
+        passages = search.tables.passages.get(scored.id for scored in ranking.passages)
         distinct: dict[tuple[str, Hashable], Scored] = {}
         for scored in ranking.passages:
             distinct.setdefault((passages[scored.id].document_id, _sameness(passages[scored.id], options)), scored)
@@ -127,10 +128,14 @@ def _with_repeats(
 
 
 def _preferring(
-    question: Question, focus: Focus | None, ranking: Sequence[Scored], passages: Mapping[str, Passage]
+    search: SearchContext,
+    question: Question,
+    focus: Focus | None,
+    ranking: Sequence[Scored],
+    passages: Mapping[str, Passage],
 ) -> list[Scored]:
     """Content before boilerplate, and the documents that the query names before the rest."""
-    documents, asked = question.search.tables.documents.all(), terms(question.text)
+    documents, asked = search.tables.documents.all(), terms(question.text)
     result = []
     for scored in ranking:
         document = documents[passages[scored.id].document_id]
@@ -144,13 +149,13 @@ def _preferring(
 
 
 def _final_scores(
-    context: SearchContext, text: str, raw: Sequence[Scored], passages: Mapping[str, Passage], options: SearchOptions
+    search: SearchContext, text: str, raw: Sequence[Scored], passages: Mapping[str, Passage], options: SearchOptions
 ) -> list[Scored]:
     scored = normalised(raw, options.normalisation, complete=len(raw) < _POOL)
-    scored = rerank(context, text, scored, passages, options.rerank)
+    scored = rerank(search, text, scored, passages, options.rerank)
     if not options.recency_boost and not options.authority_boost:
         return scored
-    documents = context.tables.documents.metadata([passages[hit.id].document_id for hit in scored])
+    documents = search.tables.documents.metadata([passages[hit.id].document_id for hit in scored])
     return boosted(scored, {hit.id: documents[passages[hit.id].document_id] for hit in scored}, options)
 
 

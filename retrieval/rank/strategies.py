@@ -6,6 +6,7 @@ from typing import NamedTuple
 from retrieval.graph.chains import ChainSearch, Walk
 from retrieval.graph.search import passage_heat
 from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.context import SearchContext
 from retrieval.index.fusion import Scored, best_first, rescaled, single
 from retrieval.index.passages import hybrid_search, keyword_search, semantic_search, with_pairs
 from retrieval.index.phrases import quoted_phrases, scope_with_phrases
@@ -23,17 +24,17 @@ class Ranking(NamedTuple):
 
 
 # The last argument is how many passages are wanted. A ranking is shorter only when no more match.
-Ranker = Callable[[Question, SearchOptions, int], Ranking]
+Ranker = Callable[[SearchContext, Question, SearchOptions, int], Ranking]
 
 
-def semantic(question: Question, options: SearchOptions, limit: int) -> Ranking:
-    found = semantic_search(question.search, question.query.embedded_text, limit, options.ef)
+def semantic(search: SearchContext, question: Question, options: SearchOptions, limit: int) -> Ranking:
+    found = semantic_search(search, question.query.embedded_text, limit, options.ef)
     least = options.min_similarity
     return Ranking(single("semantic", {id_: score for id_, score in found.items() if least is None or score >= least}))
 
 
-def keyword(question: Question, options: SearchOptions, limit: int) -> Ranking:
-    search, weights = question.search, question.keyword_weights
+def keyword(search: SearchContext, question: Question, options: SearchOptions, limit: int) -> Ranking:
+    weights = question.keyword_weights
     if phrases := quoted_phrases(question.text):
         search = search.within(scope_with_phrases(search, phrases, options.fields))
         if not weights:
@@ -43,25 +44,27 @@ def keyword(question: Question, options: SearchOptions, limit: int) -> Ranking:
     return Ranking(single("keyword", with_pairs(search, question.query, weights, found, options.fields)))
 
 
-def hybrid(question: Question, options: SearchOptions, limit: int) -> Ranking:
-    return Ranking(hybrid_search(question.search, question.query, limit, options))
+def hybrid(search: SearchContext, question: Question, options: SearchOptions, limit: int) -> Ranking:
+    return Ranking(hybrid_search(search, question.query, limit, options))
 
 
-def graph(question: Question, options: SearchOptions, limit: int) -> Ranking:
+def graph(search: SearchContext, question: Question, options: SearchOptions, limit: int) -> Ranking:
     """By the heat that the Knowledge Graph page draws."""
     graph_options = GraphOptions(hops=options.depth, damping=options.damping, relation_types=options.edge_types)
-    heated = single("graph", {id_: h for id_, h in passage_heat(question, graph_options, options).items() if h > 0})
+    heated = single(
+        "graph", {id_: h for id_, h in passage_heat(search, question, graph_options, options).items() if h > 0}
+    )
     if len(heated) >= limit:
         return Ranking(heated)
     # Passages that no heat reached follow in hybrid order, below the coldest that it did.
     scale, reached = (heated[-1].score / 2 if heated else 1.0), {scored.id for scored in heated}
-    rest = (scored for scored in hybrid(question, options, limit).passages if scored.id not in reached)
+    rest = (scored for scored in hybrid(search, question, options, limit).passages if scored.id not in reached)
     return Ranking([*heated, *(rescaled(scored, scored.score * scale) for scored in rest)])
 
 
-def multihop(question: Question, options: SearchOptions, limit: int) -> Ranking:
+def multihop(search: SearchContext, question: Question, options: SearchOptions, limit: int) -> Ranking:
     """By the chance of being on the chain that answers the question."""
-    chains = ChainSearch(question, WeightedGraph(question, GraphOptions()))
+    chains = ChainSearch(WeightedGraph(search, question, GraphOptions()))
     matches = chains.opening_matches(options, limit)
     followed = chains.follow(chains.first_steps(matches), options.max_hops, options.passages_per_hop)
     parts = {scored.id: rescaled(scored, followed.opens[scored.id]).parts for scored in matches}
@@ -100,7 +103,7 @@ def _every_hop_has_a_reason(chains: ChainSearch, walk: Walk) -> bool:
 
 
 def _chain_links(chains: ChainSearch, walk: Walk) -> tuple[ChainLink, ...]:
-    search, text, links = chains.question.search, chains.question.text, []
+    search, text, links = chains.graph.search, chains.question.text, []
     passages = search.tables.passages.get(step.passage.id for step in walk.steps)
     bridges = search.tables.entities.get((step.bridge for step in walk.steps), search.scope.passages)
     for hop, step in enumerate(walk.steps):

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from retrieval.errors import ProviderError
+from retrieval.index.context import SearchContext
 from retrieval.index.names import entities_by_key
 from retrieval.index.passages import weakness_notices
 from retrieval.index.scope import documents_in
 from retrieval.index.verdicts import correction
 from retrieval.question.focus import focused
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.question.respelling import respelled
 from retrieval.question.wording import answer_kind, content_words
 from retrieval.reading.across.answer import answer_across
@@ -36,6 +37,7 @@ _ALL_OF_IT = 0.8
 
 
 def find_answer(
+    search: SearchContext,
     question: Question,
     *,
     focus: bool = True,
@@ -44,10 +46,10 @@ def find_answer(
 ) -> Outcome:
     """`focus` keeps a first step to the documents meant. An entity that `allows` bars is no answer or bridge."""
     try:
-        answerer = _Answerer(respelled(question), focus, allows)
+        answerer = _Answerer(search, respelled(search, question), focus, allows)
         outcome = (
-            _corrected(question, question.text)
-            or answer_across(answerer.question, _within_one_document, go_ahead=go_ahead)
+            _corrected(search, question.text)
+            or answer_across(search, answerer.question, _within_one_document, go_ahead=go_ahead)
             # A field, a cell or a sum is looked for as it was asked, since its wording is no chain of steps.
             or answerer.without_reading(answerer.question)
             or answerer.by_plan()
@@ -55,22 +57,23 @@ def find_answer(
         is_settled = outcome.short_answer is not None or outcome.closest
         return outcome if is_settled else outcome._replace(closest=answerer.closest())
     except ProviderError as error:
-        question.search.fall_back(f"No short answer was looked for. {error}")
+        search.fall_back(f"No short answer was looked for. {error}")
         return Outcome()
 
 
-def _within_one_document(question: Question) -> Outcome:
-    answerer = _Answerer(question, False, lambda entity_id: True)
-    return answerer.without_reading(question) or answerer.from_prose(question, question.text)
+def _within_one_document(search: SearchContext, question: Question) -> Outcome:
+    answerer = _Answerer(search, question, False, lambda entity_id: True)
+    return answerer.without_reading(question) or answerer.from_prose(search, question.text, question.text)
 
 
-def _corrected(step: Question, text: str, document_id: str | None = None) -> Outcome | None:
-    judged = correction(step.search, text, document_id)
+def _corrected(search: SearchContext, text: str, document_id: str | None = None) -> Outcome | None:
+    judged = correction(search, text, document_id)
     return judged and Outcome(judged.answer, [[judged.reading]] if judged.reading else [])
 
 
 @dataclass
 class _Answerer:
+    search: SearchContext
     question: Question
     focus: bool
     allows: Callable[[str], bool]
@@ -78,39 +81,43 @@ class _Answerer:
     last: tuple[Question, list[Stretch]] | None = None
 
     def by_plan(self) -> Outcome:
-        meant = self._meant(self.question)
-        if not self.question.wants_an_answer or meant.reworded(meant.in_documents_words).unknown_names:
+        within, meant = self._meant(self.question)
+        if not self.question.wants_an_answer or understand(within, meant.in_documents_words).unknown_names:
             return Outcome()
-        plan = make_plan(self.question)
+        plan = make_plan(self.search, self.question)
         return self._compare(plan) if plan.sides else self._answer(plan.ways[0])
 
     def without_reading(self, whole: Question) -> Outcome | None:
         """From a correction, a field or a table. None leaves the step to the reader."""
-        step = self._meant(whole)
+        within, step = self._meant(whole)
+
+        def read_part(search: SearchContext, part: Question) -> Outcome:
+            return self._from_field(search, part) or self.from_prose(search, part.in_documents_words, part.text)
+
         return (
-            _corrected(step, whole.text)
-            or self._from_field(whole)
-            or answer_from_figures(step, lambda part: self._from_field(part) or self.from_prose(part, part.text))
+            _corrected(within, whole.text)
+            or self._from_field(self.search, whole)
+            or answer_from_figures(within, step, read_part)
         )
 
     def from_prose(
-        self, step: Question, text: str, bridges: Sequence[str] = (), before: Sequence[Reading] = ()
+        self, search: SearchContext, asked: str, text: str, bridges: Sequence[str] = (), before: Sequence[Reading] = ()
     ) -> Outcome:
-        """`text` is the step as it was asked, with the words that picked its documents."""
-        step = step.reworded(step.in_documents_words)
-        ranked = rank_passages(step, bridges)
+        """`text` is the step in full, and `asked` is without the words that picked its documents."""
+        step = understand(search, asked)
+        ranked = rank_passages(search, step, bridges)
         # Rarity in the library says nothing of one document, whose kind may all have the words asked for.
-        is_one_document = len(documents_in(step.search.tables, step.search.scope)) == 1
-        if not is_one_document and weakness_notices(step.search, step.text, [each.passage.id for each in ranked]):
+        is_one_document = len(documents_in(search.tables, search.scope)) == 1
+        if not is_one_document and weakness_notices(search, asked, [each.passage.id for each in ranked]):
             return Outcome()
         self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
-        reading, superseded = read_newest(step, ranked)
-        if reading and (corrected := _corrected(step, text, reading.citation.document_id)):
+        reading, superseded = read_newest(search, step, ranked)
+        if reading and (corrected := _corrected(search, text, reading.citation.document_id)):
             return corrected
         if reading is None or reading.sureness < LIKELY or not self._may_be(reading, before, bridges):
             return Outcome()
         reading = reading.model_copy(update={"question": text, "answer": self._as_called(reading.answer)})
-        step.search.progress(f"{text} {reading.answer}", 0, 1)
+        search.progress(f"{text} {reading.answer}", 0, 1)
         return Outcome(reading.answer, [[reading]], superseded=superseded)
 
     def _compare(self, plan: Plan) -> Outcome:
@@ -131,7 +138,7 @@ class _Answerer:
             return whole
         stepwise = self._follow(steps)
         # With no father found, nothing can be said of him. But "the spread of the virus" needs no name.
-        is_someone = answer_kind(steps[0]) == "person" and self.question.reworded(steps[0]).proper_names
+        is_someone = answer_kind(steps[0]) == "person" and understand(self.search, steps[0]).proper_names
         return stepwise if stepwise.ways or is_someone or is_one_sentence else self._follow([self.question.text])
 
     def _follow(self, steps: Sequence[str]) -> Outcome:
@@ -151,36 +158,37 @@ class _Answerer:
     def closest(self) -> list[Reading]:
         """The best sentence of each of the last step's best passages."""
         step, stretches = self.last or (self.question, [])
-        best = (best_sentences(step, [stretch])[0][0] for stretch in stretches)
+        best = (best_sentences(self.search, step, [stretch])[0][0] for stretch in stretches)
         return list({each.text: reading_at(step, each, "", 0.0) for each in best}.values())
 
     def _stands_in_one_sentence(self) -> bool:
         whole = self.question
-        rest = whole.reworded(whole.without_names)
-        passages = (each.passage for each in rank_passages(whole)[:_CLOSEST] if each.signs["names"] == 1)
+        rest = understand(self.search, whole.without_names)
+        passages = (each.passage for each in rank_passages(self.search, whole)[:_CLOSEST] if each.signs["names"] == 1)
         return any(rest.wording_in(text) >= _ALL_OF_IT for passage in passages for text in sentences(passage.content))
 
     def _read(self, text: str, names: list[str], before: Sequence[Reading]) -> Outcome:
         """A step after a bridge may lie in any document, whichever the first one meant."""
-        whole = self.question.reworded(with_bridges(text, names))
+        whole = understand(self.search, with_bridges(text, names))
         bridges = [name for number, name in enumerate(names, 1) if bridge(number) in text]
         if whole.text != self.question.text and (found := self.without_reading(whole)):
             return found
-        return self.from_prose(whole if bridges else self._meant(whole), whole.text, bridges, before)
+        within, step = (self.search, whole) if bridges else self._meant(whole)
+        return self.from_prose(within, step.in_documents_words, whole.text, bridges, before)
 
-    def _meant(self, whole: Question) -> Question:
-        return focused(whole)[0] if self.focus else whole
+    def _meant(self, whole: Question) -> tuple[SearchContext, Question]:
+        return focused(self.search, whole)[:2] if self.focus else (self.search, whole)
 
-    def _from_field(self, whole: Question) -> Outcome | None:
-        may_pick = self.focus or len(documents_in(whole.search.tables, whole.search.scope)) == 1
-        return read_field(whole) if may_pick else None
+    def _from_field(self, search: SearchContext, whole: Question) -> Outcome | None:
+        may_pick = self.focus or len(documents_in(search.tables, search.scope)) == 1
+        return read_field(search, whole) if may_pick else None
 
     def _may_be(self, reading: Reading, before: Sequence[Reading], bridges: Sequence[str]) -> bool:
         """Not what the user hid or left out, where the way began, or what is said of a bridge's namesake."""
-        tables, key = self.question.search.tables, entity_key(reading.answer)
+        tables, key = self.search.tables, entity_key(reading.answer)
         entity = entities_by_key(tables, {key}).get(key)
         if resolve(key, tables.edits.redirects()) is None or (
-            entity and self.question.search.has_entity(entity) and not self.allows(entity)
+            entity and self.search.has_entity(entity) and not self.allows(entity)
         ):
             return False
         if before and " or " not in reading.question and set(terms(reading.answer)) <= self.question.rarity.keys():
@@ -191,12 +199,12 @@ class _Answerer:
 
     def _as_called(self, words: str) -> str:
         """By the name that a user gave it, if any."""
-        tables, key = self.question.search.tables, entity_key(words)
+        tables, key = self.search.tables, entity_key(words)
         return tables.entities.renames().get(entities_by_key(tables, {key}).get(key, ""), words)
 
     def _as_bridge(self, reading: Reading) -> str:
         """Only a name or a defined term can be put into the next step, and never a date or an amount."""
-        search, key = self.question.search, entity_key(reading.answer)
+        search, key = self.search, entity_key(reading.answer)
         entity = entities_by_key(search.tables, {key}).get(key)
         if entity is None or not search.has_entity(entity):
             words = content_words(reading.answer)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from retrieval.index.context import SearchContext
 from retrieval.index.passages import hybrid_search
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.question.question import Question
@@ -43,19 +44,19 @@ def label_of(passage: Passage) -> str:
     return (passage.original_document, *passage.headings)[-1]
 
 
-def relevance(step: Question, stretches: Sequence[tuple[Passage, str]]) -> list[float]:
+def relevance(search: SearchContext, step: Question, stretches: Sequence[tuple[Passage, str]]) -> list[float]:
     """The cross-encoder's logit for words of each passage, under its heading."""
     if not stretches:
         return []
-    encoder = load_cross_encoder(step.search.resources.settings.reranker_model)
+    encoder = load_cross_encoder(search.resources.settings.reranker_model)
     texts = [f"{label_of(passage)}: {text}" for passage, text in stretches]
     logits: list[float] = encoder.score(step.worded_like(stretches[0][0]), texts).tolist()
     return logits
 
 
-def rank_passages(step: Question, bridges: Sequence[str] = ()) -> list[Candidate]:
+def rank_passages(search: SearchContext, step: Question, bridges: Sequence[str] = ()) -> list[Candidate]:
     """The likeliest first. After a first step, only those that mention each bridge or lie in its document."""
-    search, tables = step.search, step.search.tables
+    tables = search.tables
     names = [span.entity_id for span in step.named if span.is_name]
     links = [link for link in tables.mentions.of_entities(names) if link.about and link.passage_id in search.scope]
     about = [link.passage_id for link in links[: _PASSAGES_AN_ENTITY * len(names)]]
@@ -72,7 +73,7 @@ def rank_passages(step: Question, bridges: Sequence[str] = ()) -> list[Candidate
         if (passage := passages.get(scored.id)) and all(step.is_named_in(passage, [name]) for name in bridges)
     }
     promising = sorted(signs, key=lambda id_: -sureness("passage", signs[id_]))[:_PASSAGES_RANKED]
-    logits = relevance(step, [(passages[id_], passages[id_].content) for id_ in promising])
+    logits = relevance(search, step, [(passages[id_], passages[id_].content) for id_ in promising])
     judged = {
         id_: signs[id_] | {"relevance": logit, "behind": max(logits) - logit}
         for id_, logit in zip(promising, logits, strict=True)
@@ -81,7 +82,7 @@ def rank_passages(step: Question, bridges: Sequence[str] = ()) -> list[Candidate
     return sorted(ranked, key=lambda candidate: -candidate.chance)
 
 
-def choose_evidence(step: Question, ranked: Sequence[Candidate], room: int) -> list[Stretch]:
+def choose_evidence(search: SearchContext, step: Question, ranked: Sequence[Candidate], room: int) -> list[Stretch]:
     """About `room` characters: the best passage whole, and then the others' best sentences."""
     first, *others = [each for each in ranked[:_PASSAGES_READ] if each.chance >= _LEAST_SHARE * ranked[0].chance]
     room -= len(first.passage.content)
@@ -89,7 +90,7 @@ def choose_evidence(step: Question, ranked: Sequence[Candidate], room: int) -> l
     if sum(stretch.end for stretch in whole[1:]) <= room:
         return whole
     pool = [each for stretch in whole[1:] for each in sentences_of(stretch) if each.text not in first.passage.content]
-    logits = relevance(step, [(each.candidate.passage, each.text) for each in pool])
+    logits = relevance(search, step, [(each.candidate.passage, each.text) for each in pool])
     worth = [logit + each.candidate.signs["relevance"] for each, logit in zip(pool, logits, strict=True)]
     taken: set[int] = set()
     for best in sorted(range(len(pool)), key=lambda at: -worth[at]):

@@ -66,9 +66,8 @@ class Choice(NamedTuple):
     chance: float
 
 
-def read_field(question: Question) -> Outcome | None:
+def read_field(search: SearchContext, question: Question) -> Outcome | None:
     """None if no field of the one document meant is what is asked. An empty field gives an outcome with no answer."""
-    search = question.search
     found = meant(search, question.text)
     documents = found.documents if found else list(documents_in(search.tables, search.scope).values())
     text = found.asked if found else question.in_documents_words

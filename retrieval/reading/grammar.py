@@ -7,6 +7,7 @@ director of The Zone?" and then "Where was ⟦1⟧ born?".
 import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from retrieval.index.context import SearchContext
 from retrieval.providers.parser import load_parser
 from retrieval.question.question import Question
 from retrieval.question.wording import AnswerKind, answer_kind, content_words, kind_of_noun
@@ -50,9 +51,9 @@ def bridge(number: int) -> str:
     return f"⟦{number}⟧"
 
 
-def steps_of(question: Question, most: int) -> list[str]:
+def steps_of(search: SearchContext, question: Question, most: int) -> list[str]:
     """One for each description, the innermost first, and then the question with bridges in their place."""
-    masked, steps = _Masked(question), list[str]()
+    masked, steps = _Masked(search, question), list[str]()
     while len(steps) < most - 1 and (parse := masked.parse()) is not None:
         kind = answer_kind(masked.text)
         described = ((_phrase(head), head) for head in parse if _is_described(head))
@@ -68,9 +69,9 @@ def steps_of(question: Question, most: int) -> list[str]:
     return [*steps, masked.restored(masked.text)] if steps else [question.text]
 
 
-def comparison(question: Question) -> Comparison | None:
+def comparison(search: SearchContext, question: Question) -> Comparison | None:
     """For "Which came out first, A or B?" and its like."""
-    masked = _Masked(question)
+    masked = _Masked(search, question)
     sides = _SIDES.fullmatch(masked.text.rstrip("?"))
     words = re.findall(r"\w+", f"{sides[1]} {sides[4]}".lower()) if sides else []
     said = [word for word in words if word in _COMPARATIVES]
@@ -82,12 +83,12 @@ def comparison(question: Question) -> Comparison | None:
     return Comparison((one, other), (template.replace("{}", one), template.replace("{}", other)), wins == "least")
 
 
-def mood_of(question: Question, sentence: str) -> Mood:
+def mood_of(search: SearchContext, sentence: str) -> Mood:
     """Whether a sentence of the documents states something."""
     # A label before it, such as "Exercise:", would pass for its subject.
     label, colon, rest = sentence.partition(": ")
     sentence = rest if colon and " " not in label else sentence
-    parser = load_parser(question.search.resources.settings.parser_model)
+    parser = load_parser(search.resources.settings.parser_model)
     if not (words := [sentence[start:end] for start, end in parser.tokens(sentence)]) or "?" in words[-2:]:
         return "question"
     tags, deps, heads = parser.parse([words])[0]
@@ -106,8 +107,8 @@ def _as_two(relative: re.Match[str]) -> str:
 class _Masked:
     """The question with a plain first name in place of each proper name."""
 
-    def __init__(self, question: Question) -> None:
-        self._model, self.text = question.search.resources.settings.parser_model, question.text
+    def __init__(self, search: SearchContext, question: Question) -> None:
+        self._model, self.text = search.resources.settings.parser_model, question.text
         # In "the director of film Anna", the bare noun is part of how the name is given.
         self._free = [name for name in _STAND_INS if name not in self.text]
         places = [(a - len(_bare_noun(self.text[:a])), b) for a, b in question.name_places[: len(self._free)]]

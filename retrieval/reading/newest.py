@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from retrieval.index.context import SearchContext
 from retrieval.index.series import known_documents
 from retrieval.question.question import Question
 from retrieval.question.wording import asks_yes_or_no
@@ -21,11 +22,13 @@ _NEARLY = 0.3
 _ONE_MATTER = 0.6
 
 
-def read_newest(step: Question, ranked: Sequence[Candidate]) -> tuple[Reading | None, GridCell | None]:
+def read_newest(
+    search: SearchContext, step: Question, ranked: Sequence[Candidate]
+) -> tuple[Reading | None, GridCell | None]:
     """The reading, and what an older document says otherwise. A question that names a time is left to the reader."""
-    if (first := read_prose(step, ranked)) is None:
+    if (first := read_prose(search, step, ranked)) is None:
         return None, None
-    documents = step.search.tables.documents.all()
+    documents = search.tables.documents.all()
 
     def dated(document_id: str) -> date | None:
         return date_of(documents[document_id])
@@ -43,11 +46,11 @@ def read_newest(step: Question, ranked: Sequence[Candidate]) -> tuple[Reading | 
         return first.reading, None
     other = max(others, key=lambda each: dated(each.passage.document_id) or day)
     # Read together, two answers make the reader unsure of both.
-    both = [checked.reading for each in (own, other) if (checked := read_prose(step, [each]))]
-    if len(both) < 2 or min(reading.sureness for reading in both) < LIKELY or not _disagree(step, *both):
+    both = [checked.reading for each in (own, other) if (checked := read_prose(search, step, [each]))]
+    if len(both) < 2 or min(reading.sureness for reading in both) < LIKELY or not _disagree(search, step, *both):
         return first.reading, None
-    if known_documents(step.search.tables).are_cases(reading.citation.document_id for reading in both):
-        step.search.notices.append("Several documents answer this differently. Name one, or ask about them all.")
+    if known_documents(search.tables).are_cases(reading.citation.document_id for reading in both):
+        search.notices.append("Several documents answer this differently. Name one, or ask about them all.")
         return None, None
     old, new = sorted(both, key=lambda reading: dated(reading.citation.document_id) or day)
     return new, GridCell(
@@ -61,12 +64,12 @@ def read_newest(step: Question, ranked: Sequence[Candidate]) -> tuple[Reading | 
     )
 
 
-def _disagree(step: Question, one: Reading, other: Reading) -> bool:
+def _disagree(search: SearchContext, step: Question, one: Reading, other: Reading) -> bool:
     ours, theirs = set(terms(one.answer)), set(terms(other.answer))
     if one.answer == other.answer or (ours and theirs and (ours <= theirs or theirs <= ours)):
         return False
     rest = [
         r.sentence if asks_yes_or_no(step.text) else r.sentence[: r.start] + r.sentence[r.end :] for r in (one, other)
     ]
-    first, second = step.search.embed(rest)
+    first, second = search.embed(rest)
     return bool(first @ second >= _ONE_MATTER)

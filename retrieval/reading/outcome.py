@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from retrieval.index.context import SearchContext
 from retrieval.question.question import Question
 from retrieval.records.focus import Focus
 from retrieval.records.graph import Reading, ShortAnswer, Tally
@@ -38,5 +39,5 @@ class Outcome(NamedTuple):
         return ShortAnswer(**{name: getattr(self, name) for name in ShortAnswer.model_fields if hasattr(self, name)})
 
 
-# Answers one question within that question's scope.
-type Read = Callable[[Question], Outcome]
+# Answers one question within a search's scope.
+type Read = Callable[[SearchContext, Question], Outcome]

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from retrieval.index.context import SearchContext
 from retrieval.providers import llm_tasks
 from retrieval.providers.llm import Llm
 from retrieval.question import wording
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.reading import grammar
 
 
@@ -17,11 +18,11 @@ class Plan(NamedTuple):
     least_wins: bool = False
 
 
-def make_plan(question: Question) -> Plan:
-    if compared := grammar.comparison(question):
-        ways = tuple(_steps(question.reworded(text)) for text in compared.questions)
+def make_plan(search: SearchContext, question: Question) -> Plan:
+    if compared := grammar.comparison(search, question):
+        ways = tuple(_steps(search, understand(search, text)) for text in compared.questions)
         return Plan(ways, compared.sides, compared.least_wins)
-    return Plan((_steps(question),))
+    return Plan((_steps(search, question),))
 
 
 def with_bridges(step: str, answers: list[str]) -> str:
@@ -30,14 +31,14 @@ def with_bridges(step: str, answers: list[str]) -> str:
     return step
 
 
-def _steps(question: Question) -> tuple[str, ...]:
+def _steps(search: SearchContext, question: Question) -> tuple[str, ...]:
     if wording.is_terse(question.text):
         return (f"What is the {question.text.rstrip('.?')}?",)
     return tuple(
-        question.search.llm_or_local(
+        search.llm_or_local(
             "Planning the steps",
             lambda llm: _by_llm(llm, question.text),
-            lambda: grammar.steps_of(question, wording.MAX_SUB_QUESTIONS),
+            lambda: grammar.steps_of(search, question, wording.MAX_SUB_QUESTIONS),
         )
     )
 

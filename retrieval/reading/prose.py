@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from retrieval.index.context import SearchContext
 from retrieval.providers.llm_tasks import LlmReader
 from retrieval.providers.reader import Reader, Replies, load_reader
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.question.wording import answer_kind, asks_for_a_list, asks_yes_or_no
 from retrieval.reading.decision import Signs, sureness
 from retrieval.reading.evidence import Candidate, Stretch, as_read, choose_evidence, label_of, relevance, sentences_of
@@ -36,16 +37,17 @@ class Checked(NamedTuple):
     signs: Signs
 
 
-def read_prose(step: Question, ranked: Sequence[Candidate]) -> Checked | None:
+def read_prose(search: SearchContext, step: Question, ranked: Sequence[Candidate]) -> Checked | None:
     """The likeliest reply that stands in the evidence, however unsure. None if there is none."""
-    search = step.search
 
     def by(reader: Reader) -> Checked | None:
-        evidence, is_yes_or_no = choose_evidence(step, ranked, reader.room), asks_yes_or_no(step.text)
-        asked = step.in_words_of(ranked[0].passage)
+        evidence, is_yes_or_no = choose_evidence(search, step, ranked, reader.room), asks_yes_or_no(step.text)
+        asked = understand(search, step.worded_like(ranked[0].passage))
         texts = [asked.in_its_words(as_read(step, stretch)) for stretch in evidence]
         search.progress(f"Reading: {step.text}", 0, 1)
-        return (_yes_or_no if is_yes_or_no else _words)(step, evidence, reader.read(asked.text, texts, is_yes_or_no))
+        return (_yes_or_no if is_yes_or_no else _words)(
+            search, step, evidence, reader.read(asked.text, texts, is_yes_or_no)
+        )
 
     if not ranked:
         return None
@@ -56,10 +58,10 @@ def read_prose(step: Question, ranked: Sequence[Candidate]) -> Checked | None:
     )
 
 
-def best_sentences(step: Question, evidence: Sequence[Stretch]) -> list[tuple[Stretch, float]]:
+def best_sentences(search: SearchContext, step: Question, evidence: Sequence[Stretch]) -> list[tuple[Stretch, float]]:
     """With their relevance, the best first."""
     pool = list({each.text: each for stretch in evidence for each in sentences_of(stretch)}.values())
-    logits = relevance(step, [(each.candidate.passage, each.text) for each in pool])
+    logits = relevance(search, step, [(each.candidate.passage, each.text) for each in pool])
     return sorted(zip(pool, logits, strict=True), key=lambda pair: -pair[1])
 
 
@@ -76,13 +78,13 @@ def reading_at(step: Question, place: Stretch, answer: str, chance: float) -> Re
     )
 
 
-def _yes_or_no(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Checked | None:
+def _yes_or_no(search: SearchContext, step: Question, evidence: Sequence[Stretch], replies: Replies) -> Checked | None:
     said = [reply for reply in replies.given if reply.words.lower().rstrip(".") in ("yes", "no")]
     if not said:
         return None
-    answer, (clause, logit) = said[0].words.rstrip(".").capitalize(), best_sentences(step, evidence)[0]
+    answer, (clause, logit) = said[0].words.rstrip(".").capitalize(), best_sentences(search, step, evidence)[0]
     # The reader says yes to "Pregnant women" under "Exclusions" as readily as under "Who may join".
-    if len(clause.text.split()) <= _LONGEST_ITEM and mood_of(step, clause.text) == "fragment":
+    if len(clause.text.split()) <= _LONGEST_ITEM and mood_of(search, clause.text) == "fragment":
         return None
     signs = {
         "reader": _logit(said[0].chance),
@@ -94,7 +96,7 @@ def _yes_or_no(step: Question, evidence: Sequence[Stretch], replies: Replies) ->
     return Checked(reading_at(step, clause, answer, chance), "yes_or_no", signs)
 
 
-def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Checked | None:
+def _words(search: SearchContext, step: Question, evidence: Sequence[Stretch], replies: Replies) -> Checked | None:
     standing = [
         (reply, places)
         for reply in replies.given
@@ -108,7 +110,7 @@ def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Che
     # The reader often doubts only where the answer begins, and then the fuller one serves better.
     fuller = (pair for pair in standing if pair[0] in alike and pair[0].chance >= _NEARLY * best.chance)
     reply, places = max(fuller, key=lambda pair: len(terms(pair[0].words)))
-    found = _likeliest(step, places[:_PLACES_COMPARED])
+    found = _likeliest(search, step, places[:_PLACES_COMPARED])
     candidate, sentence, own = found.place.candidate, _whole_sentences(found.place).text, set(terms(reply.words))
     signs = {
         "reader": _logit(sum(other.chance for other in alike)),
@@ -117,11 +119,11 @@ def _words(step: Question, evidence: Sequence[Stretch], replies: Replies) -> Che
         "length": math.log(1 + len(own)),
         "echo": len(own & step.rarity.keys()) / (len(own) or 1),
         "passage": _logit(candidate.chance),
-        "about_another": float(_is_about_another(step, candidate)),
+        "about_another": float(_is_about_another(search, step, candidate)),
         "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence}"),
     }
     if asks_for_a_list(step.text):
-        found = whole_list(found, _rest_of_section(step, candidate.passage))
+        found = whole_list(found, _rest_of_section(search, step, candidate.passage))
     # However well all else fits, the reader's own "it does not say" caps it.
     chance = min(sureness("words", signs), 1 - replies.declined)
     return Checked(reading_at(step, found.place, found.words, chance), "words", signs)
@@ -134,10 +136,10 @@ def _could_answer(question: str, words: str) -> bool:
     return not is_echo and not (answer_kind(question) in ("place", "person") and read_date(words))
 
 
-def _rest_of_section(step: Question, passage: Passage) -> list[Passage]:
-    near = step.search.tables.passages.around(passage, _PASSAGES_A_LIST)
+def _rest_of_section(search: SearchContext, step: Question, passage: Passage) -> list[Passage]:
+    near = search.tables.passages.around(passage, _PASSAGES_A_LIST)
     after = (other for other in near if other.position > passage.position)
-    return list(takewhile(lambda other: other.headings == passage.headings and other.id in step.search.scope, after))
+    return list(takewhile(lambda other: other.headings == passage.headings and other.id in search.scope, after))
 
 
 def _overlap(one: str, other: str) -> bool:
@@ -174,12 +176,12 @@ def _is_one_cell_of_many(found: Located) -> bool:
     return any(sum(bool(read_amount(cell)) for cell in row.cells) > 1 for row in rows)
 
 
-def _likeliest(step: Question, places: Sequence[Located]) -> Located:
+def _likeliest(search: SearchContext, step: Question, places: Sequence[Located]) -> Located:
     """Of the places that have the words, the one whose sentence and passage fit best."""
     if len(places) == 1:
         return places[0]
     wholes = [_whole_sentences(each.place) for each in places]
-    logits = relevance(step, [(whole.candidate.passage, whole.text) for whole in wholes])
+    logits = relevance(search, step, [(whole.candidate.passage, whole.text) for whole in wholes])
     return max(zip(places, logits, strict=True), key=lambda pair: pair[1] + _logit(pair[0].place.candidate.chance))[0]
 
 
@@ -192,11 +194,11 @@ def _whole_sentences(place: Stretch) -> Stretch:
     return whole
 
 
-def _is_about_another(step: Question, candidate: Candidate) -> bool:
+def _is_about_another(search: SearchContext, step: Question, candidate: Candidate) -> bool:
     """Asked where a director was born, the reader may give the birthplace of the actor whom the passage is about."""
     if candidate.signs["title"]:
         return False
-    tables, named = step.search.tables, {span.entity_id for span in step.spans}
+    tables, named = search.tables, {span.entity_id for span in step.spans}
     stats = tables.entities.stats()
     about = {link.entity_id for link in tables.mentions.in_passages([candidate.passage.id]) if link.about}
     are_people = (any(stats[id_].type == "person" for id_ in ids) for ids in (named, about))

@@ -3,7 +3,7 @@ import pytest
 from retrieval import Filters, Settings
 from retrieval.index.context import open_search
 from retrieval.question.focus import focused
-from retrieval.question.question import Question
+from retrieval.question.question import understand
 from retrieval.reading.figures.answer import answer_from_figures
 from retrieval.reading.outcome import Outcome
 from retrieval.workbench import Workbench
@@ -113,7 +113,7 @@ def from_tables(library, text, file=None):
     """With nothing sure in prose."""
     ids = [document.id for document in library.documents() if document.file_name == file]
     with open_search(library.resources, Filters(books=ids)) as search:
-        return answer_from_figures(focused(Question(search, text))[0], lambda _: Outcome())
+        return answer_from_figures(*focused(search, understand(search, text))[:2], lambda *_: Outcome())
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from retrieval.errors import InputError
 from retrieval.index.context import open_search
 from retrieval.interfaces.cli import hoplight
 from retrieval.question.focus import meant
-from retrieval.question.question import Question
+from retrieval.question.question import understand
 from retrieval.reading.across.answer import answer_across
 from retrieval.reading.fields import field_reading, read_field
 from retrieval.reading.outcome import Outcome
@@ -219,14 +219,14 @@ def test_the_themes_of_forms_are_named_by_a_field_that_all_in_them_share(library
 
 
 def test_a_field_answers_and_an_empty_one_is_known_to_be_empty(search):
-    (reading,) = read_field(Question(search, "Who was the investigator of DR-3117?")).readings
+    (reading,) = read_field(search, understand(search, "Who was the investigator of DR-3117?")).readings
     assert (reading.field, reading.sentence[reading.start : reading.end]) == ("Investigator", "Anselm Okoro")
-    empty = read_field(Question(search, "What was the cost of the Eider Bridge incident?"))
+    empty = read_field(search, understand(search, "What was the cost of the Eider Bridge incident?"))
     assert (empty.short_answer, empty.closest[0].sentence) == (None, "Cost:")
-    assert read_field(Question(search, "What colour was the van in DR-3117?")) is None
+    assert read_field(search, understand(search, "What colour was the van in DR-3117?")) is None
 
 
-def never(question):
+def never(search, question):
     raise AssertionError(f"{question.text} was read")
 
 
@@ -247,7 +247,7 @@ def never(question):
     ],
 )
 def test_fields_are_counted_with_no_reading(forms, search, question, answer, matches, tally):
-    outcome = answer_across(Question(search, question), never)
+    outcome = answer_across(search, understand(search, question), never)
     assert numbers(forms, (cell.document_id for cell in outcome.matches)) == matches
     assert outcome.short_answer == (answer or "; ".join(cell.document for cell in outcome.matches))
     assert tuple(dict(outcome.tally).values()) == tally
@@ -263,21 +263,21 @@ def test_fields_are_counted_with_no_reading(forms, search, question, answer, mat
     ],
 )
 def test_other_questions_are_not_across_documents(search, question):
-    assert answer_across(Question(search, question), never) is None
+    assert answer_across(search, understand(search, question), never) is None
 
 
 def test_what_no_field_says_is_read_in_each_document_that_the_fields_leave(forms, search):
     asked = []
 
-    def read(question):
+    def read(search, question):
         asked.append(question.text)
-        passages = search.tables.passages.get(question.search.scope.passages).values()
+        passages = search.tables.passages.get(search.scope.passages).values()
         foggy = [
             field_reading("", DocumentField(label="", value=""), p, "Yes", 0.9) for p in passages if "Fog" in p.content
         ]
         return Outcome("Yes", [foggy]) if foggy else Outcome()
 
-    outcome = answer_across(Question(search, "Which Marlin incidents involved fog?"), read)
+    outcome = answer_across(search, understand(search, "Which Marlin incidents involved fog?"), read)
     assert asked == ["Did the incident involve fog?"] * 3
     assert numbers(forms, (cell.document_id for cell in outcome.matches)) == ["3101"]
     assert tuple(dict(outcome.tally).values()) == (1, 2, 2)
@@ -285,10 +285,10 @@ def test_what_no_field_says_is_read_in_each_document_that_the_fields_leave(forms
 
 def test_reading_many_documents_asks_first(search, monkeypatch):
     monkeypatch.setattr("retrieval.reading.across.answer.MOST_DOCUMENTS_UNASKED", 4)
-    question = Question(search, "Which incidents involved fog?")
+    question = understand(search, "Which incidents involved fog?")
     with pytest.raises(LongJobError, match="5 documents"):
-        answer_across(question, never)
-    assert answer_across(question, lambda _: Outcome(), go_ahead=True).tally.not_saying == 5
+        answer_across(search, question, never)
+    assert answer_across(search, question, lambda *_: Outcome(), go_ahead=True).tally.not_saying == 5
 
 
 def test_field_widgets_and_chips_set_the_address(forms):

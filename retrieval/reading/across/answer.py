@@ -5,7 +5,6 @@ import re
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from retrieval.index.clues import Word, words_of
@@ -16,7 +15,7 @@ from retrieval.index.series import ANY_DOCUMENT, ANY_FORM, Series, known_documen
 from retrieval.providers.parser import load_parser
 from retrieval.providers.reader import load_reader
 from retrieval.question.focus import meant
-from retrieval.question.question import Question
+from retrieval.question.question import Question, understand
 from retrieval.reading.across.conditions import Condition, Fields, HasWords, Source, is_yes
 from retrieval.reading.across.grammar import (
     MAY_BE_ACROSS,
@@ -57,18 +56,18 @@ _INNER = re.compile(r"(?i)\bthe (?:same )?(?P<role>(?:[a-z]+ ){1,3}?)(?:of|in|on
 type Rows = dict[str, Said]
 
 
-def answer_across(question: Question, read: Read, *, go_ahead: bool = False) -> Outcome | None:
+def answer_across(search: SearchContext, question: Question, read: Read, *, go_ahead: bool = False) -> Outcome | None:
     """None unless the question is about several documents. `read` answers one question within one document."""
-    working = _planned(question, read, go_ahead)
+    working = _planned(search, question, read, go_ahead)
     return working.outcome() if working else None
 
 
-def asks_across(question: Question) -> bool:
-    return _planned(question, lambda _: Outcome(), False) is not None
+def asks_across(search: SearchContext, question: Question) -> bool:
+    return _planned(search, question, lambda *_: Outcome(), False) is not None
 
 
-def _planned(question: Question, read: Read, go_ahead: bool) -> "_Working | None":
-    search, text = question.search, question.text
+def _planned(search: SearchContext, question: Question, read: Read, go_ahead: bool) -> "_Working | None":
+    text = question.text
     documents = documents_in(search.tables, search.scope)
     if len(documents) < 2 or len(text.split()) > _MOST_WORDS or not MAY_BE_ACROSS.search(text):
         return None
@@ -90,7 +89,7 @@ def _planned(question: Question, read: Read, go_ahead: bool) -> "_Working | None
         if label not in columns(search.tables) or len(sentence.left) > len(across.grouped or across.measured):
             return None
     sentence.spend(called)
-    return _Working(question, read, go_ahead, sentence, across, among, owners, bool(called))
+    return _Working(search, question, read, go_ahead, sentence, across, among, owners, bool(called))
 
 
 def _nouns(
@@ -143,6 +142,7 @@ def _other_words_for(search: SearchContext, series: Series, words: Sequence[Word
 class _Working:
     def __init__(
         self,
+        search: SearchContext,
         question: Question,
         read: Read,
         go_ahead: bool,
@@ -152,7 +152,7 @@ class _Working:
         owners: Sequence[Word],
         is_called: bool,
     ) -> None:
-        self._question, self._search, self._read, self._go_ahead = question, question.search, read, go_ahead
+        self._question, self._search, self._read, self._go_ahead = question, search, read, go_ahead
         self._sentence, self._across, self._is_called = sentence, across, is_called
         self._documents = {document.id: document for document in documents}
         across.measured = [] if len(across.measured) == 1 and across.measured[0] in owners else across.measured
@@ -282,7 +282,7 @@ class _Working:
         for done, id_ in enumerate(ids):
             search.progress("Reading each document", done, len(ids))
             within = search.within(within_documents(search.tables, search.scope, [id_]))
-            outcome = self._read(replace(self._question.reworded(source.question), search=within))
+            outcome = self._read(within, understand(within, source.question))
             if outcome.short_answer and outcome.readings:
                 found[id_] = [said_by(outcome.readings[-1], outcome.short_answer)]
         return found
@@ -378,7 +378,7 @@ class _Working:
         opening = [word for word in sentence.between(0, across.degree.start) if word.case != "function"]
         if self._asked:
             within = self._search.within(within_documents(self._search.tables, self._search.scope, [id_]))
-            found = None if others else self._read(replace(self._question.reworded(self._asked), search=within))
+            found = None if others else self._read(within, understand(within, self._asked))
             self._way += found.readings if found else ()
             return found.short_answer if found else None
         is_value = text.lower().startswith(("how", "when")) or (not opening and bool(across.measured))

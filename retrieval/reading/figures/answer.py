@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from retrieval.index.context import SearchContext
 from retrieval.index.verdicts import Judged, correction, figure_correction
 from retrieval.question.question import Question
 from retrieval.reading.decision import LIKELY, sureness, weights_of
@@ -23,19 +24,19 @@ _POSSIBLE = 0.1
 _NEXT_SCALE = {"thousand": "million", "million": "billion"}
 
 
-def answer_from_figures(question: Question, read: Read) -> Outcome | None:
+def answer_from_figures(search: SearchContext, question: Question, read: Read) -> Outcome | None:
     """None if the question is not one for tables or sums. A sum whose operand is unsure has no short answer."""
-    lines = Lines(question)
+    lines = Lines(search, question)
     plans = plans_of(lines)
     choice = choose(options_of(lines, plans), weights_of("cell_lines"))
     sure = sureness("cells", choice.signs) if choice else 0.0
     if choice and len(choice.subjects) > 1 and sure >= _POSSIBLE:
         names = " and ".join(choice.subjects[:3])
-        question.search.notices.append(f"The documents have such a figure for {names}. Name the one that you mean.")
+        search.notices.append(f"The documents have such a figure for {names}. Name the one that you mean.")
         return Outcome()
     if choice and sure >= LIKELY:
-        return _from_cells(question, choice.option, sure)
-    return sum_from_prose(question, plans, read, lines)
+        return _from_cells(search, question, choice.option, sure)
+    return sum_from_prose(search, question, plans, read, lines)
 
 
 def plans_of(lines: Lines) -> list[Plan]:
@@ -50,10 +51,10 @@ def options_of(lines: Lines, plans: Sequence[Plan]) -> list[Option]:
     return among_rivals([option for plan in plans if lines.sheets for option in options(lines, plan)])
 
 
-def _from_cells(question: Question, option: Option, sure: float) -> Outcome:
+def _from_cells(search: SearchContext, question: Question, option: Option, sure: float) -> Outcome:
     plan, result = option.plan, option.result
     if plan.operation == "give" and len(option.figures) == 1:
-        if judged := _corrected(question, question.text, option.figures[0]):
+        if judged := _corrected(search, question, question.text, option.figures[0]):
             return Outcome(judged.answer, [[judged.reading]] if judged.reading else [])
         reading = option.figures[0].reading(question.text, sure)
         return Outcome(_as_spoken(reading.answer), [[reading]])
@@ -66,7 +67,7 @@ def _from_cells(question: Question, option: Option, sure: float) -> Outcome:
         )
         asked = " in ".join(filter(None, (name, figure.time.words)))
         readings.append(figure.reading(asked, sure))
-        if operands and (judged := _corrected(question, asked, figure)):
+        if operands and (judged := _corrected(search, question, asked, figure)):
             if not (judged.reading and (quantity := quantity_in(judged.reading.answer))):
                 return Outcome()
             if not (quantity.unit or quantity.scale):
@@ -85,8 +86,8 @@ def _from_cells(question: Question, option: Option, sure: float) -> Outcome:
     )
 
 
-def _corrected(question: Question, asked: str, figure: Figure) -> Judged | None:
-    search, document_id = question.search, figure.passage.document_id
+def _corrected(search: SearchContext, question: Question, asked: str, figure: Figure) -> Judged | None:
+    document_id = figure.passage.document_id
     return correction(search, asked, document_id) or figure_correction(search, question.text, document_id, figure.cell)
 
 

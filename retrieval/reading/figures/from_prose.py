@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from retrieval.question.question import Question
+from retrieval.index.context import SearchContext
+from retrieval.question.question import Question, understand
 from retrieval.reading.figures.arithmetic import Operand, work_out
 from retrieval.reading.figures.meaning import Lines
 from retrieval.reading.figures.plan import MOVES, WORDS, Plan
@@ -22,12 +23,14 @@ _OF_QUANTITIES = re.compile(
 _ASKING = re.compile(r"^(?:(?:by|what|how|much|many|is|was|are|were|did|does|has|have|the|in|of)\b\s*)+| by$", re.I)
 
 
-def sum_from_prose(question: Question, plans: Sequence[Plan], read: Read, lines: Lines) -> Outcome | None:
+def sum_from_prose(
+    search: SearchContext, question: Question, plans: Sequence[Plan], read: Read, lines: Lines
+) -> Outcome | None:
     """None unless it is plainly a sum: "What is the average dose?" may well be stated."""
     if not plans or plans[0].operation in ("give", "list"):
         return None
     if plans[0].operation in ("most", "least"):
-        return _stated_in_prose(question, read) if plans[0].over == "rows" and lines.sheets else None
+        return _stated_in_prose(search, question, read) if plans[0].over == "rows" and lines.sheets else None
     is_of_a_table = plans[0].operation != "total" and any(lines.bear_on(plan.phrases[0]) for plan in plans)
     if plans[0].kept or plans[0].inner:
         # A sum of sums.
@@ -38,7 +41,7 @@ def sum_from_prose(question: Question, plans: Sequence[Plan], read: Read, lines:
     readings: list[Reading] = []
     operands: list[Operand] = []
     for text in questions:
-        outcome = read(question.reworded(text))
+        outcome = read(search, understand(search, text))
         quantity = quantity_in(outcome.short_answer or "")
         # One amount that is read twice is at most one of the two.
         if not (quantity and outcome.readings) or _place(outcome.readings[-1]) in map(_place, readings):
@@ -48,14 +51,14 @@ def sum_from_prose(question: Question, plans: Sequence[Plan], read: Read, lines:
     ways = [[reading] for reading in readings]
     if questions and len(operands) == len(questions) and (result := work_out(plan, operands)):
         return Outcome(result.text, ways, result.working)
-    stated = read(question)
+    stated = read(search, question)
     return Outcome(None, ways) if stated.short_answer is None or _is_an_operand(plan, stated) else stated
 
 
-def _stated_in_prose(question: Question, read: Read) -> Outcome | None:
+def _stated_in_prose(search: SearchContext, question: Question, read: Read) -> Outcome | None:
     """The reader cannot rank a table's rows, and names any one of them. None leaves the question to its steps."""
-    stated = read(question)
-    passages = question.search.tables.passages.get(reading.citation.passage_id for reading in stated.readings)
+    stated = read(search, question)
+    passages = search.tables.passages.get(reading.citation.passage_id for reading in stated.readings)
     return Outcome() if any(passage.table for passage in passages.values()) else None
 
 

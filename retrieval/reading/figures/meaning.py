@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from retrieval.index.context import SearchContext
 from retrieval.index.passages import keyword_search, semantic_search
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.embedder import Vectors
@@ -43,8 +44,8 @@ type Signs = dict[str, float]
 class Lines:
     """The lines of the tables that bear on one question."""
 
-    def __init__(self, question: Question) -> None:
-        self.question, self._search = question, question.search
+    def __init__(self, search: SearchContext, question: Question) -> None:
+        self.question, self._search = question, search
         self._other_names = [*word_groups("other_names"), *self._search.tables.meta.get("synonyms", [])]
 
     @cached_property
