@@ -134,12 +134,14 @@ def test_the_graph_strategy_is_the_heat_that_the_trace_shows(farm):
     assert [hit.raw_score for hit in hits] == pytest.approx([node.heat for node in drawn])
 
 
-def test_each_text_is_embedded_once_in_one_batch(farm, monkeypatch):
+def test_each_text_is_embedded_once_in_one_batch_unless_the_library_has_its_vector(farm, monkeypatch):
     batches, embed = [], LocalEmbedder.embed_queries
     monkeypatch.setattr(LocalEmbedder, "embed_queries", lambda self, texts: batches.append(texts) or embed(self, texts))
-    farm.graph("Does frost hurt more than drought? Does frost hurt the harvest?", options=GraphOptions(answer=False))
+    question = "Does frost hurt more than drought? Does frost hurt the harvest?"
+    asked = farm.graph(question, options=GraphOptions(answer=False)).sub_queries
     (batch,) = batches
-    assert len(batch) == len(set(batch)) > 3
+    assert len(batch) == len(set(batch)) > len(asked.topics)
+    assert "frost" in set(asked.entities).difference(batch)
 
 
 def test_graphml_keeps_names_and_parallel_relations(farm, tmp_path):
