@@ -1,4 +1,9 @@
-"""From a document's passages to its findings. `annotate` names the steps in their order."""
+"""From a document's passages to its findings. `annotate` names the steps in their order.
+
+Take "Ida Marsh founded Aspen Pier. She sold it." spaCy parses each sentence. `names` finds the two names, `name_types`
+types them, and `merging` makes one token of each. `terms` finds the noun phrases, and `references` who "she" is.
+`statements` then walks from each verb (`clauses`), if the writer vouches for it (`claims`), and tries the `patterns`.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -4,7 +4,7 @@ from spacy.tokens import Span, Token
 
 from retrieval.ingest.extraction.clauses import TYPES
 from retrieval.ingest.extraction.findings import FUNCTION_WORDS, Sentence, Usage
-from retrieval.ingest.extraction.grammar import FINITE_VERBS, NOUNS, SUBJECTS, beside, child, is_name, is_verb
+from retrieval.ingest.extraction.grammar import FINITE_VERBS, NOUNS, SUBJECTS, beside, child, children, is_name, is_verb
 
 _LONGEST_TO_MEND, _LONGEST_SUBJECT = 30, 4
 _ENDS_NOUN_PHRASE = ("IN", "TO", "CC", ",", ".", "WDT", "WP", "-LRB-")
@@ -16,18 +16,13 @@ def mend_missed_verb(sentence: Sentence, usage: Usage) -> None:
     if not sentence.is_parsed or doc[-1].text != "." or len(doc) > _LONGEST_TO_MEND:
         return
     root = doc[:].root
-    # "Acme hosts Aspen Pier" names neither a time nor another word for hosts.
-    if (
-        is_verb(root)
-        and root.i + 1 < len(doc)
-        and is_name(after := root.nbor())
-        and after.dep_ in ("npadvmod", "appos")
-    ):
-        after.dep_ = "dobj"
+    # In "Acme hosts Aspen Pier", the name is neither a time nor another word for hosts.
+    for after in children(root, "npadvmod", "appos") if is_verb(root) else ():
+        if after.i == root.i + 1 and is_name(after):
+            after.dep_ = "dobj"
     has_subject = child(root, *SUBJECTS, "csubj", "expl") or root.i > _LONGEST_SUBJECT
-    is_command = (
-        root.i == 0 and root.tag_ == "VB" and usage.lemma(root.lower_, "verb") and not usage.lemma(root.lower_, "adj")
-    )
+    may_be_verb = usage.lemma(root.lower_, "verb") and not usage.lemma(root.lower_, "adj")
+    is_command = root.i == 0 and root.tag_ == "VB" and may_be_verb
     if (root.tag_ in FINITE_VERBS and has_subject) or child(root, "aux", "auxpass") or is_command:
         return
     verbs = {token: lemma for token in doc[1:-2] if (lemma := _as_verb(token, usage))}
@@ -36,7 +31,12 @@ def mend_missed_verb(sentence: Sentence, usage: Usage) -> None:
         return
     (verb,) = likely or verbs
     verb.tag_ = "VBD" if verb.lower_.endswith("ed") else "VBP" if verbs[verb] == verb.lower_ else "VBZ"
-    # Whatever hung across the verb now hangs on the head of its own side.
+    _make_root(verb)
+
+
+def _make_root(verb: Token) -> None:
+    """Whatever hung across the verb now hangs on the head of its own side."""
+    doc = verb.doc
     sides = {"nsubj": doc[: verb.i], "dobj": doc[verb.i + 1 :]}
     verb.head, verb.dep_ = verb, "ROOT"
     for dep, side in sides.items():

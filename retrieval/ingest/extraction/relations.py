@@ -25,12 +25,10 @@ _TOPIC_CONFIDENCE = 0.3
 # A head with fewer kinds is more often part of an idiom, as "chain" is in "supply chain".
 _FEWEST_KINDS = 3
 
+# A sentence that sends its reader elsewhere, a caption, or a line of a contents page.
 _POINTS_ELSEWHERE = re.compile(
-    r"^\W*(?:(?:also|then|now|next|first|please),? )?(?:watch|check out|click|visit|read (?:this|more|about|the)"
-    r"|learn more|listen to|take a look|see|refer to|let[’']s|(?:figure|fig\.|table|exhibit) \d[\d.]*:?(?! [a-z]))\b"
-    r"|\b(?:this|these) (?:\w+ ){0,2}(?:videos?|articles?|podcasts?|links?)\b|\bto learn more\b|(?<!\S)/s/"
-    r"|\bin this (?:chapter|section)\b|\bwe (?:have |also )?(?:covered|discussed)\b|\b(?:was|were) discussed\b|\.{4}",
-    re.IGNORECASE,
+    r"(?i)^\W*(?:watch|check out|click|visit|read|learn more|listen to|see|refer to|let[’']s)\b"
+    r"|^\W*(?:figure|fig\.|table|exhibit) \d[\d.]*:?(?! [a-z])\b|\bthis (?:\w+ ){0,2}(?:video|article|chapter)\b|\.{4}"
 )
 
 

@@ -4,15 +4,7 @@ from collections.abc import Iterator
 
 from spacy.tokens import Token
 
-from retrieval.ingest.extraction.clauses import (
-    CAUSAL_TYPES,
-    FROM_CAUSE,
-    OTHER,
-    TYPES,
-    Objects,
-    Predicate,
-    third_person,
-)
+from retrieval.ingest.extraction.clauses import CAUSAL_TYPES, FROM_CAUSE, OTHER, TYPES, Objects, Predicate, third_person
 from retrieval.ingest.extraction.findings import LIKELY, PLACE, SURE, Entity, Statement, Usage, entity
 from retrieval.ingest.extraction.grammar import (
     STATEMENT_WORDS,
@@ -86,13 +78,8 @@ def causing(cause: Token, wording: str, effect: Token, predicate: Predicate, con
     elif not modal and cause.tag_ != "NNS":
         verb = third_person(verb)
     phrase = " ".join((modal, *(word.lower_ for word in predicate.words if word.tag_ == "RB"), verb, *rest))
-    return Statement(
-        whole_entity(cause, in_full=True),
-        phrase.strip(),
-        whole_entity(effect, in_full=True),
-        TYPES[wording],
-        confidence,
-    )
+    source, target = whole_entity(cause, in_full=True), whole_entity(effect, in_full=True)
+    return Statement(source, phrase.strip(), target, TYPES[wording], confidence)
 
 
 def _lead(predicate: Predicate, noun: Token, found: Entity) -> str:
@@ -104,9 +91,7 @@ def _lead(predicate: Predicate, noun: Token, found: Entity) -> str:
     wanted = (each for each in leading if (not entity(each) if classes else each.lower_ not in ("a", "an", "the")))
     kept = [token for each in wanted for token in each.subtree if token.idx < found.start]
     text = text_of(kept) if len(kept) <= 4 and all(token.tag_ != "," for token in kept) else ""
-    is_bare = (
-        classes and noun.tag_ == "NN" and not child(noun, "det", "poss") and not predicate.phrase().endswith(" of")
-    )
+    is_bare = classes and noun.tag_ == "NN" and not child(noun, "det", "poss") and predicate.phrase()[-3:] != " of"
     # "An Irish poet" is "a poet" once the nationality has a relation of its own.
     if is_bare or (kept and text and kept[0].lower_ in ("a", "an") and kept[0].nbor().idx < found.start):
         rest = text if is_bare else text_of(kept[1:])
@@ -121,9 +106,7 @@ def _type(form: tuple[str, ...], target: Entity) -> str:
         return "amounts to"
     if form in (("nationality",), ("be",)):
         return "nationality" if target.is_adjective else "is a"
-    is_settlement = (
-        len(form) > 2 and form[0] == "be" and TYPE_OF_WORD.get(form[1]) == PLACE and form[-1] in ("in", "of")
-    )
+    is_settlement = form[:1] == ("be",) and form[-1] in ("in", "of") and TYPE_OF_WORD.get(form[1]) == PLACE
     kind = TYPES.get(" ".join(form), "located in" if is_settlement else OTHER)
     return OTHER if kind in ("born in", "died in", "located in") and not target.is_name else kind
 
