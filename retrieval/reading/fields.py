@@ -34,6 +34,7 @@ _LITERAL = 0.99
 _SCORED, _READ = 32, 12
 _MOST_WORDS = 20
 _LONGEST_SHOWN = 160
+_FIELDS_A_PASSAGE = 2
 # What a question word asks for, in words that an embedder can hold against a label.
 _ASKED_FOR = {"place": "location", "person": "name of the person", "date": "date", "amount": "amount"}
 _KINDS: dict[str | None, tuple[Kind, ...]] = {
@@ -79,6 +80,8 @@ def read_field(search: SearchContext, question: Question) -> Outcome | None:
     lines = lines_of(search, document)
     choice = choose(search, document, text, lines)
     if choice is None or not _has_its_names(search, document, text, choice.line):
+        return None
+    if _is_among_prose(search, document) and set(terms(text)).isdisjoint(terms(choice.line.field.label)):
         return None
     if choice.chance < PLAIN and _names_a_section_of_prose(search, document, text, lines):
         return None
@@ -285,6 +288,12 @@ def _has_its_names(search: SearchContext, document: Document, text: str, line: L
     named, near = known_documents(search.tables).named, set(terms(f"{line.passage.source} {line.passage.content}"))
     words = (word for word in words_of(text) if word.case == "capital" or word.text.isdigit())
     return all(term in near or document.id in named.get(term, ()) for word in words for term in word.terms)
+
+
+def _is_among_prose(search: SearchContext, document: Document) -> bool:
+    """The best of a few fields on a cover wins for want of rivals. Unless its label is named, the prose is read too."""
+    is_alone = not known_documents(search.tables).are_cases([document.id])
+    return is_alone and len(document.fields) < _FIELDS_A_PASSAGE * document.passages
 
 
 def _names_a_section_of_prose(search: SearchContext, document: Document, text: str, lines: Sequence[Line]) -> bool:

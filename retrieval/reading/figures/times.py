@@ -92,7 +92,7 @@ class Times(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def read_times(text: str) -> Times:
-    rest = _YEARLY.sub(" ", _SEQUENTIAL.sub(" ", text))
+    rest = _YEAR_BEFORE.sub(" ", _YEARLY.sub(" ", _SEQUENTIAL.sub(" ", text)))
     periods = [period for period in find_dates(rest) if period.last_date]
     times = [_time(period, rest[period.start : period.end]) for period in periods]
     for period in reversed(periods):
