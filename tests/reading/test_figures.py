@@ -46,6 +46,15 @@ Net income attributable to Larkspur was $120 thousand.
 | Pets | 150 | 100 |
 | | $1,000 | $800 |
 
+## Net sales by country
+
+(In thousands)
+
+| | 52 Weeks Ended February 1, 2031 |
+| --- | --- |
+| U.S. | $700 |
+| Canada | 300 |
+
 ## Outlook
 
 | | FY31 Outlook |
@@ -140,6 +149,7 @@ def from_tables(library, text, file=None):
         ("What were Larkspur's net sales in Q4 last year?", "$250 thousand"),
         ("What was Larkspur's net income in fiscal 2030?", "$120 thousand"),
         ("Who is Larkspur's SOO?", None),
+        ("What were Larkspur's US sales in fiscal 2030?", "$700 thousand"),
     ],
 )
 def test_a_cell_is_of_the_line_and_period_asked_for_or_none(figures, question, expected):

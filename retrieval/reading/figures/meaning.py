@@ -260,16 +260,22 @@ def _few(things: Sequence[str] | set[str] | frozenset[str]) -> float:
 
 @lru_cache(maxsize=20_000)
 def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms(re.sub(r"(?i)\bnon[- ]", "non", text)))
+    return frozenset(terms(_closed_up(text)))
 
 
 @lru_cache(maxsize=20_000)
 def _telling(text: str, subject: str) -> dict[str, str]:
-    text, name = re.sub(r"(?i)\bnon[- ]", "non", text), terms(subject)
+    text, name = _closed_up(text), terms(subject)
     words = {token.term: text[token.start : token.end] for token in tokens(text) if not token.is_stop_word}
     # "International" is a part of the subject's name only after its first word.
     own = {term for term in name if name[0] in words and (term == name[0] or not words.get(term, "").islower())}
-    return {term: word for term, word in words.items() if term not in _LIGHT | own and word.lower() not in ASKING}
+    asking = {term for term, word in words.items() if word.lower() in ASKING and not word.isupper()}
+    return {term: word for term, word in words.items() if term not in _LIGHT | own | asking}
+
+
+def _closed_up(text: str) -> str:
+    """ "Non-current" and "U.S." are one word each."""
+    return re.sub(r"\b([A-Z])\.(?=[A-Z]\.)|\b([Nn]on)[- ]", r"\1\2", text)
 
 
 def _terms_of_table(sheet: Sheet) -> frozenset[str]:
