@@ -28,7 +28,8 @@ from retrieval.text.words import terms, tokens
 _BY_KEYWORD, _BY_MEANING, _PROSE = 80, 80, 5
 _LABELS_EMBEDDED, _NAMES_SCORED = 300, 16
 _ASIDE = re.compile(
-    r"/?\((?![^()]*(?:%|percent))[^()]*\)|[⁰¹²³⁴-⁹⁽⁾®™]+|, (?:net of|including|excluding|less|at|\$)(?![a-z])[^;]*|(?<=[a-z])\d\b"
+    r"/?\((?![^()]*(?:%|percent))[^()]*\)|[⁰¹²³⁴-⁹⁽⁾®™]+"
+    r"|, (?:net of|including|excluding|less|at|\$)(?![a-z])[^;]*|(?<=[a-z])\d\b"
 )
 _ABBREVIATION = re.compile(r"\b[A-Z][A-Z&]*[A-Z]\b")
 # Any two words of one field are about this alike.
