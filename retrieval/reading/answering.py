@@ -174,6 +174,9 @@ class _Answerer:
         if whole.text != self.question.text and (found := self.without_reading(whole)):
             return found
         within, step = (self.search, whole) if bridges else self._meant(whole)
+        if within is self.search and not bridges:
+            # A first step may lack the words that picked the documents.
+            within = self._meant(self.question)[0]
         return self.from_prose(within, step.in_documents_words, whole.text, bridges, before)
 
     def _meant(self, whole: Question) -> tuple[SearchContext, Question]:

@@ -162,10 +162,10 @@ def _has_both_ends(step: Question, place: Stretch) -> bool:
 def _is_of_another_length(step: Question, found: Located) -> bool:
     """A quarter's amount is not the year's, though the reader takes either."""
     asked, said = (
-        {time.months or (None if time.end else 12) for time in read_times(text).each}
+        {time.months or 12 for time in read_times(text).each if time.months or not time.end}
         for text in (step.text, _whole_sentences(found.place).text)
     )
-    return bool(asked and said) and None not in asked | said and asked.isdisjoint(said)
+    return bool(asked and said) and asked.isdisjoint(said)
 
 
 def _is_one_cell_of_many(found: Located) -> bool:

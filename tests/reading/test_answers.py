@@ -170,7 +170,7 @@ def test_the_local_reader_takes_over_from_a_failing_llm_and_says_so(with_llm):
 def yard(tmp_path_factory):
     notes = {
         "Vestmar": "The chief executive officer of Vestmar is Runa Eide. Vestmar owns the Lindqvist shipyard. "
-        "In the fourth quarter of 2030, Vestmar bought back 11 million shares.",
+        "In the fourth quarter of 2030, Vestmar bought back 11 million shares under its March 2030 plan.",
         "Per Holm": "Per Holm is a welder. He was the son of Arne Holm and Sigrid Lund.",
         "Diving course": "Exclusion criteria:\n\n1. Asthma.\n\n2. Pregnant or breastfeeding women.",
         "Port rules": "Several laws apply.\n\nBallast Act. This law regulates the water that ships discharge.",
