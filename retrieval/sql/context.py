@@ -40,6 +40,7 @@ def search_schema(names: Names, words: Sequence[AskedWord], sense: Sense | None)
         strengths = context.called[table] = fit(name)
         context.point(table, strengths, _LINK if table in names.links else 1.0)
         context.point(table, _described(names.table_descriptions[table], words, names), _DESCRIPTION)
+        context.point(table, _described(names.table_subjects[table], words, names), _ALIAS)
     for table, alias in names.aliases:
         context.point(table, fit(alias), _ALIAS)
     by_name = {}

@@ -45,6 +45,8 @@ class Names:
             table.name: _telling(name_words(table.name.rpartition(".")[2] or table.name)) for table in schema.tables
         }
         self.table_descriptions = {table.name: frozenset(terms(table.description)) for table in schema.tables}
+        # A table's description opens with what its rows are: "Purchases made on the web".
+        self.table_subjects = {table.name: frozenset(terms(table.description)[:2]) for table in schema.tables}
         self.columns = [self._column(table, column) for table in schema.tables for column in table.columns]
         self.targets = {(key.table, column): key.to_table for key in schema.keys for column in key.columns}
         self.keys = {end for key in schema.keys for end in key.ends}
