@@ -173,6 +173,9 @@ def yard(tmp_path_factory):
         "In the fourth quarter of 2030, Vestmar bought back 11 million shares under its March 2030 plan.",
         "Per Holm": "Per Holm is a welder. He was the son of Arne Holm and Sigrid Lund.",
         "Diving course": "Exclusion criteria:\n\n1. Asthma.\n\n2. Pregnant or breastfeeding women.",
+        "Tools": "| Framework | Description | Typical use |\n| --- | --- | --- |\n"
+        "| Berth Planning Canvas | A one-page map of a quay | Helps prepare a berth plan |\n"
+        "| Tide Ladder | A chart of safe hours | Helps choose a sailing time |",
         "Port rules": "Several laws apply.\n\nBallast Act. This law regulates the water that ships discharge.",
     }
     folder = tmp_path_factory.mktemp("yard")
@@ -201,6 +204,8 @@ def test_a_name_that_no_passage_has_is_read_as_they_write_it(yard, question, sho
         "Who is the CEO of IBM?",
         "How many shares did Vestmar buy back in 2030?",
         "Who is Arne Holm's mother?",
+        "Who created the Berth Planning Canvas?",
+        "When was the Berth Planning Canvas created?",
         "Can pregnant women join the diving course?",
     ],
 )
@@ -211,6 +216,7 @@ def test_what_is_said_of_another_name_period_or_heading_is_no_answer(yard, quest
 def test_the_same_words_answer_for_their_own_period_and_person(yard):
     assert yard.ask("How many shares did Vestmar buy back in Q4 2030?").short_answer.startswith("11 million")
     assert yard.ask("Who is Per Holm's mother?").short_answer == "Sigrid Lund"
+    assert yard.ask("What is the typical use of the Tide Ladder?").short_answer == "Helps choose a sailing time"
 
 
 def test_an_items_label_is_cited_with_its_sentence(yard):

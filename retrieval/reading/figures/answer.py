@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from retrieval.index.context import SearchContext
 from retrieval.index.verdicts import Judged, correction, figure_correction
 from retrieval.question.question import Question
+from retrieval.question.wording import content_words
 from retrieval.reading.decision import LIKELY, sureness, weights_of
 from retrieval.reading.figures.arithmetic import work_out
 from retrieval.reading.figures.choice import choose
@@ -34,7 +35,7 @@ def answer_from_figures(search: SearchContext, question: Question, read: Read) -
         names = " and ".join(choice.subjects[:3])
         search.notices.append(f"The documents have such a figure for {names}. Name the one that you mean.")
         return Outcome()
-    if choice and sure >= LIKELY:
+    if choice and sure >= LIKELY and not _is_for_the_reader(question, choice.option):
         return _from_cells(search, question, choice.option, sure)
     return sum_from_prose(search, question, plans, read, lines)
 
@@ -49,6 +50,15 @@ def plans_of(lines: Lines) -> list[Plan]:
 
 def options_of(lines: Lines, plans: Sequence[Plan]) -> list[Option]:
     return among_rivals([option for plan in plans if lines.sheets for option in options(lines, plan)])
+
+
+def _is_for_the_reader(question: Question, option: Option) -> bool:
+    """A cell of words whose column the question does not name. Any question about its row would get it."""
+    figure, *others = option.figures
+    if others or option.plan.operation != "give" or figure.is_blank or any(map(str.isdigit, figure.cell.value)):
+        return False
+    asked = set(terms(" ".join(content_words(question.in_documents_words)))) - set(terms(option.lines[0].name))
+    return bool(asked) and asked.isdisjoint(terms(" ".join(figure.cell.headers)))
 
 
 def _from_cells(search: SearchContext, question: Question, option: Option, sure: float) -> Outcome:
