@@ -123,7 +123,7 @@ def _words(search: SearchContext, step: Question, evidence: Sequence[Stretch], r
         "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence}"),
     }
     if asks_for_a_list(step.text):
-        found = whole_list(found, _rest_of_section(search, step, candidate.passage))
+        found = whole_list(found, _rest_of_section(search, candidate.passage))
     # However well all else fits, the reader's own "it does not say" caps it.
     chance = min(sureness("words", signs), 1 - replies.declined)
     return Checked(reading_at(step, found.place, found.words, chance), "words", signs)
@@ -136,7 +136,7 @@ def _could_answer(question: str, words: str) -> bool:
     return not is_echo and not (answer_kind(question) in ("place", "person") and read_date(words))
 
 
-def _rest_of_section(search: SearchContext, step: Question, passage: Passage) -> list[Passage]:
+def _rest_of_section(search: SearchContext, passage: Passage) -> list[Passage]:
     near = search.tables.passages.around(passage, _PASSAGES_A_LIST)
     after = (other for other in near if other.position > passage.position)
     return list(takewhile(lambda other: other.headings == passage.headings and other.id in search.scope, after))
@@ -148,7 +148,7 @@ def _overlap(one: str, other: str) -> bool:
 
 
 def _is_readable(step: Question, found: Located) -> bool:
-    is_other_period = bool(find_amounts(found.words)) and _is_of_another_length(step, found)
+    is_other_period = bool(find_amounts(found.words)) and _is_of_another_period(step, found)
     return not is_other_period and not _is_one_cell_of_many(found) and _has_both_ends(step, found.place)
 
 
@@ -159,7 +159,7 @@ def _has_both_ends(step: Question, place: Stretch) -> bool:
     return not any(set(terms(end.text)).isdisjoint(terms(text)) for end, text in ends)
 
 
-def _is_of_another_length(step: Question, found: Located) -> bool:
+def _is_of_another_period(step: Question, found: Located) -> bool:
     """A quarter's amount is not the year's, though the reader takes either."""
     asked, said = (
         {time.months or 12 for time in read_times(text).each if time.months or not time.end}
@@ -199,9 +199,8 @@ def _is_about_another(search: SearchContext, step: Question, candidate: Candidat
     if candidate.signs["title"]:
         return False
     tables, named = search.tables, {span.entity_id for span in step.spans}
-    stats = tables.entities.stats()
     about = {link.entity_id for link in tables.mentions.in_passages([candidate.passage.id]) if link.about}
-    are_people = (any(stats[id_].type == "person" for id_ in ids) for ids in (named, about))
+    are_people = (any(step.stats[id_].type == "person" for id_ in ids) for ids in (named, about))
     return named.isdisjoint(about) and all(are_people)
 
 
