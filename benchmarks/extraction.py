@@ -13,8 +13,8 @@ import click
 
 from retrieval.ingest.chunking import split_into_chunks
 from retrieval.ingest.extraction.local import extract
-from retrieval.ingest.readers import read_file
 from retrieval.providers.parser import load_parser
+from retrieval.readers import read_file
 from retrieval.records.documents import Chunk, ParsedDocument
 from retrieval.records.extraction import ExtractedRelation
 from retrieval.settings import load_settings

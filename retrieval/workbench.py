@@ -138,7 +138,7 @@ class Workbench(Library):
 
     def page_picture(self, passage: Passage, password: str | None = None, cell: TableCell | None = None) -> bytes:
         """A PDF's page, with the passage marked on it, or else one cell of its table."""
-        from retrieval.ingest.readers.pdf.page import render_cell, render_page
+        from retrieval.readers.pdf.page import render_cell, render_page
 
         pdf = self.browse.original_pdf(passage.document_id)
         if pdf is None or passage.page is None:

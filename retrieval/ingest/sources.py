@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from retrieval.errors import InputError, PasswordRequiredError
-from retrieval.ingest.readers import NOT_READ, SUPPORTED_SUFFIXES, FilePart, read_parts
-from retrieval.ingest.readers.file import is_hidden
+from retrieval.readers import NOT_READ, SUPPORTED_SUFFIXES, FilePart, read_parts
+from retrieval.readers.file import is_hidden
 from retrieval.records.base import Progress, stable_id
 from retrieval.records.documents import AddOutcome, Chunk, ParsedDocument
 from retrieval.records.extraction import Extraction

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from retrieval.errors import InputError
 from retrieval.index.context import checked_query
-from retrieval.ingest.readers.decoding import decode_text
+from retrieval.readers.decoding import decode_text
 
 
 def read_queries(path: Path) -> dict[str, str]:

@@ -13,9 +13,9 @@ from typing import Literal, NamedTuple
 from pydantic import ValidationError
 
 from retrieval.errors import InputError
-from retrieval.ingest.readers.decoding import clean_line, clean_text, decode, split_lines
-from retrieval.ingest.readers.delimited import Row, read_rows
-from retrieval.ingest.readers.file import File, load_file
+from retrieval.readers.decoding import clean_line, clean_text, decode, split_lines
+from retrieval.readers.delimited import Row, read_rows
+from retrieval.readers.file import File, load_file
 from retrieval.records.exchange import KEY_FILE, NEED_MARK, ExportKey
 from retrieval.records.judging import one_line
 from retrieval.text.spreadsheet import unguarded

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from retrieval.errors import InputError
-from retrieval.ingest.readers.decoding import clean_line
-from retrieval.ingest.readers.delimited import read_rows
-from retrieval.ingest.readers.file import load_file
+from retrieval.readers.decoding import clean_line
+from retrieval.readers.delimited import read_rows
+from retrieval.readers.file import load_file
 from retrieval.records.grounding import Column, Schema, Table
 from retrieval.sql.sheets import sheet_files
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retrieval.errors import InputError
-from retrieval.ingest.readers import format_of, naming_faults
-from retrieval.ingest.readers.decoding import clean_line
-from retrieval.ingest.readers.file import is_hidden, load_file
-from retrieval.ingest.readers.header_rows import is_figure
-from retrieval.ingest.readers.sheets import SheetTable, find_tables
-from retrieval.ingest.readers.spreadsheets import read_sheets
+from retrieval.readers import format_of, naming_faults
+from retrieval.readers.decoding import clean_line
+from retrieval.readers.file import is_hidden, load_file
+from retrieval.readers.header_rows import is_figure
+from retrieval.readers.sheets import SheetTable, find_tables
+from retrieval.readers.spreadsheets import read_sheets
 from retrieval.records.grounding import Column, Schema, Table
 from retrieval.records.tables import TableRow
 from retrieval.stores.databases.contract import SAMPLE_ROWS, Counted, DatabaseReader, LocalSource, sample_cell

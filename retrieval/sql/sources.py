@@ -10,7 +10,7 @@ from pathlib import Path
 
 from retrieval.bundle import BUNDLE
 from retrieval.errors import InputError
-from retrieval.ingest.readers.decoding import clean_line
+from retrieval.readers.decoding import clean_line
 from retrieval.records.base import stable_id, valid_text
 from retrieval.records.grounding import Schema
 from retrieval.resources import refuse_if_read_only

@@ -4,12 +4,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from retrieval.ingest.cover import described
 from retrieval.ingest.drafts import Draft
 from retrieval.ingest.extractors import IMPORTED, Extracted
-from retrieval.ingest.fields import with_fields
 from retrieval.ingest.passages import stored_chunks
 from retrieval.ingest.sources import Source, read_sources
+from retrieval.readers.cover import described
+from retrieval.readers.fields import with_fields
 from retrieval.records.documents import AddOutcome, ParsedDocument
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.documents import StoredDocument

@@ -1,6 +1,6 @@
 import pytest
 
-from retrieval.ingest.readers import read_file
+from retrieval.readers import read_file
 
 
 @pytest.fixture

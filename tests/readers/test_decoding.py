@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from retrieval.errors import InputError
-from retrieval.ingest.readers.decoding import decode_text
+from retrieval.readers.decoding import decode_text
 
 WESTERN = "The café’s “déjeuner” menu costs €5 — and so says Müller.\nSecond line.\n"
 CHINESE = "北京是中国的首都，也是文化中心。\n长江是亚洲最长的河流。\n"

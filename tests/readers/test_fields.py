@@ -1,6 +1,6 @@
 import pytest
 
-from retrieval.ingest.fields import form_table, with_fields
+from retrieval.readers.fields import form_table, with_fields
 from retrieval.records.documents import Block, DocumentField, Metadata, ParsedDocument
 from retrieval.records.tables import DataTable, TableRow, row_text
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from retrieval.ingest.readers.metadata import split_authors
+from retrieval.readers.metadata import split_authors
 from tests.readers.blocks import outline, texts
 
 

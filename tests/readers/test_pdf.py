@@ -11,8 +11,8 @@ from reportlab.platypus import Paragraph
 
 from retrieval import limits
 from retrieval.errors import InputError, PasswordRequiredError
-from retrieval.ingest.readers.pdf import ocr
-from retrieval.ingest.readers.pdf.page import render_page
+from retrieval.readers.pdf import ocr
+from retrieval.readers.pdf.page import render_page
 from tests.readers.blocks import block_with, outline, texts
 from tests.readers.pdfs import column, flowed, pdf
 

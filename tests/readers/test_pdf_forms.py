@@ -2,7 +2,7 @@ import pytest
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Paragraph, Spacer, Table
 
-from retrieval.ingest.fields import with_fields
+from retrieval.readers.fields import with_fields
 from tests.readers.blocks import texts
 from tests.readers.pdfs import column, flowed, pdf
 

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 
-from retrieval.ingest.readers.pdf import ocr
-from retrieval.ingest.readers.pdf.page import render_page
+from retrieval.readers.pdf import ocr
+from retrieval.readers.pdf.page import render_page
 from tests.readers.blocks import texts
 from tests.readers.pdfs import column, pdf
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from reportlab.platypus import PageBreak, Paragraph, Spacer, Table
 
-from retrieval.ingest.readers.pdf.page import render_cell
+from retrieval.readers.pdf.page import render_cell
 from tests.readers.blocks import texts
 from tests.readers.pdfs import column, flowed, pdf
 

@@ -2,9 +2,9 @@ import io
 
 from PIL import Image
 
-from retrieval.ingest.readers import picture
-from retrieval.ingest.readers.file import File
-from retrieval.ingest.readers.pdf import ocr
+from retrieval.readers import picture
+from retrieval.readers.file import File
+from retrieval.readers.pdf import ocr
 from tests.readers.test_pdf_scans import SENTENCE, needs_ocr, printed
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from retrieval.ingest.language import detect_language
-from retrieval.ingest.readers import read_file
+from retrieval.readers import read_file
 from tests.readers.blocks import block_with
 from tests.shared_data import shared
 

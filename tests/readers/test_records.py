@@ -7,7 +7,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from retrieval.ingest.readers.delimited import read_rows
+from retrieval.readers.delimited import read_rows
 from tests.readers.blocks import outline, texts
 
 ROWS = ["city: Lyon; river: Rhône; people: 522250", "city: Washington, D.C.; river: Potomac; people: 689545"]

@@ -2,7 +2,7 @@ import pytest
 
 from retrieval import limits
 from retrieval.errors import InputError
-from retrieval.ingest.readers import SUPPORTED_SUFFIXES, read_file
+from retrieval.readers import SUPPORTED_SUFFIXES, read_file
 from tests.readers.samples import edited, word, zipped
 
 

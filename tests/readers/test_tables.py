@@ -3,9 +3,9 @@
 import pytest
 
 from retrieval.ingest.chunking import split_into_chunks
-from retrieval.ingest.readers.file import File
-from retrieval.ingest.readers.grids import SpanningCell, make_table
-from retrieval.ingest.readers.outline import Outline
+from retrieval.readers.file import File
+from retrieval.readers.grids import SpanningCell, make_table
+from retrieval.readers.outline import Outline
 from retrieval.records.documents import ParsedDocument
 from tests.readers.blocks import outline, texts
 

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from retrieval.ingest.readers.labels import section_label
+from retrieval.readers.labels import section_label
 from tests.readers.blocks import outline, texts
 
 PROSE = "The river rose for three days and the people of Leeds carried what they could up the hill to the old mill."

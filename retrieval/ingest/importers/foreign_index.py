@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from retrieval.ingest.readers.decoding import clean_line
+from retrieval.readers.decoding import clean_line
 from retrieval.records.documents import Block, Metadata
 from retrieval.records.extraction import CO_OCCURRENCE
 

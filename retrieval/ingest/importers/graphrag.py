@@ -12,8 +12,8 @@ from retrieval.ingest.importers.foreign_index import (
     listed,
     plain,
 )
-from retrieval.ingest.readers.decoding import clean_text
-from retrieval.ingest.readers.metadata import read_metadata
+from retrieval.readers.decoding import clean_text
+from retrieval.readers.metadata import read_metadata
 from retrieval.records.documents import Block
 
 _Row = dict[str, Any]

@@ -16,7 +16,7 @@ from retrieval.ingest.importers.foreign_index import (
     listed,
     plain,
 )
-from retrieval.ingest.readers.decoding import clean_text, decode_lines
+from retrieval.readers.decoding import clean_text, decode_lines
 from retrieval.records.documents import Block, Metadata
 from retrieval.records.extraction import CO_OCCURRENCE
 

@@ -11,8 +11,8 @@ from retrieval.ingest.importers.foreign_index import (
     listed,
     plain,
 )
-from retrieval.ingest.readers.decoding import clean_text
-from retrieval.ingest.readers.metadata import split_authors
+from retrieval.readers.decoding import clean_text
+from retrieval.readers.metadata import split_authors
 from retrieval.records.documents import Block, Metadata
 from retrieval.records.extraction import CO_OCCURRENCE
 from retrieval.records.imports import ImportedIndex
