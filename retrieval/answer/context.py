@@ -58,12 +58,12 @@ def assemble(
     relations = fit(all_relations, lambda relation, _: count(relation_line(relation, numbers)), budget)
 
     if is_cut and passages.cut:
-        search.notices.append(
+        search.note(
             f"The context was cut to {options.max_total_tokens:,} tokens, which is what the LLM takes. "
             "If it takes more, set HOPLIGHT_LLM_CONTEXT."
         )
     if winners and not passages.kept:
-        search.notices.append(f"No passage fits in {options.max_total_tokens:,} tokens. Raise the budget.")
+        search.note(f"No passage fits in {options.max_total_tokens:,} tokens. Raise the budget.")
     context = AnswerContext(
         entities=tuple(entities.kept),
         relations=tuple(relations.kept),

@@ -22,6 +22,7 @@ from retrieval.records.base import Progress
 from retrieval.records.filters import Filters
 from retrieval.records.focus import Focus
 from retrieval.records.graph import GraphOptions, GraphTrace, ShortAnswer
+from retrieval.records.notices import Notice
 from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources
 
@@ -41,7 +42,7 @@ def begin_answer(resources: Resources, filters: Filters, request: AnswerRequest,
     if request.options.mode == "bypass":
         if resources.llm is None:
             raise InputError("The mode bypass asks the LLM alone, and none is chosen. Set HOPLIGHT_LLM.")
-        notice = "The LLM answered from its own knowledge. The library was not searched."
+        notice = Notice("The LLM answered from its own knowledge. The library was not searched.")
         draft = AnswerDraft(answer.model_copy(update={"notices": (notice,)}))
     elif is_pleasantry(request.question):
         draft = AnswerDraft(answer)
@@ -71,7 +72,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
     if focus:
         funnel.passed("Keep to the documents named", documents=len(focus.document_ids))
     if options.mode != "naive":
-        search.notices += trace.notices
+        search.note(*trace.notices)
         funnel.passed("Search the graph", starting_points=len(trace.seeds), facts=len(trace.facts))
         keywords = _keywords(trace, options)
         found = look_up(search, keywords, trace, options)
@@ -88,7 +89,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
     ranking = rank_passages(search, question, trace, found, cited, options, request.matching)
     funnel.passed("Choose the passages", passages=len(ranking.passages))
     if options.mode == "naive":
-        search.notices += weakness_notices(search, text, [scored.id for scored in ranking.passages])
+        search.note(*weakness_notices(search, text, [scored.id for scored in ranking.passages]))
     room = room_for_context(search.resources.llm, text, options, request.history)
     context = assemble(search, found, ranking, options, room)
     kinds = {kind: len(getattr(context, kind)) for kind in ("entities", "relations", "paths", "passages")}
@@ -101,7 +102,7 @@ def _draft(search: SearchContext, answer: Answer, request: AnswerRequest) -> Ans
         "keywords": keywords,
         "context": context,
         "funnel": tuple(funnel.steps),
-        "notices": tuple(dict.fromkeys(search.notices)),
+        "notices": tuple(search.notices),
     }
     return AnswerDraft(answer.model_copy(update=gathered), Wanted.of(search, question, context.passages))
 

@@ -18,6 +18,7 @@ from retrieval.providers.llm import Llm, message
 from retrieval.providers.llm_tasks import latest_that_fit
 from retrieval.providers.prompts import prose_prompt
 from retrieval.records.answer import Answer, AnswerOptions, FunnelStep, Reference, Turn
+from retrieval.records.notices import Notice
 from retrieval.resources import Resources
 
 
@@ -175,13 +176,15 @@ class _Writer:
         except ProviderError as error:
             if self._is_bypass and not written:
                 raise
-            notices.append(f"The LLM {'did not finish its' if written else 'gave no'} answer. {error}")
+            notices.append(
+                Notice(f"The LLM {'did not finish its' if written else 'gave no'} answer. {error}", "fallback")
+            )
         known = {reference.number for reference in self.references}
         cites = not known.isdisjoint(cited_numbers(written))
         covered = cites or not written.lstrip("*_ ").startswith(NOT_COVERED.rstrip("."))
         is_checked = covered and not self._is_bypass
         if is_checked and not cites and not notices:
-            notices.append("The LLM's answer cites no passage, so nothing in it could be checked.")
+            notices.append(Notice("The LLM's answer cites no passage, so nothing in it could be checked."))
         flags = flag_sentences(written, known) if is_checked else ()
         funnel.passed("Write the answer", words=len(written.split()), flagged_sentences=len(flags))
         update = {

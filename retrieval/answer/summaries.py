@@ -37,6 +37,6 @@ def draft_summary(search: SearchContext, answer: Answer, text: str, options: Ans
         "short_answer": ", ".join(names) or None,
         "context": context,
         "funnel": tuple(funnel.steps),
-        "notices": tuple(dict.fromkeys(search.notices)),
+        "notices": tuple(search.notices),
     }
     return AnswerDraft(answer.model_copy(update=gathered), quoted=Quoted(quotations))

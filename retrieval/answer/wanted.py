@@ -23,6 +23,7 @@ from retrieval.question.wording import (
     term_to_define,
 )
 from retrieval.records.documents import Passage
+from retrieval.records.notices import Notice
 from retrieval.text.words import terms
 
 _DEFINES = (
@@ -135,12 +136,12 @@ class ScoredExcerpt(NamedTuple):
 
 class ExcerptScorer:
     def __init__(self, model: str) -> None:
-        self.notices: list[str] = []
+        self.notices: list[Notice] = []
         try:
             self._encoder: CrossEncoder | None = load_cross_encoder(model)
         except ProviderError as error:
             self._encoder = None
-            self.notices.append(f"The quotations were chosen by their words alone. {error}")
+            self.notices.append(Notice(f"The quotations were chosen by their words alone. {error}", "fallback"))
 
     def best_first(self, wanted: Wanted, pool: Sequence[Excerpt], count: int) -> list[ScoredExcerpt]:
         """Only the `count` that promise most by their words are read closely."""

@@ -24,7 +24,7 @@ def doubts_of(graph: WeightedGraph, starts: Starts, outcome: Outcome) -> list[Do
     question, search = graph.question, graph.search
     if outcome.short_answer is None and question.unknown_names:
         names = " or ".join(f"“{name}”" for name in question.unknown_names)
-        search.notices.append(f"The documents do not mention {names}, so what was found is about something else.")
+        search.note(f"The documents do not mention {names}, so what was found is about something else.")
         return [Doubt("weak", f"The documents do not mention {names}.")]
     if outcome.short_answer is not None or question.linked:
         # No one passage need fit a question of several hops.
@@ -33,7 +33,7 @@ def doubts_of(graph: WeightedGraph, starts: Starts, outcome: Outcome) -> list[Do
         # The answer may have gone with what the user left out, and that makes no other path weaker.
         return [_BESIDE_THE_POINT]
     if weak := weakness_notices(search, question.text, list(starts.passages)):
-        search.notices += weak
+        search.note(*weak)
         return [Doubt("weak", "Nothing in the documents fits the question well.")]
     if question.answer_kind and graph.options.answer:
         return [UNANSWERED]

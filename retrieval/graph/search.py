@@ -54,7 +54,7 @@ def _search(search: SearchContext, question: Question, options: GraphOptions, ma
         outcome = _read(search, question, options) if options.answer else Outcome()
     meant = focused(search, question) if options.focus else (search, question, None)
     search, question, focus = meant if meant[2] and outcome.lies_within(meant[2]) else (search, question, None)
-    search.notices += search.resources.indexes.connector.graph_notices
+    search.note(*search.resources.indexes.connector.graph_notices)
     with _timed(timings, "total"):
         with _timed(timings, "sub-queries"):
             sub_queries = sub_queries_of(search, question)

@@ -16,6 +16,7 @@ from retrieval.providers.llm import Llm
 from retrieval.providers.local_embedder import LocalEmbedder
 from retrieval.records.base import Progress, composed_text, no_progress
 from retrieval.records.filters import Filters
+from retrieval.records.notices import Notice
 from retrieval.resources import Resources
 from retrieval.stores.connections import Connection
 from retrieval.stores.milvus import Among
@@ -31,9 +32,7 @@ class SearchContext:
     tables: Tables
     scope: Scope
     connection: Connection | None
-    notices: list[str] = field(default_factory=list)
-    # Steps that failed and were done another way. Such a result is not worth caching.
-    fallbacks: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     # Document search goes on from the catalog when FalkorDB fails. Graph search fails clearly.
     needs_falkordb: bool = True
     # Told of each step that is read, and of the reader's download.
@@ -45,6 +44,11 @@ class SearchContext:
     @property
     def is_empty(self) -> bool:
         return self.connection is None or self.scope.passages == frozenset()
+
+    @property
+    def fallbacks(self) -> list[Notice]:
+        """Of steps that failed and were done another way. Such a result is not worth caching."""
+        return [notice for notice in self.notices if notice.kind == "fallback"]
 
     @property
     def stores(self) -> Connection:
@@ -107,11 +111,14 @@ class SearchContext:
                 self.fall_back(f"{step} was done locally, because the LLM failed. {error}")
         return locally()
 
-    def fall_back(self, notice: str) -> None:
-        if notice not in self.fallbacks:
-            log.warning("%s", notice)
-            self.notices.append(notice)
-            self.fallbacks.append(notice)
+    def note(self, *notices: str) -> None:
+        """Each is said once, however many steps run into it."""
+        self.notices += [Notice.of(notice) for notice in dict.fromkeys(notices) if notice not in self.notices]
+
+    def fall_back(self, text: str) -> None:
+        if text not in self.notices:
+            log.warning("%s", text)
+            self.note(Notice(text, "fallback"))
 
 
 @contextmanager
@@ -125,7 +132,7 @@ def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContex
     connection, notices = resources.indexes.for_search() if has_passages else (None, [])
     with resources.catalog.reading() as tables:
         context = SearchContext(resources, tables, _indexed(tables, resolve_scope(tables, filters)), connection)
-        context.notices += [*resources.embedder_notices(tables), *undated_notices(tables, filters)]
+        context.note(*resources.embedder_notices(tables), *undated_notices(tables, filters))
         for notice in notices:
             context.fall_back(notice)
         yield context

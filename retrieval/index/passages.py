@@ -8,6 +8,7 @@ from typing import get_args
 from retrieval.index.context import SearchContext
 from retrieval.index.fusion import RRF_K, Scored, fuse, reciprocal_ranks, shares_of_best, single
 from retrieval.providers import bm25
+from retrieval.records.notices import Notice
 from retrieval.records.search import KeywordField, SearchOptions
 from retrieval.stores.milvus import PASSAGES, Hits
 from retrieval.text.spellings import query_weights
@@ -128,7 +129,7 @@ def term_rarity(context: SearchContext, asked: Collection[str]) -> dict[str, flo
     return dict.fromkeys(asked, bm25.idf(0, passages.count())) | passages.idf(asked)
 
 
-def weakness_notices(context: SearchContext, query: str, ranked_ids: Sequence[str]) -> list[str]:
+def weakness_notices(context: SearchContext, query: str, ranked_ids: Sequence[str]) -> list[Notice]:
     """A passage is weak when it is far from the query in meaning, and also lacks much of its wording."""
     best = ranked_ids[:_PASSAGES_CHECKED]
     if not best:
@@ -139,10 +140,9 @@ def weakness_notices(context: SearchContext, query: str, ranked_ids: Sequence[st
     coverage = max(sum(weights[term] for term in found) for found in held) / (sum(weights.values()) or 1.0)
     if coverage >= _WEAK_COVERAGE or (similarity := max(cosines(context, query, best).values())) >= _WEAK_SIMILARITY:
         return []
-    return [
-        f"Even the best match is weak (similarity {similarity:.2f}, with {coverage:.0%} of the query's wording). "
-        "These documents may not cover it."
-    ]
+    gist = "Even the best match is weak"
+    figures = f"similarity {similarity:.2f}, with {coverage:.0%} of the query's wording"
+    return [Notice(f"{gist} ({figures}). These documents may not cover it.", "weak match", gist)]
 
 
 def _by_rank(scores: Mapping[str, float]) -> dict[str, float]:

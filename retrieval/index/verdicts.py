@@ -121,7 +121,5 @@ def _reading(verdict: Verdict, passage: Passage) -> Reading:
 
 
 def _announced(search: SearchContext, judged: Judged) -> Judged:
-    notice = f"This uses a correction by {judged.verdict.judge} of the answer to “{judged.verdict.question}”."
-    if notice not in search.notices:
-        search.notices.append(notice)
+    search.note(f"This uses a correction by {judged.verdict.judge} of the answer to “{judged.verdict.question}”.")
     return judged

@@ -19,6 +19,7 @@ from retrieval.providers.name_tagger import load_name_tagger
 from retrieval.providers.parser import load_parser
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import AddOutcome, Chunk, Metadata, ParsedDocument
+from retrieval.records.notices import Notice
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
 from retrieval.stores.indexes import TOKENISER
@@ -203,20 +204,27 @@ def _batches(drafts: Sequence[Draft]) -> Iterator[list[Draft]]:
 def _complete(draft: Draft, extracted: Extracted, embedder: Embedder, parser_model: str) -> None:
     document = draft.document
     language = detect_language(document.parsed.text)
-    warnings = [*document.parsed.warnings, *_parser_warnings(language, extracted, parser_model), *extracted.warnings]
-    # One that is kept from an earlier indexing may be about another embedder.
-    of_embedder = (
-        f"This document is in {language}, and the default embedder is made for English. Keyword search works. "
-        f"To do better, set HOPLIGHT_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `hoplight reindex`."
-    )
-    warnings = [warning for warning in warnings if warning != of_embedder]
-    if language and embedder.spec.model == DEFAULT_MODEL:
-        warnings.insert(len(document.parsed.warnings), of_embedder)
+    warnings = [
+        *document.parsed.warnings,
+        *_embedder_warnings(language, embedder),
+        *_parser_warnings(language, extracted, parser_model),
+        # What an earlier indexing said of its embedder may no longer hold.
+        *(warning for warning in extracted.warnings if Notice.of(warning).kind != "embedder"),
+    ]
     extractions = [without_loose_ends(extraction) for extraction in extracted.extractions]
     if loose := sum(len(e.relations) for e in extracted.extractions) - sum(len(e.relations) for e in extractions):
         warnings.append(f"{loose:,} relations were left out, because an end is not an entity of their passage.")
     draft.document = replace(document, extractor=extracted.extractor, warnings=tuple(dict.fromkeys(warnings)))
     draft.passages = make_passages(document.id, document.metadata, draft.chunks or [], extractions)
+
+
+def _embedder_warnings(language: str | None, embedder: Embedder) -> Iterator[Notice]:
+    if language and embedder.spec.model == DEFAULT_MODEL:
+        yield Notice(
+            f"This document is in {language}, and the default embedder is made for English. Keyword search works. "
+            f"To do better, set HOPLIGHT_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `hoplight reindex`.",
+            "embedder",
+        )
 
 
 def _parser_warnings(language: str | None, extracted: Extracted, parser_model: str) -> Iterator[str]:

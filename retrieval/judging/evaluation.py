@@ -126,7 +126,7 @@ def _depth_notices(runs: Mapping[str, SavedRun], names: Sequence[str], k: int) -
 def _search_notices(rankings: Mapping[str, Mapping[str, RankedList]]) -> list[str]:
     notices = []
     for name, run in rankings.items():
-        headlines = Counter(notice.partition(" (")[0] for ranking in run.values() for notice in ranking.notices)
+        headlines = Counter(notice.gist for ranking in run.values() for notice in ranking.notices)
         notices += [f"{name}: {text} [{count:,} of {len(run):,} questions]" for text, count in headlines.items()]
     return notices
 

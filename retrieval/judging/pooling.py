@@ -41,7 +41,7 @@ def pool(
         tasks = []
         for ranked, rivals in contenders.items():
             rankings = [found for rival in rivals for found in runs.rank(rival, [question], ranked, depth).values()]
-            notices |= {notice.partition(" (")[0]: None for ranking in rankings for notice in ranking.notices}
+            notices |= {notice.gist: None for ranking in rankings for notice in ranking.notices}
             results = most_informative([ranking.results[:depth] for ranking in rankings])
             own = _tasks(grades, question, runs.items(results), results, judge, only_unjudged)
             turns += [(task.earlier is not None, place // _ITEMS_A_TURN, task) for place, task in enumerate(own)]

@@ -64,7 +64,7 @@ def tune(
     def scores(setting: TunedSetting) -> Scores:
         asked = SearchOptions.model_validate(setting.fields | {"strategy": strategy})
         run = runs.rank(Contender(setting.describe(strategy), asked), questions, "passages", options.k, progress)
-        notices[setting] = {notice.partition(" (")[0] for ranking in run.values() for notice in ranking.notices}
+        notices[setting] = {notice.gist for ranking in run.values() for notice in ranking.notices}
         return scorer(run)
 
     best, held_out = cross_validate(current, strategy, len(questions), lambda setting: scores(setting)["nDCG"])

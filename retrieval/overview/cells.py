@@ -42,7 +42,7 @@ def read_cell(search: SearchContext, text: str, document: Document | None) -> Gr
         except LongJobError as error:
             return cell.model_copy(update={"notices": (f"“{text}” was not read. {error.estimate} Ask it by itself.",)})
         if found.short_answer is None and not question.wants_an_answer:
-            search.notices.append(f"“{text}” has no short answer. Ask for a name, a date, a figure, or a yes or no.")
+            search.note(f"“{text}” has no short answer. Ask for a name, a date, a figure, or a yes or no.")
         return with_answer(cell, found).model_copy(update={"notices": tuple(search.notices)})
 
     return search.cached(("cell", document and document.id, text), read, lambda _: _BYTES_A_CELL)[0]

@@ -51,7 +51,7 @@ def _related_concepts(search: SearchContext, question: Question) -> list[str]:
 def _suggestions(search: SearchContext, question: Question) -> list[str]:
     query = question.text
     if search.resources.llm is None:
-        search.notices.append("No LLM is chosen, so the query was expanded by synonyms.")
+        search.note("No LLM is chosen, so the query was expanded by synonyms.")
     return search.llm_or_local(
         "Expanding the query", lambda llm: llm_tasks.expand_query(llm, query), lambda: _synonyms(search, question)
     )

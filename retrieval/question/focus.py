@@ -49,8 +49,8 @@ def focused(search: SearchContext, question: Question) -> tuple[SearchContext, Q
     """The search and the question, kept to the documents meant. While others are in view, its words still tell."""
     if (found := meant(search, question.text)) is None:
         return search, question, None
-    if (notice := beyond_the_latest(found.documents, question.text)) and notice not in search.notices:
-        search.notices.append(notice)
+    if notice := beyond_the_latest(found.documents, question.text):
+        search.note(notice)
     within = search.within(within_documents(search.tables, search.scope, found.focus.document_ids))
     is_alone = len(found.focus.document_ids) == len(found.documents)
     asked = found.asked if is_alone else question.text

@@ -29,7 +29,7 @@ def respelled(search: SearchContext, question: Question) -> Question:
         ways = {way.lower(): way for each in texts for way in _ways_to_write(search, word, each)}
         if len(ways) == 1 and (way := ways.popitem()[1]) != word:
             text = text.replace(word, way)
-            search.notices.append(f"“{word}” was read as “{way}”.")
+            search.note(f"“{word}” was read as “{way}”.")
     return understand(search, text)
 
 

@@ -63,7 +63,7 @@ def _relevance(context: SearchContext, query: str, texts: list[str], method: Rer
     if method == "cross-encoder":
         return _cross_encoded(context, query, texts)
     if context.resources.llm is None:
-        context.notices.append("No LLM is chosen, so the cross-encoder did the reranking.")
+        context.note("No LLM is chosen, so the cross-encoder did the reranking.")
     return context.llm_or_local(
         "Reranking",
         lambda llm: llm_tasks.rank_passages(llm, query, texts),

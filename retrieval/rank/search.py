@@ -19,6 +19,7 @@ from retrieval.rank.reranking import boosted, rerank
 from retrieval.rank.strategies import RANKERS, Ranker, Ranking
 from retrieval.records.documents import Citation, Passage
 from retrieval.records.focus import Focus
+from retrieval.records.notices import Notice
 from retrieval.records.search import Explanation, Hit, SearchOptions, SearchResult, Strategy
 from retrieval.text.words import terms
 
@@ -43,11 +44,10 @@ def search_documents(search: SearchContext, question: Question, options: SearchO
 
 def _search(search: SearchContext, question: Question, options: SearchOptions) -> SearchResult:
     started, text = time.perf_counter(), question.text
-    strategy, choice = _chosen_strategy(question, options.strategy)
-    search.notices += [choice] if choice else []
+    strategy = _chosen_strategy(search, question, options.strategy)
     if search.is_empty:
         notices, emptied_by = tuple(search.notices), search.scope.emptied_by
-        return SearchResult(query=text, strategy=strategy, choice=choice, notices=notices, emptied_by=emptied_by)
+        return SearchResult(query=text, strategy=strategy, notices=notices, emptied_by=emptied_by)
     if options.expand:
         question = understand(search, text, expansions=expand(search, question, options.expand))
     ranking, passages = _distinct_ranking(search, question, options, RANKERS[strategy])
@@ -63,25 +63,25 @@ def _search(search: SearchContext, question: Question, options: SearchOptions) -
     scored = _preferring(search, question, focus, scored, passages)
     repeats = dict(islice(_with_repeats(scored, passages, options).items(), options.top_k))
     scored = [hit for hit in scored if hit.id in repeats]
-    search.notices += weakness_notices(search, text, [hit.id for hit in scored])
+    search.note(*weakness_notices(search, text, [hit.id for hit in scored]))
     return SearchResult(
         query=text,
         strategy=strategy,
-        choice=choice,
         hits=tuple(_hit(passages[hit.id], hit, raw_scores[hit.id], weights, repeats[hit.id]) for hit in scored),
         chains=tuple(ranking.chains),
         expansions=question.expansions,
         focus=focus,
-        notices=tuple(dict.fromkeys(search.notices)),
+        notices=tuple(search.notices),
         seconds=time.perf_counter() - started,
     )
 
 
-def _chosen_strategy(question: Question, asked: Strategy) -> tuple[Strategy, str]:
+def _chosen_strategy(search: SearchContext, question: Question, asked: Strategy) -> Strategy:
     if asked != "auto":
-        return asked, ""
+        return asked
     strategy, reason = recommend(question)
-    return strategy, f"Auto chose {strategy} for this question, because {reason}."
+    search.note(Notice(f"Auto chose {strategy} for this question, because {reason}.", "strategy"))
+    return strategy
 
 
 def _distinct_ranking(

@@ -114,8 +114,7 @@ def _each_its_own(
             return None
     elif not any(text[:start].lower().endswith("the ") for start, _ in places):
         return None
-    notice = f"{len(documents):,} documents fit the question equally. Name one, or ask about them all."
-    search.notices += [] if notice in search.notices else [notice]
+    search.note(f"{len(documents):,} documents fit the question equally. Name one, or ask about them all.")
     return Outcome()
 
 

@@ -50,7 +50,7 @@ def read_newest(
     if len(both) < 2 or min(reading.sureness for reading in both) < LIKELY or not _disagree(search, step, *both):
         return first.reading, None
     if known_documents(search.tables).are_cases(reading.citation.document_id for reading in both):
-        search.notices.append("Several documents answer this differently. Name one, or ask about them all.")
+        search.note("Several documents answer this differently. Name one, or ask about them all.")
         return None, None
     old, new = sorted(both, key=lambda reading: dated(reading.citation.document_id) or day)
     return new, GridCell(

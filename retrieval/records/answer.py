@@ -9,6 +9,7 @@ from retrieval.records.base import Record, composed_text
 from retrieval.records.documents import Passage
 from retrieval.records.focus import Focus
 from retrieval.records.graph import Entity, Fact, Relation, ShortAnswer
+from retrieval.records.notices import Notice
 from retrieval.records.search import Chain, Reranker
 
 # `naive` reads passages, `local` entities, `global` relations, `hybrid` both of those, and `mix` all three.
@@ -143,7 +144,7 @@ class Answer(ShortAnswer):
     keywords: Keywords = Keywords()
     context: AnswerContext = AnswerContext()
     funnel: tuple[FunnelStep, ...] = ()
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     # Fields of the filters that left nothing to search.
     emptied_by: tuple[str, ...] = ()
 

@@ -11,6 +11,7 @@ from retrieval.records.deferred import Deferred, Many
 from retrieval.records.documents import Citation
 from retrieval.records.focus import Focus
 from retrieval.records.grid import GridCell
+from retrieval.records.notices import Notice
 from retrieval.records.tables import TableCell
 
 DEFAULT_DAMPING = 0.7
@@ -233,7 +234,7 @@ class GraphTrace(ShortAnswer):
     paths: tuple[Fact, ...] = ()
     facts: tuple[Fact, ...] = ()
     timings: dict[str, float] = Field(default_factory=dict)
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     emptied_by: tuple[str, ...] = ()
 
     def to_json(self, without: Collection[str] = ()) -> bytes:

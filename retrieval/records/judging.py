@@ -10,6 +10,7 @@ from pydantic import Field
 
 from retrieval.records.base import Record, stable_id, valid_text
 from retrieval.records.graph import Fact, Hop
+from retrieval.records.notices import Notice
 from retrieval.records.search import SearchOptions
 
 GRADES = {0: "Irrelevant", 1: "Related", 2: "Partly answers", 3: "Answers"}
@@ -130,7 +131,7 @@ class RankedItem(NamedTuple):
 
 class RankedList(NamedTuple):
     results: tuple[RankedItem, ...]
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 class Contender(NamedTuple):

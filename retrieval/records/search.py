@@ -10,6 +10,7 @@ from retrieval.records.documents import Citation, Passage
 from retrieval.records.filters import Filters
 from retrieval.records.focus import Focus
 from retrieval.records.graph import DEFAULT_DAMPING
+from retrieval.records.notices import Notice
 
 Strategy = Literal["hybrid", "semantic", "keyword", "graph", "multihop", "auto"]
 KeywordField = Literal["content", "title", "tags"]
@@ -110,7 +111,7 @@ class QueryAnalysis(Record):
     suggested_filters: Filters = Filters()
     strategy: Strategy
     reason: str
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 class SearchResult(Record):
@@ -122,10 +123,8 @@ class SearchResult(Record):
     expansions: tuple[str, ...] = ()
     # The documents that were preferred, because the query names them.
     focus: Focus | None = None
-    # The one of `notices` that says which strategy Auto chose, and why.
-    choice: str = ""
     # Fallbacks, a weak best hit, and what "auto" chose.
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     # Fields of the filters that left nothing to search.
     emptied_by: tuple[str, ...] = ()
     seconds: float = 0.0

@@ -42,10 +42,17 @@ ALTER TABLE passages ADD COLUMN table_rows TEXT;
 ALTER TABLE relations ADD COLUMN phrase TEXT NOT NULL DEFAULT '';
 ALTER TABLE relations ADD COLUMN referents TEXT NOT NULL DEFAULT '[]';
 """,
-    # Text that these releases removed may linger in their files, and their readers found no fields.
+    # Text that these releases removed may linger in their files, their readers found no fields, and their
+    # warnings had no kind.
     2: f"""{_SINCE_FORMAT_3}
 INSERT INTO meta VALUES ('erased', json_object('passages', 0, 'documents', 1));
 INSERT INTO meta SELECT 'to read again', json_group_array(id) FROM documents;
+UPDATE documents SET warnings = (
+    SELECT json_group_array(json(CASE
+        WHEN value LIKE 'This document is in %, and the default embedder %' THEN json_array(value, 'embedder')
+        ELSE json_quote(value)
+    END)) FROM json_each(documents.warnings)
+);
 """,
 }
 

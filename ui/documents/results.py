@@ -96,9 +96,11 @@ def _explained(searched: Searched, result: SearchResult) -> bool:
 
 
 def _notices(result: SearchResult) -> None:
-    if result.choice:
-        st.info(plain(result.choice), icon=":material/alt_route:")
-    show_notices(notice for notice in result.notices if notice != result.choice)
+    for notice in result.notices:
+        if notice.kind == "strategy":
+            st.info(plain(notice), icon=":material/alt_route:")
+        else:
+            show_notices([notice])
 
 
 def _offer_focus(focus: Focus) -> None:

@@ -1,6 +1,7 @@
 """Commands that rank passages."""
 
 import textwrap
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -68,14 +69,12 @@ def run(queries: Path, as_json: bool, **flags: Any) -> None:
     from retrieval.records.search import SearchOptions
 
     filters, options = given(Filters, flags), given(SearchOptions, flags | {"one_per_document": True})
-    asked, notices = read_queries(queries), dict[str, int]()
+    asked, notices = read_queries(queries), Counter[str]()
     with open_library() as library, ProgressLine() as progress:
         for done, (query_id, text) in enumerate(asked.items()):
             progress("Searching", done, len(asked))
             result = library.search(text, filters, options)
-            for notice in (*result.notices, *emptied_notices(result.emptied_by)):
-                headline = notice.partition(" (")[0]
-                notices[headline] = notices.get(headline, 0) + 1
+            notices.update([*(notice.gist for notice in result.notices), *emptied_notices(result.emptied_by)])
             if as_json:
                 hits = [hit.model_dump(mode="json") for hit in result.hits]
                 show_json({"query_id": query_id, "hits": hits, "seconds": result.seconds}, indent=None)

@@ -353,7 +353,7 @@ class _Working:
         rows = {id_: first for id_, own in said.items() for first in own[:1] if first.value.number is not None}
         usual = statistics.mode((s.value.kind, s.value.unit) for s in rows.values()) if rows else None
         if odd := [id_ for id_, each in rows.items() if (each.value.kind, each.value.unit) != usual]:
-            self._search.notices.append(f"Left out, as {measure.name} is in another unit there: {len(odd):,}.")
+            self._search.note(f"Left out, as {measure.name} is in another unit there: {len(odd):,}.")
         return {id_: each for id_, each in rows.items() if id_ not in odd}
 
     def _sum(self, said: Sequence[Said]) -> tuple[str, str]:

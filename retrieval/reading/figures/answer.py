@@ -33,7 +33,7 @@ def answer_from_figures(search: SearchContext, question: Question, read: Read) -
     sure = sureness("cells", choice.signs) if choice else 0.0
     if choice and len(choice.subjects) > 1 and sure >= _POSSIBLE:
         names = " and ".join(choice.subjects[:3])
-        search.notices.append(f"The documents have such a figure for {names}. Name the one that you mean.")
+        search.note(f"The documents have such a figure for {names}. Name the one that you mean.")
         return Outcome()
     if choice and sure >= LIKELY and not _is_for_the_reader(question, choice.option):
         return _from_cells(search, question, choice.option, sure)

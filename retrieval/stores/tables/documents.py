@@ -10,6 +10,7 @@ from typing import Any
 from retrieval.errors import InputError
 from retrieval.records.base import composed_text
 from retrieval.records.documents import Document, Metadata, ParsedDocument
+from retrieval.records.notices import Notice
 from retrieval.stores.tables.base import EACH, CatalogTable, each
 from retrieval.stores.tables.meta import MetaTable
 from retrieval.text.forms import labels_of
@@ -80,7 +81,7 @@ class DocumentTable(CatalogTable):
             parsed=ParsedDocument.model_validate_json(parsed),
             overrides=json.loads(overrides),
             extractor=extractor,
-            warnings=tuple(json.loads(warnings)),
+            warnings=_read_warnings(warnings),
         )
 
     def original(self, document_id: str) -> bytes | None:
@@ -121,7 +122,7 @@ class DocumentTable(CatalogTable):
             (
                 *(document.id, document.origin, document.file, document.file_name, document.parsed.external_id),
                 *(document.fingerprint, metadata.title, metadata.author, metadata.model_dump_json()),
-                *(json.dumps(document.overrides), document.extractor, json.dumps(document.warnings), added, *counts),
+                *(json.dumps(document.overrides), document.extractor, _warnings_json(document), added, *counts),
             ),
         )
         self._db.execute(
@@ -150,9 +151,19 @@ class DocumentTable(CatalogTable):
         )
         names = [column[0] for column in cursor.description][:-2]
         rows = [
-            dict(zip(names, values, strict=True)) | json.loads(metadata) | {"warnings": json.loads(warnings)}
+            dict(zip(names, values, strict=True)) | json.loads(metadata) | {"warnings": _read_warnings(warnings)}
             for *values, metadata, warnings in cursor
         ]
         documents = [Document.model_validate(row | {"label": row["title"]}) for row in rows]
         labels = labels_of(documents)
         return {d.id: d if labels[d.id] == d.title else d.model_copy(update={"label": labels[d.id]}) for d in documents}
+
+
+def _warnings_json(document: StoredDocument) -> str:
+    """A remark is stored as its text, and any other kind as [text, kind]."""
+    notices = map(Notice.of, document.warnings)
+    return json.dumps([notice if notice.kind == "remark" else [notice, notice.kind] for notice in notices])
+
+
+def _read_warnings(stored: str) -> tuple[Notice, ...]:
+    return tuple(Notice(item) if isinstance(item, str) else Notice(*item) for item in json.loads(stored))
