@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO
 
 from retrieval.errors import StoreError
+from retrieval.files import writing_to
 from retrieval.records.base import Progress
 from retrieval.settings import LlmProvider, Settings
 from retrieval.stores.folder import PRIVATE_FOLDER, library_names
@@ -101,8 +102,6 @@ class Libraries:
 
 
 def _mark(path: Path) -> None:
-    try:
+    with writing_to(path.parent):
         path.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         path.touch()
-    except OSError as error:
-        raise StoreError(f"Cannot write to {path.parent}: {error.strerror}. Check HOPLIGHT_HOME.") from error

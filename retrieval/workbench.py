@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from retrieval.errors import HoplightError, InputError
+from retrieval.files import saving_as
 from retrieval.index.contents import Contents
 from retrieval.index.context import open_search
 from retrieval.ingest.failures import dismiss_failures, list_failures, note_outcomes
@@ -282,8 +283,5 @@ class Workbench(Library):
     def export_graph(self, path: Path) -> None:
         from retrieval.graph.graphml import write_graphml
 
-        try:
-            with self._resources.catalog.reading() as tables, path.open("wb") as file:
-                write_graphml(tables, file)
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+        with saving_as(path), self._resources.catalog.reading() as tables, path.open("wb") as file:
+            write_graphml(tables, file)

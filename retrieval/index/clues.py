@@ -8,7 +8,7 @@ from retrieval.providers.parser import Parser
 from retrieval.text.dates import find_dates
 from retrieval.text.keys import WORDS
 from retrieval.text.language import word_set
-from retrieval.text.words import terms
+from retrieval.text.words import has_digit, terms
 
 _GRAMMAR = WORDS["function"] | word_set("asking_words")
 _WORD = re.compile(r"\w+(?:[-&./]\w+|['’](?!s\b)\w+)*(?P<owns>['’]s\b|(?<=s)['’])?")
@@ -57,7 +57,7 @@ def words_of(text: str) -> list[Word]:
         word, at = match[0].removesuffix(match["owns"] or ""), match.start()
         is_date = _PART_OF_A_YEAR.fullmatch(word) or any(each.start <= at < each.end for each in dates)
         is_grammar = (word.lower() in _GRAMMAR) and not word[1:].isupper()
-        is_capital = word[0 if words else 1 :] != word[0 if words else 1 :].lower() or any(map(str.isdigit, word))
+        is_capital = word[0 if words else 1 :] != word[0 if words else 1 :].lower() or has_digit(word)
         is_function = is_date or is_grammar or not terms(word)
         case: Literal["function", "capital", "small"] = (
             "function" if is_function else "capital" if is_capital else "small"

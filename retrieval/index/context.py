@@ -14,7 +14,7 @@ from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.llm import Llm
 from retrieval.providers.local_embedder import LocalEmbedder
-from retrieval.records.base import Progress, composed_text, no_progress
+from retrieval.records.base import Progress, no_progress, one_line
 from retrieval.records.filters import Filters
 from retrieval.records.notices import Notice
 from retrieval.resources import Resources
@@ -164,6 +164,6 @@ def _indexed(tables: Tables, scope: Scope) -> Scope:
 def checked_query(query: str) -> str:
     if len(query) > MAX_QUERY_CHARACTERS:
         raise InputError(f"The query has {len(query):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}.")
-    if not (cleaned := " ".join(composed_text(query).split())):
+    if not (cleaned := one_line(query)):
         raise InputError("The query is empty. Type a question or some words to search for.")
     return cleaned

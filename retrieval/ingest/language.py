@@ -1,8 +1,9 @@
 """Noticing a document that is not in English, for which the default models do poorly."""
 
-import re
 from functools import cache
 from typing import Any
+
+from retrieval.text.words import letter_runs
 
 _ENGLISH_WORDS = frozenset(
     (
@@ -25,7 +26,6 @@ LANGUAGES = {
     "sq": "Albanian", "sr": "Serbian", "sv": "Swedish", "sw": "Swahili", "ta": "Tamil", "te": "Telugu", "th": "Thai",
     "tl": "Tagalog", "tr": "Turkish", "uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese", "zh": "Chinese",
 }  # fmt: skip
-_WORD = re.compile(r"[^\W\d_]+")
 _LAST_LATIN = "\u036f"
 _SLICES, _SLICE_CHARACTERS = 8, 500
 _MIN_ORDINARY_WORDS = 5
@@ -35,7 +35,7 @@ _MIN_LEAD_OVER_ENGLISH = 15.0
 def detect_language(text: str) -> str | None:
     """The English name of the text's language if that is clearly not English, else None."""
     sample = _sample(text)
-    words = _WORD.findall(sample)
+    words = letter_runs(sample)
     if not sample.isascii() and _is_mostly_other_script(words):
         return _foreign_language(sample)
     # Names say nothing of the language around them, so only words in lower case count.

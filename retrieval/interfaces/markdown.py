@@ -2,9 +2,11 @@
 
 from retrieval.answer.wording import not_connected, result_lines
 from retrieval.graph.facts import arrow, chain_text
-from retrieval.interfaces.notices import emptied_notices
 from retrieval.records.documents import Citation
 from retrieval.records.graph import Fact, GraphTrace
+from retrieval.records.grid import GridCell, ReaderScore
+from retrieval.records.notices import emptied_notices
+from retrieval.records.overview import Theme
 from retrieval.records.search import SearchResult
 from retrieval.text.markdown import inline
 
@@ -16,17 +18,17 @@ def passages_markdown(result: SearchResult) -> str:
         f"[{number}] {_source(hit.citation)} (score {hit.score:.2f})\n{inline(hit.content)}"
         for number, hit in enumerate(result.hits, 1)
     ]
-    return "\n\n".join([*(blocks or [_nothing("passages", result.emptied_by)]), *_notes(result.notices)])
+    return "\n\n".join([*(blocks or [_nothing("passages", result.emptied_by)]), *notes(result)])
 
 
 def trace_markdown(trace: GraphTrace) -> str:
     if not trace.facts and not trace.seeds:
-        return "\n\n".join([_nothing("entities or relationships", trace.emptied_by), *_notes(trace.notices)])
+        return "\n\n".join([_nothing("entities or relationships", trace.emptied_by), *notes(trace)])
     result = result_lines(trace, bold=False)
     answer = ["## Short answer", *result] if result else [not_connected(trace.unlinked)] if trace.unlinked else []
     sections = [*answer, "## Entities", "\n".join(_entity_lines(trace)), "## Relationships and paths"]
     sections += [_fact(number, fact) for number, fact in enumerate(trace.facts, 1)] or ["None were found."]
-    return "\n\n".join([*sections, *_notes(trace.notices)])
+    return "\n\n".join([*sections, *notes(trace)])
 
 
 def _entity_lines(trace: GraphTrace) -> list[str]:
@@ -64,5 +66,5 @@ def _nothing(what: str, emptied_by: tuple[str, ...]) -> str:
     return " ".join([f"No {what} were found.", *emptied_notices(emptied_by)])
 
 
-def _notes(notices: tuple[str, ...]) -> list[str]:
-    return [f"Note: {inline(notice)}" for notice in notices]
+def notes(*results: SearchResult | GraphTrace | Theme | GridCell | ReaderScore) -> list[str]:
+    return [f"Note: {inline(notice)}" for notice in dict.fromkeys(n for result in results for n in result.notices)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from retrieval.interfaces.markdown import notes
 from retrieval.records.documents import Citation
 from retrieval.records.grid import GridCell, ReaderScore, ReviewTable, Verdict
 from retrieval.records.overview import Cast, CitedSentence, DocumentChanges, EntityProfile, Theme
@@ -16,7 +17,7 @@ def themes_markdown(themes: Sequence[Theme]) -> str:
         lines += [f"- Key entities: {inline('; '.join(theme.entities))}"] if theme.entities else []
         lines += [f"- Part: {inline(part.name)} (theme {part.id})" for part in theme.themes]
         blocks.append("\n".join(lines))
-    return "\n\n".join([*(blocks or ["There are no passages, and so no themes."]), *_notes(themes)])
+    return "\n\n".join([*(blocks or ["There are no passages, and so no themes."]), *notes(*themes)])
 
 
 def profile_markdown(profile: EntityProfile, limit: int) -> str:
@@ -66,7 +67,7 @@ def grid_markdown(cells: Sequence[GridCell]) -> str:
         f"| {' | '.join(inline(text, '|') for text in row)} |"
         for row in (["Document", "Date", *questions], *rows.values())
     )
-    return "\n\n".join(["\n".join([header, "| --- " * (len(questions) + 2) + "|", *body]), *_notes(cells)])
+    return "\n\n".join(["\n".join([header, "| --- " * (len(questions) + 2) + "|", *body]), *notes(*cells)])
 
 
 def tables_markdown(tables: Sequence[ReviewTable]) -> str:
@@ -84,7 +85,7 @@ def scores_markdown(scores: Sequence[ReaderScore]) -> str:
     if not any(score.right or score.misses for score in scores):
         return "No answer has been confirmed or corrected yet."
     rows = (f"| {inline(s.reader, '|')} | {s.right:,} | {s.wrong:,} | {s.silent:,} |" for s in scores)
-    return "\n\n".join(["\n".join(["| Reader | Right | Wrong | Silent |", "| --- " * 4 + "|", *rows]), *_notes(scores)])
+    return "\n\n".join(["\n".join(["| Reader | Right | Wrong | Silent |", "| --- " * 4 + "|", *rows]), *notes(*scores)])
 
 
 def changes_markdown(found: DocumentChanges, limit: int) -> str:
@@ -121,7 +122,3 @@ def _cited(sentence: CitedSentence) -> str:
 
 def _quoted(text: str, citation: Citation) -> str:
     return f"“{inline(text)}” ({inline(citation.text)})"
-
-
-def _notes(results: Sequence[Theme | GridCell | ReaderScore]) -> list[str]:
-    return [f"Note: {inline(notice)}" for notice in dict.fromkeys(n for result in results for n in result.notices)]

@@ -1,7 +1,5 @@
 """Tools with which an agent finds its way in the library. They answer in Markdown."""
 
-import asyncio
-
 from retrieval.interfaces.overview_markdown import (
     cast_markdown,
     changes_markdown,
@@ -33,7 +31,7 @@ async def list_themes(
         filters = named_filters(library, filter_by_book or "", filter_by_chapter or "", "")
         return themes_markdown(library.themes(filters.model_copy(update={"themes": (theme,) if theme else ()})))
 
-    return await asyncio.to_thread(answer_with_library, themes)
+    return await answer_with_library(themes)
 
 
 async def describe_entity(name: str, max_results: int = 30) -> str:
@@ -45,9 +43,7 @@ async def describe_entity(name: str, max_results: int = 30) -> str:
         name: The entity's name.
         max_results: The most facts, dates and documents to list.
     """
-    return await asyncio.to_thread(
-        answer_with_library, lambda library: profile_markdown(library.profile(name), max_results)
-    )
+    return await answer_with_library(lambda library: profile_markdown(library.profile(name), max_results))
 
 
 async def list_entities(entity_type: str = "person", filter_by_book: str | None = None, max_results: int = 20) -> str:
@@ -65,7 +61,7 @@ async def list_entities(entity_type: str = "person", filter_by_book: str | None 
         filters = named_filters(library, filter_by_book or "", "", "")
         return cast_markdown(library.cast(entity_type, filters=filters, limit=max_results))
 
-    return await asyncio.to_thread(answer_with_library, cast)
+    return await answer_with_library(cast)
 
 
 async def ask_each_document(
@@ -94,7 +90,7 @@ async def ask_each_document(
         filters = filters.model_copy(update={"themes": (theme,) if theme else ()})
         return grid_markdown(library.grid(*library.tables.extended(table, questions, filters), go_ahead=go_ahead))
 
-    return await asyncio.to_thread(answer_with_library, grid)
+    return await answer_with_library(grid)
 
 
 async def list_review_tables() -> str:
@@ -102,7 +98,7 @@ async def list_review_tables() -> str:
 
     Use this when the user speaks of a table of theirs. ask_each_document gives its cells.
     """
-    return await asyncio.to_thread(answer_with_library, lambda library: tables_markdown(library.tables.all()))
+    return await answer_with_library(lambda library: tables_markdown(library.tables.all()))
 
 
 async def evaluate_answers(go_ahead: bool = False) -> str:
@@ -113,9 +109,7 @@ async def evaluate_answers(go_ahead: bool = False) -> str:
     Args:
         go_ahead: Only after the user has agreed to the time that a refused call said it would take.
     """
-    return await asyncio.to_thread(
-        answer_with_library, lambda library: scores_markdown(library.answers.evaluate(go_ahead=go_ahead))
-    )
+    return await answer_with_library(lambda library: scores_markdown(library.answers.evaluate(go_ahead=go_ahead)))
 
 
 async def save_review_table(name: str, questions: list[str]) -> str:
@@ -127,9 +121,7 @@ async def save_review_table(name: str, questions: list[str]) -> str:
         name: A name that no other table has.
         questions: As for ask_each_document.
     """
-    return await asyncio.to_thread(
-        answer_with_library, lambda library: tables_markdown([library.tables.save(name, questions)])
-    )
+    return await answer_with_library(lambda library: tables_markdown([library.tables.save(name, questions)]))
 
 
 async def judge_answer(question: str, right_answer: str | None, document: str | None = None) -> str:
@@ -142,9 +134,8 @@ async def judge_answer(question: str, right_answer: str | None, document: str | 
         right_answer: The same words to confirm, others to correct, or null where the documents do not say.
         document: A document's title, for one cell. Leave it out for the whole library's answer.
     """
-    return await asyncio.to_thread(
-        answer_with_library,
-        lambda library: verdict_words(library.answers.correct(question, right_answer, document, judge="Agent")),
+    return await answer_with_library(
+        lambda library: verdict_words(library.answers.correct(question, right_answer, document, judge="Agent"))
     )
 
 
@@ -159,8 +150,8 @@ async def compare_documents(before: str, after: str, topic: str = "", max_result
         topic: Only the paragraphs and sections that have these words.
         max_results: The most changes to list.
     """
-    return await asyncio.to_thread(
-        answer_with_library, lambda library: changes_markdown(library.changes(before, after, topic), max_results)
+    return await answer_with_library(
+        lambda library: changes_markdown(library.changes(before, after, topic), max_results)
     )
 
 

@@ -52,7 +52,7 @@ async def search_document_library(
         filters = named_filters(library, filter_by_book or "", filter_by_chapter or "", filter_by_author or "")
         return passages_markdown(library.search(query, filters, SearchOptions(top_k=top_k)))
 
-    return await asyncio.to_thread(answer_with_library, search)
+    return await answer_with_library(search)
 
 
 async def search_knowledge_graph(query: str, max_results: int = 10) -> str:
@@ -76,7 +76,7 @@ async def search_knowledge_graph(query: str, max_results: int = 10) -> str:
         sources = (f"[{reference.number}] {inline(reference.citation.text)}" for reference in answer.references)
         return "\n\n".join([answer.response, *sources])
 
-    return await asyncio.to_thread(answer_with_library, search)
+    return await answer_with_library(search)
 
 
 def named_filters(library: Library, book: str, chapter: str, author: str) -> Filters:
@@ -90,8 +90,8 @@ def named_filters(library: Library, book: str, chapter: str, author: str) -> Fil
     )
 
 
-def answer_with_library(search: Callable[[Workbench], str]) -> str:
-    return telling_failure(lambda: search(_library()))
+async def answer_with_library(search: Callable[[Workbench], str]) -> str:
+    return await asyncio.to_thread(telling_failure, lambda: search(_library()))
 
 
 def _library() -> Workbench:

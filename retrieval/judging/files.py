@@ -16,9 +16,10 @@ from retrieval.errors import InputError
 from retrieval.readers.decoding import clean_line, clean_text, decode, split_lines
 from retrieval.readers.delimited import Row, read_rows
 from retrieval.readers.file import File, load_file
+from retrieval.records.base import one_line
 from retrieval.records.exchange import KEY_FILE, NEED_MARK, ExportKey
-from retrieval.records.judging import one_line
 from retrieval.text.spreadsheet import unguarded
+from retrieval.text.words import has_digit
 
 # The files of a BEIR folder, and those that Hoplight's other exports put in a ZIP.
 _MEMBER = re.compile(
@@ -281,7 +282,7 @@ def _unheaded_questions(name: str, rows: list[Row], texts: dict[int, str]) -> Im
             ]
             notice = f"{name} has no column called question, so “{first[column]}” was taken for it."
             return _headed(name, columns, rows, texts)._replace(notices=(notice,))
-        numbered = [_is_id(cells[0]) and any(map(str.isdigit, cells[0])) for _, cells in rows]
+        numbered = [_is_id(cells[0]) and has_digit(cells[0]) for _, cells in rows]
         is_header = any(_fields(first)) or (len(rows) > 1 and not numbered[0] and all(numbered[1:]))
         if is_header or (is_table and "\t" not in line and not all(numbered)):
             raise InputError(

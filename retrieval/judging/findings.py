@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from retrieval.errors import InputError
 from retrieval.judging.items import Locator, Shown, as_item
-from retrieval.records.base import stable_id, valid_text
-from retrieval.records.judging import Doubts, Finding, LinkParameters, judge_key, now, one_line
+from retrieval.records.base import one_line, stable_id, valid_text
+from retrieval.records.judging import Doubts, Finding, LinkParameters, judge_key, now
 from retrieval.stores.catalog import Catalog
 
 _TITLE = "title of the findings"

@@ -6,9 +6,9 @@ from retrieval.errors import InputError
 from retrieval.index.context import checked_query
 from retrieval.judging.items import Shown, as_item, load_items, locate, successors
 from retrieval.judging.ledger import Ledger, gather, read_ledger
-from retrieval.records.base import stable_id, valid_text
+from retrieval.records.base import one_line, stable_id, valid_text
 from retrieval.records.grading import Case
-from retrieval.records.judging import GRADES, Item, JudgedQuestion, JudgeRole, Judgment, JudgmentStatus, now, one_line
+from retrieval.records.judging import GRADES, Item, JudgedQuestion, JudgeRole, Judgment, JudgmentStatus, now
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.tables import Tables
 

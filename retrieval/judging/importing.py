@@ -17,7 +17,7 @@ from retrieval.judging.grades import checked_name, question_named
 from retrieval.judging.items import Locator, by_external_id, document_item, load_items
 from retrieval.judging.merging import Incoming, merged
 from retrieval.judging.runs import free_name
-from retrieval.records.base import valid_text
+from retrieval.records.base import one_line, valid_text
 from retrieval.records.exchange import LISTED_PROBLEMS, ExportKey, Imported, OnConflict, RowsError
 from retrieval.records.grading import ItemLocation
 from retrieval.records.judging import (
@@ -30,7 +30,6 @@ from retrieval.records.judging import (
     SavedRun,
     judge_key,
     now,
-    one_line,
     timestamp,
 )
 from retrieval.stores.catalog import Catalog

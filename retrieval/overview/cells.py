@@ -18,6 +18,7 @@ from retrieval.text.dates import read_date
 from retrieval.text.forms import date_of
 from retrieval.text.numbers import find_amounts
 from retrieval.text.values import label_key, typed
+from retrieval.text.words import has_digit
 
 _BYTES_A_CELL = 3_000
 
@@ -104,7 +105,7 @@ def as_type(cell: GridCell, type_: ColumnType) -> GridCell:
             return cell
     elif len(amounts) == 1 and (type_ == "number" or 3 * (amounts[0].end - amounts[0].start) >= len(answer)):
         return cell.model_copy(update={"value": float(amounts[0].value), "unit": amounts[0].unit})
-    elif type_ != "number" or any(map(str.isdigit, answer)):
+    elif type_ != "number" or has_digit(answer):
         return cell
     if cell.judge:
         return cell

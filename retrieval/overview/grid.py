@@ -12,11 +12,10 @@ from retrieval.index.scope import Scope, documents_in, resolve_scope
 from retrieval.index.series import saying
 from retrieval.index.verdicts import judged_by_document
 from retrieval.overview.cells import as_type, empty_cell, field_cell, field_label, judged_cell, read_cell
-from retrieval.records.base import Progress, no_progress, stable_id
+from retrieval.records.base import Progress, no_progress, one_line, stable_id
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
 from retrieval.records.grid import MOST_COLUMNS, Column, GridCell, ReviewTable, question_key
-from retrieval.records.judging import one_line
 from retrieval.records.workload import MOST_CELLS_UNASKED, SECONDS_A_READ, Workload
 from retrieval.resources import Resources
 from retrieval.stores.catalog import Catalog

@@ -12,7 +12,7 @@ from retrieval.overview.themes import theme_map
 from retrieval.records.overview import CitedSentence
 from retrieval.stores.tables import Tables
 from retrieval.text.dates import any_of
-from retrieval.text.numbers import read_amount
+from retrieval.text.numbers import read_amount, roman
 from retrieval.text.words import fold, terms
 
 _TYPES = ("person", "organisation", "place")
@@ -37,7 +37,6 @@ _FORMS = [
 _DIVISION = any_of(OVERVIEW_WORDS["division"])
 _CHAPTER = re.compile(rf"(?:the )?(?P<word>{_DIVISION}) (?P<number>[\w.]+)(?: (?:of|in) (?P<of>.+))?")
 _POINTING = re.compile(r"(?:(?:all|of|the|this|these|my|our|whole|entire) )*")
-_ROMAN = (("c", 100), ("xc", 90), ("l", 50), ("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 _MOST_POINTS = 8
 _SHORT_PASSAGES = 60
 
@@ -157,7 +156,7 @@ def _numbered(tables: Tables, scope: Scope, word: str, number: str) -> Scope | N
     amount = read_amount(number)
     spellings = [number]
     if amount and amount.value == int(amount.value) and 0 < amount.value < 400:
-        spellings += [str(int(amount.value)), _roman(int(amount.value))]
+        spellings += [str(int(amount.value)), roman(int(amount.value)).lower()]
     places = {id_: place for id_, place in tables.passages.placements().items() if id_ in scope}
     headings = {heading for place in places.values() for heading in place.headings}
     for opening in (f"{word} ", ""):
@@ -165,11 +164,3 @@ def _numbered(tables: Tables, scope: Scope, word: str, number: str) -> Scope | N
         if matching := {heading for heading in headings if pattern.match(fold(heading))}:
             return Scope(frozenset(id_ for id_, place in places.items() if not matching.isdisjoint(place.headings)))
     return None
-
-
-def _roman(number: int) -> str:
-    letters = ""
-    for symbol, value in _ROMAN:
-        count, number = divmod(number, value)
-        letters += symbol * count
-    return letters

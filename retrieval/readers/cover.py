@@ -10,7 +10,9 @@ from typing import NamedTuple
 from retrieval.readers.labels import looks_like_title
 from retrieval.records.documents import Block, Metadata
 from retrieval.text.dates import MONTHS, Period, find_dates, read_date
+from retrieval.text.periods import FISCAL
 from retrieval.text.subjects import KINDS, QUALIFIERS, legal_form, short_name
+from retrieval.text.words import has_digit, has_word
 
 _OPENING_BLOCKS = 40
 _TOP_LINES = 6
@@ -37,7 +39,7 @@ class _Covered(NamedTuple):
 def is_identifier(name: str) -> bool:
     """What a program calls a file, such as "0001-23-000077", a UUID or "scan0042"."""
     letters = re.sub(r"\b[0-9a-f-]{8,}\b", "", name, flags=re.IGNORECASE)
-    is_number = sum(map(str.isdigit, name)) > 4 and not re.search(r"[^\W\d_]{3}", letters)
+    is_number = sum(map(str.isdigit, name)) > 4 and not has_word(letters)
     is_date = any(found.end - found.start == len(name) for found in find_dates(name))
     return (is_number and not is_date) or bool(_SAYS_NOTHING.fullmatch(name))
 
@@ -134,7 +136,7 @@ def _label(text: str, period: Period) -> str:
     if period.precision not in ("quarter", "half"):
         return words
     year, part = period.key.split("-")
-    return f"{part} {'FY' if re.search('(?i)fiscal|financial|FY', words) else ''}{year}"
+    return f"{part} {'FY' if FISCAL.search(words) else ''}{year}"
 
 
 def _main_quarter(text: str, end: Period) -> str:
@@ -222,7 +224,7 @@ def _ends_name(word: str) -> bool:
         or lower in QUALIFIERS
         or lower in MONTHS
         or not word[0].isalpha()
-        or bool(re.search(r"\d", word))
+        or has_digit(word)
     )
 
 
@@ -254,5 +256,5 @@ def _title(title: str, subject: str, period: str, lines: list[str], text: str) -
 
 def _is_kind(line: str) -> bool:
     words = [word.lower() for word in _words(line)]
-    is_general = all(word in KINDS or word in QUALIFIERS or re.search(r"\d", word) for word in words)
+    is_general = all(word in KINDS or word in QUALIFIERS or has_digit(word) for word in words)
     return is_general and len(words) <= 6 and _names_a_kind(line)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from retrieval.records.documents import Block, DocumentField, ParsedDocument
 from retrieval.records.tables import Box, DataTable, TableRow, row_text
 from retrieval.text.values import typed
-from retrieval.text.words import STOP_WORDS
+from retrieval.text.words import STOP_WORDS, has_digit
 
 COLONS = (":", "：")
 
@@ -160,9 +160,7 @@ def _is_field_alone(field: DocumentField, has_list: bool) -> bool:
         return False
     first = value.split()[0]
     is_phrase = first.lower() in STOP_WORDS and first != value
-    return not is_phrase and (
-        has_list or any(map(str.isdigit, value)) or (value.count(" ") < 3 and not first.islower())
-    )
+    return not is_phrase and (has_list or has_digit(value) or (value.count(" ") < 3 and not first.islower()))
 
 
 def _fields_of_rows(document: ParsedDocument) -> Iterator[tuple[int, DocumentField]]:
@@ -244,9 +242,7 @@ def _has_mixed_values(table: DataTable) -> bool:
         return are_labels and sum(kinds) >= 2 * len(kinds) > 0
     if len(table.columns) != 2 or not all(table.columns) or len(table.rows) < 3:
         return False
-    numbers = [
-        any(map(str.isdigit, row.cells[1].split()[0])) for row in table.rows if any(map(str.isalnum, row.cells[1]))
-    ]
+    numbers = [has_digit(row.cells[1].split()[0]) for row in table.rows if any(map(str.isalnum, row.cells[1]))]
     is_mixed = len(numbers) / 5 <= sum(numbers) <= len(numbers) * 2 / 3 and any(numbers)
     return is_mixed and _lists_properties(table.model_copy(update={"columns": ((), ())}))
 

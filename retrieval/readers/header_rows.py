@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
+from retrieval.text.words import has_digit
+
 SAMPLE_ROWS = 200
 
 _FIGURE = re.compile(
@@ -123,7 +125,7 @@ def _is_header(first: Sequence[str], body: _Rows) -> bool:
         return True
     # All of it looks like the rows below. Headers are still written in one style, and are not among their own values.
     styles = {_shape(text)[0] for text, _ in pairs}
-    is_coded = any(re.search(r"\d", text) for text in first)
+    is_coded = any(map(has_digit, first))
     is_repeated = any(text in column for text, column in pairs) and list(first) not in map(list, body)
     is_prose = any(text.endswith((".", "!")) and text.count(" ") > 3 for text in first)
     are_names = any(" " in text and all(_shape(each) == _shape(text) for each in column) for text, column in pairs)

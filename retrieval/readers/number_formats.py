@@ -41,10 +41,10 @@ def _plain(value: object, pattern: str, from_1904: bool) -> str | None:
     if pattern not in ("General", "@") and not is_date_format(pattern):
         return None
     codes = _LITERALS.sub("", pattern).lower().partition(";")[0]
-    is_clock = bool(re.search("[hs]", codes))
+    is_clock = "h" in codes or "s" in codes
     if pattern in ("General", "@") or not (0 if is_clock else 1) <= value < _LAST_DAY:
         return str(value) if isinstance(value, int) else f"{value:.15g}"
-    if is_clock and (value < 1 or not re.search("[dy]", codes)):
+    if is_clock and (value < 1 or ("d" not in codes and "y" not in codes)):
         minutes, seconds = divmod(round((value if "[" in codes else value % 1) * 86_400, 3), 60)
         return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}" + (
             f":{seconds:06.3f}".removesuffix(".000") * ("s" in codes)

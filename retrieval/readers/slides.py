@@ -10,6 +10,7 @@ from retrieval.readers.office import Content
 from retrieval.readers.outline import Outline
 from retrieval.readers.unstyled import Paragraph, add_paragraphs
 from retrieval.records.documents import ParsedDocument
+from retrieval.text.words import has_digit
 
 # anydoc does not say where a slide starts, so each gets a first shape with this text.
 NEW_SLIDE = "\U000f0001"
@@ -69,7 +70,7 @@ def _evidence(strips: list[list[Shape]], axis: int) -> tuple[bool, bool, float]:
     """Strips are units if each repeats one pattern, such as a figure and its label, or else if they stand apart."""
 
     def kind(each: Shape) -> tuple[bool, bool]:
-        return any(map(str.isdigit, each.text[:3])), len(each.text) > _LONGEST_LABEL or "\n" in each.text
+        return has_digit(each.text[:3]), len(each.text) > _LONGEST_LABEL or "\n" in each.text
 
     def size(each: Shape) -> tuple[int, ...]:
         return tuple(round(4 * math.log2(1 + abs(end - start))) for start, end in each.sides)

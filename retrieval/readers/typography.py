@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from retrieval.text.numbers import roman
+
 TICKED, UNTICKED = "☒", "☐"
 
 _RAISED = dict(
@@ -27,7 +29,6 @@ _FONTS = {
     "webdings": dict(zip(b" arc56", " ✓✗☐▲▼", strict=True)),
 }
 _PRIVATE_USE = 0xF000
-_NUMERALS = ((100, "C"), (90, "XC"), (50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"))
 _MAX_ALT_CHARACTERS = 120
 
 
@@ -91,10 +92,7 @@ def list_number(number: int, style: str) -> str:
     if style in ("a", "A") and number > 0:
         text = chr(ord("A") + (number - 1) % 26) * min((number + 25) // 26, 5)
     elif style in ("i", "I") and 0 < number < 400:
-        text = ""
-        for worth, letters in _NUMERALS:
-            count, number = divmod(number, worth)
-            text += letters * count
+        text = roman(number)
     else:
         return f"{number}."
     return f"{text.lower() if style.islower() else text}."

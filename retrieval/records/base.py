@@ -34,5 +34,10 @@ def composed_text(text: str) -> str:
     return unicodedata.normalize("NFC", valid_text(text))
 
 
+def one_line(text: str) -> str:
+    """A typed name or question, with single spaces."""
+    return " ".join(composed_text(text).split())
+
+
 def no_progress(stage: str, done: int, total: int) -> None:
     """The `Progress` of a caller that does not watch."""

@@ -4,7 +4,7 @@ import datetime
 import re
 from typing import Literal, NamedTuple, get_args
 
-from retrieval.records.base import Record, composed_text
+from retrieval.records.base import Record, one_line
 from retrieval.records.documents import Citation
 from retrieval.records.filters import Filters
 from retrieval.records.tables import TableCell
@@ -126,4 +126,4 @@ class ReaderScore(Record):
 
 def question_key(question: str) -> str:
     """The same for "What were the net sales?", for the field "Net sales" and for "net sales" in a sum."""
-    return _ONLY_ASKS.sub("", " ".join(composed_text(question).casefold().split()))
+    return _ONLY_ASKS.sub("", one_line(question).casefold())

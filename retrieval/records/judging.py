@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from retrieval.records.base import Record, stable_id, valid_text
+from retrieval.records.base import Record, one_line, stable_id
 from retrieval.records.graph import Fact, Hop
 from retrieval.records.notices import Notice
 from retrieval.records.search import SearchOptions
@@ -200,7 +200,3 @@ def now() -> str:
 
 def timestamp(moment: datetime) -> str:
     return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat("T", "microseconds")
-
-
-def one_line(text: str) -> str:
-    return " ".join(valid_text(text).split())

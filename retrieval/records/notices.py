@@ -30,3 +30,8 @@ class Notice(str):
             return given if isinstance(given, Notice) else cls(as_text(given))
 
         return core_schema.no_info_wrap_validator_function(keeping_its_kind, core_schema.str_schema())
+
+
+def emptied_notices(fields: tuple[str, ...]) -> list[str]:
+    """A result's `emptied_by`, as every interface words it."""
+    return [f"No passage passes the filter on {' and '.join(fields)}."] if fields else []

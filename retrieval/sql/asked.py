@@ -11,7 +11,7 @@ from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers.llm import Llm
 from retrieval.providers.prompts import prompt
 from retrieval.providers.remote import UnusableReplyError
-from retrieval.records.base import composed_text
+from retrieval.records.base import one_line
 from retrieval.records.grounding import Keyword, Origin, ValueMatch
 from retrieval.sql.names import Meanings
 from retrieval.sql.words import AskedWord, Part, phrase
@@ -32,10 +32,10 @@ def parts_of(question: str, hint: str, conversation: Sequence[str] | str) -> lis
     for name, text in (("question", question), ("hint", hint)):
         if len(text) > MAX_QUERY_CHARACTERS:
             raise InputError(f"The {name} has {len(text):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}.")
-    if not _line(question):
+    if not one_line(question):
         raise InputError("The question is empty. Type what you want to know from the database.")
-    turns = list(filter(None, map(_line, [conversation] if isinstance(conversation, str) else conversation)))
-    parts = [Part(_line(question)), Part(_line(hint), "hint")]
+    turns = list(filter(None, map(one_line, [conversation] if isinstance(conversation, str) else conversation)))
+    parts = [Part(one_line(question)), Part(one_line(hint), "hint")]
     for age, turn in enumerate(reversed(turns[-_TURNS:])):
         parts.append(Part(turn[:_TURN_CHARACTERS], "conversation", _LAST_TURN_WEIGHT * _FADING**age))
     return [part for part in parts if part.text]
@@ -57,10 +57,6 @@ class Sense:
         self.phrases = {span: self.words[text] for span, text in texts.items() if text in self.words}
         # The model has a token of its own for each common word, and none for a misspelling.
         self.everyday = {text for text in {w.folded for w in words} if meanings.embedder.count_tokens(text) == 1}
-
-
-def _line(text: str) -> str:
-    return " ".join(composed_text(text).split())
 
 
 class ProposedKeyword(BaseModel):
@@ -151,7 +147,7 @@ def _keyword(text: str, confidence: float, part: Part) -> Keyword:
 def _checked(replied: Iterable[ProposedKeyword], parts: Sequence[Part]) -> tuple[Keyword, ...]:
     keywords = []
     for found in replied:
-        text = " ".join(composed_text(found.text).split())[:_LONGEST]
+        text = one_line(found.text)[:_LONGEST]
         if any(map(str.isalnum, text)):
             origin = parts[_place(text, parts)[0] % len(parts)].origin
             keywords.append(Keyword(text=text, confidence=found.confidence, origin=origin))

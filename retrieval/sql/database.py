@@ -8,7 +8,7 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from retrieval.errors import InputError
-from retrieval.files import write_whole
+from retrieval.files import write_whole, writing_to
 from retrieval.records.base import Progress, no_progress, stable_id
 from retrieval.records.grounding import Column, Schema, Table, ValueMatch
 from retrieval.sql.descriptions import description_files
@@ -17,7 +17,7 @@ from retrieval.sql.names import Meanings, Names
 from retrieval.sql.words import Speller, value_key
 from retrieval.stores import locks
 from retrieval.stores.databases.contract import DatabaseSource, LocalSource
-from retrieval.stores.databases.folder import IndexFolder, writing_to
+from retrieval.stores.databases.folder import IndexFolder
 from retrieval.stores.databases.sqlite_file import files_version
 from retrieval.stores.databases.value_index import Stored, ValueIndex, writing_index
 from retrieval.text.words import TOKENISER_VERSION

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from retrieval.errors import HoplightError
-from retrieval.files import write_whole
+from retrieval.files import write_whole, writing_to
 from retrieval.providers.llm import Llm, make_llm
 from retrieval.providers.local_embedder import canonical_model
 from retrieval.records.base import Progress, no_progress, stable_id
@@ -35,7 +35,6 @@ from retrieval.sql.sources import any_source
 from retrieval.sql.values import exact_matches, match_values
 from retrieval.sql.words import Part, quoted_texts, read_words
 from retrieval.stores.databases.contract import DatabaseSource
-from retrieval.stores.databases.folder import writing_to
 
 _WITHOUT: dict[GroundingStep, str] = {
     "keywords": "The LLM failed, so keywords were found locally.",
@@ -46,7 +45,6 @@ _WITHOUT: dict[GroundingStep, str] = {
 }
 _KEPT = 500
 _COURTESY = re.compile(r"^(?i:please,? |(?:can|could|would) you (?:please )?)|,? please(?=\W*$)|(?<= )the ")
-_END = re.compile(r"[\s?.!]+$")
 _MOST_VALUES = 10
 _LEAST_SHARE_OF_BEST = 0.4
 _DESCRIPTION_CHARACTERS = 160
@@ -184,7 +182,7 @@ def remember(file: Path, grounding: Grounding) -> None:
 
 
 def _wording(text: str) -> str:
-    words = _END.sub("", _COURTESY.sub("", text)).split()
+    words = _COURTESY.sub("", text).rstrip(" ?.!").split()
     return " ".join(word if word.isupper() else word.casefold() for word in words)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retrieval.files import write_whole
+from retrieval.files import write_whole, writing_to
 from retrieval.providers import bm25
 from retrieval.providers.embedder import Vectors
 from retrieval.providers.local_embedder import load_local_embedder
@@ -19,7 +19,6 @@ from retrieval.records.grounding import Column, Schema, Table
 from retrieval.sql.indexing import FEW_VALUES
 from retrieval.sql.inferred_keys import KEY_WORDS, without_key_words
 from retrieval.sql.words import name_words, stem
-from retrieval.stores.databases.folder import writing_to
 from retrieval.text.words import STOP_WORDS, terms
 
 type Name = tuple[str, ...]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from retrieval.bundle import BUNDLE
 from retrieval.errors import InputError
+from retrieval.files import writing_to
 from retrieval.readers.decoding import clean_line
 from retrieval.records.base import stable_id, valid_text
 from retrieval.records.grounding import Schema
@@ -19,7 +20,7 @@ from retrieval.sql import descriptions
 from retrieval.sql.sheets import SHEET_SUFFIXES, Sheets, sheet_files, unused_name
 from retrieval.stores import locks
 from retrieval.stores.databases.contract import DatabaseSource
-from retrieval.stores.databases.folder import IndexFolder, databases_folder, writing_to
+from retrieval.stores.databases.folder import IndexFolder, databases_folder
 from retrieval.stores.databases.sqlite_file import SqliteFile, create_from_script
 from retrieval.stores.scratch import scratch_folder
 
@@ -150,7 +151,7 @@ def _file_name(given: str) -> Path:
     name = Path(clean_line(given).replace("\\", "/"))
     if name.suffix.lower() not in UPLOAD_SUFFIXES:
         raise InputError(f"{name.name} is of a type that is not read. Use one of {', '.join(UPLOAD_SUFFIXES)}.")
-    stem = re.sub(r"^[.~\s]+", "", name.stem)[:_NAME_CHARACTERS].strip()
+    stem = name.stem.lstrip(".~ ")[:_NAME_CHARACTERS].strip()
     return Path((stem or "table") + name.suffix.lower())
 
 

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from retrieval.records.documents import Document, DocumentField, Metadata
 from retrieval.text.values import comes_day_first, typed
+from retrieval.text.words import has_word
 
 # The type of the entity that stands for a document, and of its relations, whose phrase is a field's label.
 DOCUMENT, FIELD = "document", "has field"
@@ -17,7 +18,6 @@ _MOST_PASSAGES_A_FIELD = 2
 _NAMES_IN_A_LABEL = 2
 _LONGEST_NAME = 50
 _MARKER = re.compile(r"^(?:[^\w\s]|\(?\d{1,2}[.)]|\(?[a-z]\)) ")
-_A_WORD = re.compile(r"[^\W\d_]{4}")
 
 
 def document_key(document_id: str) -> str:
@@ -73,7 +73,7 @@ def labels_of(documents: Sequence[Document]) -> dict[str, str]:
     """By id: the title, or where titles repeat or say nothing, what sets the document apart."""
     alike = defaultdict(list)
     for document in documents:
-        says_nothing = document.title == PurePath(document.file_name).stem and not _A_WORD.search(document.title)
+        says_nothing = document.title == PurePath(document.file_name).stem and not has_word(document.title, 4)
         alike["" if says_nothing and document.fields else document.title].append(document)
     labels: dict[str, str] = {}
     for title, group in alike.items():

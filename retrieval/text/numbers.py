@@ -31,6 +31,7 @@ _AMOUNT = re.compile(
     rf"(?:[\s-]?(?P<scale>(?ai:{_SCALE_WORD})|bn|mn|tn|(?<=\d)[kKMB]|(?(currency)(?<=\d)(?:mm|MM|m|b)|(?!)))\b)?"
     rf"(?:[\s-]?(?P<unit>{any_of(_UNITS)})(?!\s?\d(?<=[$€£¥].)|\s\d(?<=[$€£¥]..)))?(?!\w|[.,:/]\d)"
 )
+_NUMERALS = ((100, "C"), (90, "XC"), (50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"))
 
 
 class Amount(NamedTuple):
@@ -74,6 +75,15 @@ def read_amount(text: str) -> Amount | None:
         return None
     amount = _amount(match)
     return Amount(start, start + len(bare), -abs(amount.value) if bracketed else amount.value, amount.unit)
+
+
+def roman(number: int) -> str:
+    """For 1 to 399, in capitals."""
+    letters = ""
+    for worth, numeral in _NUMERALS:
+        count, number = divmod(number, worth)
+        letters += numeral * count
+    return letters
 
 
 def _amount(match: re.Match[str]) -> Amount:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from retrieval.text.dates import Period, find_dates
 from retrieval.text.numbers import Amount, find_amounts, read_amount
-from retrieval.text.words import fold, terms
+from retrieval.text.words import fold, has_digit, terms
 
 type Kind = Literal["empty", "yes", "no", "date", "amount", "code", "name", "text"]
 
@@ -42,12 +42,11 @@ def typed(text: str, day_first: bool | None = None) -> Value:
     words = text.split()
     if plain := _PLAIN.get(" ".join(re.findall(r"\w+", text.lower()))):
         return Value(plain)
-    if not any(map(str.isdigit, text)):
+    if not has_digit(text):
         return _worded(words)
     if digits := _DAY_OR_MONTH_FIRST.match(text):
-        if (day_first := comes_day_first([text]) if day_first is None else day_first) is None and digits[1] != digits[
-            2
-        ]:
+        day_first = comes_day_first([text]) if day_first is None else day_first
+        if day_first is None and digits[1] != digits[2]:
             return Value("date")
         day, month = (digits[1], digits[2]) if day_first else (digits[2], digits[1])
         if known := find_dates(f"{digits[3]}-{month}-{day}"):

@@ -33,6 +33,7 @@ _SIGNED_LETTER = r"[A-Za-z](?:\+\+|#)(?![A-Za-z+#])"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|{_SIGNED_LETTER}|(?:[^\W_{_UNSPACED}{_RAISED}]|[{_MARKS}])+|[{_RAISED}]+")
 _BEYOND_ASCII_WORDS = re.compile(r"[^\x00-\x7f\xa0‐-―‘-‟•…]")
 _ASCII_WORD = re.compile(f"{_SIGNED_LETTER}|[A-Za-z0-9]+")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
 # These letters have no decomposition, yet people type them bare.
 _BARE_LETTERS = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -54,6 +55,19 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare).translate(_BARE_LETTERS)
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def has_word(text: str, letters: int = 3) -> bool:
+    """Whether so many letters stand in a row, as they seldom do in a code or a figure."""
+    return any(len(word) >= letters for word in letter_runs(text))
+
+
+def letter_runs(text: str) -> list[str]:
+    return _LETTERS.findall(text)
 
 
 def tokens(text: str) -> Iterator[Token]:

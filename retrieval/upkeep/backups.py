@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from retrieval.errors import InputError, StoreError
+from retrieval.files import saving_as
 from retrieval.resources import Resources, refuse_if_read_only
 from retrieval.settings import Settings
 from retrieval.stores.catalog import Catalog
@@ -40,20 +41,17 @@ def back_up(resources: Resources, path: Path, *, overwrite: bool = False) -> Non
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists already. Choose another name, or add --force to write over it.")
     manifest = {"format": FORMAT, "library": resources.folder.path.name, "made": datetime.now(UTC).isoformat()}
-    try:
-        with scratch_folder(path.parent, ".hoplight-backup-") as scratch:
-            copy, packed = scratch / _CATALOG, scratch / "backup"
-            resources.catalog.copy_to(copy)
-            # Most of a catalog is vectors, which no greater effort shrinks.
-            with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.writestr(_MANIFEST, json.dumps(manifest))
-                archive.write(copy, _CATALOG)
-            with packed.open("rb") as file:
-                os.fsync(file.fileno())
-            packed.chmod(PRIVATE_FILE)
-            packed.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Check the folder, and the room in it.") from error
+    with saving_as(path), scratch_folder(path.parent, ".hoplight-backup-") as scratch:
+        copy, packed = scratch / _CATALOG, scratch / "backup"
+        resources.catalog.copy_to(copy)
+        # Most of a catalog is vectors, which no greater effort shrinks.
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr(_MANIFEST, json.dumps(manifest))
+            archive.write(copy, _CATALOG)
+        with packed.open("rb") as file:
+            os.fsync(file.fileno())
+        packed.chmod(PRIVATE_FILE)
+        packed.replace(path)
 
 
 def restore(

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from retrieval.errors import InputError
 from retrieval.ingest.embedding import embed_missing
-from retrieval.records.base import composed_text, no_progress
+from retrieval.records.base import composed_text, no_progress, one_line
 from retrieval.records.edits import Edit
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
@@ -40,7 +40,7 @@ class Curator:
             return tables.edits.add("merge", merged.key, kept.key, f"Merged “{merged.name}” into “{kept.name}”")
 
     def rename(self, entity: str, name: str) -> Edit:
-        name = " ".join(composed_text(name).split())
+        name = one_line(name)
         if not 0 < len(name) <= _LONGEST_NAME:
             raise InputError(f"An entity's name must have 1 to {_LONGEST_NAME} characters.")
         resources = self._resources

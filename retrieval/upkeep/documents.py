@@ -15,7 +15,7 @@ from retrieval.ingest.pipeline import add_sources
 from retrieval.ingest.removal import remove, removed_and_quoted
 from retrieval.ingest.sources import Incoming, Source, WholeFile, read_path
 from retrieval.limits import MAX_NAME_CHARACTERS
-from retrieval.records.base import Progress, composed_text
+from retrieval.records.base import Progress, one_line
 from retrieval.records.documents import AddOutcome, Document, Metadata
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
@@ -133,4 +133,4 @@ def _cleaned(value: object) -> object:
         return [cleaned for item in value if (cleaned := _cleaned(item))]
     if isinstance(value, str) and len(value) > MAX_NAME_CHARACTERS:
         raise InputError(f"“{value[:40]}…” has {len(value):,} characters, and the limit is {MAX_NAME_CHARACTERS}.")
-    return " ".join(composed_text(value).split()) if isinstance(value, str) else value
+    return one_line(value) if isinstance(value, str) else value

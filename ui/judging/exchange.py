@@ -8,9 +8,10 @@ import streamlit as st
 
 from retrieval.errors import InputError
 from retrieval.judging.facade import Judging
+from retrieval.records.base import one_line
 from retrieval.records.evaluation import EvaluationOptions
 from retrieval.records.exchange import LISTED_PROBLEMS, NEED_MARK, ExportFormat, OnConflict, RowsError
-from retrieval.records.judging import JudgedQuestion, Ranked, one_line
+from retrieval.records.judging import JudgedQuestion, Ranked
 from retrieval.workbench import Workbench
 from ui.judging.widgets import choose_set, refusing, set_picker, show_download
 from ui.text import counted, plain

@@ -4,7 +4,8 @@ from urllib.parse import unquote
 
 import streamlit as st
 
-from retrieval.records.judging import DEFAULT_JUDGE, one_line
+from retrieval.records.base import one_line
+from retrieval.records.judging import DEFAULT_JUDGE
 
 # desk.js and page.js find the field by this key, and page.js writes the cookie.
 _FIELD, _COOKIE = "judge_name", "hoplight_judge"

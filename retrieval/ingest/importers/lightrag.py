@@ -1,7 +1,6 @@
 """A LightRAG working folder with the default file stores."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -47,7 +46,7 @@ def read(folder: Path) -> ForeignIndex:
     for source, target, data in graph.edges(data=True):
         tracked = of_relations.get(_SEPARATOR.join(sorted((source, target))), {})
         chunk_ids = distinct([*_parts(data, "source_id"), *listed(tracked.get("chunk_ids"))])
-        keywords = distinct(word for part in _parts(data, "keywords") for word in re.split("[,，]", part))
+        keywords = distinct(word for part in _parts(data, "keywords") for word in part.replace("，", ",").split(","))
         kind = ", ".join(keywords[:_MAX_KEYWORDS]) or CO_OCCURRENCE
         index.relations.append(ForeignRelation(source, target, _parts(data, "description"), chunk_ids, kind))
     return index
@@ -103,7 +102,7 @@ def _document(key: str, chunks: _Store, records: list[dict[str, Any]]) -> Foreig
         chunk_id: Block(text=clean_text(str(row.get("content") or "")).strip()) for chunk_id, row in chunks.items()
     }
     paths = (plain(record.get("file_path")) for record in [*records, *chunks.values()])
-    file_name = re.split(r"[\\/]", next((path for path in paths if path not in _NO_FILE), "").rstrip("/"))[-1]
+    file_name = next((path for path in paths if path not in _NO_FILE), "").rstrip("/").replace("\\", "/").split("/")[-1]
     title = file_name or _opening_words(next(iter(blocks.values())).text) or key
     return ForeignDocument(key, Metadata(title=title, type="lightrag"), blocks)
 

@@ -105,7 +105,7 @@ def _show_unanswered(stream: "AnswerStream", only: str, as_json: bool) -> None:
     warn(draft.notices)
     if as_json:
         whole = draft.model_copy(update={"response": text, "references": draft.context.passages})
-        show_json(whole.model_dump(mode="json"), indent=None)
+        show_json(whole, indent=None)
     else:
         show(text)
 

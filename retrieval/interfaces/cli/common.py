@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,11 @@ library_option = click.option(
     "--library", metavar="NAME", expose_value=False, callback=_choose_library, help="The library to use."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator."""
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
 def host_option(secret: str) -> Callable[[Command], Command]:
@@ -102,7 +108,15 @@ def show(text: str, *, end_line: bool = True) -> None:
 
 
 def show_json(value: object, *, indent: int | None = 2) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=indent))
+    """`value` may be or hold records."""
+    click.echo(json.dumps(value, ensure_ascii=False, indent=indent, default=lambda held: held.model_dump(mode="json")))
+
+
+def show_result[T](result: T, as_json: bool, as_text: Callable[[T], str]) -> None:
+    if as_json:
+        show_json(result)
+    else:
+        show(as_text(result))
 
 
 def tell(text: str) -> None:
@@ -139,21 +153,15 @@ class ProgressLine:
             click.echo("\r\x1b[K", err=True, nl=False)
 
 
-def extractor_options(command: Command) -> Command:
-    for option in (
-        click.option("--yes", is_flag=True, help="Do not ask before sending passages to the LLM."),
-        click.option("--estimate", is_flag=True, help="Only say how many calls extraction by LLM would make."),
-        click.option("--extractor", type=click.Choice(["local", "llm"]), help="What finds entities and relations."),
-    ):
-        command = option(command)
-    return command
+extractor_options = together(
+    click.option("--extractor", type=click.Choice(["local", "llm"]), help="What finds entities and relations."),
+    click.option("--estimate", is_flag=True, help="Only say how many calls extraction by LLM would make."),
+    click.option("--yes", is_flag=True, help="Do not ask before sending passages to the LLM."),
+)
 
 
 def show_estimate(estimate: "LlmEstimate", as_json: bool) -> None:
-    if as_json:
-        show_json(estimate.model_dump(mode="json"))
-    else:
-        show(estimate.text)
+    show_result(estimate, as_json, lambda _: estimate.text)
     for outcome in estimate.unread:
         tell(f"Not counted: {outcome.reason}")
     if estimate.unread:

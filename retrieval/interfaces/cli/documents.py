@@ -97,7 +97,7 @@ def report_outcomes(outcomes: Sequence["AddOutcome"], as_json: bool) -> None:
     from retrieval.records.documents import named_reason
 
     if as_json:
-        show_json([outcome.model_dump(mode="json") for outcome in outcomes])
+        show_json(outcomes)
     warned: dict[str, list[str]] = {}
     for outcome in outcomes:
         for warning in outcome.warnings:

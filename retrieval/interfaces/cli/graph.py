@@ -19,7 +19,7 @@ from retrieval.interfaces.cli.common import (
 )
 from retrieval.interfaces.cli.options import filter_options, given, graph_options
 from retrieval.interfaces.cli.search import QUERY_COMMAND
-from retrieval.interfaces.notices import emptied_notices
+from retrieval.records.notices import emptied_notices
 
 if TYPE_CHECKING:
     from retrieval.records.edits import Edit
@@ -106,7 +106,7 @@ def list_entities(text: str, limit: int, as_json: bool) -> None:
     with open_library() as library:
         found = library.browse.entities(text, limit=limit)
     if as_json:
-        show_json([entity.model_dump(mode="json") for entity in found])
+        show_json(found)
         return
     for entity in found:
         show(f"{entity.id}  {entity.passages:>6,} passages  {entity.name} ({entity.type})")
@@ -184,7 +184,7 @@ def edits(as_json: bool) -> None:
     with open_library() as library:
         made = library.curate.edits()
     if as_json:
-        show_json([edit.model_dump(mode="json") for edit in made])
+        show_json(made)
         return
     for edit in made:
         show(f"{edit.id:>4}  {edit.made.astimezone():%Y-%m-%d %H:%M}  {edit.summary}")

@@ -1,14 +1,13 @@
 """Commands that import and export judgments, score searches against them, and tune on them."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from retrieval.errors import InputError
+from retrieval.files import saving_as
 from retrieval.interfaces.cli.common import (
-    Command,
     ProgressLine,
     json_option,
     library_option,
@@ -16,6 +15,7 @@ from retrieval.interfaces.cli.common import (
     show,
     show_json,
     tell,
+    together,
     warn,
 )
 from retrieval.interfaces.cli.options import given
@@ -26,18 +26,13 @@ if TYPE_CHECKING:
 
 _PATH = click.Path(path_type=Path)
 _k_option = click.option("-k", "--top-k", "k", type=int, help="The depth of each measure. [default: 10]")
-
-
-def grade_options(command: Command) -> Command:
-    """Which judgments count."""
-    options: tuple[Callable[[Command], Command], ...] = (
-        click.option("--set", "question_set", metavar="NAME", help="Only this question set."),
-        click.option("--kind", "ranked", type=click.Choice(["passages", "facts"]), help="[default: passages]"),
-        click.option("--with-model", is_flag=True, help="Use model-labelled grades where no person gave one."),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+_set_option = click.option("--set", "question_set", metavar="NAME", help="Only this question set.")
+_model_option = click.option("--with-model", is_flag=True, help="Use model-labelled grades where no person gave one.")
+_grade_options = together(
+    _set_option,
+    click.option("--kind", "ranked", type=click.Choice(["passages", "facts"]), help="[default: passages]"),
+    _model_option,
+)
 
 
 @click.group()
@@ -83,7 +78,7 @@ def import_(path: Path | None, questions: Path | None, on_conflict: "OnConflict 
 )
 @click.option("--judge", help="This judge's grades, and not the combined ones.")
 @click.option("--run", metavar="NAME", help="A saved run, as a TREC run, and no judgments.")
-@grade_options
+@_grade_options
 @library_option
 def export_(
     output: Path | None, format_: "ExportFormat | None", judge: str | None, run: str | None, **flags: Any
@@ -117,7 +112,7 @@ def export_(
 )
 @_k_option
 @click.option("--relevant-from", type=int, help="The least grade that is relevant. [default: 2; 1 in 0/1 qrels]")
-@grade_options
+@_grade_options
 @click.option("--save", metavar="NAME", help="Save the one strategy's run, to compare with after a change.")
 @json_option
 @library_option
@@ -152,8 +147,8 @@ def eval_(names: tuple[str, ...], save: str | None, as_json: bool, **flags: Any)
 @click.command()
 @click.option("--strategy", type=click.Choice(["hybrid", "graph"]), default="hybrid", help="graph tunes damping too.")
 @_k_option
-@click.option("--set", "question_set", metavar="NAME", help="Only this question set.")
-@click.option("--with-model", is_flag=True, help="Use model-labelled grades where no person gave one.")
+@_set_option
+@_model_option
 @click.option("--apply", is_flag=True, help="Make the best settings the library's own, if they gain.")
 @library_option
 def tune(strategy: "Tunable", apply: bool, **flags: Any) -> None:
@@ -196,12 +191,10 @@ def _write(exported: "Export", output: Path) -> None:
         files = {output / name: data for name, data in exported.files_and_key.items()}
         if taken := [path for path in files if path.exists()]:
             raise InputError(f"{taken[0]} exists, and would be overwritten. Give a new folder.")
-    try:
+    with saving_as(output):
         for path, data in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
-    except OSError as error:
-        raise InputError(f"Cannot write {output}: {error.strerror}.") from error
     tell(f"Wrote {', '.join(map(str, files))}.")
 
 

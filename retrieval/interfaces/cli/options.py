@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from retrieval.interfaces.cli.common import Command
+from retrieval.interfaces.cli.common import Command, together
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -24,21 +24,12 @@ def given[T: "BaseModel"](record: type[T], flags: Mapping[str, Any]) -> T:
     return record.model_validate({n: v for n, v in flags.items() if n in record.model_fields and v not in (None, ())})
 
 
-def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
 def _many(flag: str, field: str, help_: str, choices: Sequence[str] = ()) -> Callable[[Command], Command]:
     kind = click.Choice(choices) if choices else str
     return click.option(flag, field, multiple=True, type=kind, help=f"{help_} Can be repeated.")
 
 
-filter_options = _together(
+filter_options = together(
     _many("--book", "books", "A document's exact title, or its id."),
     _many("--chapter", "chapters", "Text in a chapter or section heading."),
     _many("--author", "authors", "An author's exact name."),
@@ -59,7 +50,7 @@ filter_options = _together(
     _many("--exclude", "exclude_ids", "The id of a passage or document to leave out."),
 )
 
-search_options = _together(
+search_options = together(
     click.option("--strategy", type=click.Choice(_STRATEGIES), help="How to rank. [default: hybrid]"),
     click.option("--top-k", type=int, help="How many hits. [default: 10]"),
     click.option("--min-similarity", type=float, help="The least cosine that a semantic or hybrid hit may have."),
@@ -80,7 +71,7 @@ search_options = _together(
     click.option("--authority-boost", type=float, help="Favour documents with more authority, 0 to 1."),
 )
 
-graph_options = _together(
+graph_options = together(
     click.option("--hops", type=int, help="Hops of the sub-graph. [default: 2]"),
     click.option("--seeds", "max_seeds", type=int, help="The most starting entities. [default: 10]"),
     click.option("--damping", type=float, help="How far heat travels, up to 0.95."),

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from retrieval.interfaces.cli.common import json_option, library_option, open_library, show, show_json
+from retrieval.interfaces.cli.common import json_option, library_option, open_library, show, show_result
 from retrieval.interfaces.cli.options import filter_options, given
 
 _limit_option = click.option(
@@ -23,10 +23,7 @@ def themes(as_json: bool, **flags: Any) -> None:
 
     with open_library() as library:
         found = library.themes(given(Filters, flags))
-    if as_json:
-        show_json([theme.model_dump(mode="json") for theme in found])
-    else:
-        show(themes_markdown(found))
+    show_result(found, as_json, themes_markdown)
 
 
 @click.command()
@@ -42,10 +39,7 @@ def profile(entity: str, limit: int, as_json: bool, **flags: Any) -> None:
 
     with open_library(must_exist=True) as library:
         found = library.profile(entity, given(Filters, flags))
-    if as_json:
-        show_json(found.model_dump(mode="json"))
-    else:
-        show(profile_markdown(found, limit))
+    show_result(found, as_json, lambda _: profile_markdown(found, limit))
 
 
 @click.command()
@@ -61,10 +55,7 @@ def cast(entity_types: tuple[str, ...], limit: int, as_json: bool, **flags: Any)
 
     with open_library() as library:
         found = library.cast(*entity_types, filters=given(Filters, flags), limit=limit)
-    if as_json:
-        show_json(found.model_dump(mode="json"))
-    else:
-        show(cast_markdown(found))
+    show_result(found, as_json, cast_markdown)
 
 
 @click.command()
@@ -80,10 +71,7 @@ def changes(before: str, after: str, topic: str, limit: int, as_json: bool) -> N
 
     with open_library(must_exist=True) as library:
         found = library.changes(before, after, topic)
-    if as_json:
-        show_json(found.model_dump(mode="json"))
-    else:
-        show(changes_markdown(found, limit))
+    show_result(found, as_json, lambda _: changes_markdown(found, limit))
 
 
 @click.command()

@@ -8,7 +8,16 @@ from typing import Any
 import click
 
 from retrieval.errors import InputError
-from retrieval.interfaces.cli.common import ProgressLine, json_option, library_option, open_library, show, show_json
+from retrieval.files import saving_as
+from retrieval.interfaces.cli.common import (
+    ProgressLine,
+    json_option,
+    library_option,
+    open_library,
+    show,
+    show_json,
+    show_result,
+)
 from retrieval.interfaces.cli.options import filter_options, given
 
 _yes_option = click.option("--yes", is_flag=True, help="Go ahead without asking, however long the reading takes.")
@@ -51,15 +60,10 @@ def grid(
         if save is not None:
             library.tables.save(save, columns, filters, replace=save == table)
         cells = _asking_first(lambda go_ahead: found.fill(progress, go_ahead=go_ahead), yes=flags["yes"])
-    if as_json:
-        show_json([cell.model_dump(mode="json") for cell in cells])
-    else:
-        show(grid_markdown(cells))
+    show_result(cells, as_json, grid_markdown)
     if output:
-        try:
+        with saving_as(output):
             output.write_bytes(writers[output.suffix.lower()](*grid_table(cells)))
-        except OSError as error:
-            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
 
 
 @click.command()
@@ -74,10 +78,7 @@ def tables(delete: str | None, as_json: bool) -> None:
         if delete is not None:
             library.tables.delete(delete)
         saved = library.tables.all()
-    if as_json:
-        show_json([table.model_dump(mode="json") for table in saved])
-    else:
-        show(tables_markdown(saved))
+    show_result(saved, as_json, tables_markdown)
 
 
 @click.group()
@@ -166,10 +167,7 @@ def eval_(readers: tuple[str, ...], yes: bool, as_json: bool) -> None:
 
     with open_library() as library, ProgressLine() as progress:
         scores = _asking_first(lambda go: library.answers.evaluate(readers, go_ahead=go, progress=progress), yes=yes)
-    if as_json:
-        show_json([score.model_dump(mode="json") for score in scores])
-    else:
-        show(scores_markdown(scores))
+    show_result(scores, as_json, scores_markdown)
 
 
 def _asking_first[T](job: Callable[[bool], T], *, yes: bool) -> T:

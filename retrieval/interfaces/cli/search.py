@@ -19,7 +19,7 @@ from retrieval.interfaces.cli.common import (
     warn,
 )
 from retrieval.interfaces.cli.options import filter_options, given, search_options
-from retrieval.interfaces.notices import emptied_notices
+from retrieval.records.notices import emptied_notices
 
 if TYPE_CHECKING:
     from retrieval.records.search import SearchResult
@@ -50,9 +50,9 @@ def search(query: str, as_json: bool, **flags: Any) -> None:
     if result.focus:
         warn([f"Preferred the documents of {result.focus.label}."])
     if as_json:
-        show_json([hit.model_dump(mode="json") for hit in result.hits])
+        show_json(result.hits)
     else:
-        _show_result(result)
+        _show_hits(result)
 
 
 @click.command()
@@ -76,8 +76,7 @@ def run(queries: Path, as_json: bool, **flags: Any) -> None:
             result = library.search(text, filters, options)
             notices.update([*(notice.gist for notice in result.notices), *emptied_notices(result.emptied_by)])
             if as_json:
-                hits = [hit.model_dump(mode="json") for hit in result.hits]
-                show_json({"query_id": query_id, "hits": hits, "seconds": result.seconds}, indent=None)
+                show_json({"query_id": query_id, "hits": result.hits, "seconds": result.seconds}, indent=None)
             elif lines := run_lines(query_id, result):
                 click.echo("\n".join(lines))
     warn(f"{notice} [{count:,} of {len(asked):,} queries]" for notice, count in notices.items())
@@ -93,7 +92,7 @@ def analyse(query: str, as_json: bool) -> None:
         analysis = library.analyse(query)
     warn(analysis.notices)
     if as_json:
-        show_json(analysis.model_dump(mode="json"))
+        show_json(analysis)
         return
     filters = analysis.suggested_filters.model_dump(mode="json", exclude_defaults=True)
     show(f"Intent: {analysis.intent}\nStrategy: {analysis.strategy}, because {analysis.reason}")
@@ -116,7 +115,7 @@ def synonyms(added: tuple[str, ...], removed: tuple[str, ...]) -> None:
             show(", ".join(group))
 
 
-def _show_result(result: "SearchResult") -> None:
+def _show_hits(result: "SearchResult") -> None:
     if not result.hits:
         tell("No passages were found.")
     for chain in result.chains[:1]:

@@ -16,9 +16,9 @@ from retrieval.interfaces.http.query_records import (
     RelationshipRow,
     Remarks,
 )
-from retrieval.interfaces.notices import emptied_notices
 from retrieval.records.answer import Answer, Reference
 from retrieval.records.documents import Citation
+from retrieval.records.notices import emptied_notices
 from retrieval.workbench import Workbench
 
 

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from retrieval.interfaces.http.serving import Query, Served, json_response
-from retrieval.interfaces.notices import emptied_notices
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
+from retrieval.records.notices import emptied_notices
 from retrieval.records.search import Hit, SearchOptions
 
 NOTICES_HEADER = "X-Hoplight-Notices"

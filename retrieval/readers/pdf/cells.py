@@ -14,6 +14,7 @@ from retrieval.readers.labels import LIST_ITEM, opens_in_lower_case
 from retrieval.readers.pdf.lines import Frame, TextLine, joined
 from retrieval.records.tables import DataTable
 from retrieval.text.numbers import CURRENCIES, read_amount
+from retrieval.text.words import has_digit
 
 # One text, or None, for each column.
 type Cells = list[TextLine | None]
@@ -42,8 +43,7 @@ def is_amount_cell(text: str) -> bool:
     """An amount, or the dash that stands for none."""
     if len(text) > 30:
         return False
-    has_digit = any(map(str.isdigit, text))
-    return bool(read_amount(_DECORATION.sub("", text)) if has_digit else _NO_VALUE.fullmatch(text))
+    return bool(read_amount(_DECORATION.sub("", text)) if has_digit(text) else _NO_VALUE.fullmatch(text))
 
 
 def is_year(text: str) -> bool:
@@ -188,7 +188,7 @@ def _ends_figure(runs: list[list[TextLine]], following: TextLine, gap: float) ->
 
 
 def _starts_figure(text: str) -> bool:
-    return (text in CURRENCIES and not text.isalpha()) or (is_amount_cell(text) and any(map(str.isdigit, text)))
+    return (text in CURRENCIES and not text.isalpha()) or (is_amount_cell(text) and has_digit(text))
 
 
 def _cell(words: list[TextLine]) -> TextLine:

@@ -1,12 +1,10 @@
 """Where Hoplight keeps what it knows of databases."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from retrieval.errors import StoreError
+from retrieval.files import writing_to
 from retrieval.records.base import stable_id
 
 
@@ -57,13 +55,3 @@ class IndexFolder:
     def delete(self) -> None:
         if self.path.exists():
             shutil.rmtree(self.path)
-
-
-@contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StoreError(
-            f"Cannot write to {folder}: {error.strerror}. Check HOPLIGHT_HOME, and that the disk has room."
-        ) from error
