@@ -96,9 +96,7 @@ def _period(title: str, lines: list[str], running: Sequence[str], text: str) -> 
 def _with_stated_end(covered: _Covered, text: str) -> _Covered:
     """A name such as "fiscal 2030" is read by the calendar, until the opening says on which day that time ended."""
     named = read_date(covered.period)
-    if not (named and covered.end and named.precision in ("quarter", "half", "year")) or _ENDED_ON.search(
-        covered.period
-    ):
+    if not (named and covered.end and named.precision in ("quarter", "half", "year")):
         return covered
     opening = text[:_OPENING_CHARACTERS]
     days = [

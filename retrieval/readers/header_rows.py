@@ -100,8 +100,6 @@ def _continues_header(rows: _Rows, at: int, is_under_span: bool) -> bool:
         return has_no_label or any(heads_figures) or (at == 1 and not above[0] and not is_among_values)
     if gaps_filled and (any(heads_figures) or (gaps_filled > 1 and all(row[1:]) and any(above[1:]))):
         return True
-    if gaps_filled and at == 1 and not row[0] and above[0] and all(each[0] for each in body):
-        return True
     return (has_no_label or (at == 1 and not above[0])) and sum(heads_figures) > len(heads_figures) / 2
 
 

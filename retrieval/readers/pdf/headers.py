@@ -37,7 +37,7 @@ def column_headers(rows: list[list[TextLine]], columns: list[Extent], rules: Seq
     columns = list(columns)
     for row in reversed(rows):
         below = [" ".join(placed.line.text for placed in stack) for stack in stacks]
-        row = [part for cell in row for part in _cut_between(cell, columns, below)]
+        row = [part for cell in row for part in _cut_between(cell, columns)]
         spans = _spans(row, columns, [stack[0] for stack in stacks if stack], below, rules)
         for cell, span in reversed(list(zip(row, spans, strict=True))):
             for at in span:
@@ -50,17 +50,14 @@ def column_headers(rows: list[list[TextLine]], columns: list[Extent], rules: Seq
     ]
 
 
-def _cut_between(cell: TextLine, columns: list[Extent], below: list[str]) -> list[TextLine]:
+def _cut_between(cell: TextLine, columns: list[Extent]) -> list[TextLine]:
     """Headers of neighbouring columns may stand so close that they were taken for one."""
     gaps = [after.left - before.right for before, after in pairwise(cell.words)]
     if not gaps or sum(column.overlap(cell) > 0 for column in columns) < 2:
         return [cell]
     runs = [[cell.words[0]]]
     for (before, word), gap in zip(pairwise(cell.words), gaps, strict=True):
-        is_wide = gap > 0.42 * cell.size or (gap > 0.2 * cell.size and not any(below) and len(gaps) < 4)
-        ends_column = any(abs(before.right - column.right) < 0.6 * cell.size for column in columns)
-        changes_column = _nearest(before, columns) != _nearest(word, columns)
-        if is_wide and changes_column and (gap > 0.42 * cell.size or ends_column):
+        if gap > 0.42 * cell.size and _nearest(before, columns) != _nearest(word, columns):
             runs.append([])
         runs[-1].append(word)
     return [joined(run) for run in runs]
@@ -86,17 +83,16 @@ def _spans(
         is_near = repeated and any(columns[at].overlap(cell) > -4 * cell.size for at in repeated[number])
         if is_near and set(span or ()) <= set(repeated[number]):
             span = repeated[number]
-        spans.append(span or _continued(cell, cells, tops) or _centred(cell, cells, columns, below))
+        spans.append(span or _continued(cell, tops) or _centred(cell, cells, columns, below))
     return stub + spans
 
 
-def _continued(cell: TextLine, row: list[TextLine], tops: list[_Placed]) -> range | None:
+def _continued(cell: TextLine, tops: list[_Placed]) -> range | None:
     """The columns of the header that this is an earlier line of."""
     for span, line in tops:
         offset = min(abs(cell.left - line.left), abs(cell.right - line.right), abs(cell.centre - line.centre))
-        is_whole = len(row) == 1 and len(tops) > 1 and (find_dates(cell.text) or is_year(line.text))
         is_close = line.middle - cell.middle < (1.6 if cell.text.endswith(",") else 1.25) * cell.size
-        if span[0] and offset < 0.3 * cell.size and is_close and not is_whole:
+        if span[0] and offset < 0.3 * cell.size and is_close:
             return span
     return None
 
@@ -122,12 +118,6 @@ def _underlined(cell: TextLine, row: list[TextLine], columns: list[Extent], rule
                 return None
             covered = [at for at, column in enumerate(columns) if rule.start < column.centre < rule.end]
             if (
-                len(row) == 1
-                and len(covered) == len(columns)
-                and abs(rule.start + rule.end - 2 * cell.centre) < cell.size
-            ):
-                return range(1, len(columns))
-            if (
                 min(abs(rule.start + rule.end - 2 * cell.centre) / 2, cell.left - rule.start, rule.end - cell.right)
                 > 2 * cell.size
             ):
@@ -144,12 +134,10 @@ def _centred(cell: TextLine, row: list[TextLine], columns: list[Extent], below: 
     offset = min(abs(cell.left - column.left), abs(cell.right - column.right), abs(cell.centre - column.centre))
     touched = [at for at in own if columns[at].overlap(cell) > 0]
     dated = [at for at in own if is_year(below[at]) or find_dates(below[at])]
-    if len(row) == 1 and len(dated) > 1 and nearest in dated and all(is_year(below[at]) for at in dated):
-        return range(dated[0], dated[-1] + 1)
     if len(row) == 1 and not dated and find_dates(cell.text) and below[nearest]:
         touched = []
         offset = cell.size
-    if len(touched) < 2 and (offset < 0.6 * cell.size or not below[nearest]) and not (len(dated) > 2 and len(row) == 1):
+    if len(touched) < 2 and (offset < 0.6 * cell.size or not below[nearest]):
         return range(nearest, nearest + 1)
     spans = [range(first, last + 1) for first in own for last in own if first <= nearest <= last]
     spans = [span for span in spans if set(touched) <= set(span)]
