@@ -55,8 +55,8 @@ class Sentence:
         return self._tags.get(word.start, "")
 
     def is_verb(self, word: Word) -> bool:
-        is_last_after_do = word == self.words[-1] and re.search(r"(?i)\b(?:did|does|do) ", self.text)
-        return word.case == "small" and (self.tag(word).startswith("VB") or bool(is_last_after_do))
+        is_last_after_do = word == self.words[-1] and self.has("did", "does", "do")
+        return word.case == "small" and (self.tag(word).startswith("VB") or is_last_after_do)
 
     def is_plural(self, word: Word) -> bool:
         return singular(word.text.lower()) != word.text.lower() or self.tag(word) == "NNS"
@@ -64,8 +64,9 @@ class Sentence:
     def base(self, word: Word, word_class: str) -> str:
         """The dictionary has "older" as a word of its own, so the shortest form that it knows is taken."""
         text = word.text.lower()
-        stem = re.sub(r"(?:er|est)$", "", text) if word_class == "adj" else re.sub(r"ed$", "", text)
-        forms = (stem, f"{stem}e", re.sub("i$", "y", stem), stem[:-1]) if stem != text else ()
+        endings = ("er", "est") if word_class == "adj" else ("ed",)
+        stems = [text.removesuffix(ending) for ending in endings if text.endswith(ending)]
+        forms = (form for stem in stems for form in (stem, f"{stem}e", stem[:-1] + "y" * stem.endswith("i")))
         known = (form for form in forms if self.parser.lemma(form, word_class) == form)
         return next(known, None) or self.parser.lemma(text, word_class) or text
 
@@ -75,6 +76,9 @@ class Sentence:
 
     def between(self, start: int, end: int) -> list[Word]:
         return [word for word in self.words if start <= word.start < end]
+
+    def has(self, *wanted: str, start: int = 0, end: int | None = None) -> bool:
+        return any(word.text.lower() in wanted for word in self.between(start, len(self.text) if end is None else end))
 
     def run_from(self, start: int) -> list[Word]:
         """The telling words in a row that follow, past any determiners."""
@@ -117,11 +121,7 @@ def read_across(sentence: Sentence, nouns: Sequence[Word]) -> Across | None:
         if noun and not (degree and operation == "list"):
             sentence.spend([*sentence.between(0, opening[operation]), noun])
             return Across(operation, noun, grouped=_grouped(sentence) if operation == "count" else ())
-    if (
-        "count" in opening
-        and not degree
-        and not any(word.text.lower() in (*_SUMS, *_TOTALS) for word in sentence.words)
-    ):
+    if "count" in opening and not degree and not sentence.has(*_SUMS, *_TOTALS):
         counted = [word for word in sentence.run_from(opening["count"]) if not sentence.is_verb(word)]
         sentence.spend(filter(None, [plural, *sentence.between(0, opening["count"])]))
         return Across("kinds", plural, grouped=counted) if counted else None
@@ -162,7 +162,8 @@ def _degree(sentence: Sentence, nouns: Sequence[Word]) -> Word | None:
         is_most = sentence.tag(word) in ("JJS", "RBS") or (is_listed and text.endswith("est"))
         is_end = text in ("first", "last") and (word == sentence.words[-1] or not set(after).isdisjoint(nouns))
         is_more = is_choice and (sentence.tag(word) in ("JJR", "RBR") or (is_listed and text.endswith("er")))
-        if (is_most or is_end or is_more) and not sentence.text[: word.start].lower().endswith(" at "):
+        # "At least 3" and "3 or more" are bounds.
+        if (is_most or is_end or is_more) and not sentence.text[: word.start].lower().endswith((" at ", " or ")):
             return word
     return None
 
@@ -191,12 +192,6 @@ def amount_question(sentence: Sentence, degree: Word | None, measured: Sequence[
     quality = sentence.base(degree, "adj") if degree else "old" if owner and not words else "more"
     if quality not in _BARE_DEGREES or not words:
         return f"How {'much' if quality in _BARE_DEGREES else quality} is the {words or owner or 'total'}?"
-    if (
-        sentence.tag(measured[0]) in ("JJ", "RB")
-        and len(measured) == 1
-        and quality in ("more", "most", "less", "least")
-    ):
-        return f"How {words} is {f'the {owner}' if owner else 'it'}?"
     if sentence.is_plural(measured[-1]):
         return f"How many {words} does {f'the {owner}' if owner else 'it'} have?"
     return f"What is the {words}{f' of the {owner}' if owner else ''}?"
