@@ -60,12 +60,16 @@ def index_drafts(resources: Resources, drafts: Sequence[Draft], progress: Progre
     if not resources.indexes.only_lack_a_minor_change():
         resources.indexes.connector.warm_up()
     _chunk(embedder, drafts)
-    known = [embedding_text(draft.document.metadata.title, chunk) for draft in drafts for chunk in draft.chunks or ()]
-    with embedding_meanwhile(resources.catalog, embedder, known) as embedded:
+    prose = {
+        embedding_text(draft.document.metadata.title, chunk): "" if chunk.table else chunk.content
+        for draft in drafts
+        for chunk in draft.chunks or ()
+    }
+    with embedding_meanwhile(resources.catalog, embedder, prose) as vectors:
         prepare_drafts(resources, embedder, drafts, progress)
     ready = [draft for draft in drafts if not draft.failure]
     texts = (text for draft in ready for passage in draft.passages for text in texts_to_embed(passage))
-    embedded |= embed_missing(resources.catalog, embedder, texts, progress)
+    embedded = embed_missing(resources.catalog, embedder, texts, progress, ready=vectors)
     progress("Saving", 0, 1)
     with changing(resources.catalog) as change:
         for draft in ready:

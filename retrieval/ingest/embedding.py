@@ -2,56 +2,84 @@
 
 import logging
 import math
-import threading
+import os
+import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import batched
 
 from retrieval.errors import ProviderError
-from retrieval.providers.embedder import Embedder
+from retrieval.providers.embedder import Embedder, Vectors
 from retrieval.providers.remote import QuotaError
 from retrieval.providers.remote_embedders import TEXTS_A_CALL
-from retrieval.records.base import Progress, no_progress
+from retrieval.records.base import Progress
 from retrieval.stores.catalog import Catalog
+from retrieval.text.sentences import sentences
 
 log = logging.getLogger(__name__)
 
 _LOCAL_TEXTS_A_COMMIT = 500
-_TEXTS_BETWEEN_CHECKS = 32
+# About a second's work, which is how long stopping takes.
+_PASSAGES_A_TASK, _SENTENCES_A_TASK = 48, 400
+_NICENESS = 5
 # Beyond these, the quota is a day's and not a minute's.
 _LONGEST_WAIT_SECONDS = 300
 _MOST_WAITS_IN_A_ROW = 4
 
 
 @contextmanager
-def embedding_meanwhile(catalog: Catalog, embedder: Embedder, texts: Sequence[str]) -> Iterator[set[str]]:
-    """Embed what there is time for while the block runs, as parsing uses one core. The set gathers those texts."""
-    embedded, is_over = set[str](), threading.Event()
+def embedding_meanwhile(
+    catalog: Catalog, embedder: Embedder, passages: Mapping[str, str]
+) -> Iterator[dict[str, Vectors]]:
+    """Embed what there is time for while the block runs, as extraction uses one core. The dict gathers the vectors.
 
-    def embed() -> None:
-        for batch in batched(texts, _TEXTS_BETWEEN_CHECKS):
-            if not is_over.is_set():
-                embedded.update(embed_missing(catalog, embedder, batch, no_progress))
+    `passages` has the prose of each text to embed. Most of its sentences will turn out to back a relation.
+    """
+    vectors: dict[str, Vectors] = {}
 
-    with ThreadPoolExecutor(1) as pool:
-        # A remote embedder's waits need progress, and a document that then fails would have been paid for.
-        work = pool.submit(embed) if embedder.spec.provider == "local" else None
-        try:
-            yield embedded
-        finally:
-            is_over.set()
-    if work:
-        work.result()
+    def embed(texts: Sequence[str]) -> None:
+        vectors.update(zip(texts, embedder.embed_documents(texts), strict=True))
+
+    with catalog.reading() as tables:
+        # A remote embedder's waits need progress, and what is never used would have been paid for.
+        new = tables.vectors.missing(passages) if embedder.spec.provider == "local" else []
+    likely = sorted({each for text in new for each in sentences(passages[text]) if each.endswith(".")}, key=len)
+    pool = ThreadPoolExecutor(1, initializer=_give_way)
+    tasks = [pool.submit(embed, t) for t in (*batched(new, _PASSAGES_A_TASK), *batched(likely, _SENTENCES_A_TASK))]
+    try:
+        yield vectors
+    finally:
+        pool.shutdown(cancel_futures=True)
+    for task in tasks:
+        if not task.cancelled():
+            task.result()
+
+
+def _give_way() -> None:
+    """To the extraction, which everything waits for. Only on Linux has a thread a priority of its own."""
+    if sys.platform == "linux":
+        os.nice(_NICENESS)
 
 
 def embed_missing(
-    catalog: Catalog, embedder: Embedder, texts: Iterable[str], progress: Progress, *, staged: bool = False
+    catalog: Catalog,
+    embedder: Embedder,
+    texts: Iterable[str],
+    progress: Progress,
+    *,
+    staged: bool = False,
+    ready: Mapping[str, Vectors] = {},
 ) -> set[str]:
     """Store vectors as they come, so that a stopped run resumes. Gives the texts that were embedded."""
     with catalog.reading() as tables:
         missing = (tables.staged_vectors if staged else tables.vectors).missing(texts)
+    if early := [text for text in missing if text in ready]:
+        with catalog.writing() as tables:
+            tables.vectors.put(early, map(ready.__getitem__, early))
+    # Texts of one length are embedded together.
+    missing = sorted((text for text in missing if text not in ready), key=len)
     size = _LOCAL_TEXTS_A_COMMIT if embedder.spec.provider == "local" else TEXTS_A_CALL
     done = waits = 0
     while batch := missing[done : done + size]:
@@ -73,4 +101,4 @@ def embed_missing(
         done, waits = done + len(batch), 0
     if missing:
         progress("Embedding", done, len(missing))
-    return set(missing)
+    return {*early, *missing}

@@ -12,6 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 # Up to this release of ONNX's operators, a reduction takes its axes as an attribute.
 _OPSETS = range(11, 18)
+_RUNTIME = "com.microsoft"
 
 
 def batchable_model(weights: Path) -> bytes | None:
@@ -33,6 +34,7 @@ def batchable_model(weights: Path) -> bytes | None:
         return str(graph.initializer[-1].name)
 
     zero, most, no_offset = constant(np.float32(0)), constant(np.float32(255)), constant(np.uint8(0))
+    flat = constant(np.array([-1]))
     for node in graph.node:
         if node.op_type == "DynamicQuantizeLinear":
             (values,), (quantised, scale, offset) = node.input, node.output
@@ -40,8 +42,8 @@ def batchable_model(weights: Path) -> bytes | None:
             high = add("Max", add("ReduceMax", values, axes=[1, 2]), zero)
             add("Div", add("Sub", high, low), most, output=scale)
             shift = add("Round", add("Div", add("Neg", low), scale))
-            steps = add("Add", add("Round", add("Div", values, scale)), shift)
-            add("QuantizeLinear", steps, constant(np.float32(1)), no_offset, output=quantised)
+            steps, shifts = (add("Reshape", each, flat) for each in (scale, add("Cast", shift, to=TensorProto.UINT8)))
+            add("QuantizeLinear", values, steps, shifts, output=quantised, domain=_RUNTIME, axis=0)
             add("Cast", shift, to=TensorProto.INT32, output=offset)
         elif node.op_type == "MatMulInteger":
             # It takes only one offset for all rows, so each text's is taken off afterwards.
@@ -55,6 +57,5 @@ def batchable_model(weights: Path) -> bytes | None:
         else:
             nodes.append(node)
     changed = helper.make_graph(nodes, graph.name, graph.input, graph.output, graph.initializer)
-    return bytes(
-        helper.make_model(changed, opset_imports=model.opset_import, ir_version=model.ir_version).SerializeToString()
-    )
+    opsets = [model.opset_import[0], helper.make_opsetid(_RUNTIME, 1)]
+    return bytes(helper.make_model(changed, opset_imports=opsets, ir_version=model.ir_version).SerializeToString())

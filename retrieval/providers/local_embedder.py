@@ -21,7 +21,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _MAX_TOKENS = 256
 _SPECIAL_TOKENS = 2
 # A run costs as much as 25 tokens do, so short texts of one length share it, if there are enough to pay for preparing.
-_LONGEST_TO_BATCH, _TOKENS_A_BATCH, _FEWEST_TO_BATCH = 32, 192, 400
+_LONGEST_TO_BATCH, _TOKENS_A_BATCH, _FEWEST_TO_BATCH = 40, 128, 400
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _THREADS = min(os.cpu_count() or 1, 8)
 
@@ -32,6 +32,8 @@ class LocalEmbedder:
     def __init__(self, model: str) -> None:
         from tokenizers import Tokenizer
 
+        # Its own threads would gain little, and warn whoever forks.
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         tokenizer_file, self._weights = model_file(model, "tokenizer.json"), _weights(model)
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
@@ -48,11 +50,11 @@ class LocalEmbedder:
         # Whether a text has the same vector as a query and as a document.
         self.is_symmetric = not is_e5
         self.window = _MAX_TOKENS - _SPECIAL_TOKENS - self.count_tokens(self._document_prefix)
-        dimension = self._run(self._session, [self._ids("dimension")]).shape[1]
+        dimension = self._run(self._session, self._ids(["dimension"])).shape[1]
         self.spec = EmbedderSpec(provider="local", model=model, dimension=dimension)
 
     def count_tokens(self, text: str) -> int:
-        return len(self._tokenizer.encode(text, add_special_tokens=False))
+        return len(self._tokenizer.encode_batch_fast([text], add_special_tokens=False)[0])
 
     def embed_documents(self, texts: Sequence[str]) -> Vectors:
         with ThreadPoolExecutor(_THREADS) as threads:
@@ -62,7 +64,7 @@ class LocalEmbedder:
         return self._embed_all([self._query_prefix + text for text in texts], _query_threads(os.getpid()))
 
     def _embed_all(self, texts: list[str], threads: ThreadPoolExecutor) -> Vectors:
-        ids, vectors = list(map(self._ids, texts)), np.empty((len(texts), self.spec.dimension), np.float32)
+        ids, vectors = self._ids(texts), np.empty((len(texts), self.spec.dimension), np.float32)
         alike: defaultdict[int, list[int]] = defaultdict(list)
         for at, own in enumerate(ids):
             alike[len(own)].append(at)
@@ -89,9 +91,9 @@ class LocalEmbedder:
         model = batchable_model(self._weights)
         return model and _session(model)
 
-    def _ids(self, text: str) -> list[int]:
-        ids: list[int] = self._tokenizer.encode(text).ids
-        return ids if len(ids) <= _MAX_TOKENS else [*ids[: _MAX_TOKENS - 1], ids[-1]]
+    def _ids(self, texts: list[str]) -> list[list[int]]:
+        whole = (each.ids for each in self._tokenizer.encode_batch_fast(texts))
+        return [ids if len(ids) <= _MAX_TOKENS else [*ids[: _MAX_TOKENS - 1], ids[-1]] for ids in whole]
 
     def _run(self, session: Any, ids: list[list[int]]) -> Vectors:
         rows = np.array(ids, dtype=np.int64)

@@ -1,7 +1,10 @@
 """A BERT token classifier that says of each word whether it is part of a name, and of what kind."""
 
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +21,12 @@ NONE, PER, ORG, LOC, MISC, INSIDE = range(6)
 _COLUMNS = {"O": NONE, "PER": PER, "ORG": ORG, "LOC": LOC}
 # Each run reads all the weights, so short texts share one.
 _TOKENS_A_RUN, _MAX_TOKENS = 128, 510
+
+
+class _Run(NamedTuple):
+    ids: list[int]
+    # For each text, where each of its words begins in `ids`.
+    firsts: list[NDArray[np.intp]]
 
 
 class NameTagger:
@@ -39,23 +48,30 @@ class NameTagger:
 
     def tag(self, texts: Sequence[Sequence[str]], progress: Progress = no_progress) -> Iterator[NDArray[np.float32]]:
         """For each text, given as its words, a row of probabilities for each word."""
-        ids: list[int] = []
-        firsts: list[NDArray[np.intp]] = []
+        threads, done = ThreadPoolExecutor(os.cpu_count()), 0
+        try:
+            for tagged in threads.map(self._run, self._runs(texts)):
+                progress("Finding names", done := done + len(tagged), len(texts))
+                yield from tagged
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def _runs(self, texts: Sequence[Sequence[str]]) -> Iterator[_Run]:
+        run = _Run([], [])
         for done, words in enumerate(texts, 1):
             found = self._tokenizer.encode(list(words), is_pretokenized=True, add_special_tokens=False)
-            firsts.append(len(ids) + np.searchsorted(found.word_ids, range(len(words))))
-            ids += found.ids[: _MAX_TOKENS - len(ids)]
-            if len(ids) >= _TOKENS_A_RUN or done == len(texts):
-                progress("Finding names", done, len(texts))
-                rows = self._run(ids)
-                yield from (rows[np.minimum(places, len(ids))] for places in firsts)
-                ids, firsts = [], []
+            run.firsts.append(len(run.ids) + np.searchsorted(found.word_ids, range(len(words))))
+            run.ids.extend(found.ids[: _MAX_TOKENS - len(run.ids)])
+            if len(run.ids) >= _TOKENS_A_RUN or done == len(texts):
+                yield run
+                run = _Run([], [])
 
-    def _run(self, ids: list[int]) -> NDArray[np.float32]:
-        row = np.array([[self._ends[0], *ids, self._ends[1]]], np.int64)
+    def _run(self, run: _Run) -> list[NDArray[np.float32]]:
+        row = np.array([[self._ends[0], *run.ids, self._ends[1]]], np.int64)
         logits = self._session.run(None, {"input_ids": row, "token_type_ids": np.zeros_like(row)})[0][0, 1:]
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True) @ self._columns, np.float32)
+        rows = np.asarray(odds / odds.sum(axis=1, keepdims=True) @ self._columns, np.float32)
+        return [rows[np.minimum(places, len(run.ids))] for places in run.firsts]
 
 
 @cache

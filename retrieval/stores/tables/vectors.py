@@ -29,7 +29,7 @@ class VectorTable(CatalogTable):
         held = set(self._column(f"SELECT key FROM {self.table} WHERE key IN {EACH}", each(by_key)))
         return [text for key, text in by_key.items() if key not in held]
 
-    def put(self, texts: Sequence[str], vectors: Vectors) -> None:
+    def put(self, texts: Sequence[str], vectors: Iterable[Vectors]) -> None:
         blobs = (vector.astype(_LITTLE_ENDIAN_FLOAT).tobytes() for vector in vectors)
         rows = zip(map(vector_key, texts), blobs, strict=True)
         self._db.executemany(f"INSERT OR REPLACE INTO {self.table} VALUES (?, ?)", rows)
