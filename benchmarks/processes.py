@@ -18,25 +18,30 @@ HOPLIGHT = str(Path(sys.executable).with_name("hoplight"))
 @contextmanager
 def running(home: Path, *command: str, environment: Mapping[str, str] | None = None) -> Iterator[tuple[str, int]]:
     """A server's address and process id."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port, log = free_port(), home / f"{command[0]}.log"
     with (
-        (home / f"{command[0]}.log").open("wb") as log,
-        subprocess.Popen([HOPLIGHT, *command, "--port", str(port)], stdout=log, stderr=log, env=environment) as server,
+        log.open("wb") as out,
+        subprocess.Popen([HOPLIGHT, *command, "--port", str(port)], stdout=out, stderr=out, env=environment) as server,
     ):
         try:
-            while not _listens(port):
-                if server.poll() is not None:
-                    raise click.ClickException(f"hoplight {command[0]} stopped: {Path(log.name).read_text()}")
-                time.sleep(0.05)
+            wait_until_it_listens(server, port, log)
             yield f"http://127.0.0.1:{port}", server.pid
         finally:
             server.terminate()
 
 
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return int(free.getsockname()[1])
+
+
+def wait_until_it_listens(server: subprocess.Popen[bytes], port: int, log: Path) -> None:
+    while server.poll() is None:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.05)
+    raise click.ClickException(f"The server stopped: {log.read_text()}")
 
 
 def cpu_seconds(process_id: int | None) -> float:

@@ -22,7 +22,7 @@ from retrieval.records.documents import AddOutcome, Chunk, Metadata, ParsedDocum
 from retrieval.records.notices import Notice
 from retrieval.resources import Resources
 from retrieval.stores.change import changing
-from retrieval.stores.indexes import TOKENISER
+from retrieval.stores.index_state import TOKENISER
 from retrieval.stores.tables.documents import StoredDocument
 from retrieval.stores.tables.passages import NewPassage
 

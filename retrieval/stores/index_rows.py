@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import batched
 from typing import Any
 
 from retrieval.providers import bm25
+from retrieval.stores.catalog import Catalog
 from retrieval.stores.falkor import GraphIndex
 from retrieval.stores.milvus import (
     ENTITIES,
@@ -14,57 +16,77 @@ from retrieval.stores.milvus import (
     MOST_TAGS,
     PASSAGES,
     RELATIONS,
+    Layout,
     VectorIndex,
     section_id,
     type_tag,
 )
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.entities import EntityRow
-from retrieval.stores.tables.relations import RelationRow
 from retrieval.text.words import terms
 
 Row = dict[str, Any]
-IndexStep = Callable[[], None]
+# Steps that must be taken in order. Different lanes write to different places.
+Lane = list[Callable[[Tables], None]]
 _PASSAGES_A_BATCH = 200
 _ENTITIES_A_BATCH = 2_000
 
 
-def vector_steps(tables: Tables, vectors: VectorIndex, *, everything: bool) -> list[IndexStep]:
+def run_lanes(catalog: Catalog, lanes: Sequence[Lane], progress: Callable[[int, int], None]) -> None:
+    """Side by side, so that rows are made while the stores take others. No step begins after a failure."""
+    running: dict[Future[None], Lane] = {}
+    total, ready = sum(map(len, lanes)), list(lanes)
+
+    def take(step: Callable[[Tables], None]) -> None:
+        with catalog.reading() as tables:
+            step(tables)
+
+    with ThreadPoolExecutor(len(lanes)) as threads:
+        while ready or running:
+            progress(total - sum(map(len, (*ready, *running.values()))) - len(running), total)
+            running |= {threads.submit(take, lane[0]): lane[1:] for lane in ready if lane}
+            ended = wait(running, return_when=FIRST_COMPLETED).done
+            for step in ended:
+                step.result()
+            ready = [running.pop(step) for step in ended]
+
+
+def vector_lanes(tables: Tables, vectors: VectorIndex, *, everything: bool) -> list[Lane]:
     """Fill empty collections with `everything`, or else bring what is pending up to date."""
     passage_ids, entity_ids = _ids(tables, everything)
 
-    def delete() -> None:
-        for layout, ids in ((PASSAGES, passage_ids), (RELATIONS, passage_ids), (ENTITIES, entity_ids)):
-            vectors.delete(layout, ids)
+    def lane(layout: Layout, rows: Callable[[Tables, Sequence[str]], list[Row]], ids: list[str], size: int) -> Lane:
+        return [
+            lambda _: vectors.delete(layout, () if everything else ids),
+            *_batches(lambda batch, tables: vectors.insert(layout, rows(tables, batch)), ids, size),
+            lambda _: vectors.flush(layout),
+        ]
 
-    def put_entities(ids: Sequence[str]) -> None:
-        vectors.insert(ENTITIES, entity_rows(tables, list(tables.entities.get(ids).values())))
-
-    def put_passages(ids: Sequence[str]) -> None:
-        vectors.insert(PASSAGES, passage_rows(tables, ids))
-        vectors.insert(RELATIONS, relation_rows(tables, tables.relations.in_passages(ids)))
-
-    steps = _batches(put_entities, entity_ids, _ENTITIES_A_BATCH)
-    steps += _batches(put_passages, passage_ids, _PASSAGES_A_BATCH)
-    return [*steps, vectors.flush] if everything else [delete, *steps, vectors.flush]
+    return [
+        lane(PASSAGES, passage_rows, passage_ids, _PASSAGES_A_BATCH),
+        lane(ENTITIES, entity_rows, entity_ids, _ENTITIES_A_BATCH),
+        lane(RELATIONS, relation_rows, passage_ids, _PASSAGES_A_BATCH),
+    ]
 
 
-def graph_steps(tables: Tables, graph: GraphIndex, *, everything: bool) -> list[IndexStep]:
+def graph_lane(tables: Tables, graph: GraphIndex, *, everything: bool) -> Lane:
     """Fill an empty graph with `everything`, or else bring what is pending up to date."""
     passage_ids, entity_ids = _ids(tables, everything)
 
-    def put_entities(ids: Sequence[str]) -> None:
+    def put_entities(ids: Sequence[str], tables: Tables) -> None:
         entities = tables.entities.get(ids)
         graph.put_entities(list(entities.values()))
         graph.delete_entities([id_ for id_ in ids if id_ not in entities])
 
-    def put_passages(ids: Sequence[str]) -> None:
+    def put_passages(ids: Sequence[str], tables: Tables) -> None:
         held = list(tables.passages.vector_keys(ids))
         graph.add_passages(held, tables.mentions.in_passages(ids), tables.relations.in_passages(ids))
 
-    steps = _batches(put_entities, entity_ids, _ENTITIES_A_BATCH)
-    steps += _batches(put_passages, passage_ids, _PASSAGES_A_BATCH)
-    return steps if everything else [partial(graph.delete_passages, passage_ids), *steps]
+    return [
+        lambda _: graph.delete_passages(() if everything else passage_ids),
+        *_batches(put_entities, entity_ids, _ENTITIES_A_BATCH),
+        *_batches(put_passages, passage_ids, _PASSAGES_A_BATCH),
+    ]
 
 
 def _ids(tables: Tables, everything: bool) -> tuple[list[str], list[str]]:
@@ -73,7 +95,7 @@ def _ids(tables: Tables, everything: bool) -> tuple[list[str], list[str]]:
     return tables.pending.ids("passage"), tables.pending.ids("entity")
 
 
-def _batches(put: Callable[[Sequence[str]], None], ids: Sequence[str], size: int) -> list[IndexStep]:
+def _batches(put: Callable[[Sequence[str], Tables], None], ids: Sequence[str], size: int) -> Lane:
     return [partial(put, batch) for batch in batched(ids, size)]
 
 
@@ -91,7 +113,8 @@ def passage_rows(tables: Tables, ids: Sequence[str]) -> list[Row]:
     ]
 
 
-def entity_rows(tables: Tables, entities: Sequence[EntityRow]) -> list[Row]:
+def entity_rows(tables: Tables, ids: Sequence[str]) -> list[Row]:
+    entities = tables.entities.get(ids).values()
     vectors = tables.vectors.get(entity.vector_key for entity in entities)
     places = _places(tables, [entity.id for entity in entities if entity.passages < MOST_TAGS])
     return [
@@ -123,7 +146,8 @@ def _places(tables: Tables, entity_ids: Sequence[str]) -> dict[str, list[str]]:
     return {id_: sorted(tags) for id_, tags in places.items() if len(tags) < MOST_TAGS}
 
 
-def relation_rows(tables: Tables, relations: Sequence[RelationRow]) -> list[Row]:
+def relation_rows(tables: Tables, passage_ids: Sequence[str]) -> list[Row]:
+    relations = tables.relations.in_passages(passage_ids)
     surest = {relation.evidence_id: relation for relation in sorted(relations, key=lambda r: (r.confidence, r.id))}
     vectors = tables.vectors.get(relation.vector_key for relation in surest.values())
     passages = tables.passages.get(relation.passage_id for relation in surest.values())

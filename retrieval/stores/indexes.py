@@ -12,28 +12,30 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from retrieval.errors import IndexFailedError, StoreError
-from retrieval.providers import bm25
 from retrieval.records.base import Progress, no_progress
 from retrieval.stores import index_rows, locks
 from retrieval.stores.catalog import Catalog
 from retrieval.stores.connections import NOT_USED, Connection, Connector, Location
-from retrieval.stores.falkor import GraphCounts, GraphIndex
 from retrieval.stores.folder import LibraryFolder
 from retrieval.stores.graph_store import CatalogGraph, GraphStore, Neighbourhood
-from retrieval.stores.milvus import EMBEDDED, ENTITIES, LAYOUTS, PASSAGES, RELATIONS, VectorIndex
+from retrieval.stores.index_state import (
+    Indexed,
+    differences,
+    graph_agrees,
+    is_few,
+    is_minor,
+    is_outdated,
+    tokenise_again,
+    vectors_agree,
+)
+from retrieval.stores.milvus import EMBEDDED, LAYOUTS, RELATIONS, VectorIndex
 from retrieval.stores.tables import Tables
-from retrieval.text.words import TOKENISER_VERSION
 
 log = logging.getLogger(__name__)
 
-# How keywords and rows are made. An index that was made otherwise is made again before it is searched.
-TOKENISER = {"version": TOKENISER_VERSION, "average_lengths": bm25.AVERAGE_LENGTHS, "rows": 3}
 _PAUSE_SECONDS = 0.3
 # For this long after FalkorDB has failed, a search that can do without it does not wait for it again.
 _SHUNNED_SECONDS = 30
-# A change is minor if it touches less than this share of a library that has more than this many passages.
-_MINOR_SHARE = 0.01
-LARGE_LIBRARY = 2_000
 _INDEXING = "Indexing"
 _REBUILDING = "Rebuilding the indexes from the catalog"
 REBUILT = "The indexes were missing or out of step, and have been rebuilt from the catalog."
@@ -47,23 +49,6 @@ _BOTH: tuple[_Part, ...] = ("Milvus", "FalkorDB")
 Tell = Callable[[str], None]
 
 
-class _Indexed(NamedTuple):
-    """What the catalog records about its indexes."""
-
-    location: Location
-    revision: int
-    # Milvus was emptied for a rebuild that has not finished.
-    emptied: bool = False
-
-    @classmethod
-    def read(cls, tables: Tables) -> "_Indexed | None":
-        held = tables.meta.get("indexed")
-        return held and cls(Location.parse(held["location"]), held["revision"], held.get("emptied", False))
-
-    def write(self, tables: Tables) -> None:
-        tables.meta.set("indexed", self._asdict() | {"location": str(self.location)})
-
-
 class _AskedGraph(NamedTuple):
     neighbourhood: Callable[[Collection[str], Collection[str], Collection[str]], Neighbourhood]
 
@@ -72,14 +57,14 @@ class Indexes:
     def __init__(self, folder: LibraryFolder, catalog: Catalog, connector: Connector) -> None:
         self._folder, self._catalog, self.connector = folder, catalog, connector
         # Milvus is checked once for each connection and each change, and not on every search.
-        self._checked: tuple[VectorIndex, _Indexed] | None = None
+        self._checked: tuple[VectorIndex, Indexed] | None = None
         self._graph_failure: tuple[float, str] | None = None
 
     def for_search(self) -> tuple[Connection, list[str]]:
         """The stores, and notices about their state."""
         while True:
             with self._catalog.reading() as tables:
-                indexed, pending = _Indexed.read(tables), tables.pending.any()
+                indexed, pending = Indexed.read(tables), tables.pending.any()
                 vectors = self.connector.vectors()
                 state = self._vectors_state(tables, vectors, indexed)
             if state == "whole" and not pending:
@@ -104,7 +89,7 @@ class Indexes:
     def ping(self) -> None:
         """Fail unless both stores answer, once there is anything in them."""
         with self._catalog.reading() as tables:
-            if _Indexed.read(tables) is None:
+            if Indexed.read(tables) is None:
                 return
         self.connector.vectors().ping()
         if graph := self.connector.graph():
@@ -126,18 +111,18 @@ class Indexes:
 
     def only_lack_a_minor_change(self) -> bool:
         with self._catalog.reading() as tables:
-            indexed = _Indexed.read(tables)
-            return bool(indexed and indexed.location == self.connector.location and _is_minor(tables))
+            indexed = Indexed.read(tables)
+            return bool(indexed and indexed.location == self.connector.location and is_minor(tables))
 
     def are_of_another_version(self) -> bool:
         with self._catalog.reading() as tables:
-            return _is_outdated(tables)
+            return is_outdated(tables)
 
     def make_room(self, dimension: int) -> None:
         """Have a server refuse a library that is new to it before any work is done. Hold the writer lock."""
         if self.connector.location.milvus != EMBEDDED and not (vectors := self.connector.vectors()).load():
             with self._catalog.reading() as tables:
-                indexed = _Indexed.read(tables)
+                indexed = Indexed.read(tables)
             if indexed is None or indexed.location.milvus != self.connector.location.milvus:
                 vectors.drop()
                 vectors.create(dimension, hnsw=False)
@@ -146,8 +131,8 @@ class Indexes:
     def scrub(self, progress: Progress = no_progress) -> None:
         """Leave no deleted text in any file. After minor new versions, that waits for more. Hold the writer lock."""
         with self._catalog.reading() as tables:
-            erased, is_indexed = tables.meta.get("erased"), _Indexed.read(tables) is not None
-            if not erased or tables.pending.any() or (not erased["documents"] and _is_few(tables, erased["passages"])):
+            erased, is_indexed = tables.meta.get("erased"), Indexed.read(tables) is not None
+            if not erased or tables.pending.any() or (not erased["documents"] and is_few(tables, erased["passages"])):
                 return
         progress("Erasing what was removed", 0, 1)
         if is_indexed:
@@ -172,35 +157,13 @@ class Indexes:
         with self._catalog.reading() as tables:
             self._checked = None
             out_of_step = self._out_of_step(tables)
-            passages, entities = set(tables.passages.placements()), set(tables.entities.stats())
-            relations = {relation.id for relation in tables.relations.all()}
-            evidence, mentions = set(tables.relations.evidence_ids()), tables.mentions.count()
-        compared = [
-            ("Milvus", "passages", passages, vectors.ids(PASSAGES), vectors.count(PASSAGES)),
-            ("Milvus", "entities", entities, vectors.ids(ENTITIES), vectors.count(ENTITIES)),
-            ("Milvus", "sentences", evidence, vectors.ids(RELATIONS), vectors.count(RELATIONS)),
-        ]
-        problems = []
-        if graph:
-            (graph_passages, graph_entities, graph_relations), counts = graph.ids(), graph.counts()
-            compared += [
-                ("FalkorDB", "passages", passages, graph_passages, counts.passages),
-                ("FalkorDB", "entities", entities, graph_entities, counts.entities),
-                ("FalkorDB", "relations", relations, graph_relations, counts.relations),
-            ]
-            if counts.mentions != mentions:
-                problems.append(f"FalkorDB has {counts.mentions} mentions, and the catalog {mentions}.")
-        problems += [
-            f"{store} lacks {len(wanted - held)} {kind}, and has {rows - len(wanted & held)} too many."
-            for store, kind, wanted, held, rows in compared
-            if wanted != held or rows != len(wanted)
-        ]
+            problems = differences(tables, vectors, graph)
         return problems or (["The indexes are not the ones that the catalog last recorded."] if out_of_step else [])
 
     def _vectors_state(
-        self, tables: Tables, vectors: VectorIndex, indexed: _Indexed | None
+        self, tables: Tables, vectors: VectorIndex, indexed: Indexed | None
     ) -> Literal["whole", "out of step", "outdated", "lost"]:
-        if indexed and _is_outdated(tables):
+        if indexed and is_outdated(tables):
             return "outdated"
         if indexed is None or indexed.emptied:
             return "lost"
@@ -209,12 +172,12 @@ class Indexes:
                 return "lost"
             # Rows are counted on connecting, and a writer has counted those of any later change.
             is_new = self._checked is None or self._checked[0] is not vectors
-            if is_new and not tables.pending.any() and not _vectors_agree(tables, vectors):
+            if is_new and not tables.pending.any() and not vectors_agree(tables, vectors):
                 return "out of step"
             self._checked = (vectors, indexed)
         return "whole"
 
-    def _other_settings(self, indexed: _Indexed | None) -> list[str]:
+    def _other_settings(self, indexed: Indexed | None) -> list[str]:
         here = self.connector.location
         if indexed is None or indexed.location._replace(falkordb=here.falkordb) == here:
             return []
@@ -224,7 +187,7 @@ class Indexes:
         """Do what harms no other user of the indexes, and give notices. Hold the writer lock."""
         here = self.connector.location
         with self._catalog.reading() as tables:
-            indexed, pending = _Indexed.read(tables), tables.pending.any()
+            indexed, pending = Indexed.read(tables), tables.pending.any()
             state = self._vectors_state(tables, vectors := self.connector.vectors(), indexed)
         is_here = indexed is None or indexed.location._replace(vector_index=here.vector_index) == here
         may_mend = self.connector.is_embedded or not self.connector.read_only
@@ -272,7 +235,7 @@ class Indexes:
         vectors.delete(RELATIONS._replace(owner="id"), list(sentences - stated.keys()))
         self._update(no_progress, (), location)
         with self._catalog.reading() as tables:
-            return _vectors_agree(tables, vectors)
+            return vectors_agree(tables, vectors)
 
     def _neighbourhood(self, tell: Tell, required: bool, *asked: Collection[str]) -> Neighbourhood:
         failure = self._graph_failure
@@ -293,7 +256,7 @@ class Indexes:
 
     def _ask_falkordb(self, tell: Tell, *asked: Collection[str]) -> Neighbourhood | None:
         with self._catalog.reading() as tables:
-            indexed = _Indexed.read(tables)
+            indexed = Indexed.read(tables)
         here = self.connector.location
         # A server's own stamp tells whether it is up to date. The embedded store may not even be running.
         is_elsewhere = indexed and here.falkordb == EMBEDDED and indexed.location.falkordb != EMBEDDED
@@ -305,7 +268,7 @@ class Indexes:
             return found
         with lock:
             with self._catalog.reading() as tables:
-                is_as_it_was = _Indexed.read(tables) == indexed and not indexed.emptied
+                is_as_it_was = Indexed.read(tables) == indexed and not indexed.emptied
             if is_as_it_was:
                 self._update(no_progress, ["FalkorDB"], here)
                 tell(REBUILT)
@@ -320,18 +283,18 @@ class Indexes:
             if not afresh and not tables.pending.any():
                 return
             # Counting takes as long as the library is large. The next process to connect counts anyway.
-            is_worth_counting = afresh != _BOTH and not _is_minor(tables)
+            is_worth_counting = afresh != _BOTH and not is_minor(tables)
         self._update(progress, afresh, here)
         if is_worth_counting:
             with self._catalog.reading() as tables:
                 graph, vectors = self.connector.graph(), self.connector.vectors()
-                agreed = _vectors_agree(tables, vectors) and (not graph or _graph_agrees(tables, graph))
+                agreed = vectors_agree(tables, vectors) and (not graph or graph_agrees(tables, graph))
             if not agreed:
                 self._update(progress, _BOTH, here)
 
     def _out_of_step(self, tables: Tables) -> tuple[_Part, ...]:
         """The stores that do not hold what the catalog believes they do."""
-        indexed = _Indexed.read(tables)
+        indexed = Indexed.read(tables)
         if indexed is None or indexed.location != self.connector.location:
             return _BOTH
         graph, vectors = self.connector.graph(), self.connector.vectors()
@@ -349,7 +312,7 @@ class Indexes:
         """Rebuild the stores in `afresh`, give the others what is pending, and record it."""
         graph, vectors = self.connector.graph(), self.connector.vectors()
         with self._catalog.reading() as tables:
-            indexed, dimension = _Indexed.read(tables), tables.meta.get("embedder")["dimension"]
+            indexed, dimension = Indexed.read(tables), tables.meta.get("embedder")["dimension"]
         if graph and indexed and "FalkorDB" not in afresh and graph.stamp() < indexed.revision:
             # A graph that has lost earlier changes must stay unstamped, so that no search trusts it.
             graph = None
@@ -357,8 +320,8 @@ class Indexes:
             log.log(logging.WARNING if indexed else logging.INFO, "Building %s from the catalog.", " and ".join(afresh))
         if "Milvus" in afresh:
             with self._catalog.writing() as tables:
-                if _is_outdated(tables):
-                    _tokenise_again(tables)
+                if is_outdated(tables):
+                    tokenise_again(tables)
                 if indexed:
                     indexed._replace(emptied=True).write(tables)
             vectors.drop()
@@ -369,52 +332,17 @@ class Indexes:
             graph.drop()
             graph.create()
         with self._catalog.reading() as tables:
-            steps = index_rows.vector_steps(tables, vectors, everything="Milvus" in afresh)
-            steps += index_rows.graph_steps(tables, graph, everything="FalkorDB" in afresh) if graph else []
-            stage = _REBUILDING if afresh and indexed else _INDEXING
-            for done, step in enumerate(steps):
-                progress(stage, done, len(steps))
-                step()
-            progress(stage, len(steps), len(steps))
-            revision, is_minor = tables.meta.revision, not afresh and _is_minor(tables)
+            lanes = index_rows.vector_lanes(tables, vectors, everything="Milvus" in afresh)
+            lanes += [index_rows.graph_lane(tables, graph, everything="FalkorDB" in afresh)] if graph else []
+            revision, is_small = tables.meta.revision, not afresh and is_minor(tables)
+        index_rows.run_lanes(self._catalog, lanes, partial(progress, _REBUILDING if afresh and indexed else _INDEXING))
         if graph:
             graph.set_stamp(revision)
             if location.falkordb == EMBEDDED:
-                graph.save(wait=not is_minor)
+                graph.save(wait=not is_small)
         with self._catalog.writing() as tables:
             tables.pending.clear()
-            _Indexed(location, revision).write(tables)
+            Indexed(location, revision).write(tables)
             tables.meta.touch()
         if "Milvus" in afresh:
-            self._checked = (vectors, _Indexed(location, revision))
-
-
-def _is_minor(tables: Tables) -> bool:
-    has_lost_a_document = (tables.meta.get("erased") or {}).get("documents")
-    return not has_lost_a_document and _is_few(tables, len(tables.pending.ids("passage")))
-
-
-def _is_few(tables: Tables, passages: int) -> bool:
-    return tables.passages.count() > LARGE_LIBRARY and passages < _MINOR_SHARE * tables.passages.count()
-
-
-def _is_outdated(tables: Tables) -> bool:
-    return tables.meta.get("embedder") is not None and tables.meta.get("tokeniser") != TOKENISER
-
-
-def _tokenise_again(tables: Tables) -> None:
-    for document_id, document in tables.documents.all().items():
-        tables.passages.tokenise_again(document_id, document)
-    tables.audit.recount_terms()
-    tables.meta.set("tokeniser", TOKENISER)
-    tables.meta.touch()
-
-
-def _vectors_agree(tables: Tables, vectors: VectorIndex) -> bool:
-    wanted = [tables.passages.count(), tables.entities.count(), tables.relations.evidence_count()]
-    return [vectors.count(layout) for layout in LAYOUTS] == wanted
-
-
-def _graph_agrees(tables: Tables, graph: GraphIndex) -> bool:
-    counted = (tables.passages, tables.entities, tables.relations, tables.mentions)
-    return graph.counts() == GraphCounts(*(table.count() for table in counted))
+            self._checked = (vectors, Indexed(location, revision))

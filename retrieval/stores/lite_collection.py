@@ -8,16 +8,19 @@ tests/stores/test_lite_collection.py checks it against Milvus Lite's own search.
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 from milvus_lite import db
 from milvus_lite.adapter.grpc.servicer import MilvusServicer
 from milvus_lite.engine.collection import Collection
 from milvus_lite.storage import segment as lite_segment
+from milvus_lite.storage.memtable import MemTable
 
 from retrieval.arrays import Floats, Ints, Mask, top
 from retrieval.stores.lite_segments import SegmentSearch
@@ -36,6 +39,9 @@ def use_quick_collections() -> None:
     db.Collection = QuickCollection
     # Its own way is made for folders of files, and takes twice the time and memory.
     lite_segment.read_data_file = lambda path: pq.ParquetFile(path, memory_map=True).read(use_threads=False)
+    # Vectors never repeat, and looking for repeats is most of a file's cost.
+    pq.write_table = partial(pq.write_table, use_dictionary=False)
+    MemTable._build_data_table = _rows_as_table
     acknowledge = MilvusServicer.ManualCompaction
 
     def compact(servicer: Any, request: Any, context: Any) -> Any:
@@ -44,6 +50,13 @@ def use_quick_collections() -> None:
 
     # Milvus Lite acknowledges this request, and does nothing.
     MilvusServicer.ManualCompaction = compact
+
+
+def _rows_as_table(memtable: Any, rows: Sequence[tuple[int, int]]) -> Any:
+    """Milvus Lite takes each number through Python."""
+    batches, schema = memtable._insert_batches, memtable._data_schema
+    starts = np.cumsum([0, *map(len, batches)])
+    return pa.Table.from_batches(batches).select(schema.names).take([starts[b] + row for b, row in rows]).cast(schema)
 
 
 class _DeadRows(set[tuple[str, int]]):

@@ -3,10 +3,12 @@
 import json
 import math
 import struct
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import batched, chain, islice
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from retrieval.errors import IndexFailedError, StoreError
 from retrieval.providers.bm25 import sparse_vector
@@ -17,6 +19,8 @@ from retrieval.stores.milvus_client import ONCE, RATE_LIMIT, MilvusLink, Refused
 
 EMBEDDED = "embedded"
 _TEXT_BYTES = 65_535
+# Of a sparse vector: a dimension and its weight.
+_ENTRY = struct.Struct("<If")
 _IDS_A_DELETE = 5_000
 # The limits of Zilliz Cloud's smaller plans. More is asked for in several requests.
 _QUERIES_A_SEARCH, _HITS_A_SEARCH = 10, 1_024
@@ -163,37 +167,49 @@ class VectorIndex:
             schema.add_field(field, types.SPARSE_FLOAT_VECTOR)
             indexes.add_index(field, index_type="SPARSE_INVERTED_INDEX", metric_type="IP")
         name = self._name(layout)
-        self._link.call("create_collection", name, schema=schema, index_params=indexes, consistency_level="Strong")
+        self._link.call("create_collection", name, schema=schema, consistency_level="Strong")
+        # Waiting would sleep half a second for each index. Loading waits for them anyway.
+        self._link.call("create_index", name, indexes, sync=False)
+        self._link.call("load_collection", name, timeout=self._deadlines.write)
 
     def insert(self, layout: Layout, rows: Sequence[Mapping[str, Any]]) -> None:
-        """Sparse fields are given as weights by term."""
-        data = [
-            {
-                **row,
-                **{field: _fitted(row[field]) for field in layout.texts},
-                **{field: sparse_vector(row[field]) for field in layout.sparse},
-            }
-            for row in rows
-        ]
-        if data:
-            self._link.call("insert", self._name(layout), data)
+        """Sparse fields are given as weights by term. pymilvus takes five times as long to make columns of rows."""
+        if not rows:
+            return
+
+        def column(field: str, kind: str, **data: object) -> dict[str, object]:
+            return {"field_name": field, "type": kind, **data}
+
+        dense = np.array([row[layout.dense] for row in rows], np.float32)
+        floats = {"dim": dense.shape[1], "float_vector": {"data": dense.ravel().tolist()}}
+        columns = [column(layout.dense, "FloatVector", vectors=floats)]
+        for field in ("id", *layout.texts):
+            columns.append(column(field, "VarChar", scalars=_texts(row[field] for row in rows)))
+        for field in layout.sparse:
+            packed = [_packed(row[field]) for row in rows]
+            sparse = {"dim": 1 + max(_ENTRY.unpack(row[-_ENTRY.size :])[0] for row in packed), "contents": packed}
+            columns.append(column(field, "SparseFloatVector", vectors={"sparse_float_vector": sparse}))
+        if layout is ENTITIES:
+            tags = {"element_type": "VarChar", "data": [_texts(row["tags"]) for row in rows]}
+            columns.append(column("tags", "Array", scalars={"array_data": tags}))
+        name, seconds = self._name(layout), self._deadlines.write
+        self._link.send("Insert", seconds, collection_name=name, fields_data=columns, num_rows=len(rows))()
 
     def delete(self, layout: Layout, owners: Sequence[str]) -> None:
         for batch in batched(owners, _IDS_A_DELETE):
             self._link.call("delete", self._name(layout), filter=self._expression(layout, Among(batch)))
 
-    def flush(self) -> None:
+    def flush(self, layout: Layout) -> None:
         """Milvus Lite searches unflushed rows a hundred times more slowly."""
         with self._link.errors():
-            for layout in LAYOUTS:
-                try:
-                    with self._link.client() as client:
-                        # Milvus Lite has flushed when it answers. `_async` spares the endless polling of a server.
-                        client.flush(self._name(layout), _async=True, **ONCE)
-                except RefusedError as error:
-                    # A server allows a flush every ten seconds, and keeps and finds its rows without one.
-                    if error.code != RATE_LIMIT:
-                        raise
+            try:
+                with self._link.client() as client:
+                    # Milvus Lite has flushed when it answers. `_async` spares the endless polling of a server.
+                    client.flush(self._name(layout), _async=True, **ONCE)
+            except RefusedError as error:
+                # A server allows a flush every ten seconds, and keeps and finds its rows without one.
+                if error.code != RATE_LIMIT:
+                    raise
 
     def compact(self) -> None:
         """Take deleted rows out of the files: at once when embedded, and in its own time on a server."""
@@ -234,9 +250,7 @@ class VectorIndex:
         self, layout: Layout, field: str, queries: Sequence[Mapping[str, float]], limit: int, among: Among | None = None
     ) -> Hits:
         """For each query (IDF by term), BM25 scores by id, best first."""
-        entries = (sorted(sparse_vector(query).items()) for query in queries if query)
-        packed = [b"".join(struct.pack("<If", *entry) for entry in each) for each in entries]
-        answers = self._search(layout, field, packed, limit, among, {})
+        answers = self._search(layout, field, [_packed(query) for query in queries if query], limit, among, {})
         return ({id_: s for id_, s in next(answers).items() if s > 0} if query else {} for query in queries)
 
     def _search(
@@ -297,6 +311,11 @@ def _hits(reply: Any) -> Hits:
     return chain((dict(islice(found, count)) for count in reply.results.topks), iter(dict, None))
 
 
-def _fitted(text: str) -> str:
+def _packed(weights: Mapping[str, float]) -> bytes:
+    return b"".join([_ENTRY.pack(*entry) for entry in sorted(sparse_vector(weights).items())])
+
+
+def _texts(texts: Iterable[str]) -> dict[str, object]:
     """A Milvus server counts a field's length in bytes. The catalog has the whole text."""
-    return text if len(text) * 4 <= _TEXT_BYTES else text.encode()[:_TEXT_BYTES].decode(errors="ignore")
+    fitted = [t if len(t) * 4 <= _TEXT_BYTES else t.encode()[:_TEXT_BYTES].decode(errors="ignore") for t in texts]
+    return {"string_data": {"data": fitted}}

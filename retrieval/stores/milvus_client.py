@@ -1,4 +1,4 @@
-"""Talking to Milvus: through pymilvus's client for changes, and with its bare messages for what a search asks.
+"""Talking to Milvus: with pymilvus's bare messages for searches and inserts, and through its client for the rest.
 
 The client takes half a second to import, as it brings pandas, and waits for each reply before it sends another.
 """

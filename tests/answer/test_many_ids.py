@@ -31,7 +31,7 @@ def test_the_best_of_ten_thousand_are_found_exactly(library, tmp_path):
     for start in range(0, len(ids), 2_000):
         rows = zip(ids[start : start + 2_000], vectors[start : start + 2_000].tolist(), strict=True)
         connection.vectors.insert(PASSAGES, [blank | {"id": id_, PASSAGES.dense: vector} for id_, vector in rows])
-    connection.vectors.flush()
+    connection.vectors.flush(PASSAGES)
     assert vectors[:CITED].nbytes > GRPC_MESSAGE_BYTES > len(json.dumps(ids[:CITED]))
 
     # This catalog has no vectors, so only Milvus can have ranked them.

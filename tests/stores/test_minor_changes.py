@@ -5,7 +5,7 @@ import pytest
 from retrieval.ingest.pipeline import add_sources
 from retrieval.records.search import SearchOptions
 from retrieval.settings import Settings
-from retrieval.stores import indexes, locks
+from retrieval.stores import index_state, indexes, locks
 from retrieval.workbench import Workbench
 from tests.graph.conftest import FARMING, TRADE, book
 from tests.upkeep.checks import assert_healthy
@@ -16,8 +16,8 @@ KEYWORD = SearchOptions(strategy="keyword")
 
 @pytest.fixture
 def settings(tmp_path, monkeypatch):
-    monkeypatch.setattr(indexes, "LARGE_LIBRARY", 5)
-    monkeypatch.setattr(indexes, "_MINOR_SHARE", 0.2)
+    monkeypatch.setattr(index_state, "LARGE_LIBRARY", 5)
+    monkeypatch.setattr(index_state, "_MINOR_SHARE", 0.2)
     with Workbench("large", Settings(home=tmp_path)) as library:
         add_sources(library.resources, [book("Farming", "Field Guild", FARMING), book("Trade", "Port Guild", TRADE)])
     return Settings(home=tmp_path)

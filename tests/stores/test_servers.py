@@ -259,7 +259,7 @@ def test_filtered_hnsw_loses_no_hits_and_no_request_passes_the_limits_of_zilliz(
         vectors.create(32, hnsw=True)
         placed = [{"id": str(n), "document_id": str(n // 30), PASSAGES.dense: row} for n, row in enumerate(rows)]
         vectors.insert(PASSAGES, [blank | row for row in placed])
-        vectors.flush()
+        vectors.flush(PASSAGES)
         assert vectors.load() and vectors.is_approximate(PASSAGES)
         sent, send = [], vectors._link.send
 
@@ -330,7 +330,7 @@ def test_a_rate_limit_is_waited_out_and_a_refused_flush_is_no_failure(tmp_path):
         vectors.create(2, hnsw=False)
         row = dict.fromkeys(("id", *PASSAGES.texts), "a") | {field: {"tea": 1.0} for field in PASSAGES.sparse}
         vectors.insert(PASSAGES, [row | {PASSAGES.dense: [1.0, 0.0]}])
-        vectors.flush()
+        vectors.flush(PASSAGES)
         assert (inserts, vectors.ids(PASSAGES)) == ([], {"a"})
 
 
