@@ -236,6 +236,13 @@ def never(search, question):
         ("How many incidents were late?", "2 incidents", ["3101", "3140"], (2, 3, 0)),
         ("Which incidents did Anselm Okoro investigate?", None, ["3117", "3152"], (2, 3, 0)),
         ("How many incidents had a cost over €500?", "2 incidents", ["3117", "3126"], (2, 2, 1)),
+        ("Which incidents had a cost of €610 or more?", None, ["3117", "3126"], (2, 2, 1)),
+        ("Which incidents had a cost below €300 or above €1,000?", None, ["3126", "3140"], (2, 2, 1)),
+        ("Which incidents had a cost between €300 and €700?", None, ["3101", "3117"], (2, 2, 1)),
+        ("Which incidents were neither late nor warm?", None, ["3117", "3152"], (2, 3, 0)),
+        ("What share of incidents were late?", "40%", ["3101", "3140"], (2, 3, 0)),
+        ("Which incident had the lowest cost?", None, ["3140"], (1, 3, 1)),
+        ("What is the most common carrier?", "Marlin Road Haulage", ["3101", "3140", "3152"], (3, 2, 0)),
         ("How many Marlin incidents were not late?", "1 incident", ["3152"], (1, 4, 0)),
         ("List the incidents in February 2025", None, ["3117", "3126"], (2, 3, 0)),
         ("In how many incidents was a refund given?", "2 incidents", ["3101", "3126"], (2, 3, 0)),
@@ -281,6 +288,39 @@ def test_what_no_field_says_is_read_in_each_document_that_the_fields_leave(forms
     assert asked == ["Did the incident involve fog?"] * 3
     assert numbers(forms, (cell.document_id for cell in outcome.matches)) == ["3101"]
     assert tuple(dict(outcome.tally).values()) == (1, 2, 2)
+
+
+@pytest.mark.parametrize(
+    "question", ["Which incident had the second highest cost?", "What were the two costliest incidents?"]
+)
+def test_a_later_place_in_a_ranking_is_not_given_the_winner(search, question):
+    outcome = answer_across(search, understand(search, question), never)
+    assert (outcome.short_answer, list(outcome.matches), len(search.notices)) == (None, [], 1)
+
+
+def test_words_are_not_bent_to_fit_a_field(library, tmp_path):
+    rows = [
+        ("Paid", 40, "Engine room", "Pump failure"),
+        ("Open", 90, "Deck", "Engine fire"),
+        ("Paid", 300, "Deck", "Leak"),
+    ]
+    for number, (status, tax, place, fault) in enumerate(rows):
+        (tmp_path / f"{number}.md").write_text(
+            f"# Repair Claim\n\n- Yard: {'Orsk Marine' if number < 2 else 'Pellam Docks'}\n- Filed: 2031-0{number + 1}-05\n"
+            f"- Settled: 2031-0{number + 4}-05\n- Status: {status}\n- Total: £{tax * 6}\n- VAT: £{tax}\n"
+            f"- Place: {place}\n- Fault: {fault}\n"
+        )
+    library.add(*tmp_path.glob("*.md"))
+
+    def matching(question):
+        asked = set()
+        with open_search(library._resources, Filters()) as search:
+            outcome = answer_across(search, understand(search, question), lambda _, q: asked.add(q.text) or Outcome())
+        return numbers(library, (cell.document_id for cell in outcome.matches)), asked
+
+    assert matching("Which Orsk Marine claims are not paid?") == (["1"], set())
+    assert matching("Which claims have VAT under £100?") == (["0", "1"], set())
+    assert matching("Which claims involved an engine failure?") == ([], {"Did the claim involve an engine failure?"})
 
 
 def test_reading_many_documents_asks_first(search, monkeypatch):
