@@ -21,8 +21,7 @@ _DESCRIPTION = re.compile(
     r"(?i)\bthe (?:[\w-]+ ){0,3}?(?P<noun>[\w-]+)(?P<rest>,? "
     rf"(?:(?P<relative>that|(?:{_PREPOSITION} )?which|where|who|whose)|{_PREPOSITION}|[a-z]+ing) (?P<said>[^?]+))"
 )
-_INVERTED = re.compile(r"(?i)\b(?:did|does|do|will|can|may|has|had|was|were|is|are) $")
-_ASKS_FOR_IT = re.compile(r"(?i)(?:what|who|which) (?:was|were|is|are) ")
+_INVERTING = ("did", "does", "do", "will", "can", "may", "has", "had", "was", "were", "is", "are")
 
 
 class Word(NamedTuple):
@@ -96,7 +95,9 @@ def descriptions(text: str, parser: Callable[[], Parser], kinds: Collection[str]
         if not match or not (noun := terms(match["noun"])) or not (match["relative"] or noun[-1] in kinds):
             continue
         end = match.end()
-        if _INVERTED.search(text, 0, match.start()) and not _ASKS_FOR_IT.fullmatch(text, 0, match.start()):
+        *opening, verb = text[: match.start()].lower().split() or [""]
+        asks_for_it = opening in (["what"], ["who"], ["which"]) and verb in ("was", "were", "is", "are")
+        if verb in _INVERTING and not asks_for_it:
             is_do = bool(_AFTER_AUXILIARY.search(text, 0, match.start()))
             end = min(end, _end_of_subject(text, match.start("said"), parser(), is_do))
         if terms(said := text[match.start("said") : end].rstrip(". ")):

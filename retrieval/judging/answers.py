@@ -9,8 +9,9 @@ from retrieval.index.context import SearchContext, checked_query, run_search
 from retrieval.index.scope import Scope
 from retrieval.index.verdicts import Judged, holding, judged_by_document, text_basis
 from retrieval.judging.grades import checked_name
-from retrieval.overview.cells import as_type, empty_cell, field_label, judged_cell, read_cell, with_answer
+from retrieval.overview.cells import as_type, field_label, judged_cell, read_cell, with_answer
 from retrieval.overview.grid import Grid
+from retrieval.reading.across.matches import empty_cell
 from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import Passage
 from retrieval.records.filters import Filters

@@ -1,6 +1,7 @@
 """A library's judging, in one place: all that the pages and the commands call."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from retrieval.errors import InputError
 from retrieval.judging import agreement, evaluation, exporting, findings, importing, pooling, tuning
@@ -20,13 +21,11 @@ from retrieval.records.evaluation import (
 )
 from retrieval.records.exchange import Export, ExportFormat, Imported, OnConflict
 from retrieval.records.grading import (
-    QUESTIONS_A_SITTING,
-    JudgingPool,
     PoolTask,
     Review,
     Suggested,
 )
-from retrieval.records.judging import Contender, Finding, JudgedQuestion, LinkParameters, Ranked
+from retrieval.records.judging import Contender, Finding, JudgedQuestion, LinkParameters
 from retrieval.records.search import SearchOptions
 from retrieval.resources import Resources
 from retrieval.stores.preferences import Preferences
@@ -41,6 +40,7 @@ class Judging:
         self.grades = Grades(resources.catalog)
         self.findings = Findings(resources.catalog)
         self.runs = Runs(resources, searcher)
+        self.pool = partial(pooling.pool, self.grades, self.runs)
 
     def add_questions(self, set_name: str, typed: str, uploads: Mapping[str, bytes] | None = None) -> Imported:
         """Typed one to a line, or in files by name. A known question keeps its judgments."""
@@ -74,20 +74,6 @@ class Judging:
     def export_run(self, name: str) -> Export:
         with self._catalog.reading() as tables:
             return exporting.export_run(tables, name)
-
-    def pool(
-        self,
-        questions: Sequence[JudgedQuestion],
-        contenders: dict[Ranked, list[Contender]],
-        depth: int,
-        judge: str,
-        *,
-        only_unjudged: bool = False,
-        size: int = QUESTIONS_A_SITTING,
-    ) -> JudgingPool:
-        return pooling.pool(
-            self.grades, self.runs, questions, contenders, depth, judge, only_unjudged=only_unjudged, size=size
-        )
 
     def suggest(self, tasks: Sequence[PoolTask], progress: Progress = no_progress) -> Suggested:
         if (llm := self._resources.llm) is None:

@@ -16,10 +16,11 @@ from retrieval.errors import InputError
 from retrieval.readers.decoding import clean_line, clean_text, decode, split_lines
 from retrieval.readers.delimited import Row, read_rows
 from retrieval.readers.file import File, load_file
+from retrieval.readers.jsonl import NOT_A_RECORD
 from retrieval.records.base import one_line
 from retrieval.records.exchange import KEY_FILE, NEED_MARK, ExportKey
 from retrieval.text.spreadsheet import unguarded
-from retrieval.text.words import has_digit
+from retrieval.text.words import has_digit, letter_runs
 
 # The files of a BEIR folder, and those that Hoplight's other exports put in a ZIP.
 _MEMBER = re.compile(
@@ -49,11 +50,10 @@ _TREC_COLUMNS = {
     6: ("question_id", "iteration", "docid", "rank", "grade", "tag"),
 }
 _ITERATION = re.compile(r"Q?\d+(\.\d+)?", re.IGNORECASE)
-_NO_RECORD = re.compile(r"\s*(```|#|//|$)")
 _JSON_START = re.compile(r'\s*(\{|\[\s*[{"])')
 _MAX_TITLE_ROWS = 10
 _QUESTION_FIELDS = ("question_id", "question", "need")
-_NAMES_QUESTIONS = re.compile(r"(?<![a-z])(questions?|query|queries)(?![a-z])", re.IGNORECASE)
+_NAMES_QUESTIONS = frozenset(("question", "questions", "query", "queries"))
 _SPREADSHEETS = (".csv", ".tsv", ".xlsx")
 # Breaks inside a cell, such as Word's vertical tab, which `clean_text` would turn into the end of a row.
 _SOFT_BREAK = re.compile("([\x0b\x0c\x85\u2028\u2029])")
@@ -143,7 +143,7 @@ def read_file(name: str, data: bytes, *, of_questions: bool = False) -> ImportFi
         return _of_rows(name, _workbook_rows(name, data), {}, of_questions=of_questions)
     decoded, guesses = decode(data, name)
     raw = split_lines(decoded)
-    said = [(number, line) for number, line in enumerate(raw, 1) if not _NO_RECORD.match(line)]
+    said = [(number, line) for number, line in enumerate(raw, 1) if not NOT_A_RECORD.match(line)]
     if _JSON_START.match("".join(line for _, line in said[:2])):
         file = ImportFile(name, "questions", list(_json_questions(said)))
     else:
@@ -211,7 +211,7 @@ def _question_columns(cells: Sequence[str]) -> list[str] | None:
 
 def _fields(cells: Sequence[str]) -> list[str]:
     """Each field takes the column with its earliest heading, so a "rating" goes before a "score"."""
-    words = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+    words = ["".join(filter(str.isalnum, cell.lower())) for cell in cells]
     columns = [""] * len(words)
     for field, headings in _HEADINGS.items():
         if found := next((heading for heading in headings.split() if heading in words), None):
@@ -305,7 +305,9 @@ def _likely_question_column(rows: list[Row]) -> int | None:
     words = {
         column: sum(cells[column].count(" ") for _, cells in rows[1:] if column < len(cells))
         for column, heading in enumerate(rows[0][1])
-        if _NAMES_QUESTIONS.search(heading) and heading.count(" ") < 3 and not heading.endswith("?")
+        if not _NAMES_QUESTIONS.isdisjoint(letter_runs(heading.lower()))
+        and heading.count(" ") < 3
+        and not heading.endswith("?")
     }
     return max(words, key=words.__getitem__) if any(words.values()) else None
 

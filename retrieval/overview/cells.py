@@ -7,6 +7,7 @@ from retrieval.index.fields import columns, placed_fields
 from retrieval.index.scope import Scope
 from retrieval.index.verdicts import Judged
 from retrieval.question.question import understand
+from retrieval.reading.across.matches import empty_cell
 from retrieval.reading.answering import find_answer
 from retrieval.reading.decision import SURE
 from retrieval.records.documents import Document
@@ -15,19 +16,11 @@ from retrieval.records.grid import Closest, ColumnType, GridCell
 from retrieval.records.workload import LongJobError
 from retrieval.stores.tables import Tables
 from retrieval.text.dates import read_date
-from retrieval.text.forms import date_of
 from retrieval.text.numbers import find_amounts
 from retrieval.text.values import label_key, typed
 from retrieval.text.words import has_digit
 
 _BYTES_A_CELL = 3_000
-
-
-def empty_cell(question: str, document: Document | None) -> GridCell:
-    """With no document, it is the whole library's answer."""
-    if document is None:
-        return GridCell(question=question, document_id="", document="")
-    return GridCell(question=question, document_id=document.id, document=document.label, date=date_of(document))
 
 
 def read_cell(search: SearchContext, text: str, document: Document | None) -> GridCell:

@@ -11,7 +11,8 @@ from retrieval.index.context import SearchContext, checked_query, run_search
 from retrieval.index.scope import Scope, documents_in, resolve_scope
 from retrieval.index.series import saying
 from retrieval.index.verdicts import judged_by_document
-from retrieval.overview.cells import as_type, empty_cell, field_cell, field_label, judged_cell, read_cell
+from retrieval.overview.cells import as_type, field_cell, field_label, judged_cell, read_cell
+from retrieval.reading.across.matches import empty_cell
 from retrieval.records.base import Progress, no_progress, one_line, stable_id
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from retrieval.records.documents import Block, DocumentField, ParsedDocument
 from retrieval.records.tables import Box, DataTable, TableRow, row_text
+from retrieval.text.forms import LIST_MARKER
 from retrieval.text.values import typed
 from retrieval.text.words import STOP_WORDS, has_digit
 
@@ -26,7 +27,6 @@ _OPENING_BLOCKS, _FRONT_BLOCKS = 30, 200
 _LONGEST_VALUE = 600
 _BLANK = re.compile(r"(?<=:) ?\[?_{3,}+\]?$", re.MULTILINE)
 _TICK_BOX = re.compile("([☐☑☒])")
-_MARKER = re.compile(r"(?:[-*•–◦▪●]|\(?\d{1,2}[.)]|\(?[a-z]\)) ")
 _PAIR = re.compile(rf"(.{{1,{_LONGEST_LABEL}}}?) ?(?::(?: |$)|： ?)(.*)")
 _PUNCTUATED = re.compile(r"[;!\"“”=<>{}|@。，]|://|[a-z]{4}\. [A-Z]\w* ")
 _FORMULA = re.compile("[=\\u2190-\\u2211\\u2213-\\u2263\\u2266-\\u22ff]")
@@ -68,8 +68,7 @@ def is_label(text: str) -> bool:
 
 
 def bare_label(text: str) -> str:
-    marker = _MARKER.match(text)
-    return text[marker.end() if marker else 0 :].rstrip(" :：")
+    return LIST_MARKER.sub("", text).rstrip(" :：")
 
 
 def field_of_line(line: str) -> DocumentField | None:

@@ -13,7 +13,7 @@ _FIGURE = re.compile(
     r"(?:[eE][-+]?\d+)? ?(?:[%$€£)]{1,2}|(?<= )[a-zµ°][a-zA-Z/²³]{0,2})?"
 )
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–]\d\d?){0,2}|(?:19|20)\d\d[-/–]\d{4}|(?:\d\d?[./]){1,2}(?:19|20)\d\d")
-_NO_FIGURE = re.compile(r"n/?a|nan|null|[-–—$ ]+|#[\w/]+[!?]?", re.IGNORECASE)
+NO_FIGURE = re.compile(r"n/?a|nan|null|-?inf(?:inity)?|[-–—$ ]+|#[\w/]+[!?]?", re.IGNORECASE)
 # What stands first in a row of units.
 _NO_LABEL = re.compile(r"-|units?|\[.{0,12}\]|\(.{0,12}\)", re.IGNORECASE)
 _ADDRESS = re.compile(r"\S+@\S+\.\w+|https?://\S+")
@@ -29,14 +29,14 @@ def is_figure(text: str) -> bool:
 
 
 def holds_figures(column: Sequence[str], *, or_dates: bool = False) -> bool:
-    values = [text for text in column if text and not _NO_FIGURE.fullmatch(text)]
+    values = [text for text in column if text and not NO_FIGURE.fullmatch(text)]
     return 2 * sum(is_figure(text) or (or_dates and bool(_PERIOD.fullmatch(text))) for text in values) > len(values)
 
 
 def lists_properties(rows: _Rows, is_sheet: bool) -> bool:
     """Whether two unmarked columns are names and their values, such as "Built | 1932" and "Owner | Ada Moss"."""
     names, values = (
-        [text for text in column if not _NO_FIGURE.fullmatch(text)] for column in zip(*rows[1:], strict=True)
+        [text for text in column if not NO_FIGURE.fullmatch(text)] for column in zip(*rows[1:], strict=True)
     )
     if not rows[0][0] or len(set(names)) < len(names) or all(map(_has_number, names)):
         return False
@@ -73,7 +73,7 @@ def heads_new_table(row: Sequence[str], before: _Rows, after: _Rows) -> bool:
         return _is_scale(row, after) and not _is_like(row[0], [cells[0] for cells in before])
     filled = [(text, at) for at, text in enumerate(row) if text]
     unlike = [max(not _is_like(text, [cells[at] for cells in rows]) for rows in (before, after)) for text, at in filled]
-    heads_figures = any(not _NO_FIGURE.fullmatch(text) and holds_figures([c[at] for c in after]) for text, at in filled)
+    heads_figures = any(not NO_FIGURE.fullmatch(text) and holds_figures([c[at] for c in after]) for text, at in filled)
     return heads_figures or 2 * sum(unlike) >= len(unlike)
 
 
@@ -88,9 +88,7 @@ def _continues_header(rows: _Rows, at: int, is_under_span: bool) -> bool:
         return is_under_span and has_no_label and all(each[0] for each in body[:1])
     columns = list(zip(row, zip(*body, strict=True), strict=True))
     heads_figures = [
-        holds_figures(column, or_dates=not row[0])
-        for text, column in columns
-        if text and not _NO_FIGURE.fullmatch(text)
+        holds_figures(column, or_dates=not row[0]) for text, column in columns if text and not NO_FIGURE.fullmatch(text)
     ]
     if not row[0] and set(row) <= {"", "$", "€", "£"}:
         return True
@@ -147,7 +145,7 @@ def _size(text: str) -> float | None:
 
 
 def _is_like(text: str, column: Sequence[str]) -> bool:
-    if _NO_FIGURE.fullmatch(text):
+    if NO_FIGURE.fullmatch(text):
         return True
     if _PERIOD.fullmatch(text):
         return 2 * sum(map(bool, map(_PERIOD.fullmatch, column))) > sum(map(bool, column))

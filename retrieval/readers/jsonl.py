@@ -16,19 +16,19 @@ from retrieval.records.documents import AddOutcome, Block, ParsedDocument
 _TEXT_KEYS = ("text", "content", "contents", "body")
 # What `record_document` makes use of. A record's other keys are its fields, and follow its text.
 _DOCUMENT_KEYS = METADATA_KEYS | {"_id", "id", *_TEXT_KEYS}
-_NOT_A_RECORD = re.compile(r"\s*(?:$|#|//|```)")
+NOT_A_RECORD = re.compile(r"\s*(?:$|#|//|```)")
 _SHAPE = 'Write each line as {"_id": "...", "title": "...", "text": "..."}.'
 
 
 def read(file: File) -> Iterator[ParsedDocument | AddOutcome]:
     all_lines = split_lines(file.raw_text())
-    lines = [(number, line) for number, line in enumerate(all_lines, 1) if not _NOT_A_RECORD.match(line)]
+    lines = [(number, line) for number, line in enumerate(all_lines, 1) if not NOT_A_RECORD.match(line)]
     if not lines:
         raise InputError(f"{file.name} has no text. {_SHAPE}")
     first = lines[0][1].strip()
     is_a_record_a_line = first.startswith("{") and first.endswith(("}", "},")) and len(lines) > 1
     if first in ("[", "{") or first.startswith("[{") or (file.format == "json" and not is_a_record_a_line):
-        yield from _read_json(file, "\n".join("" if _NOT_A_RECORD.match(line) else line for line in all_lines))
+        yield from _read_json(file, "\n".join("" if NOT_A_RECORD.match(line) else line for line in all_lines))
         return
     for number, line in lines:
         place = f"{file.name}, line {number}"

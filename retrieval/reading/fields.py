@@ -1,6 +1,5 @@
 """Answering from a field: "How old was the pilot?" is the line "Age: 61" under "Pilot Information"."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,7 +24,7 @@ from retrieval.records.documents import Document, DocumentField, Passage
 from retrieval.records.graph import Reading
 from retrieval.text.forms import is_form
 from retrieval.text.keys import entity_key, without_qualifier
-from retrieval.text.values import Kind, label_key, parts_of, typed
+from retrieval.text.values import BRACKETED, Kind, label_key, parts_of, typed
 from retrieval.text.words import terms
 
 # From this chance a field is plainly the one, and below the other none is worth the reader's time.
@@ -196,7 +195,7 @@ def rank_fields(search: SearchContext, document: Document, text: str, lines: Seq
     logits = model.score(text, [f"{lines[row].section}. {lines[row].text}".lstrip(". ") for row in rows]) / 10
     choices = []
     for row, logit in zip(rows, logits.tolist(), strict=True):
-        line, label = lines[row], set(terms(re.sub(r"\(.*?\)", "", lines[row].field.label)))
+        line, label = lines[row], set(terms(BRACKETED.sub("", lines[row].field.label)))
         signs = {
             "cross-encoder": logit,
             "behind in cross-encoder": logit - float(logits.max()),
@@ -252,8 +251,8 @@ def label_vectors(search: SearchContext, labels: Sequence[str]) -> Vectors:
 
 def _fit_of_value(search: SearchContext, kind: str | None, value: str) -> dict[str, float]:
     own, key = typed(value).kind, entity_key(value)
-    is_year = kind == "date" and re.fullmatch(r"\d{4}", value)
-    fits = own in _KINDS[kind] or bool(is_year) if kind in _KINDS else None
+    is_year = kind == "date" and len(value) == 4 and value.isdigit()
+    fits = own in _KINDS[kind] or is_year if kind in _KINDS else None
     entity = entities_by_key(search.tables, {key}).get(key) if kind in _TYPES else None
     type_ = search.tables.entities.stats()[entity].type if entity else ""
     is_typed = any(type_ in types for types in _TYPES.values())
@@ -314,5 +313,5 @@ def part_asked(text: str, line: Line) -> str:
     wanted -= set.intersection(*(set(terms(part)) for part in amounts))
     best = max(amounts, key=lambda part: len(wanted.intersection(terms(part))))
     if len(amounts) == 1 or wanted.intersection(terms(best)):
-        return re.sub(r" ?\(.*\)$", "", best)
+        return without_qualifier(best)
     return best if "(" in best else value

@@ -12,7 +12,7 @@ from retrieval.errors import InputError
 from retrieval.readers import format_of, naming_faults
 from retrieval.readers.decoding import clean_line
 from retrieval.readers.file import is_hidden, load_file
-from retrieval.readers.header_rows import is_figure
+from retrieval.readers.header_rows import NO_FIGURE, is_figure
 from retrieval.readers.sheets import SheetTable, find_tables
 from retrieval.readers.spreadsheets import read_sheets
 from retrieval.records.grounding import Column, Schema, Table
@@ -32,7 +32,6 @@ _NUMBER = re.compile(
     r"[-+(]?(?:[A-Z]{0,2}[$€£¥] ?|[A-Z]{3} )?[-(]?"
     r"(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[,. ']\d{3})+)?(?:[.,]\d+)?(?:[eE][-+]?\d+)? ?[%€]?\)?"
 )
-_NO_FIGURE = re.compile(r"n/?a|nan|null|-?inf(?:inity)?|-|#[\w/]+[!?]?", re.IGNORECASE)
 
 
 def sheet_files(folder: Path) -> list[Path]:
@@ -173,7 +172,7 @@ def _totals(rows: Sequence[TableRow], label_columns: int) -> set[int]:
 
 
 def _type_of(values: Iterable[str]) -> str:
-    cells = [value for value in values if not _NO_FIGURE.fullmatch(value)]
+    cells = [value for value in values if not NO_FIGURE.fullmatch(value)]
     if cells and all(map(_INTEGER.fullmatch, cells)):
         return "INTEGER"
     return "REAL" if cells and all(map(_NUMBER.fullmatch, cells)) else "TEXT"

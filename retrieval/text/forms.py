@@ -17,7 +17,8 @@ _FEWEST_FIELDS = 3
 _MOST_PASSAGES_A_FIELD = 2
 _NAMES_IN_A_LABEL = 2
 _LONGEST_NAME = 50
-_MARKER = re.compile(r"^(?:[^\w\s]|\(?\d{1,2}[.)]|\(?[a-z]\)) ")
+# The bullet or number that may stand before a field.
+LIST_MARKER = re.compile(r"^(?:[-*•–◦▪●]|\(?\d{1,2}[.)]|\(?[a-z]\)) ")
 
 
 def document_key(document_id: str) -> str:
@@ -49,7 +50,7 @@ def field_places(fields: Iterable[DocumentField], texts: Sequence[str]) -> Itera
     """Each field that has a line in a document's passages, with the number of that passage."""
     lines = defaultdict(list)
     for at, text in enumerate(texts):
-        for line in (_MARKER.sub("", line) for line in text.split("\n")):
+        for line in (LIST_MARKER.sub("", line) for line in text.split("\n")):
             lines[line.partition(":")[0]].append((line, at))
     for field in fields:
         alike = lines[field.text.partition(":")[0]]

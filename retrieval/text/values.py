@@ -19,7 +19,7 @@ _PLAIN: dict[str, Kind] = {
 }
 _DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4})\b")
 _BETWEEN_PARTS = re.compile(r"(?:;|,(?!\d))\s*(?![^()]*\))")
-_BRACKETED = re.compile(r"\([^()]*\)")
+BRACKETED = re.compile(r"\([^()]*\)")
 _LONGEST_NAME = 9
 # "No.", "#" and "Number" are one word in a label.
 _NUMBER_SIGN = re.compile(r"(?i)(?<=\w )(?:no|nr)\b\.?$|#")
@@ -79,7 +79,7 @@ def parts_of(text: str) -> list[str]:
 @lru_cache(maxsize=200_000)
 def value_terms(text: str) -> frozenset[str]:
     """Without a note in brackets after an amount, which says what was measured."""
-    return frozenset(terms(_BRACKETED.sub("", text) if typed(text).kind == "amount" else text))
+    return frozenset(terms(BRACKETED.sub("", text) if typed(text).kind == "amount" else text))
 
 
 def plain_value(text: str) -> str:
@@ -99,7 +99,7 @@ def _dated(period: Period) -> Value:
 
 def _leading_amount(text: str) -> Amount | None:
     """Not the number of a house, nor one that is written with a leading zero, which only identifies."""
-    first = _BRACKETED.sub("", parts_of(text)[0] if parts_of(text) else "").strip() or text
+    first = BRACKETED.sub("", parts_of(text)[0] if parts_of(text) else "").strip() or text
     if re.match(r"0\d|\+?\d[\d ]*-\d+-\d|\+\d+ \d", first):
         return None
     if whole := read_amount(first):

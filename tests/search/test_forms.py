@@ -306,8 +306,8 @@ def test_words_are_not_bent_to_fit_a_field(library, tmp_path):
     ]
     for number, (status, tax, place, fault) in enumerate(rows):
         (tmp_path / f"{number}.md").write_text(
-            f"# Repair Claim\n\n- Yard: {'Orsk Marine' if number < 2 else 'Pellam Docks'}\n- Filed: 2031-0{number + 1}-05\n"
-            f"- Settled: 2031-0{number + 4}-05\n- Status: {status}\n- Total: £{tax * 6}\n- VAT: £{tax}\n"
+            f"# Repair Claim\n\n- Yard: {'Orsk Marine' if number < 2 else 'Pellam Docks'}\n"
+            f"- Filed: 2031-0{number + 1}-05\n- Status: {status}\n- Total: £{tax * 6}\n- VAT: £{tax}\n"
             f"- Place: {place}\n- Fault: {fault}\n"
         )
     library.add(*tmp_path.glob("*.md"))

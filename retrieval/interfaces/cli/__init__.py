@@ -9,7 +9,7 @@ import sys
 import click
 
 from retrieval.errors import HoplightError, describe_invalid
-from retrieval.interfaces.cli.common import library_option
+from retrieval.interfaces.cli.options import library_option
 from retrieval.interfaces.cli.registry import LazyGroup
 from retrieval.interfaces.process import log_from, tune_memory
 

@@ -6,8 +6,9 @@ import sys
 import click
 
 from retrieval.bundle import BUNDLE
-from retrieval.interfaces.cli.common import chosen_settings, host_option, library_option, pass_on_library
 from retrieval.interfaces.cli.ground import database_option
+from retrieval.interfaces.cli.opening import chosen_settings, pass_on_library
+from retrieval.interfaces.cli.options import host_option, library_option
 
 
 @click.command()

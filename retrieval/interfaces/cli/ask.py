@@ -7,18 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retrieval.errors import InputError
-from retrieval.interfaces.cli.common import (
-    ProgressLine,
+from retrieval.interfaces.cli.opening import open_library
+from retrieval.interfaces.cli.options import (
+    QUERY_COMMAND,
+    RERANKERS,
+    filter_options,
+    given,
     json_option,
     library_option,
-    open_library,
-    show,
-    show_json,
-    tell,
-    warn,
 )
-from retrieval.interfaces.cli.options import RERANKERS, filter_options, given
-from retrieval.interfaces.cli.search import QUERY_COMMAND
+from retrieval.interfaces.cli.output import ProgressLine, show, show_json, tell, warn
 
 if TYPE_CHECKING:
     from retrieval.answer.stream import AnswerStream

@@ -10,19 +10,9 @@ from typing import TYPE_CHECKING
 import click
 
 from retrieval.errors import InputError
-from retrieval.interfaces.cli.common import (
-    ProgressLine,
-    confirm_sending,
-    extractor_options,
-    json_option,
-    library_option,
-    open_library,
-    show,
-    show_estimate,
-    show_json,
-    tell,
-    warn,
-)
+from retrieval.interfaces.cli.opening import open_library
+from retrieval.interfaces.cli.options import extractor_options, json_option, library_option
+from retrieval.interfaces.cli.output import ProgressLine, confirm_sending, show, show_estimate, show_json, tell, warn
 
 if TYPE_CHECKING:
     from retrieval.records.documents import AddOutcome

@@ -6,19 +6,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retrieval.errors import InputError
-from retrieval.interfaces.cli.common import (
-    ProgressLine,
+from retrieval.interfaces.cli.opening import open_library, start_stores
+from retrieval.interfaces.cli.options import (
+    QUERY_COMMAND,
+    filter_options,
+    given,
+    graph_options,
     json_option,
     library_option,
-    open_library,
-    show,
-    show_json,
-    start_stores,
-    tell,
-    warn,
 )
-from retrieval.interfaces.cli.options import filter_options, given, graph_options
-from retrieval.interfaces.cli.search import QUERY_COMMAND
+from retrieval.interfaces.cli.output import ProgressLine, show, show_json, tell, warn
 from retrieval.records.notices import emptied_notices
 
 if TYPE_CHECKING:

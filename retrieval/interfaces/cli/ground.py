@@ -6,8 +6,9 @@ import re
 
 import click
 
-from retrieval.interfaces.cli.common import ProgressLine, chosen_settings, json_option, library_option, show, warn
-from retrieval.interfaces.cli.search import QUERY_COMMAND
+from retrieval.interfaces.cli.opening import chosen_settings
+from retrieval.interfaces.cli.options import QUERY_COMMAND, json_option, library_option
+from retrieval.interfaces.cli.output import ProgressLine, show, warn
 
 _VARIABLE = "HOPLIGHT_DATABASES"
 _NAMED = re.compile(r"(\w[\w .-]*)=(.+)", re.DOTALL)

@@ -7,18 +7,9 @@ import click
 
 from retrieval.errors import InputError
 from retrieval.files import saving_as
-from retrieval.interfaces.cli.common import (
-    ProgressLine,
-    json_option,
-    library_option,
-    open_library,
-    show,
-    show_json,
-    tell,
-    together,
-    warn,
-)
-from retrieval.interfaces.cli.options import given
+from retrieval.interfaces.cli.opening import open_library
+from retrieval.interfaces.cli.options import given, json_option, library_option, together
+from retrieval.interfaces.cli.output import ProgressLine, show, show_json, tell, warn
 
 if TYPE_CHECKING:
     from retrieval.records.evaluation import Evaluation, Tunable

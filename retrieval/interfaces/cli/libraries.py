@@ -7,19 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from retrieval.errors import HoplightError, InputError
-from retrieval.interfaces.cli.common import (
-    ProgressLine,
-    chosen_settings,
-    confirm_sending,
-    extractor_options,
-    json_option,
-    library_option,
-    open_library,
-    show,
-    show_estimate,
-    show_json,
-    warn,
-)
+from retrieval.interfaces.cli.opening import chosen_settings, open_library
+from retrieval.interfaces.cli.options import extractor_options, json_option, library_option
+from retrieval.interfaces.cli.output import ProgressLine, confirm_sending, show, show_estimate, show_json, warn
 from retrieval.stores.folder import library_names
 
 if TYPE_CHECKING:

@@ -1,15 +1,19 @@
-"""Flags for filters and search options. Each is named after its field, so they validate as one record."""
+"""Flags that commands share. Those for filters and options are named after their fields, and validate as a record."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from retrieval.interfaces.cli.common import Command, together
-
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+Command = Callable[..., Any]
+
+CHOSEN_LIBRARY = "hoplight.library"
+# A query may start with a hyphen, and is then still a query.
+QUERY_COMMAND = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 # The records' own choices, which are too slow to import for help alone. A test keeps the two alike.
 _STRATEGIES = ("hybrid", "semantic", "keyword", "graph", "multihop", "auto")
 _KEYWORD_FIELDS = ("content", "title", "tags")
@@ -22,6 +26,28 @@ def given[T: "BaseModel"](record: type[T], flags: Mapping[str, Any]) -> T:
     own = [each for each in flags.get("fields", ()) if (each in _KEYWORD_FIELDS) == ("strategy" in record.model_fields)]
     flags = {**flags, "fields": tuple(own)} if "strategy" in flags else flags
     return record.model_validate({n: v for n, v in flags.items() if n in record.model_fields and v not in (None, ())})
+
+
+def _choose_library(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    if name is not None:
+        context.meta[CHOSEN_LIBRARY] = name
+
+
+# Accepted both before and after the command's name.
+library_option = click.option(
+    "--library", metavar="NAME", expose_value=False, callback=_choose_library, help="The library to use."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator."""
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def host_option(secret: str) -> Callable[[Command], Command]:
+    help_ = f"The address to listen on. Beyond this machine, it needs {secret}."
+    return click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help=help_)
 
 
 def _many(flag: str, field: str, help_: str, choices: Sequence[str] = ()) -> Callable[[Command], Command]:
@@ -80,4 +106,10 @@ graph_options = together(
     click.option("--no-answer", "answer", flag_value=False, default=None, help="Give seeds, heat and paths only."),
     _many("--entity-type", "entity_types", "An entity type to keep."),
     _many("--relation-type", "relation_types", "A relation type to keep."),
+)
+
+extractor_options = together(
+    click.option("--extractor", type=click.Choice(["local", "llm"]), help="What finds entities and relations."),
+    click.option("--estimate", is_flag=True, help="Only say how many calls extraction by LLM would make."),
+    click.option("--yes", is_flag=True, help="Do not ask before sending passages to the LLM."),
 )

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from retrieval.interfaces.cli.common import json_option, library_option, open_library, show, show_result
-from retrieval.interfaces.cli.options import filter_options, given
+from retrieval.interfaces.cli.opening import open_library
+from retrieval.interfaces.cli.options import filter_options, given, json_option, library_option
+from retrieval.interfaces.cli.output import show, show_result
 
 _limit_option = click.option(
     "--limit", type=click.IntRange(min=1), default=50, show_default=True, help="The most that a list shows."

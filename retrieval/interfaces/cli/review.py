@@ -9,16 +9,9 @@ import click
 
 from retrieval.errors import InputError
 from retrieval.files import saving_as
-from retrieval.interfaces.cli.common import (
-    ProgressLine,
-    json_option,
-    library_option,
-    open_library,
-    show,
-    show_json,
-    show_result,
-)
-from retrieval.interfaces.cli.options import filter_options, given
+from retrieval.interfaces.cli.opening import open_library
+from retrieval.interfaces.cli.options import filter_options, given, json_option, library_option
+from retrieval.interfaces.cli.output import ProgressLine, show, show_json, show_result
 
 _yes_option = click.option("--yes", is_flag=True, help="Go ahead without asking, however long the reading takes.")
 _document_option = click.option("--document", help="Its id or title, for a cell. [default: the whole library's answer]")

@@ -7,25 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from retrieval.interfaces.cli.common import (
-    ProgressLine,
+from retrieval.interfaces.cli.opening import open_library, start_stores
+from retrieval.interfaces.cli.options import (
+    QUERY_COMMAND,
+    filter_options,
+    given,
     json_option,
     library_option,
-    open_library,
-    show,
-    show_json,
-    start_stores,
-    tell,
-    warn,
+    search_options,
 )
-from retrieval.interfaces.cli.options import filter_options, given, search_options
+from retrieval.interfaces.cli.output import ProgressLine, show, show_json, tell, warn
 from retrieval.records.notices import emptied_notices
 
 if TYPE_CHECKING:
     from retrieval.records.search import SearchResult
 
-# A query may start with a hyphen, and is then still a query.
-QUERY_COMMAND = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 _WIDTH = 110
 
 

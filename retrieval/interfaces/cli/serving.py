@@ -11,16 +11,10 @@ from contextlib import suppress
 import click
 
 from retrieval.errors import InputError
-from retrieval.interfaces.cli.common import (
-    chosen_settings,
-    host_option,
-    library_option,
-    open_library,
-    pass_on_library,
-    tell,
-    warn,
-)
 from retrieval.interfaces.cli.ground import database_option
+from retrieval.interfaces.cli.opening import chosen_settings, open_library, pass_on_library
+from retrieval.interfaces.cli.options import host_option, library_option
+from retrieval.interfaces.cli.output import tell, warn
 from retrieval.interfaces.process import log_from
 
 _SECONDS_TO_FINISH = 10

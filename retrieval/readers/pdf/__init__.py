@@ -36,8 +36,7 @@ from retrieval.readers.pdf.scans import Fault, Shown, as_shown
 from retrieval.readers.unstyled import Paragraph, add_styled, add_unstyled
 from retrieval.records.documents import ParsedDocument
 from retrieval.records.tables import DataTable
-
-_BRACKETED = re.compile(r"\([^()]+\)")
+from retrieval.text.values import BRACKETED
 
 
 class UnreadScanError(InputError):
@@ -226,4 +225,4 @@ def _unit_above(table: DataTable, above: list[Piece]) -> str:
 
 
 def _unit_in(text: str) -> str:
-    return next(filter(None, map(stated_unit, [text, *_BRACKETED.findall(text[-300:])])), "")
+    return next(filter(None, map(stated_unit, [text, *BRACKETED.findall(text[-300:])])), "")

@@ -43,8 +43,15 @@ def said_by(reading: Reading, answer: str) -> Said:
     return Said(answer, typed(answer), _known(reading))
 
 
+def empty_cell(question: str, document: Document | None) -> GridCell:
+    """With no document, it is the whole library's answer."""
+    if document is None:
+        return GridCell(question=question, document_id="", document="")
+    return GridCell(question=question, document_id=document.id, document=document.label, date=date_of(document))
+
+
 def cell_of(question: str, document: Document, said: Said | None) -> GridCell:
-    cell = GridCell(question=question, document_id=document.id, document=document.label, date=date_of(document))
+    cell = empty_cell(question, document)
     if said is None:
         return cell
     found: dict[str, object] = {"short_answer": said.text, "judge": said.judge, "is_corrected": bool(said.judge)}
