@@ -87,7 +87,9 @@ def _is_doubtful(said: str, tags: _Tags) -> bool:
 
 def _possible_names(sentence: Sentence, found: Sequence[tuple[Span, Entity]], counts: Counter[str]) -> Iterator[Span]:
     doc = sentence.doc
-    words = [token.i for token in doc if token.text[0].isalpha() or token.text == "&"] if sentence.is_title else []
+    # Of a field's line, only the value can be a name.
+    value = doc[next((token.i for token in doc if token.text.endswith(":")), 0) :]
+    words = [token.i for token in value if token.text[0].isalpha() or token.text == "&"] if sentence.is_title else []
     if 1 < len(words) <= _MAX_LISTED_WORDS and words[-1] - words[0] < len(words):
         yield doc[words[0] : words[-1] + 1]
         return

@@ -89,7 +89,7 @@ def _kept_keys(
             for token, found in sentence.heads:
                 recurs = is_short or len(uses[found.key]) > 1
                 if passage.is_table:
-                    is_cell = beside(token, -1) in (":", "") and beside(token, 1) in (";", "")
+                    is_cell = beside(token, -1)[-1:] in (":", "") and beside(token, 1) in (";", "")
                     is_kept = found.is_name and is_cell and not all(map(findings.usage.is_ordinary, found.text.split()))
                 elif not is_prose:
                     is_kept = found.key in findings.listed or (recurs and _is_plainly_a_name(sentence, token, found))
