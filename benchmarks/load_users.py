@@ -15,10 +15,8 @@ from urllib.parse import urlencode
 import httpx2
 from playwright.async_api import Browser, Error, Page, expect
 
-ERROR, HALF_ADDED, MIXED_UP, GROWTH = "error", "half-added book", "another user's filter or chat", "memory grew"
+ERROR, HALF_ADDED, MIXED_UP, MEMORY = "error", "half-added book", "another user's filter or chat", "memory"
 _PATIENCE_SECONDS = 300
-# Memory is compared between cycles, since within one it follows the size of the library.
-_LEAST_CYCLES = 2
 _ROUTES = {"/search": 6, "/graph": 2, "/query/data": 1, "/query": 1}
 _VISITOR = re.compile(r"visitor(\d+)")
 
@@ -31,18 +29,20 @@ class Trial:
     chapters: list[str]
     # The documents that stay.
     document_ids: list[str]
-    ends: float
-    # How often the book has been added and removed.
+    # How often the book is to be added and removed, and has been.
+    last_cycle: int
     cycles: int = 0
     seconds: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     faults: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # The most megabytes in each cycle.
+    memory: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
     # What searches of the changing book found, and what they find once it is all there.
     looks: Counter[frozenset[str]] = field(default_factory=Counter)
     whole: frozenset[str] = frozenset()
 
     @property
     def goes_on(self) -> bool:
-        return time.monotonic() < self.ends or self.cycles < _LEAST_CYCLES
+        return self.cycles < self.last_cycle
 
     def expect(self, holds: bool, fault: str, detail: str) -> None:
         if not holds:
