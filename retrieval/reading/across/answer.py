@@ -47,6 +47,9 @@ class _Working:
         if plan.winner == "nth":
             self._search.note("Only the first place of a ranking is worked out. A review table shows them all.")
             return Outcome()
+        if plan.whole:
+            self._documents = {id_: self._documents[id_] for id_ in self._passing(plan.whole)}
+            self._not_matching = 0
         rows = self._passing(plan.conditions)
         if plan.grouping:
             return self._groups(rows, plan.grouping, plan.measure)

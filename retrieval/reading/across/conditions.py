@@ -107,23 +107,27 @@ class _Finder:
             is_negated = bool(_NEGATION.search(gap) or (is_either and before and before.is_negated))
             result.append(replace(condition, is_negated=is_negated, is_alternative=is_either and not is_negated))
         self._spend_verbs(result)
+        # "…did Acme not sponsor?": a negation that nothing else is left for belongs to the last condition.
+        trailing = _NEGATION.search(sentence.text, result[-1].end) if result else None
+        if trailing and all(word.start < trailing.start() for word in sentence.left):
+            result[-1] = replace(result[-1], is_negated=not result[-1].is_negated)
         return result
 
     def _bounds(self) -> Iterator[Condition]:
         sentence, text = self._sentence, self._sentence.text
         limits: list[Amount | Period] = sorted([*find_amounts(text), *find_dates(text)], key=lambda each: each.start)
         for at, limit in enumerate(limits):
-            if at and text[limits[at - 1].end : limit.start] == " and " and " between " in text:
+            if at and _is_range(text, limits[at - 1], limit):
                 continue
+            uppers = [upper for upper in limits[at + 1 : at + 2] if _is_range(text, limit, upper)]
             lead = _BOUND.search(text, 0, limit.start)
             beyond = None if lead else _OR_BEYOND.match(text, limit.end)
-            if not (lead or beyond or isinstance(limit, Period)):
+            if not (lead or beyond or uppers or isinstance(limit, Period)):
                 continue
             word = ((lead["sign"] or lead["degree"]) if lead else beyond[1] if beyond else "in").lower()
             is_down = least_wins(word, "date") if isinstance(limit, Period) else points_down(word)
             sign = _SIGNS.get(word) or ("=" if is_down is None else "<" if is_down else ">")
-            bounds = [(f"{sign}=" if beyond else sign, limit)]
-            bounds += [("<=", upper) for upper in limits[at + 1 : at + 2] if word == "between"]
+            bounds = [(">=", limit), ("<=", uppers[0])] if uppers else [(f"{sign}=" if beyond else sign, limit)]
             start, end = lead.start() if lead else limit.start, beyond.end() if beyond else bounds[-1][1].end
             inside = sentence.between(start, end)
             degree = next((each for each in inside if each.text.lower() == word and word not in _SIGNS), None)
@@ -254,6 +258,11 @@ class _Finder:
             is_light = sentence.base(word, "verb") in _LIGHT_VERBS
             is_object = after or is_light or sentence.has("did", "does", "do")
             sentence.spend([word] if governed and is_next and is_object and (governed.is_firm or is_light) else [])
+
+
+def _is_range(text: str, lower: Amount | Period, upper: Amount | Period) -> bool:
+    joint = text[lower.end : upper.start].strip()
+    return joint in ("to", "through", "-", "–") or (joint == "and" and text[: lower.start].endswith("between "))
 
 
 def is_yes(said: Said) -> bool:

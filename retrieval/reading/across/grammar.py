@@ -136,8 +136,9 @@ def read_across(sentence: Sentence, nouns: Sequence[Word]) -> Across | None:
             return Across("group", noun, grouped=asked or after[1:], degree=degree)
         if plural in after and degree.text.lower() in ("most", "fewest", "least"):
             return Across("group", noun, grouped=asked or sentence.words[:1], degree=degree)
-        # "Which runway was the longest?" names first what is measured.
-        return Across("rank", noun, [word for word in after or asked if word != noun], degree=degree)
+        # "Which runway was the longest?" names first what is measured, but "Which open case…" only a condition.
+        measured = after or ([] if noun in asked else asked)
+        return Across("rank", noun, [word for word in measured if word != noun], degree=degree)
     for word in sentence.words:
         if operation_ := _SUMS.get(word.text.lower()) or ("total" if plural and word.text.lower() in _TOTALS else None):
             sentence.spend([word])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from retrieval.index.clues import Word, words_of
@@ -36,6 +37,7 @@ from retrieval.text.words import terms
 
 _MOST_WORDS = 30
 _FEW = 3
+_FINITE = ("VBD", "VBP", "VBZ", "MD")
 _LATER_PLACES = ("second", "third", "fourth", "fifth", "next", "2nd", "3rd")
 _INNER = re.compile(r"(?i)\bthe (?:same )?(?P<role>(?:[a-z]+ ){1,3}?)(?:of|in|on|for|as) (?:the )?(?:\w+ )?$")
 
@@ -45,6 +47,8 @@ class Plan:
     operation: Operation
     documents: dict[str, Document]
     conditions: list[Condition] = field(default_factory=list)
+    # For a share, those that say of which documents: "completed" in "What share of the completed studies are late?".
+    whole: list[Condition] = field(default_factory=list)
     measure: Source | None = None
     grouping: Source | None = None
     # What a count is of: "invoices", or "vendors" for the different values of a field.
@@ -122,6 +126,8 @@ class Planner:
             if across.noun is None or not (is_plural or self._is_down_to_a_few()):
                 return None
             plan.conditions = self._with_reading(plan.conditions, across.noun)
+        if across.operation == "share" and across.noun:
+            plan.whole, plan.conditions = self._about_the_verb(across.noun)
         if counted := across.grouped[-1] if across.operation == "kinds" else across.noun:
             plan.counted = counted.text.lower()
         return None if is_listing and not plan.conditions and not (self._is_called and is_plural) else plan
@@ -140,6 +146,15 @@ class Planner:
             plan.wants_value = is_bare or sentence.text.lower().startswith(("how", "when"))
         plan.asked_of_winner = asked_of_winner(sentence, across)
         sentence.spend(word for word in sentence.left if sentence.is_verb(word))
+
+    def _about_the_verb(self, noun: Word) -> tuple[list[Condition], list[Condition]]:
+        """The conditions before the question's main verb, and those from it on."""
+        sentence, conditions = self._sentence, self._plan.conditions
+        pairs = pairwise(sentence.between(noun.start, len(sentence.text)))
+        verbs = (w.start for b, w in pairs if sentence.tag(w) in _FINITE and b.text not in ("that", "which"))
+        verb = next(verbs, noun.end)
+        later = [each for each in conditions if each.start >= verb]
+        return ([each for each in conditions if each.start < verb], later) if later else ([], conditions)
 
     def _grouping(self) -> Source | None:
         words = self._across.grouped
@@ -223,5 +238,9 @@ class Planner:
             return is_yes(said) if is_worded or (reading and reading.sureness >= SURE) else None
 
         questions = (text[0].upper() + text[1:] for text in yes_or_no_questions(sentence, noun))
-        by_reading = [Condition(Source(text), holds, "is yes", 0, 0) for text in questions]
+        # There is a question for each side of the noun that has words left.
+        places = [len(sentence.text) * is_after for is_after in sorted(sides)]
+        by_reading = [
+            Condition(Source(text), holds, "is yes", at, at) for text, at in zip(questions, places, strict=False)
+        ]
         return [*(each for each in conditions if each not in loose), *by_reading]
