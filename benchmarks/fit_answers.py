@@ -42,7 +42,7 @@ SETS = {
 # What a reading that is not right counts for. Nearly half the contracts' questions are ones that they do not answer,
 # which is far more than people ask.
 _WRONG_WEIGHT = {"passage": 1.0, "words": 1.0, "yes_or_no": 0.6}
-_CASES_A_SET = 60
+_CASES_A_SET = 90
 _MOST_OF_IT = 0.8
 _RIGHT = 0.5
 
@@ -77,10 +77,15 @@ def gather(library: Workbench, case: Labelled, kinds: Sequence[str]) -> Iterator
             for at, (text, labels) in enumerate(zip(steps, [*([b] for b in bridges), case["answers"]], strict=True)):
                 for each in rank_passages(search, understand(search, with_bridges(text, bridges)), bridges[:at][-1:]):
                     yield "passage", (each.signs, holds(each.passage.content, case.get("evidence", labels)))
+        if "without" in case and len(steps) == 1:
+            # Its own passage, which is still there, answers a question of one step.
+            return
         names: list[str] = []
         for at, text in enumerate(steps if set(kinds) - {"passage"} else (), 1):
             step = understand(search, with_bridges(text, names))
             if (checked := read_prose(search, step, rank_passages(search, step, names[-1:]))) is None:
+                return
+            if names and question.has_all_of(checked.reading.answer):
                 return
             names.append(checked.reading.answer)
             if at == len(steps) or bridges:
@@ -88,6 +93,8 @@ def gather(library: Workbench, case: Labelled, kinds: Sequence[str]) -> Iterator
                     checked.kind,
                     (checked.signs, is_right(names[-1], case["answers"] if at == len(steps) else bridges)),
                 )
+            if checked.reading.sureness < LIKELY:
+                return
 
 
 def report(kind: str, by_set: Mapping[str, Sequence[logistic.Case]]) -> dict[str, float]:

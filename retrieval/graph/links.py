@@ -1,9 +1,10 @@
 """The links between two given entities, wherever in the graph they run.
 
-A link is the sentence that states it, else the section about one that speaks of the other, else a worded chain, else
-neighbouring sentences, else a specific bridge.
+The first that exists is taken: a sentence that has both; a section about one that mentions the other; a chain of worded
+relations; neighbouring sentences; a chain through entities that are too rare to link everything.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -17,6 +18,7 @@ from retrieval.graph.arcs import BY_PASSAGE, UNWORDED, Arcs, Pairs, joined, pair
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.names import as_called_in, shared_sentences
 from retrieval.index.passages import keyword_search
+from retrieval.text.forms import DOCUMENT
 from retrieval.text.words import terms
 
 NEIGHBOURING_SENTENCES = 3
@@ -26,6 +28,7 @@ _MAX_SPECIFIC_HOPS = 4
 _CANDIDATES_A_PATH = 10
 # Such a path is weak, so any that is not comes first.
 _SECOND_UNWORDED_HOP = 3.0
+_NO_PARTY = 2.0
 _PASSAGES_SEARCHED = 20
 _SECTIONS_AN_END = 60
 # Two entities that are this far apart on both sides have no link worth reading.
@@ -154,7 +157,16 @@ def _with_runners_up(
 
 def _doubt(graph: WeightedGraph, route: ArcPath) -> float:
     """Its cost, and how unlike its neighbouring sentences are, as they are when they use a bridge in two senses."""
-    vectors = graph.adjacency.vectors.matrix[[arcs["sentence"][0] for arcs in route.hops]]
+    adjacency = graph.adjacency
+    if len(route.hops) == 2 and adjacency.of_types([DOCUMENT])[route.nodes[::2]].all():
+        return _doubt_of_shared(graph, route.nodes[1])
+    vectors = adjacency.vectors.matrix[[arcs["sentence"][0] for arcs in route.hops]]
     unworded = sum(arcs["type"][0] <= UNWORDED for arcs in route.hops)
     cost = sum(arcs["cost"][0] for arcs in route.hops) + _SECOND_UNWORDED_HOP * (unworded > 1)
     return float(cost + sum(1 - one @ other for one, other in pairwise(vectors)))
+
+
+def _doubt_of_shared(graph: WeightedGraph, node: int) -> float:
+    """Of what two documents both have, a person or a body says more than a category, and a rare value than a common."""
+    stats = graph.search.tables.entities.stats()[graph.adjacency.named([node])[0]]
+    return math.log(stats.passages) + _NO_PARTY * (stats.type not in ("person", "organisation"))

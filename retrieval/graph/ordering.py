@@ -6,14 +6,23 @@ from retrieval.errors import ProviderError
 from retrieval.graph.facts import UNANSWERED, Doubt, weakness
 from retrieval.graph.links import ArcPath
 from retrieval.graph.seeds import Starts
-from retrieval.graph.statements import bearing_on, best_statement, by_relevance, share_of_ends, states_something
+from retrieval.graph.statements import (
+    End,
+    bearing_on,
+    best_statement,
+    by_relevance,
+    ends_of,
+    share_of_ends,
+    states_something,
+)
 from retrieval.graph.trace import Tracer
 from retrieval.graph.ways import Way, through_sentence
 from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.names import places_of
 from retrieval.index.passages import weakness_notices
 from retrieval.reading.outcome import Outcome
 from retrieval.records.graph import Fact
-from retrieval.text.forms import FIELD
+from retrieval.text.forms import DOCUMENT, FIELD
 
 _BESIDE_THE_POINT = Doubt("suggested", "It bears on the question, but is not known to answer it.")
 _STATES_NOTHING = Doubt("weak", "Its sentence asks or instructs, and states nothing.")
@@ -46,12 +55,12 @@ def answer_facts(
     graph: WeightedGraph, tracer: Tracer, outcome: Outcome, ways: Sequence[Way], doubts: Sequence[Doubt]
 ) -> list[Fact]:
     """Where the question asks how one thing bears on another, and the sentence read has both, that is the path."""
-    linked, is_answered = _linked(graph), outcome.short_answer is not None
-    if linked and is_answered and len(outcome.readings) == 1:
+    is_answered = outcome.short_answer is not None
+    if is_answered and len(outcome.readings) == 1 and (linked := _linked(graph)):
         (reading,) = outcome.readings
         passage = graph.search.tables.passages.get([reading.citation.passage_id])[reading.citation.passage_id]
         if share_of_ends(graph, linked, passage, reading.sentence) == 1 and (
-            way := through_sentence(graph, *linked, reading)
+            way := through_sentence(graph, linked, reading)
         ):
             return [tracer.way_fact(way, doubts).model_copy(update={"answers": True, "connects_named": True})]
     return [tracer.way_fact(way, doubts).model_copy(update={"answers": is_answered}) for way in ways]
@@ -98,13 +107,19 @@ def in_order(graph: WeightedGraph, answering: list[Fact], linking: list[Fact], h
     return list(distinct.values())
 
 
-def _linked(graph: WeightedGraph) -> tuple[str, str] | None:
-    linked = graph.question.linked
-    return (
-        (linked[0].entity_id, linked[1].entity_id)
-        if linked and all(graph.allows(s.entity_id) for s in linked)
-        else None
-    )
+def _linked(graph: WeightedGraph) -> list[End]:
+    linked = graph.question.linked or ()
+    return ends_of(graph, linked) if linked and all(graph.allows(span.entity_id) for span in linked) else []
+
+
+def _doubted(graph: WeightedGraph, fact: Fact, ends: Sequence[End]) -> Fact:
+    said = [step.edge.description for step in fact.steps]
+    for end in ends:
+        if end.is_narrower and not any(places_of(sentence, end.spellings) for sentence in said):
+            return fact.model_copy(update=Doubt("weak", f"It does not speak of “{end.spellings[0]}”.")._asdict())
+    if all(step.edge.type == FIELD or states_something(graph.search, step.edge.description) for step in fact.steps):
+        return fact
+    return fact.model_copy(update=_STATES_NOTHING._asdict())
 
 
 def _rank(fact: Fact) -> tuple[bool, bool, int]:
@@ -112,20 +127,18 @@ def _rank(fact: Fact) -> tuple[bool, bool, int]:
 
 
 def _as_the_models_choose(
-    graph: WeightedGraph, tracer: Tracer, facts: list[Fact], ends: tuple[str, str], doubts: Sequence[Doubt]
+    graph: WeightedGraph, tracer: Tracer, facts: list[Fact], ends: Sequence[End], doubts: Sequence[Doubt]
 ) -> list[Fact]:
     """A worded relation stands. Otherwise the best sentence that has both does, and the bridges by their relevance."""
     question = graph.question
-    facts = [
-        fact
-        if all(s.edge.type == FIELD or states_something(graph.search, s.edge.description) for s in fact.steps)
-        else fact.model_copy(update=_STATES_NOTHING._asdict())
-        for fact in facts
-    ]
+    if all(question.stats[end.entity_id].type == DOCUMENT for end in ends):
+        # What joins two documents is a shared value, and no sentence.
+        return facts
+    facts = [_doubted(graph, fact, ends) for fact in facts]
     direct, bridged = ([fact for fact in facts if (fact.hops == 1) == is_direct] for is_direct in (True, False))
     is_worded = any(fact.steps[0].basis == "wording" and fact.strength != "weak" for fact in direct)
-    reading = None if is_worded else best_statement(graph, ends)
-    if reading and (way := through_sentence(graph, *ends, reading)):
+    reading = None if is_worded and not any(end.is_narrower for end in ends) else best_statement(graph, ends)
+    if reading and (way := through_sentence(graph, ends, reading)):
         found = tracer.way_fact(way, doubts)
         # One that has only some of their words replaces no path that holds.
         if found.steps[0].basis != "section" or all(fact.strength == "weak" for fact in facts):

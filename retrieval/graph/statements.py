@@ -1,10 +1,12 @@
 """The sentence that best says how two entities are linked, chosen by the models."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from retrieval.graph.weighted import WeightedGraph
 from retrieval.index.context import SearchContext
-from retrieval.index.names import as_called_in, name_spans, shared_sentences
+from retrieval.index.names import NameSpan, as_called_in, name_spans, places_of, shared_sentences
+from retrieval.index.passages import keyword_search
 from retrieval.question.question import Question
 from retrieval.reading.evidence import Stretch, rank_passages, relevance, sentences_of
 from retrieval.reading.grammar import mood_of
@@ -16,9 +18,33 @@ from retrieval.text.words import terms
 # In the cross-encoder's logits: a sentence this relevant may have only some of each end's words.
 _PLAINLY = 3.0
 _OPENING = 60
+_PASSAGES_TRIED = 8
 
 
-def best_statement(graph: WeightedGraph, ends: Sequence[str]) -> Reading | None:
+class End(NamedTuple):
+    """One of the two things that a link is asked for."""
+
+    entity_id: str
+    spellings: tuple[str, ...]
+    # The question means a longer phrase, which is no entity: "manufacturer's agents", and not any "agents".
+    is_narrower: bool
+
+
+def ends_of(graph: WeightedGraph, linked: Sequence[NameSpan]) -> list[End]:
+    question, tables = graph.question, graph.search.tables
+    rows = tables.entities.get((span.entity_id for span in linked), graph.search.scope.passages)
+
+    def end(span: NameSpan) -> End:
+        row, longer = rows[span.entity_id], question.phrases_round(span)
+        found = keyword_search(graph.search, tables.passages.idf(terms(longer[0])), _PASSAGES_TRIED) if longer else ()
+        texts = [passage.content for passage in tables.passages.get(found).values()]
+        said = next((phrase for phrase in longer if any(places_of(text, [phrase]) for text in texts)), None)
+        return End(row.id, (said,) if said else (row.name, *row.aliases), said is not None)
+
+    return [end(span) for span in linked]
+
+
+def best_statement(graph: WeightedGraph, ends: Sequence[End]) -> Reading | None:
     """From the passages that a search for the question finds, whatever the extractor made of them."""
     question = graph.question
     whole = (Stretch(each, 0, len(each.passage.content)) for each in rank_passages(graph.search, question))
@@ -38,14 +64,13 @@ def best_statement(graph: WeightedGraph, ends: Sequence[str]) -> Reading | None:
     return reading_at(question, max(fitting, key=lambda each: each[:2])[2], "", 1.0) if fitting else None
 
 
-def share_of_ends(graph: WeightedGraph, ends: Sequence[str], passage: Passage, sentence: str) -> float:
+def share_of_ends(graph: WeightedGraph, ends: Sequence[End], passage: Passage, sentence: str) -> float:
     """1 if the sentence names both; else how much it has of the words of the end that it has less of."""
-    tables = graph.search.tables
-    rows, document = tables.entities.get(ends, graph.search.scope.passages), tables.documents.all()[passage.document_id]
-    ones, others = (as_called_in(document, (rows[id_].name, *rows[id_].aliases)) for id_ in ends)
+    document = graph.search.tables.documents.all()[passage.document_id]
+    ones, others = (as_called_in(document, end.spellings) for end in ends)
     if shared_sentences(sentence, ones, others):
         return 1.0
-    one, other = (set(terms(rows[id_].name)) for id_ in ends)
+    one, other = (set(terms(end.spellings[0])) for end in ends)
     # A word that both names have, as "brand" is in two terms, shows neither.
     own, held = (one - other, other - one), set(terms(sentence))
     return 0.99 * min(len(words & held) / len(words) for words in own) if all(own) else 0.0

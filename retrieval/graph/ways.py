@@ -1,7 +1,7 @@
 """The path of an answer: the readings choose its stops, and Dijkstra joins them through the sentences read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,12 +9,16 @@ import numpy as np
 
 from retrieval.graph import weights
 from retrieval.graph.arcs import ARC, UNWORDED, Arcs, Pairs, joined, where
+from retrieval.graph.statements import End
 from retrieval.graph.weighted import WeightedGraph
+from retrieval.index.context import SearchContext
 from retrieval.index.names import places_of
-from retrieval.question.question import understand
+from retrieval.question.question import Question, understand
 from retrieval.reading.decision import SURE
+from retrieval.reading.locating import entities_at
 from retrieval.reading.outcome import Outcome
 from retrieval.records.base import stable_id
+from retrieval.records.documents import Passage
 from retrieval.records.extraction import CONCEPT
 from retrieval.records.graph import Reading
 from retrieval.records.grid import GridCell
@@ -27,9 +31,6 @@ from retrieval.text.words import terms
 _ITEMS_OF_A_LIST = 4
 _WIDEST_FAN = 40
 _NO_ARCS: Arcs = np.zeros(0, ARC)
-# The share of an answer's words that an entity must be, to be what the answer names.
-_MOSTLY = 0.6
-_GOES_ON = re.compile(r",| (?:of|in|near|on|at|\()")
 _POINTS_BACK = re.compile(r"\b(?:he|she|it|they|his|her|its|their|him|them)\b", re.I)
 
 
@@ -74,12 +75,16 @@ def ways_of(graph: WeightedGraph, outcome: Outcome) -> list[Way]:
     return [*joining, *ways]
 
 
-def through_sentence(graph: WeightedGraph, start: str, end: str, reading: Reading) -> Way | None:
+def through_sentence(graph: WeightedGraph, ends: Sequence[End], reading: Reading) -> Way | None:
     """One hop, by the sentence that was read. None where a user has hidden that link."""
-    rows = graph.search.tables.relations.in_passages([reading.citation.passage_id])
-    arcs = graph.weigh([r for r in rows if {r.source, r.target} == {start, end} and r.sentence in reading.sentence])
-    is_allowed = len(arcs) or graph.may_join(start, end, reading.citation.passage_id)
-    return Way([start, end], [(arcs.take(np.argsort(arcs["cost"])), reading)], {}) if is_allowed else None
+    ids, passage_id = [end.entity_id for end in ends], reading.citation.passage_id
+    rows = graph.search.tables.relations.in_passages([passage_id])
+    arcs = graph.weigh([r for r in rows if {r.source, r.target} == set(ids) and r.sentence in reading.sentence])
+    if not len(arcs) and not graph.may_join(ids[0], ids[1], passage_id):
+        return None
+    own = {end.entity_id: _own_stop(end.spellings[0], CONCEPT) for end in ends if end.is_narrower}
+    hop = _NO_ARCS if own else arcs.take(np.argsort(arcs["cost"]))
+    return Way([own[id_][0] if id_ in own else id_ for id_ in ids], [(hop, reading)], dict(own.values()))
 
 
 def _from_match(graph: WeightedGraph, cell: GridCell, result: str | None) -> Iterator[Way]:
@@ -137,17 +142,10 @@ def _leg(graph: WeightedGraph, reading: Reading) -> _Leg:
     entities = search.tables.entities.get(graph.adjacency.named(mentions["there"]), search.scope.passages)
     about = graph.adjacency.named(mentions["there"][mentions["about"]])
     titled = [id_ for id_ in about if id_ in entities and step.title_likeness(entities[id_].name)]
-    within = (s for s in step.spans if any(t.start <= s.start and s.end <= t.end for t in step.subjects))
-    spans = sorted(
-        (*step.subjects, *within, *understand(search, step.worded_like(passage)).subjects),
-        key=lambda span: (not span.is_name, 0.0 if span.is_name else -step.wording_in(span.text)),
-    )
-    # A report speaks for its subject throughout.
-    subject = set(terms(search.tables.documents.all()[passage.document_id].subject))
-    named = [s.entity_id for s in spans if s.entity_id in entities or (s.is_name and subject >= set(terms(s.text)))]
     is_its_words = reading.cell is None and reading.end - reading.start < len(reading.sentence)
-    ends = _entities_at(entities, reading) if is_its_words else ()
-    start = next((id_ for id_ in [*titled, *named] if id_ not in ends and graph.allows(id_)), "")
+    ends = entities_at(entities, reading) if is_its_words else ()
+    starts = [*titled, *_asked_about(search, step, passage, entities, reading)]
+    start = next((id_ for id_ in starts if id_ not in ends and graph.allows(id_)), "")
     document, own = _document(graph, reading)
     is_plain = reading.field or not start
     if not own and (is_plain or not search.tables.entities.stats()[start].is_name):
@@ -162,29 +160,28 @@ def _leg(graph: WeightedGraph, reading: Reading) -> _Leg:
     return _Leg(reading, start, ends, _NO_ARCS)
 
 
-def _entities_at(entities: dict[str, EntityRow], reading: Reading) -> tuple[str, ...]:
-    """The entity that the words name; or each of a list's; or none, if they are mostly other words."""
-    sentence, start, end = reading.sentence, reading.start, reading.end
-    found = {
-        (a, b): id_
-        for id_, row in sorted(entities.items())
-        for a, b in places_of(sentence, (row.name, *row.aliases))
-        # "Canadian" does not name a "Canadian-born actor".
-        if a < end and start < b and (b <= end or row.type != CONCEPT)
-    }
-    if (start, end) in found and not any(a == start and b > end for a, b in found):
-        return (found[start, end],)
-    # "Uganda" does not name the Eastern Region of Uganda, though "Ernest I" does name Ernest I, Prince of Anhalt.
-    found = {(a, b): id_ for (a, b), id_ in found.items() if len(sentence[a:start].split()) < 2}
-    outermost = [s for s in sorted(found) if not any(o != s and o[0] <= s[0] and s[1] <= o[1] for o in found)]
-    shares = {(a, b): (min(end, b) - max(start, a)) / (end - start) for a, b in outermost}
-    if most := [span for span in outermost if shares[span] >= _MOSTLY]:
-        return (found[most[0]],)
-    if len(outermost) > 1 and 2 * sum(shares.values()) > 1 and re.search(r"\b(?:and|or)\b", sentence[start:end]):
-        return tuple(dict.fromkeys(found[span] for span in outermost))
-    # "Peekskill, New York" names Peekskill, while "Kari's stepmother" does not name Kari.
-    opening = [(a, b) for a, b in outermost if a <= start and (b >= end or _GOES_ON.match(sentence, b))]
-    return tuple(found[span] for span in opening[:1])
+def _asked_about(
+    search: SearchContext, step: Question, passage: Passage, entities: Mapping[str, EntityRow], reading: Reading
+) -> list[str]:
+    """The passage's entities that the question is about, the likeliest first."""
+    within = (s for s in step.spans if any(t.start <= s.start and s.end <= t.end for t in step.subjects))
+    spans = sorted(
+        (*step.subjects, *within, *understand(search, step.worded_like(passage)).subjects),
+        key=lambda span: (not span.is_name, 0.0 if span.is_name else -step.wording_in(span.text)),
+    )
+    # A report speaks for its subject throughout.
+    subject = set(terms(step.documents[passage.document_id].subject))
+    named = [s.entity_id for s in spans if s.entity_id in entities or (s.is_name and subject >= set(terms(s.text)))]
+    if reading.field:
+        return named
+    words = {id_: set(terms(row.name)) for id_, row in sorted(entities.items())}
+    shares = {id_: len(own & step.rarity.keys()) / len(own) for id_, own in words.items() if own & step.rarity.keys()}
+    alike = sorted(shares, key=lambda id_: -shares[id_] * step.wording_in(entities[id_].name))
+    # The passage may have a fuller name, "Fjord Cargo" for "Fjord", or other words: "commercial messages" for "email".
+    names = set(terms(" ".join(step.proper_names)))
+    fuller = [id_ for id_ in alike if step.stats[id_].is_name and words[id_] & names]
+    spoken_of = [id_ for id_ in alike if places_of(reading.sentence, [entities[id_].name])]
+    return [*sorted([*named, *fuller], key=lambda id_: not step.stats[id_].is_name), *spoken_of]
 
 
 def _bridge(graph: WeightedGraph, leg: _Leg, after: _Leg) -> str:

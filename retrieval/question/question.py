@@ -26,6 +26,7 @@ _WORD = r"(?:[a-z]?[^\W\d_a-z]|\d)[\w'’.&:!-]*(?<!['’]s)(?<!['’])"
 _NAME = re.compile(rf"(?<= )[\"“']?{_WORD}(?:,? (?:(?:of|the|de|von|van|la|a|&) )*{_WORD})*[\"”]?(?: \([^()]*\))?")
 _NARROWING = re.compile(r" (?:in|of|with|from|on|at) (?:the )?")
 _NAME_SHARE = 0.6
+_LONGEST_PHRASE = 60
 _MOSTLY, _ALL = 0.5, 0.8
 
 
@@ -127,7 +128,7 @@ class Question:
         for start, end in sorted([*known, *written]):
             if places and start <= places[-1][1]:
                 places[-1] = (places[-1][0], max(end, places[-1][1]))
-            elif _could_be_a_name(self.text[start:end]):
+            elif (start, end) in known or _could_be_a_name(self.text[start:end]):
                 places.append((start, end))
         return places
 
@@ -156,9 +157,25 @@ class Question:
     def _share_of_subjects(self) -> float:
         return self.wording_in(" ".join(span.text for span in self.subjects))
 
+    def phrases_round(self, span: NameSpan) -> list[str]:
+        """The longer phrases that an end of a link stands in, the longest first."""
+        between = wording.linking_words(self.text) if wording.asks_only_for_a_link(self.text) else None
+        if between is None:
+            return []
+        side = (0, between[0]) if span.end <= between[0] else (between[1], len(self.text))
+        side = max(side[0], span.end - _LONGEST_PHRASE), min(side[1], span.start + _LONGEST_PHRASE)
+        words = [token for token in tokens(self.text) if side[0] <= token.start and token.end <= side[1]]
+        starts = {span.start, *(word.start for word in words if word.start < span.start)}
+        ends = {span.end, *(word.end for word in words if word.end > span.end)}
+        phrases = {self.text[start:end] for start in starts for end in ends} - {span.text}
+        return sorted(filter(_is_one_phrase, phrases), key=lambda phrase: (-len(phrase), phrase))
+
     def wording_in(self, text: str) -> float:
         """How much of what it says a text has too, from 0 to 1."""
         return self._share(" ".join(wording.content_words(self.text)), set(terms(text)))
+
+    def has_all_of(self, words: str) -> bool:
+        return self.rarity.keys() >= set(terms(words))
 
     def names_in(self, passage: Passage) -> float:
         """The share of its proper names that the passage, its headings or its title have. 1 if there are none."""
@@ -257,9 +274,14 @@ def understand(search: SearchContext, text: str, *, asked: str = "", expansions:
     return replace(question, keyword_weights=keyword_weights(search, question.query))
 
 
+def _is_one_phrase(words: str) -> bool:
+    return all(wording.content_words(word) for part in words.split(" of ") for word in part.split(" "))
+
+
 def _could_be_a_name(words: str) -> bool:
     """Not a number, a date, the word "I", or a letter in the plural, as in "the four Ps"."""
-    if read_date(words.rstrip(".")) or re.fullmatch(r"\d+(?:st|nd|rd|th)", words):
+    date = read_date(words.rstrip("."))
+    if (date and 2 * (date.end - date.start) > len(words)) or re.fullmatch(r"\d+(?:st|nd|rd|th)", words):
         return False
     return any(map(str.isalpha, words)) and bool(wording.content_words(words)) and not re.fullmatch("[A-Z]s", words)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from retrieval.errors import ProviderError
 from retrieval.index.context import SearchContext
@@ -14,11 +15,12 @@ from retrieval.question.question import Question, understand
 from retrieval.question.respelling import respelled
 from retrieval.question.wording import answer_kind, content_words
 from retrieval.reading.across.answer import answer_across
-from retrieval.reading.decision import LIKELY
+from retrieval.reading.decision import LIKELY, SURE
 from retrieval.reading.evidence import Stretch, rank_passages
 from retrieval.reading.fields import read_field
 from retrieval.reading.figures.answer import answer_from_figures
 from retrieval.reading.grammar import bridge
+from retrieval.reading.locating import entities_at
 from retrieval.reading.newest import read_newest
 from retrieval.reading.outcome import Outcome
 from retrieval.reading.plan import Plan, make_plan, with_bridges
@@ -29,11 +31,14 @@ from retrieval.text.dates import read_date
 from retrieval.text.keys import entity_key, without_qualifier
 from retrieval.text.numbers import find_amounts
 from retrieval.text.sentences import sentences
-from retrieval.text.words import terms
 
 _CLOSEST = 3
 # The share of a question's wording, with rare words counting for more.
 _ALL_OF_IT = 0.8
+_BRIDGES_TRIED = 2
+
+# A search kept to the documents that a question means, and the question as it is put to them.
+type Focused = tuple[SearchContext, Question]
 
 
 def find_answer(
@@ -51,7 +56,7 @@ def find_answer(
             _corrected(search, question.text)
             or answer_across(search, answerer.question, _within_one_document, go_ahead=go_ahead)
             # A field, a cell or a sum is looked for as it was asked, since its wording is no chain of steps.
-            or answerer.without_reading(answerer.question)
+            or answerer.without_reading()
             or answerer.by_plan()
         )
         is_settled = outcome.short_answer is not None or outcome.closest
@@ -63,7 +68,7 @@ def find_answer(
 
 def _within_one_document(search: SearchContext, question: Question) -> Outcome:
     answerer = _Answerer(search, question, False, lambda entity_id: True)
-    return answerer.without_reading(question) or answerer.from_prose(search, question.text, question.text)
+    return answerer.without_reading() or answerer.from_prose(search, question.text, question.text)
 
 
 def _corrected(search: SearchContext, text: str, document_id: str | None = None) -> Outcome | None:
@@ -81,15 +86,15 @@ class _Answerer:
     last: tuple[Question, list[Stretch]] | None = None
 
     def by_plan(self) -> Outcome:
-        within, meant = self._meant(self.question)
+        within, meant = self._meant
         if not self.question.wants_an_answer or understand(within, meant.in_documents_words).unknown_names:
             return Outcome()
         plan = make_plan(self.search, self.question)
         return self._compare(plan) if plan.sides else self._answer(plan.ways[0])
 
-    def without_reading(self, whole: Question) -> Outcome | None:
-        """From a correction, a field or a table. None leaves the step to the reader."""
-        within, step = self._meant(whole)
+    def without_reading(self, whole: Question | None = None, meant: Focused | None = None) -> Outcome | None:
+        """The question or a step of it, from a correction, a field or a table. None leaves it to the reader."""
+        whole, (within, step) = whole or self.question, meant or self._meant
 
         def read_part(search: SearchContext, part: Question) -> Outcome:
             return self._from_field(search, part) or self.from_prose(search, part.in_documents_words, part.text)
@@ -108,7 +113,7 @@ class _Answerer:
         ranked = rank_passages(search, step, bridges)
         # Rarity in the library says nothing of one document, whose kind may all have the words asked for.
         is_one_document = len(documents_in(search.tables, search.scope)) == 1
-        if not is_one_document and weakness_notices(search, asked, [each.passage.id for each in ranked]):
+        if not (is_one_document or before) and weakness_notices(search, asked, [each.passage.id for each in ranked]):
             return Outcome()
         self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
         reading, superseded = read_newest(search, step, ranked)
@@ -130,30 +135,35 @@ class _Answerer:
         return Outcome(winner, [way for side in winner_last for way in side.ways])
 
     def _answer(self, steps: Sequence[str]) -> Outcome:
-        """The whole question is read at once where one sentence has all of it, or its steps lead to no name."""
+        """The whole question is read at once where one sentence has all of it, or its steps lead to no sure name."""
         if len(steps) == 1:
             return self._follow(steps)
         is_one_sentence = self._stands_in_one_sentence()
-        if is_one_sentence and (whole := self._follow([self.question.text])).short_answer is not None:
+        if is_one_sentence and (whole := self._at_once()).short_answer is not None:
             return whole
         stepwise = self._follow(steps)
         # With no father found, nothing can be said of him. But "the spread of the virus" needs no name.
         is_someone = answer_kind(steps[0]) == "person" and understand(self.search, steps[0]).proper_names
-        return stepwise if stepwise.ways or is_someone or is_one_sentence else self._follow([self.question.text])
+        is_settled = stepwise.short_answer is not None or stepwise.sureness >= SURE or is_someone or is_one_sentence
+        return stepwise if is_settled or (whole := self._at_once()).short_answer is None else whole
 
-    def _follow(self, steps: Sequence[str]) -> Outcome:
-        way: list[Reading] = []
-        names: list[str] = []
-        for step in steps[:-1]:
-            found = self._read(step, names, way)
-            if not (found.short_answer and found.readings) or not (name := self._as_bridge(found.readings[-1])):
+    def _at_once(self) -> Outcome:
+        """Only a passage that has all its names can answer a question of several steps."""
+        within, whole = self._meant
+        names = understand(within, whole.in_documents_words).proper_names
+        return self.from_prose(within, whole.in_documents_words, whole.text, names)
+
+    def _follow(self, steps: Sequence[str], names: Sequence[str] = (), way: Sequence[Reading] = ()) -> Outcome:
+        """`names` are the answers so far. Where one names two people, each is tried."""
+        found = self._read(steps[0], names, way)
+        if len(steps) == 1:
+            return found._replace(ways=[[*way, *each] for each in found.ways] or ([way] if way else []))
+        furthest = Outcome(None, [way] if way else [])
+        for name in self._bridges(found.readings[-1]) if found.short_answer and found.readings else ():
+            furthest = self._follow(steps[1:], [*names, name], [*way, *found.readings])
+            if furthest.short_answer is not None:
                 break
-            way, names = [*way, *found.readings], [*names, name]
-        else:
-            found = self._read(steps[-1], names, way)
-            ways = [[*way, *each] for each in found.ways] or ([way] if way else [])
-            return found._replace(ways=ways)
-        return Outcome(None, [way] if way else [])
+        return furthest
 
     def closest(self) -> list[Reading]:
         """The best sentence of each of the last step's best passages."""
@@ -167,19 +177,24 @@ class _Answerer:
         passages = (each.passage for each in rank_passages(self.search, whole)[:_CLOSEST] if each.signs["names"] == 1)
         return any(rest.wording_in(text) >= _ALL_OF_IT for passage in passages for text in sentences(passage.content))
 
-    def _read(self, text: str, names: list[str], before: Sequence[Reading]) -> Outcome:
+    def _read(self, text: str, names: Sequence[str], before: Sequence[Reading]) -> Outcome:
         """A step after a bridge may lie in any document, whichever the first one meant."""
+        if text == self.question.text:
+            return self.from_prose(self._meant[0], self._meant[1].in_documents_words, text)
         whole = understand(self.search, with_bridges(text, names))
-        bridges = [name for number, name in enumerate(names, 1) if bridge(number) in text]
-        if whole.text != self.question.text and (found := self.without_reading(whole)):
+        within, step = meant = self._focused(whole)
+        if found := self.without_reading(whole, meant):
             return found
-        within, step = (self.search, whole) if bridges else self._meant(whole)
-        if within is self.search and not bridges:
-            # A first step may lack the words that picked the documents.
-            within = self._meant(self.question)[0]
-        return self.from_prose(within, step.in_documents_words, whole.text, bridges, before)
+        if bridges := [name for number, name in enumerate(names, 1) if bridge(number) in text]:
+            return self.from_prose(self.search, whole.text, whole.text, bridges, before)
+        # A first step may lack the words that picked the documents.
+        return self.from_prose(self._meant[0] if within is self.search else within, step.in_documents_words, whole.text)
 
-    def _meant(self, whole: Question) -> tuple[SearchContext, Question]:
+    @cached_property
+    def _meant(self) -> Focused:
+        return self._focused(self.question)
+
+    def _focused(self, whole: Question) -> Focused:
         return focused(self.search, whole)[:2] if self.focus else (self.search, whole)
 
     def _from_field(self, search: SearchContext, whole: Question) -> Outcome | None:
@@ -194,10 +209,10 @@ class _Answerer:
             entity and self.search.has_entity(entity) and not self.allows(entity)
         ):
             return False
-        if before and " or " not in reading.question and set(terms(reading.answer)) <= self.question.rarity.keys():
+        if before and " or " not in reading.question and self.question.has_all_of(reading.answer):
             return False
         passages = (before[-1].citation.passage_id, reading.citation.passage_id) if before else ()
-        crossed = entities_by_key(tables, set(map(entity_key, bridges))).values()
+        crossed = entities_by_key(tables, set(map(entity_key, bridges if before else ()))).values()
         return not any(tables.mentions.are_namesakes(id_, *passages) for id_ in crossed)
 
     def _as_called(self, words: str) -> str:
@@ -205,18 +220,21 @@ class _Answerer:
         tables, key = self.search.tables, entity_key(words)
         return tables.entities.renames().get(entities_by_key(tables, {key}).get(key, ""), words)
 
-    def _as_bridge(self, reading: Reading) -> str:
-        """Only a name or a defined term can be put into the next step, and never a date or an amount."""
-        search, key = self.search, entity_key(reading.answer)
-        entity = entities_by_key(search.tables, {key}).get(key)
-        if entity is None or not search.has_entity(entity):
-            words = content_words(reading.answer)
-            return reading.answer if 2 * sum(word[0].isupper() for word in words) > len(words) else ""
-        stats = search.tables.entities.stats()[entity]
-        name = without_qualifier(search.tables.entities.get([entity], search.scope.passages)[entity].name)
-        # "Ernest I" may be one of several, so the entity's name is better where it says more.
-        fuller = name if name.startswith(reading.answer) else reading.answer
-        return fuller if not stats.is_value and (stats.is_term or reading.answer[0].isupper()) else ""
+    def _bridges(self, reading: Reading) -> list[str]:
+        """The names or defined terms that an answer is, to be put into the next step. Never a date or an amount."""
+        tables, answer = self.search.tables, reading.answer
+        ids = [id_ for id_ in entities_by_key(tables, {entity_key(answer)}).values() if self.search.has_entity(id_)]
+        mentioned = [link.entity_id for link in tables.mentions.in_passages([reading.citation.passage_id])]
+        rows, stats = tables.entities.get([*ids, *mentioned], self.search.scope.passages), tables.entities.stats()
+        if ids:
+            # "Ernest I" may be one of several, so the entity's name is better where it says more.
+            name, own = without_qualifier(rows[ids[0]].name), stats[ids[0]]
+            is_named = not own.is_value and (own.is_term or answer[0].isupper())
+            return [name if name.startswith(answer) else answer] * is_named
+        if within := [id_ for id_ in entities_at(rows, reading) if stats[id_].is_name and self.allows(id_)]:
+            return [without_qualifier(rows[id_].name) for id_ in within[:_BRIDGES_TRIED]]
+        words = content_words(answer)
+        return [answer] * (2 * sum(word[0].isupper() for word in words) > len(words))
 
 
 def _is_less(one: str, other: str, are_dates: bool) -> bool | None:

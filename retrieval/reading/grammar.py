@@ -22,9 +22,13 @@ _MAY_DESCRIBE = re.compile(r"['’]s? |\bthe \w+(?: \w+){1,3} |\bor\b", re.I)
 # The parser reads "the director of Anna" more surely than "the director of Catch My Soul".
 _STAND_INS = ("Anna", "Boris", "Clara", "David", "Emma", "Frank", "Greta", "Henry", "Irene", "Jacob", "Laura")
 _STAND_IN = re.compile(rf"\b(?:{'|'.join(_STAND_INS)})\b")
-_SOMEONE = rf"the (?:\w+ )+{_STAND_IN.pattern}|{_STAND_IN.pattern}['’]s \w+"
-_CLOSING_VERB = re.compile(rf"(Wh(?:ere|en) d(?:id|oes|o) (?:{_SOMEONE}) )([a-z]+)((?: (?:at|from|in))?\?)")
-_PLAIN_VERB = "arrive"
+_AFTER_DO = re.compile(
+    rf"\b[Dd](?:id|oes|o) (the (?:[\w-]+ )+?{_STAND_IN.pattern}|{_STAND_IN.pattern}['’]s \w+)((?: [\w-]+)+)"
+)
+_NOUNS = ("NN", "NNS")
+# "CEO" in "the CEO of Anna" or "Anna's CEO" is no name.
+_ROLE = re.compile(r"(?<=the )[A-Z]{2,4}(?= of )|(?<=['’]s )[A-Z]{2,4}\b(?! [A-Z])")
+_PLAIN_ROLE = "chief"
 _WORD_CLASSES = {"VB": "verb", "JJ": "adj"}
 _RELATIVES = {relative: (outer, inner) for relative, outer, inner in word_groups("relatives")}
 _NEAR_RELATIVES = frozenset(word for pair in _RELATIVES.values() for word in pair)
@@ -54,12 +58,8 @@ def bridge(number: int) -> str:
 def steps_of(search: SearchContext, question: Question, most: int) -> list[str]:
     """One for each description, the innermost first, and then the question with bridges in their place."""
     masked, steps = _Masked(search, question), list[str]()
-    while len(steps) < most - 1 and (parse := masked.parse()) is not None:
-        kind = answer_kind(masked.text)
-        described = ((_phrase(head), head) for head in parse if _is_described(head))
-        if not (inner := [(phrase, head) for phrase, head in described if not _is_asked_for(head, phrase, kind)]):
-            break
-        phrase, head = min(inner, key=lambda found: len(found[0]))
+    while len(steps) < most - 1 and (found := _innermost(masked)) is not None:
+        (phrase, head), kind = found, answer_kind(masked.text)
         step, rest = masked.restored(_asking_for(head, phrase)), masked.text.replace(phrase.text, "")
         # "When was the first case reported?" has nothing left to ask once its subject is taken out.
         is_all = not content_words(rest) and (kind != "place" or step.startswith("What is "))
@@ -88,14 +88,45 @@ def mood_of(search: SearchContext, sentence: str) -> Mood:
     # A label before it, such as "Exercise:", would pass for its subject.
     label, colon, rest = sentence.partition(": ")
     sentence = rest if colon and " " not in label else sentence
-    parser = load_parser(search.resources.settings.parser_model)
-    if not (words := [sentence[start:end] for start, end in parser.tokens(sentence)]) or "?" in words[-2:]:
+    if not (parse := parsed(search, sentence)) or "?" in parse[-2:].text:
         return "question"
-    tags, deps, heads = parser.parse([words])[0]
-    root = deps.index("ROOT")
-    if not _OF_A_STATEMENT.isdisjoint(dep for dep, head in zip(deps, heads, strict=True) if head == root):
+    root = next(word for word in parse if word.dep_ == "ROOT")
+    if not _OF_A_STATEMENT.isdisjoint(word.dep_ for word in root.children):
         return "statement"
-    return "order" if tags[root] == "VB" else "fragment"
+    return "order" if root.tag_ == "VB" else "fragment"
+
+
+def parsed(search: SearchContext, text: str) -> "Doc":
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
+
+    parser = load_parser(search.resources.settings.parser_model)
+    if not (places := parser.tokens(text)):
+        return Doc(Vocab())
+    words, spaces = [text[start:end] for start, end in places], [text.startswith(" ", end) for _, end in places]
+    tags, deps, heads = parser.parse([words])[0]
+    classes = (_WORD_CLASSES.get(tag[:2]) for tag in tags)
+    lemmas = [(kind and parser.lemma(w.lower(), kind)) or w.lower() for w, kind in zip(words, classes, strict=True)]
+    return Doc(Vocab(), words, spaces, tags=tags, deps=deps, heads=heads, lemmas=lemmas)
+
+
+def _innermost(masked: "_Masked") -> "tuple[Span, Token] | None":
+    """The shortest description and its noun."""
+    # The parser loses the verb of "When did the firm Anna led open?", so such a subject is parsed before a plain one.
+    subject = masked.subject_after_do()
+    if (parse := masked.parse(subject and f"{subject} arrived.")) is None:
+        return None
+    kind, described = answer_kind(masked.text), ((_phrase(head), head) for head in parse if _is_described(head))
+    inner = [(phrase, head) for phrase, head in described if not _is_asked_for(head, phrase, kind)]
+    if subject:
+        whole = parse[:-2]
+        inner = [(phrase, head) for phrase, head in inner if phrase.start and phrase.end <= whole.end]
+        # The name must pick the noun out, as it does not in "the firm Anna" or "the Anna trial".
+        nouns = [word for word in whole[:-2] if word.tag_ in _NOUNS and word.nbor().tag_ not in _NOUNS]
+        # Before a name and its verb, the parser takes a noun such as "firm" for an adjective.
+        nouns += [whole[1]] if whole[-1].tag_ not in (*_NOUNS, "NNP") else []
+        inner += [(whole, head) for head in (nouns[:1] if subject.startswith("the ") else whole[-1:])]
+    return min(inner, key=lambda found: len(found[0]), default=None)
 
 
 def _as_two(relative: re.Match[str]) -> str:
@@ -108,19 +139,21 @@ class _Masked:
     """The question with a plain first name in place of each proper name."""
 
     def __init__(self, search: SearchContext, question: Question) -> None:
-        self._model, self.text = search.resources.settings.parser_model, question.text
+        self._search, self.text = search, question.text
         # In "the director of film Anna", the bare noun is part of how the name is given.
         self._free = [name for name in _STAND_INS if name not in self.text]
         places = [(a - len(_bare_noun(self.text[:a])), b) for a, b in question.name_places[: len(self._free)]]
-        self._names: dict[str, str] = {}
+        role = _ROLE.search(self.text)
+        self._names = {_PLAIN_ROLE: role[0]} if role else {}
         for start, end in reversed(places):
+            if role and start == role.start():
+                self.text = f"{self.text[:start]}{_PLAIN_ROLE}{self.text[role.end() :]}"
+                start, end = start + len(f"{_PLAIN_ROLE} of "), end + len(_PLAIN_ROLE) - len(role[0])
+            if start >= end:
+                continue
             self._names[name := self._free.pop(0)] = self.text[start:end]
             self.text = f"{self.text[:start]}{name}{self.text[end:]}"
         self.text = _RELATIVE.sub(_as_two, self.text)
-        # After "did", a closing word such as "study" is the verb, though the parser may take it for a noun.
-        if verb := _CLOSING_VERB.fullmatch(self.text):
-            self._names[_PLAIN_VERB] = verb[2]
-            self.text = f"{verb[1]}{_PLAIN_VERB}{verb[3]}"
 
     def stand_in(self, words: str, meaning: str) -> bool:
         """False when no name is left to put in their place."""
@@ -133,16 +166,19 @@ class _Masked:
     def parse(self, text: str = "") -> "Doc | None":
         if len(self.text) > _LONGEST_QUESTION or not _MAY_DESCRIBE.search(self.text):
             return None
-        from spacy.tokens import Doc
-        from spacy.vocab import Vocab
+        return parsed(self._search, text or self.text)
 
-        text, parser = text or self.text, load_parser(self._model)
-        places = parser.tokens(text)
-        words, spaces = [text[start:end] for start, end in places], [text.startswith(" ", end) for _, end in places]
-        tags, deps, heads = parser.parse([words])[0]
-        classes = (_WORD_CLASSES.get(tag[:2]) for tag in tags)
-        lemmas = [(kind and parser.lemma(w.lower(), kind)) or w.lower() for w, kind in zip(words, classes, strict=True)]
-        return Doc(Vocab(), words, spaces, tags=tags, deps=deps, heads=heads, lemmas=lemmas)
+    def subject_after_do(self) -> str:
+        """The words between "did" and its verb, if they are more than a name."""
+        if not (found := _AFTER_DO.search(self.text)):
+            return ""
+        parser, words = load_parser(self._search.resources.settings.parser_model), found[2].split()
+        verbs = [at for at, word in enumerate(words) if parser.lemma(word, "verb") == word]
+        # In "Anna's parent company report", nouns that could be verbs come first.
+        while len(verbs) > 1 and verbs[1] == verbs[0] + 1 and not found[1].startswith("the "):
+            del verbs[0]
+        subject = " ".join([found[1], *words[: verbs[0]]]) if verbs else ""
+        return "" if _STAND_IN.fullmatch(subject.removeprefix("the ")) else subject
 
     def restored(self, text: str) -> str:
         return re.sub(r"\w+", lambda match: self._names.get(match[0], match[0]), text)
@@ -155,7 +191,7 @@ def _bare_noun(before: str) -> str:
 
 def _is_described(head: "Token") -> bool:
     """A definite noun that a name, or a clause, picks out."""
-    if head.tag_ not in ("NN", "NNS") or head.dep_ == "compound":
+    if head.tag_ not in _NOUNS or head.dep_ == "compound":
         return False
     roles = {child.dep_: child for child in head.children}
     has_name = any(_STAND_IN.fullmatch(token.text) for token in head.subtree)
@@ -200,7 +236,7 @@ def _phrase(head: "Token") -> "Span":
             next((t.i for t in doc[names[-1] + 2 : end] if t.tag_ == "NN"), end - 1) + 1 if is_owner else names[-1] + 1
         )
     # A name may only qualify the noun after it: "the spread of the Anna virus".
-    while end < len(doc) and doc[end - 1].dep_ in ("compound", "nmod") and _is_a_noun(doc[end]):
+    while end < len(doc) and doc[end - 1].dep_ in ("compound", "nmod") and doc[end].tag_ in _NOUNS:
         end += 1
     while doc[end - 1].tag_ in ("POS", ",", "."):
         end -= 1
@@ -209,10 +245,6 @@ def _phrase(head: "Token") -> "Span":
     lacks_one = not verbs or (last != clause and all(verb.lemma_ in ("be", "do") for verb in verbs))
     is_own_verb = any(token.dep_ == "auxpass" and token.i > start for token in last.lefts) or last.lemma_ == "be"
     return doc[start : end - (last.tag_.startswith("VB") and lacks_one and not is_own_verb)]
-
-
-def _is_a_noun(word: "Token") -> bool:
-    return word.tag_ in ("NN", "NNS") and word.text != _PLAIN_VERB
 
 
 def _asking_for(head: "Token", phrase: "Span") -> str:
@@ -255,7 +287,7 @@ def _date_question(parse: "Doc", comparative: str) -> str:
 
 def _amount_question(parse: "Doc", comparative: str) -> str:
     word = next(token for token in parse if token.text.lower() == comparative)
-    if word.head.tag_ not in ("NN", "NNS"):
+    if word.head.tag_ not in _NOUNS:
         return f"How {word.lemma_} is {{}}?"
     noun = " ".join(t.text for t in (*word.head.lefts, word.head) if t.i > word.i)
     return f"How many {noun} does {{}} have?" if word.head.tag_ == "NNS" else f"What is the {noun} of {{}}?"

@@ -1,18 +1,32 @@
 """Finding a reader's words in its evidence. Words that do not stand there are never an answer."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from retrieval.reading.evidence import Stretch
+from retrieval.index.names import places_of
+from retrieval.question.question import Question
+from retrieval.reading.evidence import Stretch, sentences_of
 from retrieval.records.documents import Passage
+from retrieval.records.extraction import CONCEPT
+from retrieval.records.graph import Reading
+from retrieval.stores.tables.entities import EntityRow
+from retrieval.text.dates import find_dates
 from retrieval.text.lists import item_count, name_of
+from retrieval.text.numbers import read_amount
 from retrieval.text.words import Token, tokens
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 _BETWEEN_ITEMS = re.compile(r"[,;] (?:and |or )?| and | or ")
 # A reply may skip this many words for each that it has, as it does with an aside in brackets.
 _SKIPPED_A_WORD = 1.0
 _BEFORE_A_FIGURE, _AFTER_A_FIGURE = "$€£¥#<>~≈±-−", "%°+"
+_MODIFIERS = ("nummod", "compound", "nmod")
+# The share of an answer's words that an entity must be, to be what the answer names.
+_MOSTLY = 0.6
+_GOES_ON = re.compile(r",| (?:of|in|near|on|at|\()")
 
 
 class Located(NamedTuple):
@@ -44,6 +58,50 @@ def whole_list(found: Located, following: Sequence[Passage]) -> Located:
     if len(items) < 2 or end <= found.place.start:
         return found
     return Located(found.place._replace(start=colon, end=end), "; ".join(map(name_of, items)))
+
+
+def with_what_it_counts(found: Located, step: Question, parse: Callable[[str], "Doc"]) -> Located:
+    """ "199" is "199 symptomatic cases", unless the question has those words itself."""
+    if not read_amount(found.words) or find_dates(found.words):
+        return found
+    (sentence, *_), start = sentences_of(found.place), found.place.start
+    doc = parse(sentence.text)
+    figure = doc.char_span(start - sentence.start, found.place.end - sentence.start)
+    if figure is None or figure.root.dep_ not in _MODIFIERS:
+        return found
+    words, rest = (doc[at : figure.root.head.i + 1].text for at in (figure.start, figure.end))
+    fuller = found.place._replace(end=start + len(words))
+    says_more = fuller.text == words and rest[:1].isalpha() and not step.has_all_of(rest)
+    return Located(fuller, words) if says_more else found
+
+
+def entities_at(entities: Mapping[str, EntityRow], reading: Reading) -> tuple[str, ...]:
+    """The entity that the words name; or each of a list's; or none, if they are mostly other words."""
+    sentence, start, end = reading.sentence, reading.start, reading.end
+    found = {
+        (a, b): id_
+        for id_, row in sorted(entities.items())
+        for a, b in places_of(sentence, (row.name, *row.aliases))
+        # "Canadian" does not name a "Canadian-born actor".
+        if a < end and start < b and (b <= end or row.type != CONCEPT)
+    }
+    if (start, end) in found and not any(a == start and b > end for a, b in found):
+        return (found[start, end],)
+    # "Uganda" does not name the Eastern Region of Uganda, though "Ernest I" does name Ernest I, Prince of Anhalt.
+    found = {(a, b): id_ for (a, b), id_ in found.items() if len(sentence[a:start].split()) < 2}
+    outermost = [s for s in sorted(found) if not any(o != s and o[0] <= s[0] and s[1] <= o[1] for o in found)]
+    shares = {(a, b): (min(end, b) - max(start, a)) / (end - start) for a, b in outermost}
+    if most := [span for span in outermost if shares[span] >= _MOSTLY]:
+        return (found[most[0]],)
+    if len(outermost) > 1 and 2 * sum(shares.values()) > 1 and re.search(r"\b(?:and|or)\b", sentence[start:end]):
+        return tuple(dict.fromkeys(found[span] for span in outermost))
+    # "Peekskill, New York" names Peekskill, while "Kari's stepmother" does not name Kari.
+    names = [span for span in outermost if entities[found[span]].type != CONCEPT]
+    opening = [(a, b) for a, b in names if a <= start and (b >= end or _GOES_ON.match(sentence, b))]
+    # "Rabbi Prof. Jon Quist" names Jon Quist.
+    people = (span for span in outermost if span[1] == end and entities[found[span]].type == "person")
+    titled = [(a, b) for a, b in people if sentence[start:a].istitle() and not re.search("['’]", sentence[start:a])]
+    return tuple(found[span] for span in (opening or titled)[:1])
 
 
 def _words(text: str) -> list[Token]:

@@ -1,5 +1,6 @@
 """The plan of a question: its steps, and what is done with their results. The LLM makes it, or else the parser."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from retrieval.index.context import SearchContext
@@ -25,7 +26,7 @@ def make_plan(search: SearchContext, question: Question) -> Plan:
     return Plan((_steps(search, question),))
 
 
-def with_bridges(step: str, answers: list[str]) -> str:
+def with_bridges(step: str, answers: Sequence[str]) -> str:
     for number, answer in enumerate(answers, 1):
         step = step.replace(grammar.bridge(number), answer)
     return step

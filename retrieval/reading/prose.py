@@ -1,20 +1,22 @@
 """One step, read from prose: the reader's reply, checked against its evidence, with the signs that it is right."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
 from retrieval.index.context import SearchContext
+from retrieval.index.names import places_of
 from retrieval.providers.llm_tasks import LlmReader
-from retrieval.providers.reader import Reader, Replies, load_reader
+from retrieval.providers.reader import Reader, Replies, Reply, load_reader
 from retrieval.question.question import Question, understand
-from retrieval.question.wording import answer_kind, asks_for_a_list, asks_yes_or_no
+from retrieval.question.wording import answer_kind, asks_for_a_list, asks_yes_or_no, term_to_define
 from retrieval.reading.decision import Signs, sureness
 from retrieval.reading.evidence import Candidate, Stretch, as_read, choose_evidence, label_of, relevance, sentences_of
 from retrieval.reading.figures.times import read_times
-from retrieval.reading.grammar import mood_of
-from retrieval.reading.locating import Located, locate, whole_list
+from retrieval.reading.grammar import mood_of, parsed
+from retrieval.reading.locating import Located, locate, whole_list, with_what_it_counts
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Reading
 from retrieval.text.dates import read_date
@@ -23,11 +25,17 @@ from retrieval.text.words import terms
 
 _PLACES_COMPARED = 6
 _NEARLY = 0.5
+# A reply that is less likely than this is asked for again, of its own sentence.
+_PLAIN = 0.75
 # In words.
 _LONGEST_ITEM, _LONGEST_LABEL = 20, 5
 _PASSAGES_A_LIST = 4
+_OPENING = 5
 # No chance is taken to be nearer to 0 or 1 than this.
 _LEAST = 0.005
+
+
+type _Read = Callable[[Sequence[Stretch]], Replies]
 
 
 class Checked(NamedTuple):
@@ -43,11 +51,12 @@ def read_prose(search: SearchContext, step: Question, ranked: Sequence[Candidate
     def by(reader: Reader) -> Checked | None:
         evidence, is_yes_or_no = choose_evidence(search, step, ranked, reader.room), asks_yes_or_no(step.text)
         asked = understand(search, step.worded_like(ranked[0].passage))
-        texts = [asked.in_its_words(as_read(step, stretch)) for stretch in evidence]
+
+        def read(stretches: Sequence[Stretch]) -> Replies:
+            return reader.read(asked.text, [asked.in_its_words(as_read(step, s)) for s in stretches], is_yes_or_no)
+
         search.progress(f"Reading: {step.text}", 0, 1)
-        return (_yes_or_no if is_yes_or_no else _words)(
-            search, step, evidence, reader.read(asked.text, texts, is_yes_or_no)
-        )
+        return (_yes_or_no if is_yes_or_no else _words)(search, step, evidence, read)
 
     if not ranked:
         return None
@@ -78,13 +87,18 @@ def reading_at(step: Question, place: Stretch, answer: str, chance: float) -> Re
     )
 
 
-def _yes_or_no(search: SearchContext, step: Question, evidence: Sequence[Stretch], replies: Replies) -> Checked | None:
+def _yes_or_no(search: SearchContext, step: Question, evidence: Sequence[Stretch], read: _Read) -> Checked | None:
+    replies = read(evidence)
     said = [reply for reply in replies.given if reply.words.lower().rstrip(".") in ("yes", "no")]
     if not said:
         return None
     answer, (clause, logit) = said[0].words.rstrip(".").capitalize(), best_sentences(search, step, evidence)[0]
     # The reader says yes to "Pregnant women" under "Exclusions" as readily as under "Who may join".
-    if len(clause.text.split()) <= _LONGEST_ITEM and mood_of(search, clause.text) == "fragment":
+    if (
+        len(clause.text.split()) <= _LONGEST_ITEM
+        and ": " not in clause.text
+        and mood_of(search, clause.text) == "fragment"
+    ):
         return None
     signs = {
         "reader": _logit(said[0].chance),
@@ -96,44 +110,63 @@ def _yes_or_no(search: SearchContext, step: Question, evidence: Sequence[Stretch
     return Checked(reading_at(step, clause, answer, chance), "yes_or_no", signs)
 
 
-def _words(search: SearchContext, step: Question, evidence: Sequence[Stretch], replies: Replies) -> Checked | None:
+def _words(search: SearchContext, step: Question, evidence: Sequence[Stretch], read: _Read) -> Checked | None:
+    replies = read(evidence)
     standing = [
         (reply, places)
         for reply in replies.given
-        if _could_answer(step.text, reply.words)
+        if _could_answer(step, reply.words)
         if (places := [each for each in locate(reply.words, evidence) if _is_readable(step, each)])
     ]
     if not standing:
         return None
     best = standing[0][0]
-    alike = [reply for reply in replies.given if _overlap(reply.words, best.words)]
     # The reader often doubts only where the answer begins, and then the fuller one serves better.
-    fuller = (pair for pair in standing if pair[0] in alike and pair[0].chance >= _NEARLY * best.chance)
+    fuller = (p for p in standing if _overlap(p[0].words, best.words) and p[0].chance >= _NEARLY * best.chance)
     reply, places = max(fuller, key=lambda pair: len(terms(pair[0].words)))
     found = _likeliest(search, step, places[:_PLACES_COMPARED])
-    candidate, sentence, own = found.place.candidate, _whole_sentences(found.place).text, set(terms(reply.words))
+    candidate, sentence = found.place.candidate, _whole_sentences(found.place)
+    chance = _chance_of(best, replies)
+    # Among other passages the reader both misses what a sentence says and guesses what it does not. Alone, it tells.
+    alone = [_with_the_one_before(sentence)]
+    close = replies if chance >= _PLAIN or alone == evidence else read(alone)
     signs = {
-        "reader": _logit(sum(other.chance for other in alike)),
-        "declined": _logit(replies.declined),
-        "rival": sum(other.chance for other, _ in standing if other not in alike),
-        "length": math.log(1 + len(own)),
-        "echo": len(own & step.rarity.keys()) / (len(own) or 1),
+        "reader": _logit(chance),
+        "share": chance / max(1 - replies.declined, chance, _LEAST),
+        "close_declined": close.declined,
+        "close_rival": sum(other.chance for other in close.given) - _chance_of(best, close),
+        "length": math.log(1 + len(set(terms(reply.words)))),
         "passage": _logit(candidate.chance),
         "about_another": float(_is_about_another(search, step, candidate)),
-        "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence}"),
+        "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence.text}"),
     }
     if asks_for_a_list(step.text):
         found = whole_list(found, _rest_of_section(search, candidate.passage))
+    found = with_what_it_counts(found, step, partial(parsed, search))
     # However well all else fits, the reader's own "it does not say" caps it.
-    chance = min(sureness("words", signs), 1 - replies.declined)
+    chance = min(sureness("words", signs), 1 - min(replies.declined, close.declined))
     return Checked(reading_at(step, found.place, found.words, chance), "words", signs)
 
 
-def _could_answer(question: str, words: str) -> bool:
-    """Not the question's own words, unless it offers a choice, and not a date where a place or a person is wanted."""
-    said, asked = (f" {' '.join(terms(text))} " for text in (words, question))
-    is_echo = said.isspace() or (said in asked and " or " not in question)
-    return not is_echo and not (answer_kind(question) in ("place", "person") and read_date(words))
+def _chance_of(reply: Reply, replies: Replies) -> float:
+    """That of these words, or others like them."""
+    return sum(other.chance for other in replies.given if _overlap(other.words, reply.words))
+
+
+def _could_answer(step: Question, words: str) -> bool:
+    """Not the question's own words or a short form of them, and not a date where a place or a person is wanted."""
+    said, asked = (f" {' '.join(terms(text))} " for text in (words, step.text))
+    defined = (span for span in step.spellings if span.text == term_to_define(step.text))
+    short = [terms(name) for span in defined for name in step.spellings[span] if len(name) < len(span.text)]
+    if said.isspace() or (said in asked and " or " not in step.text) or terms(words) in short:
+        return False
+    return not (answer_kind(step.text) in ("place", "person") and read_date(words))
+
+
+def _with_the_one_before(sentence: Stretch) -> Stretch:
+    """A sentence often leans on it."""
+    before = sentences_of(sentence._replace(start=0, end=sentence.start))
+    return sentence._replace(start=before[-1].start) if before else sentence
 
 
 def _rest_of_section(search: SearchContext, passage: Passage) -> list[Passage]:
@@ -143,20 +176,14 @@ def _rest_of_section(search: SearchContext, passage: Passage) -> list[Passage]:
 
 
 def _overlap(one: str, other: str) -> bool:
-    ours, theirs = set(terms(one)), set(terms(other))
+    """By the words' openings, as "Indian" is no rival of "India"."""
+    ours, theirs = ({term[:_OPENING] if term.isalpha() else term for term in terms(text)} for text in (one, other))
     return 2 * len(ours & theirs) > min(len(ours), len(theirs)) or one == other
 
 
 def _is_readable(step: Question, found: Located) -> bool:
     is_other_period = bool(find_amounts(found.words)) and _is_of_another_period(step, found)
-    return not is_other_period and not _is_one_cell_of_many(found) and _has_both_ends(step, found.place)
-
-
-def _has_both_ends(step: Question, place: Stretch) -> bool:
-    """Asked how one thing affects another, the reader takes anything that is said of the first."""
-    texts = place.candidate.passage.content, _whole_sentences(place).text
-    ends = zip(step.linked or (), texts, strict=False)
-    return not any(set(terms(end.text)).isdisjoint(terms(text)) for end, text in ends)
+    return not is_other_period and not _is_one_cell_of_many(found)
 
 
 def _is_of_another_period(step: Question, found: Located) -> bool:
@@ -200,8 +227,10 @@ def _is_about_another(search: SearchContext, step: Question, candidate: Candidat
         return False
     tables, named = search.tables, {span.entity_id for span in step.spans}
     about = {link.entity_id for link in tables.mentions.in_passages([candidate.passage.id]) if link.about}
-    are_people = (any(step.stats[id_].type == "person" for id_ in ids) for ids in (named, about))
-    return named.isdisjoint(about) and all(are_people)
+    if not named.isdisjoint(about) or not any(step.stats[id_].type == "person" for id_ in named):
+        return False
+    people = (row for row in tables.entities.get(about).values() if row.type == "person")
+    return any(places_of(candidate.passage.content, (row.name, *row.aliases)) for row in people)
 
 
 def _logit(chance: float) -> float:

@@ -2,7 +2,10 @@
 
 import pytest
 
-from retrieval import AnswerOptions, GraphOptions, Library, Settings
+from retrieval import AnswerOptions, Filters, GraphOptions, Library, Settings
+from retrieval.index.context import open_search
+from retrieval.question.question import understand
+from retrieval.reading.plan import make_plan
 from retrieval.workbench import Workbench
 from tests.llm_server import MALFORMED, llm_server
 from tests.support import write_book
@@ -47,6 +50,7 @@ def harbour(tmp_path_factory):
         ("Why did the trial stop early?", "too few patients enrolled"),
         ("Where is Pelling Cables based?", "Fårö"),
         ("Who founded the company that acquired Pelling Cables?", "Hedda Quist"),
+        ("How many employees does the company Ruben Achter founded have?", "45"),
     ],
 )
 def test_the_answer_is_in_the_passages_own_words_and_on_the_first_path(harbour, question, short_answer):
@@ -79,6 +83,33 @@ def test_with_no_sure_answer_the_closest_passage_is_shown(harbour):
     assert not any(path.strength == "stated" for path in answer.context.paths)
 
 
+@pytest.mark.parametrize(
+    ("question", "steps"),
+    [
+        (
+            "What year did the firm Hedda Quist led open?",
+            ["What is the firm Hedda Quist led?", "What year did ⟦1⟧ open?"],
+        ),
+        (
+            "At which shop did the owner of Tarn Foods train?",
+            ["Who is the owner of Tarn Foods?", "At which shop did ⟦1⟧ train?"],
+        ),
+        (
+            "What did the CEO of Tarn Foods say of fish?",
+            ["What is the CEO of Tarn Foods?", "What did ⟦1⟧ say of fish?"],
+        ),
+        (
+            "What profit did Tarn's parent company report?",
+            ["What is Tarn's parent company?", "What profit did ⟦1⟧ report?"],
+        ),
+        ("When did the Aldmouth ferry sink?", ["When did the Aldmouth ferry sink?"]),
+    ],
+)
+def test_a_described_subject_is_a_step_of_its_own(harbour, question, steps):
+    with open_search(harbour.resources, Filters()) as search:
+        assert list(make_plan(search, understand(search, question)).ways[0]) == steps
+
+
 def test_an_effect_on_something_else_is_no_answer(harbour):
     assert harbour.graph("How does fog affect Tarn Foods?").short_answer is None
 
@@ -108,7 +139,9 @@ def test_a_link_is_a_sentence_that_states_it_and_not_an_exercise(harbour):
     [
         ("How many passengers did the ferry carry in 2023?", "And in 2022?", "38,500"),
         ("Who founded Pelling Cables?", "Where is the company based?", "Fårö"),
-        ("Who founded Pelling Cables?", "How many people work there?", "45"),
+        ("Who founded Pelling Cables?", "How many people work there?", "45 employees"),
+        ("Which company did Orvane Marine acquire?", "When?", "2019"),
+        ("Which company did Orvane Marine acquire?", "In what year?", "2019"),
         ("Which company did Orvane Marine acquire?", "Who founded it?", "Ruben Achter"),
         ("Who founded Orvane Marine?", "Where was she born?", "Narvik"),
     ],
@@ -176,6 +209,8 @@ def yard(tmp_path_factory):
         "Tools": "| Framework | Description | Typical use |\n| --- | --- | --- |\n"
         "| Berth Planning Canvas | A one-page map of a quay | Helps prepare a berth plan |\n"
         "| Tide Ladder | A chart of safe hours | Helps choose a sailing time |",
+        "Ward": "Of the 3,711 people aboard, 199 symptomatic cases were confirmed.",
+        "Traders": "Chandlers compete with ship's agents in small ports.\n\nChandlers employ agents abroad.",
         "Port rules": "Several laws apply.\n\nBallast Act. This law regulates the water that ships discharge.",
     }
     folder = tmp_path_factory.mktemp("yard")
@@ -217,6 +252,17 @@ def test_the_same_words_answer_for_their_own_period_and_person(yard):
     assert yard.ask("How many shares did Vestmar buy back in Q4 2030?").short_answer.startswith("11 million")
     assert yard.ask("Who is Per Holm's mother?").short_answer == "Sigrid Lund"
     assert yard.ask("What is the typical use of the Tide Ladder?").short_answer == "Helps choose a sailing time"
+
+
+def test_a_figure_comes_with_what_it_counts(yard):
+    assert yard.ask("How many cases were confirmed aboard?").short_answer == "199 symptomatic cases"
+
+
+def test_a_link_ends_at_the_whole_phrase_that_was_asked_for(yard):
+    path, *others = yard.graph("How do chandlers relate to ship's agents?").paths
+    assert path.nodes[-1] == "ship's agents"
+    assert path.steps[0].edge.description == "Chandlers compete with ship's agents in small ports."
+    assert not any(other.connects_named and other.strength != "weak" for other in others)
 
 
 def test_an_items_label_is_cited_with_its_sentence(yard):
