@@ -10,12 +10,14 @@ from retrieval.limits import MAX_QUERY_CHARACTERS
 from retrieval.providers import llm_tasks
 from retrieval.question.focus import meant
 from retrieval.question.question import Question, understand
-from retrieval.question.wording import ASPECTS, content_words, is_pleasantry
+from retrieval.question.wording import ASPECTS, content_words, is_pleasantry, kind_of_noun
 from retrieval.reading.across.answer import asks_across
 from retrieval.reading.answering import find_answer
+from retrieval.reading.grammar import parsed
 from retrieval.records.answer import Turn
 from retrieval.text.dates import find_dates
 from retrieval.text.language import word_set
+from retrieval.text.markdown import unescaped
 from retrieval.text.words import terms
 
 _RECENT_TURNS = 12
@@ -24,6 +26,13 @@ _OPENER = re.compile(r"^(?:(?:and|but|so|also|then|now|ok|okay|thanks)\b[\s,.!]*
 _ASKING = re.compile(
     r"(?:wh(?:at|o|om|ose|ich|en|ere|y)|how|is|are|was|were|do|does|did|can|could|should|would|will|has|have|give|tell"
     r"|show|list|name|explain|describe|define|compare|summari[sz]e)\b",
+    re.I,
+)
+# An asking phrase with nothing after it: "Why?", "And for how much?", "In which year?".
+_BARE_QUESTION = re.compile(
+    r"(?:(?:and|but|so) )?((?:(?:in|for|by|to|from|with|since|until) )?"
+    r"(?:why|when|where|whom?|how(?: much| long| often)?|(?:which|what) (?P<noun>\w+)))"
+    r"(?: not| so| exactly| (?:is )?(?:that|this)(?: one)?)?[?.! ]*",
     re.I,
 )
 _PREPOSITION = re.compile(r"(?:in|for|on|at|with|without|during|before|after|among|under|from|by|as)\s", re.I)
@@ -103,11 +112,37 @@ def _replayed(search: SearchContext, question: str, history: Sequence[Turn]) -> 
             answer = answer or turn["content"].strip().partition("\n")[0]
         elif text and not is_pleasantry(text):
             previous = meanings[0][:_LONGEST_TURN] if meanings else ""
-            subjects = _subjects(search, previous, answer) if previous else []
-            meanings = list(dict.fromkeys(_resolve(search, text, previous, each) for each in subjects)) or [text]
+            if previous and (bare := _BARE_QUESTION.fullmatch(text)) and kind_of_noun(bare["noun"] or "when"):
+                meanings = [_asked_again(search, bare[1], previous, answer)]
+            else:
+                subjects = _subjects(search, previous, answer) if previous else []
+                meanings = list(dict.fromkeys(_resolve(search, text, previous, each) for each in subjects)) or [text]
             meanings = [_of_the_same_documents(search, each, previous) for each in meanings]
             answer = ""
     return meanings
+
+
+def _asked_again(search: SearchContext, asking: str, previous: str, response: str) -> str:
+    """After "Which firm did Acme buy?" and "Fjord", "When?" is "When did Acme buy Fjord?"."""
+    answer = unescaped(response.split("**")[1]) if response.startswith("**") else ""
+    words = parsed(search, previous.rstrip("?.! "))
+    verbs = [word for word in words if word.tag_.startswith(("VB", "MD"))]
+    wanted = next((word for word in words[: verbs[0].i] if word.tag_.startswith("W")), None) if verbs else None
+    if not verbs or (wanted is None and verbs[0].i):
+        return _as_question(f"{asking}: {previous}")
+    first, at = verbs[0], verbs[0].i + 1
+    if wanted is None:
+        # It asked for yes or no.
+        answer = "not" if answer == "No" else ""
+    elif wanted.tag_ == "WRB" and at == wanted.i + 2:
+        answer = ""
+    elif first.lemma_ == "do" or first.tag_ == "MD":
+        # The answer is the object, of a closing preposition or of the verb.
+        at = len(words) if words[-1].tag_ in ("IN", "TO") or len(verbs) < 2 else verbs[1].i + 1
+    elif first.lemma_ not in ("be", "have"):
+        return _as_question(f"{asking} did {answer or 'someone'} {first.lemma_} {words[at:].text}")
+    parts = asking, first.text.lower(), words[first.i + 1 : at].text, answer, words[at:].text
+    return _as_question(" ".join(filter(None, parts)))
 
 
 def _documents_meant(search: SearchContext, question: str) -> str:
@@ -157,7 +192,7 @@ def _resolve(search: SearchContext, question: str, previous: str, subject: Subje
     words = content_words(text)
     if all(word.lower() in ASPECTS for word in words) and not _BARE_NOUN.fullmatch(text):
         if not words:
-            return _as_question(f"{text}: {previous}") if _ASKING.fullmatch(text) else previous
+            return previous
         return _as_question(f"{_asking_for(text) if is_fragment else text} of {subject.one}")
     if not is_fragment or not opener[0]:
         return question

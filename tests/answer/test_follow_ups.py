@@ -53,6 +53,24 @@ def test_a_follow_up_stands_alone(sample, conversation):
 
 
 @pytest.mark.parametrize(
+    ("first", "answer", "follow_up", "whole"),
+    [
+        ("Which firm did Acme buy in 2025?", "Fjord", "For how much?", "For how much did Acme buy Fjord in 2025?"),
+        ("Who does Acme sell to?", "Fjord", "why that one?", "Why does Acme sell to Fjord?"),
+        ("Who founded Acme?", "Ann Lee", "And when?", "When did Ann Lee found Acme?"),
+        ("Who is the head of Acme?", "Ann Lee", "Since when?", "Since when is Ann Lee the head of Acme?"),
+        ("When was Acme founded?", "1990", "Where?", "Where was Acme founded?"),
+        ("How much did Acme borrow?", "$5", "Why?", "Why did Acme borrow $5?"),
+        ("Does Acme pay dividends?", "No", "Why not?", "Why does not Acme pay dividends?"),
+    ],
+)
+def test_an_asking_word_alone_asks_about_the_last_answer(sample, first, answer, follow_up, whole):
+    history = [Turn(role="user", content=first), Turn(role="assistant", content=f"**{answer}**\n\nA sentence. [1]")]
+    with open_search(sample.resources, Filters()) as search:
+        assert stand_alone(search, follow_up, history) == [whole]
+
+
+@pytest.mark.parametrize(
     "question",
     [
         "Who won the 1998 World Cup?",
