@@ -16,6 +16,7 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import click
@@ -92,11 +93,13 @@ def try_library(
         environment = os.environ | {f"HOPLIGHT_{name}": value for name, value in own.items()}
         servers.callback(hoplight, environment, "libraries", "delete", BOOK, "--yes")
         hoplight(environment, "reindex")
-        api, api_id = servers.enter_context(running(scratch, "serve", environment=environment))
+        # Or their dozens of busy threads would leave the writer so little time that a cycle took many minutes.
+        start = partial(running, scratch, environment=environment, niceness=10)
+        api, api_id = servers.enter_context(start("serve"))
         trial = Trial(api, "", questions, chapters, list(facets.books), cycles)
         process_ids = [api_id]
         if browsers:
-            trial.app, app_id = servers.enter_context(running(scratch, "app", "--no-browser", environment=environment))
+            trial.app, app_id = servers.enter_context(start("app", "--no-browser"))
             process_ids.append(app_id)
 
         async def run() -> None:

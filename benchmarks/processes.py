@@ -16,13 +16,13 @@ HOPLIGHT = str(Path(sys.executable).with_name("hoplight"))
 
 
 @contextmanager
-def running(home: Path, *command: str, environment: Mapping[str, str] | None = None) -> Iterator[tuple[str, int]]:
+def running(
+    home: Path, *command: str, environment: Mapping[str, str] | None = None, niceness: int = 0
+) -> Iterator[tuple[str, int]]:
     """A server's address and process id."""
     port, log = free_port(), home / f"{command[0]}.log"
-    with (
-        log.open("wb") as out,
-        subprocess.Popen([HOPLIGHT, *command, "--port", str(port)], stdout=out, stderr=out, env=environment) as server,
-    ):
+    arguments = ["nice", "-n", str(niceness), HOPLIGHT, *command, "--port", str(port)]
+    with log.open("wb") as out, subprocess.Popen(arguments, stdout=out, stderr=out, env=environment) as server:
         try:
             wait_until_it_listens(server, port, log)
             yield f"http://127.0.0.1:{port}", server.pid

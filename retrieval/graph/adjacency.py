@@ -1,7 +1,7 @@
 """The graph as arrays, under heat, chains and paths alike.
 
 Questions differ, but they pass through the same hubs. So the graph store is asked only for the nodes that no search has
-visited since the library last changed.
+visited since the library last changed; and once it has been asked often enough to pay for that, for all the rest.
 """
 
 import threading
@@ -24,6 +24,8 @@ from retrieval.stores.tables.mentions import MentionLink
 
 MISSING = -1
 _BYTES_A_NODE = 150
+# Reading the whole graph costs about as much as a query for each 30 passages. A larger one would fill the cache.
+_FEWEST_QUERIES, _PASSAGES_A_QUERY, _MOST_PASSAGES_READ_WHOLE = 20, 200, 20_000
 
 
 def adjacency_of(tables: Tables) -> "Adjacency":
@@ -58,7 +60,7 @@ class Adjacency:
         self._arcs: dict[int, bytes] = {}
         self._mentions: dict[int, bytes] = {}
         self._passage_rows = np.full(len(self.ids), MISSING)
-        self._row_bytes = 0
+        self._row_bytes = self._queries = 0
         self._lock = threading.RLock()
 
     @property
@@ -110,8 +112,15 @@ class Adjacency:
     def _fetch(self, search: SearchContext, related: set[int], mentioned: set[int]) -> None:
         if not related and not mentioned:
             return
-        named, entities = self.named, {node for node in mentioned if node < self.entity_count}
-        arcs, links = search.stores.graph.neighbourhood(named(related), named(entities), named(mentioned - entities))
+        self._queries += 1
+        named, neighbourhood = self.named, search.stores.graph.neighbourhood
+        is_worth_it = self._queries > _FEWEST_QUERIES + self.passage_count // _PASSAGES_A_QUERY
+        if is_worth_it and self.passage_count <= _MOST_PASSAGES_READ_WHOLE:
+            arcs, links = neighbourhood(None, (), self.ids[self.entity_count :])
+            related, mentioned, self._row_bytes = set(range(self.entity_count)), set(range(len(self.ids))), 0
+        else:
+            entities = {node for node in mentioned if node < self.entity_count}
+            arcs, links = neighbourhood(named(related), named(entities), named(mentioned - entities))
         if related:
             self._keep(self._arcs, related, self.as_rows(search.tables, arcs))
         if mentioned:

@@ -15,8 +15,8 @@ from retrieval.records.graph import GraphOptions
 from retrieval.stores.graph_store import Arc
 from retrieval.stores.tables.relations import RelationRow
 
-# Above this share of the vectors, scoring them all is quicker than copying out the wanted ones.
-_MANY_ROWS = 0.3
+# So many vectors stay in the processor's cache between being copied out and being scored.
+_ROWS_AT_ONCE = 256
 _PASSAGE_CONFIDENCE = 0.5
 
 
@@ -82,10 +82,10 @@ class WeightedGraph:
             self._cosines = np.concatenate([self._cosines, np.full(len(matrix) - len(self._cosines), np.nan)])
         wanted = np.zeros(len(matrix), bool)
         wanted[rows] = True
-        if len(new := np.flatnonzero(wanted & np.isnan(self._cosines))):
-            chosen = slice(None) if len(new) > _MANY_ROWS * len(matrix) else new
-            # einsum stays on this thread, where a matrix product would wake BLAS's pool.
-            self._cosines[chosen] = np.einsum("ij,j->i", matrix[chosen], self.search.embed([self.question.text])[0])
+        new, query = np.flatnonzero(wanted & np.isnan(self._cosines)), self.search.embed([self.question.text])[0]
+        for some in (new[start : start + _ROWS_AT_ONCE] for start in range(0, len(new), _ROWS_AT_ONCE)):
+            # This stays on one thread, where a matrix product would wake BLAS's pool.
+            self._cosines[some] = np.vecdot(matrix.take(some, axis=0), query)
         return self._cosines[rows]
 
     def _weighed(self, arcs: Arcs) -> Arcs:

@@ -60,23 +60,22 @@ def _ranked_entities(
     search: SearchContext, embedded: Vectors, words: Sequence[Mapping[str, float]], *hits: Hits
 ) -> Iterator[list[Scored]]:
     tables, (nearest, by_name, by_description) = search.tables, map(list, hits)
-    found = tables.entities.get(filter(search.has_entity, set().union(*nearest, *by_name, *by_description)))
-    renamed = _otherwise_named_in_scope(search, found)
-    for vector, idf, near, names, descriptions in zip(embedded, words, nearest, by_name, by_description, strict=True):
-        rows = {id_: found[id_] for id_ in (*near, *names, *descriptions) if id_ in found}
-        cosines = tables.vectors.cosines({row.vector_key for row in rows.values()}, vector)
-        meaning = {id_: cosines[row.vector_key] for id_, row in rows.items()}
-        described = (id_ for id_, row in rows.items() if (row.description_passage_id or "") in search.scope)
+    found = set(filter(search.has_entity, set().union(*nearest, *by_name, *by_description)))
+    rows = {} if search.scope.passages is None else tables.entities.get(found)
+    renamed, cosines = _otherwise_named_in_scope(search, rows), tables.vectors.of_names(found, embedded)
+    undescribed = {id_ for id_, row in rows.items() if (row.description_passage_id or "") not in search.scope}
+    for at, (idf, near, names, descriptions) in enumerate(zip(words, nearest, by_name, by_description, strict=True)):
+        meaning = {id_: cosines[id_][at] for id_ in (*near, *names, *descriptions) if id_ in cosines}
         # The index knows an entity by names that may come from passages out of scope.
-        for id_, row in ((id_, renamed[id_]) for id_ in rows if id_ in renamed):
-            meaning[id_] = tables.vectors.cosines([row.vector_key], vector)[row.vector_key]
+        for id_, row in ((id_, renamed[id_]) for id_ in meaning if id_ in renamed):
+            meaning[id_] = tables.vectors.cosines([row.vector_key], embedded[at])[row.vector_key]
             names.pop(id_, None)
             if score := bm25.inner_product(idf, name_weights(row)):
                 names[id_] = score
         rankings = {
             "meaning": meaning,
-            "name": {id_: names[id_] for id_ in rows if id_ in names},
-            "description": {id_: descriptions[id_] for id_ in described if id_ in descriptions},
+            "name": {id_: names[id_] for id_ in names.keys() & meaning},
+            "description": {id_: descriptions[id_] for id_ in (descriptions.keys() & meaning) - undescribed},
         }
         fused = fuse({name: shares_of_best(scores) for name, scores in rankings.items()}, _ENTITY_WEIGHTS)
         yield [match for match in fused if len(match.parts) > 1 or meaning[match.id] >= _LEAST_SIMILARITY]
@@ -101,7 +100,7 @@ def _ranked_sentences(
 
 
 def _otherwise_named_in_scope(search: SearchContext, rows: Mapping[str, EntityRow]) -> dict[str, EntityRow]:
-    if search.scope.passages is None:
+    if not rows:
         return {}
     seen = search.tables.entities.get([id_ for id_, row in rows.items() if row.aliases], search.scope.passages)
     return {id_: row for id_, row in seen.items() if (row.name, row.aliases) != (rows[id_].name, rows[id_].aliases)}

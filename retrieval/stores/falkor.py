@@ -19,8 +19,11 @@ _RELATION_FIELDS = attrgetter("id", "source", "target", "type", "directed", "con
 
 # Results are gathered into one row, which the Docker image's silent 10,000-row cap cannot cut, and
 # joined into text, which the client reads many times faster than a list.
-_RELATIONS_AROUND = """
-UNWIND $entities AS id MATCH (:Entity {id: id})-[r:RELATES]-(:Entity)
+_RELATIONS_AROUND, _ALL_RELATIONS = (
+    "UNWIND $entities AS id MATCH (:Entity {id: id})-[r:RELATES]-()",
+    "MATCH ()-[r:RELATES]->()",
+)
+_RELATION_LINES = """
 RETURN string.join(collect(r.id + '\t' + r.source + '\t' + r.target + '\t' + r.source_chunk + '\t' + r.vector_key
     + '\t' + toString(r.confidence) + '\t' + r.type), '\n')"""
 _MENTIONS_AROUND = """
@@ -31,7 +34,7 @@ UNWIND $passages AS id MATCH (p:Passage {id: id})-[m:MENTIONS]->(e:Entity)
 RETURN string.join(collect(p.id + '\t' + e.id + '\t' + toString(m.about)), '\n')"""
 _NEIGHBOURHOOD = f"""
 MATCH (s:Stamp) WHERE s.revision >= $revision
-CALL {{ {_RELATIONS_AROUND} AS relations }} CALL {{ {_MENTIONS_AROUND} AS around }} CALL {{ {_MENTIONS_IN} AS inside }}
+CALL {{ %s {_RELATION_LINES} AS relations }} CALL {{ {_MENTIONS_AROUND} AS around }} CALL {{ {_MENTIONS_IN} AS inside }}
 RETURN relations, around, inside"""
 
 
@@ -142,11 +145,12 @@ class GraphIndex:
         )
 
     def neighbourhood_at(
-        self, revision: int, entities: Collection[str], mentioned: Collection[str], passages: Collection[str]
+        self, revision: int, entities: Collection[str] | None, mentioned: Collection[str], passages: Collection[str]
     ) -> Neighbourhood | None:
         """As a `GraphStore` gives it. None if the graph is missing or older than `revision`: one query tells both."""
-        asked = {"entities": list(entities), "mentioned": list(mentioned), "passages": list(passages)}
-        if not (rows := self._read(_NEIGHBOURHOOD, self._deadlines.read, revision=revision, **asked)):
+        asked = {"entities": list(entities or ()), "mentioned": list(mentioned), "passages": list(passages)}
+        query = _NEIGHBOURHOOD % (_ALL_RELATIONS if entities is None else _RELATIONS_AROUND)
+        if not (rows := self._read(query, self._deadlines.read, revision=revision, **asked)):
             return None
         relations, around, inside = rows[0]
         ids, sources, targets, stated_in, keys, confidences, types = _columns([relations], len(Arc._fields))

@@ -27,11 +27,11 @@ Neighbourhood = tuple[list[Arc], list[MentionLink]]
 
 class GraphStore(Protocol):
     def neighbourhood(
-        self, entities: Collection[str], mentioned: Collection[str], passages: Collection[str]
+        self, entities: Collection[str] | None, mentioned: Collection[str], passages: Collection[str]
     ) -> Neighbourhood:
         """The relations of `entities` in both directions, and the mentions of `mentioned` or in `passages`.
 
-        Each list is sorted, and has no repeats.
+        None for `entities` asks for every relation. Each list is sorted, and has no repeats.
         """
 
 
@@ -40,13 +40,14 @@ class CatalogGraph:
         self._catalog = catalog
 
     def neighbourhood(
-        self, entities: Collection[str], mentioned: Collection[str], passages: Collection[str]
+        self, entities: Collection[str] | None, mentioned: Collection[str], passages: Collection[str]
     ) -> Neighbourhood:
         with self._catalog.reading() as tables:
+            related = [tables.relations.all()] if entities is None else map(tables.relations.of_entity, entities)
             arcs = {
                 Arc(r.id, r.source, r.target, r.passage_id, r.vector_key, round(r.confidence, _DECIMALS), r.type)
-                for entity_id in entities
-                for r in tables.relations.of_entity(entity_id)
+                for rows in related
+                for r in rows
             }
             links = {*tables.mentions.of_entities(mentioned), *tables.mentions.in_passages(passages)}
         return sorted(arcs), sorted(links)

@@ -9,7 +9,7 @@ import logging
 import time
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from retrieval.errors import IndexFailedError, StoreError
 from retrieval.records.base import Progress, no_progress
@@ -50,7 +50,7 @@ Tell = Callable[[str], None]
 
 
 class _AskedGraph(NamedTuple):
-    neighbourhood: Callable[[Collection[str], Collection[str], Collection[str]], Neighbourhood]
+    neighbourhood: Callable[[Collection[str] | None, Collection[str], Collection[str]], Neighbourhood]
 
 
 class Indexes:
@@ -237,7 +237,7 @@ class Indexes:
         with self._catalog.reading() as tables:
             return vectors_agree(tables, vectors)
 
-    def _neighbourhood(self, tell: Tell, required: bool, *asked: Collection[str]) -> Neighbourhood:
+    def _neighbourhood(self, tell: Tell, required: bool, *asked: Any) -> Neighbourhood:
         failure = self._graph_failure
         if not required and failure and time.monotonic() - failure[0] < _SHUNNED_SECONDS:
             reason = failure[1]
@@ -254,7 +254,7 @@ class Indexes:
         tell(f"The graph was read from the catalog, with the same results. {reason}")
         return CatalogGraph(self._catalog).neighbourhood(*asked)
 
-    def _ask_falkordb(self, tell: Tell, *asked: Collection[str]) -> Neighbourhood | None:
+    def _ask_falkordb(self, tell: Tell, *asked: Any) -> Neighbourhood | None:
         with self._catalog.reading() as tables:
             indexed = Indexed.read(tables)
         here = self.connector.location

@@ -4,9 +4,11 @@ import random
 
 import pytest
 
+from retrieval.records.graph import GraphOptions
 from retrieval.records.search import SearchOptions
 from retrieval.settings import Settings
 from retrieval.stores import connections
+from retrieval.stores.falkor import GraphIndex
 from retrieval.stores.graph_store import CatalogGraph
 from retrieval.workbench import Workbench
 from tests.stores.changes import add_what_is_kept, assert_whole, changes
@@ -23,10 +25,28 @@ def test_neighbourhoods_are_equal(sample):
         entities, passages = sorted(tables.entities.stats()), sorted(tables.passages.placements())
         everything = tables.relations.count(), tables.mentions.count()
     some = chance.sample(entities, 20), chance.sample(entities, 20), chance.sample(passages, 5)
-    for asked in (some, ((), (), ()), (["unknown"], ["unknown"], ["unknown"]), (entities, (), passages)):
+    for asked in (
+        some,
+        ((), (), ()),
+        (["unknown"], ["unknown"], ["unknown"]),
+        (entities, (), passages),
+        (None, (), passages),
+    ):
         found = falkordb.neighbourhood(*asked)
         assert found == CatalogGraph(resources.catalog).neighbourhood(*asked)
     assert tuple(map(len, found)) == everything
+
+
+def test_a_graph_that_is_searched_often_is_read_whole_with_the_same_results(sample, own_sample, monkeypatch):
+    def result(library, question):
+        return library.graph(question, options=GraphOptions(answer=False)).model_dump(exclude={"timings"})
+
+    questions = [QUESTION, "market segments", "wholesalers and discounts"]
+    expected, asked, ask = [result(sample, each) for each in questions], [], GraphIndex.neighbourhood_at
+    monkeypatch.setattr(GraphIndex, "neighbourhood_at", lambda *given: asked.append(given[2]) or ask(*given))
+    monkeypatch.setattr("retrieval.graph.adjacency._FEWEST_QUERIES", 1)
+    assert [result(own_sample, each) for each in questions] == expected
+    assert [entities is None for entities in asked] == [False, True]
 
 
 def test_searches_are_equal(sample, sample_home, tmp_path):

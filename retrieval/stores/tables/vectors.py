@@ -1,6 +1,7 @@
 """Vectors by the text that they embed, kept so that no repair or new version pays for one twice."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -39,10 +40,21 @@ class VectorTable(CatalogTable):
         return {key: np.frombuffer(blob, _LITTLE_ENDIAN_FLOAT) for key, blob in rows}
 
     def cosines(self, keys: Iterable[int], query: Vectors) -> dict[int, float]:
-        rows = self._db.execute(f"SELECT key, vector FROM {self.table} WHERE key IN {EACH}", (each(keys),)).fetchall()
-        matrix = np.frombuffer(b"".join([blob for _, blob in rows]), _LITTLE_ENDIAN_FLOAT).reshape(-1, len(query))
+        return self._cosines(f"SELECT key, vector FROM {self.table} WHERE key IN {EACH}", keys, query)
+
+    def of_names(self, entity_ids: Iterable[str], queries: Vectors) -> dict[str, list[float]]:
+        """The cosines between each entity's name and the queries."""
+        joined = f"SELECT id, vector FROM entities JOIN {self.table} v ON v.key = vector_key WHERE id IN {EACH}"
+        return self._cosines(joined, entity_ids, queries)
+
+    def _cosines(self, select: str, keys: Iterable[object], queries: Vectors) -> dict[Any, Any]:
+        if not (rows := self._db.execute(select, (each(keys),)).fetchall()):
+            return {}
+        matrix = np.frombuffer(b"".join([blob for _, blob in rows]), _LITTLE_ENDIAN_FLOAT).reshape(
+            -1, queries.shape[-1]
+        )
         # einsum stays on this thread, where a matrix product would wake BLAS's pool.
-        return dict(zip([key for key, _ in rows], np.einsum("ij,j->i", matrix, query).tolist(), strict=True))
+        return dict(zip([key for key, _ in rows], np.einsum("ij,...j->i...", matrix, queries).tolist(), strict=True))
 
     def drop_unused(self) -> None:
         renamed = [
