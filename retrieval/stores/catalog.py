@@ -17,6 +17,8 @@ from retrieval.stores.tables.meta import MetaTable
 _BUSY_SECONDS = 300
 _SECONDS_FOR_READERS = 20
 _MAPPED_BYTES = 2**34
+# A reader caches only the journal's pages, but after a removal that is all of them, and a server has many readers.
+_READING_KILOBYTES, _WRITING_KILOBYTES = 2_048, 65_536
 
 
 class Catalog:
@@ -53,8 +55,10 @@ class Catalog:
             raise ReadOnlyError
         with self._connection() as connection:
             connection.execute("BEGIN IMMEDIATE")
+            connection.execute(f"PRAGMA cache_size = -{_WRITING_KILOBYTES}")
             yield Tables(connection, None)
             connection.execute("COMMIT")
+            connection.execute(f"PRAGMA cache_size = -{_READING_KILOBYTES}")
 
     def copy_to(self, path: Path) -> None:
         """Write a compact copy of one moment, while writers go on."""
@@ -100,7 +104,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     # Mapped, so that scoring a hub's thousands of edges reads their vectors from memory.
     connection.execute(f"PRAGMA mmap_size = {_MAPPED_BYTES}")
     connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA cache_size = -65536")
+    connection.execute(f"PRAGMA cache_size = -{_READING_KILOBYTES}")
     connection.execute("PRAGMA temp_store = MEMORY")
     # Removed text must not linger in the file, or in a copy of it.
     connection.execute("PRAGMA secure_delete = ON")
