@@ -90,7 +90,7 @@ class Library:
         from retrieval.rank.search import search_documents
 
         chosen = self._preferences.with_tuned(options or SearchOptions())
-        return self._put(query, filters, lambda search, asked: search_documents(search, asked, chosen))
+        return self._with_question(query, filters, lambda search, asked: search_documents(search, asked, chosen))
 
     def search_batch(
         self, queries: Iterable[str], filters: Filters | None = None, options: SearchOptions | None = None
@@ -105,7 +105,7 @@ class Library:
 
     def analyse(self, query: str, filters: Filters | None = None) -> QueryAnalysis:
         """What a question asks and names, its sub-questions, and the strategy that suits it."""
-        return self._put(query, filters, analyse)
+        return self._with_question(query, filters, analyse)
 
     def graph(
         self,
@@ -119,7 +119,7 @@ class Library:
         from retrieval.graph.search import search_graph
 
         chosen, matching = self._preferences.with_tuned(options or GraphOptions()), self._preferences.tuned()
-        return self._put(
+        return self._with_question(
             question, filters, lambda search, asked: search_graph(search, asked, chosen, matching), progress
         )
 
@@ -214,7 +214,7 @@ class Library:
 
         return Overview(self._resources)
 
-    def _put[T](
+    def _with_question[T](
         self,
         text: str,
         filters: Filters | None,
