@@ -69,6 +69,7 @@ def find_links(graph: WeightedGraph, start: int, end: int, count: int) -> list[A
             far = _between(graph, ends, near, partial(_bridges, graph, most_cost=most_cost), most_hops)
             longer = (ArcPath(path, far.along(path)) for path in far.costs().cheapest(*ends, count * 2))
             candidates = _within_three_hops(far, ends, count) or list(longer)
+    candidates += [_by_best_shared(graph, route, at) for route in candidates[:1] for at in _shared(graph, route)]
     return _with_runners_up(graph, routes, candidates, count)
 
 
@@ -158,12 +159,34 @@ def _with_runners_up(
 def _doubt(graph: WeightedGraph, route: ArcPath) -> float:
     """Its cost, and how unlike its neighbouring sentences are, as they are when they use a bridge in two senses."""
     adjacency = graph.adjacency
-    if len(route.hops) == 2 and adjacency.of_types([DOCUMENT])[route.nodes[::2]].all():
-        return _doubt_of_shared(graph, route.nodes[1])
+    for at in _shared(graph, route):
+        # The fit of two field lines to the question says nothing of the value that they share.
+        others = (arcs["cost"][0] for arcs in (*route.hops[: at - 1], *route.hops[at + 1 :]))
+        return float(sum(others)) + 2 * weights.WORDED_COST + _doubt_of_shared(graph, route.nodes[at])
     vectors = adjacency.vectors.matrix[[arcs["sentence"][0] for arcs in route.hops]]
     unworded = sum(arcs["type"][0] <= UNWORDED for arcs in route.hops)
     cost = sum(arcs["cost"][0] for arcs in route.hops) + _SECOND_UNWORDED_HOP * (unworded > 1)
     return float(cost + sum(1 - one @ other for one, other in pairwise(vectors)))
+
+
+def _shared(graph: WeightedGraph, route: ArcPath) -> list[int]:
+    """The place of a bridge that stands between two documents, if there is one."""
+    is_document = graph.adjacency.of_types([DOCUMENT])[route.nodes]
+    return [at for at in range(1, len(route.hops)) if is_document[at - 1] and is_document[at + 1]][:1]
+
+
+def _by_best_shared(graph: WeightedGraph, route: ArcPath, at: int) -> ArcPath:
+    """The same route, with the best of all that the two documents share at that place."""
+    before, after = route.nodes[at - 1], route.nodes[at + 1]
+    one, other = graph.relations_of([before]), graph.relations_of([after])
+    shared = np.intersect1d(one["there"][_bridges(graph, one, weights.VAGUE_BRIDGE)], other["there"]).tolist()
+    if not (shared := [node for node in shared if node not in route.nodes]):
+        return route
+    best = min(shared, key=partial(_doubt_of_shared, graph))
+    hops = Pairs([one, other]).along([before, best, after])
+    return ArcPath(
+        [*route.nodes[:at], best, *route.nodes[at + 1 :]], [*route.hops[: at - 1], *hops, *route.hops[at + 1 :]]
+    )
 
 
 def _doubt_of_shared(graph: WeightedGraph, node: int) -> float:

@@ -131,7 +131,9 @@ def _as_the_models_choose(
 ) -> list[Fact]:
     """A worded relation stands. Otherwise the best sentence that has both does, and the bridges by their relevance."""
     question = graph.question
-    if all(question.stats[end.entity_id].type == DOCUMENT for end in ends):
+    stats = graph.search.tables.entities.stats()
+    stops = {id_ for fact in facts[:1] for step in fact.steps for id_ in (step.from_id, step.to_id) if id_ in stats}
+    if sum(stats[id_].type == DOCUMENT for id_ in stops) > 1:
         # What joins two documents is a shared value, and no sentence.
         return facts
     facts = [_doubted(graph, fact, ends) for fact in facts]
