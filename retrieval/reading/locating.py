@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from retrieval.index.names import places_of
 from retrieval.question.question import Question
+from retrieval.question.wording import asks_for_a_list
 from retrieval.reading.evidence import Stretch, sentences_of
 from retrieval.records.documents import Passage
 from retrieval.records.extraction import CONCEPT
@@ -60,19 +61,25 @@ def whole_list(found: Located, following: Sequence[Passage]) -> Located:
     return Located(found.place._replace(start=colon, end=end), "; ".join(map(name_of, items)))
 
 
-def with_what_it_counts(found: Located, step: Question, parse: Callable[[str], "Doc"]) -> Located:
-    """ "199" is "199 symptomatic cases", unless the question has those words itself."""
-    if not read_amount(found.words) or find_dates(found.words):
+def completed(found: Located, step: Question, parse: Callable[[str], "Doc"]) -> Located:
+    """A figure with what it counts, as in "199 symptomatic cases", and a part of a sentence's list with the rest."""
+    is_figure = bool(read_amount(found.words)) and not find_dates(found.words)
+    if not (is_figure or asks_for_a_list(step.text)) or found.words != found.place.text:
         return found
-    (sentence, *_), start = sentences_of(found.place), found.place.start
+    sentence = sentences_of(found.place)[0]
     doc = parse(sentence.text)
-    figure = doc.char_span(start - sentence.start, found.place.end - sentence.start)
-    if figure is None or figure.root.dep_ not in _MODIFIERS:
+    if (words := doc.char_span(found.place.start - sentence.start, found.place.end - sentence.start)) is None:
         return found
-    words, rest = (doc[at : figure.root.head.i + 1].text for at in (figure.start, figure.end))
-    fuller = found.place._replace(end=start + len(words))
-    says_more = fuller.text == words and rest[:1].isalpha() and not step.has_all_of(rest)
-    return Located(fuller, words) if says_more else found
+    if is_figure:
+        last = words.root.head.i if words.root.dep_ in _MODIFIERS else 0
+        rest = doc[words.end : last + 1].text
+        if not rest[:1].isalpha() or step.has_all_of(rest):
+            return found
+    else:
+        last = max((item.right_edge.i for item in words.root.conjuncts if item.i >= words.end), default=0)
+    text = doc[words.start : last + 1].text.rstrip(" .,;")
+    fuller = found.place._replace(end=found.place.start + len(text))
+    return Located(fuller, text) if last >= words.end and fuller.text == text else found
 
 
 def entities_at(entities: Mapping[str, EntityRow], reading: Reading) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from retrieval.reading.decision import Signs, sureness
 from retrieval.reading.evidence import Candidate, Stretch, as_read, choose_evidence, label_of, relevance, sentences_of
 from retrieval.reading.figures.times import read_times
 from retrieval.reading.grammar import mood_of, parsed
-from retrieval.reading.locating import Located, locate, whole_list, with_what_it_counts
+from retrieval.reading.locating import Located, completed, locate, whole_list
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Reading
 from retrieval.text.dates import read_date
@@ -142,7 +142,7 @@ def _words(search: SearchContext, step: Question, evidence: Sequence[Stretch], r
     }
     if asks_for_a_list(step.text):
         found = whole_list(found, _rest_of_section(search, candidate.passage))
-    found = with_what_it_counts(found, step, partial(parsed, search))
+    found = completed(found, step, partial(parsed, search))
     # However well all else fits, the reader's own "it does not say" caps it.
     chance = min(sureness("words", signs), 1 - min(replies.declined, close.declined))
     return Checked(reading_at(step, found.place, found.words, chance), "words", signs)

@@ -1,10 +1,15 @@
 """Short answers from prose, by the real reader and by an LLM behind the same check."""
 
+from functools import partial
+
 import pytest
 
 from retrieval import AnswerOptions, Filters, GraphOptions, Library, Settings
 from retrieval.index.context import open_search
 from retrieval.question.question import understand
+from retrieval.reading.evidence import Stretch, rank_passages
+from retrieval.reading.grammar import parsed
+from retrieval.reading.locating import completed, locate
 from retrieval.reading.plan import make_plan
 from retrieval.workbench import Workbench
 from tests.llm_server import MALFORMED, llm_server
@@ -209,6 +214,7 @@ def yard(tmp_path_factory):
         "Tools": "| Framework | Description | Typical use |\n| --- | --- | --- |\n"
         "| Berth Planning Canvas | A one-page map of a quay | Helps prepare a berth plan |\n"
         "| Tide Ladder | A chart of safe hours | Helps choose a sailing time |",
+        "Leaks": "Crews stop a leak with wedges, patches and plugs.",
         "Ward": "Of the 3,711 people aboard, 199 symptomatic cases were confirmed.",
         "Traders": "Chandlers compete with ship's agents in small ports.\n\nChandlers employ agents abroad.",
         "Port rules": "Several laws apply.\n\nBallast Act. This law regulates the water that ships discharge.",
@@ -256,6 +262,14 @@ def test_the_same_words_answer_for_their_own_period_and_person(yard):
 
 def test_a_figure_comes_with_what_it_counts(yard):
     assert yard.ask("How many cases were confirmed aboard?").short_answer == "199 symptomatic cases"
+
+
+def test_a_part_of_a_sentences_list_is_completed(yard):
+    with open_search(yard.resources, Filters()) as search:
+        step = understand(search, "What are the ways to stop a leak?")
+        candidate = rank_passages(search, step)[0]
+        (part,) = locate("wedges", [Stretch(candidate, 0, len(candidate.passage.content))])
+        assert completed(part, step, partial(parsed, search)).words == "wedges, patches and plugs"
 
 
 def test_a_link_ends_at_the_whole_phrase_that_was_asked_for(yard):
