@@ -63,6 +63,9 @@ async def change_the_library(trial: Trial, book: Path, environment: Mapping[str,
         with trial.timing(f"hoplight {arguments[0]}"):
             return await asyncio.to_thread(hoplight, environment, *arguments)
 
+    # Loading the models is no growth.
+    while trial.cold_users:
+        await asyncio.sleep(_SECONDS_BETWEEN_SAMPLES)
     async with trial.client() as client:
         while trial.goes_on:
             added = json.loads(await command("add", str(book), "--json"))
@@ -96,7 +99,7 @@ def try_library(
         # Or their dozens of busy threads would leave the writer so little time that a cycle took many minutes.
         start = partial(running, scratch, environment=environment, niceness=10)
         api, api_id = servers.enter_context(start("serve"))
-        trial = Trial(api, "", questions, chapters, list(facets.books), cycles)
+        trial = Trial(api, "", questions, chapters, list(facets.books), cycles, cold_users=set(range(browsers)))
         process_ids = [api_id]
         if browsers:
             trial.app, app_id = servers.enter_context(start("app", "--no-browser"))

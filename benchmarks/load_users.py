@@ -32,6 +32,8 @@ class Trial:
     # How often the book is to be added and removed, and has been.
     last_cycle: int
     cycles: int = 0
+    # The browsers that have not been through their pages yet.
+    cold_users: set[int] = field(default_factory=set)
     seconds: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     faults: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     # The most megabytes in each cycle.
@@ -121,6 +123,7 @@ async def browse(trial: Trial, user: int, browser: Browser) -> None:
                 )
                 text = await _check_page(trial, user, page)
                 assert f"visitor{user}" in text, "the user's own question is not shown"
+        trial.cold_users.discard(user)
 
 
 async def _check_page(trial: Trial, user: int, page: Page) -> str:
