@@ -24,7 +24,7 @@ from retrieval.stores.tables.mentions import MentionLink
 
 MISSING = -1
 _BYTES_A_NODE = 150
-# Reading the whole graph costs about as much as a query for each 30 passages. A larger one would fill the cache.
+# One search never reads the whole graph, and a larger graph waits for more searches. The largest would fill the cache.
 _FEWEST_QUERIES, _PASSAGES_A_QUERY, _MOST_PASSAGES_READ_WHOLE = 20, 200, 20_000
 
 
