@@ -30,7 +30,7 @@ _PLAIN = 0.75
 # In words.
 _LONGEST_ITEM, _LONGEST_LABEL = 20, 5
 _PASSAGES_A_LIST = 4
-_OPENING = 5
+_SHORTEST_STEM = 5
 # No chance is taken to be nearer to 0 or 1 than this.
 _LEAST = 0.005
 
@@ -176,9 +176,14 @@ def _rest_of_section(search: SearchContext, passage: Passage) -> list[Passage]:
 
 
 def _overlap(one: str, other: str) -> bool:
-    """By the words' openings, as "Indian" is no rival of "India"."""
-    ours, theirs = ({term[:_OPENING] if term.isalpha() else term for term in terms(text)} for text in (one, other))
-    return 2 * len(ours & theirs) > min(len(ours), len(theirs)) or one == other
+    """A word that begins another counts, as "Indian" is no rival of "India"."""
+    ours, theirs = set(terms(one)), set(terms(other))
+    shared = [a for a in ours if any(a == b or _begins(*sorted((a, b))) for b in theirs)]
+    return 2 * len(shared) > min(len(ours), len(theirs)) or one == other
+
+
+def _begins(short: str, long: str) -> bool:
+    return len(short) >= _SHORTEST_STEM and short.isalpha() and long.startswith(short)
 
 
 def _is_readable(step: Question, found: Located) -> bool:
