@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from retrieval.answer.excerpts import Excerpt
@@ -31,7 +30,6 @@ _DEFINES = (
     r"(?:,? (?:is|are|was) (?:an?|the|defined|when)\b|,? (?:refers? to|means|is simply)\b|—|: )"
 )
 _ENUMERATION = re.compile(r"(?:, [^,;]{1,45}){2},? (?:and|or) ")
-_NUMBERS = {term: str(n) for n, term in enumerate(terms("two three four five six seven eight nine ten"), 2)}
 _LONGEST_TERM = 5
 _READ_WHOLE = 2
 _PLAIN_LETTERS = 0.9
@@ -90,13 +88,7 @@ class Wanted:
 
     @cached_property
     def _forms(self) -> dict[str, set[str]]:
-        forms = {term: {term, *terms(" ".join(alike_nouns(term)))} for term in self.words}
-        # Such as "4Ps" for "four Ps".
-        for number, noun in pairwise(self.words):
-            if number in _NUMBERS:
-                forms[number] |= {_NUMBERS[number], *terms(_NUMBERS[number] + self.words[noun])}
-                forms[noun] |= set(terms(_NUMBERS[number] + self.words[noun]))
-        return forms
+        return {term: {term, *terms(" ".join(alike_nouns(term)))} for term in self.words}
 
     @cached_property
     def _definition(self) -> re.Pattern[str] | None:
