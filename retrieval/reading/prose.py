@@ -116,7 +116,7 @@ def _words(search: SearchContext, step: Question, evidence: Sequence[Stretch], r
         (reply, places)
         for reply in replies.given
         if _could_answer(step, reply.words)
-        if (places := [each for each in locate(reply.words, evidence) if _is_readable(step, each)])
+        if (places := [each for each in locate(reply.words, evidence) if _is_readable(step, each, evidence)])
     ]
     if not standing:
         return None
@@ -186,9 +186,19 @@ def _begins(short: str, long: str) -> bool:
     return len(short) >= _SHORTEST_STEM and short.isalpha() and long.startswith(short)
 
 
-def _is_readable(step: Question, found: Located) -> bool:
+def _is_readable(step: Question, found: Located, evidence: Sequence[Stretch]) -> bool:
     is_other_period = bool(find_amounts(found.words)) and _is_of_another_period(step, found)
-    return not is_other_period and not _is_one_cell_of_many(found)
+    return not (is_other_period or _is_one_cell_of_many(found) or _is_far_from_the_names(found, evidence))
+
+
+def _is_far_from_the_names(found: Located, evidence: Sequence[Stretch]) -> bool:
+    """The reader joins a name in one passage to a fact in another, which is about someone else."""
+    own = found.place.candidate
+    naming = [stretch.candidate.passage for stretch in evidence if stretch.candidate.signs["names"] == 1]
+    is_beside = any(
+        p.document_id == own.passage.document_id and abs(p.position - own.passage.position) < 2 for p in naming
+    )
+    return bool(naming) and not own.signs["names"] and not is_beside
 
 
 def _is_of_another_period(step: Question, found: Located) -> bool:

@@ -11,6 +11,7 @@ from retrieval.reading.evidence import Stretch, rank_passages
 from retrieval.reading.grammar import parsed
 from retrieval.reading.locating import completed, locate
 from retrieval.reading.plan import make_plan
+from retrieval.reading.prose import read_prose
 from retrieval.workbench import Workbench
 from tests.llm_server import MALFORMED, llm_server
 from tests.support import write_book
@@ -215,6 +216,8 @@ def yard(tmp_path_factory):
         "| Berth Planning Canvas | A one-page map of a quay | Helps prepare a berth plan |\n"
         "| Tide Ladder | A chart of safe hours | Helps choose a sailing time |",
         "Leaks": "Crews stop a leak with wedges, patches and plugs.",
+        "Norhavn": "Norhavn was taken private in an equity deal last year.",
+        "Surf shops": "The company was bought by the private equity firm Gullgate Capital.",
         "Ward": "Of the 3,711 people aboard, 199 symptomatic cases were confirmed.",
         "Traders": "Chandlers compete with ship's agents in small ports.\n\nChandlers employ agents abroad.",
         "Port rules": "Several laws apply.\n\nBallast Act. This law regulates the water that ships discharge.",
@@ -270,6 +273,16 @@ def test_a_part_of_a_sentences_list_is_completed(yard):
         candidate = rank_passages(search, step)[0]
         (part,) = locate("wedges", [Stretch(candidate, 0, len(candidate.passage.content))])
         assert completed(part, step, partial(parsed, search)).words == "wedges, patches and plugs"
+
+
+def test_a_fact_in_a_passage_without_the_name_is_not_joined_to_it(yard):
+    question = "Which private equity firm bought Norhavn?"
+    with open_search(yard.resources, Filters()) as search:
+        step = understand(search, question)
+        both = [each._replace(chance=0.5) for each in rank_passages(search, step) if "equity" in each.passage.content]
+        checked = read_prose(search, step, both)
+    assert len(both) == 2
+    assert checked is None or "Gullgate" not in checked.reading.answer
 
 
 def test_a_link_ends_at_the_whole_phrase_that_was_asked_for(yard):
