@@ -96,7 +96,7 @@ def try_library(
         environment = os.environ | {f"HOPLIGHT_{name}": value for name, value in own.items()}
         servers.callback(hoplight, environment, "libraries", "delete", BOOK, "--yes")
         hoplight(environment, "reindex")
-        # Or their dozens of busy threads would leave the writer so little time that a cycle took many minutes.
+        # Or their threads would leave the writer so little time that a cycle took many minutes.
         start = partial(running, scratch, environment=environment, niceness=10)
         api, api_id = servers.enter_context(start("serve"))
         trial = Trial(api, "", questions, chapters, list(facets.books), cycles, cold_users=set(range(browsers)))
