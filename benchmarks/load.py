@@ -41,6 +41,7 @@ from retrieval.settings import load_settings
 from retrieval.workbench import Workbench
 
 _SECONDS_BETWEEN_SAMPLES = 2
+_FEW_USERS = 4
 _MOST_MEGABYTES, _MOST_GROWTH = 3_000, 0.1
 
 
@@ -96,8 +97,10 @@ def try_library(
         environment = os.environ | {f"HOPLIGHT_{name}": value for name, value in own.items()}
         servers.callback(hoplight, environment, "libraries", "delete", BOOK, "--yes")
         hoplight(environment, "reindex")
-        # Or their threads would leave the writer so little time that a cycle took many minutes.
-        start = partial(running, scratch, environment=environment, niceness=10)
+        # Under many users, their threads would leave the writer so little time that a cycle took many minutes.
+        start = partial(
+            running, scratch, environment=environment, niceness=10 if clients + browsers > _FEW_USERS else 0
+        )
         api, api_id = servers.enter_context(start("serve"))
         trial = Trial(api, "", questions, chapters, list(facets.books), cycles, cold_users=set(range(browsers)))
         process_ids = [api_id]
