@@ -147,7 +147,11 @@ def _describe(tables: Tables, series: Series, sample: list[Document]) -> None:
         series.kinds = series.called | ANY_DOCUMENT
         return
     openings = _in_most([{*terms(title), *_opening(tables, d)} for title, d in zip(titles, sample, strict=True)])
-    series.kinds = openings.union(ANY_DOCUMENT, ANY_FORM, terms(" ".join(KINDS)), *(w for w in _ALIKE if w & openings))
+    # Forms open by saying what they are. Reports open with their news, and "the increase" is no document.
+    telling_kinds = openings if series.labels else series.called
+    series.kinds = telling_kinds.union(
+        ANY_DOCUMENT, ANY_FORM, terms(" ".join(KINDS)), *(w for w in _ALIKE if w & openings)
+    )
     if series.labels:
         places = tables.passages.placements()
         headings = [{h for id_ in passages_of(tables, each.id) for h in places[id_].headings[-1:]} for each in sample]

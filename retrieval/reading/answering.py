@@ -152,9 +152,8 @@ class _Answerer:
         """Only a passage that has its rarest name can answer a question of several steps."""
         within, whole = self._meant
         asked = understand(within, whole.in_documents_words)
-        names = sorted(
-            asked.proper_names, key=lambda name: max((asked.rarity.get(t, 0.0) for t in terms(name)), default=0.0)
-        )
+        rarity = asked.keyword_weights
+        names = sorted(asked.proper_names, key=lambda name: max((rarity.get(t, 0.0) for t in terms(name)), default=0.0))
         return self.from_prose(within, asked.text, whole.text, names[-1:])
 
     def _follow(self, steps: Sequence[str], names: Sequence[str] = (), way: Sequence[Reading] = ()) -> Outcome:

@@ -1,6 +1,8 @@
 import pytest
 
 from retrieval import AnswerOptions, Filters, Library, SearchOptions, Settings
+from retrieval.index.context import open_search
+from retrieval.question.focus import meant
 
 SUIT = "Skerry Line has sued the company over the use of the east pier, and the court will hear the case in spring."
 REPORT = """# {name} {quarter} 2031 report
@@ -160,3 +162,10 @@ def test_repeats_are_one_hit_of_the_document_named_and_signatures_follow(reports
 def test_keyword_search_marks_another_spelling(reports, query, marked):
     hit = reports.search(query, options=SearchOptions(strategy="keyword")).hits[0]
     assert [hit.content[start:end] for start, end in hit.highlights] == [marked]
+
+
+@pytest.mark.parametrize("noun", ["income", "increase", "sales"])
+def test_a_word_that_reports_open_with_is_not_cut_from_the_question(reports, noun):
+    name = reports.documents()[0].subject
+    with open_search(reports._resources, Filters()) as search:
+        assert meant(search, f"What drove the {noun} in {name}'s towage?").asked.endswith("the company's towage?")
