@@ -62,7 +62,7 @@ async def serve(resources: Resources, folder: Path) -> None:
 
     logging.getLogger("lightrag").setLevel(logging.ERROR)
     done = folder / "complete"
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         embedder = resources.embedder(tables)
         graph, stored = ({}, {}) if done.exists() else custom_graph(tables)
 

@@ -82,7 +82,7 @@ class Library:
         return [document.model_copy(update={"warnings": notes}) for document in removed]
 
     def documents(self) -> list[Document]:
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             return list(tables.documents.all().values())
 
     def search(self, query: str, filters: Filters | None = None, options: SearchOptions | None = None) -> SearchResult:

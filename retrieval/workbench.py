@@ -65,7 +65,7 @@ class Workbench(Library):
     @property
     def version(self) -> tuple[str, int]:
         """A key for whatever is worked out from the library. It changes when the library does, or is restored."""
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             return tables.meta.get("uid"), tables.meta.revision
 
     @property
@@ -134,7 +134,7 @@ class Workbench(Library):
             pass
 
     def document(self, wanted: str) -> Document:
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             return tables.documents.find(wanted)
 
     def page_picture(self, passage: Passage, password: str | None = None, cell: TableCell | None = None) -> bytes:
@@ -150,7 +150,7 @@ class Workbench(Library):
 
     def gone(self) -> list[Document]:
         """Documents that their file or folder no longer held when it was last added."""
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             gone = tables.origins.gone()
             return [document for id_, document in tables.documents.all().items() if id_ in gone]
 
@@ -161,13 +161,13 @@ class Workbench(Library):
 
     def quotes(self, *document_ids: str) -> Quotes:
         """What quotes these documents; with none given, those that have been removed."""
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             ids = document_ids or removed_and_quoted(tables)
             return tables.quotes.of(ids) if ids else Quotes()
 
     def files_named(self, file_name: str) -> dict[str, list[Document]]:
         """The documents of each file of this name, by the file's origin."""
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             return tables.documents.files_named(valid_text(file_name))
 
     def upload(
@@ -207,7 +207,7 @@ class Workbench(Library):
 
     def failures(self) -> list[Failure]:
         """Files that could not be added, and have not been added or dismissed since."""
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             return list_failures(tables)
 
     def dismiss(self, *failures: Failure) -> None:
@@ -247,7 +247,7 @@ class Workbench(Library):
         """How many documents `upgrade_graph` would extract again."""
         from retrieval.upkeep.reindexing import with_old_graph
 
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             return len(with_old_graph(tables))
 
     def upgrade_graph(self, progress: Progress) -> list[str]:
@@ -268,7 +268,7 @@ class Workbench(Library):
 
     def storage(self) -> Storage:
         resources = self._resources
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             embedder, notices = tables.meta.get("embedder"), resources.embedder_notices(tables)
         return Storage(
             folder=str(resources.folder.path),
@@ -283,5 +283,5 @@ class Workbench(Library):
     def export_graph(self, path: Path) -> None:
         from retrieval.graph.graphml import write_graphml
 
-        with saving_as(path), self._resources.catalog.reading() as tables, path.open("wb") as file:
+        with saving_as(path), self._resources.catalog.snapshot() as tables, path.open("wb") as file:
             write_graphml(tables, file)

@@ -30,11 +30,11 @@ class Contents:
 
     def revision(self) -> int:
         """Changes whenever the library does, so it can key a cache."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.meta.revision
 
     def counts(self) -> Counts:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return Counts(
                 documents=tables.documents.count(),
                 passages=tables.passages.count(),
@@ -44,7 +44,7 @@ class Contents:
 
     def facets(self, filters: Filters = _NO_FILTERS) -> Facets:
         """Counted among the passages that pass `filters`; entity and relation types, over the whole library."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             scope, documents = resolve_scope(tables, filters), tables.documents.all()
             places = [place for id_, place in tables.passages.placements().items() if id_ in scope]
             entity_types, relation_types = tables.entities.type_counts(), tables.relations.type_counts()
@@ -70,12 +70,12 @@ class Contents:
 
     def field_facets(self, filters: Filters = _NO_FILTERS) -> list[FieldFacet]:
         """The fields that the documents which pass `filters` share, the commonest first."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return field_facets(tables, documents_in(tables, resolve_scope(tables, filters)))
 
     def carried(self, entity_ids: Sequence[str], filters: Filters = _NO_FILTERS) -> Filters:
         """`filters` with these nodes: a document as itself, a field's value as that field, and others as entities."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             scope, books, fields, entities = resolve_scope(tables, filters), [], [], []
             for row in tables.entities.get(entity_ids).values():
                 stating = (r for r in tables.relations.of_entity(row.id) if r.type == FIELD and r.passage_id in scope)
@@ -93,28 +93,28 @@ class Contents:
         )
 
     def undated_notices(self, filters: Filters) -> list[str]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return undated_notices(tables, filters)
 
     def passages(self, ids: Iterable[str]) -> dict[str, Passage]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.passages.get(ids)
 
     def filtered_passages(self, filters: Filters, limit: int) -> tuple[list[Passage], int]:
         """The first that pass the filters, in reading order, and how many do."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             scope = resolve_scope(tables, filters)
             ids = [id_ for id_ in tables.passages.placements() if id_ in scope]
             found = tables.passages.get(ids[:limit])
         return [found[id_] for id_ in ids[:limit]], len(ids)
 
     def passing(self, filters: Filters, passage_ids: Iterable[str]) -> set[str]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             scope = resolve_scope(tables, filters)
         return {id_ for id_ in passage_ids if id_ in scope}
 
     def document_passages(self, document_id: str) -> list[Passage]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.passages.of_document(document_id)
 
     def outline(self, document_id: str) -> list[OutlineSection]:
@@ -123,16 +123,16 @@ class Contents:
         return [OutlineSection(headings, list(run)) for (headings, _), run in runs]
 
     def around(self, passage: Passage, distance: int = 1) -> list[Passage]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.passages.around(passage, distance)
 
     def original_pdf(self, document_id: str) -> bytes | None:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.documents.original(document_id)
 
     def entities(self, text: str = "", filters: Filters = _NO_FILTERS, limit: int = 50) -> list[Entity]:
         """Those with `text` in a name or alias: an exact match, then the most mentioned."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             scope, wanted = resolve_scope(tables, filters), fold(text.strip())
             if scope.passages is None:
                 spellings = tables.entities.spellings()
@@ -145,12 +145,12 @@ class Contents:
 
     def entity_names(self, limit: int) -> dict[str, tuple[str, int]]:
         """Name and number of passages, by id, of the most mentioned."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return {row.id: (row.name, row.passages) for row in tables.entities.most_mentioned(limit)}
 
     def key_entities(self, limit: int, filters: Filters = _NO_FILTERS) -> tuple[list[Entity], list[Relation]]:
         """What the library is about, and the relations among those, typed ones first."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             scope = resolve_scope(tables, filters)
             if scope.passages is None:
                 rows = tables.entities.most_mentioned(limit, terms_first=True)
@@ -162,18 +162,18 @@ class Contents:
             return list(describe_entities(tables, list(chosen), scope).values()), describe_relations(tables, surest)
 
     def relation(self, relation_id: str) -> Relation | None:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return next(iter(describe_relations(tables, tables.relations.get([relation_id]))), None)
 
     def entities_by_id(self, ids: Sequence[str], filters: Filters = _NO_FILTERS) -> dict[str, Entity]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return describe_entities(tables, ids, resolve_scope(tables, filters))
 
     def passage_entities(
         self, passage_ids: Sequence[str], filters: Filters = _NO_FILTERS
     ) -> Mapping[str, list[Entity]]:
         """For each passage: what it is about, then terms and names, the defined ones first, then single words."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             links, stats = tables.mentions.in_passages(passage_ids), tables.entities.stats()
             entities = describe_entities(tables, [link.entity_id for link in links], resolve_scope(tables, filters))
         links = [link for link in links if link.entity_id in entities]
@@ -189,7 +189,7 @@ class Contents:
 
     def relations_of(self, entity_id: str, filters: Filters = _NO_FILTERS) -> list[Relation]:
         """The surest first."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             scope = resolve_scope(tables, filters)
             rows = [row for row in tables.relations.of_entity(entity_id) if row.passage_id in scope]
             return describe_relations(tables, sorted(rows, key=lambda row: -row.confidence))

@@ -123,14 +123,14 @@ class SearchContext:
 
 @contextmanager
 def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContext]:
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         has_passages = tables.passages.count() > 0
         if has_passages:
             # The model loads while the embedded stores start.
             resources.indexes.connector.warm_up()
             resources.embedder(tables)
     connection, notices = resources.indexes.for_search() if has_passages else (None, [])
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         context = SearchContext(resources, tables, _indexed(tables, resolve_scope(tables, filters)), connection)
         context.note(*resources.embedder_notices(tables), *undated_notices(tables, filters))
         for notice in notices:

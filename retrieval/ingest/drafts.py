@@ -88,7 +88,7 @@ def chunks_of(parsed: ParsedDocument, metadata: Metadata, embedder: Embedder) ->
 
 
 def _recorded_embedder(resources: Resources) -> Embedder:
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         # A first add that failed, as on a wrong key, must not tie the library to that embedder.
         if tables.meta.get("indexed") is not None or tables.documents.count():
             return resources.embedder(tables)
@@ -134,7 +134,7 @@ def prepare_drafts(resources: Resources, embedder: Embedder, drafts: Sequence[Dr
 def _inherit(resources: Resources, draft: Draft, by_parser: Extracted) -> None:
     """The earlier graph takes the place of the parser's, wherever no LLM has made a new one."""
     assert draft.extracted and draft.chunks is not None
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         earlier = Inheritance(*stored_chunks(tables, draft.copy_of or draft.document.id))
     extractions = [
         earlier.for_chunk(chunk, local) if found is local else found

@@ -42,7 +42,7 @@ def embedding_meanwhile(
     def embed(texts: Sequence[str]) -> None:
         vectors.update(zip(texts, embedder.embed_documents(texts), strict=True))
 
-    with catalog.reading() as tables:
+    with catalog.snapshot() as tables:
         # A remote embedder's waits need progress, and what is never used would have been paid for.
         new = tables.vectors.missing(passages) if embedder.spec.provider == "local" else []
     likely = sorted({each for text in new for each in sentences(passages[text]) if each.endswith(".")}, key=len)
@@ -73,7 +73,7 @@ def embed_missing(
     ready: Mapping[str, Vectors] = {},
 ) -> set[str]:
     """Store vectors as they come, so that a stopped run resumes. Gives the texts that were embedded."""
-    with catalog.reading() as tables:
+    with catalog.snapshot() as tables:
         missing = (tables.staged_vectors if staged else tables.vectors).missing(texts)
     if early := [text for text in missing if text in ready]:
         with catalog.writing() as tables:

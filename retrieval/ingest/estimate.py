@@ -20,7 +20,7 @@ def estimate_adding(resources: Resources, incoming: Iterable[Incoming]) -> LlmEs
             unread.append(item)
         if not isinstance(item, Source):
             continue
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             identity, embedder = identify(tables, item), resources.embedder(tables)
             old = tables.documents.stored(identity.document_id)
         if identity.status != "unchanged":

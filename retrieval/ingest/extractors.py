@@ -36,7 +36,7 @@ class CatalogReplyCache:
         self._catalog = catalog
 
     def get(self, key: str) -> str | None:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.replies.get(key)
 
     def put(self, key: str, reply: str) -> None:

@@ -46,7 +46,7 @@ def file_name(file: str) -> str:
 
 
 def _update(catalog: Catalog, is_over: Callable[[Failure], bool], new: list[Failure]) -> None:
-    with catalog.reading() as tables:
+    with catalog.snapshot() as tables:
         if not new and not any(map(is_over, list_failures(tables))):
             return
     with catalog.writing() as tables:

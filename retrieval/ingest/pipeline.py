@@ -39,7 +39,7 @@ def add_sources(
 def _settle_gone(resources: Resources, ids: list[str], sync: bool) -> list[AddOutcome]:
     if not ids:
         return []
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         documents = [tables.documents.all()[id_] for id_ in ids]
     notes = remove(resources, ids) if sync else ()
     return [
@@ -128,7 +128,7 @@ class _Intake:
         file, earlier = source.place.file, source.earlier_file or source.place.file
         self._successors[earlier] = file
         self._keys[file].add(source.origin.removeprefix(file))
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             if file not in self._held:
                 self._held[file] = {
                     at.removeprefix(earlier): id_ for at, id_ in tables.origins.in_file(earlier).items()
@@ -150,7 +150,7 @@ class _Intake:
             self._accept(source, self._identify(source))
 
     def _settle_parts(self, file: str, parts: list[Source]) -> None:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             earlier = earlier_versions(tables, parts, self._held[file], self._keys[file], self._same)
             namesakes = [tables.documents.id_by_origin(part.origin) for part in parts]
         for part, old_id, namesake in zip(parts, earlier, namesakes, strict=True):
@@ -162,7 +162,7 @@ class _Intake:
             self._accept(source, self._identify(source))
 
     def _identify(self, source: Source) -> Identity:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             identity = identify(tables, source)
         # The catalog can recognise a repeat only once the first is in it.
         repeats = not self._waiting.isdisjoint((source.fingerprint, source.origin, identity.document_id))
@@ -185,7 +185,7 @@ class _Intake:
         else:
             # Copies that were only just met must be known before their text can be replaced.
             self._save_places()
-            with self._catalog.reading() as tables:
+            with self._catalog.snapshot() as tables:
                 old = tables.documents.stored(document_id)
                 kept = _left_to_its_copy(tables, old) if old else []
             self._drafts += kept

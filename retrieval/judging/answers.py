@@ -61,19 +61,19 @@ class Answers:
 
     def verdicts(self) -> list[Verdict]:
         """Every judge's, the latest first, also those that have lapsed because their text has changed."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.verdicts.all()
 
     def in_force(self) -> list[Verdict]:
         """For each question and document, the latest verdict that the text still bears out."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             held = (verdict for verdict in tables.verdicts.all() if holding(tables, Scope(), verdict))
             return list({(v.key, v.document_id): v for v in reversed(list(held))}.values())
 
     def answer(self, question: str, document: str | None = None, progress: Progress = no_progress) -> GridCell:
         """As it is shown now, with any verdict."""
         question = Column.of(checked_query(question)).question
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             found = tables.documents.find(document) if document else None
             column = Column(question, "field" if field_label(tables, question) else "text")
         if found is None:
@@ -84,7 +84,7 @@ class Answers:
 
     def judged(self, question: str, document_id: str = "") -> GridCell | None:
         """The answer that a verdict gives, if one is in force."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             judged = _in_force(tables, question, document_id)
             cell = empty_cell(question, tables.documents.all().get(document_id))
         return judged and as_type(judged_cell(cell, judged), "text")
@@ -103,7 +103,7 @@ class Answers:
         answer, judge = answer and checked_query(answer), checked_name(judge, "judge")
         if answer == "":
             raise InputError("Type the right answer, or say that the documents do not give one.")
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             earlier = _in_force(tables, shown.question, shown.document_id)
             verdict = Verdict(
                 question=shown.question,
@@ -133,7 +133,7 @@ class Answers:
     def to_score(self) -> list[Verdict]:
         """A field is copied, and so tells nothing of a reader."""
         verdicts = self.in_force()
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return [v for v in verdicts if not (v.document_id and field_label(tables, v.question))]
 
     def evaluate(

@@ -63,16 +63,16 @@ class Judging:
 
     def export(self, format_: ExportFormat, options: EvaluationOptions, judge: str | None = None) -> Export:
         """CSV has every judgment. The others have one grade an item: the combined one, or that of `judge`."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return exporting.export(tables, format_, options, judge)
 
     def export_notices(self, format_: ExportFormat, options: EvaluationOptions) -> list[str]:
         """What a format with one grade an item would leave out."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return exporting.combined_grades(tables, format_, options, None).notices
 
     def export_run(self, name: str) -> Export:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return exporting.export_run(tables, name)
 
     def suggest(self, tasks: Sequence[PoolTask], progress: Progress = no_progress) -> Suggested:

@@ -46,11 +46,11 @@ class Findings:
         self._catalog = catalog
 
     def all(self) -> list[Finding]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.findings.all()
 
     def get(self, finding_id: str) -> Finding | None:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.findings.get(finding_id)
 
     def keep(self, finding: Finding) -> None:
@@ -75,7 +75,7 @@ class Findings:
 
     def title(self) -> str:
         """Of the report, or "" where none was given."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return str(tables.meta.get(_TITLE, ""))
 
     def set_title(self, title: str) -> None:
@@ -89,7 +89,7 @@ class Findings:
     def doubts(self, findings: Iterable[Finding] = ()) -> Doubts:
         """A hop that was marked wrong for one question is wrong for any."""
         marks: dict[str, dict[str, str]] = {}
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             locator = Locator(tables)
             outdated = {
                 finding.id

@@ -18,16 +18,16 @@ class Questions:
         self._catalog = catalog
 
     def sets(self) -> list[str]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return list(tables.questions.sets())
 
     def all(self, set_name: str | None = None) -> dict[str, JudgedQuestion]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return questions_in(tables, set_name)
 
     def named(self, text: str) -> JudgedQuestion:
         """The question with this text, which is stored only when something is judged for it."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return question_named(tables, text)
 
     def set_need(self, question: JudgedQuestion, need: str) -> None:
@@ -116,7 +116,7 @@ class Grades:
         `seen` and the result are as in `give`.
         """
         item_id, judge = as_item(shown).id, checked_name(judge, "judge")
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             own = [j for j in tables.judgments.of_question(question.id) if j.is_by(judge, role)]
             places = locate(tables, [item_id, *(judgment.item_id for judgment in own)])
         target = places[item_id].target if item_id in places else item_id
@@ -129,7 +129,7 @@ class Grades:
 
     def cases(self, question: JudgedQuestion) -> dict[str, Case]:
         """By the id of the passage, document or fact that has the judged text now."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             judgments = tables.judgments.of_question(question.id)
             return {case.place.target: case for case in gather(tables, judgments)}
 
@@ -137,21 +137,21 @@ class Grades:
         return self.cases(question).get(as_item(shown).id)
 
     def ledger(self) -> Ledger:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return read_ledger(tables)
 
     def items(self, ids: Iterable[str]) -> dict[str, Item]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return load_items(tables, list(ids))
 
     def successors(self, item: Item) -> list[Item]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return list(map(as_item, successors(tables, item)))
 
     def delete(self, cases: Iterable[Case]) -> None:
         """Every judgment of these, and the copy of any text that nothing else needs."""
         doomed = {(case.question_id, case.place.target) for case in cases}
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             judgments = tables.judgments.all()
             places = locate(tables, {judgment.item_id for judgment in judgments})
         with self._catalog.writing() as tables:

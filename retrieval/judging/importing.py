@@ -60,7 +60,7 @@ def import_source(
     on_conflict: OnConflict,
 ) -> Imported:
     """With `skip_unknown`, rows with an id that the library lacks are left out."""
-    with catalog.reading() as tables:
+    with catalog.snapshot() as tables:
         batch = _Batch(tables, source, name, judge)
         if batch.problems or (batch.unknown and not skip_unknown):
             raise RowsError(batch.problems + batch.unknown, _advice(batch))

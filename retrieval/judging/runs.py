@@ -78,18 +78,18 @@ class Runs:
 
     def forget_searches(self) -> None:
         """For when a step fell back, and would work now."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             tables.cache.get("rankings", dict).clear()
 
     def items(self, results: Iterable[RankedItem]) -> dict[str, Item]:
         """By id. A passage that has been removed since the search is missing."""
         carried = {result.item_id: result.item for result in results}
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             found = load_items(tables, [id_ for id_, item in carried.items() if item is None])
         return found | {id_: item for id_, item in carried.items() if item}
 
     def saved(self) -> dict[str, SavedRun]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.runs.all()
 
     def save(
@@ -102,7 +102,7 @@ class Runs:
         progress: Progress = no_progress,
     ) -> None:
         """Keep what it ranks today, with the text, to compare with after the library or its settings have changed."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             name = free_name(tables, name)
         if contender.options is None or not questions:
             raise InputError("A run needs a strategy or saved settings, and at least one question.")
@@ -118,7 +118,7 @@ class Runs:
             tables.runs.put(SavedRun(free_name(tables, name), ranked, options, now()), results)
 
     def saved_settings(self) -> dict[str, SearchOptions]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return tables.saved_settings.all()
 
     def save_settings(self, name: str, options: SearchOptions) -> None:
@@ -135,7 +135,7 @@ class Runs:
     def _recent(self, options: SearchOptions, ranked: Ranked, k: int) -> dict[str, RankedList]:
         llm = self._resources.llm
         key = (options, frozenset(options.model_fields_set), ranked, k, llm.name if llm else None)
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             rankings: dict[Hashable, dict[str, RankedList]] = tables.cache.get("rankings", dict)
         return rankings.setdefault(key, {})
 
@@ -155,7 +155,7 @@ class Runs:
         return RankedList(tuple(results), trace.notices)
 
     def _saved_rankings(self, name: str) -> Mapping[str, RankedList]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             memory: dict[Hashable, dict[str, RankedList]] = tables.cache.get("saved runs", dict)
             run = tables.runs.all().get(name)
             if run not in memory:

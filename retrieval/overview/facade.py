@@ -43,12 +43,12 @@ class Overview:
         """The same themes with summaries by the LLM, if one is chosen."""
         if (llm := self._resources.llm) is None:
             return list(themes)
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return with_written_summaries(tables, llm, list(themes))
 
     def theme(self, theme_id: str, filters: Filters = _NO_FILTERS) -> Theme | None:
         """The theme that this id now stands for: its own, or the one that has its passages since a change."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             top = theme_map(tables, resolve_scope(tables, filters)).themes
             themes = {theme.id: theme for theme in (*top, *(part for theme in top for part in theme.themes))}
             if theme_id in themes:
@@ -64,7 +64,7 @@ class Overview:
 
     def suggested_questions(self, filters: Filters = _NO_FILTERS, count: int = 4) -> list[str]:
         """Each has been put to the graph search, and has a stated path for its answer."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             scope, cache = resolve_scope(tables, filters), tables.cache
             known: list[str] | None = cache.held(key := ("suggested questions", scope, count))
             if known is not None:
@@ -75,11 +75,11 @@ class Overview:
 
     def is_overview_question(self, question: str, filters: Filters = _NO_FILTERS) -> bool:
         """Whether it asks about a whole library, document or chapter, so that `ask` answers it and no path does."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return read_overview_question(tables, resolve_scope(tables, filters), checked_query(question)) is not None
 
     def profile(self, entity: str, filters: Filters = _NO_FILTERS) -> EntityProfile:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             scope = resolve_scope(tables, filters)
             profile = profile_of(tables, scope, checked_query(entity))
             others = describe_entities(tables, likely_duplicates(tables, profile.entity.id), scope)
@@ -88,17 +88,17 @@ class Overview:
     def cast(self, types: Collection[str], filters: Filters = _NO_FILTERS, limit: int = 50) -> Cast:
         if not 1 <= limit <= _MOST_LISTED:
             raise InputError(f"Ask for 1 to {_MOST_LISTED:,} entities, not {limit:,}.")
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return cast_of(tables, resolve_scope(tables, filters), types, limit)
 
     def documents(self, filters: Filters = _NO_FILTERS) -> list[Document]:
         """In date order, as the grid's rows are."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return in_date_order(tables, filters)
 
     def fields(self, filters: Filters = _NO_FILTERS) -> dict[str, int]:
         """By label, how many of the documents have filled each field in, the commonest first."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             ids = documents_in(tables, resolve_scope(tables, filters))
             held = (
                 column.label
@@ -114,7 +114,7 @@ class Overview:
 
     def changes(self, before: str, after: str, topic: str = "") -> DocumentChanges:
         topic = checked_query(topic) if topic.strip() else ""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return compare_documents(tables, tables.documents.find(before), tables.documents.find(after), topic)
 
     def _search_graph(self, text: str, filters: Filters) -> GraphTrace:

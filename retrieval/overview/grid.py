@@ -52,7 +52,7 @@ class Grid:
         # By document id and question.
         self.cells: dict[tuple[str, str], GridCell] = {}
         self._bases: dict[str, dict[str, str]] = {}
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             self.documents, scope = in_date_order(tables, filters), resolve_scope(tables, filters)
             self._seconds_a_read = float(tables.meta.get(f"seconds a read by {self._reader}", SECONDS_A_READ))
             self.columns = list(dict.fromkeys(_as_labelled(tables, column) for column in self.columns))
@@ -152,7 +152,7 @@ class ReviewTables:
         self._catalog = catalog
 
     def all(self) -> list[ReviewTable]:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return list(tables.review_tables.all().values())
 
     def get(self, name: str) -> ReviewTable:

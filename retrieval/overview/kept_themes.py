@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def kept_theme_map(resources: Resources, filters: Filters) -> ThemeMap:
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         scope, revision = resolve_scope(tables, filters), tables.meta.revision
         if scope.passages is not None or not tables.passages.count():
             return theme_map(tables, scope)

@@ -99,7 +99,7 @@ def _build(source: DatabaseSource, folder: IndexFolder, progress: Progress) -> N
     for attempts_left in reversed(range(_ATTEMPTS)):
         version = _version(source, folder)
         try:
-            with source.reading() as reader, writing_index(folder.unfinished, folder.values) as writer:
+            with source.opened() as reader, writing_index(folder.unfinished, folder.values) as writer:
                 Indexer(reader, writer, progress).run(_descriptions(source), version)
             return
         except InputError:

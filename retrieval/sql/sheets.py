@@ -52,7 +52,7 @@ class Sheets(LocalSource):
         return files_version(self._files())
 
     @contextmanager
-    def reading(self) -> Iterator[DatabaseReader]:
+    def opened(self) -> Iterator[DatabaseReader]:
         yield _SheetReader(self._files())
 
     def _files(self) -> list[Path]:

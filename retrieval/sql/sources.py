@@ -156,7 +156,7 @@ def _file_name(given: str) -> Path:
 
 
 def _check(folder: Path, name: str) -> None:
-    with source_at(str(folder), name).reading() as reader:
+    with source_at(str(folder), name).opened() as reader:
         schema = reader.schema()
     if not schema.tables:
         raise InputError(f"{name} has no tables. Check that it is the file that you meant.")

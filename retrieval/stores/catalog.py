@@ -37,7 +37,7 @@ class Catalog:
             raise
 
     @contextmanager
-    def reading(self) -> Iterator[Tables]:
+    def snapshot(self) -> Iterator[Tables]:
         """The catalog as it is now, unchanged by anything committed meanwhile."""
         with self._connection() as connection:
             connection.execute("BEGIN")

@@ -56,7 +56,7 @@ class Location(NamedTuple):
 def own_uid(catalog: Catalog) -> str:
     """The id that ends the names of a library's indexes on a server. A copy of its folder gets another."""
     place = [str(catalog.path.resolve()), catalog.path.stat().st_ino]
-    with catalog.reading() as tables:
+    with catalog.snapshot() as tables:
         uid, recorded = str(tables.meta.get("uid")), tables.meta.get("place")
     if recorded is not None and any(old == new for old, new in zip(recorded, place, strict=True)):
         return uid

@@ -42,7 +42,7 @@ class CatalogGraph:
     def neighbourhood(
         self, entities: Collection[str] | None, mentioned: Collection[str], passages: Collection[str]
     ) -> Neighbourhood:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             related = [tables.relations.all()] if entities is None else map(tables.relations.of_entity, entities)
             arcs = {
                 Arc(r.id, r.source, r.target, r.passage_id, r.vector_key, round(r.confidence, _DECIMALS), r.type)

@@ -38,7 +38,7 @@ def run_lanes(catalog: Catalog, lanes: Sequence[Lane], progress: Callable[[int, 
     total, ready = sum(map(len, lanes)), list(lanes)
 
     def take(step: Callable[[Tables], None]) -> None:
-        with catalog.reading() as tables:
+        with catalog.snapshot() as tables:
             step(tables)
 
     with ThreadPoolExecutor(len(lanes)) as threads:

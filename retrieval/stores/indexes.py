@@ -63,7 +63,7 @@ class Indexes:
     def for_search(self) -> tuple[Connection, list[str]]:
         """The stores, and notices about their state."""
         while True:
-            with self._catalog.reading() as tables:
+            with self._catalog.snapshot() as tables:
                 indexed, pending = Indexed.read(tables), tables.pending.any()
                 vectors = self.connector.vectors()
                 state = self._vectors_state(tables, vectors, indexed)
@@ -88,7 +88,7 @@ class Indexes:
 
     def ping(self) -> None:
         """Fail unless both stores answer, once there is anything in them."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             if Indexed.read(tables) is None:
                 return
         self.connector.vectors().ping()
@@ -110,18 +110,18 @@ class Indexes:
             self.catch_up(progress)
 
     def only_lack_a_minor_change(self) -> bool:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             indexed = Indexed.read(tables)
             return bool(indexed and indexed.location == self.connector.location and is_minor(tables))
 
     def are_of_another_version(self) -> bool:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return is_outdated(tables)
 
     def make_room(self, dimension: int) -> None:
         """Have a server refuse a library that is new to it before any work is done. Hold the writer lock."""
         if self.connector.location.milvus != EMBEDDED and not (vectors := self.connector.vectors()).load():
-            with self._catalog.reading() as tables:
+            with self._catalog.snapshot() as tables:
                 indexed = Indexed.read(tables)
             if indexed is None or indexed.location.milvus != self.connector.location.milvus:
                 vectors.drop()
@@ -130,7 +130,7 @@ class Indexes:
 
     def scrub(self, progress: Progress = no_progress) -> None:
         """Leave no deleted text in any file. After minor new versions, that waits for more. Hold the writer lock."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             erased, is_indexed = tables.meta.get("erased"), Indexed.read(tables) is not None
             if not erased or tables.pending.any() or (not erased["documents"] and is_few(tables, erased["passages"])):
                 return
@@ -154,7 +154,7 @@ class Indexes:
         vectors, graph = self.connector.vectors(), self.connector.graph()
         if not vectors.load() or (graph and not graph.exists()):
             return ["Milvus or FalkorDB has no index of this library."]
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             self._checked = None
             out_of_step = self._out_of_step(tables)
             problems = differences(tables, vectors, graph)
@@ -186,7 +186,7 @@ class Indexes:
     def _mend_for_search(self) -> list[str]:
         """Do what harms no other user of the indexes, and give notices. Hold the writer lock."""
         here = self.connector.location
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             indexed, pending = Indexed.read(tables), tables.pending.any()
             state = self._vectors_state(tables, vectors := self.connector.vectors(), indexed)
         is_here = indexed is None or indexed.location._replace(vector_index=here.vector_index) == here
@@ -234,7 +234,7 @@ class Indexes:
             tables.pending.add("entity", entities ^ tables.entities.stats().keys())
         vectors.delete(RELATIONS._replace(owner="id"), list(sentences - stated.keys()))
         self._update(no_progress, (), location)
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return vectors_agree(tables, vectors)
 
     def _neighbourhood(self, tell: Tell, required: bool, *asked: Any) -> Neighbourhood:
@@ -255,7 +255,7 @@ class Indexes:
         return CatalogGraph(self._catalog).neighbourhood(*asked)
 
     def _ask_falkordb(self, tell: Tell, *asked: Any) -> Neighbourhood | None:
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             indexed = Indexed.read(tables)
         here = self.connector.location
         # A server's own stamp tells whether it is up to date. The embedded store may not even be running.
@@ -267,7 +267,7 @@ class Indexes:
         if not is_lost or (lock := locks.try_acquire(self._folder.writer_lock)) is None:
             return found
         with lock:
-            with self._catalog.reading() as tables:
+            with self._catalog.snapshot() as tables:
                 is_as_it_was = Indexed.read(tables) == indexed and not indexed.emptied
             if is_as_it_was:
                 self._update(no_progress, ["FalkorDB"], here)
@@ -276,7 +276,7 @@ class Indexes:
 
     def _catch_up(self, progress: Progress, *, rebuild: bool) -> None:
         here = self.connector.location
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             if tables.meta.get("embedder") is None:
                 return
             afresh = _BOTH if rebuild else self._out_of_step(tables)
@@ -286,7 +286,7 @@ class Indexes:
             is_worth_counting = afresh != _BOTH and not is_minor(tables)
         self._update(progress, afresh, here)
         if is_worth_counting:
-            with self._catalog.reading() as tables:
+            with self._catalog.snapshot() as tables:
                 graph, vectors = self.connector.graph(), self.connector.vectors()
                 agreed = vectors_agree(tables, vectors) and (not graph or graph_agrees(tables, graph))
             if not agreed:
@@ -311,7 +311,7 @@ class Indexes:
     def _update(self, progress: Progress, afresh: Collection[_Part], location: Location) -> None:
         """Rebuild the stores in `afresh`, give the others what is pending, and record it."""
         graph, vectors = self.connector.graph(), self.connector.vectors()
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             indexed, dimension = Indexed.read(tables), tables.meta.get("embedder")["dimension"]
         if graph and indexed and "FalkorDB" not in afresh and graph.stamp() < indexed.revision:
             # A graph that has lost earlier changes must stay unstamped, so that no search trusts it.
@@ -331,7 +331,7 @@ class Indexes:
         if graph and "FalkorDB" in afresh:
             graph.drop()
             graph.create()
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             lanes = index_rows.vector_lanes(tables, vectors, everything="Milvus" in afresh)
             lanes += [index_rows.graph_lane(tables, graph, everything="FalkorDB" in afresh)] if graph else []
             revision, is_small = tables.meta.revision, not afresh and is_minor(tables)

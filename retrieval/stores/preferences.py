@@ -17,7 +17,7 @@ class Preferences:
 
     def tuned(self) -> SearchOptions:
         """The library's default options. `model_fields_set` names those that were tuned."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return SearchOptions.model_validate(tables.meta.get("tuned options", {}))
 
     def set_tuned(self, options: SearchOptions) -> None:
@@ -36,7 +36,7 @@ class Preferences:
 
     def synonyms(self) -> list[list[str]]:
         """Groups of words or phrases that mean the same."""
-        with self._catalog.reading() as tables:
+        with self._catalog.snapshot() as tables:
             return list(tables.meta.get("synonyms", []))
 
     def set_synonyms(self, groups: Iterable[Iterable[str]]) -> None:

@@ -25,11 +25,11 @@ class Curator:
         self._resources = resources
 
     def edits(self) -> list[Edit]:
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             return tables.edits.all()
 
     def entity_id(self, entity: str) -> str:
-        with self._resources.catalog.reading() as tables:
+        with self._resources.catalog.snapshot() as tables:
             return _entity(tables, entity).id
 
     def merge(self, entity: str, into: str) -> Edit:
@@ -45,7 +45,7 @@ class Curator:
             raise InputError(f"An entity's name must have 1 to {_LONGEST_NAME} characters.")
         resources = self._resources
         with resources.writer(no_progress):
-            with resources.catalog.reading() as tables:
+            with resources.catalog.snapshot() as tables:
                 row, namesake, embedder = _entity(tables, entity), _named(tables, name), resources.embedder(tables)
             if namesake is not None and namesake.id != row.id:
                 raise InputError(f"There is already an entity called “{namesake.name}”. Merge the two instead.")

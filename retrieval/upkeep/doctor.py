@@ -50,7 +50,7 @@ def examine(resources: Resources, progress: Progress, *, repair: bool) -> Checku
 
 def _in_catalog(find: Callable[[Tables], list[str]]) -> Callable[[Resources], list[str]]:
     def find_in(resources: Resources) -> list[str]:
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             return find(tables)
 
     return find_in
@@ -95,7 +95,7 @@ def _incomplete(tables: Tables) -> list[str]:
 
 
 def _complete(resources: Resources, progress: Progress) -> str:
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         embedder, documents = resources.embedder(tables), list(stored_documents(tables, tables.audit.incomplete()))
     drafts = [Draft(document, "updated", locally=True) for document in documents]
     prepare_drafts(resources, embedder, drafts, progress)
@@ -136,7 +136,7 @@ def _missing_vectors(tables: Tables) -> list[str]:
 def _embed(resources: Resources, progress: Progress) -> str:
     with resources.catalog.writing() as tables:
         tables.vectors.drop_malformed(tables.meta.get("embedder")["dimension"])
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         embedder, texts = resources.embedder(tables), list(library_texts(tables))
     return f"Embedded {len(embed_missing(resources.catalog, embedder, texts, progress)):,} texts again."
 
@@ -146,7 +146,7 @@ def _unfinished(resources: Resources) -> list[str]:
     if resources.indexes.only_lack_a_minor_change() or resources.indexes.are_of_another_version():
         with suppress(IndexFailedError):  # It is then reported as unfinished.
             resources.indexes.catch_up()
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         return ["A change was saved, and stopped before it was indexed."] if tables.pending.any() else []
 
 
@@ -159,7 +159,7 @@ def _finish(resources: Resources, progress: Progress) -> str:
 
 
 def _disagreements(resources: Resources) -> list[str]:
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         if tables.meta.get("embedder") is None or (tables.meta.get("indexed") is None and not tables.passages.count()):
             return []
     try:

@@ -31,7 +31,7 @@ def remove_documents(
 ) -> tuple[list[Document], tuple[str, ...]]:
     """All of them, or none if one is not found; and notes. With none named, `with_quotes` is for earlier removals."""
     with resources.writer(progress):
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             documents = list(dict.fromkeys(map(tables.documents.find, wanted)))
             ids = [document.id for document in documents] or (removed_and_quoted(tables) if with_quotes else [])
         progress("Saving", 0, 1)
@@ -41,7 +41,7 @@ def remove_documents(
 def edit_document(resources: Resources, wanted: str, changes: Mapping[str, object], progress: Progress) -> Document:
     """Override fields of `Metadata`. The edit outlives new versions of the file."""
     with resources.writer(progress):
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             document = tables.documents.find(wanted)
             stored = tables.documents.stored(document.id)
             assert stored is not None
@@ -53,7 +53,7 @@ def edit_document(resources: Resources, wanted: str, changes: Mapping[str, objec
         else:
             with changing(resources.catalog) as change:
                 change.tables.documents.put(edited, (document.passages, document.entities, document.relations), None)
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             return tables.documents.all()[document.id]
 
 
@@ -75,7 +75,7 @@ def as_replacement(resources: Resources, wanted: str, read: Sequence[Incoming]) 
         return [*failures]
     sources = [item for item in read if isinstance(item, Source)]
     name = sources[0].file_name
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         document, id_at = tables.documents.find(wanted), tables.documents.id_by_origin
         old_file = tables.origins.of(document.id).file
         if name == document.file_name and (len(sources) > 1 or old_file != document.origin):
@@ -94,7 +94,7 @@ def as_replacement(resources: Resources, wanted: str, read: Sequence[Incoming]) 
 
 
 def _index_again(resources: Resources, document: StoredDocument, retitled: bool, progress: Progress) -> None:
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         chunks, extractions = stored_chunks(tables, document.id)
     # The local extractor reads the title and the subject. Any other graph was paid for, and is kept.
     if retitled and document.extractor.startswith(LOCAL):

@@ -44,7 +44,7 @@ def clear_servers(folder: LibraryFolder, settings: Settings, *, force: bool) -> 
     try:
         with closing(Catalog(folder.catalog)) as catalog:
             uid = own_uid(catalog)
-            with catalog.reading() as tables:
+            with catalog.snapshot() as tables:
                 indexed = tables.meta.get("indexed")
     except StoreError as error:
         if not force:

@@ -34,7 +34,7 @@ def reindex(resources: Resources, progress: Progress, *, extract: bool = False, 
     if extract and resources.settings.extractor == "llm":
         llm_extractor(resources)  # Refuses, if none is chosen, before anything has changed.
     with resources.writer(progress):
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             recorded, indexed, uid = (tables.meta.get(name) for name in ("embedder", "indexed", "uid"))
             ids = list(tables.documents.all())
         if recorded is None:
@@ -66,7 +66,7 @@ def with_old_graph(tables: Tables) -> list[str]:
 def upgrade_graph(resources: Resources, progress: Progress) -> list[str]:
     """Read and extract those documents again, locally. Graphs that were imported or paid for are kept."""
     with resources.writer(progress):
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             ids = with_old_graph(tables)
         return _extract_again(resources, ids, progress, locally=True)
 
@@ -74,7 +74,7 @@ def upgrade_graph(resources: Resources, progress: Progress) -> list[str]:
 def estimate_extracting(resources: Resources) -> LlmEstimate:
     """The LLM calls that `reindex` would make to extract again."""
     embedder = resources.configured_embedder()
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         chunked = [
             (document.metadata.title, chunks_of(document.parsed, document.metadata, embedder))
             for document in stored_documents(tables, tables.documents.all())
@@ -105,7 +105,7 @@ def _given_names(tables: Tables) -> list[str]:
 def _move_to(resources: Resources, embedder: Embedder, progress: Progress) -> list[str]:
     """New vectors are staged, so the library works as before until one commit swaps them in."""
     spec = embedder.spec.model_dump()
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         fitted = [_fitted(tables, document, embedder) for document in stored_documents(tables, tables.documents.all())]
         names = _given_names(tables)
     drafts = [draft for draft, _ in fitted]
@@ -165,7 +165,7 @@ def _extract_again(
 ) -> list[str]:
     outcomes = []
     for batch in batched(ids, _DOCUMENTS_A_COMMIT):
-        with resources.catalog.reading() as tables:
+        with resources.catalog.snapshot() as tables:
             unread, drafts = set(tables.documents.to_read_again()), []
             for at, document in enumerate(stored_documents(tables, batch)):
                 progress("Reading", at, len(batch))

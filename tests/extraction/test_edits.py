@@ -18,12 +18,12 @@ def add(library, folder, **texts):
 
 
 def named(library, name):
-    with library.resources.catalog.reading() as tables:
+    with library.resources.catalog.snapshot() as tables:
         return [row for row in tables.entities.all() if name in (row.name, *row.aliases)]
 
 
 def are_namesakes(library, name):
-    with library.resources.catalog.reading() as tables:
+    with library.resources.catalog.snapshot() as tables:
         (entity,) = named(library, name)
         one, other = (link.passage_id for link in tables.mentions.of_entities([entity.id]))
         return tables.mentions.are_namesakes(entity.id, one, other)
@@ -67,13 +67,13 @@ def test_spellings_join_namesakes_are_known_and_edits_hold(library, tmp_path):
 def test_a_released_library_gets_a_worded_graph_and_keeps_its_edits(tmp_path):
     command(tmp_path, "restore", FORMAT_1)
     with Workbench("format-1", Settings(home=tmp_path)) as library:
-        with library.resources.catalog.reading() as tables:
+        with library.resources.catalog.snapshot() as tables:
             assert with_old_graph(tables)
             ends = {library.curate.entity_id("Marie Curie"), library.curate.entity_id("radium")}
             doubted = [row for row in tables.relations.all() if {row.source, row.target} == ends]
         library.curate.hide_relation(doubted[0].id)
         upgrade_graph(library.resources, no_progress)
-        with library.resources.catalog.reading() as tables:
+        with library.resources.catalog.snapshot() as tables:
             assert with_old_graph(tables) == []
             relations = tables.relations.all()
         assert any(row.phrase for row in relations)

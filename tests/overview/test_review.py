@@ -67,7 +67,7 @@ def test_only_what_is_new_is_read_and_a_stopped_fill_goes_on(firms, tmp_path):
     firms.reindex()
     firms.replace("Birch", write_firm(tmp_path, "Birch", "Birch Ropes Ltd was founded by Ines Falk."))
     assert unread(firms, FOUNDER) == [("Birch", FOUNDER)]
-    with firms.resources.catalog.reading() as tables:
+    with firms.resources.catalog.snapshot() as tables:
         assert "Omar" not in str(tables.cells._column("SELECT cell FROM cells"))
     first = next(firms.overview.grid([FOUNDER, "Who runs the company?"]).read())
     assert (first.short_answer, len(unread(firms, FOUNDER, "Who runs the company?"))) == ("Ines Falk", 3)

@@ -68,7 +68,7 @@ def test_a_theme_filters_both_searches(sample):
 
 @pytest.mark.parametrize("theme_id", ["pricing", "0123456789abcdef-1", "-"])
 def test_an_unknown_theme_is_blamed_for_the_empty_result(sample, theme_id):
-    with sample.resources.catalog.reading() as tables:
+    with sample.resources.catalog.snapshot() as tables:
         assert resolve_scope(tables, Filters(themes=(theme_id,))).emptied_by == ("themes",)
     assert sample.overview.theme(theme_id) is None
 

@@ -44,7 +44,7 @@ def simple_paths(pairs, path, end):
 
 def cost_in(shelf, trace, statements):
     """As docs/graph.md defines it: each hop's cheapest relation, and each bridge."""
-    with shelf.resources.catalog.reading() as tables:
+    with shelf.resources.catalog.snapshot() as tables:
         stats, passages = tables.entities.stats(), tables.passages.count()
     bridges = {node.name: weights.bridge_cost(stats[node.id], passages) for node in trace.nodes}
     vectors = load_local_embedder(DEFAULT_MODEL).embed_queries([trace.question, *(text for *_, text in statements)])

@@ -201,7 +201,7 @@ def test_colouring_the_last_column_changes_nothing(read):
 def test_the_database_page_finds_the_same_tables(tmp_path):
     rows = [["Port", 2030, "", 2031], ["", "In", "Out", "In"], ["Hull", 1, 2, 3], ["Tyne", 4, 5, 6], ["Total", 5, 7, 9]]
     (tmp_path / "trade.xlsx").write_bytes(workbook(["Calls"], *rows, [], *CREW, merged=["B2:C2"]))
-    with Sheets("trade", tmp_path / "trade.xlsx").reading() as reader:
+    with Sheets("trade", tmp_path / "trade.xlsx").opened() as reader:
         schema = reader.schema()
     assert [
         (table.name, table.description, table.rows, [column.name for column in table.columns])

@@ -80,14 +80,14 @@ def test_any_other_follow_up_comes_with_the_questions_before_it(ask, earlier, fo
 def test_a_row_is_a_total_only_if_it_adds_up_and_is_no_record(tmp_path, last, rows):
     path = tmp_path / "suppliers.csv"
     path.write_text(f"Supplier,Country,Spend\nAsh,Norway,100\nBirch,Italy,200\nCedar,Spain,150\n{last}\n")
-    with Sheets("suppliers", path).reading() as reader:
+    with Sheets("suppliers", path).opened() as reader:
         assert (reader.schema().tables[0].rows, len(reader.schema().notices)) == (rows, 4 - rows)
 
 
 def test_subtotals_and_their_total_are_left_out(tmp_path):
     path = tmp_path / "costs.csv"
     path.write_text("Item,Cost\nFruit:,\nPear,2\nFig,3\nSubtotal,5\nTools:,\nSaw,10\nSubtotal,10\nGrand total,15\n")
-    with Sheets("costs", path).reading() as reader:
+    with Sheets("costs", path).opened() as reader:
         assert [row[0] for row in reader.schema().tables[0].sample_rows] == ["Pear", "Fig", "Saw"]
         assert reader.schema().tables[0].rows == 3
 

@@ -18,7 +18,7 @@ from tests.support import write_book
 def assert_filters_exactly(library):
     vectors = library.resources.indexes.for_search()[0].vectors
     query = library.resources.configured_embedder().embed_queries(["price"])
-    with library.resources.catalog.reading() as tables:
+    with library.resources.catalog.snapshot() as tables:
         placements, chance = tables.passages.placements(), random.Random(0)
         first = next(iter(placements.values())).document_id
         book = {id_ for id_, place in placements.items() if place.document_id == first}
@@ -37,7 +37,7 @@ def test_any_scope_selects_exactly_its_rows(sample):
 def test_a_book_or_a_section_is_one_value(sample):
     book = sample.documents()[0].id
     section = Section(document_id=book, headings=sample.browse.document_passages(book)[3].headings)
-    with sample.resources.catalog.reading() as tables:
+    with sample.resources.catalog.snapshot() as tables:
         for filters in (Filters(books=book), Filters(exclude_ids=book), Filters(sections=[section])):
             among = among_passages(tables, resolve_scope(tables, filters))
             assert (among.length, among.ids) == (1, [])
@@ -71,7 +71,7 @@ def test_a_search_asks_the_stores_for_nothing_but_its_results(sample, monkeypatc
 
 def test_many_chapters_are_matched_together_up_to_a_limit(sample):
     chapters = [f"Chapter {number}" for number in range(3, MAX_FILTER_VALUES + 3)]
-    with sample.resources.catalog.reading() as tables:
+    with sample.resources.catalog.snapshot() as tables:
         expected = resolve_scope(tables, Filters(chapters=chapters[:20]))
         assert expected.passages and resolve_scope(tables, Filters(chapters=chapters)) == expected
         with pytest.raises(InputError, match="the limit is 10,000"):

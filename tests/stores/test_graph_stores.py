@@ -21,7 +21,7 @@ QUESTION = "How does brand loyalty affect price?"
 def test_neighbourhoods_are_equal(sample):
     resources, chance = sample.resources, random.Random(0)
     falkordb = resources.indexes.graph_store(tell=pytest.fail)
-    with resources.catalog.reading() as tables:
+    with resources.catalog.snapshot() as tables:
         entities, passages = sorted(tables.entities.stats()), sorted(tables.passages.placements())
         everything = tables.relations.count(), tables.mentions.count()
     some = chance.sample(entities, 20), chance.sample(entities, 20), chance.sample(passages, 5)

@@ -56,7 +56,7 @@ def test_running_stores_take_it_at_once_and_have_saved_it_when_they_stop(setting
         library.search("frost")
         for source in (book("Note", "Port Guild", [("kite", "lifts", "flag", "A kite lifts the flag.")]), PAGE):
             add_sources(library.resources, [source])
-        with library.resources.catalog.reading() as tables:
+        with library.resources.catalog.snapshot() as tables:
             assert not tables.pending.any()
     assert_found_without_a_rebuild(settings)
 

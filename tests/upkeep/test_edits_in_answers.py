@@ -14,7 +14,7 @@ def test_an_entity_renamed_twice_has_its_new_name_and_is_found_by_all(shelf, tmp
         shelf.curate.rename(id_, name)
     assert shelf.graph("Which company did Orla Brandt found?").short_answer == NAMES[2]
     for name in NAMES:
-        with shelf.resources.catalog.reading() as tables:
+        with shelf.resources.catalog.snapshot() as tables:
             assert find_entities(tables, name) == [shelf.curate.entity_id(name)] == [id_]
         answer = shelf.ask(f"Where is {name} based?")
         assert (answer.short_answer, answer.context.paths[0].nodes) == ("Lisbon", (NAMES[2], "Lisbon"))

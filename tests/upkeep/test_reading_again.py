@@ -39,5 +39,5 @@ def test_a_new_version_of_an_archive_changes_only_what_changed_in_it(shelf, tmp_
     path.write_bytes(zipped({"a/log.txt": "Calm.", "b/log.txt": "Stormy.", "port.pdf": report, "x.exe": "x"}))
     assert statuses(shelf.add(path, sync=True)) == ["removed", "skipped", "unchanged", "unchanged", "updated"]
     assert "old" not in texts(shelf)
-    with shelf.resources.catalog.reading() as tables:
+    with shelf.resources.catalog.snapshot() as tables:
         assert tables.documents.id_by_original(report) in tables.documents.all()

@@ -28,7 +28,7 @@ class Reply:
     def __init__(self, library: Workbench, request: QueryRequest) -> None:
         self._started, self._request = time.perf_counter(), request
         self.stream = library.ask_stream(request.query, request.filters, request.options, request.history)
-        with library.resources.catalog.reading() as tables:
+        with library.resources.catalog.snapshot() as tables:
             self._documents = tables.documents.all()
         self._numbers = {passage.id: str(passage.number) for passage in self.stream.draft.context.passages}
         self._has_llm = library.resources.llm is not None

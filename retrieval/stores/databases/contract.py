@@ -39,7 +39,7 @@ class DatabaseSource(Protocol):
     def version(self) -> str:
         """May be slow. Changes with the data, and as seldom as possible otherwise."""
 
-    def reading(self) -> AbstractContextManager[DatabaseReader]: ...
+    def opened(self) -> AbstractContextManager[DatabaseReader]: ...
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ class Server:
             return stable_id(repr(relations), *sums)
 
     @contextmanager
-    def reading(self) -> Iterator[DatabaseReader]:
+    def opened(self) -> Iterator[DatabaseReader]:
         with self._connected() as connection:
             yield SqlReader(connection, self._explain)
 

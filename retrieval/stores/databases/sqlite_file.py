@@ -34,7 +34,7 @@ class SqliteFile(LocalSource):
         return files_version([self.path, self._beside("-wal")])
 
     @contextmanager
-    def reading(self) -> Iterator[DatabaseReader]:
+    def opened(self) -> Iterator[DatabaseReader]:
         import sqlalchemy as sa
 
         from retrieval.stores.databases.reflection import SqlReader, cause
