@@ -119,7 +119,7 @@ def _innermost(masked: "_Masked") -> "tuple[Span, Token] | None":
     kind, described = answer_kind(masked.text), ((_phrase(head), head) for head in parse if _is_described(head))
     inner = [(phrase, head) for phrase, head in described if not _is_asked_for(head, phrase, kind)]
     if subject:
-        whole = parse[:-2]
+        whole = parse[: -3 if parse[-3].tag_ == "RB" else -2]
         inner = [(phrase, head) for phrase, head in inner if phrase.start and phrase.end <= whole.end]
         # The name must pick the noun out, as it does not in "the firm Anna" or "the Anna trial".
         nouns = [word for word in whole[:-2] if word.tag_ in _NOUNS and word.nbor().tag_ not in _NOUNS]

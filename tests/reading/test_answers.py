@@ -108,6 +108,7 @@ def test_with_no_sure_answer_the_closest_passage_is_shown(harbour):
             "What profit did Tarn's parent company report?",
             ["What is Tarn's parent company?", "What profit did ⟦1⟧ report?"],
         ),
+        ("Where did the maker of Tarn first sell?", ["Who is the maker of Tarn?", "Where did ⟦1⟧ first sell?"]),
         ("When did the Aldmouth ferry sink?", ["When did the Aldmouth ferry sink?"]),
     ],
 )
