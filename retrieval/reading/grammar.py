@@ -143,7 +143,7 @@ class _Masked:
         # In "the director of film Anna", the bare noun is part of how the name is given.
         self._free = [name for name in _STAND_INS if name not in self.text]
         places = [(a - len(_bare_noun(self.text[:a])), b) for a, b in question.name_places[: len(self._free)]]
-        role = _ROLE.search(self.text)
+        role = None if _PLAIN_ROLE in self.text else _ROLE.search(self.text)
         self._names = {_PLAIN_ROLE: role[0]} if role else {}
         for start, end in reversed(places):
             if role and start == role.start():
