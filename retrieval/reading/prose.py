@@ -11,7 +11,14 @@ from retrieval.index.names import places_of
 from retrieval.providers.llm_tasks import LlmReader
 from retrieval.providers.reader import Reader, Replies, Reply, load_reader
 from retrieval.question.question import Question, understand
-from retrieval.question.wording import answer_kind, asks_for_a_list, asks_yes_or_no, term_to_define
+from retrieval.question.wording import (
+    alike_nouns,
+    answer_kind,
+    asks_for_a_list,
+    asks_yes_or_no,
+    opposites,
+    term_to_define,
+)
 from retrieval.reading.decision import Signs, sureness
 from retrieval.reading.evidence import Candidate, Stretch, as_read, choose_evidence, label_of, relevance, sentences_of
 from retrieval.reading.figures.times import read_times
@@ -127,6 +134,8 @@ def _words(search: SearchContext, step: Question, evidence: Sequence[Stretch], r
     found = _likeliest(search, step, places[:_PLACES_COMPARED])
     candidate, sentence = found.place.candidate, _whole_sentences(found.place)
     chance = _chance_of(best, replies)
+    if chance < _NEARLY and _lacks_the_side(step, candidate.passage):
+        return None
     # Among other passages the reader both misses what a sentence says and guesses what it does not. Alone, it tells.
     alone = [_with_the_one_before(sentence)]
     close = replies if chance >= _PLAIN or alone == evidence else read(alone)
@@ -199,6 +208,13 @@ def _is_far_from_the_names(found: Located, evidence: Sequence[Stretch]) -> bool:
         p.document_id == own.passage.document_id and abs(p.position - own.passage.position) < 2 for p in naming
     )
     return bool(naming) and not own.signs["names"] and not is_beside
+
+
+def _lacks_the_side(step: Question, passage: Passage) -> bool:
+    """Asked for drawbacks or benefits that a passage does not give, the reader guesses at any remark."""
+    held = set(terms(f"{label_of(passage)} {passage.content}"))
+    sides = ({term, *terms(" ".join(alike_nouns(term)))} for term in step.rarity if opposites(term))
+    return any(map(held.isdisjoint, sides))
 
 
 def _is_of_another_period(step: Question, found: Located) -> bool:
