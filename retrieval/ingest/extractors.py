@@ -45,9 +45,10 @@ class CatalogReplyCache:
 
 
 def extract_by_parser(resources: Resources, documents: Sequence[Described], progress: Progress) -> list[Extracted]:
+    # First, since it imports spaCy under a lock: two threads that import it at once both fail.
+    parser, names = load_parser(resources.settings.parser_model, progress), resources.settings.name_model
     from retrieval.ingest.extraction.local import extract
 
-    parser, names = load_parser(resources.settings.parser_model, progress), resources.settings.name_model
     return [Extracted(found, LOCAL_NOW) for found in extract(parser, documents, progress, names)]
 
 

@@ -97,10 +97,11 @@ def mood_of(search: SearchContext, sentence: str) -> Mood:
 
 
 def parsed(search: SearchContext, text: str) -> "Doc":
+    # First, since it imports spaCy under a lock: two threads that import it at once both fail.
+    parser = load_parser(search.resources.settings.parser_model)
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
-    parser = load_parser(search.resources.settings.parser_model)
     if not (places := parser.tokens(text)):
         return Doc(Vocab())
     words, spaces = [text[start:end] for start, end in places], [text.startswith(" ", end) for _, end in places]
