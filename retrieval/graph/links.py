@@ -69,7 +69,8 @@ def find_links(graph: WeightedGraph, start: int, end: int, count: int) -> list[A
             far = _between(graph, ends, near, partial(_bridges, graph, most_cost=most_cost), most_hops)
             longer = (ArcPath(path, far.along(path)) for path in far.costs().cheapest(*ends, count * 2))
             candidates = _within_three_hops(far, ends, count) or list(longer)
-    candidates += [_by_best_shared(graph, route, at) for route in candidates[:1] for at in _shared(graph, route)]
+    if candidates and (at := _shared(graph, candidates[0])) is not None:
+        candidates.append(_by_best_shared(graph, candidates[0], at))
     return _with_runners_up(graph, routes, candidates, count)
 
 
@@ -159,7 +160,7 @@ def _with_runners_up(
 def _doubt(graph: WeightedGraph, route: ArcPath) -> float:
     """Its cost, and how unlike its neighbouring sentences are, as they are when they use a bridge in two senses."""
     adjacency = graph.adjacency
-    for at in _shared(graph, route):
+    if (at := _shared(graph, route)) is not None:
         # The fit of two field lines to the question says nothing of the value that they share.
         others = (arcs["cost"][0] for arcs in (*route.hops[: at - 1], *route.hops[at + 1 :]))
         return float(sum(others)) + 2 * weights.WORDED_COST + _doubt_of_shared(graph, route.nodes[at])
@@ -169,10 +170,10 @@ def _doubt(graph: WeightedGraph, route: ArcPath) -> float:
     return float(cost + sum(1 - one @ other for one, other in pairwise(vectors)))
 
 
-def _shared(graph: WeightedGraph, route: ArcPath) -> list[int]:
+def _shared(graph: WeightedGraph, route: ArcPath) -> int | None:
     """The place of a bridge that stands between two documents, if there is one."""
     is_document = graph.adjacency.of_types([DOCUMENT])[route.nodes]
-    return [at for at in range(1, len(route.hops)) if is_document[at - 1] and is_document[at + 1]][:1]
+    return next((at for at in range(1, len(route.hops)) if is_document[at - 1] and is_document[at + 1]), None)
 
 
 def _by_best_shared(graph: WeightedGraph, route: ArcPath, at: int) -> ArcPath:
