@@ -1,6 +1,6 @@
 """The evidence for one step: the likeliest passages, and the best sentences of those that do not fit whole."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from retrieval.index.context import SearchContext
@@ -54,8 +54,8 @@ def relevance(search: SearchContext, step: Question, stretches: Sequence[tuple[P
     return logits
 
 
-def rank_passages(search: SearchContext, step: Question, bridges: Sequence[str] = ()) -> list[Candidate]:
-    """The likeliest first. After a first step, only those that mention each bridge or lie in its document."""
+def promising_passages(search: SearchContext, step: Question, bridges: Sequence[str] = ()) -> list[Candidate]:
+    """As yet unread. After a first step, only those that mention each bridge or lie in its document."""
     tables = search.tables
     names = [span.entity_id for span in step.named if span.is_name]
     links = [link for link in tables.mentions.of_entities(names) if link.about and link.passage_id in search.scope]
@@ -72,14 +72,22 @@ def rank_passages(search: SearchContext, step: Question, bridges: Sequence[str] 
         for scored in found
         if (passage := passages.get(scored.id)) and all(step.is_named_in(passage, [name]) for name in bridges)
     }
-    promising = sorted(signs, key=lambda id_: -sureness("passage", signs[id_]))[:_PASSAGES_RANKED]
-    logits = relevance(search, step, [(passages[id_], passages[id_].content) for id_ in promising])
-    judged = {
-        id_: signs[id_] | {"relevance": logit, "behind": max(logits) - logit}
-        for id_, logit in zip(promising, logits, strict=True)
-    }
-    ranked = (Candidate(passages[id_], each, sureness("passage", each)) for id_, each in judged.items())
-    return sorted(ranked, key=lambda candidate: -candidate.chance)
+    return _likeliest_first((passages[id_], each) for id_, each in signs.items())[:_PASSAGES_RANKED]
+
+
+def rank_passages(search: SearchContext, step: Question, bridges: Sequence[str] = ()) -> list[Candidate]:
+    """The promising passages, once the cross-encoder has read them."""
+    promising = promising_passages(search, step, bridges)
+    logits = relevance(search, step, [(each.passage, each.passage.content) for each in promising])
+    return _likeliest_first(
+        (each.passage, {**each.signs, "relevance": logit, "behind": max(logits) - logit})
+        for each, logit in zip(promising, logits, strict=True)
+    )
+
+
+def _likeliest_first(judged: Iterable[tuple[Passage, Signs]]) -> list[Candidate]:
+    candidates = (Candidate(passage, signs, sureness("passage", signs)) for passage, signs in judged)
+    return sorted(candidates, key=lambda candidate: -candidate.chance)
 
 
 def choose_evidence(search: SearchContext, step: Question, ranked: Sequence[Candidate], room: int) -> list[Stretch]:
