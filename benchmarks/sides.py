@@ -22,9 +22,9 @@ _PATIENCE_SECONDS = 3_600
 
 
 class Opened(NamedTuple):
-    """An interface that is ready for a case, and the process behind it."""
+    """An interface that is ready for a feature's name and a case, and the process behind it."""
 
-    call: Callable[[Case], object]
+    call: Callable[[str, Case], object]
     process_id: int | None
 
 
@@ -53,38 +53,47 @@ class Side:
         return done.stdout
 
     @contextmanager
-    def open(self, feature: str, interface: str, *, warm: bool) -> Iterator[Opened]:
-        with self._open(feature, interface, warm) as (call, process_id):
-            yield Opened(lambda case: call(case._replace(can_skip_reading=self._can_skip_reading)), process_id)
+    def open(self, interface: str, *, warm: bool) -> Iterator[Opened]:
+        with self._open(interface, warm) as (call, process_id):
+            yield Opened(lambda f, case: call(f, case._replace(can_skip_reading=self._can_skip_reading)), process_id)
 
     @contextmanager
-    def _open(self, feature: str, interface: str, warm: bool) -> Iterator[Opened]:
+    def _open(self, interface: str, warm: bool) -> Iterator[Opened]:
         """A command is warm when another program keeps the library's stores running."""
-        asked = FEATURES[feature]
-        if interface == "http" and (request := asked.http):
+
+        def command(feature: str, case: Case) -> str:
+            return self.run(*FEATURES[feature].command(case))
+
+        def post(feature: str, case: Case) -> object:
+            path, body = getattr(FEATURES[feature], interface)(case)
+            return client.post(path, json=body).raise_for_status()
+
+        if interface == "http":
             server = running(self.home, "serve", environment=self.environment)
             with server as (address, process_id), httpx2.Client(base_url=address, timeout=_PATIENCE_SECONDS) as client:
-                yield Opened(lambda c: client.post(request(c)[0], json=request(c)[1]).raise_for_status(), process_id)
-            return
-        if interface == "command" and not warm:
-            yield Opened(lambda case: self.run(*asked.command(case)), None)
-            return
-        with _program([features.__file__], self.environment) as (ask, process_id):
-            if interface == "command":
-                ask({"feature": "search", "interface": "python", "case": Case("start", "", "", "", "")._asdict()})
-                yield Opened(lambda case: self.run(*asked.command(case)), process_id)
-            else:
-                yield Opened(
-                    lambda c: ask({"feature": feature, "interface": interface, "case": c._asdict()}), process_id
-                )
+                yield Opened(post, process_id)
+        elif interface == "command" and not warm:
+            yield Opened(command, None)
+        else:
+            with _program([features.__file__], self.environment) as (ask, process_id):
+                if interface == "command":
+                    ask({"feature": "search", "interface": "python", "case": Case("start", "", "", "", "")._asdict()})
+                    yield Opened(command, process_id)
+                else:
+                    yield Opened(
+                        lambda f, c: ask({"feature": f, "interface": interface, "case": c._asdict()}), process_id
+                    )
 
     @contextmanager
-    def lightrag(self, packages: Path, keywords: Callable[[], object]) -> Iterator[Opened]:
-        """Its `mix` search, on this side's passages, graph and embedder."""
-        working = self.home / f".lightrag-{self.library}"
+    def beside_lightrag(self, ours: Opened, packages: Path) -> Iterator[tuple[Opened, Opened]]:
+        """Ours, and its `mix` search on the same passages, graph and embedder, with our sub-queries for keywords."""
+        working, keywords = self.home / f".lightrag-{self.library}", list[object]()
         arguments: list[str | Path] = ["-m", "benchmarks.lightrag_side", packages, self.home, self.library, working]
         with _program(arguments, self.environment) as (ask, process_id):
-            yield Opened(lambda case: ask({"text": case.question, "keywords": keywords()}), process_id)
+            yield (
+                Opened(lambda feature, case: keywords.append(ours.call(feature, case)), ours.process_id),
+                Opened(lambda _, case: ask({"text": case.question, "keywords": keywords.pop()}), process_id),
+            )
 
 
 @contextmanager

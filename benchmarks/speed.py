@@ -24,7 +24,7 @@ from benchmarks.datasets import BOOK, load_data_set
 from benchmarks.features import DATABASE, EDITIONS, FEATURES, Case
 from benchmarks.large_library import write_directories
 from benchmarks.processes import cpu_seconds, megabytes
-from benchmarks.sides import Opened, Side
+from benchmarks.sides import Side
 
 _CHECKOUT = Path(__file__).parents[1]
 _SIZES = ("tenth", BOOK, "large")
@@ -34,6 +34,8 @@ _WARM_UP = 20
 _JUDGED = 20
 # The system counts CPU time in these steps.
 _TICK = 0.01
+
+type Cases = Callable[[], Iterator[Case]]
 
 
 class Time(NamedTuple):
@@ -95,17 +97,18 @@ def index(side: Side, files: Sequence[Path]) -> None:
     click.echo(f"Indexing, {side.name}: {wall:,.0f} s, CPU {cpu:,.0f} s, in at most {most:,.0f} MB")
 
 
-def cases_for(sides: Sequence[Side], data: Path, scratch: Path) -> Callable[[], Iterator[Case]]:
-    """Each call goes through the same questions again, but with other entities and pages."""
+def cases_for(sides: Sequence[Side], data: Path, scratch: Path) -> Cases:
+    """Each call goes on to other questions, entities and pages, so that no cache of results answers."""
     book = load_data_set(data, BOOK)
     questions = list(dict.fromkeys(book.questions[id_] for id_ in book.sample(len(book.questions) - 1)))
     listed = [json.loads(side.run("entities", "list", "--json", "--limit", "1000")) for side in sides]
     shared = set.intersection(*({entity["name"] for entity in held} for held in listed))
-    names = [entity["name"] for entity in listed[0] if entity["name"] in shared and " " in entity["name"]]
+    names = [name for entity in listed[0] if (name := entity["name"]) in shared and " " in name and name[0].isalpha()]
     of_database, numbers = json.loads((_CHECKOUT / "samples" / "database-questions.json").read_bytes()), count()
 
     def cases() -> Iterator[Case]:
-        for question, number in zip(questions, numbers, strict=False):
+        for number in numbers:
+            question = questions[number % len(questions)]
             one, other = (names[(number + step) % len(names)] for step in (0, len(names) // 2))
             page = write_page(scratch / f"page-{number}.md")
             yield Case(question, one, other, f"{of_database[number % len(of_database)]} In week {number}.", str(page))
@@ -119,67 +122,58 @@ def write_page(page: Path, change: str = "raised") -> Path:
     return page
 
 
+def documents_in(side: Side) -> set[str]:
+    return {document["id"] for document in json.loads(side.run("list", "--json"))}
+
+
 @contextmanager
-def prepared(side: Side, feature: str, cases: Iterator[Case], scratch: Path) -> Iterator[None]:
-    """With what the feature needs. Documents that it added are removed again."""
-    held = (
-        {document["id"] for document in json.loads(side.run("list", "--json"))}
-        if feature in ("changes", "add")
-        else None
-    )
-    if feature == "changes":
+def prepared(side: Side, features: Sequence[str], cases: Iterator[Case], scratch: Path) -> Iterator[None]:
+    """With what the features need. Documents that were added meanwhile are removed again."""
+    held = documents_in(side)
+    if "changes" in features:
         side.run("add", *map(write_page, (scratch / f"{name}.md" for name in EDITIONS), ("raised", "cut")))
-    if feature == "evaluate":
+    if "evaluate" in features:
         asked = (json.dumps({"_id": str(n), "text": case.question}) for n, case in enumerate(islice(cases, _JUDGED)))
         (questions := scratch / "questions.jsonl").write_text("\n".join(asked))
         hits = map(str.split, side.run("run", questions, "--top-k", "3").splitlines())
         (qrels := scratch / "qrels.txt").write_text("\n".join(f"{hit[0]} 0 {hit[2]} 1" for hit in hits))
-        side.run("judgments", "import", qrels, "--questions", questions, "--replace")
+        replacing = ["--replace"] * ("--replace" in side.run("judgments", "import", "--help"))
+        side.run("judgments", "import", qrels, "--questions", questions, *replacing)
     try:
         yield
     finally:
-        if held and (added := {document["id"] for document in json.loads(side.run("list", "--json"))} - held):
+        if added := documents_in(side) - held:
             side.run("remove", *added)
 
 
-def time_warm(
-    sides: Sequence[Side], feature: str, interface: str, cases: Sequence[Case], lightrag: Path | None
-) -> dict[str, list[Time]]:
+def time_warm(sides: Sequence[Side], interface: str, cases: Cases, flags: Mapping[str, Any]) -> None:
+    """One process of each side serves every feature, as it does for a user."""
     with ExitStack() as stack:
-        opened = {side.name: stack.enter_context(side.open(feature, interface, warm=True)) for side in sides}
-        if lightrag and (feature, interface) == ("graph", "python"):
-            ours, keywords = opened[_NOW], list[object]()
-            opened[_NOW] = Opened(lambda case: keywords.append(ours.call(case)), ours.process_id)
-            opened["LightRAG mix"] = stack.enter_context(sides[0].lightrag(lightrag, keywords.pop))
-        turns = [[timed(process_id, call, case) for call, process_id in opened.values()] for case in cases]
-    return {name: [turn[at] for turn in turns] for at, name in enumerate(opened)}
+        opened = {side.name: stack.enter_context(side.open(interface, warm=True)) for side in sides}
+        for feature in (each for each in flags["features"] if getattr(FEATURES[each], interface)):
+            is_slow = FEATURES[feature].is_slow or interface == "command"
+            warm_up, repeats = (int(interface != "command"), flags["few"]) if is_slow else (_WARM_UP, flags["warm"])
+            compared = opened
+            if flags["lightrag"] and (feature, interface) == ("graph", "python"):
+                ours, theirs = stack.enter_context(sides[0].beside_lightrag(opened[_NOW], flags["lightrag"]))
+                compared = opened | {_NOW: ours, "LightRAG mix": theirs}
+            times: dict[str, list[Time]] = {name: [] for name in compared}
+            for case in islice(cases(), warm_up + repeats):
+                for name, (call, process_id) in compared.items():
+                    times[name].append(timed(process_id, call, feature, case))
+            compare(f"{feature}, {interface}, warm", {name: held[warm_up:] for name, held in times.items()})
 
 
-def time_cold(sides: Sequence[Side], feature: str, interface: str, cases: Sequence[Case]) -> dict[str, list[Time]]:
+def time_cold(sides: Sequence[Side], interface: str, cases: Cases, flags: Mapping[str, Any]) -> None:
     """From nothing running, to one result, to nothing running."""
 
-    def once(side: Side, case: Case) -> None:
-        with side.open(feature, interface, warm=False) as opened:
-            opened.call(case)
+    def once(side: Side, feature: str, case: Case) -> None:
+        with side.open(interface, warm=False) as opened:
+            opened.call(feature, case)
 
-    turns = [[timed(None, once, side, case) for side in sides] for case in cases]
-    return {side.name: [turn[at] for turn in turns] for at, side in enumerate(sides)}
-
-
-def time_feature(
-    sides: Sequence[Side], feature: str, cases: Callable[[], Iterator[Case]], flags: Mapping[str, Any]
-) -> None:
-    for interface in (each for each in flags["interfaces"] if getattr(FEATURES[feature], each)):
-        is_slow = FEATURES[feature].is_slow or interface == "command"
-        warm_up, repeats = (1, min(flags["few"], flags["warm"])) if is_slow else (_WARM_UP, flags["warm"])
-        if repeats:
-            times = time_warm(sides, feature, interface, list(islice(cases(), warm_up + repeats)), flags["lightrag"])
-            compare(f"{feature}, {interface}, warm", {side: held[warm_up:] for side, held in times.items()})
-        if flags["cold"]:
-            compare(
-                f"{feature}, {interface}, cold",
-                time_cold(sides, feature, interface, list(islice(cases(), flags["cold"]))),
-            )
+    for feature in (each for each in flags["features"] if getattr(FEATURES[each], interface)):
+        turns = [[timed(None, once, side, feature, case) for side in sides] for case in islice(cases(), flags["cold"])]
+        compare(f"{feature}, {interface}, cold", {s.name: [turn[at] for turn in turns] for at, s in enumerate(sides)})
 
 
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -211,16 +205,17 @@ def main(data: Path, home: Path, release: Path | None, sizes: Sequence[str], **f
             sides = [Side(_NOW, _CHECKOUT, home, size, settings)]
             sides += [Side("release", release, home / ".release", size, as_released)] if release else []
             for side in sides:
-                if not json.loads(side.run("list", "--json")):
+                if not documents_in(side):
                     index(side, files_of(size, data, scratch))
                 # An index that is out of step is rebuilt now, and not in a case.
                 side.run("search", "start")
             cases = cases_for(sides, data, scratch)
-            for feature in flags["features"]:
-                with ExitStack() as stack:
-                    for side in sides:
-                        stack.enter_context(prepared(side, feature, cases(), scratch))
-                    time_feature(sides, feature, cases, flags)
+            with ExitStack() as stack:
+                for side in sides:
+                    stack.enter_context(prepared(side, flags["features"], cases(), scratch))
+                for time_all, repeats in ((time_warm, flags["warm"]), (time_cold, flags["cold"])):
+                    for interface in flags["interfaces"] if repeats else ():
+                        time_all(sides, interface, cases, flags)
 
 
 if __name__ == "__main__":
