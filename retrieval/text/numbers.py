@@ -1,10 +1,11 @@
 """Amounts in running text and in table cells, with values that can be compared."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from retrieval.text.dates import any_of, find_dates
+from retrieval.text.dates import Period, any_of, find_dates
 from retrieval.text.language import word_groups
 
 CURRENCIES = {spelling: group[0] for group in word_groups("currencies") for spelling in group}
@@ -52,10 +53,10 @@ class Amount(NamedTuple):
         return self.unit in CURRENCIES
 
 
-def find_amounts(text: str) -> list[Amount]:
+def find_amounts(text: str, its_dates: Iterable[Period] | None = None) -> list[Amount]:
     """Every number in the text that is no part of a date or a code, in order. "One" alone is seldom a number."""
     in_date = bytearray(len(text))
-    for period in find_dates(text):
+    for period in find_dates(text) if its_dates is None else its_dates:
         in_date[period.start : period.end] = b"\1" * (period.end - period.start)
     if (whole := read_amount(text)) and not any(in_date):
         return [whole]

@@ -44,12 +44,12 @@ def query_weights(text: str, known_among: Callable[[Iterable[str]], Container[st
 
 
 def _values(text: str, with_months: bool) -> Iterator[Token]:
-    for period in find_dates(text):
+    for period in (periods := find_dates(text)):
         if period.precision not in ("year", "years"):
             yield Token(period.key.lower(), period.start, period.end)
         if period.precision == "day" and with_months:
             yield Token(period.key[:-3], period.start, period.end)
-    for amount in find_amounts(text) if _WRITTEN_NUMBER.search(text) else ():
+    for amount in find_amounts(text, periods) if _WRITTEN_NUMBER.search(text) else ():
         digits = f"{abs(amount.value).normalize():f}"
         if len(digits) > 2 and digits not in terms(text[amount.start : amount.end]):
             yield Token(digits, amount.start, amount.end)
