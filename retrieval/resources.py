@@ -37,8 +37,13 @@ class _Errand:
         """Does nothing while it runs, or once it has said that it is done."""
 
         def run() -> None:
-            if work():
-                self._is_due = False
+            try:
+                if work():
+                    self._is_due = False
+            except RuntimeError:
+                # A program that is ending can start no thread, and no longer needs the work.
+                if threading.main_thread().is_alive():
+                    raise
 
         with self._lock:
             if self._is_due and not (self._thread and self._thread.is_alive()):
