@@ -126,9 +126,11 @@ def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContex
     with resources.catalog.snapshot() as tables:
         has_passages = tables.passages.count() > 0
         if has_passages:
-            # The model loads while the embedded stores start.
+            # What every search needs loads while the embedded stores start.
             resources.indexes.connector.warm_up()
             resources.embedder(tables)
+            tables.documents.all()
+            tables.entities.stats()
     connection, notices = resources.indexes.for_search() if has_passages else (None, [])
     with resources.catalog.snapshot() as tables:
         context = SearchContext(resources, tables, _indexed(tables, resolve_scope(tables, filters)), connection)
