@@ -37,7 +37,7 @@ class Case(NamedTuple):
 
     @property
     def column(self) -> str:
-        return f"What is {self.entity}?"
+        return f"Who uses {self.entity}?"
 
 
 class Feature(NamedTuple):
