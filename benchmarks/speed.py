@@ -34,6 +34,8 @@ _WARM_UP = 20
 _JUDGED = 20
 # The system counts CPU time in these steps.
 _TICK = 0.01
+# BLAS's threads spin for a while after one side's turn, and would take a core from the next.
+_SETTLING_SECONDS = 0.15
 
 type Cases = Callable[[], Iterator[Case]]
 
@@ -56,6 +58,7 @@ def report(name: str, seconds: Sequence[float]) -> float:
 
 
 def timed[*T](process_id: int | None, work: Callable[[*T], object], *arguments: *T) -> Time:
+    time.sleep(_SETTLING_SECONDS)
     before = cpu_seconds(process_id)
     return Time(seconds_of(work, *arguments), cpu_seconds(process_id) - before)
 
