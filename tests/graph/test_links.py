@@ -26,6 +26,7 @@ NOTES = {
     "Deal": "Nordkai ended the agreement whereby it would have acquired Skarv Limited from Brygge Group.",
     "Tugs": "Sundby Towage acquired Lunde Limited from Brygge Group.",
     "Home": '"I wish Biscuit, our cat, were here," said Marta.',
+    "Lease": "Sundby Towage leased the slipway for 20 years.",
 }
 
 
@@ -77,3 +78,7 @@ def test_a_deal_that_did_not_happen_is_no_answer(port):
 @pytest.mark.parametrize("text", ["market and share", "market, stock share", "market very large share"])
 def test_a_name_is_not_found_across_a_break(text):
     assert places_of(text, ["market share"], loosely=True) == []
+
+
+def test_an_amount_is_found_by_the_name_that_it_is_shown_with(port):
+    assert port.profile("20 years").entity.name == "20 years"

@@ -111,8 +111,9 @@ class EntityTable(CatalogTable):
         return self._cache.get("spellings", load)
 
     def otherwise_named(self) -> list[EntityRow]:
-        """Those with an alias, or with a name that is not plainly their key."""
-        return self._select("WHERE aliases <> '[]' OR lower(name) <> key ORDER BY passages DESC, name")
+        """Those with an alias, or with a name that is not plainly their key. A value's key keeps its plural."""
+        query = f"WHERE aliases <> '[]' OR lower(name) <> key OR type IN {EACH} ORDER BY passages DESC, name"
+        return self._select(query, each(VALUE_TYPES))
 
     def get(self, ids: Iterable[str], within: Collection[str] | None = None) -> dict[str, EntityRow]:
         """Those that exist, by id. With `within`, as those passages alone describe them."""
