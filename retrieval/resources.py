@@ -84,6 +84,7 @@ class Stores:
                 connector = opened.enter_context(closing(Connector(folder, settings, own_uid(writable))))
             self.indexes = Indexes(folder, writable, connector)
             self.warming = opened.enter_context(closing(_Errand()))
+            self.reading_graph = opened.enter_context(closing(_Errand()))
             self.close = weakref.finalize(self, opened.pop_all().close)
 
 

@@ -1,11 +1,14 @@
 """The graph as arrays, under heat, chains and paths alike.
 
 Questions differ, but they pass through the same hubs. So the graph store is asked only for the nodes that no search has
-visited since the library last changed; and once it has been asked often enough to pay for that, for all the rest.
+visited since the library last changed. Once it has been asked often enough to pay for that, the rest is read in the
+background.
 """
 
+import logging
 import threading
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
@@ -13,23 +16,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.arrays import Ints, Mask, opens_run
+from retrieval.errors import HoplightError
 from retrieval.graph import weights
 from retrieval.graph.arcs import ARC, MENTION, UNWORDED, Arcs, Mentions, where
-from retrieval.index.context import SearchContext
+from retrieval.index.context import SearchContext, open_search
 from retrieval.providers.embedder import Vectors
 from retrieval.records.extraction import CO_OCCURRENCE
+from retrieval.records.filters import Filters
+from retrieval.resources import Resources
 from retrieval.stores.graph_store import Arc
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.mentions import MentionLink
 
+log = logging.getLogger(__name__)
+
 MISSING = -1
+_NAME = "adjacency"
 _BYTES_A_NODE = 150
 # One search never reads the whole graph, and a larger graph waits for more searches. The largest would fill the cache.
 _FEWEST_QUERIES, _PASSAGES_A_QUERY, _MOST_PASSAGES_READ_WHOLE = 20, 200, 20_000
 
 
 def adjacency_of(tables: Tables) -> "Adjacency":
-    return tables.cache.get("adjacency", lambda: Adjacency(tables), lambda adjacency: adjacency.size)
+    return tables.cache.get(_NAME, lambda: Adjacency(tables), lambda adjacency: adjacency.size)
 
 
 class Adjacency:
@@ -113,18 +122,30 @@ class Adjacency:
         if not related and not mentioned:
             return
         self._queries += 1
-        named, neighbourhood = self.named, search.stores.graph.neighbourhood
-        is_worth_it = self._queries > _FEWEST_QUERIES + self.passage_count // _PASSAGES_A_QUERY
-        if is_worth_it and self.passage_count <= _MOST_PASSAGES_READ_WHOLE:
-            arcs, links = neighbourhood(None, (), self.ids[self.entity_count :])
-            related, mentioned, self._row_bytes = set(range(self.entity_count)), set(range(len(self.ids))), 0
-        else:
-            entities = {node for node in mentioned if node < self.entity_count}
-            arcs, links = neighbourhood(named(related), named(entities), named(mentioned - entities))
+        is_due = self._queries % (_FEWEST_QUERIES + self.passage_count // _PASSAGES_A_QUERY) == 0
+        named, entities = self.named, {node for node in mentioned if node < self.entity_count}
+        arcs, links = search.stores.graph.neighbourhood(named(related), named(entities), named(mentioned - entities))
         if related:
             self._keep(self._arcs, related, self.as_rows(search.tables, arcs))
         if mentioned:
             self._keep(self._mentions, mentioned, self._mention_rows(links))
+        if is_due and self.passage_count <= _MOST_PASSAGES_READ_WHOLE:
+            search.resources.stores.reading_graph.start(partial(self._read_whole, search.resources))
+
+    def _read_whole(self, resources: Resources) -> bool:
+        """Never done for good, as the next revision has another graph."""
+        try:
+            with open_search(resources, Filters()) as search:
+                if search.tables.cache.held(_NAME) is self and not search.is_empty:
+                    arcs, links = search.stores.graph.neighbourhood(None, (), self.ids[self.entity_count :])
+                    relations, mentions = self.as_rows(search.tables, arcs), self._mention_rows(links)
+                    with self._lock:
+                        self._row_bytes = 0
+                        self._keep(self._arcs, range(self.entity_count), relations)
+                        self._keep(self._mentions, range(len(self.ids)), mentions)
+        except HoplightError as error:
+            log.info("The graph could not be read whole, so searches go on asking for its parts. %s", error)
+        return False
 
     def _mention_rows(self, links: Sequence[MentionLink]) -> Mentions:
         number = self.numbers.get

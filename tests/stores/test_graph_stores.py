@@ -45,8 +45,12 @@ def test_a_graph_that_is_searched_often_is_read_whole_with_the_same_results(samp
     expected, asked, ask = [result(sample, each) for each in questions], [], GraphIndex.neighbourhood_at
     monkeypatch.setattr(GraphIndex, "neighbourhood_at", lambda *given: asked.append(given[2]) or ask(*given))
     monkeypatch.setattr("retrieval.graph.adjacency._FEWEST_QUERIES", 1)
-    assert [result(own_sample, each) for each in questions] == expected
-    assert [entities is None for entities in asked] == [False, True]
+    assert result(own_sample, questions[0]) == expected[0]
+    own_sample.resources.stores.reading_graph.close()
+    assert None in asked
+    asked.clear()
+    assert [result(own_sample, each) for each in questions[1:]] == expected[1:]
+    assert not asked
 
 
 def test_searches_are_equal(sample, sample_home, tmp_path):
