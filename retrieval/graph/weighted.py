@@ -80,9 +80,9 @@ class WeightedGraph:
         matrix = self.adjacency.vectors.matrix
         if len(self._cosines) < len(matrix):
             self._cosines = np.concatenate([self._cosines, np.full(len(matrix) - len(self._cosines), np.nan)])
-        wanted = np.zeros(len(matrix), bool)
-        wanted[rows] = True
-        new, query = np.flatnonzero(wanted & np.isnan(self._cosines)), self.search.embed([self.question.text])[0]
+        is_new = np.zeros(len(matrix), bool)
+        is_new[rows] = np.isnan(self._cosines[rows])
+        new, query = np.flatnonzero(is_new), self.search.embed([self.question.text])[0]
         for some in (new[start : start + _ROWS_AT_ONCE] for start in range(0, len(new), _ROWS_AT_ONCE)):
             # This stays on one thread, where a matrix product would wake BLAS's pool.
             self._cosines[some] = np.vecdot(matrix.take(some, axis=0), query)

@@ -55,7 +55,7 @@ def test_two_strong_hops_beat_one_weak_one_but_not_one_fair_one():
 
 def test_each_destination_is_reached_from_its_cheapest_seed():
     graph = costs([(S1, X, 0.2), (S2, X, 0.6), (S1, Y, 0.001), (ISLAND, ROCK, 1)])
-    heat = {S1: 0.4, S2: 0.3, ISLAND: 0.2, X: 0.07, Y: 0.03}
+    heat = np.bincount([S1, S2, ISLAND, X, Y], [0.4, 0.3, 0.2, 0.07, 0.03])
     assert graph.to_hottest([S1, S2, UNLINKED], heat, 5) == [[S2, X], [S1, Y]]
     assert graph.to_hottest([S1, S2], heat, 1) == [[S2, X]]
     assert graph.to_hottest([UNLINKED], heat, 5) == []
