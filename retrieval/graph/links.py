@@ -170,10 +170,16 @@ def _doubt(graph: WeightedGraph, route: ArcPath) -> float:
     return float(cost + sum(1 - one @ other for one, other in pairwise(vectors)))
 
 
+def documents_on(graph: WeightedGraph, route: ArcPath) -> list[int]:
+    """The places of its stops that are documents."""
+    stats = graph.search.tables.entities.stats()
+    return [at for at, id_ in enumerate(graph.adjacency.named(route.nodes)) if stats[id_].type == DOCUMENT]
+
+
 def _shared(graph: WeightedGraph, route: ArcPath) -> int | None:
     """The place of a bridge that stands between two documents, if there is one."""
-    is_document = graph.adjacency.of_types([DOCUMENT])[route.nodes]
-    return next((at for at in range(1, len(route.hops)) if is_document[at - 1] and is_document[at + 1]), None)
+    places = documents_on(graph, route)
+    return next((at + 1 for at in places if at + 2 in places), None)
 
 
 def _by_best_shared(graph: WeightedGraph, route: ArcPath, at: int) -> ArcPath:

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from retrieval.errors import ProviderError
 from retrieval.graph.facts import UNANSWERED, Doubt, weakness
-from retrieval.graph.links import ArcPath
+from retrieval.graph.links import ArcPath, documents_on
 from retrieval.graph.seeds import Starts
 from retrieval.graph.statements import (
     End,
     bearing_on,
     best_statement,
     by_relevance,
-    ends_of,
     share_of_ends,
     states_something,
 )
@@ -22,7 +21,7 @@ from retrieval.index.names import places_of
 from retrieval.index.passages import weakness_notices
 from retrieval.reading.outcome import Outcome
 from retrieval.records.graph import Fact
-from retrieval.text.forms import DOCUMENT, FIELD
+from retrieval.text.forms import FIELD
 
 _BESIDE_THE_POINT = Doubt("suggested", "It bears on the question, but is not known to answer it.")
 _STATES_NOTHING = Doubt("weak", "Its sentence asks or instructs, and states nothing.")
@@ -52,26 +51,36 @@ def doubts_of(graph: WeightedGraph, starts: Starts, outcome: Outcome) -> list[Do
 
 
 def answer_facts(
-    graph: WeightedGraph, tracer: Tracer, outcome: Outcome, ways: Sequence[Way], doubts: Sequence[Doubt]
+    graph: WeightedGraph,
+    tracer: Tracer,
+    outcome: Outcome,
+    ways: Sequence[Way],
+    ends: Sequence[End],
+    doubts: Sequence[Doubt],
 ) -> list[Fact]:
     """Where the question asks how one thing bears on another, and the sentence read has both, that is the path."""
     is_answered = outcome.short_answer is not None
-    if is_answered and len(outcome.readings) == 1 and (linked := _linked(graph)):
+    if is_answered and len(outcome.readings) == 1 and ends:
         (reading,) = outcome.readings
         passage = graph.search.tables.passages.get([reading.citation.passage_id])[reading.citation.passage_id]
-        if share_of_ends(graph, linked, passage, reading.sentence) == 1 and (
-            way := through_sentence(graph, linked, reading)
+        if share_of_ends(graph, ends, passage, reading.sentence) == 1 and (
+            way := through_sentence(graph, ends, reading)
         ):
             return [tracer.way_fact(way, doubts).model_copy(update={"answers": True, "connects_named": True})]
     return [tracer.way_fact(way, doubts).model_copy(update={"answers": is_answered}) for way in ways]
 
 
 def link_facts(
-    graph: WeightedGraph, tracer: Tracer, links: Sequence[Sequence[ArcPath]], doubts: Sequence[Doubt]
+    graph: WeightedGraph,
+    tracer: Tracer,
+    links: Sequence[Sequence[ArcPath]],
+    ends: Sequence[End],
+    doubts: Sequence[Doubt],
 ) -> list[Fact]:
     """Each pair's paths, the strongest first, though a direct link stays ahead of any bridge."""
     pairs = [list(filter(None, (tracer.route_fact(route, doubts) for route in routes))) for routes in links]
-    if pairs and graph.options.answer and (ends := _linked(graph)):
+    # What joins two documents is a shared value, and no sentence.
+    if pairs and ends and not any(len(documents_on(graph, route)) > 1 for route in links[0][:1]):
         try:
             pairs[0] = _as_the_models_choose(graph, tracer, pairs[0], ends, doubts)
         except ProviderError as error:
@@ -107,11 +116,6 @@ def in_order(graph: WeightedGraph, answering: list[Fact], linking: list[Fact], h
     return list(distinct.values())
 
 
-def _linked(graph: WeightedGraph) -> list[End]:
-    linked = graph.question.linked or ()
-    return ends_of(graph, linked) if linked and all(graph.allows(span.entity_id) for span in linked) else []
-
-
 def _doubted(graph: WeightedGraph, fact: Fact, ends: Sequence[End]) -> Fact:
     said = [step.edge.description for step in fact.steps]
     for end in ends:
@@ -130,12 +134,6 @@ def _as_the_models_choose(
     graph: WeightedGraph, tracer: Tracer, facts: list[Fact], ends: Sequence[End], doubts: Sequence[Doubt]
 ) -> list[Fact]:
     """A worded relation stands. Otherwise the best sentence that has both does, and the bridges by their relevance."""
-    question = graph.question
-    stats = graph.search.tables.entities.stats()
-    stops = {id_ for fact in facts[:1] for step in fact.steps for id_ in (step.from_id, step.to_id) if id_ in stats}
-    if sum(stats[id_].type == DOCUMENT for id_ in stops) > 1:
-        # What joins two documents is a shared value, and no sentence.
-        return facts
     facts = [_doubted(graph, fact, ends) for fact in facts]
     direct, bridged = ([fact for fact in facts if (fact.hops == 1) == is_direct] for is_direct in (True, False))
     is_worded = any(fact.steps[0].basis == "wording" and fact.strength != "weak" for fact in direct)
@@ -145,4 +143,4 @@ def _as_the_models_choose(
         # One that has only some of their words replaces no path that holds.
         if found.steps[0].basis != "section" or all(fact.strength == "weak" for fact in facts):
             direct = [found]
-    return [*direct, *by_relevance(graph.search, question, bridged)]
+    return [*direct, *by_relevance(graph.search, graph.question, bridged)]

@@ -16,6 +16,7 @@ from retrieval.graph.pagerank import spread_heat
 from retrieval.graph.paths import links_between, to_hottest
 from retrieval.graph.seeds import Start, Starts, choose_starts
 from retrieval.graph.selection import choose_facts, topic_matches, topic_sentences, without_repeats
+from retrieval.graph.statements import ends_of
 from retrieval.graph.subgraph import SubGraph, grow_subgraph
 from retrieval.graph.trace import Tracer, trace_size
 from retrieval.graph.ways import ways_of
@@ -70,11 +71,11 @@ def _search(search: SearchContext, question: Question, options: GraphOptions, ma
         with _timed(timings, "pagerank"):
             heat = heat_of(graph, starts, subgraph)
         with _timed(timings, "paths"):
-            tracer, doubts = Tracer(graph, heat), doubts_of(graph, starts, outcome)
-            answering = answer_facts(graph, tracer, outcome, ways, doubts)
+            tracer, ends, doubts = Tracer(graph, heat), ends_of(graph), doubts_of(graph, starts, outcome)
+            answering = answer_facts(graph, tracer, outcome, ways, ends, doubts)
             hottest = to_hottest(graph, starts, subgraph.relations, heat)
             onward = list(filter(None, (tracer.route_fact(route, doubts) for route in hottest)))
-            paths = in_order(graph, answering, link_facts(graph, tracer, links, doubts), onward)
+            paths = in_order(graph, answering, link_facts(graph, tracer, links, ends, doubts), onward)
         with _timed(timings, "facts"):
             facts = without_repeats(paths)
             facts += [tracer.sentence_fact(arcs, doubts) for arcs in topic_sentences(graph, topics, facts)]
@@ -121,7 +122,7 @@ def connect(search: SearchContext, start: str, end: str, count: int, options: Gr
     links = [find_links(graph, graph.adjacency.numbers[one.id], graph.adjacency.numbers[other.id], count)]
     subgraph = grow_subgraph(graph, starts.restart, _relations(links))
     tracer = Tracer(graph, heat_of(graph, starts, subgraph))
-    paths = link_facts(graph, tracer, links, ())
+    paths = link_facts(graph, tracer, links, ends_of(graph), ())
     found = {
         "options": options,
         "facts": tuple(paths),

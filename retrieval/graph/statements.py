@@ -8,7 +8,7 @@ from retrieval.index.context import SearchContext
 from retrieval.index.names import NameSpan, as_called_in, name_spans, places_of, shared_sentences
 from retrieval.index.passages import keyword_search
 from retrieval.question.question import Question
-from retrieval.reading.evidence import Stretch, rank_passages, relevance, sentences_of
+from retrieval.reading.evidence import Stretch, promising_passages, relevance, sentences_of
 from retrieval.reading.grammar import mood_of
 from retrieval.reading.prose import reading_at
 from retrieval.records.documents import Passage
@@ -30,8 +30,11 @@ class End(NamedTuple):
     is_narrower: bool
 
 
-def ends_of(graph: WeightedGraph, linked: Sequence[NameSpan]) -> list[End]:
-    question, tables = graph.question, graph.search.tables
+def ends_of(graph: WeightedGraph) -> list[End]:
+    """Empty unless the models are to read for a link between two entities that may be shown."""
+    question, tables, linked = graph.question, graph.search.tables, graph.question.linked
+    if not (graph.options.answer and linked and all(graph.allows(span.entity_id) for span in linked)):
+        return []
     rows = tables.entities.get((span.entity_id for span in linked), graph.search.scope.passages)
 
     def end(span: NameSpan) -> End:
@@ -47,7 +50,7 @@ def ends_of(graph: WeightedGraph, linked: Sequence[NameSpan]) -> list[End]:
 def best_statement(graph: WeightedGraph, ends: Sequence[End]) -> Reading | None:
     """From the passages that a search for the question finds, whatever the extractor made of them."""
     question = graph.question
-    whole = (Stretch(each, 0, len(each.passage.content)) for each in rank_passages(graph.search, question))
+    whole = (Stretch(each, 0, len(each.passage.content)) for each in promising_passages(graph.search, question))
     pool = [
         (each, share)
         for stretch in whole
@@ -100,6 +103,6 @@ def _relevance_of(search: SearchContext, question: Question, paths: Sequence[Fac
 
 def by_relevance(search: SearchContext, question: Question, paths: Sequence[Fact]) -> list[Fact]:
     """Those with the fewest unworded hops first, and among equals the most relevant."""
-    logits = _relevance_of(search, question, paths)
     unworded = [sum(step.basis != "wording" for step in path.steps) / path.hops for path in paths]
+    logits = _relevance_of(search, question, paths) if len(set(unworded)) < len(paths) else unworded
     return [paths[at] for at in sorted(range(len(paths)), key=lambda at: (unworded[at], -logits[at]))]
