@@ -31,7 +31,6 @@ from retrieval.text.dates import read_date
 from retrieval.text.keys import entity_key, without_qualifier
 from retrieval.text.numbers import find_amounts
 from retrieval.text.sentences import sentences
-from retrieval.text.words import terms
 
 _CLOSEST = 3
 # The share of a question's wording, with rare words counting for more.
@@ -149,12 +148,7 @@ class _Answerer:
         return stepwise if is_settled or (whole := self._at_once()).short_answer is None else whole
 
     def _at_once(self) -> Outcome:
-        """Only a passage that has its rarest name can answer a question of several steps."""
-        within, whole = self._meant
-        asked = understand(within, whole.in_documents_words)
-        rarity = asked.keyword_weights
-        names = sorted(asked.proper_names, key=lambda name: max((rarity.get(t, 0.0) for t in terms(name)), default=0.0))
-        return self.from_prose(within, asked.text, whole.text, names[-1:])
+        return self._read(self.question.text, (), ())
 
     def _follow(self, steps: Sequence[str], names: Sequence[str] = (), way: Sequence[Reading] = ()) -> Outcome:
         """`names` are the answers so far. Where one names two people, each is tried."""

@@ -23,7 +23,8 @@ _MAY_DESCRIBE = re.compile(r"['’]s? |\bthe \w+(?: \w+){1,3} |\bor\b", re.I)
 _STAND_INS = ("Anna", "Boris", "Clara", "David", "Emma", "Frank", "Greta", "Henry", "Irene", "Jacob", "Laura")
 _STAND_IN = re.compile(rf"\b(?:{'|'.join(_STAND_INS)})\b")
 _AFTER_DO = re.compile(
-    rf"\b[Dd](?:id|oes|o) (the (?:[\w-]+ )+?{_STAND_IN.pattern}|{_STAND_IN.pattern}['’]s \w+)((?: [\w-]+)+)"
+    rf"\b[Dd](?:id|oes|o) (the (?!{_STAND_IN.pattern})(?:[\w-]+ )+?{_STAND_IN.pattern}"
+    rf"|{_STAND_IN.pattern}['’]s \w+)((?: [\w-]+)+)"
 )
 _NOUNS = ("NN", "NNS")
 # "CEO" in "the CEO of Anna" or "Anna's CEO" is no name.
