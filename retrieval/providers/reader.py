@@ -22,6 +22,7 @@ _FOR_WORDS = (
 _FOR_YES_OR_NO = (
     "{evidence}\n\nBased on the paragraph above, {question}\n\nOPTIONS:\n- Yes\n- It's impossible to say\n- No"
 )
+_FOR_A_REFERENT = '{conversation}\n\nWho or what does "{words}" refer to in the last question?'
 _DECLINED = ("unanswerable", "it's impossible")
 _LONGEST_PROMPT = 512
 _LONGEST_REPLY = 64
@@ -72,6 +73,12 @@ class LocalReader:
         replies = self.complete(form.format(evidence="\n\n".join(evidence), question=question))
         given = [reply for reply in replies if not reply.words.lower().startswith(_DECLINED)]
         return Replies(given, sum(reply.chance for reply in replies if reply not in given))
+
+    def referents(self, conversation: str, words: str) -> list[Reply]:
+        """What some words of a conversation's last question stand for."""
+        # Given another quoted phrase, it defines that one instead.
+        unquoted = conversation.translate(str.maketrans("", "", '"“”'))
+        return self.complete(_FOR_A_REFERENT.format(conversation=unquoted, words=words))
 
     def complete(self, prompt: str) -> list[Reply]:
         """The likeliest reply for each of the likeliest first words. A long prompt loses its middle."""

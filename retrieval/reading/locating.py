@@ -44,6 +44,10 @@ def locate(reply: str, evidence: Sequence[Stretch]) -> list[Located]:
     return []
 
 
+def items_of(words: str) -> list[str]:
+    return _BETWEEN_ITEMS.split(words)
+
+
 def whole_list(found: Located, following: Sequence[Passage]) -> Located:
     """The reader tends to stop after one item of a list that is set in lines. It may run on into `following`."""
     content = found.place.candidate.passage.content
@@ -134,7 +138,7 @@ def _with_gaps(reply: str, stretch: Stretch) -> Iterator[Located]:
 
 
 def _item_by_item(reply: str, stretch: Stretch) -> Iterator[Located]:
-    items = [next(_word_for_word(item, stretch), None) for item in _BETWEEN_ITEMS.split(reply)]
+    items = [next(_word_for_word(item, stretch), None) for item in items_of(reply)]
     if len(found := list(filter(None, items))) == len(items) > 1:
         start, end = min(item.place.start for item in found), max(item.place.end for item in found)
         yield Located(stretch._replace(start=start, end=end), "; ".join(dict.fromkeys(item.words for item in found)))

@@ -62,9 +62,24 @@ def test_a_follow_up_stands_alone(sample, conversation):
         ("When was Acme founded?", "1990", "Where?", "Where was Acme founded?"),
         ("How much did Acme borrow?", "$5", "Why?", "Why did Acme borrow $5?"),
         ("Does Acme pay dividends?", "No", "Why not?", "Why does not Acme pay dividends?"),
+        ("Did Acme close a plant?", "Yes", "how come?", "Why did Acme close a plant?"),
+        ("Who built Acme?", "Ann Lee", "When did she sell it?", "When did Ann Lee sell Acme?"),
+        ("Who founded Acme?", "Ann Lee and Bo Chan", "Where was the latter born?", "Where was Bo Chan born?"),
+        ("Which ports are open?", "Oslo; Riga; Kiel", "How deep is the second one?", "How deep is Riga?"),
+        ("Which ports are open?", "Oslo; Riga", "When was the first ship built?", "When was the first ship built?"),
+        ("When was Acme founded?", "1990", "Who ran it back then?", "Who ran Acme in 1990?"),
+        ("Which bank lent to Acme?", "Fjord Bank", "Who owns the bank?", "Who owns Fjord Bank?"),
+        ("Which van crashed?", "Ford Transit", "How old was the driver?", "How old was the driver?"),
+        ("Who founded Acme?", "Ann Lee", "When did Bo Chan sell his farm?", "When did Bo Chan sell his farm?"),
+        ("Which ports are open?", "Oslo; Riga", "What trade did the first one run?", "What trade did Oslo run?"),
+        ("Where is Acme?", "Oslo", "How many farms were there in 2016?", "How many farms were there in 2016?"),
+        ("How many firms have 1-4 staff?", "53", "and 10-19?", "How many firms have 10-19 staff?"),
+        ("How much did Acme borrow?", "$5", "Same for Fjord", "How much did Fjord borrow?"),
+        ("What is Acme's product?", "bread", "Who runs the company?", "Who runs Acme?"),
+        ("What were Acme's sales in 2023?", "$5", "2022?", "What were Acme's sales in 2022?"),
     ],
 )
-def test_an_asking_word_alone_asks_about_the_last_answer(sample, first, answer, follow_up, whole):
+def test_a_follow_up_may_mean_the_last_answer(sample, first, answer, follow_up, whole):
     history = [Turn(role="user", content=first), Turn(role="assistant", content=f"**{answer}**\n\nA sentence. [1]")]
     with open_search(sample.resources, Filters()) as search:
         assert stand_alone(search, follow_up, history) == [whole]

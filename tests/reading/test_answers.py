@@ -159,7 +159,7 @@ def test_a_follow_up_is_about_what_was_just_said(harbour, first, follow_up, shor
 
 def test_a_follow_up_with_two_likely_meanings_asks_which(harbour):
     answer = harbour.ask("Where was the person born?", history=harbour.ask("Who is the father of Hedda Quist?").turns)
-    assert answer.choices == ("Where was Jon Quist born?", "Where was Hedda Quist born?")
+    assert answer.choices == ("Where was Hedda Quist born?", "Where was Jon Quist born?")
     assert (answer.short_answer, answer.response.startswith("Which do you mean?")) == (None, True)
 
 
