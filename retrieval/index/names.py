@@ -8,17 +8,19 @@ from typing import NamedTuple
 
 from retrieval.records.documents import Document
 from retrieval.stores.tables import Tables
+from retrieval.stores.tables.entities import EntityStats
 from retrieval.stores.tables.mentions import resolve
 from retrieval.text.keys import entity_key, is_filler, without_qualifier
 from retrieval.text.sentences import sentence_spans
 from retrieval.text.subjects import SELF_NAMES, short_name
-from retrieval.text.words import STOP_WORDS
+from retrieval.text.words import STOP_WORDS, terms
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*[+#]*")
 _BREAK = re.compile(r"[^\w -]")
 _OWNED = re.compile(r"(.+?)['’]s? (.+)")
 _LONGEST_NAME = 14
 _LONGEST_ACTION = 5
+_PLAIN_USES_A_NAME = 8
 _JOINING = frozenset(("and", "or", "but"))
 
 
@@ -88,7 +90,7 @@ def name_spans(tables: Tables, text: str, within: Collection[str] | None = None)
     found = entities_by_key(tables, set(spans.values()))
     stats = tables.entities.stats()
     return [
-        NameSpan(found[key], text[start:end], start, end, _is_name(text, start, end, stats[found[key]].is_name))
+        NameSpan(found[key], text[start:end], start, end, _is_name(tables, text, start, end, stats[found[key]]))
         for (start, end), key in spans.items()
         if key in found
         and _could_be_a_name(text[start:end], key, start)
@@ -172,11 +174,21 @@ def _word_keys(text: str) -> list[str]:
     return list(map(str.lower, map(entity_key, _WORD.findall(text))))
 
 
-def _is_name(text: str, start: int, end: int, stored_as_name: bool) -> bool:
+def _is_name(tables: Tables, text: str, start: int, end: int, stored: EntityStats) -> bool:
     """Capitals tell, except on the first word, or in a question that was typed without any."""
     if _has_capitals(text[max(start, 1) : end]):
         return True
-    return stored_as_name and (start == 0 or not _has_capitals(text[1:]))
+    is_untold = start == 0 or not _has_capitals(text[1:])
+    return stored.is_name and is_untold and not _is_mostly_plain(tables, text[start:end], stored)
+
+
+def _is_mostly_plain(tables: Tables, word: str, stored: EntityStats) -> bool:
+    """ "long" is a surname in a few passages, and a plain word in many. A title's word is in all of its passages."""
+    if " " in word or not word.islower() or len(own := terms(word)) != 1:
+        return False
+    if tables.passages.count_with(own[0]) <= _PLAIN_USES_A_NAME * stored.passages:
+        return False
+    return not any(own[0] in terms(f"{each.title} {each.subject}") for each in tables.documents.all().values())
 
 
 def _has_capitals(text: str) -> bool:

@@ -19,7 +19,7 @@ from retrieval.reading.decision import LIKELY, SURE
 from retrieval.reading.evidence import Stretch, rank_passages
 from retrieval.reading.fields import read_field
 from retrieval.reading.figures.answer import answer_from_figures
-from retrieval.reading.grammar import bridge
+from retrieval.reading.grammar import bridge, mood_of
 from retrieval.reading.locating import entities_at
 from retrieval.reading.newest import read_newest
 from retrieval.reading.outcome import Outcome
@@ -231,7 +231,8 @@ class _Answerer:
         if within := [id_ for id_ in entities_at(rows, reading) if stats[id_].is_name and self.allows(id_)]:
             return [without_qualifier(rows[id_].name) for id_ in within[:_BRIDGES_TRIED]]
         words = content_words(answer)
-        return [answer] * (2 * sum(word[0].isupper() for word in words) > len(words))
+        is_a_name = 2 * sum(word[0].isupper() for word in words) > len(words)
+        return [answer] * (is_a_name and mood_of(self.search, answer) != "statement")
 
 
 def _is_less(one: str, other: str, are_dates: bool) -> bool | None:

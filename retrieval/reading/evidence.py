@@ -72,7 +72,11 @@ def promising_passages(search: SearchContext, step: Question, bridges: Sequence[
         for scored in found
         if (passage := passages.get(scored.id)) and all(step.is_named_in(passage, [name]) for name in bridges)
     }
-    return _likeliest_first((passages[id_], each) for id_, each in signs.items())[:_PASSAGES_RANKED]
+    # Words that a document repeats would take the room of others.
+    distinct: dict[tuple[str, str], Candidate] = {}
+    for each in _likeliest_first((passages[id_], each) for id_, each in signs.items()):
+        distinct.setdefault((each.passage.document_id, each.passage.content), each)
+    return list(distinct.values())[:_PASSAGES_RANKED]
 
 
 def rank_passages(search: SearchContext, step: Question, bridges: Sequence[str] = ()) -> list[Candidate]:

@@ -109,6 +109,7 @@ def test_with_no_sure_answer_the_closest_passage_is_shown(harbour):
             ["What is Tarn's parent company?", "What profit did ⟦1⟧ report?"],
         ),
         ("Where did the maker of Tarn first sell?", ["Who is the maker of Tarn?", "Where did ⟦1⟧ first sell?"]),
+        ("When did the IMO declare Tarn to be safe?", ["When did the IMO declare Tarn to be safe?"]),
         ("When did the Aldmouth ferry sink?", ["When did the Aldmouth ferry sink?"]),
     ],
 )
@@ -296,3 +297,28 @@ def test_a_link_ends_at_the_whole_phrase_that_was_asked_for(yard):
 def test_an_items_label_is_cited_with_its_sentence(yard):
     (reading,) = yard.ask("Which law regulates the water that ships discharge?").readings
     assert reading.sentence == "Ballast Act. This law regulates the water that ships discharge."
+
+
+@pytest.fixture(scope="module")
+def rules(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rules")
+    write_book(folder / "master.md", "Master", "The harbour master is Peter Long. Mr. Long lives in Aldmouth.")
+    for number in range(9):
+        write_book(folder / f"{number}.md", f"Rule {number}", f"Berth {number} takes long ships, and has a long quay.")
+    towing = "\n\n".join(f"## Towing {copy}\n\nA tug must attend every tanker." for copy in ("rules", "notes"))
+    write_book(folder / "towing.md", "Towing", towing)
+    with Workbench("rules", Settings(home=tmp_path_factory.mktemp("home"))) as library:
+        library.add(folder)
+        with open_search(library.resources, Filters()) as search:
+            yield search
+
+
+def test_a_plain_word_in_a_question_without_capitals_is_no_name(rules):
+    assert understand(rules, "may long ships moor here").proper_names == []
+    assert understand(rules, "who lives in aldmouth").proper_names == ["aldmouth"]
+    assert understand(rules, "Where does Long live?").proper_names == ["Long"]
+
+
+def test_words_that_a_document_repeats_are_read_once(rules):
+    ranked = rank_passages(rules, understand(rules, "What must attend a tanker?"))
+    assert sum("A tug must" in each.passage.content for each in ranked) == 1

@@ -227,6 +227,7 @@ def test_there_is_no_result_from_two_currencies_or_a_missing_operand(figures, qu
     [
         "Why did Larkspur's net sales grow in fiscal 2030?",
         "What led to the increase in Larkspur's gross profit in fiscal 2030?",
+        "What's pushing up Larkspur's gross profit in fiscal 2030?",
         "What is gross profit?",
         "Where is the harvest weighed?",
         "What is the difference between a ramp and a pier?",

@@ -22,6 +22,7 @@ from retrieval.text.words import terms
 _LONGEST_QUESTION = 400
 # Below this, the tables do not bear on the question at all.
 _POSSIBLE = 0.1
+_WHAT_AS_SUBJECT = re.compile(r"what(?:(?:['’]s| is| was| has been)(?= \w+ing ))? (\w+)", re.I)
 _NEXT_SCALE = {"thousand": "million", "million": "billion"}
 
 
@@ -41,10 +42,10 @@ def answer_from_figures(search: SearchContext, question: Question, read: Read) -
 
 
 def plans_of(lines: Lines) -> list[Plan]:
-    """None where "what" is the subject, as in "What led to the rise?"."""
+    """None where "what" is the subject, as in "What led to the rise?" or "What is driving it?"."""
     text = lines.question.in_documents_words
     plans = plans_for(text) if len(text) <= _LONGEST_QUESTION else []
-    second = set(terms(opening[1])) if (opening := re.match(r"(?i)what (\w+)", text)) else set()
+    second = set(terms(opening[1])) if (opening := _WHAT_AS_SUBJECT.match(text)) else set()
     return [] if plans and second - WORDS["percent"] and second <= lines.verbs else plans
 
 

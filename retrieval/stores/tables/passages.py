@@ -120,6 +120,9 @@ class PassageTable(CatalogTable):
         total = self.count()
         return {term: bm25.idf(passages, total) for term, passages in rows}
 
+    def count_with(self, term: str) -> int:
+        return sum(passages for (passages,) in self._db.execute("SELECT passages FROM terms WHERE term = ?", (term,)))
+
     def with_terms(self, terms: Sequence[str]) -> list[str]:
         """Ids of the passages that may have these terms in a row; it can include some that do not."""
         query = "SELECT id, ' ' || content_terms || ' ' || title_terms || ' ' || tags_terms || ' ' FROM passages"
