@@ -1,8 +1,6 @@
 """The local reranker, which reads a query and a passage together."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -13,11 +11,10 @@ from retrieval.errors import ProviderError
 from retrieval.providers.bert_onnx import bert_config, quantised_session
 from retrieval.providers.model_files import model_file
 from retrieval.providers.remote import sendable
+from retrieval.providers.threads import threads_for
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
-
-_MAX_THREADS = 8
 
 
 class CrossEncoder:
@@ -40,8 +37,8 @@ class CrossEncoder:
         """A logit for each passage: higher is more relevant. A long pair is cut to the model's window."""
         pairs = {text: self._tokenizer.encode(sendable(query), sendable(text)) for text in dict.fromkeys(passages)}
         longest_first = sorted(pairs, key=lambda text: -len(pairs[text]))
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
-            logits = dict(zip(longest_first, pool.map(self._logit, map(pairs.get, longest_first)), strict=True))
+        scored = threads_for("reranking").map(self._logit, map(pairs.get, longest_first))
+        logits = dict(zip(longest_first, scored, strict=True))
         return np.array([logits[text] for text in passages], dtype=np.float32)
 
     def _logit(self, pair: "Encoding") -> float:

@@ -15,6 +15,7 @@ import numpy as np
 from retrieval.errors import ProviderError
 from retrieval.providers.embedder import EmbedderSpec, Vectors, unit_rows
 from retrieval.providers.model_files import held_model_file, model_file, optional_model_file
+from retrieval.providers.threads import CORES, threads_for
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # The length that sentence models are usually trained on, whatever their positions allow.
@@ -23,7 +24,6 @@ _SPECIAL_TOKENS = 2
 # A run costs as much as 25 tokens do, so short texts of one length share it, if there are enough to pay for preparing.
 _LONGEST_TO_BATCH, _TOKENS_A_BATCH, _FEWEST_TO_BATCH = 40, 128, 400
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_THREADS = min(os.cpu_count() or 1, 8)
 
 
 class LocalEmbedder:
@@ -57,11 +57,11 @@ class LocalEmbedder:
         return len(self._tokenizer.encode_batch_fast([text], add_special_tokens=False)[0])
 
     def embed_documents(self, texts: Sequence[str]) -> Vectors:
-        with ThreadPoolExecutor(_THREADS) as threads:
+        with ThreadPoolExecutor(CORES) as threads:
             return self._embed_all([self._document_prefix + text for text in texts], threads)
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
-        return self._embed_all([self._query_prefix + text for text in texts], _query_threads(os.getpid()))
+        return self._embed_all([self._query_prefix + text for text in texts], threads_for("queries"))
 
     def _embed_all(self, texts: list[str], threads: ThreadPoolExecutor) -> Vectors:
         ids, vectors = self._ids(texts), np.empty((len(texts), self.spec.dimension), np.float32)
@@ -100,12 +100,6 @@ class LocalEmbedder:
         feed = {"input_ids": rows, "attention_mask": np.ones_like(rows), "token_type_ids": np.zeros_like(rows)}
         states = session.run(None, {name: feed[name] for name in self._inputs})[0]
         return np.asarray(states[:, 0] if self._pools_first_token else states.mean(axis=1), dtype=np.float32)
-
-
-@cache
-def _query_threads(_process_id: int) -> ThreadPoolExecutor:
-    """They stay, as starting one takes as long as embedding a query. A forked process needs its own."""
-    return ThreadPoolExecutor(_THREADS, "queries")
 
 
 def _session(model: str | bytes) -> Any:
