@@ -1,6 +1,5 @@
 """`streamlit run`, without some habits of Streamlit's that no setting turns off."""
 
-import gc
 import logging
 
 from starlette.websockets import WebSocketDisconnected
@@ -8,7 +7,7 @@ from streamlit import net_util
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.web import cli
 
-from retrieval.interfaces.process import log_from, tune_memory
+from retrieval.interfaces.process import give_memory_back, log_from, tune_memory
 
 
 def is_worth_logging(record: logging.LogRecord) -> bool:
@@ -23,7 +22,6 @@ if __name__ == "__main__":
     PagesManager.uses_pages_directory = False
     logging.getLogger("uvicorn.error").addFilter(is_worth_logging)
     tune_memory()
-    # A closed tab's results are old, and refer to each other. Only a full collection frees them.
-    gc.set_threshold(gc.get_threshold()[0], 3, 3)
+    give_memory_back()
     log_from(logging.WARNING)
     cli.main(prog_name="streamlit")

@@ -8,6 +8,7 @@ import os
 import platform
 
 _M_ARENA_MAX = -8
+_OLDEST = 2
 
 
 def tune_memory() -> None:
@@ -19,6 +20,14 @@ def tune_memory() -> None:
     # glibc gives threads heaps of their own, and each keeps what it has freed, so a busy server swells.
     if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
+
+
+def give_memory_back() -> None:
+    """For the app. A closed tab's results are old and refer to each other, so only a full collection frees them."""
+    gc.set_threshold(gc.get_threshold()[0], 1, 1)
+    if platform.libc_ver()[0] == "glibc":
+        trim = ctypes.CDLL(None).malloc_trim
+        gc.callbacks.append(lambda phase, about: phase == "stop" and about["generation"] == _OLDEST and trim(0))
 
 
 def log_from(level: int) -> None:
