@@ -164,6 +164,17 @@ def test_the_steps_hold_still_and_labels_never_overlap(asked, trace):
         assert picture(asked, f"picture.pointOf('{edge}')"), "no place is left to click this hop"
 
 
+@pytest.mark.parametrize("step", ["Heat", "Paths"])
+def test_the_hottest_keep_their_labels_in_a_crowd(asked, step):
+    click(asked.get_by_role("radio", name=step))
+    picture(asked, "picture.network.moveTo({ scale: 0.05 })")
+    hottest, labels = set(picture(asked, "[...picture.hottest]")), labels_drawn(asked)
+    assert len(hottest) > 5
+    assert hottest <= {label.get("id") for label in labels}
+    for a, b in combinations(labels, 2):
+        assert any(a[at] + a[by] <= b[at] or b[at] + b[by] <= a[at] for at, by in ("xw", "yh"))
+
+
 def test_the_address_reproduces_the_view(asked):
     before = drawing_id(asked)
     click(button(asked, "Filters"))

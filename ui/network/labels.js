@@ -1,9 +1,11 @@
-// Labels are placed in screen space, most important first, and one that finds no room is left out.
+// Labels are placed in screen space, most important first, and one that finds no room is left out,
+// unless it must be shown: then it stands farther off, on a line to its node.
 // So they never overlap, keep their size, and more of them appear as the reader zooms in.
 
 const LONGEST_LINE = 22;
 const LONGEST_LABEL = 48;
 const SHORT_LINE = 90;
+const [RINGS, RING_GAP, SPOKES] = [20, 14, 16];
 
 function overlap(a, b) {
   return a.x < b.x + b.w && b.x < a.x + a.w && a.y < b.y + b.h && b.y < a.y + a.h;
@@ -36,6 +38,14 @@ function besideLine(from, to, shares, w, h, gap) {
   return shares.flatMap((share) => [away, -away].map((by) => boxAround(shifted(between(from, to, share), by), w, h)));
 }
 
+// Boxes round a point, ever farther from it.
+function inRings(point, across, down, w, h) {
+  return Array.from({ length: RINGS * SPOKES }, (_, at) => {
+    const [away, angle] = [RING_GAP * (1 + Math.floor(at / SPOKES)), (2 * Math.PI * at) / SPOKES];
+    return boxAround({ x: point.x + (across + away) * Math.sin(angle), y: point.y + (down + away) * Math.cos(angle) }, w, h);
+  });
+}
+
 class Labeller {
   constructor(context, width, height, theme) {
     Object.assign(this, { context, width, height, theme, labels: [], obstacles: [] });
@@ -52,7 +62,7 @@ class Labeller {
     for (let step = 1; step < steps; step++) this.avoid(boxAround(between(from, to, step / steps), 3), rank);
   }
 
-  nameNode(id, name, point, radius, { size, weight, alpha, rank, fill, outward = 0, minds = 0 }) {
+  nameNode(id, name, point, radius, { size, weight, alpha, rank, fill, outward = 0, minds = 0, isNeeded = false }) {
     const text = wrapped(name);
     const [w, h] = this.measure(text, size, weight).map((length, axis) => length + (fill ? [12, 6][axis] : 0));
     const [across, down] = [radius + w / 2 + 1, radius + h / 2 + 1];
@@ -60,7 +70,9 @@ class Labeller {
     const offsets = [[0, down], [0, -down], [across, 0], [-across, 0], [slant, down], [-slant, down], [slant, -down], [-slant, -down]];
     if (outward) offsets.unshift([outward * across, 0]);
     const boxes = offsets.map(([x, y]) => boxAround({ x: point.x + x, y: point.y + y }, w, h));
-    const box = this.firstFree(boxes, minds) ?? this.firstFree(boxes, rank) ?? (rank > 1 && this.firstFree(boxes, Infinity));
+    const all = isNeeded ? [...boxes, ...inRings(point, across, down, w, h)] : boxes;
+    const box = this.firstFree(boxes, minds) ?? this.firstFree(all, rank) ?? (rank > 1 && this.firstFree(all, Infinity));
+    if (box && !boxes.includes(box)) this.lead(point, box);
     if (box && fill) this.writeOn({ ...box, id }, text, fill);
     else if (box) this.write({ ...box, id }, text, this.theme.text, alpha);
   }
@@ -102,6 +114,16 @@ class Labeller {
         !this.labels.some((label) => overlap(box, label)) &&
         !this.obstacles.some((obstacle) => obstacle.rank >= rank && overlap(box, obstacle)),
     );
+  }
+
+  lead({ x, y }, box) {
+    const { context } = this;
+    const within = (at, start, length) => Math.min(Math.max(at, start), start + length);
+    Object.assign(context, { globalAlpha: 0.7, strokeStyle: this.theme.text, lineWidth: 1 });
+    context.beginPath();
+    context.moveTo(x, y);
+    context.lineTo(within(x, box.x, box.w), within(y, box.y, box.h));
+    context.stroke();
   }
 
   writeOn(box, text, fill) {

@@ -250,13 +250,17 @@ class Picture {
     for (const node of strong) {
       const outward = hub && node.id !== hub ? Math.sign(points.get(node.id).x - points.get(hub).x) : 0;
       const fill = this.looks.get(node.id).isAnswer && ANSWER_COLOUR;
-      name(node, { size: outward ? 13 : this.hasChosen ? 15.5 : 14, weight: 650, alpha: 1, rank: 2, fill, outward, minds: this.hasChosen ? 2 : 0 });
+      name(node, { size: outward ? 13 : this.hasChosen ? 15.5 : 14, weight: 650, alpha: 1, rank: 2, fill, outward, minds: this.hasChosen ? 2 : 0, isNeeded: !outward });
     }
     numbers(this.boldRoutes);
-    for (const node of near.slice(0, MOST_LABELS_TRIED)) name(node, { size: 12.5, weight: 500, alpha: 0.85, rank: 2 });
+    const isHot = ({ id }) => this.hottest.has(id);
+    const cooler = (nodes) => nodes.filter((node) => !isHot(node)).slice(0, MOST_LABELS_TRIED);
+    const middling = { size: 12.5, weight: 500, alpha: 0.85, rank: 2 };
+    for (const node of cooler(near)) name(node, middling);
     numbers(this.thinRoutes);
     if (!this.hasChosen) words();
-    for (const node of plain.slice(0, MOST_LABELS_TRIED)) {
+    for (const node of [...near, ...plain].filter(isHot)) name(node, { ...middling, isNeeded: true });
+    for (const node of cooler(plain)) {
       name(node, { size: 11.5, weight: 400, alpha: this.boldRoutes.length ? 0.5 : 0.85, rank: 1 });
     }
     context.restore();
