@@ -124,7 +124,9 @@ def show_sitting(library: Workbench) -> None:
             only_unjudged = st.toggle("Leave out what others have graded", key="only_unjudged", bind="query-params")
         suggestions = st.popover("Model's grades", icon=":material/smart_toy:")
         names = {name for chosen in contenders.values() for name, _ in chosen}
-        st.caption(f"The top {depth} of {counted(len(names), 'search', 'searches')}, blind, most informative first.")
+        st.caption(
+            f"{counted(len(names), 'search', 'searches')}, the top {depth} of each. Blind, most informative first."
+        )
     if not names:
         st.info("Choose at least one search under Pool.")
         return
