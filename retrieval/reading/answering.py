@@ -16,7 +16,7 @@ from retrieval.question.respelling import respelled
 from retrieval.question.wording import answer_kind, content_words
 from retrieval.reading.across.answer import answer_across
 from retrieval.reading.decision import LIKELY, SURE
-from retrieval.reading.evidence import Stretch, rank_passages
+from retrieval.reading.evidence import Candidate, Stretch, rank_passages
 from retrieval.reading.fields import read_field
 from retrieval.reading.figures.answer import answer_from_figures
 from retrieval.reading.grammar import bridge, mood_of
@@ -111,11 +111,8 @@ class _Answerer:
         """`text` is the step in full, and `asked` is without the words that picked its documents."""
         step = understand(search, asked)
         ranked = rank_passages(search, step, bridges)
-        # Rarity in the library says nothing of one document, whose kind may all have the words asked for.
-        is_one_document = len(documents_in(search.tables, search.scope)) == 1
-        if not (is_one_document or before) and weakness_notices(search, asked, [each.passage.id for each in ranked]):
-            return Outcome()
-        self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
+        if before or _is_on_topic(search, step, ranked):
+            self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
         reading, superseded = read_newest(search, step, ranked)
         if reading and (corrected := _corrected(search, text, reading.citation.document_id)):
             return corrected
@@ -228,11 +225,21 @@ class _Answerer:
             name, own = without_qualifier(rows[ids[0]].name), stats[ids[0]]
             is_named = not own.is_value and (own.is_term or answer[0].isupper())
             return [name if name.startswith(answer) else answer] * is_named
-        if within := [id_ for id_ in entities_at(rows, reading) if stats[id_].is_name and self.allows(id_)]:
-            return [without_qualifier(rows[id_].name) for id_ in within[:_BRIDGES_TRIED]]
         words = content_words(answer)
         is_a_name = 2 * sum(word[0].isupper() for word in words) > len(words)
+        within = [rows[id_] for id_ in entities_at(rows, reading) if stats[id_].is_name and self.allows(id_)]
+        # Without the rest of "Irene of Montferrat", it could be any Irene.
+        if within and not (is_a_name and answer.startswith(f"{within[0].name} of ")):
+            return [without_qualifier(row.name) for row in within[:_BRIDGES_TRIED]]
         return [answer] * (is_a_name and mood_of(self.search, answer) != "statement")
+
+
+def _is_on_topic(search: SearchContext, step: Question, ranked: Sequence[Candidate]) -> bool:
+    """Whether the closest passages are worth showing. They are read either way: one sentence may answer."""
+    # Rarity in the library says nothing of one document, whose kind may all have the words asked for.
+    if step.proper_names or len(documents_in(search.tables, search.scope)) == 1:
+        return True
+    return not weakness_notices(search, step.text, [each.passage.id for each in ranked])
 
 
 def _is_less(one: str, other: str, are_dates: bool) -> bool | None:

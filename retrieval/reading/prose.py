@@ -27,6 +27,7 @@ from retrieval.reading.locating import Located, completed, locate, whole_list
 from retrieval.records.documents import Passage
 from retrieval.records.graph import Reading
 from retrieval.text.dates import read_date
+from retrieval.text.keys import without_qualifier
 from retrieval.text.numbers import find_amounts, read_amount
 from retrieval.text.words import terms
 
@@ -146,14 +147,15 @@ def _words(search: SearchContext, step: Question, evidence: Sequence[Stretch], r
         "close_rival": sum(other.chance for other in close.given) - _chance_of(best, close),
         "length": math.log(1 + len(set(terms(reply.words)))),
         "passage": _logit(candidate.chance),
-        "about_another": float(_is_about_another(search, step, candidate)),
+        "about_another": float(_is_about_another(search, step, candidate.passage, found.words)),
         "wording": step.wording_in(f"{label_of(candidate.passage)} {sentence.text}"),
     }
     if asks_for_a_list(step.text):
         found = whole_list(found, _rest_of_section(search, candidate.passage))
     found = completed(found, step, partial(parsed, search))
-    # However well all else fits, the reader's own "it does not say" caps it.
-    chance = min(sureness("words", signs), 1 - min(replies.declined, close.declined))
+    # However well all else fits, the reader's "it does not say" stands, unless the sentence alone plainly does.
+    is_declined = replies.declined > chance and _chance_of(best, close) < _PLAIN
+    chance = min(sureness("words", signs), chance if is_declined else 1.0)
     return Checked(reading_at(step, found.place, found.words, chance), "words", signs)
 
 
@@ -252,16 +254,23 @@ def _whole_sentences(place: Stretch) -> Stretch:
     return whole
 
 
-def _is_about_another(search: SearchContext, step: Question, candidate: Candidate) -> bool:
+def _is_about_another(search: SearchContext, step: Question, passage: Passage, answer: str) -> bool:
     """Asked where a director was born, the reader may give the birthplace of the actor whom the passage is about."""
-    if candidate.signs["title"]:
-        return False
     tables, named = search.tables, {span.entity_id for span in step.spans}
-    about = {link.entity_id for link in tables.mentions.in_passages([candidate.passage.id]) if link.about}
+    about = {link.entity_id for link in tables.mentions.in_passages([passage.id]) if link.about}
     if not named.isdisjoint(about) or not any(step.stats[id_].type == "person" for id_ in named):
         return False
-    people = (row for row in tables.entities.get(about).values() if row.type == "person")
-    return any(places_of(candidate.passage.content, (row.name, *row.aliases)) for row in people)
+    people = [row for row in tables.entities.get(about).values() if row.type == "person"]
+    own_names = [label_of(passage), *(row.name for row in people)]
+    if any(_is_one_name(own, name) for own in own_names for name in (*step.proper_names, answer)):
+        return False
+    return any(places_of(passage.content, (row.name, *row.aliases)) for row in people)
+
+
+def _is_one_name(one: str, other: str) -> bool:
+    """One may be fuller. Where each has a word that the other lacks, as a father's and a son's do, they are two."""
+    shorter, longer = sorted((set(terms(without_qualifier(name))) for name in (one, other)), key=len)
+    return shorter <= longer and len(shorter) >= min(2, len(longer))
 
 
 def _logit(chance: float) -> float:

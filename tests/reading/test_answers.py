@@ -302,9 +302,10 @@ def test_an_items_label_is_cited_with_its_sentence(yard):
 @pytest.fixture(scope="module")
 def rules(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rules")
-    write_book(folder / "master.md", "Master", "The harbour master is Peter Long. Mr. Long lives in Aldmouth.")
+    master = "The harbour master met Long on Monday. Long lives in Aldmouth, and the council pays Long well."
+    write_book(folder / "master.md", "Master", master)
     for number in range(9):
-        write_book(folder / f"{number}.md", f"Rule {number}", f"Berth {number} takes long ships, and has a long quay.")
+        write_book(folder / f"{number}.md", f"Rule {number}", f"Ships may stay as long as {number + 2} days.")
     towing = "\n\n".join(f"## Towing {copy}\n\nA tug must attend every tanker." for copy in ("rules", "notes"))
     write_book(folder / "towing.md", "Towing", towing)
     with Workbench("rules", Settings(home=tmp_path_factory.mktemp("home"))) as library:
@@ -314,7 +315,7 @@ def rules(tmp_path_factory):
 
 
 def test_a_plain_word_in_a_question_without_capitals_is_no_name(rules):
-    assert understand(rules, "may long ships moor here").proper_names == []
+    assert understand(rules, "how long may ships stay").proper_names == []
     assert understand(rules, "who lives in aldmouth").proper_names == ["aldmouth"]
     assert understand(rules, "Where does Long live?").proper_names == ["Long"]
 
@@ -322,3 +323,34 @@ def test_a_plain_word_in_a_question_without_capitals_is_no_name(rules):
 def test_words_that_a_document_repeats_are_read_once(rules):
     ranked = rank_passages(rules, understand(rules, "What must attend a tanker?"))
     assert sum("A tug must" in each.passage.content for each in ranked) == 1
+
+
+@pytest.fixture(scope="module")
+def family(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("family")
+    lives = {
+        "Anders Holm": "Anders Holm was a painter, the son of Gustav Holm. Holm was born in Malmö.",
+        "Edith Marsh": "Edith Marsh is a sculptor. Edith Marsh is married to Oliver Crane.",
+        "Oliver Crane": "Oliver Crane is a cellist. He teaches in Leeds.",
+    }
+    for title, text in lives.items():
+        write_book(folder / f"{title}.md", title, text)
+    with Workbench("family", Settings(home=tmp_path_factory.mktemp("home"))) as library:
+        library.add(folder)
+        yield library
+
+
+def test_a_father_is_not_given_the_birthplace_of_his_son(family):
+    assert family.ask("Where was Anders Holm born?").short_answer == "Malmö"
+    assert not family.ask("Where was Gustav Holm born?").short_answer
+
+
+def test_the_person_whom_a_passage_is_about_can_be_the_answer(family):
+    assert family.ask("Who is married to Oliver Crane?").short_answer == "Edith Marsh"
+
+
+def test_a_known_name_with_an_unsaid_fact_is_unsure_and_not_uncovered(family):
+    answer = family.ask("What salary and pension does Oliver Crane draw?")
+    assert not answer.short_answer
+    assert answer.covered
+    assert answer.closest
