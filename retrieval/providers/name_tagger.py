@@ -1,6 +1,5 @@
 """A BERT token classifier that says of each word whether it is part of a name, and of what kind."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from retrieval.errors import ProviderError
 from retrieval.providers.bert_onnx import bert_config, quantised_session
 from retrieval.providers.model_files import model_file
+from retrieval.providers.threads import CORES
 from retrieval.records.base import Progress, no_progress
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
@@ -48,7 +48,7 @@ class NameTagger:
 
     def tag(self, texts: Sequence[Sequence[str]], progress: Progress = no_progress) -> Iterator[NDArray[np.float32]]:
         """For each text, given as its words, a row of probabilities for each word."""
-        threads, done = ThreadPoolExecutor(os.cpu_count()), 0
+        threads, done = ThreadPoolExecutor(CORES), 0
         try:
             for tagged in threads.map(self._run, self._runs(texts)):
                 progress("Finding names", done := done + len(tagged), len(texts))

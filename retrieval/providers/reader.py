@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol
 from retrieval.errors import ProviderError
 from retrieval.providers.reader_files import reader_folder
 from retrieval.providers.remote import sendable
+from retrieval.providers.threads import CORES
 from retrieval.records.base import Progress, no_progress
 from retrieval.text.words import fold
 
@@ -28,7 +29,6 @@ _LONGEST_PROMPT = 512
 _LONGEST_REPLY = 64
 _REPLIES = 3
 _LEAST_CHANCE = 0.02
-_MAX_THREADS = 8
 _loading = threading.Lock()
 
 
@@ -60,7 +60,7 @@ class LocalReader:
         from ctranslate2 import Translator
         from tokenizers import Tokenizer
 
-        threads = int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, _MAX_THREADS))
+        threads = int(os.environ.get("OMP_NUM_THREADS") or CORES)
         try:
             self._model = Translator(str(folder), compute_type="int8", intra_threads=threads)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

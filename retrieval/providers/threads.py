@@ -1,4 +1,4 @@
-"""The threads on which local models run."""
+"""The threads on which local models and sums over vectors run."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor

@@ -1,9 +1,7 @@
 """Exact top-k over one of Milvus Lite's segments, in NumPy. A segment never changes, so its postings last."""
 
 import json
-import os
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -14,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from retrieval.arrays import Floats, Ints, Mask, top
+from retrieval.providers.threads import threads_for
 
 # How Milvus packs a sparse vector.
 _ENTRY = np.dtype([("dimension", "<u4"), ("weight", "<f4")])
@@ -21,7 +20,6 @@ _ENTRY = np.dtype([("dimension", "<u4"), ("weight", "<f4")])
 _FEW_ROWS = 0.25
 _FILTERS_KEPT = 8
 _ROWS_A_THREAD = 8_000
-_THREADS = ThreadPoolExecutor(os.cpu_count())
 
 
 class _Postings(NamedTuple):
@@ -71,7 +69,7 @@ class SegmentSearch:
 def _products(vectors: NDArray[np.float32], queries: NDArray[np.float32]) -> NDArray[np.float32]:
     """A large segment is scored on all cores, since whoever asked is waiting."""
     parts = np.array_split(vectors[:, None], max(1, len(vectors) // _ROWS_A_THREAD))
-    scored = (map if len(parts) == 1 else _THREADS.map)(np.vecdot, parts, repeat(queries))
+    scored = (map if len(parts) == 1 else threads_for("matching").map)(np.vecdot, parts, repeat(queries))
     return np.concatenate(list(scored))
 
 
