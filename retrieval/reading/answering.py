@@ -225,12 +225,10 @@ class _Answerer:
             name, own = without_qualifier(rows[ids[0]].name), stats[ids[0]]
             is_named = not own.is_value and (own.is_term or answer[0].isupper())
             return [name if name.startswith(answer) else answer] * is_named
+        if within := [id_ for id_ in entities_at(rows, reading) if stats[id_].is_name and self.allows(id_)]:
+            return [without_qualifier(rows[id_].name) for id_ in within[:_BRIDGES_TRIED]]
         words = content_words(answer)
         is_a_name = 2 * sum(word[0].isupper() for word in words) > len(words)
-        within = [rows[id_] for id_ in entities_at(rows, reading) if stats[id_].is_name and self.allows(id_)]
-        # Without the rest of "Irene of Montferrat", it could be any Irene.
-        if within and not (is_a_name and answer.startswith(f"{within[0].name} of ")):
-            return [without_qualifier(row.name) for row in within[:_BRIDGES_TRIED]]
         return [answer] * (is_a_name and mood_of(self.search, answer) != "statement")
 
 

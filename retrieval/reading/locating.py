@@ -27,7 +27,8 @@ _BEFORE_A_FIGURE, _AFTER_A_FIGURE = "$€£¥#<>~≈±-−", "%°+"
 _MODIFIERS = ("nummod", "compound", "nmod")
 # The share of an answer's words that an entity must be, to be what the answer names.
 _MOSTLY = 0.6
-_GOES_ON = re.compile(r",| (?:of|in|near|on|at|\()")
+# What says more of a name that is already whole. "Of" before another name is part of it, as in "Bank of Spain".
+_GOES_ON = re.compile(r",| (?:of(?! [A-Z])|in|near|on|at|\()")
 
 
 class Located(NamedTuple):

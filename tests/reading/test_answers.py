@@ -332,6 +332,8 @@ def family(tmp_path_factory):
         "Anders Holm": "Anders Holm was a painter, the son of Gustav Holm. Holm was born in Malmö.",
         "Edith Marsh": "Edith Marsh is a sculptor. Edith Marsh is married to Oliver Crane.",
         "Oliver Crane": "Oliver Crane is a cellist. He teaches in Leeds.",
+        "Count Otto": "Count Otto was a landowner. He was a son of Duke Erik and his second wife Helena of Montferrat.",
+        "Helena": "Helena was a poet. Helena was born in Visby.",
     }
     for title, text in lives.items():
         write_book(folder / f"{title}.md", title, text)
@@ -343,6 +345,11 @@ def family(tmp_path_factory):
 def test_a_father_is_not_given_the_birthplace_of_his_son(family):
     assert family.ask("Where was Anders Holm born?").short_answer == "Malmö"
     assert not family.ask("Where was Gustav Holm born?").short_answer
+
+
+def test_a_name_with_its_place_is_not_crossed_as_the_bare_name(family):
+    trace = family.graph("Where was the mother of Count Otto born?")
+    assert (trace.short_answer, trace.paths[0].nodes) == (None, ("Count Otto", "Helena of Montferrat"))
 
 
 def test_the_person_whom_a_passage_is_about_can_be_the_answer(family):
