@@ -49,7 +49,7 @@ def questions_to_click(library: Workbench, on_ask: Callable[[str], None], filter
 
     def suggest(job: Job[list[str]]) -> list[str]:
         job.html = text_html("Trying questions…", "hl-muted")
-        return library.overview.suggested_questions(filters)
+        return library.overview.suggested_questions(filters, progress=job.report)
 
     with st.container(key="examples", gap="xsmall"):
         questions = [] if filters.active else library.sample_questions()

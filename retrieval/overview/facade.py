@@ -18,6 +18,7 @@ from retrieval.overview.questions import read_overview_question
 from retrieval.overview.suggestions import answered, candidates
 from retrieval.overview.themes import theme_map, with_written_summaries
 from retrieval.question.question import understand
+from retrieval.records.base import Progress, no_progress
 from retrieval.records.documents import Document
 from retrieval.records.filters import Filters
 from retrieval.records.graph import GraphOptions, GraphTrace
@@ -62,7 +63,9 @@ class Overview:
         parts = self.theme_map(Filters(themes=(theme_id,))).themes
         return "; ".join(part.name for part in parts[:2]) or "one that is no longer in the library"
 
-    def suggested_questions(self, filters: Filters = _NO_FILTERS, count: int = 4) -> list[str]:
+    def suggested_questions(
+        self, filters: Filters = _NO_FILTERS, count: int = 4, progress: Progress = no_progress
+    ) -> list[str]:
         """Each has been put to the graph search, and has a stated path for its answer."""
         with self._catalog.snapshot() as tables:
             scope, cache = resolve_scope(tables, filters), tables.cache
@@ -70,7 +73,8 @@ class Overview:
             if known is not None:
                 return known
             suggestions = candidates(tables, scope, theme_map(tables, scope).themes[: 3 * count])
-        cache.put(key, found := answered(suggestions, lambda question: self._search_graph(question, filters), count))
+        found = answered(suggestions, lambda question: self._search_graph(question, filters, progress), count)
+        cache.put(key, found)
         return found
 
     def is_overview_question(self, question: str, filters: Filters = _NO_FILTERS) -> bool:
@@ -117,9 +121,11 @@ class Overview:
         with self._catalog.snapshot() as tables:
             return compare_documents(tables, tables.documents.find(before), tables.documents.find(after), topic)
 
-    def _search_graph(self, text: str, filters: Filters) -> GraphTrace:
+    def _search_graph(self, text: str, filters: Filters, progress: Progress) -> GraphTrace:
         """With no LLM, since the user has not asked anything yet."""
         local = Resources(self._resources.stores, self._resources.settings.model_copy(update={"llm": "none"}))
         preferences = Preferences(self._catalog)
         options = preferences.with_tuned(GraphOptions()), preferences.tuned()
-        return run_search(local, filters, lambda search: search_graph(search, understand(search, text), *options))
+        return run_search(
+            local, filters, lambda search: search_graph(search, understand(search, text), *options), progress
+        )

@@ -4,6 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Sequence
+from concurrent.futures import Future, wait
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -11,7 +12,7 @@ from typing import NamedTuple, Protocol
 from retrieval.errors import ProviderError
 from retrieval.providers.reader_files import reader_folder
 from retrieval.providers.remote import sendable
-from retrieval.providers.threads import CORES
+from retrieval.providers.threads import CORES, threads_for
 from retrieval.records.base import Progress, no_progress
 from retrieval.text.words import fold
 
@@ -29,6 +30,7 @@ _LONGEST_PROMPT = 512
 _LONGEST_REPLY = 64
 _REPLIES = 3
 _LEAST_CHANCE = 0.02
+_SECONDS_BETWEEN_REPORTS = 0.5
 _loading = threading.Lock()
 
 
@@ -51,9 +53,7 @@ class Reader(Protocol):
     def read(self, question: str, evidence: Sequence[str], is_yes_or_no: bool) -> Replies: ...
 
 
-class LocalReader:
-    room = 1_700
-
+class _Model:
     def __init__(self, folder: Path) -> None:
         # Otherwise its threads spin while they wait for each other, and on a busy machine a reading takes a minute.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
@@ -62,11 +62,20 @@ class LocalReader:
 
         threads = int(os.environ.get("OMP_NUM_THREADS") or CORES)
         try:
-            self._model = Translator(str(folder), compute_type="int8", intra_threads=threads)
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self.translator = Translator(str(folder), compute_type="int8", intra_threads=threads)
+            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # The tokenizer's library raises plain Exception.
             raise ProviderError(f"The reader cannot be loaded ({error}). Delete {folder}, and try again.") from error
-        self._letters = frozenset("".join(self._tokenizer.get_vocab()))
+        self.letters = frozenset("".join(self.tokenizer.get_vocab()))
+
+
+class LocalReader:
+    """One user's turns at the model, which all share."""
+
+    room = 1_700
+
+    def __init__(self, model: _Model, progress: Progress) -> None:
+        self._model, self._progress = model, progress
 
     def read(self, question: str, evidence: Sequence[str], is_yes_or_no: bool) -> Replies:
         form = _FOR_YES_OR_NO if is_yes_or_no else _FOR_WORDS
@@ -83,11 +92,12 @@ class LocalReader:
     def complete(self, prompt: str) -> list[Reply]:
         """The likeliest reply for each of the likeliest first words. A long prompt loses its middle."""
         # A letter that its vocabulary lacks would vanish from a name: "Fårö" is read as "Farö".
-        known = "".join(c if c in self._letters or c.isascii() else _bare(c) for c in sendable(prompt))
-        pieces = self._tokenizer.encode(known).tokens
+        known = "".join(c if c in self._model.letters or c.isascii() else _bare(c) for c in sendable(prompt))
+        pieces = self._model.tokenizer.encode(known).tokens
         if len(pieces) > _LONGEST_PROMPT:
             pieces = pieces[: _LONGEST_PROMPT * 3 // 4] + pieces[-_LONGEST_PROMPT // 4 :]
-        (found,) = self._model.translate_batch(
+        turn = threads_for("reading").submit(
+            self._model.translator.translate_batch,
             [pieces],
             beam_size=1,
             num_hypotheses=_REPLIES,
@@ -97,8 +107,18 @@ class LocalReader:
             length_penalty=0,
             max_decoding_length=_LONGEST_REPLY,
         )
+        (found,) = self._awaited(turn)
         words = ("".join(reply).replace("<unk>", " ").replace("▁", " ").strip() for reply in found.hypotheses)
         return sorted(map(Reply, words, map(math.exp, found.scores)), key=lambda reply: -reply.chance)
+
+    def _awaited[T](self, turn: Future[T]) -> T:
+        """A `progress` that raises gives up the place in line."""
+        try:
+            while wait([turn], _SECONDS_BETWEEN_REPORTS).not_done and not turn.running():
+                self._progress("Waiting for the reader, which others are using", 0, 1)
+            return turn.result()
+        finally:
+            turn.cancel()
 
 
 def _bare(letter: str) -> str:
@@ -109,9 +129,9 @@ def load_reader(model: str, progress: Progress = no_progress) -> LocalReader:
     """The reader of a hub name or a folder, loaded once for the process."""
     folder = reader_folder(model, progress)
     with _loading:
-        return _load(folder)
+        return LocalReader(_load(folder), progress)
 
 
 @cache
-def _load(folder: Path) -> LocalReader:
-    return LocalReader(folder)
+def _load(folder: Path) -> _Model:
+    return _Model(folder)

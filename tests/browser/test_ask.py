@@ -1,6 +1,7 @@
 """The Ask page."""
 
 import re
+import threading
 
 from playwright.sync_api import expect
 
@@ -18,7 +19,7 @@ from tests.browser.reading import (
     press_key,
 )
 from tests.browser.running import settled, visit
-from tests.llm_server import Reply, llm_server
+from tests.llm_server import Reply, default_reply, llm_server
 from tests.support import copy_home
 
 
@@ -113,3 +114,28 @@ def test_an_llms_words_stay_words_and_each_library_has_its_own_chat(page, start_
     expect(replies(page)).to_have_count(0)
     choose(page, "Library", "sample")
     expect(replies(page)).to_have_count(1)
+
+
+def test_reading_stops_when_the_tab_leaves_and_starts_again_when_it_is_back(page, start_app, sample_home, tmp_path):
+    asked, go_on = threading.Event(), threading.Event()
+
+    def respond(request):
+        asked.set()
+        go_on.wait()
+        return Reply("It divides a market [1].") if request.is_stream else default_reply(request)
+
+    with llm_server() as server:
+        server.respond = respond
+        app = start_app(copy_home(sample_home, tmp_path), server.environment())
+        visit(page, app, "ask", library="sample")
+        page.get_by_test_id("stChatInputTextArea").fill("Who founded Tidewren Coffee?")
+        page.keyboard.press("Enter")
+        assert asked.wait(120)
+        page.goto("about:blank")
+        # Longer than a reload is given.
+        page.wait_for_timeout(6_000)
+        go_on.set()
+        page.wait_for_timeout(4_000)
+        assert not any(request.is_stream for request in server.requests)
+        visit(page, app, "ask", library="sample")
+        expect(replies(page)).to_contain_text("It divides a market")

@@ -74,7 +74,7 @@ def answer_waiting(library: Workbench, chat: Chat, view: AskView, filters: Filte
             return Exchange(stream.answer(), filters, focus)
 
     with chat.lock:
-        job = chat.job = chat.job or Job(answer)
+        job = chat.job = chat.job or Job(answer, is_long=go_ahead)
     _question(question)
     with _reply():
         watch(job, "Reading the library")

@@ -133,7 +133,10 @@ class Chat:
         with self.lock:
             if not ((job := self.job) and job.outcome.done()):
                 return
-            self.job, asked = None, self.waiting.pop(0)
+            self.job = None
+            if job.was_dropped:
+                return
+            asked = self.waiting.pop(0)
             try:
                 self.exchanges.append(job.outcome.result())
             except HoplightError as error:

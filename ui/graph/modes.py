@@ -44,7 +44,7 @@ def show_trace(asked: Asked, steps: DeltaGenerator, tools: DeltaGenerator, chips
     if view.mode == "ask":
         # Never from the URL: opening a link must not start hours of reading.
         go_ahead = st.session_state.get(_AGREED) == (library.name, view.q, asked.filters)
-        job, has_ended = job_for(library, "trace", (search, go_ahead), partial(_read, asked, go_ahead))
+        job, has_ended = job_for(library, "trace", (search, go_ahead), partial(_read, asked, go_ahead), go_ahead)
         try:
             trace = job.outcome.result() if has_ended else trace
         except HoplightError as error:

@@ -92,7 +92,7 @@ def fill(
     """
 
     def start() -> None:
-        st.session_state[_FILLING] = name, Job(lambda job: read_on(job.report))
+        st.session_state[_FILLING] = name, Job(lambda job: read_on(job.report), is_long=True)
 
     def stop() -> None:
         if job := st.session_state.get(_FILLING, ("", None))[1]:
