@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from retrieval.errors import HoplightError
 from retrieval.workbench import Workbench
 from ui.dialogs import dialog_is_open
 from ui.state import rerun_unasked
@@ -77,6 +78,10 @@ class Job[T]:
         try:
             self.check()
             self.outcome.set_result(work(self))
+        except (CancelledError, HoplightError) as error:
+            # A chat keeps it for a day, and its traceback would keep the search, with that version's whole cache.
+            error.__cause__ = error.__context__ = None
+            self.outcome.set_exception(error.with_traceback(None))
         except Exception as error:  # noqa: BLE001  It is raised again in the page that takes the outcome.
             self.outcome.set_exception(error)
 

@@ -136,6 +136,6 @@ def test_reading_stops_when_the_tab_leaves_and_starts_again_when_it_is_back(page
         page.wait_for_timeout(6_000)
         go_on.set()
         page.wait_for_timeout(4_000)
-        assert not any(request.is_stream for request in server.requests)
+        assert len(server.requests) == 1
         visit(page, app, "ask", library="sample")
         expect(replies(page)).to_contain_text("It divides a market")

@@ -1,10 +1,13 @@
 """Work beside the page."""
 
+import gc
 import threading
+import weakref
 from concurrent.futures import CancelledError
 
 import pytest
 
+from retrieval.errors import InputError
 from ui.background import Job
 
 
@@ -29,3 +32,18 @@ def test_a_job_tells_its_progress_and_one_that_is_overtaken_ends_at_its_next_ste
     assert begun == []
     with pytest.raises(CancelledError):
         first.outcome.result()
+
+
+@pytest.mark.parametrize("ending", [CancelledError, InputError])
+def test_a_job_that_was_stopped_or_refused_keeps_nothing_that_it_worked_on(ending):
+    references = []
+
+    def work(_):
+        search = threading.Event()
+        references.append(weakref.ref(search))
+        raise ending("No more.")
+
+    job = Job(work)
+    assert isinstance(job.outcome.exception(), ending)
+    gc.collect()
+    assert references[0]() is None
