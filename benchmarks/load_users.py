@@ -112,7 +112,8 @@ async def browse(trial: Trial, user: int, browser: Browser) -> None:
                 await _check_page(trial, user, page)
                 shown = await page.locator(sources).all_inner_texts()
                 assert shown or name == "knowledge_graph", "no passage is shown"
-                trial.expect(all(chapter in text for text in shown), MIXED_UP, f"{name} left {chapter}")
+                strays = [text[:300] for text in shown if chapter not in text]
+                trial.expect(not strays, MIXED_UP, f"{page.url} gave {len(strays)} of {len(shown)} like {strays[:1]}")
         with trial.timing("Page ask, with a follow-up"):
             await page.goto(f"{trial.app}/ask")
             for messages in (2, 4):
