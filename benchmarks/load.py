@@ -119,8 +119,8 @@ def try_library(
 
         asyncio.run(run())
         for log in scratch.glob("*.log"):
-            before, found, after = log.read_text().partition("Traceback")
-            trial.expect(not found, ERROR, f"{log.name}: {before[-200:]}{found}{after[:6_000]}")
+            before, traceback, after = log.read_text().partition("Traceback")
+            trial.expect(not traceback, ERROR, f"{log.name}: {before[-200:]}{traceback}{after[:6_000]}")
     for found in trial.looks.elements():
         trial.expect(not found or found == trial.whole, HALF_ADDED, f"{len(found & trial.whole)} of its best passages")
     return trial
