@@ -69,11 +69,14 @@ class Catalog:
         """Leave no deleted text in the files. False if a reader still needs the journal that holds some."""
         with self._connection(), closing(_connect(self.path)) as connection:
             if thoroughly:
+                # VACUUM writes the whole catalog to the journal, so under constant reading each would add a copy.
+                is_swollen = Path(f"{self.path}-wal").stat().st_size > self.path.stat().st_size
+                if is_swollen and not _empty_journal(connection):
+                    return False
                 # Deleted rows are zeroed, but a page that was split can keep an older copy of one.
                 connection.execute("PRAGMA temp_store = FILE")
                 connection.execute("VACUUM")
-            connection.execute(f"PRAGMA busy_timeout = {1000 * _SECONDS_FOR_READERS}")
-            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            return _empty_journal(connection)
 
     def close(self) -> None:
         with self._lock:
@@ -97,6 +100,13 @@ class Catalog:
             if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):
                 raise
             raise StoreError(f"The catalog {self.path} failed: {error}. {_remedy(error)}") from error
+
+
+def _empty_journal(connection: sqlite3.Connection) -> bool:
+    connection.execute(f"PRAGMA busy_timeout = {1000 * _SECONDS_FOR_READERS}")
+    is_in_use = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    connection.execute(f"PRAGMA busy_timeout = {1000 * _BUSY_SECONDS}")
+    return not is_in_use
 
 
 def _connect(path: Path) -> sqlite3.Connection:

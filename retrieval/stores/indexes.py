@@ -144,7 +144,7 @@ class Indexes:
         if self.connector.location.falkordb != EMBEDDED:
             self._folder.graph_file.unlink(missing_ok=True)
         if not self._catalog.scrub(thoroughly=erased["documents"] > 0):
-            log.warning("A long read keeps removed text in the catalog's journal, until the next change or closing.")
+            log.warning("A long read keeps removed text in the catalog's files, until the next change.")
             return
         with self._catalog.writing() as tables:
             tables.meta.set("erased", None)

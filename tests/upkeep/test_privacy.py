@@ -3,6 +3,7 @@
 import os
 import stat
 import subprocess
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -52,6 +53,24 @@ def test_removed_text_is_in_no_file_while_the_library_is_open(shelf, home, serve
     assert command(home, "reindex", "--extract", "--estimate", env=server.environment()).count("1 call") == (
         how == "replace"
     )
+
+
+def test_removals_during_a_long_read_add_no_copies_to_the_journal_and_are_erased_after_it(
+    shelf, home, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setattr("retrieval.stores.catalog._SECONDS_FOR_READERS", 0)
+    titles, catalog = [f"Private {number}" for number in range(6)], shelf.resources.catalog
+    shelf.add(*(write_book(tmp_path / f"{title}.md", title, f"{SECRET} {title} says so.") for title in titles))
+    with catalog.writing() as tables:
+        tables.meta.set("bulk", "anvil " * 1_000_000)
+    shelf.remove(titles.pop())
+    with catalog.snapshot():
+        for title in titles[1:]:
+            shelf.remove(title)
+        assert Path(f"{catalog.path}-wal").stat().st_size < 2 * catalog.path.stat().st_size
+    assert "keeps removed text" in caplog.text
+    shelf.remove(titles[0])
+    assert files_with("quillon", home) == []
 
 
 def test_a_removal_names_what_quotes_the_text_and_takes_it_when_asked(shelf, home, tmp_path):
