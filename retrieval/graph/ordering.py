@@ -43,7 +43,7 @@ def doubts_of(graph: WeightedGraph, starts: Starts, outcome: Outcome) -> list[Do
     if weak := weakness_notices(search, question.text, list(starts.passages)):
         search.note(*weak)
         return [Doubt("weak", "Nothing in the documents fits the question well.")]
-    if question.answer_kind and graph.options.answer:
+    if question.asks_for_words and graph.options.answer:
         return [UNANSWERED]
     if question.answer_kind or not starts.ids("named", "pinned") or not question.is_mostly_names:
         return [_BESIDE_THE_POINT]
@@ -97,15 +97,15 @@ def unlinked(names: Sequence[str], paths: Sequence[Fact]) -> tuple[str, ...]:
 def in_order(graph: WeightedGraph, answering: list[Fact], linking: list[Fact], hottest: list[Fact]) -> list[Fact]:
     """A weak link comes first only when a link is what was asked for."""
     question = graph.question
-    is_about_two = len(question.subjects) == 2 and not question.answer_kind
+    was_read = question.asks_for_words and graph.options.answer and not graph.search.fallbacks
+    is_about_two = len(question.subjects) == 2 and not (question.answer_kind or was_read)
     asked_for = [fact for fact in linking if is_about_two or fact.strength != "weak"]
     if question.linked:
         # A link that runs through the sentence that was read says more than that sentence alone.
         read = {step.edge.description for fact in answering if not fact.connects_named for step in fact.steps}
         fuller = (f for f in asked_for if f.strength != "weak" and read & {s.edge.description for s in f.steps})
         answering = [*(fact.model_copy(update={"answers": answering[0].answers}) for fact in fuller), *answering]
-    # Once it has been read for, a question of fact is shown only the paths that bear on it.
-    was_read = bool(question.answer_kind and graph.options.answer and not graph.search.fallbacks)
+    # Once it has been read for, a question is shown only the paths that bear on it.
     if was_read or any(fact.answers for fact in answering):
         hottest = bearing_on(graph.search, question, hottest)
     weak = [fact for fact in hottest if fact.strength == "weak"]

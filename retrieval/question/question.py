@@ -109,6 +109,11 @@ class Question:
             return None
         return wording.answer_kind(self.text)
 
+    @property
+    def asks_for_words(self) -> bool:
+        """A fact or a reason, for which no path can stand: "Why do shops use coupons?" does not ask what joins them."""
+        return bool(self.answer_kind) or (len(self.subjects) > 1 and self.intent == "explanation")
+
     @cached_property
     def wants_an_answer(self) -> bool:
         """Not a bare name to look round, a comparison to lay side by side, or a link, whose answer is its path."""

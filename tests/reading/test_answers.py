@@ -137,6 +137,15 @@ def test_reading_can_be_skipped_and_tells_its_steps(harbour):
     assert stages[-2:] == ["Reading: Where was Hedda Quist born?", "Where was Hedda Quist born? Narvik"]
 
 
+@pytest.mark.parametrize(
+    "question", ["Why did Hedda Quist leave Narvik?", "Why does Ruben Achter dislike Hedda Quist?"]
+)
+def test_a_path_between_two_names_is_no_reason(harbour, question):
+    trace = harbour.graph(question)
+    assert trace.short_answer is None
+    assert {path.strength for path in trace.paths} <= {"suggested"}
+
+
 def test_a_link_is_a_sentence_that_states_it_and_not_an_exercise(harbour):
     trace = harbour.graph("How does fog relate to pilotage?")
     assert (trace.paths[0].steps[0].edge.description, trace.unlinked) == (NOTES["Approach"].split("\n")[-1], ())
@@ -197,6 +206,13 @@ def test_an_llms_words_that_are_not_in_the_evidence_are_no_answer(with_llm):
     library, replies = with_llm
     replies["Who started Pelling Cables?"] = {"answer": "Selma Drost", "certainty": 1}
     assert library.graph("Orvane Marine's purchase was begun by whom?").short_answer is None
+
+
+@pytest.mark.parametrize(("certainty", "short_answer"), [(0.49, None), (0.51, "Ruben Achter")])
+def test_a_reader_that_would_rather_decline_is_not_overruled(with_llm, certainty, short_answer):
+    library, replies = with_llm
+    replies["Who started Pelling Cables?"] = {"answer": "Ruben Achter", "certainty": certainty}
+    assert library.graph("Orvane Marine's purchase was started by whom?").short_answer == short_answer
 
 
 def test_the_local_reader_takes_over_from_a_failing_llm_and_says_so(with_llm):
