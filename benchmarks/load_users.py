@@ -18,6 +18,7 @@ from playwright.async_api import Browser, Error, Page, expect
 ERROR, HALF_ADDED, MIXED_UP, MEMORY = "error", "half-added book", "another user's filter or chat", "memory"
 _PATIENCE_SECONDS = 300
 _ROUTES = {"/search": 6, "/graph": 2, "/query/data": 1, "/query": 1}
+_CARD = '[class*="st-key-card_"]'
 _VISITOR = re.compile(r"visitor(\d+)")
 
 
@@ -106,10 +107,14 @@ async def browse(trial: Trial, user: int, browser: Browser) -> None:
         return f"{dice.choice(trial.questions)} visitor{user}"
 
     while trial.goes_on:
-        for name, sources in (("document_library", '[class*="st-key-card_"]'), ("knowledge_graph", ".hl-source")):
+        for name, sources in (("document_library", _CARD), ("knowledge_graph", ".hl-source")):
             with trial.timing(f"Page {name}"):
                 await page.goto(f"{trial.app}/{name}?{urlencode({'q': question(), 'chapters': chapter})}")
                 await _check_page(trial, user, page)
+                # The browser draws a card's buttons before its text.
+                await expect(page.locator(f"{_CARD}:not(:has(.hl-card-top))")).to_have_count(
+                    0, timeout=_PATIENCE_SECONDS * 1000
+                )
                 shown = await page.locator(sources).all_inner_texts()
                 assert shown or name == "knowledge_graph", "no passage is shown"
                 strays = [text[:300] for text in shown if chapter not in text]
