@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -90,7 +91,7 @@ class Workbench(Library):
 
         return Judging(self._resources, self)
 
-    @property
+    @cached_property
     def overview(self) -> "Overview":
         return self._overview()
 

@@ -1,5 +1,7 @@
 """A library's overview, in one place."""
 
+import threading
+import time
 from collections import Counter
 from collections.abc import Collection, Iterable
 
@@ -30,11 +32,14 @@ __all__ = ["Grid", "Overview", "grid_table"]
 
 _NO_FILTERS = Filters()
 _MOST_LISTED = 5_000
+_SUGGESTED = "suggested questions"
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 class Overview:
     def __init__(self, resources: Resources) -> None:
         self._resources, self._catalog = resources, resources.catalog
+        self._suggesting = threading.Lock()
 
     def theme_map(self, filters: Filters = _NO_FILTERS) -> ThemeMap:
         """With quoted summaries. It needs no store but the catalog, and no model."""
@@ -67,15 +72,25 @@ class Overview:
         self, filters: Filters = _NO_FILTERS, count: int = 4, progress: Progress = no_progress
     ) -> list[str]:
         """Each has been put to the graph search, and has a stated path for its answer."""
-        with self._catalog.snapshot() as tables:
-            scope, cache = resolve_scope(tables, filters), tables.cache
-            known: list[str] | None = cache.held(key := ("suggested questions", scope, count))
+        while True:
+            with self._catalog.snapshot() as tables:
+                known: list[str] | None = tables.cache.held((_SUGGESTED, resolve_scope(tables, filters), count))
             if known is not None:
                 return known
-            suggestions = candidates(tables, scope, theme_map(tables, scope).themes[: 3 * count])
-        found = answered(suggestions, lambda question: self._search_graph(question, filters, progress), count)
-        cache.put(key, found)
-        return found
+            # Tabs that open together would each do the same seconds of work, so they take turns.
+            if self._suggesting.acquire(blocking=False):
+                break
+            progress("Waiting for another's suggestions", 0, 1)
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        try:
+            with self._catalog.snapshot() as tables:
+                scope, cache = resolve_scope(tables, filters), tables.cache
+                suggestions = candidates(tables, scope, theme_map(tables, scope).themes[: 3 * count], progress)
+            found = answered(suggestions, lambda question: self._search_graph(question, filters, progress), count)
+            cache.put((_SUGGESTED, scope, count), found)
+            return found
+        finally:
+            self._suggesting.release()
 
     def is_overview_question(self, question: str, filters: Filters = _NO_FILTERS) -> bool:
         """Whether it asks about a whole library, document or chapter, so that `ask` answers it and no path does."""

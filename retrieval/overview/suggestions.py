@@ -1,11 +1,12 @@
 """Questions to offer a reader who has none. Each is made from a worded relation, then asked to see that it works."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from retrieval.index.scope import Scope
+from retrieval.records.base import Progress
 from retrieval.records.extraction import CO_OCCURRENCE
 from retrieval.records.graph import GraphTrace
 from retrieval.records.overview import Theme
@@ -25,9 +26,12 @@ class Suggestion(NamedTuple):
     has_short_answer: bool = False
 
 
-def candidates(tables: Tables, scope: Scope, themes: Sequence[Theme]) -> list[Suggestion]:
+def candidates(tables: Tables, scope: Scope, themes: Sequence[Theme], progress: Progress) -> list[Suggestion]:
     """About the key entities of each theme in turn, so that the questions range over the library."""
-    by_theme = (_about(tables, scope, theme, prefer_link=bool(n % 2)) for n, theme in enumerate(themes))
+    by_theme = []
+    for number, theme in enumerate(themes):
+        progress("Wording questions", number, len(themes))
+        by_theme.append(_about(tables, scope, theme, prefer_link=bool(number % 2)))
     return list(filter(None, chain.from_iterable(zip_longest(*by_theme))))
 
 
@@ -47,7 +51,7 @@ def answered(suggestions: Sequence[Suggestion], search: Callable[[str], GraphTra
     return questions
 
 
-def _about(tables: Tables, scope: Scope, theme: Theme, *, prefer_link: bool) -> Iterator[Suggestion]:
+def _about(tables: Tables, scope: Scope, theme: Theme, *, prefer_link: bool) -> list[Suggestion]:
     stats, key = tables.entities.stats(), set(theme.entity_ids)
 
     def worth(id_: str) -> float:
@@ -65,7 +69,7 @@ def _about(tables: Tables, scope: Scope, theme: Theme, *, prefer_link: bool) -> 
     best = sorted(filter(scores.__getitem__, rows), key=lambda row: (-scores[row], row.id))[:8]
     names = tables.entities.get({end for row in best for end in (row.source, row.target)}, scope.passages)
     made = [found for row in best if (found := _worded(row, names[row.source], names[row.target]))]
-    yield from sorted(made, key=lambda suggestion: suggestion.has_short_answer == prefer_link)[:3]
+    return sorted(made, key=lambda suggestion: suggestion.has_short_answer == prefer_link)[:3]
 
 
 def _worded(row: RelationRow, source: EntityRow, target: EntityRow) -> Suggestion | None:

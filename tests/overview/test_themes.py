@@ -1,4 +1,6 @@
 import json
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -103,6 +105,33 @@ def test_each_suggested_question_has_a_stated_path(sample):
     questions = sample.overview.suggested_questions()
     assert len(questions) >= 2
     assert {sample.graph(question).paths[0].strength for question in questions} == {"stated"}
+
+
+def test_suggestions_that_are_asked_for_together_are_worked_out_once(own_sample):
+    has_begun, is_waiting, stages = threading.Event(), threading.Event(), set()
+
+    def first(*_):
+        has_begun.set()
+        assert is_waiting.wait(60)
+
+    def second(stage, *_):
+        stages.add(stage)
+        is_waiting.set()
+
+    with ThreadPoolExecutor(1) as pool:
+        earlier = pool.submit(own_sample.overview.suggested_questions, progress=first)
+        assert has_begun.wait(60)
+        assert own_sample.overview.suggested_questions(progress=second) == earlier.result() != []
+    assert stages == {"Waiting for another's suggestions"}
+
+
+def test_suggestions_that_are_stopped_give_up_their_turn(own_sample):
+    def stop(stage, *_):
+        raise CancelledError(stage)
+
+    for _ in range(2):
+        with pytest.raises(CancelledError, match="Wording questions"):
+            own_sample.overview.suggested_questions(progress=stop)
 
 
 def test_an_llm_writes_summaries_and_what_it_cannot_cite_is_dropped(sample):
