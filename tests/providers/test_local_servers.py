@@ -38,7 +38,7 @@ def ollama(tmp_path_factory):
         shutil.copy(hf_hub_download(MODEL, name), folder / name)
     (folder / "Modelfile").write_text("FROM .\nPARAMETER temperature 0\nPARAMETER num_thread 1\n")
     env = {"HOME": str(folder), "OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_MODELS": str(folder / "models")}
-    with serving(["ollama", "serve"], port, folder, env | {"OLLAMA_NO_CLOUD": "1"}):
+    with serving(["ollama", "serve"], port, folder, env | {"OLLAMA_NO_CLOUD": "1"}) as server:
         subprocess.run(["ollama", "create", "tiny"], cwd=folder, env=os.environ | env, check=True, capture_output=True)
         greeting = {"model": "tiny", "prompt": "Hello", "stream": False, "options": {"num_predict": 1}}
         tried = httpx2.post(f"http://127.0.0.1:{port}/api/generate", json=greeting, trust_env=False, timeout=300)
@@ -46,7 +46,9 @@ def ollama(tmp_path_factory):
             pytest.skip(f"This Ollama cannot run a model at all: {tried.text}")
         shown = httpx2.post(f"http://127.0.0.1:{port}/api/show", json={"model": "tiny"}, trust_env=False).json()
         yield port, next(line[5:] for line in shown["modelfile"].splitlines() if line.startswith("FROM "))
-        subprocess.run(["ollama", "stop", "tiny"], env=os.environ | env, capture_output=True)
+        # Killed, it would leave the process that runs the model.
+        server.terminate()
+        server.wait(60)
 
 
 def settings_for(port, **more):
