@@ -142,3 +142,9 @@ def select_row(page, number):
     table = page.get_by_test_id("stDataFrame")
     expect(table.locator('[role="gridcell"]').first).to_be_attached()
     click(table, position={"x": 15, "y": 35 * number + 17})
+
+
+def shows(page, text):
+    """A table repeats its text in hidden cells, for screen readers, a moment after it is drawn."""
+    expect(page.get_by_text(text).filter(visible=True).first).to_be_visible()
+    settled(page)

@@ -21,6 +21,7 @@ from tests.browser.reading import (
     fill,
     path_rows,
     reload,
+    shows,
 )
 from tests.browser.running import settled, visit
 from tests.support import copy_home, serving_api
@@ -119,7 +120,7 @@ def test_a_read_only_app_shows_one_library_and_offers_no_change(page, start_app,
         ("evaluate", {"section": "Saved"}, "Saved runs"),
     ]:
         visit(page, app, path, **parameters)
-        expect(page.get_by_text(re.compile(shown)).first).to_be_visible()
+        shows(page, re.compile(shown))
         expect(page.get_by_test_id("stSidebar")).to_contain_text("Read-only")
         expect(page.get_by_test_id("stFileUploader")).to_have_count(0)
         changing = re.compile(r"\b(Keep|Note|Remove|Replace|Edit|Delete|New library|Save|Import|Add)\b")

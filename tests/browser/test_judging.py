@@ -16,6 +16,7 @@ from tests.browser.reading import (
     parameters,
     path_rows,
     reload,
+    shows,
 )
 from tests.browser.running import new_context, settled, visit, wait_until
 from tests.support import copy_home
@@ -182,7 +183,7 @@ def test_notes_skips_undo_and_wrong_hops_by_keyboard(page, library, app):
     visit(page, app, "evaluate", passages_of=["hybrid", "keyword"])
     headline = page.get_by_text("of the results are unjudged")
     expect(headline).to_contain_text("Too few questions to tell.")
-    expect(page.get_by_text("Grade 2 Partly answers").first).to_be_visible()
+    shows(page, "Grade 2 Partly answers")
     before = headline.inner_text()
     click(page.get_by_role("radio", name="3", exact=True).last)
     expect(headline).not_to_have_text(before)
@@ -202,7 +203,7 @@ def test_grading_and_keeping_where_results_appear(page, other_page, library, app
     fill(page.get_by_role("textbox", name="Judging as"), "Judge A")
     double_click(page, page.get_by_role("radio", name="3", exact=True).first)
     expect(page.get_by_role("button", name="Withdraw")).to_have_count(1)
-    expect(page.get_by_text("Grade as Judge A").first).to_be_visible()
+    shows(page, "Grade as Judge A")
     click(page.locator("[class*=st-key-hit_][class*=-keep] button:visible").first)
     expect(page.get_by_role("button", name="Kept")).to_have_count(1)
     click(button(page, "Note"))

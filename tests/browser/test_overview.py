@@ -5,6 +5,7 @@ from tests.browser.reading import (
     click_on_canvas,
     go_back,
     parameters,
+    shows,
 )
 from tests.browser.running import visit
 
@@ -14,7 +15,7 @@ def test_home_opens_a_theme_and_back_returns_from_a_question(page, sample_app, s
     visit(page, sample_app, "")
     click_on_canvas(page, theme.id)
     expect(page.get_by_role("heading", name=theme.name)).to_be_visible()
-    expect(page.get_by_text(theme.sentences[0].text).first).to_be_visible()
+    shows(page, theme.sentences[0].text)
     assert parameters(page)["theme"] == [theme.id]
     at_home = page.url
     ask(page, "What is this about?")

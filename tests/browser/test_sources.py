@@ -17,8 +17,9 @@ from tests.browser.reading import (
     download,
     fill,
     select_row,
+    shows,
 )
-from tests.browser.running import settled, visit, wait_until
+from tests.browser.running import visit, wait_until
 from tests.llm_server import llm_server
 from tests.readers.samples import zipped
 from tests.readers.test_pdf import pdf
@@ -44,11 +45,6 @@ def upload(scope, **files):
 
 def press(scope, name):
     click(scope.get_by_role("button", name=re.compile(rf"(^| ){name}$")).first)
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
-    settled(page)
 
 
 def cell(page, text):
