@@ -111,8 +111,8 @@ class Question:
 
     @property
     def asks_for_words(self) -> bool:
-        """A fact or a reason, for which no path can stand: "Why do shops use coupons?" does not ask what joins them."""
-        return bool(self.answer_kind) or (len(self.subjects) > 1 and self.intent == "explanation")
+        """A fact, a reason or a manner, for which no path can stand."""
+        return bool(self.answer_kind) or wording.asks_why_or_how(self.text)
 
     @cached_property
     def wants_an_answer(self) -> bool:

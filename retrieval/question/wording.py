@@ -41,8 +41,10 @@ _LINKING = [
         re.I,
     ),
 ]
+_HOW_MUCH = r"how (?:many|much|long|old|far|tall|big|large|high)\b"
+_WHY_OR_HOW = re.compile(rf"(?:^\W*(?:explain |describe )?|[,.] )(?!{_HOW_MUCH})(?:why|how)\b", re.I)
 _EXPLANATION = re.compile(
-    r"^\W*(?:why|how (?!many|much|long|old|far|tall|big|large|high)|explain|describe|define|discuss)"
+    rf"{_WHY_OR_HOW.pattern}|^\W*(?:explain|describe|define|discuss)"
     r"|\b(?:meaning|concept|idea) of\b|^\W*what (?:is|are) (?:an? )?(?:[\w-]+\W*){1,4}$|^\W*what does .+ mean\b",
     re.I,
 )
@@ -59,7 +61,7 @@ _DESCRIBED = re.compile(
 # The asking word opens the question, perhaps after a preposition or a clause, or closes it.
 _FOR_A_FACT = re.compile(
     r"(?:^\W*|[,.] )(?:(?:in|on|at|for|from|by|to|of|with|during|under) )?"
-    r"(?P<opening>(?:wh(?:at|o|om|ose|ich|en|ere)|how (?:many|much|long|old|far|tall|big|large|high))\b.*)"
+    rf"(?P<opening>(?:wh(?:at|o|om|ose|ich|en|ere)|{_HOW_MUCH})\b.*)"
     r"|\b(?P<closing>(?:(?:what|which|how many)(?: [\w-]+){0,3}|whom?|when|where)\?$)",
     re.I,
 )
@@ -157,6 +159,11 @@ def answer_kind(question: str) -> AnswerKind | None:
 def asks_yes_or_no(question: str) -> bool:
     """It opens with a helping verb, perhaps after a clause that sets the scene, and offers no choice."""
     return bool(_YES_OR_NO.match(question)) and not _CHOICE.match(question)
+
+
+def asks_why_or_how(question: str) -> bool:
+    """For a reason or a manner, and not how two things are linked or differ."""
+    return intent_of(question) == "explanation" and bool(_WHY_OR_HOW.search(question))
 
 
 def asks_for_a_list(question: str) -> bool:

@@ -138,9 +138,16 @@ def test_reading_can_be_skipped_and_tells_its_steps(harbour):
 
 
 @pytest.mark.parametrize(
-    "question", ["Why did Hedda Quist leave Narvik?", "Why does Ruben Achter dislike Hedda Quist?"]
+    "question",
+    [
+        "Why did Hedda Quist leave Narvik?",
+        "Why does Ruben Achter dislike Hedda Quist?",
+        "Why did Hedda Quist resign?",
+        "How is Orvane Marine taxed?",
+        "Explain why Pelling Cables was sued.",
+    ],
 )
-def test_a_path_between_two_names_is_no_reason(harbour, question):
+def test_a_path_is_no_reason(harbour, question):
     trace = harbour.graph(question)
     assert trace.short_answer is None
     assert {path.strength for path in trace.paths} <= {"suggested"}
