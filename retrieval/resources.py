@@ -85,6 +85,7 @@ class Stores:
             self.indexes = Indexes(folder, writable, connector)
             self.warming = opened.enter_context(closing(_Errand()))
             self.reading_graph = opened.enter_context(closing(_Errand()))
+            self.erasing = opened.enter_context(closing(_Errand()))
             self.close = weakref.finalize(self, opened.pop_all().close)
 
 

@@ -132,12 +132,22 @@ def open_search(resources: Resources, filters: Filters) -> Iterator[SearchContex
             tables.documents.all()
             tables.entities.stats()
     connection, notices = resources.indexes.for_search() if has_passages else (None, [])
-    with resources.catalog.snapshot() as tables:
+    with _then_erasing(resources), resources.catalog.snapshot() as tables:
         context = SearchContext(resources, tables, _indexed(tables, resolve_scope(tables, filters)), connection)
         context.note(*resources.embedder_notices(tables), *undated_notices(tables, filters))
         for notice in notices:
             context.fall_back(notice)
         yield context
+
+
+@contextmanager
+def _then_erasing(resources: Resources) -> Iterator[None]:
+    """This search may be the last of those that kept a removal's text in the catalog's files."""
+    try:
+        yield
+    finally:
+        if resources.catalog.owed_scrub():
+            resources.stores.erasing.start(resources.indexes.finish_scrub)
 
 
 def run_search[T](

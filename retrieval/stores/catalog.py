@@ -12,7 +12,7 @@ from retrieval.stores.cache import Cache
 from retrieval.stores.schema import FORMAT, MIGRATIONS, SCHEMA
 from retrieval.stores.tables import Tables
 from retrieval.stores.tables.judgments import upgrade_judgments
-from retrieval.stores.tables.meta import MetaTable
+from retrieval.stores.tables.meta import OWED_SCRUB, MetaTable
 
 _BUSY_SECONDS = 300
 _SECONDS_FOR_READERS = 20
@@ -65,18 +65,34 @@ class Catalog:
         with self._connection() as connection:
             connection.execute("VACUUM INTO ?", (str(path),))
 
-    def scrub(self, *, thoroughly: bool) -> bool:
+    def owed_scrub(self) -> str | None:
+        with self._connection() as connection:
+            owed: str | None = MetaTable(connection, None).get(OWED_SCRUB)
+        return owed
+
+    def is_unread(self) -> bool:
+        """Whether nobody reads from the journal at this moment."""
+        with self._connection() as connection:
+            return _empty_journal(connection, 0)
+
+    def scrub(self) -> bool:
         """Leave no deleted text in the files. False if a reader still needs the journal that holds some."""
+        if not (owed := self.owed_scrub()):
+            return True
         with self._connection(), closing(_connect(self.path)) as connection:
-            if thoroughly:
+            meta = MetaTable(connection, None)
+            if owed == "whole":
                 # VACUUM writes the whole catalog to the journal, so under constant reading each would add a copy.
                 is_swollen = Path(f"{self.path}-wal").stat().st_size > self.path.stat().st_size
-                if is_swollen and not _empty_journal(connection):
+                if is_swollen and not _empty_journal(connection, _SECONDS_FOR_READERS):
                     return False
                 # Deleted rows are zeroed, but a page that was split can keep an older copy of one.
                 connection.execute("PRAGMA temp_store = FILE")
                 connection.execute("VACUUM")
-            return _empty_journal(connection)
+                meta.set(OWED_SCRUB, "journal")
+            if is_done := _empty_journal(connection, _SECONDS_FOR_READERS):
+                meta.set(OWED_SCRUB, None)
+            return is_done
 
     def close(self) -> None:
         with self._lock:
@@ -102,8 +118,8 @@ class Catalog:
             raise StoreError(f"The catalog {self.path} failed: {error}. {_remedy(error)}") from error
 
 
-def _empty_journal(connection: sqlite3.Connection) -> bool:
-    connection.execute(f"PRAGMA busy_timeout = {1000 * _SECONDS_FOR_READERS}")
+def _empty_journal(connection: sqlite3.Connection, seconds: int) -> bool:
+    connection.execute(f"PRAGMA busy_timeout = {1000 * seconds}")
     is_in_use = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
     connection.execute(f"PRAGMA busy_timeout = {1000 * _BUSY_SECONDS}")
     return not is_in_use

@@ -30,6 +30,7 @@ from retrieval.stores.index_state import (
 )
 from retrieval.stores.milvus import EMBEDDED, LAYOUTS, RELATIONS, VectorIndex
 from retrieval.stores.tables import Tables
+from retrieval.stores.tables.meta import OWED_SCRUB
 
 log = logging.getLogger(__name__)
 
@@ -132,9 +133,32 @@ class Indexes:
         """Leave no deleted text in any file. After minor new versions, that waits for more. Hold the writer lock."""
         with self._catalog.snapshot() as tables:
             erased, is_indexed = tables.meta.get("erased"), Indexed.read(tables) is not None
-            if not erased or tables.pending.any() or (not erased["documents"] and is_few(tables, erased["passages"])):
-                return
-        progress("Erasing what was removed", 0, 1)
+            waits = (
+                not erased or tables.pending.any() or (not erased["documents"] and is_few(tables, erased["passages"]))
+            )
+        if not waits:
+            progress("Erasing what was removed", 0, 1)
+            self._scrub_stores(is_indexed)
+            with self._catalog.writing() as tables:
+                tables.meta.set("erased", None)
+                tables.meta.set(
+                    OWED_SCRUB, "whole" if erased["documents"] else tables.meta.get(OWED_SCRUB) or "journal"
+                )
+        if not self._catalog.scrub():
+            log.warning("A long read keeps removed text in the catalog's files, until searches pause.")
+
+    def finish_scrub(self) -> bool:
+        """What readers held up, if they have now gone. Never done for good, as there may be another removal."""
+        try:
+            if lock := locks.try_acquire(self._folder.writer_lock):
+                with lock:
+                    if self._catalog.is_unread():
+                        self._catalog.scrub()
+        except StoreError as error:
+            log.warning("Removed text is still in the catalog's files. %s", error)
+        return False
+
+    def _scrub_stores(self, is_indexed: bool) -> None:
         if is_indexed:
             self.connector.vectors().compact()
         if is_indexed and (graph := self.connector.graph()):
@@ -143,11 +167,6 @@ class Indexes:
                 graph.save(wait=True)
         if self.connector.location.falkordb != EMBEDDED:
             self._folder.graph_file.unlink(missing_ok=True)
-        if not self._catalog.scrub(thoroughly=erased["documents"] > 0):
-            log.warning("A long read keeps removed text in the catalog's files, until the next change.")
-            return
-        with self._catalog.writing() as tables:
-            tables.meta.set("erased", None)
 
     def disagreements(self) -> list[str]:
         """Every way in which a store's ids differ from the catalog's. Hold the writer lock."""

@@ -3,6 +3,7 @@
 import os
 import stat
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -15,6 +16,7 @@ from retrieval.index.names import find_entities, name_spans
 from retrieval.records.filters import Filters
 from retrieval.settings import Settings
 from retrieval.workbench import Workbench
+from tests.browser.running import wait_until
 from tests.support import write_book
 from tests.upkeep.checks import assert_healthy, command, found
 
@@ -70,6 +72,20 @@ def test_removals_during_a_long_read_add_no_copies_to_the_journal_and_are_erased
         assert Path(f"{catalog.path}-wal").stat().st_size < 2 * catalog.path.stat().st_size
     assert "keeps removed text" in caplog.text
     shelf.remove(titles[0])
+    assert files_with("quillon", home) == []
+
+
+@pytest.mark.parametrize("ending", [None, KeyboardInterrupt])
+def test_the_search_that_held_up_erasing_finishes_it(shelf, home, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr("retrieval.stores.catalog._SECONDS_FOR_READERS", 0)
+    shelf.add(write_book(tmp_path / "a.md", "Public", "Zenith sells lenses."))
+    shelf.add(write_book(tmp_path / "b.md", "Private", SECRET))
+    with suppress(KeyboardInterrupt), open_search(shelf.resources, Filters()):
+        shelf.remove("Private")
+        assert files_with("quillon", home) != []
+        if ending:
+            raise ending
+    wait_until(lambda: not shelf.resources.catalog.owed_scrub())
     assert files_with("quillon", home) == []
 
 

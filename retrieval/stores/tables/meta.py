@@ -8,6 +8,8 @@ from retrieval.stores.tables.base import EACH, CatalogTable, each
 
 # They quote the documents, so they last only until the next change.
 KEPT_THEMES = "themes"
+# What of the catalog may still hold deleted text: its "journal", or the "whole" of it.
+OWED_SCRUB = "owed scrub"
 
 
 class MetaTable(CatalogTable):
