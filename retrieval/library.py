@@ -116,8 +116,9 @@ class Library:
         progress: Progress = no_progress,
     ) -> GraphTrace:
         """Search the knowledge graph: seeds, sub-graph, heat, paths and facts. `progress` is told each step read."""
-        from retrieval.graph.search import search_graph
+        from retrieval.graph.search import import_libraries, search_graph
 
+        import_libraries()
         chosen, matching = self._preferences.with_tuned(options or GraphOptions()), self._preferences.tuned()
         return self._with_question(
             question, filters, lambda search, asked: search_graph(search, asked, chosen, matching), progress
@@ -127,8 +128,9 @@ class Library:
         self, start: str, end: str, filters: Filters | None = None, options: GraphOptions | None = None, count: int = 3
     ) -> GraphTrace:
         """The best `count` paths between two entities, given by name or id."""
-        from retrieval.graph.search import connect
+        from retrieval.graph.search import connect, import_libraries
 
+        import_libraries()
         if not 1 <= count <= _MAX_PATHS:
             raise InputError(f"Ask for 1 to {_MAX_PATHS} paths, not {count}.")
         start, end = checked_query(start), checked_query(end)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 
 import numpy as np
 
@@ -35,6 +36,12 @@ from retrieval.records.graph import GraphOptions, GraphTrace
 from retrieval.records.search import SearchOptions
 from retrieval.stores.milvus import LAYOUTS
 from retrieval.stores.tables.entities import EntityRow
+
+
+def import_libraries() -> None:
+    """The slow imports that every graph search needs. Made first, they pass while the embedded stores start."""
+    import_module("scipy.sparse.csgraph")
+    import_module("falkordb")
 
 
 def search_graph(
@@ -134,6 +141,7 @@ def connect(search: SearchContext, start: str, end: str, count: int, options: Gr
 
 def preload(search: SearchContext) -> None:
     """Do the work that only a first question does, with nothing sent to any service."""
+    import_libraries()
     adjacency_of(search.tables)
     # The embedded Milvus sorts a field's postings when it is first searched.
     for layout in LAYOUTS:

@@ -23,7 +23,7 @@ MILVUS_SOCKET = "milvus:0"
 FALKORDB_SOCKET = "falkordb"
 _START_SECONDS = 180
 _END_SECONDS = 30
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.005
 _ENDED_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM)
 # Thread pools fight on a small machine, and the host does one thing at a time. Arrow's own heap keeps what it frees.
 _HOST_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
