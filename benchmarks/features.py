@@ -6,7 +6,7 @@ It uses only documented names, so that it runs on a release's code too.
 import asyncio
 import json
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -40,9 +40,19 @@ class Case(NamedTuple):
         return f"Who uses {self.entity}?"
 
 
+class Visit(NamedTuple):
+    """A link to a page of the app, and what is then typed into its chat or given to its file chooser."""
+
+    page: str
+    parameters: Mapping[str, object] = {}
+    typed: str = ""
+    file: str = ""
+
+
 class Feature(NamedTuple):
     """None where an interface does not offer it."""
 
+    app: Callable[[Case], Visit]
     python: Callable[[Case], object] | None
     command: Callable[[Case], list[str]]
     http: Callable[[Case], tuple[str, dict[str, object]]] | None = None
@@ -73,27 +83,32 @@ def _tool(module: str, name: str, *arguments: object) -> Any:
 # Those that change the library come last.
 FEATURES = {
     "search": Feature(
+        lambda c: Visit("document_library", {"q": c.question}),
         lambda c: _library().search(c.question),
         lambda c: ["search", c.question],
         lambda c: ("/search", {"query": c.question}),
         lambda c: _tool("tools", "search_document_library", c.question),
     ),
     "multihop": Feature(
+        lambda c: Visit("document_library", {"q": c.question, "strategy": "multihop"}),
         lambda c: _library().search(c.question, None, _hoplight().SearchOptions(strategy="multihop")),
         lambda c: ["search", c.question, "--strategy", "multihop"],
         lambda c: ("/search", {"query": c.question, "strategy": "multihop"}),
     ),
     "graph": Feature(
+        lambda c: Visit("knowledge_graph", {"q": c.question, **c.unread}),
         _graph,
         lambda c: ["graph", c.question, *["--no-answer"] * c.can_skip_reading],
         lambda c: ("/graph", {"query": c.question, **c.unread}),
     ),
     "graph-in-chapter": Feature(
+        lambda c: Visit("knowledge_graph", {"q": c.question, "chapters": _CHAPTER, **c.unread}),
         lambda c: _graph(c, _CHAPTER),
         lambda c: ["graph", c.question, "--chapter", _CHAPTER, *["--no-answer"] * c.can_skip_reading],
         lambda c: ("/graph", {"query": c.question, "filters": {"chapters": [_CHAPTER]}, **c.unread}),
     ),
     "graph-with-answer": Feature(
+        lambda c: Visit("knowledge_graph", {"q": c.question}),
         lambda c: _library().graph(c.question),
         lambda c: ["graph", c.question],
         lambda c: ("/graph", {"query": c.question}),
@@ -101,21 +116,26 @@ FEATURES = {
         is_slow=True,
     ),
     "connect": Feature(
-        lambda c: _library().connect(c.entity, c.other_entity), lambda c: ["connect", c.entity, c.other_entity]
+        lambda c: Visit("knowledge_graph", {"mode": "connect", "start": c.entity, "end": c.other_entity}),
+        lambda c: _library().connect(c.entity, c.other_entity),
+        lambda c: ["connect", c.entity, c.other_entity],
     ),
     "ask": Feature(
+        lambda c: Visit("ask", typed=c.question),
         lambda c: _library().ask(c.question),
         lambda c: ["ask", c.question],
         lambda c: ("/query", {"query": c.question}),
         is_slow=True,
     ),
     "count": Feature(
+        lambda c: Visit("ask", typed=c.counting),
         lambda c: _library().ask(c.counting),
         lambda c: ["ask", c.counting],
         lambda c: ("/query", {"query": c.counting}),
         is_slow=True,
     ),
     "grid": Feature(
+        lambda c: Visit("ask", {"view": "grid", "column": c.column}),
         lambda c: _library().grid([c.column]),
         lambda c: ["grid", c.column],
         lambda c: ("/grid", {"questions": [c.column]}),
@@ -123,31 +143,42 @@ FEATURES = {
         is_slow=True,
     ),
     "themes": Feature(
+        lambda _: Visit(""),
         lambda _: _library().themes(),
         lambda _: ["themes"],
         lambda _: ("/themes", {}),
         lambda _: _tool("overview_tools", "list_themes"),
     ),
     "profile": Feature(
+        lambda c: Visit("knowledge_graph", {"mode": "entities", "entity": c.entity}),
         lambda c: _library().profile(c.entity),
         lambda c: ["profile", c.entity],
         lambda c: ("/profile", {"entity": c.entity}),
         lambda c: _tool("overview_tools", "describe_entity", c.entity),
     ),
     "ground": Feature(
+        lambda c: Visit("database", {"db": DATABASE, "q": c.database_question}),
         lambda c: _hoplight().ground(DATABASE, c.database_question),
         lambda c: ["ground", DATABASE, c.database_question],
         lambda c: ("/ground", {"query": c.database_question}),
         lambda c: _tool("sql_tool", "ground_question", c.database_question),
     ),
-    "evaluate": Feature(None, lambda _: ["eval", "--strategy", "hybrid"]),
+    "evaluate": Feature(
+        lambda _: Visit("evaluate", {"passages_of": "hybrid"}), None, lambda _: ["eval", "--strategy", "hybrid"]
+    ),
     "changes": Feature(
+        lambda _: Visit("document_library", {"view": "changes"}),
         lambda _: _library().changes(*EDITIONS),
         lambda _: ["changes", *EDITIONS],
         lambda _: ("/changes", dict(zip(("before", "after"), EDITIONS, strict=True))),
         lambda _: _tool("overview_tools", "compare_documents", *EDITIONS),
     ),
-    "add": Feature(lambda c: _library().add(c.page), lambda c: ["add", c.page], is_slow=True),
+    "add": Feature(
+        lambda c: Visit("sources", file=c.page),
+        lambda c: _library().add(c.page),
+        lambda c: ["add", c.page],
+        is_slow=True,
+    ),
 }
 
 

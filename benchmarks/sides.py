@@ -1,24 +1,30 @@
 """What the speed benchmark compares: a checkout of Hoplight through each of its interfaces, and LightRAG."""
 
+import atexit
 import compileall
 import json
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import click
 import httpx2
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks import features
-from benchmarks.features import FEATURES, Case
+from benchmarks.features import FEATURES, Case, Visit
 from benchmarks.processes import HOPLIGHT, running
 
 _PATIENCE_SECONDS = 3_600
+_AT_REST = """() => !document.querySelector(".hl-waiting, [data-testid=stSkeleton]")
+  && document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]") !== null"""
 
 
 class Opened(NamedTuple):
@@ -72,6 +78,11 @@ class Side:
             server = running(self.home, "serve", environment=self.environment)
             with server as (address, process_id), httpx2.Client(base_url=address, timeout=_PATIENCE_SECONDS) as client:
                 yield Opened(post, process_id)
+        elif interface == "app":
+            server = running(self.home, "app", "--no-browser", environment=self.environment)
+            with server as (address, process_id), closing(_browser().new_page()) as page:
+                page.set_default_timeout(1000 * _PATIENCE_SECONDS)
+                yield Opened(lambda feature, case: _visit(page, address, FEATURES[feature].app(case)), process_id)
         elif interface == "command" and not warm:
             yield Opened(command, None)
         else:
@@ -94,6 +105,31 @@ class Side:
                 Opened(lambda feature, case: keywords.append(ours.call(feature, case)), ours.process_id),
                 Opened(lambda _, case: ask({"text": case.question, "keywords": keywords.pop()}), process_id),
             )
+
+
+@cache
+def _browser() -> Browser:
+    """Its own start is no part of any case."""
+    atexit.register((playwright := sync_playwright().start()).stop)
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+
+
+def _visit(page: Page, address: str, visit: Visit) -> None:
+    page.goto(f"{address}/{visit.page}?{urlencode(visit.parameters)}")
+    page.get_by_test_id("stSidebar").get_by_text("Language model").wait_for(state="attached")
+    page.wait_for_function(_AT_REST, polling=20)
+    if visit.typed:
+        messages = page.get_by_test_id("stChatMessage")
+        before = messages.count()
+        page.get_by_test_id("stChatInputTextArea").fill(visit.typed)
+        page.keyboard.press("Enter")
+        messages.nth(before + 1).wait_for(state="attached")
+    if visit.file:
+        page.locator("input[type=file]").last.set_input_files(visit.file)
+        page.get_by_text(f"Added: {Path(visit.file).stem}").first.wait_for(state="attached")
+    page.wait_for_function(_AT_REST, polling=20)
+    if failures := page.locator('[data-testid="stException"], [data-testid="stAlertContentError"]').all_inner_texts():
+        raise click.ClickException(f"{page.url} failed: {failures}")
 
 
 @contextmanager

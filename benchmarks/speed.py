@@ -28,7 +28,7 @@ from benchmarks.sides import Side
 
 _CHECKOUT = Path(__file__).parents[1]
 _SIZES = ("tenth", BOOK, "large")
-_INTERFACES = ("python", "command", "http", "tool")
+_INTERFACES = ("python", "command", "http", "tool", "app")
 _NOW = "now"
 _WARM_UP = 20
 _JUDGED = 20
@@ -154,7 +154,7 @@ def time_warm(sides: Sequence[Side], interface: str, cases: Cases, flags: Mappin
     with ExitStack() as stack:
         opened = {side.name: stack.enter_context(side.open(interface, warm=True)) for side in sides}
         for feature in (each for each in flags["features"] if getattr(FEATURES[each], interface)):
-            is_slow = FEATURES[feature].is_slow or interface == "command"
+            is_slow = FEATURES[feature].is_slow or interface in ("command", "app")
             warm_up, repeats = (int(interface != "command"), flags["few"]) if is_slow else (_WARM_UP, flags["warm"])
             compared = opened
             if flags["lightrag"] and (feature, interface) == ("graph", "python"):
@@ -192,10 +192,17 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 @click.option("--interface", "interfaces", type=click.Choice(_INTERFACES), multiple=True, default=_INTERFACES)
 @click.option("--warm", type=click.IntRange(0), default=150, help=f"Warm cases, after {_WARM_UP} that warm up.")
 @click.option(
-    "--few", type=click.IntRange(1), default=5, help="Warm cases of a command, or of a feature that reads or adds."
+    "--few",
+    type=click.IntRange(1),
+    default=5,
+    help="Warm cases of a command, a page, or what reads or adds.",
 )
 @click.option("--cold", type=click.IntRange(0), default=3, help="Cold cases.")
 def main(data: Path, home: Path, release: Path | None, sizes: Sequence[str], **flags: Any) -> None:
+    for each in (home, home / ".release"):
+        # The app would otherwise begin by building the sample.
+        each.mkdir(parents=True, exist_ok=True)
+        (each / ".sample-done").touch()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         with closing(sqlite3.connect(database := scratch / "shop.sqlite")) as connection:
