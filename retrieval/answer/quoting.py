@@ -57,7 +57,7 @@ def choose_quotations(draft: Answer, wanted: Wanted, model: str) -> Quoted:
     scorer, thread = ExcerptScorer(model), list[tuple[Excerpt, str]]()
     if pool := _pool(draft.context, wanted):
         thread = _side_by_side(wanted, pool, scorer) or _best(wanted, scorer.best_first(wanted, pool, _CANDIDATES))
-    is_unsure = draft.short_answer is None and (wanted.asks_fact or not thread)
+    is_unsure = draft.short_answer is None and (wanted.asks_fact or not thread or bool(wanted.unknown_names))
     if not thread and is_unsure:
         closest = (_stating(draft.context, each.citation.passage_id, each.sentence) for each in draft.closest)
         thread = [(excerpt, "") for excerpt in closest if excerpt]
@@ -194,6 +194,7 @@ def _joined(steps: Iterable[tuple[Excerpt, str]]) -> Thread:
 
 
 def _unmentioned(wanted: Wanted, thread: Thread) -> list[str]:
-    """Only a side of a subject, such as "drawbacks". Any other word may be there in other words."""
+    """Only a name, or a side of a subject such as "drawbacks". Any other word may be there in other words."""
     found = wanted.found_in(*(f"{excerpt.passage.citation.text}\n{excerpt.passage.content}" for excerpt, _ in thread))
-    return [word for term, word in wanted.aspects.items() if term not in found] if thread else []
+    sides = (word for term, word in wanted.aspects.items() if term not in found)
+    return [*wanted.unknown_names, *sides] if thread else []

@@ -56,10 +56,11 @@ class Wanted:
     asks_fact: bool
     # Those of the context that have one of the question's proper names, or all if it has none.
     passages_on_subject: frozenset[str]
+    unknown_names: Sequence[str]
 
     @classmethod
     def of(cls, search: SearchContext, question: Question, passages: Sequence[Passage]) -> "Wanted":
-        fitting = [] if question.unknown_names else [p for p in passages if question.names_in(p)]
+        fitting = [p for p in passages if question.names_in(p)]
         is_reworded = question.in_documents_words != question.text or not fitting
         text = question.in_documents_words if is_reworded else question.worded_like(fitting[0])
         rarity = term_rarity(search, terms(text))
@@ -69,6 +70,7 @@ class Wanted:
             bool(question.linked),
             bool(question.answer_kind) or asks_yes_or_no(text),
             frozenset(passage.id for passage in fitting),
+            question.unknown_names,
         )
 
     def asking(self, part: str) -> "Wanted":

@@ -87,7 +87,12 @@ class _Answerer:
 
     def by_plan(self) -> Outcome:
         within, meant = self._meant
-        if not self.question.wants_an_answer or understand(within, meant.in_documents_words).unknown_names:
+        if not self.question.wants_an_answer:
+            return Outcome()
+        if (asked := understand(within, meant.in_documents_words)).unknown_names:
+            # Beside a known name, or in capitals as "Q1" and "HQ" are, it may be there in other words.
+            if any(name not in asked.unknown_names or name.isupper() for name in self.question.proper_names):
+                self._keep_closest(asked, rank_passages(within, asked))
             return Outcome()
         plan = make_plan(self.search, self.question)
         return self._compare(plan) if plan.sides else self._answer(plan.ways[0])
@@ -112,7 +117,7 @@ class _Answerer:
         step = understand(search, asked)
         ranked = rank_passages(search, step, bridges)
         if before or _is_on_topic(search, step, ranked):
-            self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
+            self._keep_closest(step, ranked)
         reading, superseded = read_newest(search, step, ranked)
         if reading and (corrected := _corrected(search, text, reading.citation.document_id)):
             return corrected
@@ -121,6 +126,9 @@ class _Answerer:
         reading = reading.model_copy(update={"question": text, "answer": self._as_called(reading.answer)})
         search.progress(f"{text} {reading.answer}", 0, 1)
         return Outcome(reading.answer, [[reading]], superseded=superseded)
+
+    def _keep_closest(self, step: Question, ranked: Sequence[Candidate]) -> None:
+        self.last = step, [Stretch(each, 0, len(each.passage.content)) for each in ranked[:_CLOSEST]]
 
     def _compare(self, plan: Plan) -> Outcome:
         sides = [self._follow(steps) for steps in plan.ways]
