@@ -84,7 +84,9 @@ def noun_of(text: str, words: Sequence[Word], run: Sequence[Word]) -> list[str]:
     after = [word for word in words if word.start > run[-1].start][:1]
     nouns = [word for word in after if text[run[-1].end : word.start] == " " and not run[-1].owns]
     lead = _AFTER_PREPOSITION.search(text, 0, run[0].start)
-    nouns += [word for word in words if word.end == (lead.start() if lead else run[0].start - 1)]
+    # In "the contract ends", the word after the noun is no name of it.
+    if lead or run[0].case == "capital":
+        nouns += [word for word in words if word.end == (lead.start() if lead else run[0].start - 1)]
     return [word.terms[-1] for word in nouns if word.case != "function"]
 
 

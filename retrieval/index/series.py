@@ -98,6 +98,16 @@ def most_about(tables: Tables, wanted: Sequence[str], among: Iterable[str]) -> s
     return {id_ for id_, share in shares.items() if share >= least}
 
 
+def needs_saying(tables: Tables, wanted: Sequence[str], document_id: str) -> bool:
+    """Whether these terms are more than a document's label: they run through its text, or head only a part of it."""
+    own, places = passages_of(tables, document_id), tables.passages.placements()
+    holding = frozenset(own).intersection(*(_passages_saying(tables, term) for term in wanted))
+    headings = Counter(heading for id_ in own for heading in set(places[id_].headings))
+    parts = (heading for heading, count in headings.items() if 2 * count <= len(own))
+    is_a_part = any(set(terms(heading)).issuperset(wanted) for heading in parts)
+    return is_a_part or len(holding) >= max(_FEWEST_PASSAGES, _MANY * len(own))
+
+
 def _passages_saying(tables: Tables, term: str) -> frozenset[str]:
     return tables.cache.get(("passages saying", term), lambda: frozenset(tables.passages.with_terms(["", term, ""])))
 

@@ -12,7 +12,7 @@ from retrieval.index.clues import Cut, Description, Word
 from retrieval.index.context import SearchContext
 from retrieval.index.passages import Query, hybrid_search
 from retrieval.index.scope import documents_in, within_documents
-from retrieval.index.series import known_documents, most_about, saying
+from retrieval.index.series import known_documents, most_about, needs_saying, saying
 from retrieval.providers.cross_encoder import load_cross_encoder
 from retrieval.providers.parser import Parser, load_parser
 from retrieval.question import wording
@@ -276,14 +276,25 @@ class _Picking:
 
     def _cuts(self, used: Sequence[_Clue], spent: Sequence[Description], document: Document) -> list[Cut]:
         series, cuts = self._known.series[document.id], []
+        kept = []
         for clue in used:
+            is_subject = bool(subject_of(document)) and clue.where is _Where.NAME
+            if not is_subject and not self._is_a_label(clue, document):
+                kept.append(clue.run[0])
             # "How old is Ann?" is not "How old is it?" on a form that only names her as the doctor.
-            if clue.is_whole and (
+            elif clue.is_whole and (
                 clue.where is _Where.NAME or (series.labels and (clue.describes or _is_code(clue.run)))
             ):
-                pronoun = ITS_SUBJECT if subject_of(document) and clue.where is _Where.NAME else "it"
+                pronoun = ITS_SUBJECT if is_subject else "it"
                 cuts.append(clues.cut_for(self._text, self._words, clue.run, pronoun, series.kinds))
+        spent = [each for each in spent if not any(map(each.holds, kept))]
         return cuts + [Cut(each.start, each.end) for each in spent if series.labels or each.noun in series.kinds]
+
+    def _is_a_label(self, clue: _Clue, document: Document) -> bool:
+        """Words that only say which document is meant. Without any others, the question would be another."""
+        wanted = [term for word in clue.run for term in word.terms]
+        is_a_form_s_name = clue.run[-1].case == "capital" and not self._known.series[document.id].is_written
+        return (clue.describes or is_a_form_s_name) and not needs_saying(self._search.tables, wanted, document.id)
 
 
 def _is_one(documents: Sequence[Document]) -> bool:
