@@ -98,7 +98,8 @@ def reading_at(step: Question, place: Stretch, answer: str, chance: float) -> Re
 def _yes_or_no(search: SearchContext, step: Question, evidence: Sequence[Stretch], read: _Read) -> Checked | None:
     replies = read(evidence)
     said = [reply for reply in replies.given if reply.words.lower().rstrip(".") in ("yes", "no")]
-    if not said:
+    # A reader that is torn between the two has not found out.
+    if len({reply.words.lower().rstrip(".") for reply in said if reply.chance >= _NEARLY * said[0].chance}) != 1:
         return None
     answer, (clause, logit) = said[0].words.rstrip(".").capitalize(), best_sentences(search, step, evidence)[0]
     # The reader says yes to "Pregnant women" under "Exclusions" as readily as under "Who may join".
@@ -199,17 +200,19 @@ def _begins(short: str, long: str) -> bool:
 
 def _is_readable(step: Question, found: Located, evidence: Sequence[Stretch]) -> bool:
     is_other_period = bool(find_amounts(found.words)) and _is_of_another_period(step, found)
-    return not (is_other_period or _is_one_cell_of_many(found) or _is_far_from_the_names(found, evidence))
+    return not (is_other_period or _is_one_cell_of_many(found) or _is_far_from_the_names(step, found, evidence))
 
 
-def _is_far_from_the_names(found: Located, evidence: Sequence[Stretch]) -> bool:
+def _is_far_from_the_names(step: Question, found: Located, evidence: Sequence[Stretch]) -> bool:
     """The reader joins a name in one passage to a fact in another, which is about someone else."""
-    own = found.place.candidate
-    naming = [stretch.candidate.passage for stretch in evidence if stretch.candidate.signs["names"] == 1]
-    is_beside = any(
-        p.document_id == own.passage.document_id and abs(p.position - own.passage.position) < 2 for p in naming
-    )
-    return bool(naming) and not own.signs["names"] and not is_beside
+    own, passages = found.place.candidate.passage, [stretch.candidate.passage for stretch in evidence]
+
+    def is_beside(other: Passage) -> bool:
+        near = other.document_id == own.document_id and abs(other.position - own.position) < 2
+        return near and other.headings == own.headings[: len(other.headings)]
+
+    naming = ([each for each in passages if step.is_named_in(each, [name])] for name in step.proper_names)
+    return any(places and not any(map(is_beside, places)) for places in naming)
 
 
 def _lacks_the_side(step: Question, passage: Passage) -> bool:
