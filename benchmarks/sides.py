@@ -23,7 +23,7 @@ from benchmarks.features import FEATURES, Case, Visit
 from benchmarks.processes import HOPLIGHT, running
 
 _PATIENCE_SECONDS = 3_600
-_AT_REST = """() => !document.querySelector(".hl-waiting, [data-testid=stSkeleton]")
+_AT_REST = """() => !document.querySelector(".hl-waiting, [data-testid=stSkeleton], [class*=stop_filling]")
   && document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]") !== null"""
 
 

@@ -133,7 +133,11 @@ def documents_in(side: Side) -> set[str]:
 def prepared(side: Side, features: Sequence[str], cases: Iterator[Case], scratch: Path) -> Iterator[None]:
     """With what the features need. Documents that were added meanwhile are removed again."""
     held = documents_in(side)
-    if "changes" in features:
+    if "grid" in features and side.name == _NOW:
+        # A cell is kept once it is read, so an earlier run's would answer.
+        with closing(sqlite3.connect(side.home / side.library / "catalog.sqlite", autocommit=True)) as catalog:
+            catalog.execute("DELETE FROM cells")
+    if "changes" in features or "grid" in features:
         side.run("add", *map(write_page, (scratch / f"{name}.md" for name in EDITIONS), ("raised", "cut")))
     if "evaluate" in features:
         asked = (json.dumps({"_id": str(n), "text": case.question}) for n, case in enumerate(islice(cases, _JUDGED)))
