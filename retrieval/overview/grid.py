@@ -1,8 +1,7 @@
 """The grid: the same questions put to each document. Each cell is read once, and a grid can be saved under a name."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date
 from importlib.metadata import version
 from time import monotonic
@@ -13,7 +12,6 @@ from retrieval.index.scope import Scope, documents_in, resolve_scope
 from retrieval.index.series import saying
 from retrieval.index.verdicts import judged_by_document
 from retrieval.overview.cells import as_type, field_cell, field_label, judged_cell, read_cell
-from retrieval.providers.reader import READINGS_AT_ONCE
 from retrieval.reading.across.matches import empty_cell
 from retrieval.records.base import Progress, no_progress, one_line, stable_id
 from retrieval.records.documents import Document
@@ -83,21 +81,13 @@ class Grid:
 
     def read(self, progress: Progress = no_progress) -> Iterator[GridCell]:
         """Each is on disk as soon as it is read, so the reading can be left at any point, and taken up again."""
-        unread = self.unread
-        # The first may have to wait for the reader's download.
-        yield from (self._read(place, progress) for place in unread[:1])
-        with ThreadPoolExecutor(READINGS_AT_ONCE) as threads:
-            begun: deque[Future[GridCell]] = deque()
-            for place in unread[1:]:
-                begun.append(threads.submit(self._read, place, no_progress))
-                if len(begun) == READINGS_AT_ONCE:
-                    yield begun.popleft().result()
-            yield from (each.result() for each in begun)
+        for number, (document, column) in enumerate(self.unread):
+            # The first may have to wait for the reader's download.
+            cell = self._read(document, column.question, no_progress if number else progress)
+            self.cells[document.id, column.question] = cell = as_type(cell, column.type)
+            yield cell
 
-    def _read(self, place: tuple[Document, Column], progress: Progress) -> GridCell:
-        document, column = place
-        question = column.question
-
+    def _read(self, document: Document, question: str, progress: Progress) -> GridCell:
         def read(search: SearchContext) -> tuple[GridCell, bool, float]:
             started = monotonic()
             return read_cell(search, question, document), bool(search.fallbacks), monotonic() - started
@@ -106,12 +96,10 @@ class Grid:
         cell, fell_back, seconds = run_search(self._resources, within, read, progress)
         if not fell_back and not self._resources.settings.read_only:
             # The first read also loads the model.
-            seconds = min(seconds / READINGS_AT_ONCE, 5 * self._seconds_a_read)
-            self._seconds_a_read += _LATEST_WEIGHT * (seconds - self._seconds_a_read)
+            self._seconds_a_read += _LATEST_WEIGHT * (min(seconds, 5 * self._seconds_a_read) - self._seconds_a_read)
             with self._resources.catalog.writing() as tables:
                 tables.cells.put(self._reader, self._bases[question][document.id], cell)
                 tables.meta.set(f"seconds a read by {self._reader}", self._seconds_a_read)
-        self.cells[document.id, question] = cell = as_type(cell, column.type)
         return cell
 
     def _known(self, tables: Tables, scope: Scope, column: Column) -> Iterator[GridCell]:

@@ -31,8 +31,6 @@ _LONGEST_REPLY = 64
 _REPLIES = 3
 _LEAST_CHANCE = 0.02
 _SECONDS_BETWEEN_REPORTS = 0.5
-# Writing a reply is two thirds of a reading, and gains nothing from a second core. Each has 0.3 GB of its own.
-READINGS_AT_ONCE = min(CORES, 2)
 _loading = threading.Lock()
 
 
@@ -64,9 +62,7 @@ class _Model:
 
         threads = int(os.environ.get("OMP_NUM_THREADS") or CORES)
         try:
-            self.translator = Translator(
-                str(folder), compute_type="int8", intra_threads=threads, inter_threads=READINGS_AT_ONCE
-            )
+            self.translator = Translator(str(folder), compute_type="int8", intra_threads=threads)
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # The tokenizer's library raises plain Exception.
             raise ProviderError(f"The reader cannot be loaded ({error}). Delete {folder}, and try again.") from error
