@@ -62,6 +62,7 @@ class _Model:
 
         threads = int(os.environ.get("OMP_NUM_THREADS") or CORES)
         try:
+            # One reading at a time: a second would give 1.6 times as many, for 0.3 GB more in each process.
             self.translator = Translator(str(folder), compute_type="int8", intra_threads=threads)
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # The tokenizer's library raises plain Exception.
