@@ -32,7 +32,7 @@ def doubts_of(graph: WeightedGraph, starts: Starts, outcome: Outcome) -> list[Do
     question, search = graph.question, graph.search
     if outcome.short_answer is None and question.unknown_names:
         names = " or ".join(f"“{name}”" for name in question.unknown_names)
-        search.note(f"The documents do not mention {names}, so what was found is about something else.")
+        search.note(f"The documents do not mention {names}, so what was found may be about something else.")
         return [Doubt("weak", f"The documents do not mention {names}.")]
     if outcome.short_answer is not None or question.linked:
         # No one passage need fit a question of several hops.

@@ -48,7 +48,7 @@ def answer_html(answer: Answer) -> str:
         parts += [text_html(headline(conclusion), "hl-short"), working_html(conclusion)]
     elif answer.quotations:
         parts += [text_html(answer.short_answer, "hl-short")] if answer.short_answer else []
-        parts += [text_html(NO_SURE_ANSWER, "hl-caveat")] if answer.unsure else []
+        parts += [text_html(NO_SURE_ANSWER, "hl-caveat")] if answer.unsure and not answer.unmentioned else []
         if (reading := conclusion.last_reading) and reading.cell:
             parts.append(cell_html(reading.cell))
         parts += [working_html(conclusion), superseded_html(conclusion), _quotations_html(answer)]
