@@ -62,7 +62,9 @@ def choose_quotations(draft: Answer, wanted: Wanted, model: str) -> Quoted:
         closest = (_stating(draft.context, each.citation.passage_id, each.sentence) for each in draft.closest)
         thread = [(excerpt, "") for excerpt in closest if excerpt]
     thread = _joined([*read, *thread])
-    return Quoted(_quotations(thread), _unmentioned(wanted, thread), scorer.notices, is_unsure)
+    # With an answer, such a name was found under another spelling.
+    names = wanted.unknown_names if thread and draft.short_answer is None else ()
+    return Quoted(_quotations(thread), [*names, *_unmentioned(wanted, thread)], scorer.notices, is_unsure)
 
 
 def _quotations(thread: Thread) -> list[Quotation]:
@@ -194,7 +196,6 @@ def _joined(steps: Iterable[tuple[Excerpt, str]]) -> Thread:
 
 
 def _unmentioned(wanted: Wanted, thread: Thread) -> list[str]:
-    """Only a name, or a side of a subject such as "drawbacks". Any other word may be there in other words."""
+    """Only a side of a subject, such as "drawbacks". Any other word may be there in other words."""
     found = wanted.found_in(*(f"{excerpt.passage.citation.text}\n{excerpt.passage.content}" for excerpt, _ in thread))
-    sides = (word for term, word in wanted.aspects.items() if term not in found)
-    return [*wanted.unknown_names, *sides] if thread else []
+    return [word for term, word in wanted.aspects.items() if term not in found] if thread else []

@@ -25,6 +25,7 @@ Brenna carries our pulp. Brenna was late nine times. The agreement ends on 30 Ju
 ## Corran Road
 
 Corran carries our paper. Revenue at Corran for the quarter was 4 million euros.
+The chief executive officer of Corran resigned because of ill health.
 """
 MAIL = "\n\n".join(
     f"From: {one}\nTo: {other}\nDate: {day} March 2031\nSubject: Kiln fault\n\n{text} " + "We will talk soon. " * 40
@@ -74,6 +75,11 @@ def test_an_unknown_word_beside_a_known_name_gets_the_closest_sentences_and_no_a
     answer = mill.ask(question)
     assert (answer.short_answer, answer.covered, answer.unmentioned) == (None, True, (word,))
     assert "4 million euros" in answer.response
+
+
+def test_an_abbreviation_that_was_read_in_full_is_not_called_unmentioned(mill):
+    answer = mill.ask("Why did Corran's CEO resign?")
+    assert ("ill health" in answer.short_answer, answer.unmentioned) == (True, ())
 
 
 def test_a_question_about_a_stranger_is_not_covered(mill):
