@@ -91,7 +91,6 @@ def main(data: Path, home: Path, library: str, questions: int) -> None:
     book = load_data_set(data, BOOK)
     last, *asked = [book.questions[id_] for id_ in book.sample(1 + _WARM_UP + questions)]
     os.environ.update(HOPLIGHT_HOME=str(home), HOPLIGHT_LIBRARY=library, HOPLIGHT_LLM="none")
-    (home / ".sample-done").touch()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page, started = browser.new_page(viewport={"width": 1440, "height": 900}), time.perf_counter()

@@ -92,7 +92,6 @@ def try_library(
     with tempfile.TemporaryDirectory() as folder, ExitStack() as servers:
         scratch = Path(folder)
         shutil.copytree(library.resources.folder.path, scratch / BOOK, ignore=shutil.ignore_patterns("run"))
-        (scratch / ".sample-done").touch()
         own = {"HOME": folder, "LIBRARY": BOOK, "LLM": "none", "READ_ONLY": "false"}
         environment = os.environ | {f"HOPLIGHT_{name}": value for name, value in own.items()}
         servers.callback(hoplight, environment, "libraries", "delete", BOOK, "--yes")

@@ -20,6 +20,8 @@ def running(
     home: Path, *command: str, environment: Mapping[str, str] | None = None, niceness: int = 0
 ) -> Iterator[tuple[str, int]]:
     """A server's address and process id."""
+    # The app would otherwise begin by building the sample.
+    (home / ".sample-done").touch()
     port, log = free_port(), home / f"{command[0]}.log"
     arguments = ["nice", "-n", str(niceness), HOPLIGHT, *command, "--port", str(port)]
     with log.open("wb") as out, subprocess.Popen(arguments, stdout=out, stderr=out, env=environment) as server:

@@ -203,10 +203,6 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 )
 @click.option("--cold", type=click.IntRange(0), default=3, help="Cold cases.")
 def main(data: Path, home: Path, release: Path | None, sizes: Sequence[str], **flags: Any) -> None:
-    for each in (home, home / ".release"):
-        # The app would otherwise begin by building the sample.
-        each.mkdir(parents=True, exist_ok=True)
-        (each / ".sample-done").touch()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         with closing(sqlite3.connect(database := scratch / "shop.sqlite")) as connection:
